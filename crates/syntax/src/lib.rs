@@ -1,0 +1,92 @@
+//! The syntax of Hakorune: text in, a lossless tree and its errors out.
+//!
+//! [`parse`] never fails. The tree is a rowan green tree that holds every byte of the input, and
+//! [`ast`] gives typed views of it. To keep the tree small, a name, a literal, `break` and `continue`
+//! are bare tokens. A node never starts or ends with trivia, so an edit between two functions changes
+//! the green node of neither.
+
+pub mod ast;
+mod cursor;
+mod error;
+mod kind;
+mod line_index;
+pub mod literal;
+
+pub use rowan::{GreenNode, TextRange, TextSize};
+
+pub use crate::{
+    cursor::{Children, Element, Node, Token},
+    error::{Severity, SyntaxError},
+    kind::{Hakorune, SyntaxKind},
+    line_index::{LineCol, LineIndex},
+};
+
+/// A node that knows its parent, for tools that navigate.
+pub type SyntaxNode = rowan::SyntaxNode<Hakorune>;
+pub type SyntaxToken = rowan::SyntaxToken<Hakorune>;
+
+/// How deep blocks, brackets and prefix operators may nest.
+pub const MAX_NESTING: u32 = 1_000;
+
+/// How deep an expression may be, where each link of a chain such as `a + b + c` is one level.
+pub const MAX_EXPR_DEPTH: u32 = 10_000;
+
+/// The longest source text, in bytes.
+pub const MAX_SOURCE_LEN: usize = 1 << 30;
+
+/// A parsed file.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Parse {
+    green: GreenNode,
+    errors: Vec<SyntaxError>,
+    usings: Vec<Using>,
+    has_weak: bool,
+}
+
+/// A `using` line.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Using {
+    pub range: TextRange,
+    /// The module name, or the decoded path.
+    pub target: String,
+    pub target_range: TextRange,
+    pub alias: Option<(String, TextRange)>,
+}
+
+impl Parse {
+    pub fn green(&self) -> &GreenNode {
+        &self.green
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        Node::new(&self.green, 0.into())
+    }
+
+    pub fn file(&self) -> ast::SourceFile<'_> {
+        ast::SourceFile::cast(self.root()).expect("the root is a source file")
+    }
+
+    pub fn syntax(&self) -> SyntaxNode {
+        SyntaxNode::new_root(self.green.clone())
+    }
+
+    /// Errors and warnings, in source order.
+    pub fn errors(&self) -> &[SyntaxError] {
+        &self.errors
+    }
+
+    /// Whether there is anything worse than a warning.
+    pub fn has_errors(&self) -> bool {
+        self.errors.iter().any(SyntaxError::is_error)
+    }
+
+    /// Every `using` line that has a target, at any depth, in source order.
+    pub fn usings(&self) -> &[Using] {
+        &self.usings
+    }
+
+    /// Whether the prefix operator `weak` occurs.
+    pub fn has_weak(&self) -> bool {
+        self.has_weak
+    }
+}

@@ -1,0 +1,108 @@
+//! Match arms and their patterns.
+
+use super::{Expr, Literal};
+use crate::{Element, Node, SyntaxKind, TextRange, Token};
+
+nodes! {
+    /// `pattern if guard => value`
+    MatchArm,
+    /// `_`
+    WildcardPattern,
+    /// `1 | -2 | "three"`
+    LiteralPattern,
+    /// `V`, `E::V(a, b)` or `V { f, g: y }`.
+    NamedPattern,
+    /// `f` or `g: y` in a record pattern.
+    RecordBinding,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Pattern<'a> {
+    Wildcard(WildcardPattern<'a>),
+    Literal(LiteralPattern<'a>),
+    Named(NamedPattern<'a>),
+}
+
+impl<'a> Pattern<'a> {
+    pub fn cast(element: impl Into<Element<'a>>) -> Option<Self> {
+        let node = element.into().into_node()?;
+        Some(match node.kind() {
+            SyntaxKind::WildcardPattern => Self::Wildcard(WildcardPattern(node)),
+            SyntaxKind::LiteralPattern => Self::Literal(LiteralPattern(node)),
+            SyntaxKind::NamedPattern => Self::Named(NamedPattern(node)),
+            _ => return None,
+        })
+    }
+
+    pub fn range(self) -> TextRange {
+        match self {
+            Self::Wildcard(pattern) => pattern.range(),
+            Self::Literal(pattern) => pattern.range(),
+            Self::Named(pattern) => pattern.range(),
+        }
+    }
+}
+
+impl<'a> MatchArm<'a> {
+    pub fn pattern(self) -> Option<Pattern<'a>> {
+        self.0.children().find_map(Pattern::cast)
+    }
+
+    pub fn guard(self) -> Option<Expr<'a>> {
+        self.0.token(SyntaxKind::IfKw).and_then(|_| self.0.expr(0))
+    }
+
+    /// A block arm gives [`Expr::Block`].
+    pub fn value(self) -> Option<Expr<'a>> {
+        self.0.last_expr()
+    }
+}
+
+impl<'a> LiteralPattern<'a> {
+    /// The alternatives, each with its sign.
+    pub fn literals(self) -> impl Iterator<Item = Literal<'a>> + Clone {
+        self.0.children().filter_map(Literal::cast)
+    }
+}
+
+impl<'a> NamedPattern<'a> {
+    /// `E` in `E::V`.
+    pub fn enum_name(self) -> Option<Token<'a>> {
+        self.0.token(SyntaxKind::ColonColon).and_then(|_| self.0.name())
+    }
+
+    /// The variant or type.
+    pub fn name(self) -> Option<Token<'a>> {
+        if !self.0.has(SyntaxKind::ColonColon) {
+            return self.0.name();
+        }
+        let next = self.0.after(SyntaxKind::ColonColon).find(|child| !child.kind().is_trivia())?;
+        next.into_token().filter(|token| token.kind() == SyntaxKind::Name)
+    }
+
+    /// The names in parentheses, `_` included.
+    pub fn bindings(self) -> impl Iterator<Item = Token<'a>> + Clone {
+        let tokens = self.0.after(SyntaxKind::LParen).filter_map(Element::into_token);
+        tokens.filter(|token| token.kind() == SyntaxKind::Name)
+    }
+
+    /// Whether the payloads are in braces.
+    pub fn is_record(self) -> bool {
+        self.0.has(SyntaxKind::LBrace)
+    }
+
+    pub fn record_bindings(self) -> impl Iterator<Item = RecordBinding<'a>> + Clone {
+        self.0.children().filter_map(RecordBinding::cast)
+    }
+}
+
+impl<'a> RecordBinding<'a> {
+    pub fn field(self) -> Option<Token<'a>> {
+        self.0.name()
+    }
+
+    /// The variable, which is the field's own name unless another follows `:`.
+    pub fn binding(self) -> Option<Token<'a>> {
+        self.0.tokens(SyntaxKind::Name).next_back()
+    }
+}

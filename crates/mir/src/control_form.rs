@@ -1,0 +1,88 @@
+//! `ControlForm`: the one view of a routine's loops and ifs, over blocks of type `B`.
+
+use crate::define_id;
+
+define_id!(
+    /// A loop of the source function. The plan's facts about the loop are found under the same id.
+    LoopId, "loop"
+);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ControlForm<B> {
+    Loop(LoopShape<B>),
+    If(IfShape<B>),
+}
+
+/// A part is `None` where no path reaches it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LoopShape<B> {
+    pub id: LoopId,
+    /// The only block outside the loop that jumps to the header.
+    pub preheader: B,
+    /// Holds the carriers' PHIs and the start of the test.
+    pub header: B,
+    pub body: Option<B>,
+    /// Where the end of the body and every `continue` meet.
+    pub latch: Option<B>,
+    pub exit: Option<B>,
+    /// The blocks that end in a `continue`.
+    pub continue_targets: Vec<B>,
+    /// The blocks that end in a `break`.
+    pub break_targets: Vec<B>,
+}
+
+/// One test and what it guards. The arms of an `else if` chain share their merge block.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct IfShape<B> {
+    /// Where the test starts; one with `&&` or `||` takes several blocks.
+    pub cond_block: B,
+    pub then_block: B,
+    pub else_block: Option<B>,
+    pub merge_block: Option<B>,
+}
+
+impl<B: Copy> ControlForm<B> {
+    pub fn entry(&self) -> B {
+        match self {
+            ControlForm::Loop(shape) => shape.preheader,
+            ControlForm::If(shape) => shape.cond_block,
+        }
+    }
+
+    /// Where control goes on after the form.
+    pub fn exit(&self) -> Option<B> {
+        match self {
+            ControlForm::Loop(shape) => shape.exit,
+            ControlForm::If(shape) => shape.merge_block,
+        }
+    }
+
+    pub fn as_loop(&self) -> Option<&LoopShape<B>> {
+        match self {
+            ControlForm::Loop(shape) => Some(shape),
+            ControlForm::If(_) => None,
+        }
+    }
+
+    pub fn map<C>(&self, block: impl Fn(B) -> C) -> ControlForm<C> {
+        let each = |blocks: &[B]| blocks.iter().copied().map(&block).collect();
+        match self {
+            ControlForm::Loop(shape) => ControlForm::Loop(LoopShape {
+                id: shape.id,
+                preheader: block(shape.preheader),
+                header: block(shape.header),
+                body: shape.body.map(&block),
+                latch: shape.latch.map(&block),
+                exit: shape.exit.map(&block),
+                continue_targets: each(&shape.continue_targets),
+                break_targets: each(&shape.break_targets),
+            }),
+            ControlForm::If(shape) => ControlForm::If(IfShape {
+                cond_block: block(shape.cond_block),
+                then_block: block(shape.then_block),
+                else_block: shape.else_block.map(&block),
+                merge_block: shape.merge_block.map(&block),
+            }),
+        }
+    }
+}

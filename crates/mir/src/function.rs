@@ -1,0 +1,168 @@
+//! Functions, blocks, PHIs and instructions.
+
+use crate::{ControlForm, Id, IdVec, Op, Span, Tables, VariableName, define_id};
+
+define_id!(
+    /// An SSA value of one routine.
+    Value, "v"
+);
+define_id!(BlockId, "bb");
+define_id!(
+    /// The function's own code, or one of the closures written in it.
+    RoutineId, "routine"
+);
+define_id!(
+    /// The expression that an instruction came from. The function's source map gives its position.
+    Site, "site"
+);
+
+impl RoutineId {
+    /// The function's own code.
+    pub fn main() -> RoutineId {
+        RoutineId::new(0)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Function {
+    pub tables: Tables,
+    pub routines: IdVec<RoutineId, Routine>,
+}
+
+/// One piece of callable code.
+///
+/// Block 0 is the entry. Every block is reachable, and they stand in reverse postorder: only the edge from
+/// a loop's latch to its header leads backwards. Two blocks are joined by at most one edge, which may be
+/// critical.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Routine {
+    /// `me`, in any member of a box. A closure gets it as a capture instead.
+    pub receiver: Option<Value>,
+    pub params: Vec<Value>,
+    /// What a closure took from the code around it: a cell for a variable that is ever assigned,
+    /// otherwise the value itself.
+    pub captures: Vec<Value>,
+    pub blocks: IdVec<BlockId, Block>,
+    pub phis: Vec<Phi>,
+    pub phi_inputs: Vec<(BlockId, Value)>,
+    pub insts: Vec<Inst<Value>>,
+    pub operands: Vec<Value>,
+    /// Every value's index is below this. Not every index is in use.
+    pub value_count: u32,
+    /// The variable that each value was first given to, for dumps.
+    pub value_names: Vec<(Value, VariableName)>,
+    /// One for each loop and each `if` arm, inner before outer.
+    pub control_forms: Vec<ControlForm<BlockId>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Block {
+    /// Assigned all at once, on the way in.
+    pub phis: Span<Phi>,
+    pub insts: Span<Inst<Value>>,
+    pub terminator: Terminator<Value, BlockId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Phi {
+    pub result: Value,
+    /// One for each predecessor.
+    pub inputs: Span<(BlockId, Value)>,
+}
+
+/// An operation on values of type `V`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Inst<V> {
+    pub op: Op,
+    pub result: Option<V>,
+    pub operands: Span<V>,
+    pub site: Site,
+}
+
+/// The end of a block, over values `V` and targets `T`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Terminator<V, T> {
+    Jump(T),
+    /// Tests the truth of any value, which cannot fail.
+    Branch {
+        condition: V,
+        then: T,
+        otherwise: T,
+    },
+    /// Names the handler of the block's last instruction, whose result exists only on the `ok` edge. An
+    /// error in any other instruction leaves the routine.
+    Try {
+        ok: T,
+        error: T,
+    },
+    Return(V),
+}
+
+impl<V: Copy, T: Copy> Terminator<V, T> {
+    pub fn targets(self) -> impl DoubleEndedIterator<Item = T> {
+        match self {
+            Terminator::Jump(target) => [Some(target), None],
+            Terminator::Branch { then, otherwise, .. } => [Some(then), Some(otherwise)],
+            Terminator::Try { ok, error } => [Some(ok), Some(error)],
+            Terminator::Return(_) => [None, None],
+        }
+        .into_iter()
+        .flatten()
+    }
+
+    pub fn operand(self) -> Option<V> {
+        match self {
+            Terminator::Branch { condition: value, .. } | Terminator::Return(value) => Some(value),
+            Terminator::Jump(_) | Terminator::Try { .. } => None,
+        }
+    }
+
+    #[inline]
+    pub fn map<W, U>(self, value: impl FnOnce(V) -> W, mut target: impl FnMut(T) -> U) -> Terminator<W, U> {
+        match self {
+            Terminator::Jump(to) => Terminator::Jump(target(to)),
+            Terminator::Branch { condition, then, otherwise } => Terminator::Branch {
+                condition: value(condition),
+                then: target(then),
+                otherwise: target(otherwise),
+            },
+            Terminator::Try { ok, error } => Terminator::Try { ok: target(ok), error: target(error) },
+            Terminator::Return(result) => Terminator::Return(value(result)),
+        }
+    }
+}
+
+impl Routine {
+    pub fn phis_of(&self, block: BlockId) -> &[Phi] {
+        self.blocks[block].phis.of(&self.phis)
+    }
+
+    pub fn insts_of(&self, block: BlockId) -> &[Inst<Value>] {
+        self.blocks[block].insts.of(&self.insts)
+    }
+
+    pub fn operands_of(&self, inst: &Inst<Value>) -> &[Value] {
+        inst.operands.of(&self.operands)
+    }
+
+    /// In the order of their blocks.
+    pub fn inputs_of(&self, phi: &Phi) -> &[(BlockId, Value)] {
+        phi.inputs.of(&self.phi_inputs)
+    }
+
+    /// The values that are defined on entry.
+    pub fn inputs(&self) -> impl Iterator<Item = Value> {
+        self.receiver.iter().chain(&self.params).chain(&self.captures).copied()
+    }
+
+    /// Each block's predecessors, in block order.
+    pub fn predecessors(&self) -> IdVec<BlockId, Vec<BlockId>> {
+        let mut predecessors = IdVec::filled(Vec::new(), self.blocks.len());
+        for (id, block) in self.blocks.iter() {
+            for target in block.terminator.targets() {
+                predecessors[target].push(id);
+            }
+        }
+        predecessors
+    }
+}

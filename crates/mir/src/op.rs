@@ -1,0 +1,227 @@
+//! What an instruction does. The plan, JoinIR and MIR share these operations.
+
+use crate::{BuiltinId, ItemId, MessageId, RoutineId, TextId, VariantId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Literal {
+    Null,
+    Bool(bool),
+    Int(i64),
+    /// The bits, so that `0.0` and `-0.0` differ and an edit from one to the other is seen.
+    Float(u64),
+    String(TextId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum UnaryOp {
+    Negate,
+    Not,
+    BitNot,
+    /// The operand's truth, as a Bool.
+    Truth,
+    Weak,
+    /// A finished future holding the operand.
+    Future,
+    Await,
+    /// The operand itself, which as the bound of a `for` loop must be an Integer.
+    RangeBound,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum BinaryOp {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    ShiftLeft,
+    ShiftRight,
+    BitAnd,
+    BitOr,
+    BitXor,
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+}
+
+/// An operation. Each comment begins with the operands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    Const(Literal),
+    /// `[operand]`
+    Unary(UnaryOp),
+    /// `[left, right]`
+    Binary(BinaryOp),
+    /// `[subject, constants…]`: whether the subject `==` any of the constants.
+    OneOf,
+    /// `[items…]`
+    Array,
+    /// `[key, value, key, value…]`, the keys being String constants.
+    Map,
+
+    /// `[object]`
+    GetField(TextId),
+    /// `[object, value]`
+    SetField(TextId),
+    LoadGlobal(ItemId),
+    /// `[value]`
+    StoreGlobal(ItemId),
+    /// `[value]`: storage for a variable that a closure shares.
+    NewCell,
+    /// `[cell]`
+    LoadCell,
+    /// `[cell, value]`
+    StoreCell,
+
+    /// The shared instance of a box.
+    Shared(ItemId),
+    /// The shared instance of a library box, such as `Math`.
+    SharedBuiltin(BuiltinId),
+    /// The function of this name and parameter count as a closure; the same object each time.
+    FunctionValue(ItemId, u32),
+    /// `[captures…]`, in the order of the routine's `captures`.
+    Closure(RoutineId),
+
+    /// `[arguments…]`, exactly as many as the function has parameters.
+    CallFunction(ItemId),
+    /// `[arguments…]`
+    CallBuiltin(BuiltinId),
+    /// `[callee, arguments…]`
+    CallValue,
+    /// `[receiver, arguments…]`
+    CallMethod(TextId),
+    /// `[arguments…]`: `CallMethod` on a box's shared instance, but a `NameError` unless
+    /// [`BoxDecl::answers`](crate::BoxDecl::answers) or a built-in method fits.
+    CallStatic(ItemId, TextId),
+    /// `[me, arguments…]`: a method call whose look-up starts at the given ancestor.
+    CallParent(ItemId, TextId),
+    /// `[arguments…]`: allocates an instance, runs its initialisers, then its constructor.
+    New(ItemId),
+    /// `[arguments…]`
+    NewBuiltin(BuiltinId),
+
+    /// `[payloads…]`, in declared order.
+    Variant(VariantId),
+    /// `[subject]`
+    IsVariant(VariantId),
+    /// `[enum value]`, which an `IsVariant` has shown to have this payload.
+    Payload(u32),
+    /// `[subject]`: the built-in `is`, whatever methods the subject has.
+    IsType(TextId),
+
+    /// The error that an error edge brought. It is the first instruction of every handler block.
+    Caught,
+    /// `[error]`: raises a caught error again.
+    Raise,
+    /// Raises a `NameError`.
+    LateError(MessageId),
+    /// `[subject]`: raises a `MatchError`.
+    NoMatch,
+    /// `[result]`: ends the program, as a top-level `return` does.
+    Halt,
+
+    /// `[values…]`: a read that does nothing, placed where a variable or temporary lets go of its value.
+    ///
+    /// A back end frees a value once no read of it lies ahead, so this is what weak references observe.
+    /// A caller holds its arguments until the call returns. A program without `weak` can ignore it.
+    Release,
+}
+
+impl Op {
+    pub fn has_result(self) -> bool {
+        !matches!(
+            self,
+            Op::SetField(_) | Op::StoreGlobal(_) | Op::StoreCell | Op::Raise | Op::Halt | Op::Release
+        )
+    }
+
+    /// Whether it can raise an error that a handler could catch.
+    pub fn can_fail(self) -> bool {
+        match self {
+            Op::Unary(op) => !matches!(op, UnaryOp::Not | UnaryOp::Truth | UnaryOp::Future),
+            Op::Binary(op) => !matches!(op, BinaryOp::Equal | BinaryOp::NotEqual),
+            Op::GetField(_) | Op::SetField(_) | Op::Raise | Op::LateError(_) | Op::NoMatch => true,
+            op => op.is_call(),
+        }
+    }
+
+    pub fn is_call(self) -> bool {
+        matches!(
+            self,
+            Op::CallFunction(_)
+                | Op::CallBuiltin(_)
+                | Op::CallValue
+                | Op::CallMethod(_)
+                | Op::CallStatic(..)
+                | Op::CallParent(..)
+                | Op::New(_)
+                | Op::NewBuiltin(_)
+        )
+    }
+
+    /// Whether control never comes back. The MIR still goes on after such an instruction, because the
+    /// `Release`s further on say which values are alive until it runs.
+    pub fn never_returns(self) -> bool {
+        matches!(self, Op::Raise | Op::LateError(_) | Op::NoMatch | Op::Halt)
+    }
+
+    /// Whether the result can be, or can hold, an object that might be freed while the program runs.
+    pub fn may_give_object(self) -> bool {
+        match self {
+            Op::Unary(op) => matches!(op, UnaryOp::Future | UnaryOp::Await),
+            Op::Array | Op::Map | Op::GetField(_) | Op::LoadGlobal(_) | Op::NewCell | Op::LoadCell => true,
+            Op::Closure(_) | Op::Variant(_) | Op::Payload(_) => true,
+            op => op.is_call(),
+        }
+    }
+}
+
+impl UnaryOp {
+    pub fn name(self) -> &'static str {
+        match self {
+            UnaryOp::Negate => "negate",
+            UnaryOp::Not => "not",
+            UnaryOp::BitNot => "bit_not",
+            UnaryOp::Truth => "truth",
+            UnaryOp::Weak => "weak",
+            UnaryOp::Future => "future",
+            UnaryOp::Await => "await",
+            UnaryOp::RangeBound => "range_bound",
+        }
+    }
+}
+
+impl BinaryOp {
+    pub fn name(self) -> &'static str {
+        self.spellings().0
+    }
+
+    /// The operator as the source writes it.
+    pub fn symbol(self) -> &'static str {
+        self.spellings().1
+    }
+
+    fn spellings(self) -> (&'static str, &'static str) {
+        match self {
+            BinaryOp::Add => ("add", "+"),
+            BinaryOp::Subtract => ("sub", "-"),
+            BinaryOp::Multiply => ("mul", "*"),
+            BinaryOp::Divide => ("div", "/"),
+            BinaryOp::Remainder => ("rem", "%"),
+            BinaryOp::ShiftLeft => ("shl", "<<"),
+            BinaryOp::ShiftRight => ("shr", ">>"),
+            BinaryOp::BitAnd => ("bit_and", "&"),
+            BinaryOp::BitOr => ("bit_or", "|"),
+            BinaryOp::BitXor => ("bit_xor", "^"),
+            BinaryOp::Equal => ("eq", "=="),
+            BinaryOp::NotEqual => ("ne", "!="),
+            BinaryOp::Less => ("lt", "<"),
+            BinaryOp::LessOrEqual => ("le", "<="),
+            BinaryOp::Greater => ("gt", ">"),
+            BinaryOp::GreaterOrEqual => ("ge", ">="),
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! Whole MIR functions.
+
+use serde_json::{Value as Json, json};
+
+use super::{Graph, GraphNode, InstPrinter, comma_list, labelled_edges, signature, strings, terminator_json};
+use crate::{Block, BlockId, ControlForm, Function, Id, Routine, RoutineId, Value, push_line};
+
+fn printer<'a>(function: &'a Function, routine: &'a Routine) -> InstPrinter<'a, Value> {
+    InstPrinter::new(&function.tables, &routine.operands, &routine.value_names)
+}
+
+/// The PHIs, instructions and terminator of a block, a line each.
+pub fn block_lines(printer: &InstPrinter<'_, Value>, routine: &Routine, block: BlockId) -> Vec<String> {
+    let phis = routine.phis_of(block).iter().map(|phi| {
+        let inputs = routine.inputs_of(phi).iter().map(|(source, value)| format!("{source}: {value}"));
+        format!("{} = phi [{}]", printer.value(phi.result), comma_list(inputs))
+    });
+    let insts = routine.insts_of(block).iter().map(|inst| printer.inst(inst));
+    let terminator = printer.terminator(routine.blocks[block].terminator, |target| target.to_string());
+    phis.chain(insts).chain([terminator]).collect()
+}
+
+pub fn function_text(function: &Function) -> String {
+    let mut out = String::new();
+    for (id, routine) in function.routines.iter() {
+        let printer = printer(function, routine);
+        let inputs: Vec<_> = routine.receiver.iter().chain(&routine.params).copied().collect();
+        push_line!(out, "{}", signature(id, &printer.values(&inputs), &printer.values(&routine.captures)));
+        for block in routine.blocks.ids() {
+            push_line!(out, "  {block}:");
+            for line in block_lines(&printer, routine, block) {
+                push_line!(out, "    {line}");
+            }
+        }
+    }
+    out
+}
+
+pub fn function_json(function: &Function) -> Json {
+    let routines = function.routines.values().map(|routine| {
+        let printer = printer(function, routine);
+        let blocks = routine.blocks.iter().map(|(id, block)| {
+            let phis = routine.phis_of(id).iter().map(|phi| {
+                let inputs = routine.inputs_of(phi).iter();
+                let inputs = inputs.map(|(source, value)| json!({"block": source.index(), "value": value.to_string()}));
+                json!({"result": phi.result.to_string(), "inputs": inputs.collect::<Json>()})
+            });
+            json!({
+                "id": id.index(),
+                "phis": phis.collect::<Json>(),
+                "instructions": routine.insts_of(id).iter().map(|inst| printer.inst_json(inst)).collect::<Json>(),
+                "terminator": terminator_json(block.terminator, |target| json!(target.index())),
+            })
+        });
+        json!({
+            "receiver": routine.receiver.map(|value| value.to_string()),
+            "params": strings(&routine.params),
+            "captures": strings(&routine.captures),
+            "names": printer.names_json(),
+            "blocks": blocks.collect::<Json>(),
+        })
+    });
+    json!({"routines": routines.collect::<Json>()})
+}
+
+pub fn function_graphs(function: &Function) -> Vec<Graph> {
+    let graph = |(id, routine): (RoutineId, &Routine)| {
+        let printer = printer(function, routine);
+        let node = |(id, block): (BlockId, &Block)| GraphNode {
+            name: id.to_string(),
+            lines: block_lines(&printer, routine, id),
+            is_loop_header: false,
+            edges: labelled_edges(block.terminator, BlockId::index),
+        };
+        let mut nodes: Vec<_> = routine.blocks.iter().map(node).collect();
+        for shape in routine.control_forms.iter().filter_map(ControlForm::as_loop) {
+            nodes[shape.header.index()].is_loop_header = true;
+        }
+        Graph { name: id.to_string(), nodes }
+    };
+    function.routines.iter().map(graph).collect()
+}

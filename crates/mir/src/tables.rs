@@ -1,0 +1,105 @@
+//! The texts and declarations that a function's instructions refer to by id.
+
+use std::ops::Index;
+use std::sync::Arc;
+
+use crate::{IdVec, ItemRef, Text, define_id};
+
+define_id!(
+    /// A name or string literal written in the function.
+    TextId, "text"
+);
+define_id!(
+    /// A box, function or global that the function uses.
+    ItemId, "item"
+);
+define_id!(VariantId, "variant");
+define_id!(
+    /// A built-in, by its dotted name.
+    BuiltinId, "builtin"
+);
+define_id!(
+    /// The message of a late error.
+    MessageId, "message"
+);
+
+/// Every phase from the plan on shares one copy of these.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Tables {
+    /// From the body.
+    pub texts: Arc<IdVec<TextId, Text>>,
+    /// From name resolution.
+    pub symbols: Arc<Symbols>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Symbols {
+    pub items: IdVec<ItemId, ItemRef>,
+    pub variants: IdVec<VariantId, Variant>,
+    pub builtins: IdVec<BuiltinId, Text>,
+    pub messages: IdVec<MessageId, Text>,
+}
+
+/// An enum's variant, with all that a back end needs to build, test and print it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Variant {
+    pub enumeration: ItemRef,
+    pub name: Text,
+    pub payloads: u32,
+    /// The payloads' names in declared order; empty unless the variant is a record.
+    pub fields: Vec<Text>,
+}
+
+macro_rules! index_tables {
+    ($($id:ty => $item:ty, $($table:ident).+;)*) => {$(
+        impl Index<$id> for Tables {
+            type Output = $item;
+
+            fn index(&self, id: $id) -> &$item {
+                &self.$($table).+[id]
+            }
+        }
+    )*};
+}
+
+index_tables! {
+    TextId => Text, texts;
+    ItemId => ItemRef, symbols.items;
+    VariantId => Variant, symbols.variants;
+    BuiltinId => Text, symbols.builtins;
+    MessageId => Text, symbols.messages;
+}
+
+/// What a variable is called in dumps. Variables are told apart by id, so a made-up name cannot clash
+/// with one of the user's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct VariableName {
+    pub stem: TextId,
+    pub form: NameForm,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NameForm {
+    Written,
+    /// The outcome of a promoted variable's test: `is_pos`.
+    Flag,
+    /// A promoted variable's value: `pos_value`.
+    Value,
+    /// The count of a `for` loop: `i.count`.
+    Count,
+    /// The end of a `for` loop's range: `i.end`.
+    End,
+}
+
+impl VariableName {
+    pub fn display(self, texts: &IdVec<TextId, Text>) -> String {
+        let stem = &texts[self.stem];
+        match self.form {
+            NameForm::Written => stem.to_string(),
+            NameForm::Flag => format!("is_{stem}"),
+            NameForm::Value => format!("{}_value", stem.strip_suffix("_pos").unwrap_or(stem)),
+            NameForm::Count => format!("{stem}.count"),
+            NameForm::End => format!("{stem}.end"),
+        }
+    }
+}

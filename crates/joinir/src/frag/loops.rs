@@ -1,0 +1,95 @@
+//! The one lowering of loops: `loop_step`, `k_continue`, `k_exit`, and the boundary around them.
+
+use hako_mir::{ControlForm, Id, LoopShape, Op, Site};
+
+use super::Emitter;
+use super::builder::LabelId;
+use crate::{
+    Binding, CarrierInit, CarrierRole, ContId, ContKind, ExitBinding, JoinInlineBoundary, LoopPlan, VarId,
+};
+
+pub(super) struct OpenLoop {
+    k_continue: LabelId,
+    k_exit: LabelId,
+    continue_targets: Vec<ContId>,
+    break_targets: Vec<ContId>,
+}
+
+impl<'p> Emitter<'p> {
+    pub(super) fn loop_plan(&mut self, plan: &'p LoopPlan) {
+        let Some(preheader) = self.builder.current() else { return };
+        let carriers = plan.carriers.iter().map(|carrier| carrier.variable);
+        let loop_state = plan.carriers.iter().filter(|carrier| carrier.role == CarrierRole::LoopState);
+        let loop_state = loop_state.map(|carrier| carrier.variable);
+
+        let inputs = self.bind(&plan.inputs);
+        let condition_bindings = self.bind(&plan.captured);
+        for carrier in &plan.carriers {
+            if let CarrierInit::Const(literal) = carrier.init
+                && let Some(value) = self.builder.inst(Op::Const(literal), &[], Site::new(0))
+            {
+                self.builder.assign(carrier.variable, value);
+            }
+        }
+
+        let header = self.builder.enter_loop(carriers.clone());
+        let k_body = self.builder.label_over(ContKind::Body, carriers.clone());
+        let k_continue = self.builder.label_over(ContKind::Continue, carriers.clone());
+        let k_exit = self.builder.label_over(ContKind::Exit, loop_state.clone());
+        // A `break` in the test leaves the loop around this one, so this one is not open yet.
+        match &plan.test {
+            Some(test) => self.condition(test, k_body, k_exit),
+            None => self.builder.jump(k_body, &[]),
+        }
+
+        self.loops.push(OpenLoop {
+            k_continue,
+            k_exit,
+            continue_targets: Vec::new(),
+            break_targets: Vec::new(),
+        });
+        let body = self.builder.enter(k_body).map(|(body, _)| body);
+        self.steps(&plan.body);
+        self.builder.jump(k_continue, &[]);
+        let OpenLoop { continue_targets, break_targets, .. } = self.loops.pop().expect("it was pushed above");
+
+        let latch = self.builder.enter(k_continue).map(|(latch, _)| latch);
+        self.steps(&plan.step);
+        self.builder.jump_to_loop(header, carriers);
+
+        let exit = self.builder.enter(k_exit).map(|(exit, _)| exit);
+        let bind_exit = |variable| {
+            let exit_value = self.builder.variable(variable);
+            ExitBinding { variable, exit_value, host_value: self.builder.redefine(variable) }
+        };
+        let exit_bindings = loop_state.filter(|_| exit.is_some()).map(bind_exit).collect();
+        let boundary = JoinInlineBoundary { loop_id: plan.id, inputs, condition_bindings, exit_bindings };
+        for binding in boundary.entry_bindings() {
+            self.builder.restore(binding.variable, binding.host_value);
+        }
+        self.boundaries.push(boundary);
+        let shape =
+            LoopShape { id: plan.id, preheader, header, body, latch, exit, continue_targets, break_targets };
+        self.control_forms.push(ControlForm::Loop(shape));
+    }
+
+    fn bind(&mut self, variables: &[VarId]) -> Vec<Binding> {
+        let bind = |&variable: &VarId| {
+            let host_value = self.builder.variable(variable);
+            Binding { variable, host_value, join_value: self.builder.redefine(variable) }
+        };
+        variables.iter().map(bind).collect()
+    }
+
+    pub(super) fn break_loop(&mut self) {
+        let open = self.loops.last_mut().expect("V2: a break is inside a loop");
+        open.break_targets.extend(self.builder.current());
+        self.builder.jump(open.k_exit, &[]);
+    }
+
+    pub(super) fn continue_loop(&mut self) {
+        let open = self.loops.last_mut().expect("V2: a continue is inside a loop");
+        open.continue_targets.extend(self.builder.current());
+        self.builder.jump(open.k_continue, &[]);
+    }
+}

@@ -1,0 +1,129 @@
+//! JoinIR: a routine as continuations that call each other in tail position.
+
+use hako_mir::{
+    ControlForm, IdVec, Inst, LoopId, RoutineId, Span, Tables, Terminator, VariableName, define_id,
+};
+
+use crate::VarId;
+
+define_id!(
+    /// A value of JoinIR. Being a type of its own, it cannot be mistaken for a value of the MIR.
+    JoinValue, "j"
+);
+define_id!(ContId, "c");
+define_id!(
+    /// One call of a continuation.
+    EdgeId, "edge"
+);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct JoinFrag {
+    pub tables: Tables,
+    pub fragments: IdVec<RoutineId, Fragment>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Fragment {
+    pub module: JoinModule,
+    /// One for each loop, inner before outer.
+    pub boundaries: Vec<JoinInlineBoundary>,
+    pub meta: JoinFragmentMeta,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct JoinModule {
+    pub receiver: Option<JoinValue>,
+    pub params: Vec<JoinValue>,
+    pub captures: Vec<JoinValue>,
+    /// The first is the entry. Only a `loop_step` is called from further down.
+    pub continuations: IdVec<ContId, Continuation>,
+    pub calls: IdVec<EdgeId, Call>,
+    pub insts: Vec<Inst<JoinValue>>,
+    /// Operands, parameters and arguments.
+    pub values: Vec<JoinValue>,
+    pub value_count: u32,
+    pub value_names: Vec<(JoinValue, VariableName)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Continuation {
+    pub kind: ContKind,
+    pub params: Span<JoinValue>,
+    pub insts: Span<Inst<JoinValue>>,
+    pub terminator: Terminator<JoinValue, EdgeId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ContKind {
+    Entry,
+    /// The top of a round. Its parameters are the loop's carriers.
+    LoopStep,
+    Body,
+    Continue,
+    /// After a loop. Its parameters are the `LoopState` carriers.
+    Exit,
+    Then,
+    Else,
+    /// The next part of a condition, or what follows a guarded instruction.
+    Next,
+    Join,
+    Handler,
+    Return,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Call {
+    pub caller: ContId,
+    pub callee: ContId,
+    pub args: Span<JoinValue>,
+}
+
+/// How values get into a loop from the code around it, the host, and out again.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct JoinInlineBoundary {
+    pub loop_id: LoopId,
+    pub inputs: Vec<Binding>,
+    pub condition_bindings: Vec<Binding>,
+    pub exit_bindings: Vec<ExitBinding>,
+}
+
+/// Inside the loop, `join_value` stands for `host_value`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Binding {
+    pub variable: VarId,
+    pub host_value: JoinValue,
+    pub join_value: JoinValue,
+}
+
+/// After the loop, `host_value` stands for `exit_value`, a parameter of `k_exit`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ExitBinding {
+    pub variable: VarId,
+    pub exit_value: JoinValue,
+    pub host_value: JoinValue,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct JoinFragmentMeta {
+    /// What the routine gives, unless it never returns. It travels apart from the carriers.
+    pub expr_result: Option<JoinValue>,
+    /// Inner before outer, so the loops are in the order of the boundaries.
+    pub control_forms: Vec<ControlForm<ContId>>,
+}
+
+impl JoinModule {
+    pub fn params_of(&self, continuation: ContId) -> &[JoinValue] {
+        self.continuations[continuation].params.of(&self.values)
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = JoinValue> {
+        self.receiver.iter().chain(&self.params).chain(&self.captures).copied()
+    }
+}
+
+impl JoinInlineBoundary {
+    /// Every value that enters the loop without a PHI.
+    pub fn entry_bindings(&self) -> impl Iterator<Item = &Binding> {
+        self.inputs.iter().chain(&self.condition_bindings)
+    }
+}

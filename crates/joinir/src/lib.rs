@@ -1,0 +1,24 @@
+//! From a [`CorePlan`] to MIR, in two plain functions: [`emit_frag`] and [`merge`].
+//!
+//! Nothing here knows the syntax, the HIR, the database or the loop patterns.
+
+mod core_plan;
+mod frag;
+mod join_module;
+mod merge;
+pub mod print;
+mod verify_frag;
+mod verify_plan;
+
+pub use core_plan::{
+    Arm, Branch, Carrier, CarrierInit, CarrierRole, Condition, CorePlan, Effect, ExitKind, IfPlan, KontId,
+    LoopPlan, Operand, PlanValue, RegionPlan, RoutinePlan, Seq, Step, VarId,
+};
+pub use frag::emit_frag;
+pub use join_module::{
+    Binding, Call, ContId, ContKind, Continuation, EdgeId, ExitBinding, Fragment, JoinFrag, JoinFragmentMeta,
+    JoinInlineBoundary, JoinModule, JoinValue,
+};
+pub use merge::merge;
+pub use verify_frag::verify_frag;
+pub use verify_plan::verify_plan;

@@ -6,11 +6,16 @@
 //! the green node of neither.
 
 pub mod ast;
+mod brackets;
+mod builder;
 mod cursor;
 mod error;
+mod grammar;
 mod kind;
+mod lexer;
 mod line_index;
 pub mod literal;
+mod parser;
 
 pub use rowan::{GreenNode, TextRange, TextSize};
 
@@ -19,6 +24,7 @@ pub use crate::{
     error::{Severity, SyntaxError},
     kind::{Hakorune, SyntaxKind},
     line_index::{LineCol, LineIndex},
+    parser::parse,
 };
 
 /// A node that knows its parent, for tools that navigate.

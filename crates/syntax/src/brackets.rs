@@ -1,0 +1,83 @@
+//! Guesses at what the brackets of a broken file were meant to be. A valid file needs none of this.
+
+use crate::{SyntaxError, SyntaxKind::*, ast::BinaryOp, grammar::is_function_head, lexer::Lexeme};
+
+/// For each token that opens a bracket, the index of the one that closes it, if any does.
+pub(crate) fn pair(tokens: &[Lexeme]) -> Vec<Option<u32>> {
+    let mut closers = vec![None; tokens.len()];
+    let mut open: Vec<usize> = Vec::new();
+    for (index, token) in tokens.iter().enumerate() {
+        let opener = match token.kind {
+            LParen | LBracket | LBrace | PercentBrace => {
+                open.push(index);
+                continue;
+            }
+            RParen => open.pop_if(|top| tokens[*top].kind == LParen),
+            RBracket => open.pop_if(|top| tokens[*top].kind == LBracket),
+            RBrace => {
+                while open.pop_if(|top| matches!(tokens[*top].kind, LParen | LBracket)).is_some() {}
+                open.pop()
+            }
+            _ => continue,
+        };
+        if let Some(opener) = opener {
+            closers[opener] = Some(index as u32);
+        }
+    }
+    closers
+}
+
+pub(crate) fn never_closed(opener: Lexeme) -> SyntaxError {
+    SyntaxError::new(opener.range(), "this `{` is never closed").with_hint("add a `}` where its contents end")
+}
+
+struct OpenBrace {
+    token: Lexeme,
+    /// The indentation of the statement that opened it.
+    indent: usize,
+    has_deeper_line: bool,
+}
+
+/// Inserts up to `missing` empty `}` tokens where the indentation shows a block to have ended, and
+/// gives an error for each.
+pub(crate) fn close_braces(text: &str, tokens: &mut Vec<Lexeme>, missing: usize) -> Vec<SyntaxError> {
+    let mut repaired: Vec<Lexeme> = Vec::with_capacity(tokens.len() + missing);
+    let mut errors = Vec::new();
+    let mut open: Vec<OpenBrace> = Vec::new();
+    let mut indent = 0;
+    for (index, &token) in tokens.iter().enumerate() {
+        let previous = repaired.last().copied();
+        if token.starts_line && token.kind != Eof && !previous.is_some_and(|it| continues_line(it, token)) {
+            indent = text[..token.start as usize].bytes().rev().take_while(|&byte| byte != b'\n').count();
+            let is_head = is_function_head(&tokens[index..]);
+            let has_ended = |brace: &mut OpenBrace| {
+                indent < brace.indent
+                    || indent == brace.indent && token.kind != RBrace && (brace.has_deeper_line || is_head)
+            };
+            while errors.len() < missing
+                && let Some(brace) = open.pop_if(has_ended)
+            {
+                let end = previous.map_or(0, |it| it.end);
+                repaired.push(Lexeme { start: end, end, kind: RBrace, starts_line: true });
+                errors.push(never_closed(brace.token));
+            }
+            if let Some(brace) = open.last_mut() {
+                brace.has_deeper_line |= indent > brace.indent;
+            }
+        }
+        match token.kind {
+            LBrace | PercentBrace => open.push(OpenBrace { token, indent, has_deeper_line: false }),
+            RBrace => _ = open.pop(),
+            _ => {}
+        }
+        repaired.push(token);
+    }
+    *tokens = repaired;
+    errors
+}
+
+/// Whether a line break between two tokens lies inside an expression, where indentation is free.
+fn continues_line(before: Lexeme, after: Lexeme) -> bool {
+    let is_operator = |token: Lexeme| BinaryOp::from_token(token.kind).is_some();
+    after.kind != RBrace && (is_operator(before) || is_operator(after) || after.kind == Dot)
+}

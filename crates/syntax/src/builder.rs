@@ -1,0 +1,137 @@
+//! Builds the green tree bottom-up on a stack, sharing equal tokens.
+
+use std::cell::Cell;
+
+use rowan::{GreenNode, GreenToken, NodeOrToken};
+
+use crate::{SyntaxKind, lexer::Lexeme};
+
+pub(crate) struct TreeBuilder<'t> {
+    text: &'t str,
+    /// The end of the text that is in the tree.
+    offset: u32,
+    /// The comments and stray characters not yet in the tree.
+    trivia: &'t [Lexeme],
+    stack: Vec<NodeOrToken<GreenNode, GreenToken>>,
+    cache: TokenCache,
+}
+
+thread_local! {
+    /// Files have most tokens in common, so each thread keeps its cache between them.
+    static CACHE: Cell<Option<TokenCache>> = const { Cell::new(None) };
+}
+
+impl<'t> TreeBuilder<'t> {
+    pub(crate) fn new(text: &'t str, trivia: &'t [Lexeme]) -> Self {
+        let cache = CACHE.take().unwrap_or_else(TokenCache::new);
+        Self { text, offset: 0, trivia, stack: Vec::with_capacity(256), cache }
+    }
+
+    /// The place where a node would start.
+    #[inline]
+    pub(crate) fn checkpoint(&self) -> u32 {
+        self.stack.len() as u32
+    }
+
+    /// Adds a token after the trivia that precede it. Adding them this late keeps them out of the
+    /// nodes that have just ended.
+    #[inline]
+    pub(crate) fn token(&mut self, kind: SyntaxKind, start: u32, end: u32) {
+        if self.offset < start {
+            self.trivia_until(start);
+        }
+        self.push(kind, end);
+    }
+
+    /// Makes a node of everything since `checkpoint`, less the leading trivia.
+    #[inline]
+    pub(crate) fn node(&mut self, checkpoint: u32, kind: SyntaxKind) {
+        let mut first = checkpoint as usize;
+        while let Some(NodeOrToken::Token(token)) = self.stack.get(first)
+            && token.kind() <= SyntaxKind::Stray.into()
+        {
+            first += 1;
+        }
+        let node = GreenNode::new(kind.into(), self.stack.drain(first..));
+        self.stack.push(node.into());
+    }
+
+    pub(crate) fn finish(mut self) -> GreenNode {
+        self.trivia_until(self.text.len() as u32);
+        CACHE.set(Some(self.cache));
+        GreenNode::new(SyntaxKind::SourceFile.into(), self.stack)
+    }
+
+    #[inline]
+    fn trivia_until(&mut self, end: u32) {
+        while let [next, rest @ ..] = self.trivia
+            && next.start < end
+        {
+            self.trivia = rest;
+            self.whitespace_until(next.start);
+            self.push(next.kind, next.end);
+        }
+        self.whitespace_until(end);
+    }
+
+    #[inline]
+    fn whitespace_until(&mut self, end: u32) {
+        if self.offset < end {
+            self.push(SyntaxKind::Whitespace, end);
+        }
+    }
+
+    #[inline]
+    fn push(&mut self, kind: SyntaxKind, end: u32) {
+        let token = self.cache.get(kind, self.text, self.offset as usize, end as usize);
+        self.stack.push(token.into());
+        self.offset = end;
+    }
+}
+
+/// A direct-mapped cache of a fixed size: a collision only costs an allocation.
+struct TokenCache {
+    slots: Box<[Option<(u64, GreenToken)>; 1 << Self::INDEX_BITS]>,
+}
+
+impl TokenCache {
+    const INDEX_BITS: u32 = 12;
+    /// A key has room for this much text, below a byte of length and a byte of kind.
+    const INLINE_LEN: usize = 6;
+    const MAX_LEN: usize = 80;
+    const MIX: u64 = 0x9e37_79b9_7f4a_7c15;
+
+    fn new() -> Self {
+        Self { slots: Box::new([const { None }; _]) }
+    }
+
+    #[inline]
+    fn get(&mut self, kind: SyntaxKind, source: &str, start: usize, end: usize) -> GreenToken {
+        let (bytes, len) = (source.as_bytes(), end - start);
+        let eight_at = |at: usize| bytes[at..].first_chunk().map(|chunk| u64::from_le_bytes(*chunk));
+        let (Some(head), ..=Self::MAX_LEN) = (eight_at(start), len) else {
+            return Self::create(kind, source, start, end);
+        };
+        let is_inline = len <= Self::INLINE_LEN;
+        let content = if is_inline {
+            head & ((1 << (8 * len)) - 1)
+        } else {
+            let tail = eight_at(end.saturating_sub(8).max(start)).unwrap_or(0);
+            ((head << 8).wrapping_mul(Self::MIX) ^ (tail << 8)).wrapping_mul(Self::MIX) >> 16
+        };
+        let key = content | (len as u64) << 48 | (kind as u64) << 56;
+        match &mut self.slots[(key.wrapping_mul(Self::MIX) >> (64 - Self::INDEX_BITS)) as usize] {
+            Some((known, token))
+                if *known == key && (is_inline || token.text().as_bytes() == &bytes[start..end]) =>
+            {
+                token.clone()
+            }
+            slot => slot.insert((key, Self::create(kind, source, start, end))).1.clone(),
+        }
+    }
+
+    #[inline(never)]
+    fn create(kind: SyntaxKind, source: &str, start: usize, end: usize) -> GreenToken {
+        GreenToken::new(kind.into(), &source[start..end])
+    }
+}

@@ -1,0 +1,169 @@
+//! Operators: pipes, conditionals, binary, prefix and postfix.
+
+use super::{
+    atoms::{at_smallest_integer, atom},
+    comma_list, is_function_head, mistakes, word,
+};
+use crate::{
+    SyntaxKind,
+    SyntaxKind::*,
+    ast::{BinaryOp, PrefixOp},
+    parser::{Marker, Parser},
+};
+
+/// What an expression is as the target of an assignment. Parentheses do not change it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Shape {
+    Name,
+    /// A field or an index.
+    Place,
+    OptionalField,
+    Value,
+}
+
+#[inline]
+pub(super) fn starts_expression(kind: SyntaxKind) -> bool {
+    matches!(kind, Name | MeKw | ThisKw | NewKw | FnKw | MatchKw | LParen | LBracket | LBrace | PercentBrace)
+        || kind.is_literal()
+        || PrefixOp::from_token(kind).is_some()
+}
+
+/// Adds exactly one expression to the tree, if only an empty stand-in.
+pub(super) fn expression(p: &mut Parser<'_>) -> Shape {
+    let marker = p.start();
+    let mut shape = binary(p, 1);
+    if p.at(Question) {
+        p.in_conditional(|p| {
+            p.bump();
+            expression(p);
+            if p.expect(Colon) {
+                expression(p);
+            }
+        });
+        p.finish_expr(marker, ConditionalExpr);
+        shape = Shape::Value;
+    }
+    while p.eat(PipeGt) {
+        postfix(p);
+        p.finish_expr(marker, PipeExpr);
+        shape = Shape::Value;
+    }
+    p.contain_overflow(marker);
+    shape
+}
+
+/// Operators of the precedence `lowest` or tighter.
+fn binary(p: &mut Parser<'_>, lowest: u8) -> Shape {
+    let marker = p.start();
+    let mut shape = prefix(p);
+    while let Some(precedence) = BinaryOp::from_token(p.kind()).map(BinaryOp::precedence)
+        && precedence >= lowest
+    {
+        shape = Shape::Value;
+        if p.nth(1).kind == p.kind() && mistakes::increment(p) {
+            p.finish_expr(marker, ErrorExpr);
+            break;
+        }
+        p.bump();
+        binary(p, precedence + 1);
+        p.finish_expr(marker, BinaryExpr);
+    }
+    shape
+}
+
+#[inline]
+fn prefix(p: &mut Parser<'_>) -> Shape {
+    if PrefixOp::from_token(p.kind()).is_none() || at_smallest_integer(p) {
+        return postfix(p);
+    }
+    p.has_weak |= p.at(WeakKw);
+    p.nested(prefix_operation);
+    Shape::Value
+}
+
+fn prefix_operation(p: &mut Parser<'_>) {
+    let marker = p.start();
+    p.bump();
+    prefix(p);
+    p.finish_expr(marker, PrefixExpr);
+}
+
+fn postfix(p: &mut Parser<'_>) -> Shape {
+    let marker = p.start();
+    let mut shape = atom(p);
+    loop {
+        shape = match p.kind() {
+            Dot | QuestionDot => {
+                let is_optional = p.at(QuestionDot);
+                p.bump();
+                member_name(p);
+                match field_or_call(p, marker) {
+                    Shape::Place if is_optional => Shape::OptionalField,
+                    shape => shape,
+                }
+            }
+            LParen if !p.current().starts_line => {
+                arguments(p);
+                p.finish_expr(marker, CallExpr);
+                Shape::Value
+            }
+            LBracket if !p.current().starts_line => {
+                p.nested(|p| {
+                    let opener = p.position();
+                    p.bump();
+                    expression(p);
+                    p.close(opener, RBracket);
+                });
+                p.finish_expr(marker, IndexExpr);
+                Shape::Place
+            }
+            Question if matches!(p.next_on_line(), Eof | RParen | RBracket | RBrace | Comma | Semicolon) => {
+                p.bump();
+                p.finish_expr(marker, PropagateExpr);
+                Shape::Value
+            }
+            _ => return shape,
+        };
+    }
+}
+
+#[inline]
+pub(super) fn member_name(p: &mut Parser<'_>) {
+    if p.current().starts_line && (p.kind().is_keyword() || is_function_head(p.rest())) {
+        p.has_dangling_dot = true;
+        if p.refuse_dangling_dots {
+            return p.expected("a name");
+        }
+    }
+    word(p);
+}
+
+/// Finishes `a.b` or `a.b(x)` after the member's name.
+#[inline]
+pub(super) fn field_or_call(p: &mut Parser<'_>, marker: Marker) -> Shape {
+    if p.at_on_line(LParen) {
+        arguments(p);
+        p.finish_expr(marker, MethodCallExpr);
+        Shape::Value
+    } else {
+        p.finish_expr(marker, FieldExpr);
+        Shape::Place
+    }
+}
+
+pub(super) fn arguments(p: &mut Parser<'_>) {
+    if !p.at(LParen) {
+        return p.expected_token(LParen);
+    }
+    comma_list(p, RParen, starts_expression, |p| {
+        expression(p);
+        while p.at(Str) && p.previous().kind == Str {
+            p.warn(
+                p.current().range(),
+                "missing comma between two strings",
+                "they are passed as two arguments",
+            );
+            expression(p);
+        }
+    });
+}

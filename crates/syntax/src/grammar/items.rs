@@ -1,0 +1,150 @@
+//! The top level of a file.
+
+use super::{
+    annotation, brace_list, braced, comma_list,
+    directives::directive,
+    expressions::expression,
+    is_function_head,
+    members::member,
+    name, params,
+    statements::{body, statement},
+    ty, type_args, types, word,
+};
+use crate::{
+    SyntaxKind,
+    SyntaxKind::*,
+    parser::{Marker, Parser},
+};
+
+pub(crate) fn source_file(p: &mut Parser<'_>) {
+    while !p.at(Eof) {
+        p.synchronize();
+        if !directive(p) && !declaration(p) {
+            statement(p);
+        }
+    }
+}
+
+/// Parses a declaration if one is next.
+pub(super) fn declaration(p: &mut Parser<'_>) -> bool {
+    let marker = p.start();
+    if p.eat(StaticKw) {
+        if p.eat_contextual(&[BoxKw], Name) {
+            box_decl(p, marker);
+        } else if p.at(FunctionKw) {
+            function(p, marker);
+        } else {
+            p.expected("`box Name` or `function`");
+            p.finish(marker, Error);
+        }
+    } else if p.eat_contextual(&[BoxKw, FlowKw], Name) {
+        box_decl(p, marker);
+    } else if p.at(FunctionKw) || p.at(FnKw) && p.nth(1).kind == Name || is_function_head(p.rest()) {
+        function(p, marker);
+    } else if p.eat_contextual(&[InterfaceKw], Name) {
+        p.eat_contextual(&[BoxKw], Name);
+        generic_name(p);
+        brace_list(p, "a method", SyntaxKind::is_word, method_signature);
+        p.finish(marker, InterfaceDecl);
+    } else if p.eat(EnumKw) {
+        generic_name(p);
+        brace_list(p, "a variant", |kind| kind == Name, variant);
+        p.finish(marker, EnumDecl);
+    } else if p.eat_contextual(&[GlobalKw], Name) {
+        name(p);
+        if p.expect(Eq) {
+            expression(p);
+        }
+        p.finish(marker, GlobalDecl);
+    } else {
+        return false;
+    }
+    true
+}
+
+fn generic_name(p: &mut Parser<'_>) {
+    name(p);
+    type_args(p);
+}
+
+fn function(p: &mut Parser<'_>, marker: Marker) {
+    let may_have_owner = p.at(FunctionKw);
+    if !p.at(Name) {
+        p.bump();
+    }
+    name(p);
+    if may_have_owner && p.eat(Dot) {
+        name(p);
+    }
+    function_after_name(p, marker);
+}
+
+pub(super) fn function_after_name(p: &mut Parser<'_>, marker: Marker) {
+    params(p);
+    annotation(p);
+    body(p);
+    p.finish(marker, Function);
+}
+
+fn box_decl(p: &mut Parser<'_>, marker: Marker) {
+    generic_name(p);
+    clause(p, &[FromKw], FromClause);
+    clause(p, &[InterfaceKw, ImplementsKw], ImplementsClause);
+    braced(p, |p| {
+        if !directive(p) {
+            member(p);
+        }
+    });
+    p.finish(marker, BoxDecl);
+}
+
+fn clause(p: &mut Parser<'_>, keywords: &[SyntaxKind], kind: SyntaxKind) {
+    let marker = p.start();
+    if p.eat_contextual(keywords, Name) {
+        types(p);
+        p.finish(marker, kind);
+    }
+}
+
+fn method_signature(p: &mut Parser<'_>) {
+    let marker = p.start();
+    word(p);
+    params(p);
+    annotation(p);
+    p.finish(marker, MethodSignature);
+}
+
+fn variant(p: &mut Parser<'_>) {
+    let marker = p.start();
+    p.bump();
+    let is_record = p.at(LBrace);
+    if is_record || p.at(LParen) {
+        if !has_payload(p) {
+            p.error("a variant's brackets may not be empty", "list its payloads, or remove the brackets");
+        }
+        if is_record {
+            brace_list(p, "a field", |kind| kind == Name, record_field);
+        } else {
+            comma_list(p, RParen, |kind| matches!(kind, Name | VoidKw), ty);
+        }
+    }
+    p.finish(marker, Variant);
+}
+
+/// Whether the bracket that opens here holds more than `;` and attributes.
+fn has_payload(p: &Parser<'_>) -> bool {
+    let mut inside = p.rest()[1..].iter().map(|token| token.kind).skip_while(|&kind| kind == Semicolon);
+    match inside.next() {
+        Some(RParen | RBrace) => false,
+        // Only a field has a colon; no attribute does.
+        Some(At) => inside.find(|kind| matches!(kind, Colon | LBrace | RBrace)) != Some(RBrace),
+        _ => true,
+    }
+}
+
+fn record_field(p: &mut Parser<'_>) {
+    p.bump();
+    if p.expect(Colon) {
+        ty(p);
+    }
+}

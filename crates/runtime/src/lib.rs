@@ -1,0 +1,46 @@
+//! Values, built-ins and errors of running Hakorune programs.
+//!
+//! The runtime knows no compiler. An [`Engine`] (the VM or native code) runs the program's own
+//! functions, and calls a [`Runtime`] for everything that the language defines about values.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `value` | the two-word [`Value`] |
+//! | `heap` | allocation, reference counts, and what happens to cycles at the end |
+//! | `objects` | one safe handle for each kind of heap object |
+//! | `ops` | operators, text, fields, calls and finalising, as methods of [`Runtime`] |
+//! | [`builtins`] | the table of built-in functions and methods |
+//! | [`layout`] | offsets that native code relies on |
+//!
+//! Invariants:
+//! - Only `value`, `heap` and `objects` contain `unsafe`.
+//! - Releasing a value never runs the program's code, and uses bounded stack.
+//! - A handle never lends a reference into a mutable object, so aliases cannot invalidate one.
+//! - Each thread has its own heap, and values stay on their thread.
+
+pub mod builtins;
+mod class;
+mod failure;
+mod heap;
+mod host;
+pub mod layout;
+mod objects;
+mod ops;
+mod runtime;
+mod symbol;
+mod value;
+
+pub use class::{
+    ClassId, ClassSpec, FunctionId, Method, Property, PropertyKind, Slot, VariantId, VariantSpec,
+};
+pub use failure::{ErrorKind, Failure, Frame, Outcome, Stop, Trace};
+pub use heap::live_objects;
+pub use host::Host;
+pub use objects::{
+    Array, Closure, ElementKind, EnumValue, ErrorBox, Future, Instance, Key, MAX_SLOTS, Map, Str, Text,
+    VarCell, Weak,
+};
+pub use ops::{BinaryOp, UnaryOp, divide, remainder};
+pub use runtime::{Engine, Runtime};
+pub use symbol::Symbol;
+pub use value::{Tag, Value};

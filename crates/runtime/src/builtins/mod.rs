@@ -1,0 +1,26 @@
+//! The table of built-in functions, constructors and methods.
+//!
+//! Each entry holds both the description and the implementation, so the compiler, the back ends,
+//! the manual and the editor cannot disagree.
+
+mod array;
+mod call;
+mod describe;
+mod functions;
+mod index;
+mod map;
+mod math;
+mod string;
+mod universal;
+
+pub use describe::{Builtin, Effect, Owner, Type};
+pub use index::{constructor, function, instance_method, is_name, is_shared_box, method};
+pub(crate) use index::{is_bindable, method_named, shared_box_owner, symbol_names};
+
+static TABLES: &[&[Builtin]] =
+    &[functions::TABLE, universal::TABLE, string::TABLE, array::TABLE, map::TABLE, math::TABLE];
+
+/// Every built-in, always in the same order.
+pub fn all() -> impl Iterator<Item = &'static Builtin> {
+    TABLES.iter().copied().flatten()
+}

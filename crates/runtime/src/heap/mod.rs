@@ -1,0 +1,264 @@
+//! Reference-counted objects: their common header, and the end of their lives.
+
+mod lease;
+pub(crate) mod pool;
+
+use std::cell::{Cell, RefCell};
+use std::marker::PhantomData;
+use std::mem::ManuallyDrop;
+use std::ops::Deref;
+use std::ptr::NonNull;
+
+pub(crate) use lease::Lease;
+pub use pool::live_objects;
+
+use crate::objects;
+
+/// What follows a header. Where a [`crate::Tag`] has the same name, it has the same number.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(u8)]
+pub(crate) enum Kind {
+    String = 5,
+    Array,
+    Map,
+    Instance,
+    Closure,
+    Cell,
+    Enum,
+    Future,
+    Weak,
+    Error,
+    Library,
+    TextBuffer,
+}
+
+/// A bit of [`Header::flags`].
+#[derive(Clone, Copy)]
+#[repr(u8)]
+pub(crate) enum Flag {
+    /// A weak reference points here.
+    WeaklyHeld = 1,
+    /// The array's text is being written.
+    BeingShown = 2,
+    /// The array or map is being written as JSON.
+    BeingEncoded = 4,
+    /// `fini()` has been called on the instance.
+    Finalising = 8,
+    /// The string's bytes are in a shared buffer.
+    View = 16,
+}
+
+/// The first eight bytes of every object.
+#[repr(C, align(8))]
+pub(crate) struct Header {
+    /// 0 marks a free cell. It would take 32 GiB of references to one object to overflow it.
+    pub(crate) count: Cell<u32>,
+    pub(crate) kind: Kind,
+    pub(crate) flags: Cell<u8>,
+    /// A record's slot count, an array's element kind, or an inline string's cursor.
+    pub(crate) extra: Cell<u16>,
+}
+
+impl Header {
+    #[inline(always)]
+    pub(crate) fn new(kind: Kind, extra: u16) -> Header {
+        Header { count: Cell::new(1), kind, flags: Cell::new(0), extra: Cell::new(extra) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn has(&self, flag: Flag) -> bool {
+        self.flags.get() & flag as u8 != 0
+    }
+
+    #[inline(always)]
+    pub(crate) fn set(&self, flag: Flag, on: bool) {
+        self.flags.set(if on { self.flags.get() | flag as u8 } else { self.flags.get() & !(flag as u8) });
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_unique(&self) -> bool {
+        self.count.get() == 1
+    }
+}
+
+/// One reference to an object of any kind.
+#[repr(transparent)]
+pub(crate) struct Object(NonNull<Header>);
+
+impl Object {
+    /// # Safety
+    /// `header` must start a complete object, one of whose references the result takes over.
+    #[inline(always)]
+    pub(crate) unsafe fn from_raw(header: NonNull<Header>) -> Object {
+        Object(header)
+    }
+
+    #[inline(always)]
+    pub(crate) fn as_ptr(&self) -> NonNull<Header> {
+        self.0
+    }
+
+    #[inline(always)]
+    pub(crate) fn address(&self) -> u64 {
+        self.0.as_ptr() as u64
+    }
+
+    #[inline(always)]
+    pub(crate) fn into_address(self) -> u64 {
+        ManuallyDrop::new(self).address()
+    }
+
+    #[inline(always)]
+    pub(crate) fn header(&self) -> &Header {
+        // SAFETY: this reference keeps the object alive.
+        unsafe { self.0.as_ref() }
+    }
+
+    /// # Safety
+    /// `address` must be that of a live object.
+    #[inline(always)]
+    pub(crate) unsafe fn retain(address: u64) {
+        // SAFETY: promised by the caller.
+        let count = unsafe { &(*(address as *const Header)).count };
+        count.set(count.get() + 1);
+    }
+
+    /// # Safety
+    /// The caller must own a reference to the object at `address`, and gives it up.
+    #[inline(always)]
+    pub(crate) unsafe fn release(address: u64) {
+        // SAFETY: the object lives until its count is 0, and then nothing else can reach it.
+        unsafe {
+            let header = NonNull::new_unchecked(address as *mut Header);
+            let count = header.as_ref().count.get() - 1;
+            header.as_ref().count.set(count);
+            if count == 0 {
+                destroy(header.cast());
+            }
+        }
+    }
+}
+
+impl Clone for Object {
+    #[inline(always)]
+    fn clone(&self) -> Object {
+        // SAFETY: this reference keeps the object alive.
+        unsafe { Object::retain(self.address()) };
+        Object(self.0)
+    }
+}
+
+impl Drop for Object {
+    #[inline(always)]
+    fn drop(&mut self) {
+        // SAFETY: `self` owns one reference.
+        unsafe { Object::release(self.address()) }
+    }
+}
+
+/// An object of fixed size.
+#[repr(C)]
+pub(crate) struct Boxed<T> {
+    header: Header,
+    pub(crate) body: T,
+}
+
+/// The body of a [`Boxed`] object.
+///
+/// # Safety
+/// `objects::destroy` must treat objects of this kind as a `Boxed<Self>`.
+pub(crate) unsafe trait Body {
+    const KIND: Kind;
+}
+
+/// One reference to a [`Boxed`] object.
+#[repr(transparent)]
+pub(crate) struct Ref<T>(Object, PhantomData<T>);
+
+impl<T: Body> Ref<T> {
+    #[inline]
+    pub(crate) fn new(body: T) -> Ref<T> {
+        const { assert!(size_of::<Boxed<T>>() <= pool::MAX_SMALL && align_of::<Boxed<T>>() == 8) };
+        let cell = pool::allocate_object(size_of::<Boxed<T>>());
+        // SAFETY: the cell is new, and large and aligned enough.
+        unsafe { cell.cast().write(Boxed { header: Header::new(T::KIND, 0), body }) };
+        Ref(Object(cell), PhantomData)
+    }
+
+    #[inline(always)]
+    pub(crate) fn header(&self) -> &Header {
+        self.0.header()
+    }
+
+    /// # Safety
+    /// `header` must start a `Boxed<T>` to which no reference is left.
+    #[inline]
+    pub(crate) unsafe fn destroy(header: NonNull<Header>) {
+        // SAFETY: promised by the caller; the size is the one `new` asked for.
+        unsafe {
+            header.cast::<Boxed<T>>().drop_in_place();
+            pool::free_object(header, size_of::<Boxed<T>>());
+        }
+    }
+}
+
+impl<T> Clone for Ref<T> {
+    #[inline(always)]
+    fn clone(&self) -> Ref<T> {
+        Ref(self.0.clone(), PhantomData)
+    }
+}
+
+impl<T> Deref for Ref<T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        // SAFETY: `new` made a `Boxed<T>`, which this reference keeps alive.
+        unsafe { &self.0.0.cast::<Boxed<T>>().as_ref().body }
+    }
+}
+
+/// How deep `destroy` recurses before it puts objects aside for its outermost call.
+const MAX_DESTROY_DEPTH: u32 = 48;
+
+thread_local! {
+    static DESTROY_DEPTH: Cell<u32> = const { Cell::new(0) };
+    static ANY_DEFERRED: Cell<bool> = const { Cell::new(false) };
+    static DEFERRED: RefCell<Vec<NonNull<Header>>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Frees an object and releases what it holds, on bounded stack.
+///
+/// # Safety
+/// The object's count must just have reached 0.
+#[inline(never)]
+pub(crate) unsafe extern "C" fn destroy(object: NonNull<u8>) {
+    let header = object.cast();
+    let depth = DESTROY_DEPTH.get();
+    if depth == MAX_DESTROY_DEPTH {
+        return defer(header);
+    }
+    DESTROY_DEPTH.set(depth + 1);
+    // SAFETY: promised by the caller.
+    unsafe { objects::destroy(header) };
+    if depth == 0 && ANY_DEFERRED.get() {
+        destroy_deferred();
+    }
+    DESTROY_DEPTH.set(depth);
+}
+
+#[cold]
+fn defer(header: NonNull<Header>) {
+    ANY_DEFERRED.set(true);
+    DEFERRED.with_borrow_mut(|deferred| deferred.push(header));
+}
+
+#[cold]
+fn destroy_deferred() {
+    while let Some(header) = DEFERRED.with_borrow_mut(Vec::pop) {
+        // SAFETY: only objects whose count reached 0 are deferred, each once.
+        unsafe { destroy(header.cast()) };
+    }
+    ANY_DEFERRED.set(false);
+}

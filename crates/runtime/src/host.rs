@@ -1,0 +1,80 @@
+//! What a program sees of the world, and its buffered output.
+
+use std::io::{self, BufRead, Write};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use crate::{ErrorKind, Outcome, Runtime, Stop, Str};
+
+const OUTPUT_BUFFER: usize = 32 << 10;
+
+/// The surroundings of one run. The default has no input, and discards output.
+pub struct Host {
+    pub stdout: Box<dyn Write>,
+    pub stderr: Box<dyn Write>,
+    pub stdin: Box<dyn BufRead>,
+    /// Whether to flush after each line, as a terminal needs.
+    pub line_buffered: bool,
+    /// Another thread sets this to stop the program.
+    pub interrupt: Arc<AtomicBool>,
+    /// How much native stack the run may use, from where the [`Runtime`] is made. The thread
+    /// needs about 256 KiB more, for what runs between two checks.
+    pub stack_bytes: usize,
+}
+
+impl Default for Host {
+    fn default() -> Host {
+        Host {
+            stdout: Box::new(io::sink()),
+            stderr: Box::new(io::sink()),
+            stdin: Box::new(io::empty()),
+            line_buffered: false,
+            interrupt: Arc::default(),
+            stack_bytes: 1 << 20,
+        }
+    }
+}
+
+impl Runtime {
+    /// Writes `text` and a newline to standard output.
+    pub fn print_line(&mut self, text: &str) -> Outcome<()> {
+        if self.output.len() + text.len() >= OUTPUT_BUFFER {
+            self.flush()?;
+        }
+        if text.len() >= OUTPUT_BUFFER {
+            self.host.stdout.write_all(text.as_bytes()).map_err(|error| self.stop(Stop::Output(error)))?;
+        } else {
+            self.output.extend_from_slice(text.as_bytes());
+        }
+        self.output.push(b'\n');
+        if self.host.line_buffered { self.flush() } else { Ok(()) }
+    }
+
+    /// Call this at the end of a run, after `take_stop` if it failed, to learn whether the output
+    /// arrived. Dropping the runtime flushes too, but cannot report.
+    pub fn flush(&mut self) -> Outcome<()> {
+        let result = self.host.stdout.write_all(&self.output).and_then(|()| self.host.stdout.flush());
+        self.output.clear();
+        result.map_err(|error| self.stop(Stop::Output(error)))
+    }
+
+    pub(crate) fn print_error_line(&mut self, prefix: &str, text: &Str) -> Outcome<()> {
+        self.flush()?;
+        let mut line = Str::new(prefix)?;
+        line.append_all([text, &Str::from_char('\n')].into_iter())?;
+        // A broken standard error leaves nowhere to complain, and is no reason to stop.
+        _ = self.host.stderr.write_all(line.text().as_bytes()).and_then(|()| self.host.stderr.flush());
+        Ok(())
+    }
+
+    /// The next line of standard input, without its ending.
+    pub(crate) fn read_line(&mut self) -> Outcome<Option<Str>> {
+        self.flush()?;
+        let mut line = Vec::new();
+        if let Err(error) = self.host.stdin.read_until(b'\n', &mut line) {
+            return Err(self.raise(ErrorKind::IoError, format_args!("cannot read the input: {error}")));
+        }
+        let content = line.strip_suffix(b"\r\n").or(line.strip_suffix(b"\n")).unwrap_or(&line);
+        (!line.is_empty()).then(|| Str::new(&String::from_utf8_lossy(content))).transpose()
+    }
+}

@@ -1,0 +1,360 @@
+//! Arrays, stored by the kind of their elements.
+
+use std::cell::Cell;
+use std::mem::{self, ManuallyDrop};
+use std::ops::Range;
+use std::ptr::NonNull;
+use std::slice;
+
+use crate::heap::{Body, Header, Kind, Ref, pool};
+use crate::{Failure, Outcome, Tag, Value};
+
+/// How elements are stored. An unboxed kind has the number of its elements' [`Tag`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u16)]
+pub enum ElementKind {
+    /// As [`Value`]s.
+    Any = 0,
+    /// As bytes.
+    Bool = 1,
+    Int = 2,
+    Float = 3,
+}
+
+impl ElementKind {
+    #[inline(always)]
+    fn of(value: &Value) -> ElementKind {
+        match value.tag() {
+            Tag::Bool => ElementKind::Bool,
+            Tag::Int => ElementKind::Int,
+            Tag::Float => ElementKind::Float,
+            _ => ElementKind::Any,
+        }
+    }
+
+    #[inline(always)]
+    fn holds(self, value: &Value) -> bool {
+        self == ElementKind::Any || self as u64 == value.tag() as u64
+    }
+
+    /// The size of one element, in bytes.
+    #[inline(always)]
+    pub fn size(self) -> usize {
+        match self {
+            ElementKind::Any => size_of::<Value>(),
+            ElementKind::Bool => 1,
+            ElementKind::Int | ElementKind::Float => 8,
+        }
+    }
+
+    /// # Safety
+    /// Element `index` of `data` must be initialised, and of this kind.
+    #[inline(always)]
+    unsafe fn read(self, data: NonNull<u8>, index: usize) -> ManuallyDrop<Value> {
+        // SAFETY: promised by the caller.
+        ManuallyDrop::new(unsafe {
+            match self {
+                ElementKind::Any => data.cast::<Value>().add(index).read(),
+                ElementKind::Bool => Value::bool(data.add(index).read() != 0),
+                ElementKind::Int => Value::int(data.cast().add(index).read()),
+                ElementKind::Float => Value::float(data.cast().add(index).read()),
+            }
+        })
+    }
+
+    /// # Safety
+    /// `data` must have room for element `index`, and this kind must hold `value`.
+    #[inline(always)]
+    unsafe fn write(self, data: NonNull<u8>, index: usize, value: Value) {
+        // SAFETY: promised by the caller.
+        unsafe {
+            match self {
+                ElementKind::Any => data.cast().add(index).write(value),
+                ElementKind::Bool => data.add(index).write(value.into_raw().1 as u8),
+                ElementKind::Int | ElementKind::Float => data.cast().add(index).write(value.into_raw().1),
+            }
+        }
+    }
+}
+
+/// `data` is a block of `capacity` elements, of which `len` are initialised. Their kind is in the
+/// header.
+#[repr(C)]
+pub(crate) struct ArrayBody {
+    pub(crate) len: Cell<usize>,
+    pub(crate) capacity: Cell<usize>,
+    pub(crate) data: Cell<NonNull<u8>>,
+}
+
+// SAFETY: `destroy` below treats this kind as this type.
+unsafe impl Body for ArrayBody {
+    const KIND: Kind = Kind::Array;
+}
+
+/// The size of an array's first block, in bytes.
+const FIRST_BLOCK: usize = 64;
+
+#[derive(Clone)]
+#[repr(transparent)]
+pub struct Array(Ref<ArrayBody>);
+
+impl Array {
+    #[inline]
+    pub fn new() -> Array {
+        let data = Cell::new(NonNull::<Value>::dangling().cast());
+        Array(Ref::new(ArrayBody { len: Cell::new(0), capacity: Cell::new(0), data }))
+    }
+
+    /// Reserves exactly as much as the iterator promises.
+    pub fn from_values(values: impl IntoIterator<Item = Value>) -> Outcome<Array> {
+        let (array, mut values) = (Array::new(), values.into_iter());
+        if let Some(first) = values.next() {
+            array.reallocate(ElementKind::of(&first), values.size_hint().0.saturating_add(1))?;
+            array.push(first)?;
+            values.try_for_each(|value| array.push(value))?;
+        }
+        Ok(array)
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.0.len.get()
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline(always)]
+    pub fn element_kind(&self) -> ElementKind {
+        // SAFETY: the field starts as 0, and only ever receives element kinds.
+        unsafe { mem::transmute::<u16, ElementKind>(self.0.header().extra.get()) }
+    }
+
+    /// Null if `index` is out of range.
+    #[inline(always)]
+    pub fn get(&self, index: i64) -> Value {
+        if index as usize >= self.len() {
+            return Value::NULL;
+        }
+        let (kind, data, index) = (self.element_kind(), self.0.data.get(), index as usize);
+        // SAFETY: the index is in range.
+        unsafe {
+            if kind == ElementKind::Any {
+                data.cast::<Value>().add(index).as_ref().clone()
+            } else {
+                ManuallyDrop::into_inner(kind.read(data, index))
+            }
+        }
+    }
+
+    /// Replaces an element, or appends at `len()`. Gives false for any other index.
+    #[inline(always)]
+    pub fn set(&self, index: i64, value: Value) -> Outcome<bool> {
+        let (kind, data, index) = (self.element_kind(), self.0.data.get(), index as usize);
+        if index >= self.len() || !kind.holds(&value) {
+            return self.set_slow(index, value);
+        }
+        // SAFETY: the index is in range and the kind fits. The old element is released last.
+        unsafe {
+            if kind == ElementKind::Any {
+                drop(data.cast::<Value>().add(index).replace(value));
+            } else {
+                kind.write(data, index, value);
+            }
+        }
+        Ok(true)
+    }
+
+    #[cold]
+    fn set_slow(&self, index: usize, value: Value) -> Outcome<bool> {
+        if index >= self.len() {
+            return self.insert(index as i64, value);
+        }
+        self.reallocate(ElementKind::Any, self.0.capacity.get())?;
+        self.set(index as i64, value)
+    }
+
+    #[inline(always)]
+    pub fn push(&self, value: Value) -> Outcome<()> {
+        let len = self.len();
+        if len == self.0.capacity.get() || !self.element_kind().holds(&value) {
+            self.make_room(ElementKind::of(&value))?;
+        }
+        // SAFETY: there is room, and the kind fits.
+        unsafe { self.element_kind().write(self.0.data.get(), len, value) };
+        self.0.len.set(len + 1);
+        Ok(())
+    }
+
+    /// Null if the array is empty.
+    #[inline(always)]
+    pub fn pop(&self) -> Value {
+        let Some(last) = self.len().checked_sub(1) else { return Value::NULL };
+        self.0.len.set(last);
+        // SAFETY: the element is initialised, and the array no longer owns it.
+        ManuallyDrop::into_inner(unsafe { self.element_kind().read(self.0.data.get(), last) })
+    }
+
+    /// Gives false unless `index` is in `0..=len()`.
+    pub fn insert(&self, index: i64, value: Value) -> Outcome<bool> {
+        let (index, len) = (index as usize, self.len());
+        if index > len {
+            return Ok(false);
+        }
+        self.push(value)?;
+        self.with_elements(
+            |values| values[index..].rotate_right(1),
+            |bytes| bytes[index..].rotate_right(1),
+            |words| words[index..].rotate_right(1),
+        );
+        Ok(true)
+    }
+
+    /// Null if `index` is out of range.
+    pub fn remove(&self, index: i64) -> Value {
+        let index = index as usize;
+        if index >= self.len() {
+            return Value::NULL;
+        }
+        self.with_elements(
+            |values| values[index..].rotate_left(1),
+            |bytes| bytes[index..].rotate_left(1),
+            |words| words[index..].rotate_left(1),
+        );
+        self.pop()
+    }
+
+    pub fn clear(&self) {
+        let len = self.0.len.take();
+        if self.element_kind() == ElementKind::Any {
+            // SAFETY: the array no longer owns these elements, and releasing them cannot change it.
+            unsafe { NonNull::slice_from_raw_parts(self.0.data.get().cast::<Value>(), len).drop_in_place() };
+        }
+    }
+
+    pub fn reverse(&self) {
+        self.with_elements(<[_]>::reverse, <[_]>::reverse, <[_]>::reverse);
+    }
+
+    /// The position of the first element that equals `wanted`.
+    pub fn index_of(&self, wanted: &Value) -> Option<usize> {
+        if let (ElementKind::Int, Tag::Int) = (self.element_kind(), wanted.tag()) {
+            return self.with_elements(
+                |_| None,
+                |_| None,
+                |words| words.iter().position(|&word| word == wanted.payload()),
+            );
+        }
+        self.iter().position(|element| element == *wanted)
+    }
+
+    /// A new array of the elements in `range` that exist.
+    pub fn slice(&self, range: Range<usize>) -> Outcome<Array> {
+        Array::from_values((range.start..range.end.min(self.len())).map(|index| self.get(index as i64)))
+    }
+
+    /// Sees changes that are made to the array meanwhile.
+    pub fn iter(&self) -> impl Iterator<Item = Value> {
+        (0..).map_while(|index| (index < self.len()).then(|| self.get(index as i64)))
+    }
+
+    /// Sorts stably, with NaN last. Gives false unless all are numbers or all are Strings.
+    pub fn sort(&self) -> bool {
+        let kind = self.element_kind();
+        self.with_elements(
+            |values| {
+                if values.iter().all(Value::is_string) {
+                    values.sort_unstable_by(|a, b| a.as_str().cmp(&b.as_str()));
+                } else if values.iter().all(|value| value.as_number().is_some()) {
+                    values.sort_by(Value::sort_order);
+                } else {
+                    return false;
+                }
+                true
+            },
+            |bools| bools.is_empty(),
+            |words| {
+                if kind == ElementKind::Int {
+                    words.sort_unstable_by_key(|&word| word as i64);
+                } else {
+                    let float = |bits: &u64| Value::float(f64::from_bits(*bits));
+                    words.sort_by(|a, b| float(a).sort_order(&float(b)));
+                }
+                true
+            },
+        )
+    }
+
+    /// Lends the storage to the function for its element size, which must not use the array.
+    #[inline(always)]
+    fn with_elements<R>(
+        &self,
+        values: impl FnOnce(&mut [Value]) -> R,
+        bytes: impl FnOnce(&mut [u8]) -> R,
+        words: impl FnOnce(&mut [u64]) -> R,
+    ) -> R {
+        let (data, len) = (self.0.data.get().as_ptr(), self.len());
+        // SAFETY: `len` elements of the kind are initialised, and no other reference to them exists.
+        unsafe {
+            match self.element_kind() {
+                ElementKind::Any => values(slice::from_raw_parts_mut(data.cast(), len)),
+                ElementKind::Bool => bytes(slice::from_raw_parts_mut(data, len)),
+                ElementKind::Int | ElementKind::Float => words(slice::from_raw_parts_mut(data.cast(), len)),
+            }
+        }
+    }
+
+    /// Makes room for one more element, of kind `added`.
+    #[cold]
+    fn make_room(&self, added: ElementKind) -> Outcome<()> {
+        let (len, capacity) = (self.len(), self.0.capacity.get());
+        let kind = if len == 0 || added == self.element_kind() { added } else { ElementKind::Any };
+        let wanted = if len > 0 && len < capacity { capacity } else { len * 2 };
+        self.reallocate(kind, wanted.max(FIRST_BLOCK / kind.size()))
+    }
+
+    /// `kind` must hold every element, and `capacity` must grow if the kind stays the same.
+    fn reallocate(&self, kind: ElementKind, capacity: usize) -> Outcome<()> {
+        let (old_kind, old) = (self.element_kind(), self.0.data.get());
+        let old_size = self.0.capacity.get() * old_kind.size();
+        let size = capacity.checked_mul(kind.size()).ok_or(Failure::OUT_OF_MEMORY)?;
+        // SAFETY: `old` is a block of `old_size` bytes, whose elements move to the new one.
+        let data = unsafe {
+            if kind == old_kind {
+                pool::grow_block(old, old_size, size)?
+            } else {
+                let data = pool::allocate_block(size)?;
+                for index in 0..self.len() {
+                    kind.write(data, index, ManuallyDrop::into_inner(old_kind.read(old, index)));
+                }
+                pool::free_block(old, old_size);
+                data
+            }
+        };
+        self.0.data.set(data);
+        self.0.capacity.set(capacity);
+        self.0.header().extra.set(kind as u16);
+        Ok(())
+    }
+}
+
+impl Default for Array {
+    fn default() -> Array {
+        Array::new()
+    }
+}
+
+/// # Safety
+/// `header` must start an array to which no reference is left.
+#[inline(never)]
+pub(super) unsafe fn destroy(header: NonNull<Header>) {
+    // SAFETY: a handle is a transparent pointer, and this one is never dropped.
+    unsafe {
+        let array = ManuallyDrop::new(mem::transmute::<NonNull<Header>, Array>(header));
+        array.clear();
+        pool::free_block(array.0.data.get(), array.0.capacity.get() * array.element_kind().size());
+        Ref::<ArrayBody>::destroy(header);
+    }
+}

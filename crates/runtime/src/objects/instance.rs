@@ -1,0 +1,137 @@
+//! Instances of the program's boxes.
+
+use std::cell::RefCell;
+use std::iter;
+use std::mem::ManuallyDrop;
+use std::ptr::NonNull;
+
+use super::Map;
+use super::record::{self, Head, Record};
+use crate::heap::{Flag, Header, Kind};
+use crate::{ClassId, Value};
+
+/// The bit that finalising sets in an instance's class id.
+pub(crate) const DEAD: u32 = 1 << 31;
+
+/// The fields that have no slot, for the few instances that have any. Index `n` is `maps[n - 1]`.
+struct SideStorage {
+    /// The instances own these maps, and may outlive the thread's storage.
+    maps: Vec<Option<ManuallyDrop<Map>>>,
+    vacant: Vec<u32>,
+}
+
+thread_local! {
+    static SIDE: RefCell<SideStorage> = const { RefCell::new(SideStorage { maps: Vec::new(), vacant: Vec::new() }) };
+}
+
+#[derive(Clone)]
+#[repr(transparent)]
+pub struct Instance(Record);
+
+impl Instance {
+    /// An instance whose slots are null. `slots` must be `Runtime::slot_count(class)`.
+    #[inline(always)]
+    pub fn new(class: ClassId, slots: usize) -> Instance {
+        Instance(Record::new(Kind::Instance, class.0, 0, slots, iter::empty()))
+    }
+
+    #[inline(always)]
+    pub fn class(&self) -> ClassId {
+        ClassId(self.cache_key() & !DEAD)
+    }
+
+    /// The number in `class()` while the instance lives, and no class's once it is finalised.
+    #[inline(always)]
+    pub fn cache_key(&self) -> u32 {
+        self.0.head().id.get()
+    }
+
+    #[inline(always)]
+    pub fn is_dead(&self) -> bool {
+        self.cache_key() & DEAD != 0
+    }
+
+    #[inline(always)]
+    pub fn get(&self, slot: u32) -> Value {
+        assert!((slot as usize) < self.0.len());
+        // SAFETY: the slot exists, and no reference to it is lent.
+        unsafe { (*self.slots().add(slot as usize)).clone() }
+    }
+
+    #[inline(always)]
+    pub fn set(&self, slot: u32, value: Value) {
+        assert!((slot as usize) < self.0.len());
+        // SAFETY: as in `get`.
+        drop(unsafe { self.slots().add(slot as usize).replace(value) });
+    }
+
+    /// The first slot, for an engine that has checked `cache_key` and needs no bounds check.
+    #[inline(always)]
+    pub fn slots(&self) -> *mut Value {
+        self.0.slots()
+    }
+
+    /// Gives false if finalising began earlier.
+    pub(crate) fn begin_finalising(&self) -> bool {
+        let header = self.0.0.header();
+        let is_first = !header.has(Flag::Finalising);
+        header.set(Flag::Finalising, true);
+        is_first
+    }
+
+    pub(crate) fn mark_dead(&self) {
+        self.0.head().id.set(self.cache_key() | DEAD);
+    }
+
+    pub(crate) fn clear(&self) {
+        (0..self.0.len()).for_each(|slot| self.set(slot as u32, Value::NULL));
+        release_side_storage(self.0.head());
+    }
+
+    pub(crate) fn dynamic_fields(&self) -> Option<Map> {
+        let index = self.0.head().detail.get().checked_sub(1)?;
+        SIDE.with_borrow(|side| side.maps[index as usize].as_deref().cloned())
+    }
+
+    pub(crate) fn dynamic_fields_or_new(&self) -> Map {
+        self.dynamic_fields().unwrap_or_else(|| {
+            let fields = Map::new();
+            SIDE.with_borrow_mut(|side| {
+                let index = side.vacant.pop().unwrap_or_else(|| {
+                    side.maps.push(None);
+                    side.maps.len() as u32
+                });
+                side.maps[index as usize - 1] = Some(ManuallyDrop::new(fields.clone()));
+                self.0.head().detail.set(index);
+            });
+            fields
+        })
+    }
+}
+
+#[inline(always)]
+fn release_side_storage(head: &Head) {
+    #[cold]
+    fn release(index: u32) {
+        let fields = SIDE.with_borrow_mut(|side| {
+            side.vacant.push(index);
+            side.maps[index as usize - 1].take()
+        });
+        drop(fields.map(ManuallyDrop::into_inner));
+    }
+
+    if head.detail.get() != 0 {
+        release(head.detail.take());
+    }
+}
+
+/// # Safety
+/// `header` must start an instance to which no reference is left.
+#[inline(always)]
+pub(super) unsafe fn destroy(header: NonNull<Header>) {
+    // SAFETY: an instance is a record.
+    unsafe {
+        release_side_storage(header.cast().as_ref());
+        record::destroy(header);
+    }
+}

@@ -1,0 +1,53 @@
+//! Instances of the library's boxes.
+
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+use std::fs::File;
+use std::time::Instant;
+
+use regex::Regex;
+
+use crate::builtins::Owner;
+use crate::heap::{Body, Kind, Ref};
+use crate::{Str, Value};
+
+pub(crate) enum State {
+    None,
+    Result { is_ok: bool, payload: Value },
+    File { file: RefCell<Option<File>>, path: RefCell<Str> },
+    Timer(Cell<Instant>),
+    Random(Cell<u64>),
+    JsonDoc { root: RefCell<Value>, error: RefCell<Str> },
+    JsonNode(Value),
+    Regex(RefCell<Option<Regex>>),
+    Buffer(RefCell<VecDeque<u8>>),
+}
+
+pub(super) struct LibraryBody {
+    owner: Owner,
+    state: State,
+}
+
+// SAFETY: `objects::destroy` pairs this kind with this type.
+unsafe impl Body for LibraryBody {
+    const KIND: Kind = Kind::Library;
+}
+
+#[derive(Clone)]
+#[repr(transparent)]
+pub(crate) struct Library(Ref<LibraryBody>);
+
+impl Library {
+    pub(crate) fn new(owner: Owner, state: State) -> Library {
+        Library(Ref::new(LibraryBody { owner, state }))
+    }
+
+    #[inline]
+    pub(crate) fn owner(&self) -> Owner {
+        self.0.owner
+    }
+
+    pub(crate) fn state(&self) -> &State {
+        &self.0.state
+    }
+}

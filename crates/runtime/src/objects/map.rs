@@ -1,0 +1,203 @@
+//! Maps. To programs every key is a String, but one that spells an Integer is kept as that Integer.
+
+use std::cell::{Cell, UnsafeCell};
+use std::marker::PhantomData;
+use std::mem::{self, ManuallyDrop};
+
+use hashbrown::HashTable;
+
+use crate::heap::{Body, Kind, Ref, pool};
+use crate::{Failure, Outcome, Str, Tag, Value};
+
+/// A borrowed key in canonical form: an Integer, or a String that does not spell one.
+#[derive(Clone, Copy)]
+pub struct Key<'a> {
+    tag: Tag,
+    payload: u64,
+    _string: PhantomData<&'a Str>,
+}
+
+impl<'a> Key<'a> {
+    #[inline(always)]
+    fn new(tag: Tag, payload: u64) -> Key<'a> {
+        Key { tag, payload, _string: PhantomData }
+    }
+
+    #[inline(always)]
+    pub fn int(number: i64) -> Key<'a> {
+        Key::new(Tag::Int, number as u64)
+    }
+
+    #[inline(always)]
+    pub fn string(string: &'a Str) -> Key<'a> {
+        if matches!(string.first_byte(), b'-'..=b'9')
+            && let Some(number) = spelled_integer(string)
+        {
+            return Key::int(number);
+        }
+        Key::new(if string.is_short() { Tag::ShortString } else { Tag::String }, string.word())
+    }
+
+    /// The key for an Integer or a String. Other scalars have to be turned into text first.
+    #[inline(always)]
+    pub fn of(value: &'a Value) -> Option<Key<'a>> {
+        match value.as_str() {
+            Some(string) => Some(Key::string(string)),
+            None => value.as_int().map(Key::int),
+        }
+    }
+
+    #[inline(always)]
+    fn value(self) -> ManuallyDrop<Value> {
+        // SAFETY: the parts are those of a value that is borrowed for `'a`, and it is not dropped.
+        ManuallyDrop::new(unsafe { Value::from_raw(self.tag, self.payload) })
+    }
+
+    #[inline(always)]
+    fn matches(self, stored: &Value) -> bool {
+        self.tag == stored.tag()
+            && (self.payload == stored.payload()
+                || self.tag == Tag::String && self.value().as_str() == stored.as_str())
+    }
+}
+
+/// The Integer whose text is exactly `string`.
+#[inline(never)]
+fn spelled_integer(string: &Str) -> Option<i64> {
+    let text = string.text();
+    let is_canonical = &*text == "0" || !text.trim_start_matches('-').starts_with('0');
+    if is_canonical && text.len() <= 20 { text.parse().ok() } else { None }
+}
+
+#[inline(always)]
+fn hash(key: &Value) -> u64 {
+    let word = match key.as_str() {
+        Some(string) if key.is_counted() => string.hash_word(),
+        _ => key.payload(),
+    };
+    // Short strings differ in their high bits and integers in their low ones, so fold both ways.
+    let product = u128::from(word ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
+    product as u64 ^ (product >> 64) as u64
+}
+
+struct Entry {
+    key: Value,
+    value: Value,
+}
+
+pub(super) struct MapBody {
+    table: UnsafeCell<HashTable<Entry>>,
+    /// The bucket last found, so that `has`, `get` and `set` on one key probe once.
+    recent: Cell<usize>,
+}
+
+// SAFETY: `objects::destroy` pairs this kind with this type.
+unsafe impl Body for MapBody {
+    const KIND: Kind = Kind::Map;
+}
+
+#[derive(Clone)]
+#[repr(transparent)]
+pub struct Map(Ref<MapBody>);
+
+impl Map {
+    #[inline]
+    pub fn new() -> Map {
+        Map(Ref::new(MapBody { table: UnsafeCell::default(), recent: Cell::new(0) }))
+    }
+
+    /// Lends the table to `access`, which must not use the map.
+    #[inline(always)]
+    fn with_table<R>(&self, access: impl FnOnce(&mut HashTable<Entry>) -> R) -> R {
+        // SAFETY: this is the only way to the table, and its users do not nest.
+        access(unsafe { &mut *self.0.table.get() })
+    }
+
+    #[inline(always)]
+    fn probe(&self, table: &HashTable<Entry>, key: Key<'_>) -> Option<usize> {
+        let bucket = table.find_bucket_index(hash(&key.value()), |entry| key.matches(&entry.key))?;
+        self.0.recent.set(bucket);
+        Some(bucket)
+    }
+
+    #[inline(always)]
+    fn find<'t>(&self, table: &'t mut HashTable<Entry>, key: Key<'_>) -> Option<&'t mut Entry> {
+        let recent = self.0.recent.get();
+        let is_recent = table.get_bucket(recent).is_some_and(|entry| key.matches(&entry.key));
+        let bucket = if is_recent { recent } else { self.probe(table, key)? };
+        // SAFETY: the bucket was just seen to be occupied.
+        Some(unsafe { table.get_bucket_unchecked_mut(bucket) })
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.with_table(|table| table.len())
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline]
+    pub fn has(&self, key: Key<'_>) -> bool {
+        self.with_table(|table| self.probe(table, key).is_some())
+    }
+
+    #[inline]
+    pub fn get(&self, key: Key<'_>) -> Option<Value> {
+        self.with_table(|table| Some(self.find(table, key)?.value.clone()))
+    }
+
+    #[inline]
+    pub fn set(&self, key: Key<'_>, value: Value) -> Outcome<()> {
+        let replaced = self.with_table(|table| match self.find(table, key) {
+            Some(entry) => Ok(mem::replace(&mut entry.value, value)),
+            None => insert_new(table, key, value).map(|()| Value::NULL),
+        });
+        replaced.map(drop)
+    }
+
+    pub fn remove(&self, key: Key<'_>) -> Option<Value> {
+        let removed = self.with_table(|table| {
+            let found = table.find_entry(hash(&key.value()), |entry| key.matches(&entry.key));
+            Some(found.ok()?.remove().0)
+        });
+        removed.map(|entry| entry.value)
+    }
+
+    pub fn clear(&self) {
+        drop(self.with_table(mem::take));
+    }
+
+    /// The keys, as text, with their values, in code point order.
+    pub fn sorted_entries(&self) -> Outcome<Vec<(Str, Value)>> {
+        let mut entries = Vec::new();
+        entries.try_reserve_exact(self.len())?;
+        self.with_table(|table| {
+            table.iter().try_for_each(|entry| {
+                pool::check_memory()?;
+                let key = entry.key.clone().into_str().or_else(|key| Str::from_int(key.payload() as i64))?;
+                entries.push((key, entry.value.clone()));
+                Outcome::Ok(())
+            })
+        })?;
+        entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        Ok(entries)
+    }
+}
+
+#[inline(never)]
+fn insert_new(table: &mut HashTable<Entry>, key: Key<'_>, value: Value) -> Outcome<()> {
+    let rehash = |entry: &Entry| hash(&entry.key);
+    table.try_reserve(1, rehash).map_err(|_| Failure::OUT_OF_MEMORY)?;
+    let key = Value::clone(&key.value());
+    table.insert_unique(hash(&key), Entry { key, value }, rehash);
+    Ok(())
+}
+
+impl Default for Map {
+    fn default() -> Map {
+        Map::new()
+    }
+}

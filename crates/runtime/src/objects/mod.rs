@@ -1,0 +1,66 @@
+//! The kinds of heap object, each behind a safe one-word handle.
+
+pub(crate) mod array;
+mod error;
+mod instance;
+mod library;
+mod map;
+pub(crate) mod record;
+pub(crate) mod string;
+mod weak;
+
+use std::ptr::{self, NonNull};
+
+pub use array::{Array, ElementKind};
+pub use error::ErrorBox;
+pub(crate) use error::UnknownMethod;
+pub(crate) use instance::DEAD;
+pub use instance::Instance;
+pub(crate) use library::{Library, State};
+pub use map::{Key, Map};
+pub use record::{Closure, EnumValue, Future, MAX_SLOTS, VarCell};
+pub use string::{Str, Text};
+pub use weak::Weak;
+
+use crate::Value;
+use crate::heap::{Flag, Header, Kind, Object, Ref};
+
+/// Drops an object's contents and frees it.
+///
+/// # Safety
+/// No reference to the object may be left.
+#[inline(always)]
+pub(crate) unsafe fn destroy(header: NonNull<Header>) {
+    // SAFETY: the kind says which layout follows the header.
+    unsafe {
+        if header.as_ref().has(Flag::WeaklyHeld) {
+            weak::forget_target(header);
+        }
+        match header.as_ref().kind {
+            Kind::String => string::destroy(header),
+            Kind::Instance => instance::destroy(header),
+            Kind::Closure | Kind::Cell | Kind::Enum | Kind::Future => record::destroy(header),
+            Kind::Array => array::destroy(header),
+            Kind::Map => Ref::<map::MapBody>::destroy(header),
+            Kind::Weak => Ref::<weak::WeakBody>::destroy(header),
+            Kind::Error => Ref::<error::ErrorBody>::destroy(header),
+            Kind::Library => Ref::<library::LibraryBody>::destroy(header),
+            Kind::TextBuffer => Ref::<string::Buffer>::destroy(header),
+        }
+    }
+}
+
+/// Empties the object if it is one that can close a cycle.
+pub(crate) fn empty(object: &Object) {
+    let handle = ptr::from_ref(object);
+    // SAFETY: each handle is a transparent `Object` of its kind.
+    unsafe {
+        match object.header().kind {
+            Kind::Array => (*handle.cast::<Array>()).clear(),
+            Kind::Map => (*handle.cast::<Map>()).clear(),
+            Kind::Instance => (*handle.cast::<Instance>()).clear(),
+            Kind::Cell => (*handle.cast::<VarCell>()).set(Value::NULL),
+            _ => {}
+        }
+    }
+}

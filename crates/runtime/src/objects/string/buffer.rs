@@ -1,0 +1,138 @@
+//! The bytes behind long strings, and the index that finds a code point in them.
+
+use std::cell::{Cell, RefCell};
+use std::ptr::NonNull;
+use std::slice;
+
+use crate::heap::{Body, Kind, Ref, pool};
+use crate::{Failure, Outcome};
+
+/// The number of code points from one breadcrumb to the next.
+const STRIDE: usize = 32;
+
+/// A place in UTF-8 text.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Position {
+    pub(super) char: usize,
+    pub(super) byte: usize,
+}
+
+impl Position {
+    /// Walks to code point `target` of `bytes`, which may be the end.
+    #[inline]
+    pub(super) fn seek(mut self, bytes: &[u8], target: usize) -> Position {
+        while self.char < target {
+            self.byte += bytes[self.byte].leading_ones().max(1) as usize;
+            self.char += 1;
+        }
+        while self.char > target {
+            self.byte -= 1;
+            self.char -= usize::from(bytes[self.byte].leading_ones() != 1);
+        }
+        self
+    }
+}
+
+/// UTF-8 text that grows at its end only, so that views of it and the index stay valid.
+pub(crate) struct Buffer {
+    data: NonNull<u8>,
+    capacity: usize,
+    used: Cell<usize>,
+    /// The last position looked up, from which a scan goes on.
+    cursor: Cell<Position>,
+    /// Entry `n` is the offset of code point `(n + 1) * STRIDE`. Built as far as needed.
+    breadcrumbs: RefCell<Vec<u32>>,
+}
+
+// SAFETY: `objects::destroy` pairs this kind with this type.
+unsafe impl Body for Buffer {
+    const KIND: Kind = Kind::TextBuffer;
+}
+
+impl Buffer {
+    /// The caller must fill the first `used` bytes.
+    pub(super) fn new(used: usize, capacity: usize) -> Outcome<Ref<Buffer>> {
+        let capacity = capacity.max(used).min(u32::MAX as usize);
+        if capacity < used {
+            return Err(Failure::OUT_OF_MEMORY);
+        }
+        Ok(Ref::new(Buffer {
+            data: pool::allocate_block(capacity)?,
+            capacity,
+            used: Cell::new(used),
+            cursor: Cell::default(),
+            breadcrumbs: RefCell::default(),
+        }))
+    }
+
+    pub(super) fn data(&self) -> NonNull<u8> {
+        self.data
+    }
+
+    pub(super) fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    pub(super) fn used(&self) -> usize {
+        self.used.get()
+    }
+
+    pub(super) fn offset_of(&self, byte: NonNull<u8>) -> usize {
+        byte.addr().get() - self.data.addr().get()
+    }
+
+    /// Gives false if there is no room.
+    #[inline]
+    pub(super) fn try_push(&self, text: &str) -> bool {
+        let used = self.used.get();
+        let fits = text.len() <= self.capacity - used;
+        if fits {
+            // SAFETY: there is room, and no view covers the unused part.
+            unsafe { self.data.add(used).as_ptr().copy_from_nonoverlapping(text.as_ptr(), text.len()) };
+            self.used.set(used + text.len());
+        }
+        fits
+    }
+
+    /// # Safety
+    /// `end` must be a position in the used part, and no view may reach past it.
+    pub(super) unsafe fn truncate(&self, end: Position) {
+        self.used.set(end.byte);
+        self.breadcrumbs.borrow_mut().truncate(end.char / STRIDE);
+        if self.cursor.get().char > end.char {
+            self.cursor.set(end);
+        }
+    }
+
+    /// The offset of code point `target`, in amortised constant time.
+    pub(super) fn byte_offset(&self, target: usize) -> usize {
+        // SAFETY: the used part is initialised.
+        let bytes = unsafe { slice::from_raw_parts(self.data.as_ptr(), self.used.get()) };
+        let mut from = self.cursor.get();
+        if from.char.abs_diff(target) > STRIDE / 2 {
+            from = self.breadcrumb(bytes, target / STRIDE);
+        }
+        self.cursor.set(from.seek(bytes, target));
+        self.cursor.get().byte
+    }
+
+    fn breadcrumb(&self, bytes: &[u8], index: usize) -> Position {
+        let at = |crumbs: &[u32], index: usize| Position {
+            char: index * STRIDE,
+            byte: index.checked_sub(1).map_or(0, |entry| crumbs[entry] as usize),
+        };
+        let mut crumbs = self.breadcrumbs.borrow_mut();
+        while crumbs.len() < index {
+            let last = at(&crumbs, crumbs.len());
+            crumbs.push(last.seek(bytes, last.char + STRIDE).byte as u32);
+        }
+        at(&crumbs, index)
+    }
+}
+
+impl Drop for Buffer {
+    fn drop(&mut self) {
+        // SAFETY: `new` allocated this block, and no view is left.
+        unsafe { pool::free_block(self.data, self.capacity) }
+    }
+}

@@ -1,0 +1,105 @@
+//! Taking parts of strings by code point.
+
+use super::buffer::Position;
+use super::{MAX_INLINE, MAX_SHORT, Str};
+use crate::Outcome;
+
+/// A part may share a buffer that is at most this many times its size.
+const MAX_PINNED: usize = 4;
+
+impl Str {
+    /// Code point `index` as a string, which is empty if there is none.
+    #[inline(always)]
+    pub fn char_at(&self, index: i64) -> Str {
+        match self.ascii_at(index as usize) {
+            Some(byte) => Str::short(u64::from(byte) << 56, 1, 1),
+            None => self.decode_at(index as usize).map_or(Str::EMPTY, Str::from_char),
+        }
+    }
+
+    /// -1 if `index` is out of range.
+    #[inline(always)]
+    pub fn char_code_at(&self, index: i64) -> i64 {
+        match self.ascii_at(index as usize) {
+            Some(byte) => byte.into(),
+            None => self.decode_at(index as usize).map_or(-1, |ch| u32::from(ch).into()),
+        }
+    }
+
+    #[inline(always)]
+    fn ascii_at(&self, index: usize) -> Option<u8> {
+        match self.head() {
+            Some(head) => head.bytes().get(index).copied().filter(|_| head.byte_len == head.char_len),
+            None => (index < self.len() && self.is_ascii()).then(|| (self.0 << (8 * index) >> 56) as u8),
+        }
+    }
+
+    #[inline(never)]
+    fn decode_at(&self, index: usize) -> Option<char> {
+        if index < self.len() { self.text()[self.byte_offset(index)..].chars().next() } else { None }
+    }
+
+    /// Both bounds are clamped.
+    #[inline(always)]
+    pub fn substring(&self, start: i64, end: i64) -> Outcome<Str> {
+        if end == start.wrapping_add(1) { Ok(self.char_at(start)) } else { self.substring_slow(start, end) }
+    }
+
+    #[inline(never)]
+    fn substring_slow(&self, start: i64, end: i64) -> Outcome<Str> {
+        let (start, end) = (start.max(0) as usize, (end.max(0) as usize).min(self.len()));
+        if start >= end {
+            return Ok(Str::EMPTY);
+        }
+        let bytes = self.byte_offset(start)..self.byte_offset(end);
+        let (len, chars) = (bytes.len(), end - start);
+        if len <= MAX_SHORT {
+            return Ok(Str::short(self.bits_from(bytes.start) & !(u64::MAX >> (8 * len)), len, chars));
+        }
+        if len == self.byte_len() {
+            return Ok(self.clone());
+        }
+        match self.as_view() {
+            Some(view) if len > MAX_INLINE && len * MAX_PINNED >= view.buffer.capacity() => {
+                // SAFETY: the offset is within this view.
+                let data = unsafe { view.head.data.add(bytes.start) };
+                Ok(Str::view(view.buffer.clone(), data, view.first_char as usize + start, len, chars))
+            }
+            _ => Str::from_parts([&self.text()[bytes]], len, chars, len),
+        }
+    }
+
+    /// A word whose top bytes are those from `offset` on.
+    #[inline(always)]
+    fn bits_from(&self, offset: usize) -> u64 {
+        let Some(head) = self.head() else { return self.0 << (8 * offset) };
+        // A long string has at least eight bytes, so one load near the end will do.
+        let start = offset.min(head.bytes().len() - 8);
+        let window = head.bytes()[start..].first_chunk().expect("eight bytes are left");
+        u64::from_be_bytes(*window) << (8 * (offset - start))
+    }
+
+    /// The offset of code point `index`, which must be at most the length.
+    #[inline(always)]
+    pub(super) fn byte_offset(&self, index: usize) -> usize {
+        if self.is_ascii() { index } else { self.seek(index) }
+    }
+
+    fn seek(&self, index: usize) -> usize {
+        if index == 0 || index == self.len() {
+            return if index == 0 { 0 } else { self.byte_len() };
+        }
+        if let Some(view) = self.as_view() {
+            let offset = view.buffer.byte_offset(view.first_char as usize + index);
+            return offset - view.buffer.offset_of(view.head.data);
+        }
+        let Some(head) = self.head() else {
+            return Position::default().seek(&self.0.to_be_bytes(), index).byte;
+        };
+        let [char, byte] = head.header.extra.get().to_le_bytes().map(usize::from);
+        let from = if index < char / 2 { Position::default() } else { Position { char, byte } };
+        let found = from.seek(head.bytes(), index);
+        head.header.extra.set(u16::from_le_bytes([found.char as u8, found.byte as u8]));
+        found.byte
+    }
+}

@@ -1,0 +1,127 @@
+//! Reading and writing fields and properties.
+
+use crate::builtins::{self, Owner};
+use crate::class::Member;
+use crate::{Closure, ErrorKind, FunctionId, Instance, Key, Outcome, Runtime, Stop, Str, Symbol, Tag, Value};
+
+/// The states of a `once` property after its first read. Before that, the slot is null.
+const COMPUTING: i64 = 0;
+const COMPUTED: i64 = 1;
+const FAILED: i64 = 2;
+
+impl Runtime {
+    /// `owner.name`
+    pub fn get_field(&mut self, owner: &Value, name: Symbol) -> Outcome {
+        if let Some(value) = self.stored_field(owner, name)? {
+            return Ok(value);
+        }
+        let is_own_method = owner
+            .as_instance()
+            .is_some_and(|instance| self.class(instance.class()).methods.contains_key(&name));
+        let is_method = is_own_method || builtins::is_bindable(Owner::of(owner), name);
+        Ok(is_method.then(|| Closure::bind(owner.clone(), name)).into())
+    }
+
+    /// `owner.name = value`
+    pub fn set_field(&mut self, owner: &Value, name: Symbol, value: Value) -> Outcome<()> {
+        if let Some(map) = owner.as_map() {
+            return map.set(Key::string(self.symbol_text(name)), value);
+        }
+        let Some(instance) = owner.as_instance() else {
+            let message =
+                format!("cannot set the field `{}` of {}", self.symbol_text(name), self.describe_type(owner));
+            return Err(self.raise(ErrorKind::TypeError, message));
+        };
+        self.check_alive(instance)?;
+        let problem = match self.class(instance.class()).members.get(&name) {
+            None => return instance.dynamic_fields_or_new().set(Key::string(self.symbol_text(name)), value),
+            Some(Member::Computed(_) | Member::Once { .. }) => {
+                "is a property, and cannot be assigned".to_owned()
+            }
+            Some(Member::WeakField(_)) if !matches!(value.tag(), Tag::Weak | Tag::Null) => {
+                format!("is weak, so it takes a weak reference or null, not {}", self.describe_type(&value))
+            }
+            Some(&(Member::Field(slot) | Member::WeakField(slot))) => {
+                instance.set(slot, value);
+                return Ok(());
+            }
+            Some(&Member::ShadowingField { slot, is_written }) => {
+                instance.set(slot, value);
+                instance.set(is_written, true.into());
+                return Ok(());
+            }
+        };
+        let message = format!("`{}.{}` {problem}", self.type_name(owner), self.symbol_text(name));
+        Err(self.raise(ErrorKind::TypeError, message))
+    }
+
+    /// The value of a field, key or property, if `owner` has it.
+    pub(crate) fn stored_field(&mut self, owner: &Value, name: Symbol) -> Outcome<Option<Value>> {
+        if let Some(instance) = owner.as_instance() {
+            self.check_alive(instance)?;
+            return Ok(match self.class(instance.class()).members.get(&name).copied() {
+                Some(Member::Field(slot) | Member::WeakField(slot)) => Some(instance.get(slot)),
+                Some(Member::ShadowingField { slot, is_written }) => {
+                    instance.get(is_written).is_truthy().then(|| instance.get(slot))
+                }
+                Some(Member::Computed(function)) => Some(self.call_function(function, owner, &[])?),
+                Some(Member::Once { function, state }) => {
+                    Some(self.read_once(instance, name, function, state)?)
+                }
+                None => dynamic_field(instance, self.symbol_text(name)),
+            });
+        }
+        if owner.is_null() {
+            let message = format!("cannot read the field `{}` of null", self.symbol_text(name));
+            return Err(self.raise(ErrorKind::TypeError, message));
+        }
+        Ok(match (owner.as_error(), name) {
+            (Some(error), Symbol::KIND) => Some(Str::new(error.kind().name())?.into()),
+            (Some(error), Symbol::MESSAGE) => Some(error.message().clone().into()),
+            _ => owner.as_map().and_then(|map| map.get(Key::string(self.symbol_text(name)))),
+        })
+    }
+
+    /// `instance.getField(name)`. Computed names are not interned, since there is no end to them.
+    pub(crate) fn get_field_by_text(&mut self, instance: &Instance, name: &Str) -> Outcome {
+        self.check_alive(instance)?;
+        match self.symbols.find(name) {
+            Some(name) => self.stored_field(&instance.clone().into(), name).map(Value::from),
+            None => Ok(dynamic_field(instance, name).into()),
+        }
+    }
+
+    /// `instance.setField(name, value)`
+    pub(crate) fn set_field_by_text(&mut self, instance: &Instance, name: &Str, value: Value) -> Outcome<()> {
+        self.check_alive(instance)?;
+        match self.symbols.find(name) {
+            Some(name) => self.set_field(&instance.clone().into(), name, value),
+            None => instance.dynamic_fields_or_new().set(Key::string(name), value),
+        }
+    }
+
+    fn read_once(&mut self, instance: &Instance, name: Symbol, function: FunctionId, state: u32) -> Outcome {
+        if instance.get(state).is_null() {
+            instance.set(state, COMPUTING.into());
+            let (reached, outcome) = match self.call_function(function, &instance.clone().into(), &[]) {
+                Ok(value) => (COMPUTED, value),
+                Err(failure) => (FAILED, self.catch().ok_or(failure)?.into()),
+            };
+            instance.set(state, reached.into());
+            instance.set(state + 1, outcome);
+        }
+        let outcome = instance.get(state + 1);
+        match (instance.get(state).as_int(), outcome.as_error()) {
+            (Some(COMPUTED), _) => Ok(outcome),
+            (Some(FAILED), Some(error)) => Err(self.stop(Stop::Error(error.clone()))),
+            _ => {
+                let message = format!("the property `{}` depends on itself", self.symbol_text(name));
+                Err(self.raise(ErrorKind::StateError, message))
+            }
+        }
+    }
+}
+
+fn dynamic_field(instance: &Instance, name: &Str) -> Option<Value> {
+    instance.dynamic_fields()?.get(Key::string(name))
+}

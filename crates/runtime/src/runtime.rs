@@ -1,0 +1,157 @@
+//! The state of one run, and the way back into the program's code.
+
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use rustc_hash::FxHashMap;
+
+use crate::builtins::{self, Owner};
+use crate::class::Class;
+use crate::failure::Pending;
+use crate::heap::{Lease, live_objects, pool};
+use crate::objects::{Library, State};
+use crate::symbol::Symbols;
+use crate::{Failure, FunctionId, Host, Outcome, Stop, Str, Value, VariantSpec};
+
+/// Runs the program's functions. Calls nest: the runtime calls back while serving the engine.
+pub trait Engine {
+    /// `this` is the receiver of a method or property, or the closure being called. There may be
+    /// fewer `args` than parameters, and then the rest are null.
+    fn call(&self, runtime: &mut Runtime, function: FunctionId, this: &Value, args: &[Value]) -> Outcome;
+}
+
+/// One run of a program. Dropping a thread's last runtime frees its heap, cycles included.
+pub struct Runtime {
+    engine: Rc<dyn Engine>,
+    globals: Vec<Value>,
+    shared_instances: Vec<Value>,
+    shared_boxes: FxHashMap<Owner, Value>,
+    stack_limit: usize,
+    pub(crate) host: Host,
+    pub(crate) output: Vec<u8>,
+    pub(crate) symbols: Symbols,
+    pub(crate) classes: Vec<Class>,
+    pub(crate) variants: Vec<VariantSpec>,
+    pub(crate) pending: Pending,
+    /// What `env.set` has set. The process's own environment is shared with other runs.
+    pub(crate) environment: FxHashMap<Str, Str>,
+    pub(crate) used_world: bool,
+    /// Last, so that it ends after the other fields have released their values.
+    _lease: Lease,
+}
+
+#[inline(always)]
+fn stack_position() -> usize {
+    let marker = 0u8;
+    (&raw const marker).addr()
+}
+
+#[inline(always)]
+fn entry(values: &mut Vec<Value>, index: u32) -> &mut Value {
+    if index as usize >= values.len() {
+        std::hint::cold_path();
+        values.resize(index as usize + 1, Value::NULL);
+    }
+    &mut values[index as usize]
+}
+
+impl Runtime {
+    pub fn new(host: Host, engine: Rc<dyn Engine>) -> Runtime {
+        Runtime {
+            _lease: Lease::new(host.interrupt.clone()),
+            engine,
+            globals: Vec::new(),
+            shared_instances: Vec::new(),
+            shared_boxes: FxHashMap::default(),
+            stack_limit: stack_position().saturating_sub(host.stack_bytes),
+            host,
+            output: Vec::new(),
+            symbols: Symbols::new(),
+            classes: Vec::new(),
+            variants: Vec::new(),
+            pending: Pending::default(),
+            environment: FxHashMap::default(),
+            used_world: false,
+        }
+    }
+
+    /// Calls one of the program's functions through the engine.
+    pub fn call_function(&mut self, function: FunctionId, this: &Value, args: &[Value]) -> Outcome {
+        self.check_stack()?;
+        self.poll()?;
+        Rc::clone(&self.engine).call(self, function, this, args)
+    }
+
+    /// A global variable, which is null until assigned.
+    #[inline(always)]
+    pub fn global(&mut self, index: u32) -> &mut Value {
+        entry(&mut self.globals, index)
+    }
+
+    /// A box's shared instance, which is null until the engine stores it.
+    #[inline(always)]
+    pub fn shared_instance(&mut self, index: u32) -> &mut Value {
+        entry(&mut self.shared_instances, index)
+    }
+
+    /// The value of a name for which [`builtins::is_shared_box`] holds.
+    pub fn shared_box(&mut self, name: &str) -> Option<Value> {
+        let owner = builtins::shared_box_owner(name)?;
+        Some(
+            self.shared_boxes.entry(owner).or_insert_with(|| Library::new(owner, State::None).into()).clone(),
+        )
+    }
+
+    /// Whether the program used a World built-in other than printing, so that it cannot be replayed.
+    pub fn used_world(&self) -> bool {
+        self.used_world
+    }
+
+    /// The flag that `poll` reads. An engine may read it directly, and call `poll` once it is set.
+    pub fn interrupt_flag(&self) -> &Arc<AtomicBool> {
+        &self.host.interrupt
+    }
+
+    /// Fails if the run was interrupted or memory has run out. Engines must poll on every loop
+    /// round and call, because allocating an object reports exhaustion in no other way.
+    #[inline(always)]
+    pub fn poll(&mut self) -> Outcome<()> {
+        if self.host.interrupt.load(Ordering::Relaxed) { Err(self.interrupted()) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn interrupted(&mut self) -> Failure {
+        self.stop(if pool::check_memory().is_ok() { Stop::Interrupted } else { Stop::OutOfMemory })
+    }
+
+    /// The lowest address that the native stack may reach.
+    pub fn stack_limit(&self) -> usize {
+        self.stack_limit
+    }
+
+    #[inline(always)]
+    pub fn check_stack(&mut self) -> Outcome<()> {
+        if stack_position() < self.stack_limit { Err(self.stop(Stop::StackOverflow)) } else { Ok(()) }
+    }
+
+    /// Ends the run, and counts the objects that are still alive: those in cycles, those held from
+    /// outside (as by an engine that has another owner), and leaks.
+    pub fn count_survivors(self) -> usize {
+        let _postponed_sweep = Lease::new(self.host.interrupt.clone());
+        drop(self);
+        live_objects()
+    }
+}
+
+impl Drop for Runtime {
+    fn drop(&mut self) {
+        if !self.output.is_empty() {
+            _ = self.flush();
+        }
+        if pool::check_memory().is_err() {
+            // The heap raised the flag, and the host may use it for another run.
+            self.host.interrupt.store(false, Ordering::Relaxed);
+        }
+    }
+}

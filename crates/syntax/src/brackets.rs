@@ -36,6 +36,8 @@ struct OpenBrace {
     /// The indentation of the statement that opened it.
     indent: usize,
     has_deeper_line: bool,
+    /// Its `}` lines up with it, so it is sound however its contents are indented.
+    is_aligned: bool,
 }
 
 /// Inserts up to `missing` empty `}` tokens where the indentation shows a block to have ended, and
@@ -45,14 +47,16 @@ pub(crate) fn close_braces(text: &str, tokens: &mut Vec<Lexeme>, missing: usize)
     let mut errors = Vec::new();
     let mut open: Vec<OpenBrace> = Vec::new();
     let mut indent = 0;
+    let closers = pair(tokens);
     for (index, &token) in tokens.iter().enumerate() {
         let previous = repaired.last().copied();
         if token.starts_line && token.kind != Eof && !previous.is_some_and(|it| continues_line(it, token)) {
-            indent = text[..token.start as usize].bytes().rev().take_while(|&byte| byte != b'\n').count();
+            indent = indentation(text, token);
             let is_head = is_function_head(&tokens[index..]);
             let has_ended = |brace: &mut OpenBrace| {
-                indent < brace.indent
-                    || indent == brace.indent && token.kind != RBrace && (brace.has_deeper_line || is_head)
+                let is_sibling =
+                    indent == brace.indent && token.kind != RBrace && (brace.has_deeper_line || is_head);
+                !brace.is_aligned && (indent < brace.indent || is_sibling)
             };
             while errors.len() < missing
                 && let Some(brace) = open.pop_if(has_ended)
@@ -66,7 +70,11 @@ pub(crate) fn close_braces(text: &str, tokens: &mut Vec<Lexeme>, missing: usize)
             }
         }
         match token.kind {
-            LBrace | PercentBrace => open.push(OpenBrace { token, indent, has_deeper_line: false }),
+            LBrace | PercentBrace => {
+                let closer = closers[index].map(|closer| tokens[closer as usize]);
+                let is_aligned = closer.is_some_and(|it| it.starts_line && indentation(text, it) == indent);
+                open.push(OpenBrace { token, indent, has_deeper_line: false, is_aligned });
+            }
             RBrace => _ = open.pop(),
             _ => {}
         }
@@ -74,6 +82,10 @@ pub(crate) fn close_braces(text: &str, tokens: &mut Vec<Lexeme>, missing: usize)
     }
     *tokens = repaired;
     errors
+}
+
+fn indentation(text: &str, first_on_line: Lexeme) -> usize {
+    text[..first_on_line.start as usize].bytes().rev().take_while(|&byte| byte != b'\n').count()
 }
 
 /// Whether a line break between two tokens lies inside an expression, where indentation is free.

@@ -119,7 +119,7 @@ pub(super) fn not_a_statement(p: &mut Parser<'_>) {
         Plus if p.nth(1).kind == Plus && increment(p) => return,
         _ => p.unexpected("a statement"),
     }
-    p.skip_token();
+    p.skip_one();
 }
 
 fn misplaced_declaration(p: &mut Parser<'_>) {

@@ -172,6 +172,7 @@ fn for_statement(p: &mut Parser<'_>, marker: Marker) {
     p.bump();
     if p.at(LParen) {
         p.error("`for` takes no parentheses", "write `for i in 0..n { … }`");
+        p.skip_one();
     } else {
         name(p);
         p.expect(InKw);

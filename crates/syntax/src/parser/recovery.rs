@@ -163,8 +163,10 @@ impl Parser<'_> {
         was_forgotten
     }
 
-    pub(crate) fn skip_token(&mut self) {
-        self.skip_to(self.position + 1, Error);
+    /// Skips one token, or a whole bracket if it opens one.
+    pub(crate) fn skip_one(&mut self) {
+        let last = self.closer_of(self.position).unwrap_or(self.position);
+        self.skip_to(last + 1, Error);
     }
 
     /// Skips at least one token, and on to the end of the line or the statement, taking brackets whole.

@@ -35,6 +35,11 @@ pub(super) fn done_texts<'t>(mut pieces: impl Iterator<Item = &'t str>) -> Outco
     done(array)
 }
 
+/// An array of Integers as the result of a built-in.
+pub(super) fn done_bytes(bytes: impl IntoIterator<Item = u8>) -> Outcome {
+    done(Array::from_values(bytes.into_iter().map(|byte| Value::int(byte.into())))?)
+}
+
 impl<'a> Call<'a> {
     #[inline(always)]
     pub(super) fn this_str(&self) -> &'a Str {
@@ -111,6 +116,27 @@ impl<'a> Call<'a> {
 
     pub(super) fn array(&mut self, index: usize) -> Outcome<&'a Array> {
         self.typed(index, "an Array", Value::as_array)
+    }
+
+    /// An array of Integers that each fit a byte.
+    pub(super) fn bytes(&mut self, index: usize) -> Outcome<Vec<u8>> {
+        let (array, mut bytes) = (self.array(index)?, Vec::new());
+        bytes.try_reserve_exact(array.len())?;
+        for element in array.iter() {
+            let Some(number) = element.as_int() else {
+                let found = self.runtime.describe_type(&element);
+                return Err(
+                    self.fail(ErrorKind::TypeError, format_args!("needs Integers as bytes, not {found}"))
+                );
+            };
+            let Ok(byte) = u8::try_from(number) else {
+                return Err(
+                    self.fail(ErrorKind::ValueError, format_args!("needs bytes from 0 to 255, not {number}"))
+                );
+            };
+            bytes.push(byte);
+        }
+        Ok(bytes)
     }
 
     /// A String, or the text of a number or Bool.

@@ -13,11 +13,18 @@ use crate::{Str, Value};
 
 pub(crate) enum State {
     None,
-    Result { is_ok: bool, payload: Value },
-    File { file: RefCell<Option<File>>, path: RefCell<Str> },
+    Result {
+        is_ok: bool,
+        payload: Value,
+    },
+    File {
+        file: RefCell<Option<File>>,
+        path: RefCell<Str>,
+    },
     Timer(Cell<Instant>),
     Random(Cell<u64>),
-    JsonDoc { root: RefCell<Value>, error: RefCell<Str> },
+    /// The last text's value, or what was wrong with it.
+    JsonDoc(RefCell<Result<Value, String>>),
     JsonNode(Value),
     Regex(RefCell<Option<Regex>>),
     Buffer(RefCell<VecDeque<u8>>),

@@ -1,0 +1,116 @@
+//! `BufferBox`.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use super::call::{Call, done, done_bytes};
+use super::{Builtin, Owner, Type};
+use crate::objects::{Library, State};
+use crate::{ErrorKind, Outcome, Value};
+use Owner::{Buffer, Constructor};
+
+const WRITE: &str = "Adds a number at the end, low byte first, and gives the new length.";
+const READ: &str = "The number that starts at a byte offset, low byte first.";
+
+#[rustfmt::skip]
+pub(super) static TABLE: &[Builtin] = &[
+    Constructor.define(&["BufferBox"], &[], Type::Library(Buffer),
+        "An empty sequence of bytes.",
+        |_| done(Library::new(Buffer, State::Buffer(RefCell::default())))),
+    Buffer.define(&["length", "len", "size"], &[], Type::Int,
+        "The number of bytes.",
+        |c| done(this(c).borrow().len())),
+    Buffer.define(&["clear"], &[], Type::Null,
+        "Removes every byte.",
+        |c| { this(c).take(); done(()) }),
+    Buffer.define(&["write"], &["bytes"], Type::Int,
+        "Adds an array of bytes at the end, and gives the new length.",
+        |c| c.bytes(0).and_then(|bytes| extend(c, &bytes))),
+    Buffer.define(&["append"], &["buffer"], Type::Int,
+        "Adds the bytes of a buffer at the end, and gives the new length.",
+        |c| c.typed(0, "a BufferBox", bytes_of).and_then(|other| extend(c, &copy(other, 0..usize::MAX)?))),
+    Buffer.define(&["readAll"], &[], Type::Array,
+        "An array of the bytes, which stay in the buffer.",
+        |c| done_bytes(this(c).borrow().iter().copied())),
+    Buffer.define(&["read"], &["count"], Type::Array,
+        "Takes up to `count` bytes off the front, as an array.",
+        take_front),
+    Buffer.define(&["slice"], &["start", "end"], Type::Library(Buffer),
+        "A copy of the bytes from `start` up to `end`.",
+        |c| done(Library::new(Buffer, State::Buffer(RefCell::new(copy(this(c), c.range()?)?.into()))))),
+    Buffer.define(&["writeU8"], &["value"], Type::Int, WRITE, write_unsigned::<1>),
+    Buffer.define(&["writeU16"], &["value"], Type::Int, WRITE, write_unsigned::<2>),
+    Buffer.define(&["writeU32"], &["value"], Type::Int, WRITE, write_unsigned::<4>),
+    Buffer.define(&["writeU64"], &["value"], Type::Int, WRITE, write_unsigned::<8>),
+    Buffer.define(&["writeF32"], &["value"], Type::Int, WRITE, |c| c.float(0).and_then(|x| extend(c, &(x as f32).to_le_bytes()))),
+    Buffer.define(&["writeF64"], &["value"], Type::Int, WRITE, |c| c.float(0).and_then(|x| extend(c, &x.to_le_bytes()))),
+    Buffer.define(&["readU8"], &["offset"], Type::Int, READ, read_unsigned::<1>),
+    Buffer.define(&["readU16"], &["offset"], Type::Int, READ, read_unsigned::<2>),
+    Buffer.define(&["readU32"], &["offset"], Type::Int, READ, read_unsigned::<4>),
+    Buffer.define(&["readU64"], &["offset"], Type::Int, READ, read_unsigned::<8>),
+    Buffer.define(&["readF32"], &["offset"], Type::Float, READ, |c| done(f64::from(f32::from_bits(read(c, 4)? as u32)))),
+    Buffer.define(&["readF64"], &["offset"], Type::Float, READ, |c| done(f64::from_bits(read(c, 8)?))),
+];
+
+type Bytes = RefCell<VecDeque<u8>>;
+
+fn bytes_of(value: &Value) -> Option<&Bytes> {
+    match value.as_library()?.state() {
+        State::Buffer(bytes) => Some(bytes),
+        _ => None,
+    }
+}
+
+fn this<'a>(c: &Call<'a>) -> &'a Bytes {
+    c.this_as(bytes_of)
+}
+
+/// The bytes in `range` that exist.
+fn copy(bytes: &Bytes, range: Range<usize>) -> Outcome<Vec<u8>> {
+    let (bytes, mut copy) = (bytes.borrow(), Vec::new());
+    let end = range.end.min(bytes.len());
+    let wanted = bytes.range(range.start.min(end)..end);
+    copy.try_reserve_exact(wanted.len())?;
+    copy.extend(wanted);
+    Ok(copy)
+}
+
+fn extend(c: &Call<'_>, added: &[u8]) -> Outcome {
+    let mut bytes = this(c).borrow_mut();
+    bytes.try_reserve(added.len())?;
+    bytes.extend(added);
+    done(bytes.len())
+}
+
+fn take_front(c: &mut Call<'_>) -> Outcome {
+    let count = (c.int(0)?.max(0) as usize).min(this(c).borrow().len());
+    done_bytes(this(c).borrow_mut().drain(..count))
+}
+
+fn write_unsigned<const WIDTH: usize>(c: &mut Call<'_>) -> Outcome {
+    let (value, most) = (c.int(0)?, i64::try_from(u64::MAX >> (64 - 8 * WIDTH)).unwrap_or(i64::MAX));
+    if !(0..=most).contains(&value) {
+        return Err(
+            c.fail(ErrorKind::ValueError, format_args!("needs a value from 0 to {most}, not {value}"))
+        );
+    }
+    extend(c, &value.to_le_bytes()[..WIDTH])
+}
+
+fn read_unsigned<const WIDTH: usize>(c: &mut Call<'_>) -> Outcome {
+    let value = read(c, WIDTH)?;
+    i64::try_from(value).map(Value::int).map_err(|_| {
+        c.fail(ErrorKind::ValueError, format_args!("found {value}, which is too large for an Integer"))
+    })
+}
+
+/// `width` bytes at the offset in the first argument, as a little-endian number.
+fn read(c: &mut Call<'_>, width: usize) -> Outcome<u64> {
+    let (offset, bytes) = (c.int(0)?, this(c).borrow());
+    let Some(start) = usize::try_from(offset).ok().filter(|start| start + width <= bytes.len()) else {
+        let problem = format_args!("cannot read at offset {offset} of a buffer of length {}", bytes.len());
+        return Err(c.fail(ErrorKind::IndexError, problem));
+    };
+    Ok(bytes.range(start..start + width).rev().fold(0, |number, &byte| number << 8 | u64::from(byte)))
+}

@@ -1,0 +1,225 @@
+//! Reading and writing JSON.
+
+use std::cell::RefCell;
+use std::io;
+
+use json_event_parser::{JsonEvent, SliceJsonParser, WriterJsonSerializer};
+
+use super::call::{Call, done, done_text};
+use super::{Builtin, Owner, Type};
+use crate::heap::{Flag, pool};
+use crate::objects::{Library, State};
+use crate::{Array, ErrorKind, Failure, Key, Map, Outcome, Runtime, Str, Tag, Value};
+use Owner::{Constructor, Function, JsonDoc, JsonNode};
+
+const TO_JSON: &str = "The same as `JSON.stringify`.";
+
+#[rustfmt::skip]
+pub(super) static TABLE: &[Builtin] = &[
+    Function.define(&["JSON.parse"], &["text"], Type::Any,
+        "The value that a JSON text describes. Bad JSON raises a `ValueError`.",
+        |c| parse(&c.string(0)?)?.map_err(|problem| c.runtime.raise(ErrorKind::ValueError, problem))),
+    Function.define(&["JSON.stringify"], &["value"], Type::String,
+        "JSON without spaces, with keys in order. It takes maps, arrays, Strings, finite numbers, Bools and null.",
+        |c| stringify(c.runtime, &c.args[0])),
+    Owner::String.define(&["stringify"], &[], Type::String, TO_JSON, |c| stringify(c.runtime, c.this)),
+    Owner::Array.define(&["toJSON", "toJson"], &[], Type::String, TO_JSON, |c| stringify(c.runtime, c.this)),
+    Owner::Map.define(&["toJSON", "toJson"], &[], Type::String, TO_JSON, |c| stringify(c.runtime, c.this)),
+
+    Constructor.define(&["JsonDocBox"], &[], Type::Library(JsonDoc),
+        "A JSON reader that records a problem where `JSON.parse` raises one.",
+        |_| done(Library::new(JsonDoc, State::JsonDoc(Ok(Value::NULL).into())))),
+    JsonDoc.define(&["parse"], &["text"], Type::Null,
+        "Reads a JSON text, replacing the earlier one.",
+        |c| { *document(c).borrow_mut() = parse(&c.string(0)?)?; done(()) }),
+    JsonDoc.define(&["error"], &[], Type::String,
+        "What was wrong with the last text, or the empty string.",
+        |c| done_text(document(c).borrow().as_ref().err().map_or("", String::as_str))),
+    JsonDoc.define(&["root"], &[], Type::Library(JsonNode),
+        "The node for the whole text, which is a null node if it was bad.",
+        |c| node(document(c).borrow().as_ref().ok().cloned())),
+    JsonNode.define(&["kind"], &[], Type::String,
+        "One of `null`, `bool`, `int`, `real`, `string`, `array` and `object`.",
+        |c| done_text(kind(content(c)))),
+    JsonNode.define(&["get"], &["key"], Type::Library(JsonNode),
+        "An object's member, or a null node.",
+        |c| c.string(0).and_then(|key| node(content(c).as_map().and_then(|map| map.get(Key::string(&key)))))),
+    JsonNode.define(&["at"], &["index"], Type::Library(JsonNode),
+        "An array's element, or a null node.",
+        |c| c.int(0).and_then(|index| node(content(c).as_array().map(|array| array.get(index))))),
+    JsonNode.define(&["size"], &[], Type::Int,
+        "The number of elements or members; 0 for other kinds.",
+        |c| done(content(c).as_array().map(Array::len).or(content(c).as_map().map(Map::len)).unwrap_or(0))),
+    JsonNode.define(&["str"], &[], Type::String,
+        "A string node's text; empty for other kinds.",
+        |c| done(content(c).as_str().cloned().unwrap_or_default())),
+    JsonNode.define(&["int"], &[], Type::Int,
+        "An int node's value; 0 for other kinds.",
+        |c| done(content(c).as_int().unwrap_or(0))),
+    JsonNode.define(&["bool"], &[], Type::Bool,
+        "A bool node's value; false for other kinds.",
+        |c| done(content(c).as_bool().unwrap_or(false))),
+];
+
+fn document<'a>(c: &Call<'a>) -> &'a RefCell<Result<Value, String>> {
+    let State::JsonDoc(document) = c.state() else { unreachable!() };
+    document
+}
+
+fn content<'a>(c: &Call<'a>) -> &'a Value {
+    let State::JsonNode(content) = c.state() else { unreachable!() };
+    content
+}
+
+fn node(content: Option<Value>) -> Outcome {
+    done(Library::new(JsonNode, State::JsonNode(content.into())))
+}
+
+fn kind(content: &Value) -> &'static str {
+    match content.tag() {
+        Tag::Bool => "bool",
+        Tag::Int => "int",
+        Tag::Float => "real",
+        Tag::ShortString | Tag::String => "string",
+        Tag::Array => "array",
+        Tag::Map => "object",
+        _ => "null",
+    }
+}
+
+/// Gives the value, or what is wrong with the text.
+fn parse(source: &Str) -> Outcome<Result<Value, String>> {
+    let source = source.text();
+    // Unfinished arrays and maps, each with the key that it will be stored under.
+    let mut open: Vec<(Value, Str)> = Vec::new();
+    let (mut root, mut key) = (Value::NULL, Str::EMPTY);
+    for event in SliceJsonParser::new(source.as_bytes()) {
+        pool::check_memory()?;
+        let value = match event {
+            Err(error) => {
+                let (line, problem) = (error.location().start.line + 1, error.message());
+                return Ok(Err(format!("bad JSON on line {line}: {problem}")));
+            }
+            Ok(JsonEvent::ObjectKey(text)) => {
+                key = Str::new(&text)?;
+                continue;
+            }
+            Ok(start @ (JsonEvent::StartArray | JsonEvent::StartObject)) => {
+                let container =
+                    if start == JsonEvent::StartArray { Array::new().into() } else { Map::new().into() };
+                open.push((container, key.clone()));
+                continue;
+            }
+            Ok(JsonEvent::EndArray | JsonEvent::EndObject) => {
+                let container;
+                (container, key) = open.pop().expect("the parser pairs brackets");
+                container
+            }
+            Ok(JsonEvent::Null) => Value::NULL,
+            Ok(JsonEvent::Boolean(truth)) => truth.into(),
+            Ok(JsonEvent::String(text)) => Str::new(&text)?.into(),
+            Ok(JsonEvent::Number(text)) => {
+                text.parse().map_or_else(|_| text.parse::<f64>().ok().into(), Value::int)
+            }
+        };
+        match open.last().map(|(parent, _)| (parent.as_array(), parent.as_map())) {
+            Some((Some(array), _)) => array.push(value)?,
+            Some((_, Some(map))) => map.set(Key::string(&key), value)?,
+            _ => root = value,
+        }
+    }
+    Ok(Ok(root))
+}
+
+/// Bytes in memory. Writing fails, where a `Vec` would abort, if they do not fit.
+#[derive(Default)]
+struct Output(Vec<u8>);
+
+impl io::Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.try_reserve(bytes.len())?;
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+struct Encoder<'a> {
+    runtime: &'a mut Runtime,
+    serializer: WriterJsonSerializer<&'a mut Output>,
+}
+
+fn stringify(runtime: &mut Runtime, value: &Value) -> Outcome {
+    let mut output = Output::default();
+    Encoder { runtime, serializer: WriterJsonSerializer::new(&mut output) }.value(value)?;
+    done_text(str::from_utf8(&output.0).expect("JSON is UTF-8"))
+}
+
+impl Encoder<'_> {
+    fn emit(&mut self, event: JsonEvent<'_>) -> Outcome<()> {
+        self.serializer.serialize_event(event).map_err(|_| Failure::OUT_OF_MEMORY)
+    }
+
+    fn value(&mut self, value: &Value) -> Outcome<()> {
+        let Some(container) = value.as_object().filter(|_| matches!(value.tag(), Tag::Array | Tag::Map))
+        else {
+            return self.scalar(value);
+        };
+        self.runtime.check_stack()?;
+        self.runtime.poll()?;
+        if container.header().has(Flag::BeingEncoded) {
+            return Err(self
+                .runtime
+                .raise(ErrorKind::ValueError, "JSON cannot hold a value that contains itself"));
+        }
+        container.header().set(Flag::BeingEncoded, true);
+        let written = match value.as_array() {
+            Some(array) => self.array(array),
+            None => value.as_map().map_or(Ok(()), |map| self.map(map)),
+        };
+        container.header().set(Flag::BeingEncoded, false);
+        written
+    }
+
+    fn array(&mut self, array: &Array) -> Outcome<()> {
+        self.emit(JsonEvent::StartArray)?;
+        for element in array.iter() {
+            self.value(&element)?;
+        }
+        self.emit(JsonEvent::EndArray)
+    }
+
+    fn map(&mut self, map: &Map) -> Outcome<()> {
+        self.emit(JsonEvent::StartObject)?;
+        for (key, value) in map.sorted_entries()? {
+            self.emit(JsonEvent::ObjectKey((*key.text()).into()))?;
+            self.value(&value)?;
+        }
+        self.emit(JsonEvent::EndObject)
+    }
+
+    #[inline(never)]
+    fn scalar(&mut self, value: &Value) -> Outcome<()> {
+        if value.is_counted() && !value.is_string() {
+            let found = self.runtime.describe_type(value);
+            return Err(self
+                .runtime
+                .raise(ErrorKind::TypeError, format_args!("JSON cannot hold a value of type {found}")));
+        }
+        let text = self.runtime.text(value)?;
+        if value.as_float().is_some_and(|number| !number.is_finite()) {
+            return Err(self
+                .runtime
+                .raise(ErrorKind::ValueError, format_args!("JSON cannot hold the number {text}")));
+        }
+        let text = &*text.text();
+        self.emit(match value.tag() {
+            Tag::Null => JsonEvent::Null,
+            Tag::Bool => JsonEvent::Boolean(value.is_truthy()),
+            Tag::Int | Tag::Float => JsonEvent::Number(text.into()),
+            _ => JsonEvent::String(text.into()),
+        })
+    }
+}

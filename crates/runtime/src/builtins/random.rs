@@ -1,0 +1,94 @@
+//! `RandomBox`. The language fixes the generator and how each method draws from it.
+
+use std::cell::Cell;
+
+use super::call::{Call, done, done_text};
+use super::{Builtin, Owner, Type};
+use crate::objects::{Library, State};
+use crate::{ErrorKind, Outcome};
+use Owner::{Constructor, Random};
+
+#[rustfmt::skip]
+pub(super) static TABLE: &[Builtin] = &[
+    Constructor.define(&["RandomBox"], &["[seed]"], Type::Library(Random),
+        "A SplitMix64 generator. The seed is 0 if omitted, so every run draws the same numbers.",
+        |c| done(Library::new(Random, State::Random(Cell::new(c.int_or(0, 0)? as u64))))),
+    Random.define(&["seed"], &["seed"], Type::Null,
+        "Starts again from a seed.",
+        |c| { generator(c).0.set(c.int(0)? as u64); done(()) }),
+    Random.define(&["random"], &[], Type::Float,
+        "A Float that is at least 0 and less than 1.",
+        |c| done(generator(c).fraction())),
+    Random.define(&["randInt"], &["low", "high"], Type::Int,
+        "An Integer from `low` to `high`, inclusive.",
+        integer),
+    Random.define(&["randBool"], &[], Type::Bool,
+        "True or false, with equal chances.",
+        |c| done(generator(c).next() & 1 == 1)),
+    Random.define(&["probability"], &["chance"], Type::Bool,
+        "True with a chance between 0 and 1.",
+        |c| c.float(0).map(|chance| (generator(c).fraction() < chance).into())),
+    Random.define(&["choice"], &["array"], Type::Any,
+        "One of the array's elements, or null if it has none.",
+        |c| c.array(0).map(|array| (!array.is_empty()).then(|| array.get(generator(c).below(array.len()))).into())),
+    Random.define(&["shuffle"], &["array"], Type::Array,
+        "A copy of the array in a random order.",
+        shuffle),
+    Random.define(&["randString"], &["length"], Type::String,
+        "A string of ASCII letters and digits.",
+        string),
+];
+
+struct SplitMix64<'a>(&'a Cell<u64>);
+
+impl SplitMix64<'_> {
+    fn next(&self) -> u64 {
+        self.0.set(self.0.get().wrapping_add(0x9e37_79b9_7f4a_7c15));
+        let mix = |bits: u64, shift: u32| bits ^ bits >> shift;
+        let bits = mix(self.0.get(), 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        mix(mix(bits, 27).wrapping_mul(0x94d0_49bb_1331_11eb), 31)
+    }
+
+    fn fraction(&self) -> f64 {
+        (self.next() >> 11) as f64 / (1u64 << 53) as f64
+    }
+
+    fn below(&self, count: usize) -> i64 {
+        (self.next() % count as u64) as i64
+    }
+}
+
+fn generator<'a>(c: &Call<'a>) -> SplitMix64<'a> {
+    let State::Random(state) = c.state() else { unreachable!() };
+    SplitMix64(state)
+}
+
+fn integer(c: &mut Call<'_>) -> Outcome {
+    let (low, high) = (c.int(0)?, c.int(1)?);
+    if low > high {
+        return Err(c.fail(ErrorKind::ValueError, format_args!("needs low <= high, not {low} and {high}")));
+    }
+    let drawn = generator(c).next();
+    let offset = high.abs_diff(low).checked_add(1).map_or(drawn, |count| drawn % count);
+    done(low.wrapping_add_unsigned(offset))
+}
+
+fn shuffle(c: &mut Call<'_>) -> Outcome {
+    let copy = c.array(0)?.slice(0..usize::MAX)?;
+    for last in (1..copy.len()).rev() {
+        let (last, other) = (last as i64, generator(c).below(last + 1));
+        let moved = copy.get(other);
+        copy.set(other, copy.get(last))?;
+        copy.set(last, moved)?;
+    }
+    done(copy)
+}
+
+fn string(c: &mut Call<'_>) -> Outcome {
+    const ALPHABET: &[u8] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
+    let (length, generator) = (c.int(0)?.max(0) as usize, generator(c));
+    let mut text = String::new();
+    text.try_reserve_exact(length)?;
+    text.extend((0..length).map(|_| char::from(ALPHABET[generator.below(ALPHABET.len()) as usize])));
+    done_text(&text)
+}

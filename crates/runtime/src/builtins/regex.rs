@@ -1,0 +1,76 @@
+//! `RegexBox`.
+
+use std::cell::{Ref, RefCell};
+
+use regex::Regex;
+
+use super::call::{Call, done, done_text, done_texts};
+use super::{Builtin, Owner, Type};
+use crate::objects::{Library, State};
+use crate::{ErrorKind, Outcome, Str};
+
+#[rustfmt::skip]
+pub(super) static TABLE: &[Builtin] = &[
+    Owner::Constructor.define(&["RegexBox"], &["[pattern]"], Type::Library(Owner::Regex),
+        "A regular expression, written as for Rust's `regex` crate.",
+        |c| done(Library::new(Owner::Regex, State::Regex(compile(c)?.into())))),
+    Owner::Regex.define(&["compile"], &["pattern"], Type::Null,
+        "Replaces the pattern. A bad one raises a `ValueError`.",
+        |c| { *slot(c).borrow_mut() = compile(c)?; done(()) }),
+    Owner::Regex.define(&["isMatch", "test"], &["text"], Type::Bool,
+        "Whether any part of the text matches.",
+        |c| search(c, |regex, text| done(regex.is_match(text)))),
+    Owner::Regex.define(&["find"], &["text"], Type::String,
+        "The first match, or the empty string.",
+        |c| search(c, |regex, text| done_text(regex.find(text).map_or("", |found| found.as_str())))),
+    Owner::Regex.define(&["findAll"], &["text"], Type::Array,
+        "Every match, in order.",
+        |c| search(c, |regex, text| done_texts(regex.find_iter(text).map(|found| found.as_str())))),
+    Owner::Regex.define(&["replaceAll", "replace"], &["text", "replacement"], Type::String,
+        "The text with every match replaced. `$1` or `$name` in the replacement inserts a group.",
+        |c| c.string(1).and_then(|template| search(c, |regex, text| replace(regex, text, &template.text())))),
+    Owner::Regex.define(&["split"], &["text"], Type::Array,
+        "What is left around the matches.",
+        |c| search(c, |regex, text| done_texts(regex.split(text)))),
+];
+
+fn slot<'a>(c: &Call<'a>) -> &'a RefCell<Option<Regex>> {
+    let State::Regex(slot) = c.state() else { unreachable!() };
+    slot
+}
+
+/// The pattern in the first argument, if there is one.
+fn compile(c: &mut Call<'_>) -> Outcome<Option<Regex>> {
+    if c.args.is_empty() {
+        return Ok(None);
+    }
+    let pattern = c.string(0)?;
+    Regex::new(&pattern.text()).map(Some).map_err(|error| {
+        // The library draws the pattern over several lines, and ends with the reason.
+        let report = error.to_string();
+        let reason = report.rsplit("error: ").next().unwrap_or_default();
+        c.runtime.raise(ErrorKind::ValueError, format_args!("bad pattern {pattern:?}: {reason}"))
+    })
+}
+
+fn search(c: &mut Call<'_>, run: impl FnOnce(&Regex, &str) -> Outcome) -> Outcome {
+    let text = c.string(0)?;
+    match Ref::filter_map(slot(c).borrow(), Option::as_ref) {
+        Ok(regex) => run(&regex, &text.text()),
+        Err(_) => Err(c.fail(ErrorKind::StateError, "needs a pattern: call `compile` first")),
+    }
+}
+
+/// Unlike `Regex::replace_all`, it fails cleanly if the result does not fit in memory.
+fn replace(regex: &Regex, text: &str, template: &str) -> Outcome {
+    let (mut result, mut filled, mut copied) = (Str::EMPTY, String::new(), 0);
+    for groups in regex.captures_iter(text) {
+        filled.clear();
+        groups.expand(template, &mut filled);
+        result.push_str(&text[copied..groups.get_match().start()])?;
+        result.push_str(&filled)?;
+        copied = groups.get_match().end();
+    }
+    result.push_str(&text[copied..])?;
+    done(result)
+}

@@ -1,0 +1,12 @@
+//! Tests of the runtime through its public interface.
+
+mod arrays;
+mod budget;
+mod errors;
+mod instances;
+mod layout;
+mod library;
+mod maps;
+mod memory;
+mod strings;
+mod support;

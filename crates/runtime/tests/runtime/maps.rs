@@ -1,0 +1,75 @@
+//! Maps against `BTreeMap`.
+
+use std::collections::BTreeMap;
+
+use fastrand::Rng;
+use hako_runtime::{Key, Map, Str, Value};
+
+use crate::support::{ROUNDS, array, method, runtime};
+
+fn random_key(rng: &mut Rng) -> Value {
+    const TRICKY: &[&str] = &[
+        "",
+        "-",
+        "-0",
+        "00",
+        "01",
+        "+1",
+        "--1",
+        "1.5",
+        "null",
+        "true",
+        "9223372036854775807",
+        "9223372036854775808",
+        "-9223372036854775808",
+    ];
+    match rng.u8(..6) {
+        0 => rng.i64(-20..20).into(),
+        1 => rng.i64(-20..20).to_string().as_str().into(),
+        2 => format!("a long key {}", rng.u8(..20)).as_str().into(),
+        3 => TRICKY[rng.usize(..TRICKY.len())].into(),
+        4 => [0.0, -0.0, 1.0, 1.5][rng.usize(..4)].into(),
+        _ => [Value::NULL, true.into(), i64::MAX.into(), i64::MIN.into()][rng.usize(..4)].clone(),
+    }
+}
+
+#[test]
+fn maps_match_the_model() {
+    let (mut rt, mut rng) = (runtime(), Rng::with_seed(4));
+    let (map, mut model) = (Value::from(Map::new()), BTreeMap::<String, Value>::new());
+    let mut key = Value::NULL;
+    for round in 0..ROUNDS {
+        if rng.bool() {
+            key = random_key(&mut rng);
+        }
+        let (text, value) = (rt.text(&key).unwrap().to_string(), array(&[round.into()]));
+        let mut call = |name, args: &[Value]| method(&mut rt, &map, name, args).unwrap();
+        match rng.u16(..400) {
+            0 => _ = (call("clear", &[]), model.clear()),
+            1..10 => {
+                let listed = |array: Value| array.as_array().unwrap().iter().collect::<Vec<_>>();
+                assert_eq!(
+                    listed(call("keys", &[])),
+                    Vec::from_iter(model.keys().map(|key| Value::from(&**key)))
+                );
+                assert_eq!(listed(call("values", &[])), Vec::from_iter(model.values().cloned()));
+            }
+            10..70 => assert_eq!(call("delete", &[key.clone()]), model.remove(&text).is_some().into()),
+            70..170 => assert_eq!(call("has", &[key.clone()]), model.contains_key(&text).into()),
+            170..270 => assert_eq!(call("get", &[key.clone()]), model.get(&text).cloned().into()),
+            _ => _ = (call("set", &[key.clone(), value.clone()]), model.insert(text, value)),
+        }
+        assert_eq!(call("size", &[]), model.len().into());
+    }
+    drop((map, model, key));
+    assert_eq!(rt.count_survivors(), 0);
+}
+
+#[test]
+fn appending_in_place_forgets_the_cached_hash() {
+    let (map, mut key) = (Map::new(), Str::from("a long key"));
+    map.set(Key::string(&"a long key!".into()), true.into()).unwrap();
+    assert!(!map.has(Key::string(&key)));
+    key.push_str("!").unwrap();
+    assert!(map.has(Key::string(&key)));
+}

@@ -38,7 +38,23 @@ impl Str {
             *self = tail.clone();
             return Ok(());
         }
+        if tail.is_short() && self.as_view().is_some_and(|view| view.try_extend_with_word(tail)) {
+            self.lengthen_view(tail.byte_len(), tail.len());
+            return Ok(());
+        }
         self.push_counted(&tail.text(), tail.len(), 0)
+    }
+
+    /// Takes in what was just written after this view.
+    #[inline(always)]
+    fn lengthen_view(&mut self, bytes: usize, chars: usize) {
+        let view = self.as_view().expect("only views have a buffer to extend");
+        if view.head.header.is_unique() {
+            view.head.lengthen(bytes, chars);
+        } else {
+            let (bytes, chars) = (self.byte_len() + bytes, self.len() + chars);
+            *self = Str::view(view.buffer.clone(), view.head.data, view.first_char as usize, bytes, chars);
+        }
     }
 
     #[inline]
@@ -95,12 +111,7 @@ impl Str {
         let bytes = old_bytes + tail.len();
         if let Some(view) = self.as_view() {
             if view.try_extend_buffer(tail) {
-                if view.head.header.is_unique() {
-                    view.head.lengthen(tail.len(), chars);
-                } else {
-                    let first_char = view.first_char as usize;
-                    *self = Str::view(view.buffer.clone(), view.head.data, first_char, bytes, all_chars);
-                }
+                self.lengthen_view(tail.len(), chars);
                 return Ok(());
             }
         } else if let Some(head) = self.head().filter(|head| head.has_own_room(tail.len())) {
@@ -152,10 +163,22 @@ impl Head {
 }
 
 impl View {
+    /// The offset in the buffer at which this view ends.
+    #[inline(always)]
+    fn end(&self) -> usize {
+        self.buffer.offset_of(self.head.data) + self.head.byte_len.get() as usize
+    }
+
+    /// Like `try_extend_buffer` for a short string, with one store in place of a copy.
+    #[inline(always)]
+    fn try_extend_with_word(&self, tail: &Str) -> bool {
+        self.end() == self.buffer.used() && self.buffer.try_push(&tail.0.to_be_bytes(), tail.byte_len())
+    }
+
     /// Writes `tail` right after this view, unless that place is taken or too small.
     #[inline]
     fn try_extend_buffer(&self, tail: &str) -> bool {
-        let end = self.buffer.offset_of(self.head.data) + self.head.byte_len.get() as usize;
+        let end = self.end();
         if end != self.buffer.used() {
             if !self.buffer.header().is_unique() {
                 return false;
@@ -164,6 +187,6 @@ impl View {
             // SAFETY: this is the buffer's only view, and it ends there.
             unsafe { self.buffer.truncate(Position { char, byte: end }) };
         }
-        self.buffer.try_push(tail)
+        self.buffer.try_push(tail.as_bytes(), tail.len())
     }
 }

@@ -81,15 +81,16 @@ impl Buffer {
         byte.addr().get() - self.data.addr().get()
     }
 
-    /// Gives false if there is no room.
-    #[inline]
-    pub(super) fn try_push(&self, text: &str) -> bool {
+    /// Appends the first `len` bytes of `text`, which must be UTF-8. Gives false if there is no
+    /// room for all of `text`.
+    #[inline(always)]
+    pub(super) fn try_push(&self, text: &[u8], len: usize) -> bool {
         let used = self.used.get();
         let fits = text.len() <= self.capacity - used;
         if fits {
             // SAFETY: there is room, and no view covers the unused part.
             unsafe { self.data.add(used).as_ptr().copy_from_nonoverlapping(text.as_ptr(), text.len()) };
-            self.used.set(used + text.len());
+            self.used.set(used + len);
         }
         fits
     }

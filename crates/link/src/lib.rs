@@ -1,0 +1,5 @@
+//! Ties symbolic MIR to a runtime.
+
+mod outcome;
+
+pub use outcome::{Frame, Outcome, RunError, Stop};

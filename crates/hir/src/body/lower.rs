@@ -1,0 +1,316 @@
+//! From a definition's syntax to its [`Body`]: the state of the walk, routines and variables.
+
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use hako_mir::{
+    FunctionKey, FunctionKind, IdVec, LoopId, NameForm, RoutineId, Span, Text, TextId, VariableName,
+};
+use hako_syntax::{GreenNode, Node, TextRange, Token, ast};
+use hashbrown::HashTable;
+use la_arena::Arena;
+use rustc_hash::FxBuildHasher;
+
+use super::lower_stmt::Tail;
+use super::scopes::Scopes;
+use super::{
+    Body, Ending, Expr, ExprId, Extent, Local, LocalId, LocalKind, Reference, ReferenceId, Routine,
+    SourceMap, Usage, id_at,
+};
+use crate::{Diagnostic, Severity};
+
+/// `is_declared` says whether the program declares a name; only top-level code asks.
+pub(crate) fn lower(
+    key: &FunctionKey,
+    green: &GreenNode,
+    is_declared: &dyn Fn(&Text) -> bool,
+    source_map: Option<&mut SourceMap>,
+) -> Body {
+    let node = Node::new(green, 0.into());
+    // Dense code has about one expression in five bytes. Top-level code shares its node with declarations.
+    let size = if key.kind == FunctionKind::TopLevel { 16 } else { usize::from(node.range().len()) / 5 + 4 };
+    let names = size.min(24);
+    let mut lowerer = Lowerer {
+        body: Body {
+            exprs: Arena::with_capacity(size),
+            lists: Vec::with_capacity(size / 2),
+            locals: Arena::with_capacity(size.min(8)),
+            references: Arena::new(),
+            loops: IdVec::default(),
+            routines: IdVec::with_capacity(1),
+            texts: Arc::default(),
+            ending: Ending::Return,
+            open_matches: Vec::new(),
+            worst_problem: None,
+        },
+        texts: IdVec::with_capacity(names),
+        text_ids: HashTable::with_capacity(names),
+        scopes: Scopes::with_capacity(names),
+        pending: Vec::with_capacity(names),
+        context: Context::new(RoutineId::main()),
+        source_map,
+        is_declared,
+    };
+    lowerer.definition(key, node);
+    lowerer.finish()
+}
+
+pub(super) struct Lowerer<'a> {
+    pub(super) body: Body,
+    pub(super) texts: IdVec<TextId, Text>,
+    text_ids: HashTable<TextId>,
+    pub(super) scopes: Scopes,
+    /// The items of the lists that are still being built, innermost last.
+    pub(super) pending: Vec<ExprId>,
+    pub(super) context: Context,
+    pub(super) source_map: Option<&'a mut SourceMap>,
+    pub(super) is_declared: &'a dyn Fn(&Text) -> bool,
+}
+
+/// Where in its routine the walk is.
+#[derive(Clone, Copy)]
+pub(super) struct Context {
+    pub(super) routine: RoutineId,
+    pub(super) innermost_loop: Option<LoopId>,
+    /// In a `cleanup` or `fini` block, which cannot be left early.
+    pub(super) in_cleanup: bool,
+    pub(super) in_expression: bool,
+    pub(super) block_depth: u32,
+    pub(super) is_reachable: bool,
+}
+
+impl Context {
+    fn new(routine: RoutineId) -> Context {
+        Context {
+            routine,
+            innermost_loop: None,
+            in_cleanup: false,
+            in_expression: false,
+            block_depth: 0,
+            is_reachable: true,
+        }
+    }
+}
+
+impl Lowerer<'_> {
+    fn definition(&mut self, key: &FunctionKey, node: Node<'_>) {
+        let has_receiver = key.owner.is_some();
+        let range = node.range();
+        if let Some(file) = ast::SourceFile::cast(node) {
+            self.body.ending = Ending::Halt;
+            self.routine(false, [], |this| this.top_level(file));
+            return;
+        }
+        match ast::Member::cast(node) {
+            Some(ast::Member::Method(function)) => self.routine(has_receiver, function.params(), |this| {
+                this.guarded(function.body().map(ast::Body::Block), function.handlers(), Tail::Discard, range)
+            }),
+            Some(ast::Member::Property(property)) => self.routine(true, [], |this| {
+                this.guarded(property.body(), property.handlers(), Tail::Return, range)
+            }),
+            Some(ast::Member::StaticBlock(block)) => {
+                self.routine(true, [], |this| this.block(block.body(), Tail::Discard))
+            }
+            Some(ast::Member::Field(field)) => self.routine(true, [], |this| {
+                this.body.ending = Ending::StoreField(this.text(&key.name));
+                let value = this.expr(field.initializer());
+                this.alloc(Expr::Return(Some(value)), field.name().map_or(range, Token::range))
+            }),
+            Some(ast::Member::FieldList(_)) | None => unreachable!("only code becomes a definition"),
+        };
+    }
+
+    fn finish(mut self) -> Body {
+        for index in 0..self.body.locals.len() as u32 {
+            let (id, local) = (id_at(index), self.body.locals[id_at(index)]);
+            if local.kind == LocalKind::Declared
+                && !local.is_read
+                && !self.texts[local.name.stem].starts_with('_')
+            {
+                self.report(Severity::Lint, |this, map| {
+                    let name = &this.texts[local.name.stem];
+                    Diagnostic::new(Severity::Lint, map.locals[id], format!("`{name}` is never read"))
+                        .hint(format!("if that is intended, call it `_{name}`"))
+                });
+            }
+        }
+        self.body.exprs.shrink_to_fit();
+        self.body.texts = Arc::new(self.texts.take_exact());
+        self.body
+    }
+
+    pub(super) fn routine<'t>(
+        &mut self,
+        has_receiver: bool,
+        params: impl IntoIterator<Item = Token<'t>>,
+        body: impl FnOnce(&mut Self) -> ExprId,
+    ) -> RoutineId {
+        let start = self.extent_start();
+        let placeholder =
+            Routine { receiver: None, params: Default::default(), body: id_at(0), extent: Extent::default() };
+        let id = self.body.routines.push(placeholder);
+        let outer = std::mem::replace(&mut self.context, Context::new(id));
+        let scope = self.scopes.open();
+        self.body.routines[id].receiver =
+            has_receiver.then(|| self.declare_text("me", TextRange::default(), LocalKind::Receiver));
+        self.body.routines[id].params =
+            params.into_iter().map(|param| self.declare(param, LocalKind::Param)).collect();
+        self.body.routines[id].body = body(self);
+        self.body.routines[id].extent = self.extent_since(start);
+        self.scopes.close(scope);
+        self.context = outer;
+        id
+    }
+
+    pub(super) fn extent_start(&self) -> (u32, u32) {
+        (self.body.exprs.len() as u32, self.body.locals.len() as u32)
+    }
+
+    pub(super) fn extent_since(&self, (expr, local): (u32, u32)) -> Extent {
+        let end = self.extent_start();
+        Extent { exprs: expr..end.0, locals: local..end.1 }
+    }
+
+    #[inline]
+    pub(super) fn alloc(&mut self, expr: Expr, range: TextRange) -> ExprId {
+        let id = self.body.exprs.alloc(expr);
+        if let Some(map) = &mut self.source_map {
+            map.exprs.insert(id, range);
+        }
+        id
+    }
+
+    pub(super) fn missing(&mut self) -> ExprId {
+        self.alloc(Expr::Missing, TextRange::default())
+    }
+
+    /// Makes a list of what has been pushed to `pending` since it had length `start`.
+    pub(super) fn list_since(&mut self, start: usize) -> Span<ExprId> {
+        Span::append(&mut self.body.lists, self.pending.drain(start..))
+    }
+
+    pub(super) fn text(&mut self, text: &str) -> TextId {
+        let texts = &mut self.texts;
+        let rehash = |&id: &TextId| FxBuildHasher.hash_one(texts[id].as_str());
+        match self.text_ids.entry(FxBuildHasher.hash_one(text), |&id| texts[id] == text, rehash) {
+            hashbrown::hash_table::Entry::Occupied(entry) => *entry.get(),
+            hashbrown::hash_table::Entry::Vacant(entry) => *entry.insert(texts.push(text.into())).get(),
+        }
+    }
+
+    /// The body only learns that there is a problem; the source map gets the diagnostic.
+    pub(super) fn report(
+        &mut self,
+        severity: Severity,
+        diagnostic: impl FnOnce(&Self, &SourceMap) -> Diagnostic,
+    ) {
+        self.body.worst_problem = self.body.worst_problem.max(Some(severity));
+        if let Some(map) = self.source_map.take() {
+            let diagnostic = diagnostic(self, map);
+            map.diagnostics.push(diagnostic);
+            self.source_map = Some(map);
+        }
+    }
+
+    pub(super) fn error(&mut self, range: TextRange, message: &str, hint: &str) -> ExprId {
+        self.report(Severity::Error, |_, _| Diagnostic::error(range, message).hint(hint));
+        self.missing()
+    }
+
+    pub(super) fn declare(&mut self, name: Token<'_>, kind: LocalKind) -> LocalId {
+        self.declare_text(name.text(), name.range(), kind)
+    }
+
+    fn declare_text(&mut self, name: &str, range: TextRange, kind: LocalKind) -> LocalId {
+        let stem = self.text(name);
+        if let Some(first) = self.scopes.find_in_this_block(stem) {
+            self.report(Severity::Error, |_, map| {
+                let error = Diagnostic::declared_twice(name, range, map.locals[first]);
+                if kind == LocalKind::Declared {
+                    error.hint(format!("to assign it, write `{name} = …` without `local`"))
+                } else {
+                    error
+                }
+            });
+            self.body.locals[first].is_read = true;
+        }
+        let local = self.new_local(VariableName { stem, form: NameForm::Written }, range, kind);
+        self.scopes.declare(stem, local);
+        local
+    }
+
+    /// A variable that no name leads to yet.
+    pub(super) fn new_local(&mut self, name: VariableName, range: TextRange, kind: LocalKind) -> LocalId {
+        let id = self.body.locals.alloc(Local {
+            name,
+            routine: self.context.routine,
+            kind,
+            initialiser: None,
+            is_top_level: self.context.block_depth == 1,
+            is_read: false,
+            is_assigned: false,
+            is_assigned_in_expression: false,
+            is_captured: false,
+            may_hold_object: false,
+        });
+        if let Some(map) = &mut self.source_map {
+            map.locals.insert(id, range);
+        }
+        id
+    }
+
+    #[inline]
+    pub(super) fn read(&mut self, id: LocalId, range: TextRange) -> ExprId {
+        let local = &mut self.body.locals[id];
+        local.is_read = true;
+        local.is_captured |= local.routine != self.context.routine;
+        self.alloc(Expr::Local(id), range)
+    }
+
+    pub(super) fn initialise(&mut self, local: LocalId, value: ExprId, range: TextRange) -> ExprId {
+        self.body.locals[local].may_hold_object = self.may_give_object(value);
+        self.body.locals[local].initialiser = Some(value);
+        self.alloc(Expr::Declare { local, value }, range)
+    }
+
+    pub(super) fn assign(&mut self, id: LocalId, value: ExprId, range: TextRange) -> ExprId {
+        let may_give_object = self.may_give_object(value);
+        let local = &mut self.body.locals[id];
+        local.is_assigned = true;
+        local.is_assigned_in_expression |= self.context.in_expression;
+        local.is_captured |= local.routine != self.context.routine;
+        // A parameter's first value is held by the caller, so only later ones count.
+        local.may_hold_object |= may_give_object;
+        self.alloc(Expr::Assign { local: id, value }, range)
+    }
+
+    fn may_give_object(&self, expr: ExprId) -> bool {
+        match self.body.exprs[expr] {
+            Expr::Literal(_) | Expr::Binary(..) => false,
+            Expr::Logical(op, ..) => op == super::LogicalOp::Coalesce,
+            Expr::Unary(op, _) => hako_mir::Op::Unary(op).may_give_object(),
+            _ => true,
+        }
+    }
+
+    pub(super) fn reference<'t>(
+        &mut self,
+        path: impl IntoIterator<Item = Token<'t>>,
+        usage: Usage,
+    ) -> ReferenceId {
+        let id = self.body.references.alloc(Reference { path: Default::default(), usage });
+        if let Some(map) = &mut self.source_map {
+            map.references.insert(id, Default::default());
+        }
+        path.into_iter().for_each(|name| self.extend_reference(id, name));
+        id
+    }
+
+    pub(super) fn extend_reference(&mut self, id: ReferenceId, name: Token<'_>) {
+        let text = self.text(name.text());
+        self.body.references[id].path.push(text);
+        if let Some(map) = &mut self.source_map {
+            map.references[id].push(name.range());
+        }
+    }
+}

@@ -1,0 +1,360 @@
+//! Expressions and patterns.
+
+use hako_mir::{BinaryOp, Literal, Span, UnaryOp};
+use hako_syntax::{TextRange, Token, ast};
+
+use super::lower::Lowerer;
+use super::lower_stmt::Tail;
+use super::{Expr, ExprId, LocalKind, LogicalOp, Match, MatchArm, Pattern, ReferenceId, Usage};
+
+/// For every operator but the three that short-circuit.
+pub(super) fn binary_op(op: ast::BinaryOp) -> BinaryOp {
+    match op {
+        ast::BinaryOp::Add => BinaryOp::Add,
+        ast::BinaryOp::Sub => BinaryOp::Subtract,
+        ast::BinaryOp::Mul => BinaryOp::Multiply,
+        ast::BinaryOp::Div => BinaryOp::Divide,
+        ast::BinaryOp::Rem => BinaryOp::Remainder,
+        ast::BinaryOp::Shl => BinaryOp::ShiftLeft,
+        ast::BinaryOp::Shr => BinaryOp::ShiftRight,
+        ast::BinaryOp::BitAnd => BinaryOp::BitAnd,
+        ast::BinaryOp::BitOr => BinaryOp::BitOr,
+        ast::BinaryOp::BitXor => BinaryOp::BitXor,
+        ast::BinaryOp::Eq => BinaryOp::Equal,
+        ast::BinaryOp::Ne => BinaryOp::NotEqual,
+        ast::BinaryOp::Lt => BinaryOp::Less,
+        ast::BinaryOp::Le => BinaryOp::LessOrEqual,
+        ast::BinaryOp::Gt => BinaryOp::Greater,
+        ast::BinaryOp::Ge => BinaryOp::GreaterOrEqual,
+        ast::BinaryOp::And | ast::BinaryOp::Or | ast::BinaryOp::Coalesce => {
+            unreachable!("{op:?} short-circuits")
+        }
+    }
+}
+
+/// The arguments of a call. The left side of a `|>` comes first, and is evaluated with the others.
+#[derive(Clone)]
+struct Args<'t> {
+    piped: Vec<Option<ast::Expr<'t>>>,
+    written: Option<ast::Exprs<'t>>,
+}
+
+impl<'t> From<ast::Exprs<'t>> for Args<'t> {
+    fn from(written: ast::Exprs<'t>) -> Self {
+        Args { piped: Vec::new(), written: Some(written) }
+    }
+}
+
+impl Lowerer<'_> {
+    #[inline]
+    pub(super) fn expr(&mut self, expr: Option<ast::Expr<'_>>) -> ExprId {
+        match expr {
+            Some(ast::Expr::Name(name)) => self.name(name),
+            Some(ast::Expr::Literal(literal)) => {
+                let value = self.literal(literal).map_or(Expr::Missing, Expr::Literal);
+                self.alloc(value, literal.range())
+            }
+            Some(ast::Expr::Binary(binary)) => self.binary(binary),
+            Some(expr) => self.compound(expr),
+            None => self.missing(),
+        }
+    }
+
+    fn compound(&mut self, expr: ast::Expr<'_>) -> ExprId {
+        let range = expr.range();
+        let lowered = match expr {
+            ast::Expr::Name(_) | ast::Expr::Literal(_) | ast::Expr::Binary(_) => {
+                return self.expr(Some(expr));
+            }
+            ast::Expr::Me(_) => return self.me(range),
+            ast::Expr::Field(field) => return self.field(field),
+            ast::Expr::Prefix(prefix) => return self.prefix(prefix),
+            ast::Expr::Match(node) => return self.within_expression(|this| this.match_expr(node)),
+            ast::Expr::Block(block) => {
+                return self.within_expression(|this| this.block(Some(block), Tail::Yield));
+            }
+            ast::Expr::Assign(assign) => {
+                return self.within_expression(|this| this.assignment(assign.target(), None, assign.value()));
+            }
+            ast::Expr::Call(_) | ast::Expr::MethodCall(_) | ast::Expr::FromCall(_) => {
+                return self.apply(Some(expr), Vec::new());
+            }
+            ast::Expr::Pipe(pipe) => return self.apply(pipe.callee(), vec![pipe.value()]),
+            ast::Expr::Propagate(propagate) => {
+                let operand = self.expr(propagate.operand());
+                let (is_ok, get_value) = (self.text("isOk"), self.text("getValue"));
+                return self.leave_routine(Expr::Propagate { operand, is_ok, get_value }, range);
+            }
+            ast::Expr::Conditional(conditional) => {
+                let test = self.expr(conditional.condition());
+                let (then, _) = self.optionally(|this| this.expr(conditional.then_value()));
+                let (otherwise, _) = self.optionally(|this| this.expr(conditional.else_value()));
+                Expr::Conditional { test, then, otherwise }
+            }
+            ast::Expr::Index(index) => {
+                let receiver = self.expr(index.receiver());
+                let args = self.args(Args { piped: vec![index.index()], written: None });
+                Expr::MethodCall { receiver, name: self.text("get"), args, is_optional: false }
+            }
+            ast::Expr::New(new) => {
+                let args = self.args(new.args().into());
+                let Some(ty) = new.ty().filter(|ty| ty.path().next().is_some()) else {
+                    return self.missing();
+                };
+                let reference = self.reference(ty.path(), Usage::New(args.len() as u32));
+                return self.alloc(Expr::Call { reference, args }, ty.range());
+            }
+            ast::Expr::ExternCall(call) => {
+                let args = self.args(call.args().into());
+                let keyword = call.node().children().next().and_then(|child| child.into_token());
+                Expr::Call { reference: self.reference(keyword, Usage::Extern), args }
+            }
+            ast::Expr::Record(record) => self.record(record),
+            ast::Expr::Array(array) => Expr::Array(self.args(array.elements().into())),
+            ast::Expr::Map(map) => self.map(map),
+            ast::Expr::Closure(closure) => Expr::Closure(
+                self.routine(false, closure.params(), |this| this.block(closure.body(), Tail::Return)),
+            ),
+        };
+        self.alloc(lowered, range)
+    }
+
+    /// For an expression that can hold statements.
+    fn within_expression(&mut self, lower: impl FnOnce(&mut Self) -> ExprId) -> ExprId {
+        let outer = std::mem::replace(&mut self.context.in_expression, true);
+        let (lowered, _) = self.optionally(lower);
+        self.context.in_expression = outer;
+        lowered
+    }
+
+    fn literal(&mut self, literal: ast::Literal<'_>) -> Option<Literal> {
+        Some(match literal.value()? {
+            ast::LiteralValue::Null => Literal::Null,
+            ast::LiteralValue::Bool(value) => Literal::Bool(value),
+            ast::LiteralValue::Int(value) => Literal::Int(value),
+            ast::LiteralValue::Float(value) => Literal::Float(value.to_bits()),
+            ast::LiteralValue::Str(text) => Literal::String(self.text(&text)),
+        })
+    }
+
+    fn name(&mut self, name: Token<'_>) -> ExprId {
+        let text = self.text(name.text());
+        if let Some(local) = self.scopes.find(text) {
+            return self.read(local, name.range());
+        }
+        let reference = self.reference([name], Usage::Value);
+        self.alloc(Expr::Path(reference), name.range())
+    }
+
+    fn me(&mut self, range: TextRange) -> ExprId {
+        match self.body.receiver() {
+            Some(me) => self.read(me, range),
+            None => self.error(
+                range,
+                "`me` is used outside a box",
+                "only a box's methods, properties and initialisers have a `me`",
+            ),
+        }
+    }
+
+    fn prefix(&mut self, prefix: ast::PrefixExpr<'_>) -> ExprId {
+        let operand = self.expr(prefix.operand());
+        let op = match prefix.op() {
+            ast::PrefixOp::Neg => UnaryOp::Negate,
+            ast::PrefixOp::Not => UnaryOp::Not,
+            ast::PrefixOp::BitNot => UnaryOp::BitNot,
+            ast::PrefixOp::Weak => UnaryOp::Weak,
+            ast::PrefixOp::Await => UnaryOp::Await,
+        };
+        // `-1` is a literal to every later phase.
+        match (op, &mut self.body.exprs[operand]) {
+            (UnaryOp::Negate, Expr::Literal(Literal::Int(value))) => *value = value.wrapping_neg(),
+            (UnaryOp::Negate, Expr::Literal(Literal::Float(bits))) => {
+                *bits = (-f64::from_bits(*bits)).to_bits()
+            }
+            _ => return self.alloc(Expr::Unary(op, operand), prefix.range()),
+        }
+        operand
+    }
+
+    fn binary(&mut self, binary: ast::BinaryExpr<'_>) -> ExprId {
+        let (op, token) = binary.operator();
+        let left = self.expr(binary.lhs());
+        let right = self.expr(binary.rhs());
+        let lowered = match op {
+            ast::BinaryOp::And => Expr::Logical(LogicalOp::And, left, right),
+            ast::BinaryOp::Or => Expr::Logical(LogicalOp::Or, left, right),
+            ast::BinaryOp::Coalesce => Expr::Logical(LogicalOp::Coalesce, left, right),
+            op => Expr::Binary(binary_op(op), left, right),
+        };
+        self.alloc(lowered, token.range())
+    }
+
+    /// If `object` is a path, adds `.name` to it. What `Alias.Box.field` means is known only to resolution.
+    pub(super) fn continue_path(
+        &mut self,
+        object: ExprId,
+        name: Token<'_>,
+        usage: Usage,
+    ) -> Option<ReferenceId> {
+        let Expr::Path(reference) = self.body.exprs[object] else { return None };
+        self.body.exprs[object] = Expr::Missing;
+        self.extend_reference(reference, name);
+        self.body.references[reference].usage = usage;
+        Some(reference)
+    }
+
+    fn field(&mut self, field: ast::FieldExpr<'_>) -> ExprId {
+        let object = self.expr(field.receiver());
+        let Some(name) = field.name() else { return self.unfinished_member(object) };
+        let is_optional = field.access() == ast::Access::Optional;
+        let path = if is_optional { None } else { self.continue_path(object, name, Usage::Value) };
+        let lowered = path
+            .map_or_else(|| Expr::Field { object, name: self.text(name.text()), is_optional }, Expr::Path);
+        self.alloc(lowered, name.range())
+    }
+
+    /// `env.` is one error, not also a use of `env` as a value.
+    fn unfinished_member(&mut self, object: ExprId) -> ExprId {
+        if let Expr::Path(reference) = self.body.exprs[object] {
+            self.body.references[reference].path.clear();
+        }
+        self.missing()
+    }
+
+    fn args(&mut self, args: Args<'_>) -> Span<ExprId> {
+        let start = self.pending.len();
+        for arg in args.piped.into_iter().chain(args.written.into_iter().flatten().map(Some)) {
+            let arg = self.expr(arg);
+            self.pending.push(arg);
+        }
+        self.list_since(start)
+    }
+
+    /// A call as written, or the right side of a `|>` with `piped` put before its arguments.
+    fn apply<'t>(&mut self, call: Option<ast::Expr<'t>>, mut piped: Vec<Option<ast::Expr<'t>>>) -> ExprId {
+        let with = |piped, written| Args { piped, written };
+        match call {
+            Some(ast::Expr::Call(call)) => self.call(call.callee(), with(piped, Some(call.args()))),
+            Some(ast::Expr::MethodCall(call)) => {
+                self.method_call(call.receiver(), call.access(), call.name(), with(piped, Some(call.args())))
+            }
+            Some(ast::Expr::Field(field)) => {
+                self.method_call(field.receiver(), field.access(), field.name(), with(piped, None))
+            }
+            Some(ast::Expr::FromCall(call)) => {
+                let args = self.args(with(piped, Some(call.args())));
+                let Some((parent, name)) = call.parent().zip(call.name()) else { return self.missing() };
+                let reference = self.reference([parent, name], Usage::Parent);
+                self.alloc(Expr::Call { reference, args }, name.range())
+            }
+            Some(ast::Expr::Pipe(pipe)) => {
+                piped.push(pipe.value());
+                self.apply(pipe.callee(), piped)
+            }
+            callee => self.call(callee, with(piped, None)),
+        }
+    }
+
+    fn call(&mut self, callee: Option<ast::Expr<'_>>, args: Args<'_>) -> ExprId {
+        let range = callee.map(ast::Expr::range).unwrap_or_default();
+        if let Some(ast::Expr::Name(name)) = callee
+            && let text = self.text(name.text())
+            && self.scopes.find(text).is_none()
+        {
+            let args = self.args(args);
+            let reference = self.reference([name], Usage::Call(args.len() as u32));
+            return self.alloc(Expr::Call { reference, args }, range);
+        }
+        let callee = self.expr(callee);
+        let args = self.args(args);
+        self.alloc(Expr::CallValue { callee, args }, range)
+    }
+
+    fn method_call(
+        &mut self,
+        receiver: Option<ast::Expr<'_>>,
+        access: ast::Access,
+        name: Option<Token<'_>>,
+        args: Args<'_>,
+    ) -> ExprId {
+        let receiver = self.expr(receiver);
+        let args = self.args(args);
+        let Some(name) = name else { return self.unfinished_member(receiver) };
+        let is_optional = access == ast::Access::Optional;
+        let path = if is_optional {
+            None
+        } else {
+            self.continue_path(receiver, name, Usage::Call(args.len() as u32))
+        };
+        let lowered = match path {
+            Some(reference) => Expr::Call { reference, args },
+            None => Expr::MethodCall { receiver, name: self.text(name.text()), args, is_optional },
+        };
+        self.alloc(lowered, name.range())
+    }
+
+    fn map(&mut self, map: ast::MapExpr<'_>) -> Expr {
+        let start = self.pending.len();
+        for entry in map.entries() {
+            let key = Literal::String(self.text(&entry.key().unwrap_or_default()));
+            let key = self.alloc(Expr::Literal(key), entry.range());
+            let value = self.expr(entry.value());
+            self.pending.extend([key, value]);
+        }
+        Expr::Map(self.list_since(start))
+    }
+
+    fn record(&mut self, record: ast::RecordExpr<'_>) -> Expr {
+        let args =
+            self.args(Args { piped: record.entries().map(ast::MapEntry::value).collect(), written: None });
+        let fields = record.entries().map(|entry| self.text(&entry.key().unwrap_or_default())).collect();
+        let Some((enumeration, variant)) = record.enum_name().zip(record.variant()) else {
+            return Expr::Missing;
+        };
+        Expr::Call { reference: self.reference([enumeration, variant], Usage::Record(fields)), args }
+    }
+
+    fn match_expr(&mut self, node: ast::MatchExpr<'_>) -> ExprId {
+        let subject = self.expr(node.subject());
+        let mut arms: Vec<_> = node.arms().map(|arm| self.match_arm(arm)).collect();
+        let takes_all = |arm: &MatchArm| arm.pattern == Pattern::Wildcard && arm.guard.is_none();
+        arms.sort_by_key(takes_all);
+        let is_open = !arms.last().is_some_and(takes_all);
+        let keyword = node.node().children().next().map_or(node.range(), |keyword| keyword.range());
+        let id = self.alloc(Expr::Match(Box::new(Match { subject, arms })), keyword);
+        if is_open {
+            self.body.open_matches.push(id);
+        }
+        id
+    }
+
+    fn match_arm(&mut self, arm: ast::MatchArm<'_>) -> MatchArm {
+        let scope = self.scopes.open();
+        let pattern = match arm.pattern() {
+            Some(ast::Pattern::Literal(pattern)) => {
+                Pattern::Literals(pattern.literals().filter_map(|it| self.literal(it)).collect())
+            }
+            Some(ast::Pattern::Named(pattern)) => self.named_pattern(pattern),
+            Some(ast::Pattern::Wildcard(_)) | None => Pattern::Wildcard,
+        };
+        let guard = arm.guard().map(|guard| self.expr(Some(guard)));
+        let value = self.expr(arm.value());
+        self.scopes.close(scope);
+        MatchArm { pattern, guard, value }
+    }
+
+    fn named_pattern(&mut self, pattern: ast::NamedPattern<'_>) -> Pattern {
+        let Some(name) = pattern.name() else { return Pattern::Wildcard };
+        let record = pattern.record_bindings().filter_map(|binding| binding.field().zip(binding.binding()));
+        let fields = record.clone().map(|(field, _)| self.text(field.text())).collect();
+        let names = pattern.bindings().chain(record.map(|(_, binding)| binding));
+        let bindings: Vec<_> =
+            names.map(|name| (name.text() != "_").then(|| self.declare(name, LocalKind::Bound))).collect();
+        let usage = Usage::Pattern { payloads: bindings.len() as u32, fields };
+        Pattern::Named {
+            reference: self.reference(pattern.enum_name().into_iter().chain([name]), usage),
+            bindings,
+        }
+    }
+}

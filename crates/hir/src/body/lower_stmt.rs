@@ -1,0 +1,423 @@
+//! Blocks and statements.
+
+use hako_mir::{BinaryOp, Literal, NameForm, UnaryOp, VariableName};
+use hako_syntax::{TextRange, TextSize, Token, ast};
+
+use super::lower::{Context, Lowerer};
+use super::lower_expr::binary_op;
+use super::{Catch, Expr, ExprId, Extent, Guarded, LocalId, LocalKind, Loop, Place, Store, Usage, id_at};
+use crate::{Diagnostic, Severity};
+
+/// What becomes of a block's last statement, if that is an expression.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Tail {
+    Discard,
+    Yield,
+    Return,
+}
+
+/// A keyword at the start of a statement.
+fn keyword(range: TextRange, word: &str) -> TextRange {
+    TextRange::at(range.start(), TextSize::of(word).min(range.len()))
+}
+
+impl Lowerer<'_> {
+    pub(super) fn top_level(&mut self, file: ast::SourceFile<'_>) -> ExprId {
+        self.statements(file.range(), |this, warned| {
+            for item in file.items() {
+                match item {
+                    ast::Item::Global(decl) => {
+                        let Some(name) = decl.name() else { continue };
+                        let place = Place::Path(this.reference([name], Usage::Assign));
+                        let statement = this.store(place, None, decl.value(), name.range());
+                        this.pending.push(statement);
+                    }
+                    ast::Item::Stmt(stmt) => {
+                        this.warn_if_unreachable(stmt, warned);
+                        match this.implicit_declaration(stmt) {
+                            Some((name, value)) => this.local(name, value, LocalKind::Declared),
+                            None => this.statement(stmt),
+                        }
+                    }
+                    _ => {}
+                }
+            }
+            None
+        })
+    }
+
+    /// `x = 1` directly in a file, where nothing is called `x`.
+    fn implicit_declaration<'t>(
+        &mut self,
+        stmt: ast::Stmt<'t>,
+    ) -> Option<(Token<'t>, Option<ast::Expr<'t>>)> {
+        let ast::Stmt::Assign(assign) = stmt else { return None };
+        let (Some(ast::Expr::Name(name)), None) = (assign.target(), assign.op()) else { return None };
+        let text = self.text(name.text());
+        (self.scopes.find(text).is_none() && !(self.is_declared)(&self.texts[text]))
+            .then(|| (name, assign.value()))
+    }
+
+    /// A scope whose statements `lower` pushes to `pending`. It gives the tail.
+    fn statements(
+        &mut self,
+        range: TextRange,
+        lower: impl FnOnce(&mut Self, &mut bool) -> Option<ExprId>,
+    ) -> ExprId {
+        let scope = self.scopes.open();
+        let start = self.pending.len();
+        self.context.block_depth += 1;
+        let mut warned = !self.context.is_reachable;
+        let tail = lower(self, &mut warned);
+        self.context.block_depth -= 1;
+        self.scopes.close(scope);
+        let statements = self.list_since(start);
+        self.alloc(Expr::Block { statements, tail }, range)
+    }
+
+    pub(super) fn block(&mut self, block: Option<ast::Block<'_>>, tail: Tail) -> ExprId {
+        let Some(block) = block else { return self.missing() };
+        self.statements(block.range(), |this, warned| {
+            let mut stmts = block.stmts().peekable();
+            while let Some(stmt) = stmts.next() {
+                this.warn_if_unreachable(stmt, warned);
+                match stmt {
+                    ast::Stmt::Expr(expr) if tail != Tail::Discard && stmts.peek().is_none() => {
+                        let last = this.tail_expr(expr, tail);
+                        if tail == Tail::Yield {
+                            return Some(last);
+                        }
+                        this.pending.push(last);
+                    }
+                    stmt => this.statement(stmt),
+                }
+            }
+            None
+        })
+    }
+
+    fn tail_expr(&mut self, expr: ast::Expr<'_>, tail: Tail) -> ExprId {
+        let value = self.expr(Some(expr));
+        if tail == Tail::Return { self.alloc(Expr::Return(Some(value)), expr.range()) } else { value }
+    }
+
+    #[inline]
+    fn warn_if_unreachable(&mut self, stmt: ast::Stmt<'_>, warned: &mut bool) {
+        if !self.context.is_reachable && !std::mem::replace(warned, true) {
+            self.report(Severity::Lint, |_, _| {
+                Diagnostic::new(Severity::Lint, stmt.range(), "this code can never run")
+                    .label("nothing before it goes on to here")
+            });
+        }
+    }
+
+    /// Pushes to `pending`.
+    fn statement(&mut self, stmt: ast::Stmt<'_>) {
+        let range = stmt.range();
+        let lowered = match stmt {
+            ast::Stmt::Local(stmt) => {
+                return stmt.bindings().for_each(|(name, value)| self.local(name, value, LocalKind::Declared));
+            }
+            ast::Stmt::Expr(expr) => self.expr(Some(expr)),
+            ast::Stmt::Block(block) => self.block(Some(block), Tail::Discard),
+            ast::Stmt::Assign(stmt) => self.assignment(stmt.target(), stmt.op().map(binary_op), stmt.value()),
+            ast::Stmt::Nowait(stmt) => self.nowait(stmt),
+            ast::Stmt::If(stmt) => self.if_stmt(stmt),
+            ast::Stmt::Loop(stmt) => self.loop_stmt(stmt),
+            ast::Stmt::For(stmt) => self.for_stmt(stmt),
+            ast::Stmt::Break(token) => self.loop_exit(token, true),
+            ast::Stmt::Continue(token) => self.loop_exit(token, false),
+            ast::Stmt::Guarded(stmt) => self.guarded(stmt.body(), stmt.handlers(), Tail::Discard, range),
+            ast::Stmt::Fini(stmt) => {
+                let block = self.cleanup_block(stmt.body());
+                self.alloc(Expr::Fini(block), keyword(range, "fini"))
+            }
+            ast::Stmt::Return(stmt) => {
+                let value = stmt.value().map(|value| self.expr(Some(value)));
+                let exit = self.leave_routine(Expr::Return(value), keyword(range, "return"));
+                self.context.is_reachable = false;
+                exit
+            }
+        };
+        self.pending.push(lowered);
+    }
+
+    fn local(&mut self, name: Token<'_>, value: Option<ast::Expr<'_>>, kind: LocalKind) {
+        let value = match value {
+            Some(_) => self.expr(value),
+            None => self.alloc(Expr::Literal(Literal::Null), name.range()),
+        };
+        let local = self.declare(name, kind);
+        let declaration = self.initialise(local, value, name.range());
+        self.pending.push(declaration);
+    }
+
+    fn nowait(&mut self, stmt: ast::NowaitStmt<'_>) -> ExprId {
+        let value = self.expr(stmt.value());
+        let Some(name) = stmt.name() else { return value };
+        let future = self.alloc(Expr::Unary(UnaryOp::Future, value), stmt.range());
+        let text = self.text(name.text());
+        if let Some(local) = self.scopes.find_in_this_block(text) {
+            return self.assign(local, future, name.range());
+        }
+        let local = self.declare(name, LocalKind::Bound);
+        self.initialise(local, future, name.range())
+    }
+
+    pub(super) fn assignment(
+        &mut self,
+        target: Option<ast::Expr<'_>>,
+        op: Option<BinaryOp>,
+        value: Option<ast::Expr<'_>>,
+    ) -> ExprId {
+        let range = target.map(ast::Expr::range).unwrap_or_default();
+        let place = match target {
+            Some(ast::Expr::Name(name)) => {
+                let text = self.text(name.text());
+                match self.scopes.find(text) {
+                    Some(local) => return self.assign_local(local, op, value, range),
+                    None => Some(Place::Path(self.reference([name], Usage::Assign))),
+                }
+            }
+            Some(ast::Expr::Field(field)) => {
+                let object = self.expr(field.receiver());
+                field.name().map(|name| match self.continue_path(object, name, Usage::Assign) {
+                    Some(reference) => Place::Path(reference),
+                    None => Place::Field { object, name: self.text(name.text()) },
+                })
+            }
+            Some(ast::Expr::Index(target)) => {
+                let (object, index) = (self.expr(target.receiver()), self.expr(target.index()));
+                Some(Place::Index { object, index, get: self.text("get"), set: self.text("set") })
+            }
+            Some(ast::Expr::Me(_)) => {
+                self.error(range, "cannot assign to `me`", "assign to one of its fields: `me.name = …`");
+                None
+            }
+            _ => None,
+        };
+        match place {
+            Some(place) => self.store(place, op, value, range),
+            None => self.expr(value),
+        }
+    }
+
+    fn assign_local(
+        &mut self,
+        local: LocalId,
+        op: Option<BinaryOp>,
+        value: Option<ast::Expr<'_>>,
+        range: TextRange,
+    ) -> ExprId {
+        let old = op.map(|op| (op, self.read(local, range)));
+        let mut value = self.expr(value);
+        if let Some((op, old)) = old {
+            value = self.alloc(Expr::Binary(op, old, value), range);
+        }
+        self.assign(local, value, range)
+    }
+
+    fn store(
+        &mut self,
+        place: Place,
+        op: Option<BinaryOp>,
+        value: Option<ast::Expr<'_>>,
+        range: TextRange,
+    ) -> ExprId {
+        let value = self.expr(value);
+        self.alloc(Expr::Store(Box::new(Store { place, op, value })), range)
+    }
+
+    /// Lowers code that may be skipped. Gives it, and whether its end can be reached.
+    pub(super) fn optionally<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> (T, bool) {
+        let was_reachable = self.context.is_reachable;
+        let lowered = lower(self);
+        (lowered, std::mem::replace(&mut self.context.is_reachable, was_reachable))
+    }
+
+    fn if_stmt(&mut self, stmt: ast::IfStmt<'_>) -> ExprId {
+        let start = self.pending.len();
+        let mut goes_on = false;
+        for (test, block) in stmt.arms() {
+            let test = self.expr(test);
+            let (block, ends) = self.optionally(|this| this.block(block, Tail::Discard));
+            self.pending.extend([test, block]);
+            goes_on |= ends;
+        }
+        let otherwise = stmt.else_block().map(|block| self.block(Some(block), Tail::Discard));
+        self.context.is_reachable |= goes_on;
+        let arms = self.list_since(start);
+        self.alloc(Expr::If { arms, otherwise }, keyword(stmt.range(), "if"))
+    }
+
+    /// `test` gives the loop's test, and `rest` its body and step.
+    fn loop_with(
+        &mut self,
+        range: TextRange,
+        test: impl FnOnce(&mut Self) -> Option<ExprId>,
+        rest: impl FnOnce(&mut Self) -> (ExprId, Option<ExprId>),
+    ) -> ExprId {
+        let start = self.extent_start();
+        let routine = self.context.routine;
+        let id = self.body.loops.push(Loop {
+            routine,
+            test: None,
+            body: id_at(0),
+            step: None,
+            is_endless: true,
+            extent: Extent::default(),
+        });
+        let test = test(self);
+        let outer = self.context.innermost_loop.replace(id);
+        let ((body, step), _) = self.optionally(rest);
+        self.context.innermost_loop = outer;
+
+        let is_endless = test.is_none() && self.body.loops[id].is_endless;
+        self.context.is_reachable &= !is_endless;
+        self.body.loops[id] =
+            Loop { routine, test, body, step, is_endless, extent: self.extent_since(start) };
+        self.alloc(Expr::Loop(id), range)
+    }
+
+    fn loop_stmt(&mut self, stmt: ast::LoopStmt<'_>) -> ExprId {
+        let is_true = |test: &ast::Expr<'_>| matches!(test, ast::Expr::Literal(it) if it.value() == Some(ast::LiteralValue::Bool(true)));
+        let test = stmt.condition().filter(|test| !is_true(test));
+        self.loop_with(
+            stmt.range(),
+            |this| test.map(|_| this.expr(test)),
+            |this| (this.block(stmt.body(), Tail::Discard), None),
+        )
+    }
+
+    /// `{ local count = start, end = stop  loop(count < end) { local i = count  body } }`, counting in the step.
+    fn for_stmt(&mut self, stmt: ast::ForStmt<'_>) -> ExprId {
+        let Some(name) = stmt.name() else { return self.missing() };
+        let (stem, range) = (self.text(name.text()), name.range());
+        self.statements(stmt.range(), |this, _| {
+            let bounds =
+                [(NameForm::Count, stmt.start()), (NameForm::End, stmt.end())].map(|(form, bound)| {
+                    let value = this.expr(bound);
+                    let local = this.new_local(VariableName { stem, form }, range, LocalKind::Bound);
+                    let declaration = this.initialise(local, value, range);
+                    this.pending.push(declaration);
+                    (local, value, bound.map_or(range, ast::Expr::range))
+                });
+            for (local, value, range) in bounds {
+                if !matches!(this.body.exprs[value], Expr::Literal(Literal::Int(_))) {
+                    let bound = this.read(local, range);
+                    let checked = this.alloc(Expr::Unary(UnaryOp::RangeBound, bound), range);
+                    let check = this.assign(local, checked, range);
+                    this.pending.push(check);
+                }
+                this.body.locals[local].may_hold_object = false;
+            }
+            let [count, end] = bounds.map(|(local, ..)| local);
+            let counted = this.counted_loop(stmt, name, count, end);
+            this.pending.push(counted);
+            None
+        })
+    }
+
+    fn counted_loop(
+        &mut self,
+        stmt: ast::ForStmt<'_>,
+        name: Token<'_>,
+        count: LocalId,
+        end: LocalId,
+    ) -> ExprId {
+        let range = name.range();
+        let test = |this: &mut Self| {
+            let (count, end) = (this.read(count, range), this.read(end, range));
+            Some(this.alloc(Expr::Binary(BinaryOp::Less, count, end), range))
+        };
+        self.loop_with(stmt.range(), test, |this| {
+            let body = this.statements(stmt.range(), |this, _| {
+                let value = this.read(count, range);
+                let variable = this.declare(name, LocalKind::Bound);
+                let declaration = this.initialise(variable, value, range);
+                this.body.locals[variable].may_hold_object = false;
+                this.pending.push(declaration);
+                let block = this.block(stmt.body(), Tail::Discard);
+                this.pending.push(block);
+                None
+            });
+            let (old, one) = (this.read(count, range), this.alloc(Expr::Literal(Literal::Int(1)), range));
+            let next = this.alloc(Expr::Binary(BinaryOp::Add, old, one), range);
+            (body, Some(this.assign(count, next, range)))
+        })
+    }
+
+    fn loop_exit(&mut self, keyword: Token<'_>, is_break: bool) -> ExprId {
+        let (word, range) = (keyword.text(), keyword.range());
+        let Some(id) = self.context.innermost_loop else {
+            return if self.context.in_cleanup {
+                self.error(
+                    range,
+                    &format!("`{word}` cannot leave a `cleanup` or `fini` block"),
+                    "such a block always runs to its end",
+                )
+            } else {
+                self.error(
+                    range,
+                    &format!("`{word}` is not inside a loop"),
+                    "to leave a function or closure, use `return`",
+                )
+            };
+        };
+        let was_reachable = std::mem::replace(&mut self.context.is_reachable, false);
+        self.body.loops[id].is_endless &= !(is_break && was_reachable);
+        self.alloc(if is_break { Expr::Break(id) } else { Expr::Continue(id) }, range)
+    }
+
+    /// A `return` or `?`.
+    pub(super) fn leave_routine(&mut self, exit: Expr, range: TextRange) -> ExprId {
+        if self.context.in_cleanup {
+            return self.error(
+                range,
+                "cannot return from a `cleanup` or `fini` block",
+                "such a block always runs to its end",
+            );
+        }
+        self.alloc(exit, range)
+    }
+
+    fn cleanup_block(&mut self, block: Option<ast::Block<'_>>) -> ExprId {
+        let inner = Context { innermost_loop: None, in_cleanup: true, is_reachable: true, ..self.context };
+        let outer = std::mem::replace(&mut self.context, inner);
+        let block = self.block(block, Tail::Discard);
+        self.context = outer;
+        block
+    }
+
+    pub(super) fn guarded(
+        &mut self,
+        body: Option<ast::Body<'_>>,
+        handlers: ast::Handlers<'_>,
+        tail: Tail,
+        range: TextRange,
+    ) -> ExprId {
+        let (body, mut goes_on) = self.optionally(|this| match body {
+            Some(ast::Body::Block(block)) => this.block(Some(block), tail),
+            Some(ast::Body::Expr(expr)) => this.tail_expr(expr, tail),
+            None => this.missing(),
+        });
+        if handlers.is_empty() {
+            self.context.is_reachable = goes_on;
+            return body;
+        }
+        let mut catches = Vec::new();
+        for catch in handlers.catches() {
+            let scope = self.scopes.open();
+            let kind = catch.kind().filter(|kind| kind.text() != "Error").map(|kind| self.text(kind.text()));
+            let binding = catch.name().map(|name| self.declare(name, LocalKind::Bound));
+            let (body, ends) = self.optionally(|this| this.block(catch.body(), tail));
+            self.scopes.close(scope);
+            catches.push(Catch { kind, binding, body });
+            goes_on |= ends;
+        }
+        let cleanup = handlers.cleanup().map(|block| self.cleanup_block(Some(block)));
+        self.context.is_reachable = goes_on;
+        let kind_field = self.text("kind");
+        self.alloc(Expr::Guarded(Box::new(Guarded { body, catches, cleanup, kind_field })), range)
+    }
+}

@@ -1,0 +1,154 @@
+//! A body as a tree of labels, for dumps.
+
+use hako_mir::print::{comma_list, literal};
+use hako_mir::{RoutineId, Span};
+
+use super::{Body, Expr, ExprId, LogicalOp, MatchArm, Pattern, Place, ReferenceId, Store, Usage};
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Tree {
+    pub label: String,
+    pub children: Vec<Tree>,
+    /// Whether each child belongs on a line of its own.
+    pub is_block: bool,
+}
+
+fn node(label: impl Into<String>, children: impl IntoIterator<Item = Tree>) -> Tree {
+    let children: Vec<_> = children.into_iter().collect();
+    Tree { label: label.into(), is_block: children.iter().any(|child| child.is_block), children }
+}
+
+fn block(label: impl Into<String>, children: impl IntoIterator<Item = Tree>) -> Tree {
+    Tree { is_block: true, ..node(label, children) }
+}
+
+impl Body {
+    pub fn tree(&self) -> Tree {
+        self.routine_tree("function", RoutineId::main())
+    }
+
+    fn routine_tree(&self, label: &str, id: RoutineId) -> Tree {
+        let routine = &self.routines[id];
+        let params = routine.receiver.iter().chain(&routine.params).map(|&param| self.local_name(param));
+        block(format!("{label}({})", comma_list(params)), [self.expr_tree(routine.body)])
+    }
+
+    /// The names of a reference, joined by dots.
+    pub fn path_text(&self, reference: ReferenceId) -> String {
+        let names: Vec<_> =
+            self.references[reference].path.iter().map(|&name| self.texts[name].as_str()).collect();
+        names.join(".")
+    }
+
+    fn expr_tree(&self, id: ExprId) -> Tree {
+        let one = |id: &ExprId| self.expr_tree(*id);
+        let list = |list: &Span<ExprId>| self.list(*list).iter().map(one);
+        let dot = |is_optional: &bool| if *is_optional { "?." } else { "." };
+        match &self.exprs[id] {
+            Expr::Missing => node("missing", []),
+            Expr::Literal(value) => node(literal(*value, &self.texts), []),
+            Expr::Local(local) => node(self.local_name(*local), []),
+            Expr::Path(reference) => node(format!("@{}", self.path_text(*reference)), []),
+            Expr::Call { reference, args } => {
+                let how = match &self.references[*reference].usage {
+                    Usage::New(_) => "new".to_owned(),
+                    Usage::Parent => "from".to_owned(),
+                    Usage::Record(fields) => {
+                        format!("record{{{}}}", comma_list(fields.iter().map(|&field| &self.texts[field])))
+                    }
+                    _ => "call".to_owned(),
+                };
+                node(
+                    how,
+                    [node(format!("@{}", self.path_text(*reference)), [])].into_iter().chain(list(args)),
+                )
+            }
+            Expr::CallValue { callee, args } => node("call", [one(callee)].into_iter().chain(list(args))),
+            Expr::MethodCall { receiver, name, args, is_optional } => node(
+                format!("{}{}()", dot(is_optional), self.texts[*name]),
+                [one(receiver)].into_iter().chain(list(args)),
+            ),
+            Expr::Field { object, name, is_optional } => {
+                node(format!("{}{}", dot(is_optional), self.texts[*name]), [one(object)])
+            }
+            Expr::Unary(op, operand) => node(op.name(), [one(operand)]),
+            Expr::Binary(op, left, right) => node(op.symbol(), [one(left), one(right)]),
+            Expr::Logical(op, left, right) => {
+                let symbol = match op {
+                    LogicalOp::And => "&&",
+                    LogicalOp::Or => "||",
+                    LogicalOp::Coalesce => "??",
+                };
+                node(symbol, [one(left), one(right)])
+            }
+            Expr::Conditional { test, then, otherwise } => node("?:", [test, then, otherwise].map(one)),
+            Expr::Propagate { operand, .. } => node("?", [one(operand)]),
+            Expr::Array(items) => node("array", list(items)),
+            Expr::Map(entries) => node("map", list(entries)),
+            Expr::Closure(routine) => self.routine_tree("fn", *routine),
+            Expr::Match(it) => block(
+                "match",
+                [one(&it.subject)].into_iter().chain(it.arms.iter().map(|arm| self.arm_tree(arm))),
+            ),
+            Expr::Block { statements, tail } => {
+                block("block", list(statements).chain(tail.map(|tail| node("yield", [one(&tail)]))))
+            }
+            Expr::Declare { local, value } => {
+                node(format!("local {}", self.local_name(*local)), [one(value)])
+            }
+            Expr::Assign { local, value } => node(format!("set {}", self.local_name(*local)), [one(value)]),
+            Expr::Store(store) => self.store_tree(store),
+            Expr::If { arms, otherwise } => {
+                block("if", list(arms).chain(otherwise.map(|it| node("else", [one(&it)]))))
+            }
+            Expr::Loop(id) => {
+                let it = &self.loops[*id];
+                let step = it.step.map(|step| node("step", [one(&step)]));
+                block(id.to_string(), it.test.iter().chain([&it.body]).map(one).chain(step))
+            }
+            Expr::Break(_) => node("break", []),
+            Expr::Continue(_) => node("continue", []),
+            Expr::Return(value) => node("return", value.iter().map(one)),
+            Expr::Fini(body) => block("fini", [one(body)]),
+            Expr::Guarded(it) => {
+                let catches = it.catches.iter().map(|catch| {
+                    let words = catch.kind.map(|kind| self.texts[kind].to_string()).into_iter();
+                    let words: Vec<_> =
+                        words.chain(catch.binding.map(|local| self.local_name(local))).collect();
+                    block(format!("catch({})", words.join(" ")), [one(&catch.body)])
+                });
+                let cleanup = it.cleanup.map(|cleanup| block("cleanup", [one(&cleanup)]));
+                block("guarded", [one(&it.body)].into_iter().chain(catches).chain(cleanup))
+            }
+        }
+    }
+
+    fn store_tree(&self, store: &Store) -> Tree {
+        let place = match store.place {
+            Place::Path(reference) => node(format!("@{}", self.path_text(reference)), []),
+            Place::Field { object, name } => node(format!(".{}", self.texts[name]), [self.expr_tree(object)]),
+            Place::Index { object, index, .. } => node("[]", [self.expr_tree(object), self.expr_tree(index)]),
+        };
+        node(format!("{}=", store.op.map_or("", |op| op.symbol())), [place, self.expr_tree(store.value)])
+    }
+
+    fn arm_tree(&self, arm: &MatchArm) -> Tree {
+        let pattern = match &arm.pattern {
+            Pattern::Wildcard => node("_", []),
+            Pattern::Literals(values) => {
+                node("one_of", values.iter().map(|&value| node(literal(value, &self.texts), [])))
+            }
+            Pattern::Named { reference, bindings } => {
+                let fields = self.references[*reference].usage.fields();
+                let bindings = bindings.iter().enumerate().map(|(index, local)| {
+                    let field =
+                        fields.get(index).map(|&field| format!("{}:", self.texts[field])).unwrap_or_default();
+                    node(field + &local.map_or("_".to_owned(), |local| self.local_name(local)), [])
+                });
+                node(format!("@{}", self.path_text(*reference)), bindings)
+            }
+        };
+        let guard = arm.guard.map(|guard| node("if", [self.expr_tree(guard)]));
+        node("arm", [pattern].into_iter().chain(guard).chain([self.expr_tree(arm.value)]))
+    }
+}

@@ -1,0 +1,52 @@
+//! Block scopes, with constant-time look-up however many variables a function has.
+
+use hako_mir::{Id, TextId};
+
+use super::LocalId;
+
+#[derive(Default)]
+pub(super) struct Scopes {
+    /// For each name, its innermost variable and the depth of the block that declares it.
+    visible: Vec<Option<(LocalId, u32)>>,
+    /// What each declaration of the open blocks has hidden.
+    shadowed: Vec<(TextId, Option<(LocalId, u32)>)>,
+    depth: u32,
+}
+
+#[must_use]
+pub(super) struct OpenScope(usize);
+
+impl Scopes {
+    pub(super) fn with_capacity(names: usize) -> Scopes {
+        Scopes { visible: vec![None; names], shadowed: Vec::with_capacity(names), depth: 0 }
+    }
+
+    pub(super) fn open(&mut self) -> OpenScope {
+        self.depth += 1;
+        OpenScope(self.shadowed.len())
+    }
+
+    pub(super) fn close(&mut self, OpenScope(start): OpenScope) {
+        self.depth -= 1;
+        for (name, hidden) in self.shadowed.drain(start..).rev() {
+            self.visible[name.index()] = hidden;
+        }
+    }
+
+    pub(super) fn declare(&mut self, name: TextId, local: LocalId) {
+        if self.visible.len() <= name.index() {
+            self.visible.resize(2 * name.index() + 1, None);
+        }
+        self.shadowed.push((name, self.visible[name.index()].replace((local, self.depth))));
+    }
+
+    #[inline]
+    pub(super) fn find(&self, name: TextId) -> Option<LocalId> {
+        Some((*self.visible.get(name.index())?)?.0)
+    }
+
+    pub(super) fn find_in_this_block(&self, name: TextId) -> Option<LocalId> {
+        let (local, depth) = (*self.visible.get(name.index())?)?;
+        (depth == self.depth).then_some(local)
+    }
+}

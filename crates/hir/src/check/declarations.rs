@@ -1,0 +1,123 @@
+//! The checks of boxes that need the rest of the program: parents, `override` and interfaces.
+
+use hako_mir::{FunctionKey, FunctionKind, Text};
+use hako_runtime::builtins;
+use hako_syntax::TextRange;
+
+use super::{Checker, suggest};
+use crate::boxes::parents;
+use crate::diagnostic::counted;
+use crate::item_tree::{BoxItem, ItemKind, TypePath};
+use crate::items::{Items, items};
+use crate::names::{DeclarationKind, find_path};
+use crate::{BoxInfo, Diagnostic, NameInModule, Severity, box_info, outline};
+
+impl<'db> Checker<'db> {
+    pub(super) fn boxes(&mut self) {
+        let items = items(self.db, self.module.file(self.db));
+        for (item, ranges) in items.outline.items.iter().zip(&items.ranges) {
+            let (name, ItemKind::Box(declared)) = (&item.name, &item.kind) else { continue };
+            let errors_before = self.found.len();
+            for (path, &range) in declared.parents.iter().zip(&ranges.parents) {
+                self.parent(path, range);
+            }
+            if !declared.parents.is_empty() && self.info(name).is_own_ancestor {
+                self.found.push(Diagnostic::error(ranges.name, format!("`{name}` is its own ancestor")));
+            }
+            // Without all its parents, what the box inherits is unknown.
+            if self.found.len() == errors_before {
+                self.overrides(items, name, declared);
+                for (path, &range) in declared.interfaces.iter().zip(&ranges.interfaces) {
+                    self.interface(name, path, range);
+                }
+            }
+        }
+    }
+
+    fn info(&self, name: &Text) -> &'db BoxInfo {
+        box_info(self.db, NameInModule::new(self.db, self.module, name))
+    }
+
+    fn parent(&mut self, path: &TypePath, range: TextRange) {
+        let name = path.join(".");
+        self.found.push(match find_path(self.db, self.module, path) {
+            Some(found) if found.kind == DeclarationKind::Box => return,
+            Some(found) => {
+                let error = Diagnostic::error(
+                    range,
+                    format!("the parent `{name}` is {}, not a box", found.describe()),
+                );
+                if found.kind == DeclarationKind::Interface {
+                    error.hint(format!("write `implements {name}`"))
+                } else {
+                    error
+                }
+            }
+            None if builtins::is_name(&name) => {
+                Diagnostic::error(range, format!("the built-in `{name}` cannot be a parent"))
+                    .hint("keep one in a field instead")
+            }
+            None => {
+                let hint = suggest::did_you_mean(&name, suggest::declared_names(self.db, self.module));
+                Diagnostic { hint, ..Diagnostic::error(range, format!("there is no box `{name}`")) }
+            }
+        });
+    }
+
+    fn overrides(&mut self, items: &Items<'db>, owner: &Text, declared: &BoxItem) {
+        let db = self.db;
+        for method in declared.methods.iter().filter(|method| method.is_override) {
+            let parents = parents(db, &(self.module, owner.clone()));
+            let inherited = parents
+                .iter()
+                .flat_map(|(module, name)| &box_info(db, NameInModule::new(db, *module, name)).decl.methods);
+            let same_name = inherited.clone().filter(|other| other.key.name == method.name);
+            if same_name.clone().any(|other| other.key.arity == method.arity) {
+                continue;
+            }
+            let hint = match same_name.last() {
+                Some(other) => Some(format!(
+                    "the inherited `{}` has {}",
+                    method.name,
+                    counted(other.key.arity, "parameter")
+                )),
+                None => suggest::did_you_mean(&method.name, inherited.map(|other| other.key.name.as_str())),
+            };
+            let key = FunctionKey::new(
+                FunctionKind::Method,
+                Some(owner.clone()),
+                method.name.clone(),
+                method.arity,
+            );
+            let definition = items.definitions[items.by_key[&key]];
+            let error =
+                Diagnostic::error(definition.name_range(db), format!("`{}` overrides nothing", method.name));
+            self.found.push(
+                error
+                    .hint(hint.unwrap_or_else(|| "remove `override`".to_owned()))
+                    .shifted(definition.offset(db)),
+            );
+        }
+    }
+
+    fn interface(&mut self, name: &Text, path: &TypePath, range: TextRange) {
+        let db = self.db;
+        let Some(found) = find_path(db, self.module, path) else { return };
+        let Some(ItemKind::Interface(methods)) =
+            outline(db, found.module.file(db)).item(&found.name).map(|item| &item.kind)
+        else {
+            return;
+        };
+        let decl = &self.info(name).decl;
+        for (method, arity) in
+            methods.iter().filter(|(method, arity)| decl.method(method, *arity as usize).is_none())
+        {
+            let warning = Diagnostic::new(
+                Severity::Warning,
+                range,
+                format!("`{name}` lacks the method `{method}` of `{}`", found.name),
+            );
+            self.found.push(warning.hint(format!("add `{method}` with {}", counted(*arity, "parameter"))));
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Hints for names that mean nothing.
+
+use hako_mir::{FunctionKey, Text};
+use hako_runtime::builtins;
+
+use crate::body::{ReferenceId, Usage};
+use crate::names::{DeclarationKind, find_path, program_index};
+use crate::{Db, Function, Module, NameInModule, box_info, find_function, imports, outline};
+
+/// Looking through more names than this for each of a file's mistakes would make checking quadratic.
+const MOST_CANDIDATES: usize = 2_000;
+
+/// The candidate that is the fewest edits away, if it is near enough to be a slip.
+pub(crate) fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let limit = (name.chars().count() / 3).min(3);
+    let near = candidates
+        .into_iter()
+        .take(MOST_CANDIDATES)
+        .filter(|it| *it != name && it.len().abs_diff(name.len()) <= limit);
+    let distance = |it: &str| if it.eq_ignore_ascii_case(name) { 0 } else { strsim::osa_distance(name, it) };
+    near.map(|it| (distance(it), it)).filter(|&(distance, _)| distance <= limit).min().map(|(_, it)| it)
+}
+
+pub(super) fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    closest(name, candidates).map(|it| format!("did you mean `{it}`?"))
+}
+
+/// The module's own declarations and aliases, and then those of the whole program.
+pub(super) fn declared_names(db: &dyn Db, module: Module) -> impl Iterator<Item = &str> {
+    let own = outline(db, module.file(db)).items.iter().map(|item| &item.name);
+    let aliases = imports(db, module)
+        .iter()
+        .filter(|import| import.module.is_some())
+        .filter_map(|import| import.alias.as_ref());
+    own.chain(aliases).chain(program_index(db, module.root(db)).declarations.keys()).map(Text::as_str)
+}
+
+fn builtin_names<'a>() -> impl Iterator<Item = &'a str> {
+    builtins::all().flat_map(|builtin| builtin.names.iter().copied())
+}
+
+pub(super) fn for_unknown_builtin(name: &str) -> Option<String> {
+    did_you_mean(name, builtin_names().filter(|it| it.contains('.')))
+}
+
+pub(super) fn for_unknown_name(
+    db: &dyn Db,
+    function: Function<'_>,
+    reference: ReferenceId,
+    index: usize,
+) -> Option<String> {
+    let (module, body, map) = (function.module(db), function.body(db), function.source_map(db));
+    let usage = &body.references[reference].usage;
+    let name = &body.texts[body.references[reference].path[index]];
+    if let Some(spelling) = foreign_spelling(name) {
+        return Some(format!("write `{spelling}`"));
+    }
+    if imports(db, module).iter().any(|import| import.alias.as_ref() == Some(name) && import.module.is_none())
+    {
+        return Some("its `using` line found no file".to_owned());
+    }
+    let outside_names = declared_names(db, module).chain(builtin_names().filter(|it| builtins::is_name(it)));
+    if matches!(usage, Usage::New(_) | Usage::Record(_) | Usage::Pattern { .. }) {
+        return did_you_mean(
+            name,
+            builtin_names()
+                .filter(|it| builtins::constructor(it).is_some())
+                .chain(declared_names(db, module)),
+        );
+    }
+    let is_box = find_path(db, module, &[name]).is_some_and(|found| found.kind == DeclarationKind::Box);
+    if is_box || builtins::constructor(name).is_some() {
+        return Some(format!("to make an instance, write `new {name}(…)`"));
+    }
+
+    let own_box =
+        function.key(db).owner.as_ref().map(|owner| &box_info(db, NameInModule::new(db, module, owner)).decl);
+    let members = own_box.iter().flat_map(|decl| {
+        decl.fields.iter().map(|it| &it.name).chain(decl.properties.iter().map(|it| &it.name))
+    });
+    if members.chain(body.own_fields_assigned().take(MOST_CANDIDATES)).any(|member| member == name) {
+        return Some(format!("a field needs its receiver: `me.{name}`"));
+    }
+
+    let locals = body
+        .locals
+        .iter()
+        .take(MOST_CANDIDATES)
+        .map(|(id, local)| (id, body.texts[local.name.stem].as_str()));
+    if let Some((local, _)) = locals.clone().find(|(_, other)| other == name) {
+        let is_later = map.locals[local].start() > map.references[reference][index].start();
+        return Some(format!(
+            "`{name}` is declared {}",
+            if is_later { "only further down" } else { "in a block that does not reach this far" }
+        ));
+    }
+    let top_level = find_function(db, module, &FunctionKey::top_level()).map(|it| it.body(db));
+    if top_level.is_some_and(|top| {
+        top.locals.values().take(MOST_CANDIDATES).any(|local| top.texts[local.name.stem] == *name)
+    }) {
+        return Some(format!(
+            "functions cannot see a file's top-level locals; declare it as `global {name} = …`"
+        ));
+    }
+
+    let methods = own_box.iter().filter(|_| matches!(usage, Usage::Call(_))).flat_map(|decl| &decl.methods);
+    did_you_mean(name, locals.map(|(_, name)| name))
+        .or_else(|| did_you_mean(name, methods.map(|method| method.key.name.as_str()).chain(outside_names)))
+        .or_else(|| (*usage == Usage::Assign).then(|| format!("to declare it, write `local {name} = …`")))
+}
+
+/// What other languages call things that have another name here.
+fn foreign_spelling(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "self" => "me",
+        "nil" | "None" | "undefined" | "NULL" => "null",
+        "True" => "true",
+        "False" => "false",
+        "let" | "var" | "const" => "local",
+        _ => return None,
+    })
+}

@@ -1,0 +1,97 @@
+//! A function in a program: the key of every query from name resolution to the MIR.
+
+use hako_mir::{FunctionKey, FunctionKind, Site};
+use hako_syntax::TextRange;
+
+use crate::body::{Body, SourceMap, lower};
+use crate::items::items;
+use crate::names::is_declared;
+use crate::{Db, Definition, Module};
+
+#[salsa::tracked(debug)]
+pub struct Function<'db> {
+    #[returns(copy)]
+    pub module: Module,
+    #[returns(copy)]
+    pub definition: Definition<'db>,
+    /// A copy of the key's kind, which every look-up of the body needs.
+    #[returns(copy)]
+    is_top_level: bool,
+}
+
+/// In source order, the top-level code last.
+#[salsa::tracked]
+pub fn functions(db: &dyn Db, module: Module) -> Vec<Function<'_>> {
+    let definitions = items(db, module.file(db)).definitions.iter();
+    definitions.map(|&it| Function::new(db, module, it, it.key(db).kind == FunctionKind::TopLevel)).collect()
+}
+
+#[salsa::interned]
+struct FunctionName<'db> {
+    #[returns(copy)]
+    module: Module,
+    key: FunctionKey,
+}
+
+/// Depends on that one function being there, not on what else the file holds.
+pub fn find_function<'db>(db: &'db dyn Db, module: Module, key: &FunctionKey) -> Option<Function<'db>> {
+    function_named(db, FunctionName::new(db, module, key))
+}
+
+#[salsa::tracked(returns(copy))]
+fn function_named<'db>(db: &'db dyn Db, name: FunctionName<'db>) -> Option<Function<'db>> {
+    let module = name.module(db);
+    let &index = items(db, module.file(db)).by_key.get(name.key(db))?;
+    Some(functions(db, module)[index])
+}
+
+impl<'db> Function<'db> {
+    pub fn key(self, db: &'db dyn Db) -> &'db FunctionKey {
+        self.definition(db).key(db)
+    }
+
+    pub fn body(self, db: &'db dyn Db) -> &'db Body {
+        if self.is_top_level(db) { top_level_body(db, self) } else { body(db, self.definition(db)) }
+    }
+
+    /// Its ranges count from the definition's offset.
+    pub fn source_map(self, db: &'db dyn Db) -> &'db SourceMap {
+        source_map(db, self)
+    }
+
+    /// Where an instruction came from, in today's text.
+    pub fn site_range(self, db: &'db dyn Db, site: Site) -> TextRange {
+        let definition = self.definition(db);
+        self.source_map(db).site(site).unwrap_or(definition.name_range(db)) + definition.offset(db)
+    }
+
+    fn lower(self, db: &'db dyn Db, source_map: Option<&mut SourceMap>) -> Body {
+        let definition = self.definition(db);
+        lower(
+            definition.key(db),
+            definition.green(db),
+            &|name| is_declared(db, self.module(db), name),
+            source_map,
+        )
+    }
+}
+
+/// Shared by every program that the file is part of.
+#[salsa::tracked]
+fn body<'db>(db: &'db dyn Db, definition: Definition<'db>) -> Body {
+    lower(definition.key(db), definition.green(db), &|_| true, None)
+}
+
+/// Not shared: whether `x = 1` declares `x` depends on the rest of the program.
+#[salsa::tracked]
+fn top_level_body<'db>(db: &'db dyn Db, function: Function<'db>) -> Body {
+    function.lower(db, None)
+}
+
+/// Few functions ever need positions, so they are lowered again for them rather than all keeping a map.
+#[salsa::tracked(no_eq)]
+fn source_map<'db>(db: &'db dyn Db, function: Function<'db>) -> SourceMap {
+    let mut source_map = SourceMap::default();
+    function.lower(db, Some(&mut source_map));
+    source_map
+}

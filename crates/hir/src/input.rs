@@ -1,0 +1,205 @@
+//! The database's inputs. Each is made when a query first asks for it, and lives as long as the database.
+
+use std::hash::Hash;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, RwLock};
+
+use hako_mir::{ItemRef, Text};
+use rustc_hash::FxHashMap;
+
+#[salsa::db]
+pub trait Db: salsa::Database {
+    fn sources(&self) -> &Sources;
+}
+
+/// All that the compiler needs from outside.
+pub trait FileSystem: Send + Sync {
+    fn read(&self, path: &Path) -> Contents;
+    fn kind(&self, path: &Path) -> PathKind;
+    fn working_directory(&self) -> &Path;
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Contents {
+    Text(String),
+    /// Holds the text before the first byte that is not UTF-8.
+    NotUtf8(String),
+    Missing,
+    /// Holds the reason.
+    Unreadable(String),
+}
+
+impl Contents {
+    pub fn from_bytes(bytes: io::Result<Vec<u8>>) -> Contents {
+        match bytes.map(String::from_utf8) {
+            Ok(Ok(text)) => Contents::Text(text),
+            Ok(Err(error)) => {
+                let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+                Contents::NotUtf8(String::from_utf8_lossy(valid).into_owned())
+            }
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Contents::Missing,
+            Err(error) => Contents::Unreadable(error.to_string()),
+        }
+    }
+
+    /// The text that positions refer to.
+    pub fn shown(&self) -> &str {
+        match self {
+            Contents::Text(text) | Contents::NotUtf8(text) => text,
+            Contents::Missing | Contents::Unreadable(_) => "",
+        }
+    }
+
+    /// The text to compile: none unless the whole file could be read.
+    pub(crate) fn source(&self) -> &str {
+        if let Contents::Text(text) = self { text } else { "" }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum PathKind {
+    Missing,
+    Directory,
+    /// Holds the canonical path.
+    File(PathBuf),
+}
+
+/// A source file or manifest, by canonical path. Being deleted is a state of its contents.
+#[salsa::input(debug)]
+pub struct File {
+    pub path: Arc<Path>,
+    pub contents: Contents,
+}
+
+/// What is at a path where an import or manifest was looked for, so that finding nothing is a dependency too.
+#[salsa::input(debug)]
+pub struct Probe {
+    pub kind: PathKind,
+}
+
+/// A file as part of the program that starts from `entry`.
+#[salsa::input(debug)]
+pub struct Module {
+    #[returns(copy)]
+    pub entry: File,
+    #[returns(copy)]
+    pub file: File,
+}
+
+impl File {
+    /// `path` must be canonical.
+    pub fn at(db: &dyn Db, path: &Path) -> File {
+        let sources = db.sources();
+        get_or_insert(
+            &sources.files,
+            path,
+            || sources.file_system.read(path),
+            |contents| {
+                let path: Arc<Path> = path.into();
+                (path.clone(), File::new(db, path, contents))
+            },
+        )
+    }
+}
+
+impl Probe {
+    pub(crate) fn kind_at<'db>(db: &'db dyn Db, path: &Path) -> &'db PathKind {
+        let sources = db.sources();
+        let create = |kind| (path.to_owned(), Probe::new(db, kind));
+        get_or_insert(&sources.probes, path, || sources.file_system.kind(path), create).kind(db)
+    }
+
+    pub(crate) fn file_at(db: &dyn Db, path: &Path) -> Option<File> {
+        match Probe::kind_at(db, path) {
+            PathKind::File(canonical) => Some(File::at(db, canonical)),
+            PathKind::Missing | PathKind::Directory => None,
+        }
+    }
+}
+
+impl Module {
+    /// The entry file's own module, which also stands for the whole program.
+    pub fn program(db: &dyn Db, entry: File) -> Module {
+        Module::of(db, entry, entry)
+    }
+
+    /// Another file of the same program.
+    pub fn sibling(self, db: &dyn Db, file: File) -> Module {
+        Module::of(db, self.entry(db), file)
+    }
+
+    pub fn root(self, db: &dyn Db) -> Module {
+        Module::program(db, self.entry(db))
+    }
+
+    pub(crate) fn item_ref(self, db: &dyn Db, name: &Text) -> ItemRef {
+        ItemRef { file: self.file(db).path(db).clone(), name: name.clone() }
+    }
+
+    fn of(db: &dyn Db, entry: File, file: File) -> Module {
+        let key = (entry, file);
+        get_or_insert(&db.sources().modules, &key, || (), |()| (key, Module::new(db, entry, file)))
+    }
+}
+
+/// Finds the inputs by path. It only ever gains entries, so reading it needs no tracking.
+pub struct Sources {
+    file_system: Arc<dyn FileSystem>,
+    files: RwLock<FxHashMap<Arc<Path>, File>>,
+    probes: RwLock<FxHashMap<PathBuf, Probe>>,
+    modules: RwLock<FxHashMap<(File, File), Module>>,
+}
+
+const UNPOISONED: &str = "nothing panics while holding a table of inputs";
+
+impl Sources {
+    pub fn new(file_system: Arc<dyn FileSystem>) -> Sources {
+        Sources {
+            file_system,
+            files: RwLock::default(),
+            probes: RwLock::default(),
+            modules: RwLock::default(),
+        }
+    }
+
+    pub fn file_system(&self) -> &dyn FileSystem {
+        &*self.file_system
+    }
+
+    pub fn known_file(&self, path: &Path) -> Option<File> {
+        self.files.read().expect(UNPOISONED).get(path).copied()
+    }
+
+    pub fn known_files(&self) -> Vec<File> {
+        self.files.read().expect(UNPOISONED).values().copied().collect()
+    }
+
+    pub fn known_probes(&self) -> Vec<(PathBuf, Probe)> {
+        self.probes.read().expect(UNPOISONED).iter().map(|(path, &probe)| (path.clone(), probe)).collect()
+    }
+}
+
+/// Loads without the lock, so that threads read files side by side; the first to finish makes the input.
+fn get_or_insert<K, Q, V, Loaded>(
+    table: &RwLock<FxHashMap<K, V>>,
+    key: &Q,
+    load: impl FnOnce() -> Loaded,
+    create: impl FnOnce(Loaded) -> (K, V),
+) -> V
+where
+    K: std::borrow::Borrow<Q> + Hash + Eq,
+    Q: Hash + Eq + ?Sized,
+    V: Copy,
+{
+    if let Some(&known) = table.read().expect(UNPOISONED).get(key) {
+        return known;
+    }
+    let loaded = load();
+    let mut table = table.write().expect(UNPOISONED);
+    table.get(key).copied().unwrap_or_else(|| {
+        let (key, value) = create(loaded);
+        table.insert(key, value);
+        value
+    })
+}

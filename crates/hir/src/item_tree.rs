@@ -1,0 +1,122 @@
+//! What a file declares, without bodies or positions: all that other files can see of it.
+
+use std::sync::Arc;
+
+use hako_mir::{FunctionKey, PropertyKind, Text};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Outline {
+    pub(crate) usings: Vec<Using>,
+    /// In source order, one for each name.
+    pub(crate) items: Vec<Item>,
+    pub(crate) by_name: FxHashMap<Text, usize>,
+    pub(crate) has_statements: bool,
+    /// Statements or `global` lines.
+    pub(crate) has_top_level_code: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Using {
+    pub(crate) target: String,
+    pub(crate) alias: Option<Text>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Item {
+    pub(crate) name: Text,
+    pub(crate) kind: ItemKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum ItemKind {
+    Box(BoxItem),
+    /// The name and parameter count of each method.
+    Interface(Vec<(Text, u32)>),
+    Enum(Arc<[VariantItem]>),
+    /// The parameter count of each version, ascending.
+    Functions(SmallVec<[u32; 4]>),
+    Global,
+}
+
+/// `Name` or `Alias.Name`.
+pub(crate) type TypePath = Vec<Text>;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct BoxItem {
+    pub(crate) is_static: bool,
+    pub(crate) parents: Vec<TypePath>,
+    pub(crate) interfaces: Vec<TypePath>,
+    pub(crate) methods: Vec<MethodItem>,
+    /// Fields and properties, in source order.
+    pub(crate) members: Vec<MemberItem>,
+    pub(crate) static_blocks: Vec<FunctionKey>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct MethodItem {
+    pub(crate) name: Text,
+    pub(crate) arity: u32,
+    pub(crate) is_override: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct MemberItem {
+    pub(crate) name: Text,
+    pub(crate) kind: MemberKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum MemberKind {
+    Field { is_weak: bool, is_static: bool, initialiser: Option<FunctionKey> },
+    Property(PropertyKind, FunctionKey),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct VariantItem {
+    pub(crate) name: Text,
+    pub(crate) payloads: u32,
+    /// Empty unless it is a record.
+    pub(crate) fields: Vec<Text>,
+}
+
+impl Outline {
+    pub(crate) fn item(&self, name: &str) -> Option<&Item> {
+        self.by_name.get(name).map(|&index| &self.items[index])
+    }
+
+    pub(crate) fn box_named(&self, name: &str) -> Option<&BoxItem> {
+        self.item(name)?.as_box()
+    }
+
+    pub(crate) fn boxes(&self) -> impl Iterator<Item = (&Text, &BoxItem)> {
+        self.items.iter().filter_map(|item| Some((&item.name, item.as_box()?)))
+    }
+}
+
+impl Item {
+    fn as_box(&self) -> Option<&BoxItem> {
+        if let ItemKind::Box(item) = &self.kind { Some(item) } else { None }
+    }
+}
+
+impl VariantItem {
+    /// Whether a constructor or pattern with these payloads suits the variant.
+    pub(crate) fn fits(&self, payloads: u32, fields: &[&Text]) -> bool {
+        let same_fields =
+            self.fields.len() == fields.len() && self.fields.iter().all(|field| fields.contains(&field));
+        self.payloads == payloads && same_fields
+    }
+
+    /// How to write it: `Rect { w, h }`, `Line(_)` or `Dot`.
+    pub(crate) fn shape(&self) -> String {
+        match self.payloads {
+            0 => self.name.to_string(),
+            count if self.fields.is_empty() => {
+                format!("{}({})", self.name, vec!["_"; count as usize].join(", "))
+            }
+            _ => format!("{} {{ {} }}", self.name, self.fields.join(", ")),
+        }
+    }
+}

@@ -1,0 +1,296 @@
+//! Parses a file and splits it into its outline and one definition for each piece of code.
+
+use std::sync::Arc;
+
+use hako_mir::{FunctionKey, FunctionKind, PropertyKind, Text};
+use hako_syntax::{GreenNode, LineIndex, Node, Parse, TextRange, TextSize, Token, ast};
+use rustc_hash::FxHashMap;
+
+use crate::item_tree::{
+    BoxItem, Item, ItemKind, MemberItem, MemberKind, MethodItem, TypePath, Using, VariantItem,
+};
+use crate::{Db, Diagnostic, File, Outline};
+
+#[salsa::tracked]
+pub fn parse(db: &dyn Db, file: File) -> Parse {
+    hako_syntax::parse(file.contents(db).source())
+}
+
+#[salsa::tracked(no_eq)]
+pub fn line_index(db: &dyn Db, file: File) -> LineIndex {
+    LineIndex::new(file.contents(db).shown())
+}
+
+/// The invalidation boundary between files.
+#[salsa::tracked]
+pub fn outline(db: &dyn Db, file: File) -> Arc<Outline> {
+    items(db, file).outline.clone()
+}
+
+/// A function, method, initialiser, property, static block or a file's top-level code: the invalidation
+/// boundary within a file.
+#[salsa::tracked(debug)]
+pub struct Definition<'db> {
+    pub key: FunctionKey,
+    #[tracked]
+    pub(crate) green: GreenNode,
+    /// Where `green` starts. Only diagnostics and traces read it.
+    #[tracked]
+    #[returns(copy)]
+    pub offset: TextSize,
+    /// Counted from `offset`.
+    #[tracked]
+    #[returns(copy)]
+    pub name_range: TextRange,
+}
+
+#[derive(Debug, PartialEq, Eq, salsa::SalsaValue)]
+pub(crate) struct Items<'db> {
+    pub(crate) outline: Arc<Outline>,
+    /// In source order, the top-level code last.
+    pub(crate) definitions: Vec<Definition<'db>>,
+    pub(crate) by_key: FxHashMap<FunctionKey, usize>,
+    /// One for each item of the outline.
+    pub(crate) ranges: Vec<ItemRanges>,
+    pub(crate) diagnostics: Vec<Diagnostic>,
+}
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(crate) struct ItemRanges {
+    pub(crate) name: TextRange,
+    pub(crate) parents: Vec<TextRange>,
+    pub(crate) interfaces: Vec<TextRange>,
+}
+
+#[salsa::tracked]
+pub(crate) fn items(db: &dyn Db, file: File) -> Items<'_> {
+    let parse = parse(db, file);
+    let usings = parse.usings().iter();
+    let usings = usings.map(|using| Using {
+        target: using.target.clone(),
+        alias: using.alias.as_ref().map(|(name, _)| name.into()),
+    });
+    let mut collector = Collector {
+        db,
+        outline: Outline { usings: usings.collect(), ..Outline::default() },
+        definitions: Vec::new(),
+        name_ranges: Vec::new(),
+        by_key: FxHashMap::default(),
+        ranges: Vec::new(),
+        diagnostics: Vec::new(),
+    };
+    collector.file(parse.file());
+    let Collector { outline, definitions, by_key, ranges, diagnostics, .. } = collector;
+    Items { outline: Arc::new(outline), definitions, by_key, ranges, diagnostics }
+}
+
+struct Collector<'db> {
+    db: &'db dyn Db,
+    outline: Outline,
+    definitions: Vec<Definition<'db>>,
+    /// One for each definition.
+    name_ranges: Vec<TextRange>,
+    by_key: FxHashMap<FunctionKey, usize>,
+    ranges: Vec<ItemRanges>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Collector<'_> {
+    fn file(&mut self, file: ast::SourceFile<'_>) {
+        let mut added_methods = Vec::new();
+        for item in file.items() {
+            match item {
+                ast::Item::Box(decl) => self.box_decl(decl),
+                ast::Item::Enum(decl) => self.enum_decl(decl),
+                ast::Item::Function(function) if function.owner().is_some() => added_methods.push(function),
+                ast::Item::Function(function) => self.function(function),
+                ast::Item::Interface(decl) => {
+                    let signature = |method: ast::MethodSignature<'_>| {
+                        Some((method.name()?.text().into(), method.params().count() as u32))
+                    };
+                    self.declare(
+                        decl.name(),
+                        ItemKind::Interface(decl.methods().filter_map(signature).collect()),
+                    );
+                }
+                ast::Item::Global(decl) => {
+                    self.declare(decl.name(), ItemKind::Global);
+                    self.outline.has_top_level_code = true;
+                }
+                ast::Item::Stmt(_) => {
+                    (self.outline.has_statements, self.outline.has_top_level_code) = (true, true)
+                }
+            }
+        }
+        // The box may be declared further down.
+        added_methods.into_iter().for_each(|function| self.added_method(function));
+        if self.outline.has_top_level_code {
+            self.define(FunctionKey::top_level(), file.node(), TextRange::default());
+        }
+    }
+
+    /// Gives the new item's index, unless the name is missing or taken.
+    fn declare(&mut self, name: Option<Token<'_>>, kind: ItemKind) -> Option<usize> {
+        let name = name?;
+        if let Some(&first) = self.outline.by_name.get(name.text()) {
+            self.diagnostics.push(Diagnostic::declared_twice(
+                name.text(),
+                name.range(),
+                self.ranges[first].name,
+            ));
+            return None;
+        }
+        let index = self.outline.items.len();
+        self.outline.by_name.insert(name.text().into(), index);
+        self.outline.items.push(Item { name: name.text().into(), kind });
+        self.ranges.push(ItemRanges { name: name.range(), ..ItemRanges::default() });
+        Some(index)
+    }
+
+    /// Makes a definition, numbering its key if that is taken.
+    fn define(&mut self, mut key: FunctionKey, node: Node<'_>, name_range: TextRange) -> FunctionKey {
+        while self.by_key.contains_key(&key) {
+            key.duplicate += 1;
+        }
+        self.by_key.insert(key.clone(), self.definitions.len());
+        let offset = node.range().start();
+        self.definitions.push(Definition::new(
+            self.db,
+            key.clone(),
+            node.to_green(),
+            offset,
+            name_range - offset,
+        ));
+        self.name_ranges.push(name_range);
+        key
+    }
+
+    /// Defines a function or method. Gives its name and parameter count unless it repeats another.
+    fn define_callable(&mut self, owner: Option<&Text>, function: ast::Function<'_>) -> Option<(Text, u32)> {
+        let name = function.name()?;
+        let kind = if owner.is_some() { FunctionKind::Method } else { FunctionKind::Function };
+        let key =
+            FunctionKey::new(kind, owner.cloned(), name.text().into(), function.params().count() as u32);
+        let key = self.define(key, function.node(), name.range());
+        if key.duplicate > 0 {
+            let first = self.name_ranges[self.by_key[&FunctionKey { duplicate: 0, ..key }]];
+            let error = Diagnostic::declared_twice(name.text(), name.range(), first);
+            self.diagnostics
+                .push(error.hint("two versions of one name must differ in their number of parameters"));
+            return None;
+        }
+        Some((key.name, key.arity))
+    }
+
+    fn function(&mut self, function: ast::Function<'_>) {
+        let Some((name, arity)) = self.define_callable(None, function) else { return };
+        let known = self.outline.by_name.get(&name).map(|&index| &mut self.outline.items[index].kind);
+        if let Some(ItemKind::Functions(arities)) = known {
+            arities.insert(arities.partition_point(|&other| other < arity), arity);
+        } else {
+            self.declare(function.name(), ItemKind::Functions([arity].into_iter().collect()));
+        }
+    }
+
+    fn method(&mut self, owner: &Text, function: ast::Function<'_>) -> Option<MethodItem> {
+        let (name, arity) = self.define_callable(Some(owner), function)?;
+        Some(MethodItem { name, arity, is_override: function.modifiers().is_override })
+    }
+
+    /// `static function B.m() {}`
+    fn added_method(&mut self, function: ast::Function<'_>) {
+        let Some(owner) = function.owner() else { return };
+        let index = self.outline.by_name.get(owner.text()).copied();
+        let new_box = || ItemKind::Box(BoxItem { is_static: true, ..BoxItem::default() });
+        let Some(index) = index.or_else(|| self.declare(Some(owner), new_box())) else { return };
+        let method = self.method(&owner.text().into(), function);
+        match &mut self.outline.items[index].kind {
+            ItemKind::Box(item) => item.methods.extend(method),
+            _ => self
+                .diagnostics
+                .push(Diagnostic::error(owner.range(), format!("`{}` is not a box", owner.text()))),
+        }
+    }
+
+    fn enum_decl(&mut self, decl: ast::EnumDecl<'_>) {
+        let mut variants = Vec::new();
+        let mut seen = FxHashMap::default();
+        for variant in decl.variants() {
+            let Some(name) = variant.name() else { continue };
+            if let Some(first) = seen.insert(name.text(), name.range()) {
+                self.diagnostics.push(Diagnostic::declared_twice(name.text(), name.range(), first));
+                continue;
+            }
+            let fields = variant.fields().map(|field| field.text().into()).collect();
+            variants.push(VariantItem { name: name.text().into(), payloads: variant.arity() as u32, fields });
+        }
+        self.declare(decl.name(), ItemKind::Enum(variants.into()));
+    }
+
+    fn box_decl(&mut self, decl: ast::BoxDecl<'_>) {
+        // The members of a box declared twice would only repeat the error.
+        let Some(index) = self.declare(decl.name(), ItemKind::Box(BoxItem::default())) else { return };
+        let owner = self.outline.items[index].name.clone();
+        let path = |ty: ast::Type<'_>| -> (TypePath, _) {
+            (ty.path().map(|name| name.text().into()).collect(), ty.range())
+        };
+        let mut item = BoxItem { is_static: decl.is_static(), ..BoxItem::default() };
+        (item.parents, self.ranges[index].parents) = decl.parents().map(path).unzip();
+        (item.interfaces, self.ranges[index].interfaces) = decl.interfaces().map(path).unzip();
+
+        for member in decl.members() {
+            match member {
+                ast::Member::Method(function) => item.methods.extend(self.method(&owner, function)),
+                ast::Member::Field(field) => item.members.extend(self.field(&owner, field)),
+                ast::Member::FieldList(list) => {
+                    item.members.extend(list.fields().filter_map(|field| self.field(&owner, field)))
+                }
+                ast::Member::Property(property) => item.members.extend(self.property(&owner, property)),
+                ast::Member::StaticBlock(block) => {
+                    let mut key =
+                        FunctionKey::new(FunctionKind::StaticBlock, Some(owner.clone()), Text::default(), 0);
+                    key.duplicate = item.static_blocks.len() as u32;
+                    item.static_blocks.push(self.define(
+                        key,
+                        block.node(),
+                        TextRange::empty(block.range().start()),
+                    ));
+                }
+            }
+        }
+        self.outline.items[index].kind = ItemKind::Box(item);
+    }
+
+    fn define_member(
+        &mut self,
+        kind: FunctionKind,
+        owner: &Text,
+        name: Token<'_>,
+        node: Node<'_>,
+    ) -> FunctionKey {
+        self.define(FunctionKey::new(kind, Some(owner.clone()), name.text().into(), 0), node, name.range())
+    }
+
+    fn field(&mut self, owner: &Text, field: ast::Field<'_>) -> Option<MemberItem> {
+        let name = field.name()?;
+        let ast::Modifiers { is_weak, is_static, .. } = field.modifiers();
+        let initialiser = field
+            .initializer()
+            .map(|_| self.define_member(FunctionKind::FieldInitialiser, owner, name, field.node()));
+        Some(MemberItem {
+            name: name.text().into(),
+            kind: MemberKind::Field { is_weak, is_static, initialiser },
+        })
+    }
+
+    fn property(&mut self, owner: &Text, property: ast::Property<'_>) -> Option<MemberItem> {
+        let name = property.name()?;
+        let kind = match property.kind() {
+            ast::PropertyKind::Computed => PropertyKind::Computed,
+            ast::PropertyKind::Once => PropertyKind::Once,
+            ast::PropertyKind::BirthOnce => PropertyKind::BirthOnce,
+        };
+        let key = self.define_member(FunctionKind::Property, owner, name, property.node());
+        Some(MemberItem { name: name.text().into(), kind: MemberKind::Property(kind, key) })
+    }
+}

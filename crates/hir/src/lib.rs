@@ -1,0 +1,32 @@
+//! From source text to bodies whose names have meanings.
+//!
+//! What depends on one file alone is keyed by [`File`] or [`Definition`] and shared between programs. What
+//! depends on the program too is keyed by [`Module`] or [`Function`].
+//!
+//! A file sees other files only through their [`Outline`]s, which hold no bodies and no positions. So an
+//! edit that leaves the outline as it was cannot change anything outside the edited file.
+
+pub mod body;
+mod boxes;
+mod check;
+mod diagnostic;
+mod function;
+mod input;
+mod item_tree;
+mod items;
+mod modules;
+mod names;
+mod resolve;
+mod startup;
+
+pub use boxes::{BoxInfo, box_decl, box_info};
+pub use check::check;
+pub use diagnostic::{Diagnostic, Severity};
+pub use function::{Function, find_function, functions};
+pub use input::{Contents, Db, File, FileSystem, Module, PathKind, Probe, Sources};
+pub use item_tree::Outline;
+pub use items::{Definition, line_index, outline, parse};
+pub use modules::{imports, load_order, uses_weak};
+pub use names::NameInModule;
+pub use resolve::{Resolution, Target, resolution};
+pub use startup::{entry_point, startup_steps};

@@ -1,0 +1,56 @@
+//! Which files make up a program.
+
+mod manifest;
+mod search;
+
+use hako_mir::Text;
+use rustc_hash::FxHashSet;
+
+pub(crate) use self::search::{is_path, manifests};
+use crate::{Db, File, Module, outline, parse};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Import {
+    /// `None` if nothing was found.
+    pub module: Option<Module>,
+    pub(crate) alias: Option<Text>,
+}
+
+/// One for each `using` of the file.
+#[salsa::tracked]
+pub fn imports(db: &dyn Db, module: Module) -> Vec<Import> {
+    let usings = outline(db, module.file(db)).usings.iter();
+    let import = |using: &crate::item_tree::Using| Import {
+        module: search::find(db, module, &using.target).map(|file| module.sibling(db, file)),
+        alias: using.alias.clone(),
+    };
+    usings.map(import).collect()
+}
+
+/// Depth first, a file's imports before itself, so `program` is last.
+#[salsa::tracked]
+pub fn load_order(db: &dyn Db, program: Module) -> Vec<Module> {
+    let mut order = Vec::new();
+    let mut seen = FxHashSet::from_iter([program]);
+    let mut path = vec![(program, imports(db, program).iter())];
+    while let Some((module, remaining)) = path.last_mut() {
+        match remaining.find_map(|import| import.module.filter(|&next| seen.insert(next))) {
+            Some(next) => path.push((next, imports(db, next).iter())),
+            None => {
+                order.push(*module);
+                path.pop();
+            }
+        }
+    }
+    order
+}
+
+#[salsa::tracked(returns(copy))]
+pub fn uses_weak(db: &dyn Db, program: Module) -> bool {
+    load_order(db, program).iter().any(|module| has_weak(db, module.file(db)))
+}
+
+#[salsa::tracked(returns(copy))]
+fn has_weak(db: &dyn Db, file: File) -> bool {
+    parse(db, file).has_weak()
+}

@@ -1,0 +1,160 @@
+//! Finds the file that a `using` means.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::manifest::{Tables, manifest_tables};
+use crate::{Db, Diagnostic, File, Module, PathKind, Probe};
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(crate) struct Manifests {
+    /// Nearest first.
+    list: Vec<Manifest>,
+    pub(crate) diagnostics: Vec<(File, Diagnostic)>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+struct Manifest {
+    directory: PathBuf,
+    tables: Arc<Tables>,
+    members: Vec<Manifest>,
+}
+
+/// Those of the entry file's directory and its ancestors, then that of the working directory.
+#[salsa::tracked]
+pub(crate) fn manifests(db: &dyn Db, entry: File) -> Manifests {
+    let mut directories: Vec<_> = entry.path(db).ancestors().skip(1).collect();
+    let working_directory = db.sources().file_system().working_directory();
+    if !directories.contains(&working_directory) {
+        directories.push(working_directory);
+    }
+    let mut found = Manifests::default();
+    for directory in directories {
+        if let Some(file) =
+            ["hako.toml", "nyash.toml"].iter().find_map(|name| Probe::file_at(db, &directory.join(name)))
+        {
+            let mut manifest = found.read(db, directory, file);
+            manifest.members = found.members(db, &manifest, file);
+            found.list.push(manifest);
+        }
+    }
+    found
+}
+
+impl Manifests {
+    fn read(&mut self, db: &dyn Db, directory: &Path, file: File) -> Manifest {
+        let tables = manifest_tables(db, file).clone();
+        self.diagnostics.extend(tables.diagnostics.iter().map(|diagnostic| (file, diagnostic.clone())));
+        Manifest { directory: directory.to_owned(), tables, members: Vec::new() }
+    }
+
+    fn members(&mut self, db: &dyn Db, workspace: &Manifest, workspace_file: File) -> Vec<Manifest> {
+        let mut members = Vec::new();
+        for (written, range) in &workspace.tables.members {
+            let path = workspace.directory.join(written);
+            let Some(file) = Probe::file_at(db, &path) else {
+                let error =
+                    Diagnostic::error(*range, format!("cannot find the workspace member `{written}`"));
+                self.diagnostics.push((
+                    workspace_file,
+                    error.hint("a member is the path of a manifest, relative to this one"),
+                ));
+                continue;
+            };
+            let member = self.read(db, path.parent().unwrap_or(&path), file);
+            if member.tables.exports.is_none() && member.tables.diagnostics.is_empty() {
+                let error =
+                    Diagnostic::error(*range, format!("the workspace member `{written}` has no name"));
+                self.diagnostics
+                    .push((workspace_file, error.hint("give it a `[module]` table with `name = \"…\"`")));
+            }
+            members.push(member);
+        }
+        members
+    }
+
+    /// Every module name and alias that is spelled out, for suggestions.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        let tables = self
+            .list
+            .iter()
+            .flat_map(|manifest| manifest.members.iter().chain([manifest]))
+            .map(|it| &it.tables);
+        let names =
+            tables.flat_map(|tables| [&tables.modules, &tables.aliases].into_iter().chain(&tables.exports));
+        names.flat_map(|names| names.keys().map(String::as_str))
+    }
+
+    fn through_aliases<'a>(&'a self, mut target: &'a str) -> &'a str {
+        let mut seen = Vec::new();
+        while !seen.contains(&target) {
+            seen.push(target);
+            target = self.list.iter().find_map(|manifest| manifest.alias(target)).unwrap_or(target);
+        }
+        target
+    }
+}
+
+impl Manifest {
+    fn alias(&self, name: &str) -> Option<&str> {
+        let mut tables = [self].into_iter().chain(self.members.iter().rev());
+        tables.find_map(|manifest| manifest.tables.aliases.get(name)).map(String::as_str)
+    }
+
+    fn find(&self, db: &dyn Db, target: &str) -> Option<File> {
+        let file = |path: Option<PathBuf>| Probe::file_at(db, &path?);
+        let export =
+            |member: &Manifest| Some(member.directory.join(member.tables.exports.as_ref()?.get(target)?));
+        file(self.tables.modules.get(target).map(|path| self.directory.join(path)))
+            .or_else(|| file(self.members.iter().find_map(export)))
+            .or_else(|| file(self.under_root(target)))
+            .or_else(|| file(self.package(db, target)))
+    }
+
+    /// By the longest prefix of `target` that is a root.
+    fn under_root(&self, target: &str) -> Option<PathBuf> {
+        let ends = [target.len()].into_iter().chain(target.rmatch_indices('.').map(|(dot, _)| dot));
+        let (root, end) =
+            ends.into_iter().find_map(|end| Some((self.tables.roots.get(&target[..end])?, end)))?;
+        let rest = target.get(end + 1..).or(target.rsplit('.').next())?;
+        Some(self.directory.join(root).join(rest.replace('.', "/") + ".hako"))
+    }
+
+    fn package(&self, db: &dyn Db, target: &str) -> Option<PathBuf> {
+        let package = self.tables.packages.get(target)?;
+        let path = self.directory.join(&package.path);
+        if *Probe::kind_at(db, &path) != PathKind::Directory {
+            return Some(path);
+        }
+        let default_main = format!("{}.hako", path.file_name()?.to_string_lossy());
+        Some(path.join(package.main.as_ref().unwrap_or(&default_main)))
+    }
+}
+
+fn has_file_ending(target: &str) -> bool {
+    target.ends_with(".hako") || target.ends_with(".nyash")
+}
+
+/// A path that is not found is an error; a module name, only a warning.
+pub(crate) fn is_path(target: &str) -> bool {
+    target.contains('/') || has_file_ending(target)
+}
+
+pub(super) fn find(db: &dyn Db, importer: Module, target: &str) -> Option<File> {
+    let manifests = manifests(db, importer.entry(db));
+    let target = manifests.through_aliases(target);
+    manifests.list.iter().find_map(|manifest| manifest.find(db, target)).or_else(|| {
+        let relative = match target {
+            _ if has_file_ending(target) => target.to_owned(),
+            _ if target.contains('/') => format!("{target}.hako"),
+            _ => target.replace('.', "/") + ".hako",
+        };
+        let near_importer =
+            importer.file(db).path(db).ancestors().skip(1).map(|directory| directory.join(&relative));
+        let near_manifests = manifests.list.iter().flat_map(|manifest| {
+            let paths = manifest.tables.paths.iter().map(|path| manifest.directory.join(path));
+            [manifest.directory.clone()].into_iter().chain(paths).map(|directory| directory.join(&relative))
+        });
+        near_importer.chain(near_manifests).find_map(|path| Probe::file_at(db, &path))
+    })
+}

@@ -1,0 +1,213 @@
+//! What a name means in a module. Each name is a query of its own, so a function depends only on the names
+//! it uses, and on the whole program only if one of them is found nowhere nearer.
+
+use std::sync::Arc;
+
+use hako_mir::{ItemRef, Text};
+use hako_runtime::builtins;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::item_tree::{Item, ItemKind, VariantItem};
+use crate::{Db, Module, imports, load_order, outline};
+
+#[salsa::interned(debug)]
+pub struct NameInModule<'db> {
+    #[returns(copy)]
+    pub module: Module,
+    pub name: Text,
+}
+
+/// An item, with as much of it as its users' code depends on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Declaration {
+    pub(crate) module: Module,
+    pub(crate) name: Text,
+    pub(crate) kind: DeclarationKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum DeclarationKind {
+    Box,
+    Interface,
+    Enum(Arc<[VariantItem]>),
+    Functions(SmallVec<[u32; 4]>),
+    Global,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Meaning {
+    Item(Declaration),
+    /// An imported file, and the declaration that the alias alone stands for.
+    Alias(Module, Option<Declaration>),
+    Builtin,
+}
+
+impl Declaration {
+    fn of(module: Module, item: &Item) -> Declaration {
+        let kind = match &item.kind {
+            ItemKind::Box(_) => DeclarationKind::Box,
+            ItemKind::Interface(_) => DeclarationKind::Interface,
+            ItemKind::Enum(variants) => DeclarationKind::Enum(variants.clone()),
+            ItemKind::Functions(arities) => DeclarationKind::Functions(arities.clone()),
+            ItemKind::Global => DeclarationKind::Global,
+        };
+        Declaration { module, name: item.name.clone(), kind }
+    }
+
+    fn find(db: &dyn Db, module: Module, name: &str) -> Option<Declaration> {
+        outline(db, module.file(db)).item(name).map(|item| Declaration::of(module, item))
+    }
+
+    pub(crate) fn item_ref(&self, db: &dyn Db) -> ItemRef {
+        self.module.item_ref(db, &self.name)
+    }
+
+    pub(crate) fn describe(&self) -> &'static str {
+        match self.kind {
+            DeclarationKind::Box => "a box",
+            DeclarationKind::Interface => "an interface",
+            DeclarationKind::Enum(_) => "an enum",
+            DeclarationKind::Functions(_) => "a function",
+            DeclarationKind::Global => "a global",
+        }
+    }
+}
+
+impl Meaning {
+    fn alias(db: &dyn Db, name: &str, target: Module) -> Meaning {
+        let outline = outline(db, target.file(db));
+        let first_box = outline.boxes().find(|(_, item)| item.is_static).or(outline.boxes().next());
+        let item = outline.item(name).or_else(|| outline.item(first_box?.0));
+        Meaning::Alias(target, item.map(|item| Declaration::of(target, item)))
+    }
+
+    pub(crate) fn declaration(&self) -> Option<&Declaration> {
+        match self {
+            Meaning::Item(declaration) => Some(declaration),
+            Meaning::Alias(_, declaration) => declaration.as_ref(),
+            Meaning::Builtin => None,
+        }
+    }
+}
+
+/// The module's own declaration of the name.
+#[salsa::tracked(returns(as_ref))]
+pub(crate) fn declared<'db>(db: &'db dyn Db, key: NameInModule<'db>) -> Option<Declaration> {
+    Declaration::find(db, key.module(db), key.name(db))
+}
+
+#[salsa::tracked(returns(as_ref))]
+pub(crate) fn meaning<'db>(db: &'db dyn Db, key: NameInModule<'db>) -> Option<Meaning> {
+    first_meaning(db, key, |_| true)
+}
+
+/// What `name(…)` calls: the search passes over boxes and the like.
+#[salsa::tracked(returns(as_ref))]
+pub(crate) fn callable_meaning<'db>(db: &'db dyn Db, key: NameInModule<'db>) -> Option<Meaning> {
+    first_meaning(db, key, |meaning| match meaning {
+        Meaning::Builtin => builtins::function(key.name(db)).is_some(),
+        _ => meaning
+            .declaration()
+            .is_some_and(|it| matches!(it.kind, DeclarationKind::Functions(_) | DeclarationKind::Global)),
+    })
+}
+
+pub(crate) fn is_declared(db: &dyn Db, module: Module, name: &Text) -> bool {
+    meaning(db, NameInModule::new(db, module, name)).is_some_and(|meaning| *meaning != Meaning::Builtin)
+}
+
+/// What `Name` or `Alias.Name` stands for.
+pub(crate) fn find_path<'db>(
+    db: &'db dyn Db,
+    module: Module,
+    path: &[impl std::borrow::Borrow<Text>],
+) -> Option<&'db Declaration> {
+    let first = meaning(db, NameInModule::new(db, module, path.first()?.borrow()))?;
+    match (first, path) {
+        (_, [_]) => first.declaration(),
+        (&Meaning::Alias(target, _), [_, name]) => declared(db, NameInModule::new(db, target, name.borrow())),
+        _ => None,
+    }
+}
+
+fn first_meaning(db: &dyn Db, key: NameInModule<'_>, suits: impl Fn(&Meaning) -> bool) -> Option<Meaning> {
+    let (module, name) = (key.module(db), key.name(db));
+    let own = || Declaration::find(db, module, name).map(Meaning::Item).filter(&suits);
+    let alias = || {
+        let target = imports(db, module)
+            .iter()
+            .find_map(|import| import.module.filter(|_| import.alias.as_ref() == Some(name)))?;
+        Some(Meaning::alias(db, name, target)).filter(&suits)
+    };
+    let in_program = || program_meanings(db, NameInModule::new(db, module.root(db), name));
+    let imported = || {
+        let direct =
+            imports(db, module).iter().filter_map(|import| Declaration::find(db, import.module?, name));
+        let found: Vec<_> = direct.map(Meaning::Item).filter(&suits).collect();
+        // Only a tie needs the load order.
+        if found.iter().all(|other| *other == found[0]) {
+            return found.into_iter().next();
+        }
+        in_program().iter().find(|meaning| found.contains(meaning)).cloned()
+    };
+    own()
+        .or_else(alias)
+        .or_else(imported)
+        .or_else(|| builtins::is_name(name).then_some(Meaning::Builtin).filter(&suits))
+        .or_else(|| in_program().iter().find(|meaning| suits(meaning)).cloned())
+}
+
+/// Every declaration of the name and then every alias, each from the last file in load order to the first.
+#[salsa::tracked]
+fn program_meanings<'db>(db: &'db dyn Db, key: NameInModule<'db>) -> Vec<Meaning> {
+    let (index, name) = (program_index(db, key.module(db)), key.name(db));
+    let declarations = index
+        .declarations
+        .get(name)
+        .into_iter()
+        .flatten()
+        .filter_map(|&module| Declaration::find(db, module, name));
+    let aliases =
+        index.aliases.get(name).into_iter().flatten().map(|&target| Meaning::alias(db, name, target));
+    declarations.map(Meaning::Item).chain(aliases).collect()
+}
+
+/// The enums of the program that have a variant of this name. The key's module is the program.
+#[salsa::tracked]
+pub(crate) fn enums_with_variant<'db>(db: &'db dyn Db, key: NameInModule<'db>) -> Vec<Declaration> {
+    let enums = program_index(db, key.module(db)).variants.get(key.name(db)).into_iter().flatten();
+    enums.filter_map(|(module, name)| Declaration::find(db, *module, name)).collect()
+}
+
+/// Each list runs from the last file in load order to the first.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(crate) struct ProgramIndex {
+    pub(crate) declarations: FxHashMap<Text, SmallVec<[Module; 1]>>,
+    pub(crate) aliases: FxHashMap<Text, SmallVec<[Module; 1]>>,
+    variants: FxHashMap<Text, Vec<(Module, Text)>>,
+}
+
+#[salsa::tracked]
+pub(crate) fn program_index(db: &dyn Db, program: Module) -> ProgramIndex {
+    let mut index = ProgramIndex::default();
+    for &module in load_order(db, program).iter().rev() {
+        for item in &outline(db, module.file(db)).items {
+            index.declarations.entry(item.name.clone()).or_default().push(module);
+            if let ItemKind::Enum(variants) = &item.kind {
+                for variant in variants.iter() {
+                    index.variants.entry(variant.name.clone()).or_default().push((module, item.name.clone()));
+                }
+            }
+        }
+        for (alias, target) in
+            imports(db, module).iter().filter_map(|import| import.alias.as_ref().zip(import.module))
+        {
+            let targets = index.aliases.entry(alias.clone()).or_default();
+            if !targets.contains(&target) {
+                targets.push(target);
+            }
+        }
+    }
+    index
+}

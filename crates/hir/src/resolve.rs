@@ -1,0 +1,431 @@
+//! Gives each of a body's references its meaning in the program.
+
+mod enums;
+
+use std::sync::Arc;
+
+use hako_mir::{BuiltinId, ItemId, MessageId, Op, Symbols, Text, VariantId};
+use hako_runtime::builtins;
+use la_arena::ArenaMap;
+use smallvec::SmallVec;
+
+use crate::body::{Body, ExprId, Reference, ReferenceId, Usage};
+use crate::diagnostic::counted;
+use crate::names::{Declaration, DeclarationKind, Meaning, callable_meaning, declared, find_path, meaning};
+use crate::{BoxInfo, Db, Function, Module, NameInModule, Severity, box_info};
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Resolution {
+    pub targets: ArenaMap<ReferenceId, Target>,
+    pub symbols: Arc<Symbols>,
+    pub(crate) problems: Vec<Problem>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Target {
+    /// The first `names` names of the path are the value that `op` gives. The others are fields, except that
+    /// in a call the last is the method.
+    Value {
+        op: Op,
+        names: usize,
+    },
+    /// An operation on the arguments, with nulls added to make `arity` of them.
+    Call {
+        op: Op,
+        arity: u32,
+    },
+    /// `f(x)` meaning `me.f(x)`.
+    OwnMethod,
+    Parent(ItemId),
+    /// A record variant or pattern matches its fields by name.
+    Record(VariantId),
+    /// The variants that a pattern takes.
+    Variants(Vec<VariantId>),
+    /// A pattern that tests a type.
+    Type,
+    /// Raises a `NameError` if it runs.
+    Late {
+        message: MessageId,
+        evaluates_arguments: bool,
+    },
+    /// An error has been reported.
+    Invalid,
+}
+
+/// A diagnostic without its position and suggestion, which would make the resolution depend on much more.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Problem {
+    pub(crate) severity: Severity,
+    pub(crate) anchor: Anchor,
+    pub(crate) message: String,
+    pub(crate) hint: Hint,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Anchor {
+    /// One name of a reference's path.
+    Name(ReferenceId, usize),
+    Expr(ExprId),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Hint {
+    None,
+    Text(String),
+    /// Look for what a name that means nothing could have meant.
+    UnknownName,
+    /// Look for a built-in function like this dotted name.
+    UnknownBuiltin(String),
+}
+
+#[salsa::tracked]
+pub fn resolution<'db>(db: &'db dyn Db, function: Function<'db>) -> Resolution {
+    let body = function.body(db);
+    let mut resolver = Resolver {
+        db,
+        function,
+        module: function.module(db),
+        body,
+        symbols: Symbols::default(),
+        problems: Vec::new(),
+        enums: Vec::new(),
+    };
+    let mut targets = ArenaMap::with_capacity(body.references.len());
+    for (id, reference) in body.references.iter() {
+        targets.insert(id, resolver.reference(id, reference));
+    }
+    for &id in &body.open_matches {
+        resolver.check_coverage(id, &targets);
+    }
+    Resolution { targets, symbols: Arc::new(resolver.symbols), problems: resolver.problems }
+}
+
+struct Resolver<'db> {
+    db: &'db dyn Db,
+    function: Function<'db>,
+    module: Module,
+    body: &'db Body,
+    symbols: Symbols,
+    problems: Vec<Problem>,
+    /// The enum of each variant in `symbols`.
+    enums: Vec<&'db Declaration>,
+}
+
+/// The reference being resolved.
+#[derive(Clone, Copy)]
+struct Path<'a> {
+    id: ReferenceId,
+    names: &'a [&'a Text],
+}
+
+impl Path<'_> {
+    fn dotted(self) -> String {
+        self.names.iter().map(|name| name.as_str()).collect::<Vec<_>>().join(".")
+    }
+
+    fn last(self) -> usize {
+        self.names.len() - 1
+    }
+}
+
+impl<'db> Resolver<'db> {
+    fn reference(&mut self, id: ReferenceId, reference: &Reference) -> Target {
+        let names: SmallVec<[&Text; 4]> = reference.path.iter().map(|&name| &self.body.texts[name]).collect();
+        let path = Path { id, names: &names };
+        let fields: Vec<&Text> =
+            reference.usage.fields().iter().map(|&name| &self.body.texts[name]).collect();
+        match reference.usage {
+            _ if names.is_empty() => Target::Invalid,
+            Usage::Value => self.value(path),
+            Usage::Assign => self.place(path),
+            Usage::Call(arguments) if names.len() == 1 => self.bare_call(path, arguments),
+            Usage::Call(arguments) => self.dotted_call(path, arguments),
+            Usage::New(arguments) => self.construction(path, arguments),
+            Usage::Parent => self.parent_call(path),
+            Usage::Extern => {
+                self.late(path, 0, "`externcall` is not supported".to_owned(), Hint::None, false)
+            }
+            Usage::Record(_) => self.record(path, &fields),
+            Usage::Pattern { payloads, .. } => self.pattern(path, payloads, &fields),
+        }
+    }
+
+    fn report(&mut self, severity: Severity, path: Path<'_>, name: usize, message: String, hint: Hint) {
+        self.problems.push(Problem { severity, anchor: Anchor::Name(path.id, name), message, hint });
+    }
+
+    fn error(&mut self, path: Path<'_>, name: usize, message: String, hint: Hint) -> Target {
+        self.report(Severity::Error, path, name, message, hint);
+        Target::Invalid
+    }
+
+    fn late(
+        &mut self,
+        path: Path<'_>,
+        name: usize,
+        message: String,
+        hint: Hint,
+        evaluates_arguments: bool,
+    ) -> Target {
+        let id = self.symbols.messages.push(message.as_str().into());
+        self.report(Severity::Warning, path, name, message, hint);
+        Target::Late { message: id, evaluates_arguments }
+    }
+
+    fn item(&mut self, declaration: &Declaration) -> ItemId {
+        self.symbols.items.push(declaration.item_ref(self.db))
+    }
+
+    fn builtin(&mut self, name: &str) -> BuiltinId {
+        self.symbols.builtins.push(name.into())
+    }
+
+    fn meaning(&self, name: &Text) -> Option<&'db Meaning> {
+        meaning(self.db, NameInModule::new(self.db, self.module, name))
+    }
+
+    fn own_box(&self) -> Option<&'db BoxInfo> {
+        let owner = self.function.key(self.db).owner.as_ref()?;
+        Some(box_info(self.db, NameInModule::new(self.db, self.module, owner)))
+    }
+
+    /// The declaration that a path starts with, and how many names it takes: `Alias.Name` if there is one.
+    fn head(&self, root: Option<&'db Meaning>, names: &[&Text]) -> Option<(&'db Declaration, usize)> {
+        if let (Some(&Meaning::Alias(target, _)), Some(&name)) = (root, names.get(1))
+            && let Some(found) = declared(self.db, NameInModule::new(self.db, target, name))
+        {
+            return Some((found, 2));
+        }
+        Some((root?.declaration()?, 1))
+    }
+
+    fn value(&mut self, path: Path<'_>) -> Target {
+        let root = self.meaning(path.names[0]);
+        let name = path.names[0];
+        match (self.head(root, path.names), root) {
+            (Some((declaration, names)), _) => self.declaration_value(path, declaration, names),
+            (_, Some(Meaning::Builtin)) if builtins::is_shared_box(name) => {
+                Target::Value { op: Op::SharedBuiltin(self.builtin(name)), names: 1 }
+            }
+            (_, Some(Meaning::Builtin)) => {
+                let hint = match builtins::constructor(name) {
+                    Some(_) => format!("make one with `new {name}()`"),
+                    None => {
+                        format!("call it, or wrap the call in a closure: `fn(x) {{ {}(x) }}`", path.dotted())
+                    }
+                };
+                self.error(path, 0, format!("the built-in `{name}` is not a value"), Hint::Text(hint))
+            }
+            (_, Some(_)) => self.error(
+                path,
+                0,
+                format!("`{name}` stands for a file that declares no box"),
+                Hint::Text(format!("name a declaration: `{name}.Name`")),
+            ),
+            (_, None) => self.error(path, 0, format!("`{name}` is not declared"), Hint::UnknownName),
+        }
+    }
+
+    fn declaration_value(&mut self, path: Path<'_>, declaration: &'db Declaration, names: usize) -> Target {
+        let name = path.names[names - 1];
+        let op = match &declaration.kind {
+            DeclarationKind::Box => Op::Shared(self.item(declaration)),
+            DeclarationKind::Global => Op::LoadGlobal(self.item(declaration)),
+            DeclarationKind::Functions(arities) if arities.len() == 1 => {
+                Op::FunctionValue(self.item(declaration), arities[0])
+            }
+            DeclarationKind::Functions(_) => {
+                let hint = format!("wrap the version you mean in a closure: `fn(x) {{ {name}(x) }}`");
+                return self.error(
+                    path,
+                    names - 1,
+                    format!("`{name}` has several versions, so it is not a value"),
+                    Hint::Text(hint),
+                );
+            }
+            DeclarationKind::Enum(_) if names < path.names.len() => {
+                let variant = self.variant(path, names, declaration, 0, &[]);
+                return variant.map_or(Target::Invalid, |variant| Target::Value {
+                    op: Op::Variant(variant),
+                    names: names + 1,
+                });
+            }
+            DeclarationKind::Enum(_) | DeclarationKind::Interface => {
+                return self.error(
+                    path,
+                    names - 1,
+                    format!("`{name}` is {}, not a value", declaration.describe()),
+                    Hint::None,
+                );
+            }
+        };
+        Target::Value { op, names }
+    }
+
+    fn place(&mut self, path: Path<'_>) -> Target {
+        match self.value(path) {
+            Target::Value { op, names } if names == path.names.len() && !matches!(op, Op::LoadGlobal(_)) => {
+                let name = path.dotted();
+                let hint =
+                    format!("to make a variable of that name, write `local {} = …`", path.names[path.last()]);
+                self.error(
+                    path,
+                    path.last(),
+                    format!("cannot assign to `{name}`, which is not a variable"),
+                    Hint::Text(hint),
+                )
+            }
+            target => target,
+        }
+    }
+
+    fn bare_call(&mut self, path: Path<'_>, arguments: u32) -> Target {
+        let name = path.names[0];
+        if name != "print" && self.own_box().is_some_and(|info| !info.decl.versions(name).is_empty()) {
+            return Target::OwnMethod;
+        }
+        match callable_meaning(self.db, NameInModule::new(self.db, self.module, name))
+            .map(Meaning::declaration)
+        {
+            Some(Some(declaration)) => self.declaration_call(path, declaration, arguments),
+            Some(None) => self.builtin_call(path, name, arguments),
+            None => self.error(path, 0, format!("there is no function `{name}`"), Hint::UnknownName),
+        }
+    }
+
+    /// A call of what the whole path names.
+    fn declaration_call(&mut self, path: Path<'_>, declaration: &'db Declaration, arguments: u32) -> Target {
+        let DeclarationKind::Functions(arities) = &declaration.kind else {
+            return self.declaration_value(path, declaration, path.names.len());
+        };
+        match arities.iter().find(|&&arity| arity >= arguments) {
+            Some(&arity) => Target::Call { op: Op::CallFunction(self.item(declaration)), arity },
+            None => {
+                let most = counted(arities[arities.len() - 1], "argument");
+                self.late(
+                    path,
+                    path.last(),
+                    format!("`{}` takes at most {most}, not {arguments}", declaration.name),
+                    Hint::None,
+                    true,
+                )
+            }
+        }
+    }
+
+    fn builtin_call(&mut self, path: Path<'_>, name: &str, arguments: u32) -> Target {
+        match builtins::function(name) {
+            Some(builtin) if builtin.accepts(arguments as usize) => {
+                Target::Call { op: Op::CallBuiltin(self.builtin(name)), arity: arguments }
+            }
+            Some(_) => self.late(
+                path,
+                path.last(),
+                format!("`{name}` cannot be called with {}", counted(arguments, "argument")),
+                Hint::None,
+                true,
+            ),
+            None => self.late(
+                path,
+                path.last(),
+                format!("there is no function `{name}`"),
+                Hint::UnknownBuiltin(name.to_owned()),
+                false,
+            ),
+        }
+    }
+
+    fn dotted_call(&mut self, path: Path<'_>, arguments: u32) -> Target {
+        let first = path.names[0];
+        let root = self.meaning(first);
+        let is_builtin = root == Some(&Meaning::Builtin);
+        let Some((declaration, names)) = self.head(root, path.names) else {
+            return if is_builtin && !builtins::is_shared_box(first) {
+                self.builtin_call(path, &path.dotted(), arguments)
+            } else if is_builtin || path.names.len() > 2 {
+                self.value(path)
+            } else if root.is_some() {
+                self.late(
+                    path,
+                    1,
+                    format!("the file behind `{first}` has no box, and no function `{}`", path.names[1]),
+                    Hint::None,
+                    false,
+                )
+            } else {
+                self.late(path, 0, format!("`{first}` is not declared"), Hint::UnknownName, false)
+            };
+        };
+        match declaration.kind {
+            _ if names == path.names.len() => self.declaration_call(path, declaration, arguments),
+            DeclarationKind::Box if names == path.last() => {
+                let method = self.body.references[path.id].path[names];
+                Target::Call { op: Op::CallStatic(self.item(declaration), method), arity: arguments }
+            }
+            DeclarationKind::Enum(_) if names == path.last() => {
+                let variant = self.variant(path, names, declaration, arguments, &[]);
+                variant.map_or(Target::Invalid, |variant| Target::Call {
+                    op: Op::Variant(variant),
+                    arity: arguments,
+                })
+            }
+            _ => self.declaration_value(path, declaration, names),
+        }
+    }
+
+    fn construction(&mut self, path: Path<'_>, arguments: u32) -> Target {
+        let name = path.dotted();
+        let op = match (find_path(self.db, self.module, path.names), builtins::constructor(&name)) {
+            (Some(found), _) if found.kind == DeclarationKind::Box => Op::New(self.item(found)),
+            (Some(found), _) => {
+                return self.late(
+                    path,
+                    path.last(),
+                    format!("`{name}` is {}, not a box", found.describe()),
+                    Hint::None,
+                    false,
+                );
+            }
+            (None, Some(builtin)) if self.meaning(path.names[0]) == Some(&Meaning::Builtin) => {
+                if !builtin.accepts(arguments as usize) {
+                    return self.late(
+                        path,
+                        0,
+                        format!("`new {name}` cannot be given {}", counted(arguments, "argument")),
+                        Hint::None,
+                        true,
+                    );
+                }
+                Op::NewBuiltin(self.builtin(&name))
+            }
+            (None, _) => {
+                return self.late(
+                    path,
+                    path.last(),
+                    format!("there is no box `{name}`"),
+                    Hint::UnknownName,
+                    false,
+                );
+            }
+        };
+        Target::Call { op, arity: arguments }
+    }
+
+    fn parent_call(&mut self, path: Path<'_>) -> Target {
+        let ancestors = self.own_box().map_or(&[][..], |info| &info.lineage[1..]);
+        match find_path(self.db, self.module, &path.names[..1]) {
+            Some(found)
+                if ancestors.iter().any(|(module, name)| (*module, name) == (found.module, &found.name)) =>
+            {
+                Target::Parent(self.item(found))
+            }
+            _ => {
+                let hint = Hint::Text(
+                    "`from` needs a box that this one names after its own `from`, or an ancestor of that"
+                        .to_owned(),
+                );
+                self.late(path, 0, format!("`{}` is not an ancestor of this box", path.names[0]), hint, false)
+            }
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! How a program starts.
+
+use hako_mir::{Entry, FunctionKey, FunctionRef, Receiver, StartupStep, Text};
+
+use crate::item_tree::{BoxItem, ItemKind, MemberKind};
+use crate::{Db, Module, NameInModule, box_info, load_order, outline};
+
+/// What runs before the entry point.
+#[salsa::tracked]
+pub fn startup_steps(db: &dyn Db, program: Module) -> Vec<StartupStep> {
+    let mut steps = Vec::new();
+    for &module in load_order(db, program) {
+        let file = module.file(db);
+        let outline = outline(db, file);
+        for (name, _) in outline.boxes().filter(|(_, item)| may_initialise(item)) {
+            if !box_info(db, NameInModule::new(db, module, name)).decl.shared_init.is_empty() {
+                steps.push(StartupStep::InitialiseShared(module.item_ref(db, name)));
+            }
+        }
+        if outline.has_top_level_code {
+            steps.push(StartupStep::TopLevel(FunctionRef {
+                file: file.path(db).clone(),
+                key: FunctionKey::top_level(),
+            }));
+        }
+    }
+    steps
+}
+
+/// Spares most boxes the look at their ancestors.
+fn may_initialise(item: &BoxItem) -> bool {
+    let has_code =
+        item.members.iter().any(|member| !matches!(member.kind, MemberKind::Field { initialiser: None, .. }));
+    has_code || !item.parents.is_empty() || !item.static_blocks.is_empty()
+}
+
+/// `None` for a script.
+#[salsa::tracked]
+pub fn entry_point(db: &dyn Db, program: Module) -> Option<Entry> {
+    let outline = outline(db, program.file(db));
+    let main_of = |(name, item): (&Text, &BoxItem)| {
+        let function =
+            box_info(db, NameInModule::new(db, program, name)).decl.versions("main").last()?.clone();
+        let receiver = if item.is_static { Receiver::Shared } else { Receiver::New };
+        Some(Entry { receiver: Some(receiver(program.item_ref(db, name))), function })
+    };
+    let main_function = || {
+        let item = outline.item("main")?;
+        let ItemKind::Functions(arities) = &item.kind else { return None };
+        Some(Entry { receiver: None, function: program.item_ref(db, &item.name).function(*arities.last()?) })
+    };
+    let main_box = outline.boxes().find(|(name, _)| *name == "Main");
+    main_box.and_then(main_of).or_else(main_function).or_else(|| {
+        outline.boxes().filter(|(_, item)| item.is_static && !outline.has_statements).find_map(main_of)
+    })
+}

@@ -66,6 +66,7 @@ fn ancestry(db: &dyn Db, root: BoxName) -> Ancestry {
 }
 
 #[salsa::tracked]
+#[tracing::instrument(level = "debug", skip_all)]
 pub fn box_info<'db>(db: &'db dyn Db, key: NameInModule<'db>) -> BoxInfo {
     let Ancestry { lineage, ancestors_first, is_own_ancestor } =
         ancestry(db, (key.module(db), key.name(db).clone()));

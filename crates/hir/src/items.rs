@@ -12,6 +12,7 @@ use crate::item_tree::{
 use crate::{Db, Diagnostic, File, Outline};
 
 #[salsa::tracked]
+#[tracing::instrument(level = "debug", skip_all)]
 pub fn parse(db: &dyn Db, file: File) -> Parse {
     hako_syntax::parse(file.contents(db).source())
 }
@@ -33,7 +34,7 @@ pub fn outline(db: &dyn Db, file: File) -> Arc<Outline> {
 pub struct Definition<'db> {
     pub key: FunctionKey,
     #[tracked]
-    pub(crate) green: GreenNode,
+    pub green: GreenNode,
     /// Where `green` starts. Only diagnostics and traces read it.
     #[tracked]
     #[returns(copy)]
@@ -63,6 +64,7 @@ pub(crate) struct ItemRanges {
 }
 
 #[salsa::tracked]
+#[tracing::instrument(level = "debug", skip_all)]
 pub(crate) fn items(db: &dyn Db, file: File) -> Items<'_> {
     let parse = parse(db, file);
     let usings = parse.usings().iter();

@@ -18,6 +18,7 @@ pub struct Import {
 
 /// One for each `using` of the file.
 #[salsa::tracked]
+#[tracing::instrument(level = "debug", skip_all)]
 pub fn imports(db: &dyn Db, module: Module) -> Vec<Import> {
     let usings = outline(db, module.file(db)).usings.iter();
     let import = |using: &crate::item_tree::Using| Import {

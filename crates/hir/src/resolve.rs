@@ -79,6 +79,7 @@ pub(crate) enum Hint {
 }
 
 #[salsa::tracked]
+#[tracing::instrument(level = "debug", skip_all)]
 pub fn resolution<'db>(db: &'db dyn Db, function: Function<'db>) -> Resolution {
     let body = function.body(db);
     let mut resolver = Resolver {

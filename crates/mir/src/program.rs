@@ -191,13 +191,13 @@ pub enum StartupStep {
 }
 
 /// The first parameter gets the command-line arguments, and any others null.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Entry {
     pub receiver: Option<Receiver>,
     pub function: FunctionRef,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Receiver {
     Shared(ItemRef),
     /// An instance made by `new` with no arguments.

@@ -116,7 +116,9 @@ impl Lowerer<'_> {
         let range = stmt.range();
         let lowered = match stmt {
             ast::Stmt::Local(stmt) => {
-                return stmt.bindings().for_each(|(name, value)| self.local(name, value, LocalKind::Declared));
+                return stmt
+                    .bindings()
+                    .for_each(|(name, value)| self.local(name, value, LocalKind::Declared));
             }
             ast::Stmt::Expr(expr) => self.expr(Some(expr)),
             ast::Stmt::Block(block) => self.block(Some(block), Tail::Discard),

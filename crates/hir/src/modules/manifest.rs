@@ -33,6 +33,7 @@ pub(super) struct Package {
 }
 
 #[salsa::tracked]
+#[tracing::instrument(level = "debug", skip_all)]
 pub(super) fn manifest_tables(db: &dyn Db, file: File) -> Arc<Tables> {
     let contents = file.contents(db);
     let mut reader = Reader { tables: Tables::default() };

@@ -1,0 +1,140 @@
+//! The command line.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
+use hako_driver::dump::Phase;
+
+const EXAMPLES: &str = "\
+Examples:
+  hako app.hako one two           run a program with two arguments
+  hako check src                  report the errors and warnings of every file below src
+  hako dump merged-mir app.hako   see what the compiler made of it";
+
+/// An incremental compiler for the Hakorune language.
+#[derive(Parser)]
+#[command(name = "hako", version, after_help = EXAMPLES, override_usage = "hako <COMMAND>\n       hako <FILE> [ARGS]...")]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+    #[command(flatten)]
+    pub(crate) compile: CompileFlags,
+}
+
+#[derive(Args, Clone, Copy)]
+pub(crate) struct CompileFlags {
+    /// Print each query's executions and time to standard error
+    #[arg(long, global = true)]
+    pub(crate) stats: bool,
+    /// Check every invariant of every phase
+    #[arg(long, global = true)]
+    pub(crate) verify: bool,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Run a program
+    Run(RunArgs),
+    /// Report errors and warnings
+    Check(CheckArgs),
+    /// Lower every function of the programs and their imports to MIR
+    Compile(CompileArgs),
+    /// Print one query's result
+    Dump(DumpArgs),
+}
+
+#[derive(Args)]
+pub(crate) struct RunArgs {
+    /// How to execute it
+    #[arg(long, value_enum, default_value_t = Backend::Vm)]
+    pub(crate) backend: Backend,
+    pub(crate) file: PathBuf,
+    /// Passed to the program's `main`
+    #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+    pub(crate) args: Vec<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum Backend {
+    /// Only interpret
+    Vm,
+}
+
+#[derive(Args)]
+pub(crate) struct CheckArgs {
+    /// Entry files, or directories to take every .hako file from
+    #[arg(required = true, value_name = "PATH")]
+    pub(crate) paths: Vec<PathBuf>,
+    #[arg(long, value_enum, default_value_t = ReportFormat::Human)]
+    pub(crate) format: ReportFormat,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(crate) enum ReportFormat {
+    Human,
+    /// One object a line
+    Json,
+}
+
+#[derive(Args)]
+pub(crate) struct CompileArgs {
+    /// Entry files, or directories to take every .hako file from
+    #[arg(required = true, value_name = "PATH")]
+    pub(crate) paths: Vec<PathBuf>,
+    /// Write the MIR to this file, or with `-` to standard output
+    #[arg(short, long, value_name = "OUT")]
+    pub(crate) output: Option<PathBuf>,
+    /// What `-o` writes
+    #[arg(long, value_enum, default_value_t = MirFormat::Mir)]
+    pub(crate) emit: MirFormat,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum MirFormat {
+    Mir,
+    MirJson,
+}
+
+#[derive(Args)]
+pub(crate) struct DumpArgs {
+    #[arg(value_parser = phase_parser())]
+    pub(crate) phase: Phase,
+    pub(crate) file: PathBuf,
+    /// Only this function: `Box.method`, `name`, or a name as the dump shows it
+    #[arg(long, value_name = "NAME")]
+    pub(crate) function: Option<String>,
+    #[arg(long, value_enum, default_value_t = DumpFormat::Text)]
+    pub(crate) format: DumpFormat,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum DumpFormat {
+    Text,
+    Json,
+    /// For Graphviz; only for phases that are graphs
+    Dot,
+}
+
+fn phase_parser() -> impl TypedValueParser<Value = Phase> {
+    PossibleValuesParser::new(Phase::ALL.iter().map(|phase| phase.name()))
+        .try_map(|name| Phase::from_name(&name).ok_or("unknown phase"))
+}
+
+pub(crate) fn parse() -> Cli {
+    let mut args: Vec<OsString> = std::env::args_os().collect();
+    if args.get(1).is_some_and(|first| is_program(Path::new(first))) {
+        // All that follows the file is the program's, whatever it looks like.
+        let own_separator = usize::from(args.get(2).is_some_and(|next| next == "--"));
+        let file = args[1].clone();
+        args.splice(1..2 + own_separator, ["run".into(), file, "--".into()]);
+    }
+    Cli::parse_from(args)
+}
+
+/// Whether `hako FIRST` means `hako run FIRST`. A mistyped command still gets clap's suggestion.
+fn is_program(first: &Path) -> bool {
+    first.extension().is_some_and(|ending| ending == "hako" || ending == "nyash")
+        || (first.is_file() && Cli::command().find_subcommand(first).is_none())
+}

@@ -1,0 +1,45 @@
+//! One module for each command.
+
+mod check;
+mod compile;
+mod dump;
+mod run;
+
+use hako_driver::{Compilation, Database, Goal, Module, Severity};
+
+use crate::cli::{Cli, Command};
+use crate::failure::{CommandResult, Failure};
+use crate::{inputs, output, telemetry};
+
+pub(crate) fn dispatch(Cli { command, compile: flags }: Cli) -> CommandResult {
+    let db = inputs::open_database(flags)?;
+    let result = match command {
+        Command::Run(args) => run::run(&db, args),
+        Command::Check(args) => check::check(&db, &args),
+        Command::Compile(args) => compile::compile(&db, &args),
+        Command::Dump(args) => dump::dump(&db, &args),
+    };
+    if flags.stats {
+        telemetry::print_stats(&db.take_executions());
+    }
+    // The process is about to end, and freeing a large program takes as long as parsing it.
+    std::mem::forget(db);
+    result
+}
+
+/// Shows the errors, if there are any, and no warnings.
+fn require_valid(db: &Database, program: Module) -> CommandResult<Compilation> {
+    let goal = Goal { least: Severity::Error, lower: hako_driver::Db::options(db).verify };
+    shown(db, hako_driver::compile(db, &[program], goal))
+}
+
+/// Shows the compilation's reports, and fails if one is an error.
+fn shown(db: &Database, compilation: Compilation) -> CommandResult<Compilation> {
+    output::show_reports(db, &compilation.reports);
+    match compilation.errors() {
+        0 => Ok(compilation),
+        errors => {
+            Err(Failure::Error(format!("cannot compile because of {}", output::counted(errors, "error"))))
+        }
+    }
+}

@@ -1,0 +1,27 @@
+//! `hako check`
+
+use std::process::ExitCode;
+
+use hako_driver::{Database, Db, Goal, Severity, compile};
+
+use crate::cli::{CheckArgs, ReportFormat};
+use crate::failure::CommandResult;
+use crate::output::counted;
+use crate::{inputs, output};
+
+pub(super) fn check(db: &Database, args: &CheckArgs) -> CommandResult {
+    let programs = inputs::programs(db, &args.paths)?;
+    let checked = compile(db, &programs, Goal { least: Severity::Lint, lower: db.options().verify });
+    match args.format {
+        ReportFormat::Json => output::print(
+            &checked.reports.iter().map(|report| format!("{}\n", report.to_json())).collect::<String>(),
+        )?,
+        ReportFormat::Human => {
+            output::show_reports(db, &checked.reports);
+            let (errors, warnings) =
+                (counted(checked.errors(), "error"), counted(checked.warnings(), "warning"));
+            output::say(format!("checked {}: {errors}, {warnings}", counted(checked.file_count(db), "file")));
+        }
+    }
+    Ok(if checked.errors() == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}

@@ -1,0 +1,38 @@
+//! `hako compile`
+
+use std::path::Path;
+use std::process::ExitCode;
+use std::time::Instant;
+
+use hako_driver::dump::{Format, emit_mir};
+use hako_driver::{Database, Goal, Severity};
+
+use crate::cli::{CompileArgs, MirFormat};
+use crate::failure::CommandResult;
+use crate::output::counted;
+use crate::{inputs, output};
+
+pub(super) fn compile(db: &Database, args: &CompileArgs) -> CommandResult {
+    let began = Instant::now();
+    let programs = inputs::programs(db, &args.paths)?;
+    let compiled = super::shown(
+        db,
+        hako_driver::compile(db, &programs, Goal { least: Severity::Warning, lower: true }),
+    )?;
+    if let Some(path) = &args.output {
+        let format = match args.emit {
+            MirFormat::Mir => Format::Text,
+            MirFormat::MirJson => Format::Json,
+        };
+        output::write_text(db, path, &emit_mir(db, &compiled.modules, format))?;
+    }
+    if args.output.as_deref() != Some(Path::new("-")) {
+        let (functions, files) =
+            (counted(compiled.functions, "function"), counted(compiled.file_count(db), "file"));
+        output::print(&format!(
+            "compiled {functions} from {files} in {:.1} ms\n",
+            began.elapsed().as_secs_f64() * 1e3
+        ))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,147 @@
+//! Compiling whole programs, in parallel.
+
+use std::sync::{Mutex, PoisonError};
+
+use hako_hir::{File, Module, Severity, check, functions, imports, load_order};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::threads::POOL;
+use crate::{Database, Report, merged_mir};
+
+/// A file with more functions than this is worth sharing between threads.
+const FUNCTIONS_PER_TASK: usize = 128;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Goal {
+    /// The mildest diagnostics to report.
+    pub least: Severity,
+    /// Whether to lower every function to MIR. A run lowers only those that it calls.
+    pub lower: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Compilation {
+    /// Each program's files in load order.
+    pub modules: Vec<Module>,
+    pub functions: usize,
+    /// By file and position, each once however many programs share its file.
+    pub reports: Vec<Report>,
+}
+
+impl Compilation {
+    pub fn file_count(&self, db: &Database) -> usize {
+        self.modules.iter().map(|module| module.file(db)).collect::<FxHashSet<_>>().len()
+    }
+
+    pub fn errors(&self) -> usize {
+        self.reports.iter().filter(|report| report.is_error()).count()
+    }
+
+    pub fn warnings(&self) -> usize {
+        self.reports.len() - self.errors()
+    }
+}
+
+pub fn compile(db: &Database, programs: &[Module], goal: Goal) -> Compilation {
+    let modules = load(db, programs);
+    let compiled = parallel_map(db, &modules, |db, &module| compile_module(db, module, goal));
+    let functions = compiled.iter().map(|module| module.functions).sum();
+    let reports = Report::sorted(compiled.into_iter().flat_map(|module| module.reports));
+    Compilation { modules, functions, reports }
+}
+
+pub(crate) struct CompiledModule {
+    pub(crate) functions: usize,
+    pub(crate) reports: Vec<Report>,
+}
+
+pub(crate) fn compile_module(db: &Database, module: Module, goal: Goal) -> CompiledModule {
+    let count = functions(db, module).len();
+    // Tracked structs cannot move to another handle, so each task looks its functions up again.
+    let tasks: Vec<_> = (0..count)
+        .step_by(FUNCTIONS_PER_TASK)
+        .map(|start| start..count.min(start + FUNCTIONS_PER_TASK))
+        .collect();
+    parallel_map(db, &tasks, |db, task| {
+        for &function in &functions(db, module)[task.clone()] {
+            crate::InternalError::naming(db, function, || match goal.lower {
+                true => _ = merged_mir(db, function),
+                false => _ = hako_hir::resolution(db, function),
+            });
+        }
+    });
+    let reports =
+        check(db, module, goal.least).into_iter().map(|(file, diagnostic)| Report::new(db, file, diagnostic));
+    CompiledModule { functions: count, reports: reports.collect() }
+}
+
+/// Reads and parses every file of the programs. Gives their modules, each program's in load order.
+pub(crate) fn load(db: &Database, programs: &[Module]) -> Vec<Module> {
+    fn visit<'s>(scope: &rayon::Scope<'s>, db: Database, module: Module, seen: &'s Mutex<FxHashSet<Module>>) {
+        if seen.lock().unwrap_or_else(PoisonError::into_inner).insert(module) {
+            scope.spawn(move |scope| {
+                imported(&db, module).for_each(|next| visit(scope, db.clone(), next, seen))
+            });
+        }
+    }
+    if !matches!(programs, &[only] if imports(db, only).is_empty()) {
+        let seen = Mutex::default();
+        POOL.in_place_scope(|scope| {
+            programs.iter().for_each(|&program| visit(scope, db.clone(), program, &seen))
+        });
+    }
+    programs.iter().flat_map(|&program| load_order(db, program)).copied().collect()
+}
+
+fn imported(db: &Database, module: Module) -> impl Iterator<Item = Module> {
+    imports(db, module).iter().filter_map(|import| import.module)
+}
+
+/// Maps on the pool, or on this thread if there is only one item.
+pub(crate) fn parallel_map<T: Sync, U: Send>(
+    db: &Database,
+    items: &[T],
+    map: impl Fn(&Database, &T) -> U + Sync + Send,
+) -> Vec<U> {
+    if items.len() <= 1 {
+        return items.iter().map(|item| map(db, item)).collect();
+    }
+    let db = db.clone();
+    POOL.install(move || items.par_iter().with_max_len(4).map_with(db, |db, item| map(db, item)).collect())
+}
+
+/// The programs in a directory that holds `files`: one for each file that no other imports, and one for
+/// each cycle of imports that is left over.
+pub fn programs_among(db: &Database, files: &[File]) -> Vec<Module> {
+    let direct_imports = |db: &Database, &file: &File| {
+        (file, imported(db, Module::program(db, file)).map(|it| it.file(db)).collect())
+    };
+    let mut unvisited: FxHashMap<File, Vec<File>> =
+        parallel_map(db, files, direct_imports).into_iter().collect();
+    let graph = unvisited.clone();
+
+    // A depth-first walk finishes with a file only after all that it imports, cycles aside.
+    let mut finished = Vec::new();
+    for &start in files {
+        let mut path = Vec::from_iter(unvisited.remove_entry(&start));
+        while let Some((_, remaining)) = path.last_mut() {
+            match remaining.pop() {
+                Some(next) => path.extend(unvisited.remove_entry(&next)),
+                None => finished.extend(path.pop().map(|(file, _)| file)),
+            }
+        }
+    }
+
+    let mut unreached = graph;
+    let mut programs = Vec::new();
+    for &file in finished.iter().rev() {
+        let Some(mut pending) = unreached.remove(&file) else { continue };
+        programs.push(Module::program(db, file));
+        while let Some(next) = pending.pop() {
+            pending.extend(unreached.remove(&next).into_iter().flatten());
+        }
+    }
+    programs.reverse();
+    programs
+}

@@ -1,0 +1,223 @@
+//! One query's result as text, JSON or DOT: what `hako dump` prints and the golden files hold.
+
+mod analyses;
+mod control_form;
+mod executed;
+mod outline_text;
+mod trees;
+
+use hako_hir::{Function, Module, functions};
+use hako_joinir::print::{frag_graphs, frag_json, frag_text, plan_json, plan_text};
+use hako_mir::print::{Graph, dot, function_graphs, function_json, function_text};
+use hako_mir::{FunctionRef, push_line};
+use hako_plan::join_plan;
+use serde_json::{Value as Json, json};
+
+use self::outline_text::outline_text;
+use crate::program::DbProgram;
+use crate::{Db, InternalError, join_frag, merged_mir, shown_path};
+
+macro_rules! phases {
+    ($($variant:ident = $name:literal,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Phase { $($variant,)* }
+
+        impl Phase {
+            pub const ALL: &[Phase] = &[$(Phase::$variant,)*];
+
+            pub fn name(self) -> &'static str {
+                match self { $(Phase::$variant => $name,)* }
+            }
+        }
+    };
+}
+
+phases! {
+    Parse = "parse",
+    Hir = "hir",
+    LoopScope = "loop-scope",
+    CapturedEnv = "captured-env",
+    CarrierInfo = "carrier-info",
+    ConditionEnv = "condition-env",
+    UpdateEnv = "update-env",
+    JoinPlan = "join-plan",
+    JoinFrag = "join-frag",
+    MergedMir = "merged-mir",
+    ControlForm = "control-form",
+    Bytecode = "bytecode",
+    ExecutedValue = "executed-value",
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Text,
+    Json,
+    Dot,
+}
+
+impl Phase {
+    pub fn from_name(name: &str) -> Option<Phase> {
+        Phase::ALL.iter().copied().find(|phase| phase.name() == name)
+    }
+
+    pub fn is_graph(self) -> bool {
+        matches!(self, Phase::JoinFrag | Phase::MergedMir | Phase::ControlForm)
+    }
+
+    /// The others show what could be made of a file with errors.
+    pub fn needs_valid_program(self) -> bool {
+        !matches!(self, Phase::Parse | Phase::Hir)
+    }
+}
+
+/// The phase for the entry file's functions, or for those called `only`. The error says what is wrong with
+/// the request.
+pub fn dump(
+    db: &dyn Db,
+    program: Module,
+    phase: Phase,
+    only: Option<&str>,
+    format: Format,
+) -> Result<String, String> {
+    if format == Format::Dot && !phase.is_graph() {
+        return Err(format!(
+            "`{}` is not a graph; DOT is for join-frag, merged-mir and control-form",
+            phase.name()
+        ));
+    }
+    match (phase, only) {
+        (Phase::Parse, None) => Ok(trees::file_syntax(db, program.file(db), format)),
+        (Phase::ExecutedValue, None) => Ok(executed::dump(db, program, format)),
+        (Phase::ExecutedValue, Some(_)) => {
+            Err("`executed-value` is the result of a whole program, not of a function".to_owned())
+        }
+        _ => Ok(dump_functions(db, &select(db, program, only)?, phase, format)),
+    }
+}
+
+fn select<'db>(db: &'db dyn Db, program: Module, only: Option<&str>) -> Result<Vec<Function<'db>>, String> {
+    let all = functions(db, program);
+    let Some(name) = only else { return Ok(all.clone()) };
+    let is_named = |function: &&Function<'_>| {
+        function.key(db).plain_name() == name || function.key(db).to_string() == name
+    };
+    // A function of an imported file is found too, if the entry file has none of that name.
+    let modules = hako_hir::load_order(db, program).iter().rev();
+    let mut found =
+        modules.map(|&module| functions(db, module).iter().filter(is_named).copied().collect::<Vec<_>>());
+    found.find(|found| !found.is_empty()).ok_or_else(|| {
+        let names: Vec<_> = all.iter().take(12).map(|function| function.key(db).plain_name()).collect();
+        format!(
+            "there is no function `{name}`; the file has {}{}",
+            names.join(", "),
+            if all.len() > names.len() { ", …" } else { "" }
+        )
+    })
+}
+
+/// The MIR of every function of the modules: what `hako compile -o` writes.
+pub fn emit_mir(db: &dyn Db, modules: &[Module], format: Format) -> String {
+    let path = |module: Module| shown_path(db, module.file(db));
+    if format == Format::Json {
+        let file = |&module: &Module| json!({"file": path(module), "functions": functions_json(db, functions(db, module), Phase::MergedMir)});
+        return format!("{}\n", json!({"files": modules.iter().map(file).collect::<Json>()}));
+    }
+    let file = |&module: &Module| {
+        format!(
+            "file {}\n\n{}",
+            Json::from(path(module)),
+            dump_functions(db, functions(db, module), Phase::MergedMir, format)
+        )
+    };
+    modules.iter().map(file).collect::<Vec<_>>().join("\n")
+}
+
+fn dump_functions<'db>(db: &'db dyn Db, functions: &[Function<'db>], phase: Phase, format: Format) -> String {
+    match format {
+        Format::Json => format!("{:#}\n", json!({"functions": functions_json(db, functions, phase)})),
+        Format::Dot => {
+            dot(&functions.iter().flat_map(|&function| graphs(db, function, phase)).collect::<Vec<_>>())
+        }
+        Format::Text => {
+            let section = |&function: &Function<'db>| {
+                let mut out = format!("function {}\n", function.key(db));
+                InternalError::naming(db, function, || text(db, function, phase))
+                    .lines()
+                    .for_each(|line| push_line!(out, "  {line}"));
+                out
+            };
+            functions.iter().map(section).collect::<Vec<_>>().join("\n")
+        }
+    }
+}
+
+fn functions_json<'db>(db: &'db dyn Db, functions: &[Function<'db>], phase: Phase) -> Json {
+    let named = |&function: &Function<'db>| {
+        let mut object =
+            serde_json::Map::from_iter([("name".to_owned(), json!(function.key(db).to_string()))]);
+        if let Json::Object(fields) = InternalError::naming(db, function, || to_json(db, function, phase)) {
+            object.extend(fields);
+        }
+        Json::Object(object)
+    };
+    functions.iter().map(named).collect()
+}
+
+fn to_json<'db>(db: &'db dyn Db, function: Function<'db>, phase: Phase) -> Json {
+    match phase {
+        Phase::Parse => json!({"syntax": trees::syntax_json(trees::function_syntax(db, function).into())}),
+        Phase::Hir => json!({"body": trees::body_json(&function.body(db).tree())}),
+        Phase::LoopScope => analyses::loop_scope(db, function),
+        Phase::CapturedEnv => analyses::captured_env(db, function),
+        Phase::CarrierInfo => analyses::carrier_info(db, function),
+        Phase::ConditionEnv => analyses::condition_env(db, function),
+        Phase::UpdateEnv => analyses::update_env(db, function),
+        Phase::JoinPlan => {
+            let mut plan = analyses::domain_plan(db, function);
+            plan["core"] = plan_json(&join_plan(db, function).core);
+            plan
+        }
+        Phase::JoinFrag => frag_json(join_frag(db, function)),
+        Phase::MergedMir => function_json(merged_mir(db, function)),
+        Phase::ControlForm => control_form::to_json(merged_mir(db, function)),
+        Phase::Bytecode | Phase::ExecutedValue => {
+            json!({"lines": text(db, function, phase).lines().collect::<Json>()})
+        }
+    }
+}
+
+fn text<'db>(db: &'db dyn Db, function: Function<'db>, phase: Phase) -> String {
+    match phase {
+        Phase::Parse => trees::function_syntax(db, function).debug_tree(),
+        Phase::Hir => trees::body_text(&function.body(db).tree()),
+        Phase::LoopScope
+        | Phase::CapturedEnv
+        | Phase::CarrierInfo
+        | Phase::ConditionEnv
+        | Phase::UpdateEnv => outline_text(&to_json(db, function, phase)["loops"]),
+        Phase::JoinPlan => {
+            outline_text(&analyses::domain_plan(db, function)["loops"])
+                + &plan_text(&join_plan(db, function).core)
+        }
+        Phase::JoinFrag => frag_text(join_frag(db, function)),
+        Phase::MergedMir => function_text(merged_mir(db, function)),
+        Phase::ControlForm => control_form::text(merged_mir(db, function)),
+        Phase::Bytecode => {
+            let module = function.module(db);
+            let reference =
+                FunctionRef { file: module.file(db).path(db).clone(), key: function.key(db).clone() };
+            hako_vm::disassemble(&DbProgram { db, program: module.root(db) }, &reference)
+        }
+        Phase::ExecutedValue => unreachable!("a run is not dumped by function"),
+    }
+}
+
+fn graphs<'db>(db: &'db dyn Db, function: Function<'db>, phase: Phase) -> Vec<Graph> {
+    let mut graphs = match phase {
+        Phase::JoinFrag => frag_graphs(join_frag(db, function)),
+        Phase::ControlForm => control_form::graphs(merged_mir(db, function)),
+        _ => function_graphs(merged_mir(db, function)),
+    };
+    graphs.iter_mut().for_each(|graph| graph.name = format!("{} {}", function.key(db), graph.name));
+    graphs
+}

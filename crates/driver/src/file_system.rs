@@ -1,0 +1,86 @@
+//! Where the database gets its files: the disk, or memory.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+use std::sync::{PoisonError, RwLock};
+use std::{fs, io};
+
+use hako_hir::{Contents, FileSystem, PathKind};
+
+pub struct Disk {
+    working_directory: PathBuf,
+}
+
+impl Disk {
+    pub fn new() -> io::Result<Disk> {
+        Ok(Disk { working_directory: std::env::current_dir()? })
+    }
+}
+
+impl FileSystem for Disk {
+    fn read(&self, path: &Path) -> Contents {
+        Contents::from_bytes(fs::read(path))
+    }
+
+    fn kind(&self, path: &Path) -> PathKind {
+        match fs::metadata(path) {
+            Ok(metadata) if metadata.is_dir() => PathKind::Directory,
+            Ok(metadata) if metadata.is_file() => {
+                fs::canonicalize(path).map_or(PathKind::Missing, PathKind::File)
+            }
+            _ => PathKind::Missing,
+        }
+    }
+
+    fn working_directory(&self) -> &Path {
+        &self.working_directory
+    }
+}
+
+/// Files that exist only in memory, under absolute paths. The working directory is `/`.
+#[derive(Default)]
+pub struct MemoryFiles {
+    files: RwLock<BTreeMap<PathBuf, String>>,
+}
+
+impl MemoryFiles {
+    pub fn write(&self, path: impl Into<PathBuf>, text: impl Into<String>) {
+        self.files.write().unwrap_or_else(PoisonError::into_inner).insert(path.into(), text.into());
+    }
+
+    pub fn remove(&self, path: &Path) {
+        self.files.write().unwrap_or_else(PoisonError::into_inner).remove(path);
+    }
+}
+
+impl FileSystem for MemoryFiles {
+    fn read(&self, path: &Path) -> Contents {
+        self.files
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get(path)
+            .cloned()
+            .map_or(Contents::Missing, Contents::Text)
+    }
+
+    fn kind(&self, path: &Path) -> PathKind {
+        let mut canonical = PathBuf::new();
+        for component in path.components() {
+            if component == Component::ParentDir {
+                canonical.pop();
+            } else {
+                canonical.push(component);
+            }
+        }
+        let files = self.files.read().unwrap_or_else(PoisonError::into_inner);
+        match files.range(canonical.clone()..).next() {
+            Some((next, _)) if *next == canonical => PathKind::File(canonical),
+            Some((next, _)) if next.starts_with(&canonical) => PathKind::Directory,
+            _ => PathKind::Missing,
+        }
+    }
+
+    fn working_directory(&self) -> &Path {
+        Path::new("/")
+    }
+}

@@ -1,0 +1,38 @@
+//! `join_frag` and `merged_mir`: the plain functions of `hako_joinir`, as queries.
+
+use std::sync::Arc;
+
+use hako_hir::Function;
+use hako_joinir::{JoinFrag, emit_frag, merge, verify_frag, verify_plan};
+use hako_mir::Violation;
+use hako_plan::join_plan;
+
+use crate::{Db, InternalError};
+
+#[salsa::tracked]
+#[tracing::instrument(level = "debug", skip_all)]
+pub fn join_frag<'db>(db: &'db dyn Db, function: Function<'db>) -> JoinFrag {
+    let plan = &join_plan(db, function).core;
+    verify(db, || verify_plan(plan));
+    let frag = emit_frag(plan);
+    verify(db, || verify_frag(&frag));
+    frag
+}
+
+#[salsa::tracked]
+#[tracing::instrument(level = "debug", skip_all)]
+pub fn merged_mir<'db>(db: &'db dyn Db, function: Function<'db>) -> Arc<hako_mir::Function> {
+    InternalError::naming(db, function, || {
+        let mir = merge(join_frag(db, function));
+        verify(db, || hako_mir::verify(&mir));
+        Arc::new(mir)
+    })
+}
+
+fn verify(db: &dyn Db, check: impl FnOnce() -> Result<(), Violation>) {
+    if db.options().verify
+        && let Err(violation) = check()
+    {
+        panic!("{violation}");
+    }
+}

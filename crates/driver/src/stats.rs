@@ -1,0 +1,48 @@
+//! Which queries salsa executed, from its own events.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use salsa::{DatabaseKeyIndex, Event, EventKind};
+
+#[derive(Default)]
+pub(crate) struct Recorder {
+    executed: Mutex<Vec<DatabaseKeyIndex>>,
+}
+
+/// The key of each execution, by the query's name.
+#[derive(Debug, Default)]
+pub struct Executions(BTreeMap<String, Vec<salsa::Id>>);
+
+impl Recorder {
+    pub(crate) fn into_callback(self: Arc<Self>) -> Box<dyn Fn(Event) + Send + Sync> {
+        Box::new(move |event| {
+            if let EventKind::WillExecute { database_key } = event.kind {
+                self.executed.lock().unwrap_or_else(PoisonError::into_inner).push(database_key);
+            }
+        })
+    }
+
+    pub(crate) fn take(&self, db: &dyn salsa::Database) -> Executions {
+        let mut executed = std::mem::take(&mut *self.executed.lock().unwrap_or_else(PoisonError::into_inner));
+        executed.sort_unstable_by_key(|key| key.ingredient_index());
+        let queries = executed.chunk_by(|a, b| a.ingredient_index() == b.ingredient_index()).map(|keys| {
+            (
+                db.ingredient_debug_name(keys[0].ingredient_index()).into_owned(),
+                keys.iter().map(|key| key.key_index()).collect(),
+            )
+        });
+        Executions(queries.collect())
+    }
+}
+
+impl Executions {
+    /// The queries that were executed at all, by name.
+    pub fn counts(&self) -> impl Iterator<Item = (&str, usize)> {
+        self.0.iter().map(|(name, keys)| (name.as_str(), keys.len()))
+    }
+
+    pub fn keys(&self, query: &str) -> &[salsa::Id] {
+        self.0.get(query).map_or(&[], Vec::as_slice)
+    }
+}

@@ -1,0 +1,53 @@
+//! The queries from `loop_scope` to `join_plan`.
+//!
+//! Every loop compiles, by one lowering. What these queries find are facts about a loop, never conditions
+//! that it has to meet.
+
+mod capture;
+mod carriers;
+mod envs;
+mod normalise;
+mod pattern;
+mod promotion;
+mod scope;
+mod update;
+mod walk;
+
+use hako_hir::body::{LocalId, index_of};
+use hako_hir::{Db, Function, resolution};
+use hako_joinir::{CorePlan, VarId};
+use hako_mir::{Id, IdVec, LoopId};
+
+pub use crate::capture::{CapturedEnv, CapturedVar, Rejection, capture_verdict, captured_env};
+pub use crate::carriers::{CarrierInfo, CarrierVar, Carriers, carrier_info};
+pub use crate::envs::{ConditionEnv, LoopConditions, UpdateEnv, condition_env, update_env};
+pub use crate::pattern::{DomainPlan, LoopPattern};
+pub use crate::promotion::{PromotedTest, Promotion, PromotionKind};
+pub use crate::scope::{Exits, LoopScopeShape, loop_scope};
+pub use crate::update::{Addend, Update};
+
+/// One fact for each loop of a function.
+pub type PerLoop<T> = IdVec<LoopId, T>;
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct JoinPlan {
+    pub domain: PerLoop<DomainPlan>,
+    pub core: CorePlan,
+}
+
+#[salsa::tracked]
+#[tracing::instrument(level = "debug", skip_all)]
+pub fn join_plan<'db>(db: &'db dyn Db, function: Function<'db>) -> JoinPlan {
+    let body = function.body(db);
+    let (carriers, conditions, updates) =
+        (carrier_info(db, function), condition_env(db, function), update_env(db, function));
+    let domain = pattern::domain_plans(body, loop_scope(db, function), carriers, conditions, updates);
+    let core = normalise::normalise(body, resolution(db, function), carriers, conditions, updates, &domain);
+    JoinPlan { domain, core }
+}
+
+/// The body's variables keep their indices in the plan. Promoted ones come after them.
+#[inline]
+pub fn variable_of(local: LocalId) -> VarId {
+    VarId::new(index_of(local) as usize)
+}

@@ -1,5 +1,20 @@
-//! Ties symbolic MIR to a runtime.
+//! Ties symbolic MIR to a [`Runtime`](hako_runtime::Runtime), for any back end.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `linker` | numbers for functions, boxes, globals and variants, given out on demand |
+//! | `class` | a box as plain data, its registration, and making instances of it |
+//! | `start` | the start-up sequence, which runs the program through the runtime's engine |
+//! | `outcome` | how a run ended |
 
+mod class;
+mod linker;
+mod operators;
 mod outcome;
+mod start;
 
+pub use class::{Class, ClassDescription, Init};
+pub use linker::{BoxId, Linker};
+pub use operators::binary_op;
 pub use outcome::{Frame, Outcome, RunError, Stop};
+pub use start::run;

@@ -22,7 +22,10 @@ pub enum Stop {
     /// The program asked to exit, with [`Outcome::status`].
     Exit,
     Interrupted,
-    OutputFailed { kind: io::ErrorKind, message: String },
+    OutputFailed {
+        kind: io::ErrorKind,
+        message: String,
+    },
 }
 
 /// An error that nothing caught.
@@ -31,10 +34,16 @@ pub struct RunError {
     /// Such as `TypeError`. Empty when the stack or memory ran out.
     pub kind: String,
     pub message: String,
+    /// Advice, such as "did you mean `length`?".
+    pub hint: Option<String>,
     /// Innermost first. Of a very long trace, only both ends are kept.
     pub trace: Vec<Frame>,
-    /// How many frames are missing from the middle of `trace`.
+    /// How many frames are missing after the first [`RunError::INNER_FRAMES`] of `trace`.
     pub omitted_frames: usize,
+}
+
+impl RunError {
+    pub const INNER_FRAMES: usize = hako_runtime::Trace::INNER;
 }
 
 /// A call that was under way, and how far it had got.

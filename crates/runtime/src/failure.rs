@@ -60,6 +60,8 @@ impl ErrorKind {
 pub enum Stop {
     Error(ErrorBox),
     Exit(u8),
+    /// A top-level `return`, with its result.
+    Halt(crate::Value),
     Interrupted,
     StackOverflow,
     OutOfMemory,
@@ -72,6 +74,7 @@ impl fmt::Display for Stop {
         match self {
             Stop::Error(error) => error.fmt(f),
             Stop::Exit(status) => write!(f, "exit with status {status}"),
+            Stop::Halt(result) => write!(f, "return of {result:?}"),
             Stop::Interrupted => f.write_str("interrupted"),
             Stop::StackOverflow => f.write_str("stack overflow"),
             Stop::OutOfMemory => f.write_str("out of memory"),
@@ -95,7 +98,8 @@ pub struct Trace {
 }
 
 impl Trace {
-    const INNER: usize = 16;
+    /// How many frames come before those left out.
+    pub const INNER: usize = 16;
     const OUTER: usize = 8;
 
     fn push(&mut self, frame: Frame) {
@@ -158,6 +162,11 @@ impl Runtime {
         if !mem::take(&mut self.pending.is_resumed) {
             self.pending.trace.push(Frame { function, site });
         }
+    }
+
+    /// Whether what is pending is for a handler.
+    pub fn can_catch(&self) -> bool {
+        matches!(self.pending.stop, Some(Stop::Error(_)))
     }
 
     /// Takes the pending error for a handler. A stop that cannot be caught stays pending.

@@ -1,13 +1,54 @@
-//! A register bytecode and its interpreter.
+//! A register bytecode, made from the MIR when a routine is first called, and its interpreter.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | [`liveness`] | where each MIR value is live |
+//! | `compile` | register allocation, and the choice of instructions |
+//! | `bytecode` | the instructions, their layout in memory, and their text |
+//! | `machine` | the stack and the interpreter |
 
-use hako_link::Outcome;
-use hako_mir::{FunctionRef, Program, Startup};
-use hako_runtime::Host;
+mod bytecode;
+mod compile;
+pub mod liveness;
+mod machine;
 
-pub fn run(_program: &dyn Program, _startup: &Startup, _args: &[String], _host: Host) -> Outcome {
-    unimplemented!()
+use std::mem;
+use std::rc::Rc;
+
+use hako_link::{Linker, Outcome};
+use hako_mir::{FunctionRef, Program, Startup, push_line};
+use hako_runtime::{Host, Runtime};
+
+use crate::machine::Machine;
+
+/// Runs a program to its end. If `program` unwinds, all that the run made is freed.
+pub fn run(program: &dyn Program, startup: &Startup, args: &[String], host: Host) -> Outcome {
+    with_machine(program, host, |machine, runtime| hako_link::run(&machine.linker, runtime, startup, args))
 }
 
-pub fn disassemble(_program: &dyn Program, _function: &FunctionRef) -> String {
-    unimplemented!()
+/// The bytecode of a function and its closures, as it is before it has run.
+pub fn disassemble(program: &dyn Program, function: &FunctionRef) -> String {
+    with_machine(program, Host::default(), |machine, runtime| {
+        let mut text = String::new();
+        for routine in machine.linker.mir(function).routines.ids() {
+            let id = machine.linker.function_id(function, routine);
+            let code = machine.code(runtime, id);
+            push_line!(text, "{}", bytecode::listing(code, &machine.linker, runtime));
+        }
+        text
+    })
+}
+
+fn with_machine<R: 'static>(
+    program: &dyn Program,
+    host: Host,
+    work: impl FnOnce(&Machine, &mut Runtime) -> R,
+) -> R {
+    // SAFETY: an engine cannot borrow, but the machine's only owners are the two locals below.
+    let program = unsafe { mem::transmute::<&dyn Program, &'static dyn Program>(program) };
+    let machine = Rc::new(Machine::new(Linker::new(program), host.interrupt.clone()));
+    let mut runtime = Runtime::new(host, machine.clone());
+    // Dropped before the runtime, which then releases the machine's values before it ends the heap.
+    let machine = machine;
+    work(&machine, &mut runtime)
 }

@@ -97,8 +97,9 @@ impl Runtime {
         self.raise(ErrorKind::NameError, format_args!("{callee} takes {count} {noun}, but got {given}"))
     }
 
+    /// Raises the error for a call that the look-up from `class` could not answer.
     #[cold]
-    fn no_such_method(
+    pub fn no_such_method(
         &mut self,
         class: Option<ClassId>,
         receiver: &Value,

@@ -41,7 +41,7 @@ impl BinaryOp {
 
     /// `None` for a zero divisor.
     #[inline(always)]
-    fn on_integers(self, a: i64, b: i64) -> Option<Value> {
+    pub fn on_integers(self, a: i64, b: i64) -> Option<Value> {
         Some(Value::int(match self {
             BinaryOp::Add => a.wrapping_add(b),
             BinaryOp::Sub => a.wrapping_sub(b),
@@ -59,7 +59,7 @@ impl BinaryOp {
 
     /// `None` for a zero divisor, and for operators that take no Floats.
     #[inline(always)]
-    fn on_floats(self, a: f64, b: f64) -> Option<Value> {
+    pub fn on_floats(self, a: f64, b: f64) -> Option<Value> {
         Some(Value::float(match self {
             BinaryOp::Add => a + b,
             BinaryOp::Sub => a - b,
@@ -139,6 +139,13 @@ impl Runtime {
     #[cold]
     pub fn division_by_zero(&mut self) -> Failure {
         self.raise(ErrorKind::DivisionByZero, "division by zero")
+    }
+
+    /// Raises the error for a bound of a `for` loop that is not an Integer.
+    #[cold]
+    pub fn bad_range_bound(&mut self, bound: &Value) -> Failure {
+        let found = self.describe_type(bound);
+        self.raise(ErrorKind::TypeError, format_args!("the bounds of `for` must be Integers, not {found}"))
     }
 
     #[cold]

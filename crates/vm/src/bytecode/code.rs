@@ -1,0 +1,162 @@
+//! A routine's bytecode, and the assembler that checks it and lays it out.
+//!
+//! One block of memory holds the constants (the first one last), the instructions and the argument
+//! lists, so that the interpreter reaches all three from its instruction pointer.
+//!
+//! The interpreter checks no offset. It relies on what [`Assembler::finish`] asserts: every register
+//! is in the frame, every constant, list and target is in the block, and control never runs off the end.
+
+use std::mem::MaybeUninit;
+use std::ptr::{self, NonNull};
+
+use hako_mir::Site;
+use hako_runtime::{FunctionId, Value};
+
+use super::operand::{Operand, VALUE_SIZE, offset};
+use super::{Arg, Args, Instr, Src, Target};
+
+const INSTR_SIZE: usize = size_of::<Instr>();
+
+/// What an error in an instruction needs.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Origin {
+    pub(crate) site: Option<Site>,
+    pub(crate) handler: Option<Target>,
+}
+
+pub(crate) struct Code {
+    pub(crate) entry: NonNull<Instr>,
+    pub(crate) function: FunctionId,
+    pub(crate) parameters: usize,
+    pub(crate) registers: usize,
+    /// The registers, and the longest argument list after them.
+    pub(crate) reach: usize,
+    /// One for each instruction.
+    pub(super) origins: Vec<Origin>,
+    /// Owns the values that the block has copies of.
+    _constants: Vec<Value>,
+    _block: Vec<MaybeUninit<u64>>,
+}
+
+impl Code {
+    pub(crate) fn origin(&self, instr: NonNull<Instr>) -> Origin {
+        self.origins[(instr.addr().get() - self.entry.addr().get()) / INSTR_SIZE]
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Assembler {
+    /// Given to each instruction that is emitted.
+    pub(crate) origin: Origin,
+    instrs: Vec<Instr>,
+    origins: Vec<Origin>,
+    constants: Vec<Value>,
+    args: Vec<Arg>,
+    labels: Vec<Option<u32>>,
+}
+
+impl Assembler {
+    pub(crate) fn with_capacity(instrs: usize) -> Assembler {
+        let (origins, args) = (Vec::with_capacity(instrs), Vec::with_capacity(instrs));
+        Assembler { instrs: Vec::with_capacity(instrs), origins, args, ..Assembler::default() }
+    }
+
+    #[inline]
+    pub(crate) fn emit(&mut self, instr: Instr) {
+        self.instrs.push(instr);
+        self.origins.push(self.origin);
+    }
+
+    pub(crate) fn last_mut(&mut self) -> Option<&mut Instr> {
+        self.instrs.last_mut()
+    }
+
+    pub(crate) fn constant(&mut self, value: Value) -> Src {
+        self.constants.push(value);
+        Src(-offset(self.constants.len(), size_of::<Value>()))
+    }
+
+    /// A list belongs to one instruction.
+    pub(crate) fn list(&mut self, args: &[Arg]) -> Args {
+        let start = offset(self.args.len(), 1);
+        self.args.extend_from_slice(args);
+        Args { start, len: args.len() as u32 }
+    }
+
+    pub(crate) fn label(&mut self) -> Target {
+        self.labels.push(None);
+        Target(offset(self.labels.len() - 1, 1))
+    }
+
+    pub(crate) fn bind(&mut self, label: Target) {
+        self.labels[label.0 as usize] = Some(self.instrs.len() as u32);
+    }
+
+    pub(crate) fn instr_at(&self, label: Target) -> Option<Instr> {
+        self.instrs.get(self.labels[label.0 as usize]? as usize).copied()
+    }
+
+    pub(crate) fn finish(mut self, function: FunctionId, parameters: usize, registers: usize) -> Code {
+        assert!(parameters < registers && self.instrs.last().is_some_and(|last| !last.may_fall_through()));
+        let longest_list = self.relocate(registers);
+
+        let constant_bytes = size_of_val(&*self.constants);
+        let bytes = constant_bytes + size_of_val(&*self.instrs) + size_of_val(&*self.args);
+        let mut block = Vec::with_capacity(offset(bytes, 1) as usize / 8 + 1);
+        // SAFETY: the block has room for all three parts, and none needs more than a word's alignment.
+        let entry = unsafe {
+            let entry = NonNull::new_unchecked(block.as_mut_ptr()).byte_add(constant_bytes).cast::<Instr>();
+            for (index, constant) in self.constants.iter().enumerate() {
+                entry.cast::<Value>().sub(index + 1).write(ptr::read(constant));
+            }
+            entry.as_ptr().copy_from_nonoverlapping(self.instrs.as_ptr(), self.instrs.len());
+            let lists = entry.add(self.instrs.len()).cast::<Arg>();
+            lists.as_ptr().copy_from_nonoverlapping(self.args.as_ptr(), self.args.len());
+            entry
+        };
+        Code {
+            entry,
+            function,
+            parameters,
+            registers,
+            reach: registers + longest_list,
+            origins: self.origins,
+            _constants: self.constants,
+            _block: block,
+        }
+    }
+
+    /// Makes every operand relative to its instruction, and gives the length of the longest list.
+    fn relocate(&mut self, registers: usize) -> usize {
+        let count = self.instrs.len();
+        let frame = 0..offset(registers, size_of::<Value>());
+        let places = -offset(self.constants.len(), size_of::<Value>())..frame.end;
+        let mut longest_list = 0;
+        for (index, (instr, origin)) in self.instrs.iter_mut().zip(&mut self.origins).enumerate() {
+            let here = offset(index, INSTR_SIZE);
+            let relocate_src = |src: &mut i32| {
+                assert!(places.contains(src) && *src % VALUE_SIZE <= 1);
+                *src -= if *src < 0 { here } else { 0 };
+            };
+            let relocate_target = |target: &mut Target| {
+                let bound = self.labels[target.0 as usize].filter(|&bound| (bound as usize) < count);
+                target.0 = offset(bound.expect("a label marks an instruction") as usize, INSTR_SIZE) - here;
+            };
+            assert!(instr.skips() == 0 || index + instr.skips() + 1 < count);
+            origin.handler.iter_mut().for_each(relocate_target);
+            instr.for_each_operand(|operand| match operand {
+                Operand::Reg(register) => assert!(frame.contains(&register.0)),
+                Operand::Src(src) => relocate_src(src),
+                Operand::Target(target) => relocate_target(target),
+                Operand::Args(args) => {
+                    let start = args.start as usize;
+                    self.args[start..][..args.len()].iter_mut().for_each(|arg| relocate_src(&mut arg.0));
+                    args.start = offset(count * INSTR_SIZE + start * size_of::<Arg>(), 1) - here;
+                    longest_list = longest_list.max(args.len());
+                }
+                _ => {}
+            });
+        }
+        longest_list
+    }
+}

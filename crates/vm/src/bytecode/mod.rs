@@ -1,0 +1,11 @@
+//! The instructions, their layout in memory, and their text.
+
+mod code;
+mod instr;
+mod listing;
+mod operand;
+
+pub(crate) use code::{Assembler, Code, Origin};
+pub(crate) use instr::{Construction, Instr, SharedCall};
+pub(crate) use listing::listing;
+pub(crate) use operand::{Arg, Args, FieldCache, Reg, Selector, Src, Target, Test};

@@ -1,0 +1,73 @@
+//! What makes method calls fast: selectors, and shortcuts for the hottest built-in methods.
+
+use hako_mir::{BinaryOp, Op, TextId, Value};
+use hako_runtime::{self as runtime, Symbol};
+use rustc_hash::FxHashMap;
+
+use super::{Compiler, Step};
+use crate::bytecode::{Instr, Selector};
+
+#[derive(Default)]
+pub(crate) struct Selectors(FxHashMap<(Symbol, usize), Selector>);
+
+impl Selectors {
+    pub(super) fn get(&mut self, name: Symbol, operands: usize) -> Selector {
+        // Multiplying by an odd number keeps the numbers distinct.
+        let next = Selector((self.0.len() as u32 + 1).wrapping_mul(0x9e37_79b1));
+        *self.0.entry((name, operands)).or_insert(next)
+    }
+}
+
+impl<'a> Compiler<'a> {
+    /// Emits what stands before a `CallMethod`, if anything does.
+    pub(super) fn emit_shortcut(&mut self, name: TextId, operands: &[Value], result: Value) {
+        if std::mem::take(&mut self.has_shortcut) {
+            return;
+        }
+        let (dst, is_read) = (self.home(result), self.facts[result].reads > 0);
+        let instr = match (self.tables[name].as_str(), operands) {
+            ("length" | "len" | "size", &[this]) => Instr::Length { dst, receiver: self.reg(this) },
+            ("get", &[this, key]) => Instr::Get { dst, receiver: self.reg(this), key: self.src(key) },
+            ("has", &[this, key]) => Instr::Has { dst, receiver: self.reg(this), key: self.src(key) },
+            ("pop", &[this]) => Instr::Pop { dst, receiver: self.reg(this) },
+            // These two leave `dst` as it was.
+            ("set", &[this, key, value]) if !is_read => {
+                Instr::Set { receiver: self.reg(this), key: self.src(key), value: self.arg(value) }
+            }
+            ("push", &[this, value]) if !is_read => {
+                Instr::Push { receiver: self.reg(this), value: self.arg(value) }
+            }
+            ("substring", &[this, start, end]) => {
+                Instr::Substring { dst, receiver: self.src(this), start: self.src(start), end: self.src(end) }
+            }
+            ("charCodeAt", &[this, index]) => {
+                Instr::CharCodeAt { dst, receiver: self.src(this), index: self.src(index) }
+            }
+            ("indexOf", &[this, part]) => {
+                let from = self.asm.constant(runtime::Value::int(0));
+                Instr::IndexOf { dst, receiver: self.src(this), part: self.src(part), from }
+            }
+            ("indexOf", &[this, part, from]) => {
+                Instr::IndexOf { dst, receiver: self.src(this), part: self.src(part), from: self.src(from) }
+            }
+            _ => return,
+        };
+        self.asm.emit(instr);
+    }
+
+    /// Emits one shortcut for both steps if they are `end = i + 1` and `text.substring(i, end)`.
+    pub(super) fn emit_char_at(&mut self, sum: Step<'a>, call: Step<'a>) {
+        if let (Op::Binary(BinaryOp::Add), &[index, one]) = (sum.inst.op, sum.operands)
+            && let (Op::CallMethod(name), &[text, start, end]) = (call.inst.op, call.operands)
+            && let (Some(result), Some(index_register)) = (call.inst.result, self.registers.of[index])
+            && (start, Some(end), self.integer(one)) == (index, sum.inst.result, Some(1))
+            && self.facts[end].reads == 1
+            && self.tables[name] == "substring"
+        {
+            let instr =
+                Instr::CharAt { dst: self.home(result), receiver: self.src(text), index: index_register };
+            self.asm.emit(instr);
+            self.has_shortcut = true;
+        }
+    }
+}

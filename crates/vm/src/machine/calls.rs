@@ -1,0 +1,266 @@
+//! Calls, returns and unwinding. A call from bytecode to bytecode uses no native stack.
+
+use std::ptr::{self, NonNull};
+
+use hako_link::BoxId;
+use hako_mir::Id;
+use hako_runtime::builtins::Builtin;
+use hako_runtime::{Engine, Failure, FunctionId, Outcome, Runtime, Symbol, Value};
+
+use super::cursor::{Cursor, assign};
+use super::{Machine, keep};
+use crate::bytecode::{Arg, Args, Code, Construction, Instr, Reg, Selector, SharedCall};
+
+/// Stands in for a caller outside the interpreter: its call, and what follows the call.
+const OUTSIDE: &[Instr; 2] = &[Instr::Leave {}; 2];
+
+impl Engine for Machine {
+    fn call(&self, runtime: &mut Runtime, function: FunctionId, this: &Value, args: &[Value]) -> Outcome {
+        let code = self.code(runtime, function);
+        assert!(args.len() <= code.parameters);
+        self.stack.reserve(runtime, code)?;
+        let mut result = Value::NULL;
+        let caller = Cursor { instr: NonNull::from(OUTSIDE).cast(), registers: ptr::null_mut() };
+        // SAFETY: the frame fits and has a register for each value. It ends before `interpret` returns.
+        let start = unsafe {
+            self.stack.top().write(this.clone());
+            args.iter().zip(1..).for_each(|(arg, index)| self.stack.top().add(index).write(arg.clone()));
+            self.stack.push(code, args.len(), caller, &raw mut result)
+        };
+        self.interpret(runtime, start).map(|()| result)
+    }
+}
+
+impl Machine {
+    /// Writes `args` to the next frame, from register `first` (0 or 1) on. Gives register 0.
+    #[inline(always)]
+    fn pass(&self, at: Cursor, args: Args, first: usize) -> &Value {
+        let frame = self.stack.top();
+        // SAFETY: a frame reserves room for its longest list and a receiver, and nothing there is counted.
+        unsafe {
+            for (index, value) in at.values(args).enumerate() {
+                frame.add(first + index).write(value);
+            }
+            &*frame
+        }
+    }
+
+    #[inline(always)]
+    fn pass_with(&self, at: Cursor, this: Value, args: Args) {
+        // SAFETY: as in `pass`.
+        unsafe { self.stack.top().write(this) };
+        self.pass(at, args, 1);
+    }
+
+    /// `result` is a register of the caller, or null.
+    #[inline(always)]
+    fn enter(
+        &self,
+        runtime: &mut Runtime,
+        at: Cursor,
+        code: &Code,
+        argc: usize,
+        result: *mut Value,
+    ) -> Outcome<Cursor> {
+        self.poll(runtime)?;
+        self.stack.reserve(runtime, code)?;
+        // SAFETY: the frame fits, and the caller's outlives it.
+        Ok(unsafe { self.stack.push(code, argc, at, result) })
+    }
+
+    #[inline(always)]
+    pub(super) fn leave(&self, at: Cursor, src: Arg) -> Cursor {
+        let value = at.arg(src);
+        let (call, result) = self.stack.pop(at);
+        if !result.is_null() {
+            // SAFETY: the caller keeps the place for the result.
+            unsafe { assign(result, value) };
+        }
+        call.next()
+    }
+
+    /// Ends frames until one has a handler for the failure at `at`. Fails at a caller outside.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn unwind(&self, runtime: &mut Runtime, mut at: Cursor) -> Outcome<Cursor> {
+        while !at.registers.is_null() {
+            let code = self.stack.code_of(at);
+            let origin = code.origin(at.instr);
+            if let Some(site) = origin.site {
+                runtime.add_frame(code.function, site.index() as u32);
+            }
+            match origin.handler {
+                Some(handler) if runtime.can_catch() => return Ok(at.jump(handler)),
+                _ => at = self.stack.pop(at).0,
+            }
+        }
+        Err(Failure::PENDING)
+    }
+
+    #[inline(always)]
+    pub(super) fn call_code(
+        &self,
+        runtime: &mut Runtime,
+        at: Cursor,
+        dst: Reg,
+        args: Args,
+        code: &Code,
+    ) -> Outcome<Cursor> {
+        self.pass(at, args, 1);
+        self.enter(runtime, at, code, args.len(), at.slot(dst))
+    }
+
+    #[inline(always)]
+    pub(super) fn call_method(
+        &self,
+        runtime: &mut Runtime,
+        at: Cursor,
+        dst: Reg,
+        args: Args,
+        selector: Selector,
+    ) -> Outcome<Cursor> {
+        match self.pass(at, args, 0).as_instance().and_then(|receiver| self.methods.get(receiver, selector)) {
+            Some(code) => self.enter(runtime, at, code, args.len() - 1, at.slot(dst)),
+            None => self.look_up_method(runtime, at),
+        }
+    }
+
+    /// Goes on with a `CallMethod` whose arguments are in place.
+    #[inline(never)]
+    fn look_up_method(&self, runtime: &mut Runtime, at: Cursor) -> Outcome<Cursor> {
+        let Instr::CallMethod { dst, args, name, selector } = *at.instr() else { unreachable!() };
+        let argc = args.len() - 1;
+        // SAFETY: the receiver is in place.
+        if let Some(receiver) = unsafe { &*self.stack.top() }.as_instance().filter(|it| !it.is_dead())
+            && let Some(method) = runtime.find_method(receiver.class(), name, argc)
+        {
+            let code = self.code(runtime, method.function);
+            self.methods.insert(receiver, selector, code);
+            return self.enter(runtime, at, code, argc, at.slot(dst));
+        }
+        at.try_give(dst, self.stack.lend(argc, |this, args| runtime.call_method(this, name, args)))
+    }
+
+    pub(super) fn call_parent(
+        &self,
+        runtime: &mut Runtime,
+        at: Cursor,
+        (dst, args): (Reg, Args),
+        parent: BoxId,
+        name: Symbol,
+    ) -> Outcome<Cursor> {
+        let (parent, argc) = (self.linker.class(runtime, parent)?.id(), args.len() - 1);
+        let is_alive = self.pass(at, args, 0).as_instance().is_some_and(|receiver| !receiver.is_dead());
+        if is_alive && let Some(method) = runtime.find_method(parent, name, argc) {
+            let code = self.code(runtime, method.function);
+            return self.enter(runtime, at, code, argc, at.slot(dst));
+        }
+        at.try_give(
+            dst,
+            self.stack.lend(argc, |this, args| runtime.call_method_from(parent, this, name, args)),
+        )
+    }
+
+    #[inline(always)]
+    pub(super) fn call_shared(
+        &self,
+        runtime: &mut Runtime,
+        at: Cursor,
+        dst: Reg,
+        args: Args,
+        call: &SharedCall,
+    ) -> Outcome<Cursor> {
+        self.pass_with(at, call.receiver.clone().into(), args);
+        // SAFETY: the machine keeps all code.
+        match unsafe { call.code.as_ref() } {
+            Some(code) if !call.receiver.is_dead() => self.enter(runtime, at, code, args.len(), at.slot(dst)),
+            _ => self.call_by_name(runtime, at, dst, args.len(), call.name),
+        }
+    }
+
+    #[inline(never)]
+    fn call_by_name(
+        &self,
+        runtime: &mut Runtime,
+        at: Cursor,
+        dst: Reg,
+        argc: usize,
+        name: Symbol,
+    ) -> Outcome<Cursor> {
+        at.try_give(dst, self.stack.lend(argc, |this, args| runtime.call_method(this, name, args)))
+    }
+
+    #[inline(never)]
+    pub(super) fn call_value(
+        &self,
+        runtime: &mut Runtime,
+        at: Cursor,
+        dst: Reg,
+        args: Args,
+    ) -> Outcome<Cursor> {
+        let argc = args.len() - 1;
+        match self.pass(at, args, 0).as_closure().and_then(|closure| closure.function()) {
+            Some((function, parameters)) if argc <= parameters as usize => {
+                let code = self.code(runtime, function);
+                self.enter(runtime, at, code, argc, at.slot(dst))
+            }
+            _ => at.try_give(dst, self.stack.lend(argc, |callee, args| runtime.call_value(callee, args))),
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn call_builtin(
+        &self,
+        runtime: &mut Runtime,
+        at: Cursor,
+        dst: Reg,
+        args: Args,
+        builtin: &'static Builtin,
+    ) -> Outcome<Cursor> {
+        self.pass_with(at, Value::NULL, args);
+        at.try_give(dst, self.stack.lend(args.len(), |this, args| builtin.call(runtime, this, args)))
+    }
+
+    /// The instance goes to `dst` before the constructor runs, whose own result is dropped.
+    #[inline(never)]
+    pub(super) fn construct(
+        &self,
+        runtime: &mut Runtime,
+        at: Cursor,
+        dst: Reg,
+        args: Args,
+        construction: &Construction,
+    ) -> Outcome<Cursor> {
+        let instance = construction.class.instantiate(runtime)?;
+        // SAFETY: the machine keeps all code.
+        let Some(code) = (unsafe { construction.code.as_ref() }) else { return Ok(at.give(dst, instance)) };
+        self.pass_with(at, instance.clone(), args);
+        at.give(dst, instance);
+        self.enter(runtime, at, code, args.len(), ptr::null_mut())
+    }
+
+    pub(super) fn link_static_call(
+        &self,
+        runtime: &mut Runtime,
+        owner: BoxId,
+        name: Symbol,
+        argc: usize,
+    ) -> Outcome<*const SharedCall> {
+        let receiver = self.linker.static_receiver(runtime, owner, name, argc)?;
+        let method = runtime.find_method(receiver.class(), name, argc);
+        let code = method.map_or(ptr::null(), |method| ptr::from_ref(self.code(runtime, method.function)));
+        Ok(keep(&self.shared_calls, SharedCall { receiver, name, code }))
+    }
+
+    pub(super) fn link_new(
+        &self,
+        runtime: &mut Runtime,
+        owner: BoxId,
+        argc: usize,
+    ) -> Outcome<*const Construction> {
+        let class = self.linker.class(runtime, owner)?;
+        let constructor = self.linker.constructor(runtime, owner, argc)?;
+        let code = constructor.map_or(ptr::null(), |function| ptr::from_ref(self.code(runtime, function)));
+        Ok(keep(&self.constructions, Construction { class, code }))
+    }
+}

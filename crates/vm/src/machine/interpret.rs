@@ -1,0 +1,275 @@
+//! The dispatch loop, and the common case of each hot instruction.
+//!
+//! Whatever is rare or long is out of line, so that the cursor stays in machine registers.
+
+use hako_runtime::{BinaryOp, Failure, Outcome, Runtime, Tag, Value, VariantId};
+
+use super::cursor::{Cursor, assign};
+use super::{Machine, shortcuts, slow};
+use crate::bytecode::{Args, FieldCache, Instr, Reg, Target, Test};
+
+/// Why an instruction gave no next cursor.
+enum Break {
+    /// This is not its common case, and it has changed nothing.
+    Slow,
+    Failed,
+    Left,
+}
+
+impl From<Failure> for Break {
+    #[inline(always)]
+    fn from(_: Failure) -> Break {
+        Break::Failed
+    }
+}
+
+type Step = Result<Cursor, Break>;
+
+impl Machine {
+    /// Runs until the frame that `at` is in has ended.
+    pub(super) fn interpret(&self, runtime: &mut Runtime, mut at: Cursor) -> Outcome<()> {
+        loop {
+            at = match self.step(runtime, at) {
+                Ok(next) => next,
+                Err(Break::Slow) => match self.slow_step(runtime, at) {
+                    Ok(next) => next,
+                    Err(_) => self.unwind(runtime, at)?,
+                },
+                Err(Break::Failed) => self.unwind(runtime, at)?,
+                Err(Break::Left) => return Ok(()),
+            };
+        }
+    }
+
+    // Unoptimised, inlining would only make each nested `interpret` need more native stack.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn step(&self, runtime: &mut Runtime, at: Cursor) -> Step {
+        use BinaryOp::{Div, Mul, Rem, Sub};
+        Ok(match *at.instr() {
+            Instr::Move { dst, src } => at.give(dst, at.arg(src)),
+            Instr::Clear { dst } => at.give(dst, Value::NULL),
+
+            Instr::Add { dst, a, b, .. } => add(runtime, at, dst, at.reg(a), at.reg(b))?,
+            Instr::Sub { dst, a, b } => arithmetic(at, Sub, dst, at.reg(a), at.reg(b))?,
+            Instr::Mul { dst, a, b } => arithmetic(at, Mul, dst, at.reg(a), at.reg(b))?,
+            Instr::Div { dst, a, b } => arithmetic(at, Div, dst, at.reg(a), at.reg(b))?,
+            Instr::Rem { dst, a, b } => on_integers(at, Rem, dst, at.reg(a), at.reg(b))?,
+            Instr::AddInt { dst, a, b, .. } => with_integer(at, BinaryOp::Add, dst, at.reg(a), b)?,
+            Instr::SubInt { dst, a, b } => with_integer(at, Sub, dst, at.reg(a), b)?,
+            Instr::MulInt { dst, a, b } => with_integer(at, Mul, dst, at.reg(a), b)?,
+            Instr::DivInt { dst, a, b } => with_integer(at, Div, dst, at.reg(a), b)?,
+            Instr::RemInt { dst, a, b } => with_integer(at, Rem, dst, at.reg(a), b)?,
+            Instr::AddAny { dst, a, b, .. } => add(runtime, at, dst, at.src(a), at.src(b))?,
+            Instr::SubAny { dst, a, b } => arithmetic(at, Sub, dst, at.src(a), at.src(b))?,
+            Instr::MulAny { dst, a, b } => arithmetic(at, Mul, dst, at.src(a), at.src(b))?,
+            Instr::DivAny { dst, a, b } => arithmetic(at, Div, dst, at.src(a), at.src(b))?,
+            Instr::Binary { op, dst, a, b } => on_integers(at, op, dst, at.src(a), at.src(b))?,
+            Instr::Compare { test, dst, a, b } => at.give(dst, compare(test, at.src(a), at.src(b))?),
+            Instr::Equal { wanted, dst, a, b } => at.give(dst, (at.src(a) == at.src(b)) == wanted),
+            Instr::Truth { wanted, dst, src } => at.give(dst, is_truthy(at.src(src)) == wanted),
+            Instr::RangeBound { dst, src } => at.give(dst, at.src(src).as_int().ok_or(Break::Slow)?),
+
+            Instr::Jump { to } => at.jump(to),
+            Instr::JumpTruth { wanted, src, to } => at.jump_if(is_truthy(at.reg(src)) == wanted, to),
+            Instr::JumpCompare { test, a, b, to } => at.jump_if(compare(test, at.reg(a), at.reg(b))?, to),
+            Instr::JumpCompareInt { test, a, to, b } => {
+                at.jump_if(test.passes(at.reg(a).as_int().ok_or(Break::Slow)?, b), to)
+            }
+            Instr::JumpCompareAny { test, a, b, to } => at.jump_if(compare(test, at.src(a), at.src(b))?, to),
+            Instr::JumpEqual { wanted, a, b, to } => at.jump_if((at.src(a) == at.src(b)) == wanted, to),
+            Instr::JumpIdentical { wanted, a, b, to } => {
+                at.jump_if(at.reg(a).is_identical(at.src(b)) == wanted, to)
+            }
+            Instr::JumpOneOf { wanted, subject, choices, to } => {
+                at.jump_if(is_one_of(at, at.reg(subject), choices) == wanted, to)
+            }
+            Instr::JumpVariant { wanted, subject, variant, to } => {
+                at.jump_if(is_variant(at.reg(subject), variant) == wanted, to)
+            }
+
+            Instr::Loop { header } => self.poll(runtime).map(|()| at.jump(header))?,
+            Instr::LoopCompare { test, a, b, header, to } => {
+                self.poll(runtime)?;
+                match (at.reg(a).as_int(), at.src(b).as_int()) {
+                    (Some(a), Some(b)) => repeat_unless(test.passes(a, b), at, header, || at.jump(to)),
+                    _ => at.jump(header),
+                }
+            }
+            Instr::LoopStep { test, counter, step, limit, header } => {
+                self.poll(runtime)?;
+                let sum = at.reg(counter).as_int().ok_or(Break::Slow)?.wrapping_add(step.into());
+                let next = at.give(counter, sum);
+                let is_done = at.src(limit).as_int().is_none_or(|limit| test.passes(sum, limit));
+                repeat_unless(is_done, at, header, || next)
+            }
+
+            Instr::GetField { dst, object, cache, .. } => {
+                // SAFETY: the slot is in the instance.
+                at.give(dst, unsafe { (*cached_slot(at.reg(object), cache)?).clone() })
+            }
+            Instr::SetField { object, value, cache, .. } => {
+                let slot = cached_slot(at.reg(object), cache)?;
+                // SAFETY: the slot is in the instance, and instances lend no references to their slots.
+                unsafe { assign(slot, at.arg(value)) };
+                at.next()
+            }
+            Instr::Payload { dst, subject, index } => {
+                let payload = at.reg(subject).as_enum().and_then(|value| value.payload().get(index as usize));
+                at.give(dst, payload.expect("the variant was tested").clone())
+            }
+            Instr::LoadCell { dst, cell } => at.give(dst, at.reg(cell).as_cell().expect(CELL).get()),
+            Instr::StoreCell { cell, value } => {
+                at.reg(cell).as_cell().expect(CELL).set(at.arg(value));
+                at.next()
+            }
+            Instr::LoadGlobal { dst, global } => at.give(dst, runtime.global(global).clone()),
+            Instr::StoreGlobal { global, value } => {
+                *runtime.global(global) = at.arg(value);
+                at.next()
+            }
+
+            Instr::Length { dst, receiver } => shortcuts::length(at, dst, receiver),
+            Instr::Get { dst, receiver, key } => shortcuts::get(at, dst, receiver, key),
+            Instr::Set { receiver, key, value } => shortcuts::set(at, receiver, key, value)?,
+            Instr::Has { dst, receiver, key } => shortcuts::has(at, dst, receiver, key),
+            Instr::Push { receiver, value } => shortcuts::push(at, receiver, value)?,
+            Instr::Pop { dst, receiver } => shortcuts::pop(at, dst, receiver),
+            Instr::Substring { dst, receiver, start, end } => {
+                shortcuts::substring(at, dst, receiver, start, end)?
+            }
+            Instr::CharAt { dst, receiver, index } => shortcuts::char_at(at, dst, receiver, index),
+            Instr::CharCodeAt { dst, receiver, index } => shortcuts::char_code_at(at, dst, receiver, index),
+            Instr::IndexOf { dst, receiver, part, from } => {
+                shortcuts::index_of(at, dst, receiver, part, from)
+            }
+
+            // SAFETY: the machine keeps what a linked call points to.
+            Instr::CallCode { dst, args, code } => {
+                self.call_code(runtime, at, dst, args, unsafe { &*code })?
+            }
+            // SAFETY: as above.
+            Instr::CallShared { dst, args, call } => {
+                self.call_shared(runtime, at, dst, args, unsafe { &*call })?
+            }
+            Instr::Construct { dst, args, construction } => {
+                // SAFETY: as above.
+                self.construct(runtime, at, dst, args, unsafe { &*construction })?
+            }
+            Instr::CallMethod { dst, args, selector, .. } => {
+                self.call_method(runtime, at, dst, args, selector)?
+            }
+            Instr::CallValue { dst, args } => self.call_value(runtime, at, dst, args)?,
+            Instr::CallBuiltin { dst, args, builtin } => {
+                self.call_builtin(runtime, at, dst, args, builtin)?
+            }
+            Instr::Return { src } => self.leave(at, src),
+            Instr::Leave {} => return Err(Break::Left),
+
+            // Listed, since a wildcard would cost every dispatch a range check.
+            Instr::Swap { .. }
+            | Instr::LoadCaptures { .. }
+            | Instr::Unary { .. }
+            | Instr::OneOf { .. }
+            | Instr::IsVariant { .. }
+            | Instr::IsType { .. }
+            | Instr::NewArray { .. }
+            | Instr::NewMap { .. }
+            | Instr::NewVariant { .. }
+            | Instr::NewClosure { .. }
+            | Instr::NewCell { .. }
+            | Instr::LoadShared { .. }
+            | Instr::LoadFunction { .. }
+            | Instr::CallFunction { .. }
+            | Instr::CallStatic { .. }
+            | Instr::New { .. }
+            | Instr::CallParent { .. }
+            | Instr::Caught { .. }
+            | Instr::Raise { .. }
+            | Instr::LateError { .. }
+            | Instr::NoMatch { .. }
+            | Instr::Halt { .. } => return Err(Break::Slow),
+        })
+    }
+}
+
+const CELL: &str = "only `NewCell` makes what is used as a cell";
+
+#[inline(always)]
+fn with_integer(at: Cursor, op: BinaryOp, dst: Reg, a: &Value, b: i64) -> Step {
+    let result = a.as_int().and_then(|a| op.on_integers(a, b));
+    Ok(at.give(dst, result.ok_or(Break::Slow)?))
+}
+
+#[inline(always)]
+fn on_integers(at: Cursor, op: BinaryOp, dst: Reg, a: &Value, b: &Value) -> Step {
+    with_integer(at, op, dst, a, b.as_int().ok_or(Break::Slow)?)
+}
+
+#[inline(always)]
+fn arithmetic(at: Cursor, op: BinaryOp, dst: Reg, a: &Value, b: &Value) -> Step {
+    if let (Some(a), Some(b)) = (a.as_int(), b.as_int()) {
+        Ok(at.give(dst, op.on_integers(a, b).ok_or(Break::Slow)?))
+    } else if let (Some(a), Some(b)) = (a.as_float(), b.as_float()) {
+        Ok(at.give(dst, op.on_floats(a, b).ok_or(Break::Slow)?))
+    } else {
+        Err(Break::Slow)
+    }
+}
+
+#[inline(always)]
+fn add(runtime: &mut Runtime, at: Cursor, dst: Reg, a: &Value, b: &Value) -> Step {
+    arithmetic(at, BinaryOp::Add, dst, a, b).or_else(|_| Ok(slow::add(runtime, at)?))
+}
+
+#[inline(always)]
+fn compare(test: Test, a: &Value, b: &Value) -> Result<bool, Break> {
+    if let (Some(a), Some(b)) = (a.as_int(), b.as_int()) {
+        Ok(test.passes(a, b))
+    } else if (a.tag(), b.tag()) == (Tag::ShortString, Tag::ShortString) {
+        Ok(test.passes(a.payload(), b.payload()))
+    } else if let (Some(a), Some(b)) = (a.as_float(), b.as_float()) {
+        Ok(test.passes_floats(a, b))
+    } else {
+        Err(Break::Slow)
+    }
+}
+
+#[inline(always)]
+fn is_truthy(value: &Value) -> bool {
+    value.as_bool().unwrap_or_else(|| {
+        std::hint::cold_path();
+        value.is_truthy()
+    })
+}
+
+#[inline(always)]
+pub(super) fn is_one_of(at: Cursor, subject: &Value, choices: Args) -> bool {
+    let mut choices = at.list(choices).iter().map(|choice| at.src(choice.src()));
+    if subject.tag() == Tag::ShortString {
+        choices.any(|choice| subject.is_identical(choice))
+    } else {
+        choices.any(|choice| subject == choice)
+    }
+}
+
+#[inline(always)]
+pub(super) fn is_variant(subject: &Value, variant: VariantId) -> bool {
+    subject.as_enum().is_some_and(|value| value.variant() == variant)
+}
+
+/// Goes on after the comparison at `header`, whose jump is not taken, unless `is_done`.
+#[inline(always)]
+fn repeat_unless(is_done: bool, at: Cursor, header: Target, done: impl FnOnce() -> Cursor) -> Cursor {
+    if is_done {
+        std::hint::cold_path();
+        done()
+    } else {
+        at.jump(header).next()
+    }
+}
+
+#[inline(always)]
+fn cached_slot(object: &Value, cache: FieldCache) -> Result<*mut Value, Break> {
+    let instance = object.as_instance().filter(|instance| instance.cache_key() == cache.class);
+    Ok(instance.ok_or(Break::Slow)?.slots().wrapping_add(cache.slot as usize))
+}

@@ -1,0 +1,117 @@
+//! The machine: the state that the interpreter keeps during a run.
+
+mod calls;
+mod cursor;
+mod interpret;
+mod shortcuts;
+mod slow;
+mod stack;
+
+use std::cell::{Cell, RefCell};
+use std::ptr;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use hako_link::Linker;
+use hako_runtime::{FunctionId, Instance, Outcome, Runtime};
+
+use self::stack::Stack;
+use crate::bytecode::{Code, Construction, Selector, SharedCall};
+use crate::compile::{Selectors, compile};
+
+pub(crate) struct Machine {
+    pub(crate) linker: Linker<'static>,
+    stack: Stack,
+    interrupt: Arc<AtomicBool>,
+    methods: MethodCache,
+    selectors: RefCell<Selectors>,
+    /// By [`FunctionId`]. Like the next two it only grows, since instructions point to its entries.
+    functions: RefCell<Vec<Option<Rc<Code>>>>,
+    shared_calls: RefCell<Vec<Rc<SharedCall>>>,
+    constructions: RefCell<Vec<Rc<Construction>>>,
+}
+
+impl Machine {
+    pub(crate) fn new(linker: Linker<'static>, interrupt: Arc<AtomicBool>) -> Machine {
+        Machine {
+            linker,
+            stack: Stack::new(),
+            interrupt,
+            methods: MethodCache::new(),
+            selectors: RefCell::default(),
+            functions: RefCell::default(),
+            shared_calls: RefCell::default(),
+            constructions: RefCell::default(),
+        }
+    }
+
+    /// A routine's bytecode, which is made when it is first needed.
+    #[inline(always)]
+    pub(crate) fn code(&self, runtime: &mut Runtime, id: FunctionId) -> &Code {
+        let known = self.functions.borrow().get(id.0 as usize).and_then(|code| code.as_ref().map(Rc::as_ptr));
+        // SAFETY: the table keeps every entry for as long as the machine lives.
+        unsafe { &*known.unwrap_or_else(|| self.add_code(runtime, id)) }
+    }
+
+    #[cold]
+    fn add_code(&self, runtime: &mut Runtime, id: FunctionId) -> *const Code {
+        let code = Rc::new(compile(id, &self.linker, runtime, &mut self.selectors.borrow_mut()));
+        self.stack.expect_frames_of(&code);
+        let (mut functions, index) = (self.functions.borrow_mut(), id.0 as usize);
+        if functions.len() <= index {
+            functions.resize(index + 1, None);
+        }
+        Rc::as_ptr(functions[index].insert(code))
+    }
+
+    #[inline(always)]
+    fn poll(&self, runtime: &mut Runtime) -> Outcome<()> {
+        if self.interrupt.load(Ordering::Relaxed) { poll_again(runtime) } else { Ok(()) }
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn poll_again(runtime: &mut Runtime) -> Outcome<()> {
+    runtime.poll()
+}
+
+/// Keeps `value` for as long as `list`, and gives its address.
+fn keep<T>(list: &RefCell<Vec<Rc<T>>>, value: T) -> *const T {
+    let value = Rc::new(value);
+    list.borrow_mut().push(value.clone());
+    Rc::as_ptr(&value)
+}
+
+/// The methods lately called, by class and selector. One table for all call sites costs no more than a
+/// cache in each, and does not mind how many classes a site sees.
+struct MethodCache([Cell<(u64, *const Code)>; MethodCache::SIZE]);
+
+impl MethodCache {
+    const SIZE: usize = 1024;
+
+    fn new() -> MethodCache {
+        MethodCache([const { Cell::new((0, ptr::null())) }; MethodCache::SIZE])
+    }
+
+    #[inline(always)]
+    fn entry(&self, receiver: &Instance, selector: Selector) -> (u64, &Cell<(u64, *const Code)>) {
+        let class = receiver.cache_key();
+        let index = selector.0.wrapping_add(class) as usize % MethodCache::SIZE;
+        (u64::from(selector.0) << 32 | u64::from(class), &self.0[index])
+    }
+
+    #[inline(always)]
+    fn get(&self, receiver: &Instance, selector: Selector) -> Option<&Code> {
+        let (wanted, entry) = self.entry(receiver, selector);
+        let (key, code) = entry.get();
+        // SAFETY: no selector is 0, so `insert` wrote the entry, with code that the machine keeps.
+        (key == wanted).then(|| unsafe { &*code })
+    }
+
+    fn insert(&self, receiver: &Instance, selector: Selector, code: &Code) {
+        let (key, entry) = self.entry(receiver, selector);
+        entry.set((key, code));
+    }
+}

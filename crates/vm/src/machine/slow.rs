@@ -1,0 +1,176 @@
+//! The instructions that are rare or long, and the uncommon cases of the others.
+
+use hako_runtime::{
+    Array, BinaryOp, ClassId, Closure, ErrorKind, Failure, Key, MAX_SLOTS, Map, Outcome, Runtime, Stop,
+    Value, VarCell,
+};
+
+use super::Machine;
+use super::cursor::Cursor;
+use super::interpret::{is_one_of, is_variant};
+use crate::bytecode::{Args, FieldCache, Instr, Reg, Src, Test};
+
+impl Machine {
+    #[inline(never)]
+    pub(super) fn slow_step(&self, runtime: &mut Runtime, at: Cursor) -> Outcome<Cursor> {
+        use BinaryOp::{Div, Mul, Rem, Sub};
+        let mut binary = |op, dst, a: &Value, b: &Value| at.try_give(dst, runtime.binary(op, a, b));
+        Ok(match *at.instr() {
+            Instr::Swap { a, b } => at.give(a, at.replace(b, at.replace(a, Value::NULL))),
+            Instr::LoadCaptures { first, last } => {
+                let closure = at.reg(Reg::new(0)).as_closure().expect("only closures have captures");
+                for (index, capture) in (first.index()..=last.index()).zip(closure.captures()) {
+                    at.give(Reg::new(index), capture.clone());
+                }
+                at.next()
+            }
+
+            Instr::Sub { dst, a, b } => binary(Sub, dst, at.reg(a), at.reg(b))?,
+            Instr::Mul { dst, a, b } => binary(Mul, dst, at.reg(a), at.reg(b))?,
+            Instr::Div { dst, a, b } => binary(Div, dst, at.reg(a), at.reg(b))?,
+            Instr::Rem { dst, a, b } => binary(Rem, dst, at.reg(a), at.reg(b))?,
+            Instr::SubInt { dst, a, b } => binary(Sub, dst, at.reg(a), &b.into())?,
+            Instr::MulInt { dst, a, b } => binary(Mul, dst, at.reg(a), &b.into())?,
+            Instr::DivInt { dst, a, b } => binary(Div, dst, at.reg(a), &b.into())?,
+            Instr::RemInt { dst, a, b } => binary(Rem, dst, at.reg(a), &b.into())?,
+            Instr::SubAny { dst, a, b } => binary(Sub, dst, at.src(a), at.src(b))?,
+            Instr::MulAny { dst, a, b } => binary(Mul, dst, at.src(a), at.src(b))?,
+            Instr::DivAny { dst, a, b } => binary(Div, dst, at.src(a), at.src(b))?,
+            Instr::Binary { op, dst, a, b } => binary(op, dst, at.src(a), at.src(b))?,
+            Instr::AddInt { takes_a, dst, a, b } => {
+                add_values(runtime, at, dst, a.into(), takes_a, &b.into())?
+            }
+            Instr::LoopStep { counter, step, .. } => {
+                add_values(runtime, at, counter, counter.into(), true, &Value::int(step.into()))?
+            }
+            Instr::Compare { test, dst, a, b } => at.give(dst, passes(runtime, test, at.src(a), at.src(b))?),
+            Instr::JumpCompare { test, a, b, to } => {
+                at.jump_if(passes(runtime, test, at.reg(a), at.reg(b))?, to)
+            }
+            Instr::JumpCompareInt { test, a, to, b } => {
+                at.jump_if(passes(runtime, test, at.reg(a), &b.into())?, to)
+            }
+            Instr::JumpCompareAny { test, a, b, to } => {
+                at.jump_if(passes(runtime, test, at.src(a), at.src(b))?, to)
+            }
+            Instr::Unary { op, dst, src } => at.give(dst, runtime.unary(op, at.src(src))?),
+            Instr::RangeBound { src, .. } => return Err(runtime.bad_range_bound(at.src(src))),
+            Instr::OneOf { dst, subject, choices } => at.give(dst, is_one_of(at, at.src(subject), choices)),
+            Instr::IsVariant { dst, subject, variant } => at.give(dst, is_variant(at.src(subject), variant)),
+            Instr::IsType { dst, subject, name } => {
+                at.give(dst, runtime.is_a(at.src(subject), runtime.symbol_text(name)))
+            }
+
+            Instr::NewArray { dst, items } => at.give(dst, Array::from_values(at.values(items))?),
+            Instr::NewMap { dst, entries } => at.give(dst, new_map(at, entries)?),
+            Instr::NewVariant { dst, payloads, variant } => {
+                at.give(dst, runtime.new_enum(variant, slot_values(at, payloads)?))
+            }
+            Instr::NewClosure { dst, captures, function, parameters } => {
+                at.give(dst, Closure::new(function, parameters, slot_values(at, captures)?))
+            }
+            Instr::NewCell { dst, value } => at.give(dst, VarCell::new(at.arg(value))),
+            Instr::GetField { dst, object, name, .. } => {
+                if let Some(cache) = find_slot(at.reg(object), |class| runtime.readable_slot(class, name)) {
+                    at.patch(Instr::GetField { dst, object, name, cache });
+                    return Ok(at);
+                }
+                at.give(dst, runtime.get_field(at.reg(object), name)?)
+            }
+            Instr::SetField { object, value, name, .. } => {
+                if let Some(cache) = find_slot(at.reg(object), |class| runtime.writable_slot(class, name)) {
+                    at.patch(Instr::SetField { object, value, name, cache });
+                    return Ok(at);
+                }
+                runtime.set_field(at.reg(object), name, at.arg(value))?;
+                at.next()
+            }
+            Instr::LoadShared { dst, owner } => at.give(dst, self.linker.shared_instance(runtime, owner)?),
+            Instr::LoadFunction { dst, function } => at.give(dst, self.linker.function_value(function)),
+
+            Instr::CallFunction { dst, args, function } => {
+                at.patch(Instr::CallCode { dst, args, code: self.code(runtime, function) });
+                at
+            }
+            Instr::CallStatic { dst, args, owner, name } => {
+                let call = self.link_static_call(runtime, owner, name, args.len())?;
+                at.patch(Instr::CallShared { dst, args, call });
+                at
+            }
+            Instr::New { dst, args, owner } => {
+                let construction = self.link_new(runtime, owner, args.len())?;
+                at.patch(Instr::Construct { dst, args, construction });
+                at
+            }
+            Instr::CallParent { dst, args, parent, name } => {
+                self.call_parent(runtime, at, (dst, args), parent, name)?
+            }
+
+            Instr::Caught { dst } => at.give(dst, runtime.catch()),
+            Instr::Raise { error } => {
+                return Err(runtime.resume(at.src(error).as_error().expect("it was caught").clone()));
+            }
+            Instr::LateError { message } => {
+                return Err(
+                    runtime.raise(ErrorKind::NameError, at.src(message).as_str().expect("it is text"))
+                );
+            }
+            Instr::NoMatch { subject } => return Err(runtime.match_error(at.src(subject))),
+            Instr::Halt { result } => return Err(runtime.stop(Stop::Halt(at.src(result).clone()))),
+            _ => unreachable!("the instruction has no slow case"),
+        })
+    }
+}
+
+/// An `Add` or `AddAny` of anything but two numbers of one type.
+#[inline(never)]
+pub(super) fn add(runtime: &mut Runtime, at: Cursor) -> Outcome<Cursor> {
+    let (takes_a, dst, a, b) = match *at.instr() {
+        Instr::Add { takes_a, dst, a, b } => (takes_a, dst, a.into(), b.into()),
+        Instr::AddAny { takes_a, dst, a, b } => (takes_a, dst, a, b),
+        _ => unreachable!("the instruction is no addition"),
+    };
+    add_values(runtime, at, dst, a, takes_a, at.src(b))
+}
+
+#[inline(always)]
+fn add_values(
+    runtime: &mut Runtime,
+    at: Cursor,
+    dst: Reg,
+    a: Src,
+    takes_a: bool,
+    b: &Value,
+) -> Outcome<Cursor> {
+    let Some(text) = at.src(a).as_str() else {
+        return at.try_give(dst, runtime.binary(BinaryOp::Add, at.src(a), b));
+    };
+    let mut text = text.clone();
+    if let Some(register) = a.as_reg().filter(|_| takes_a) {
+        at.give(register, Value::NULL);
+    }
+    runtime.append_text(&mut text, b)?;
+    Ok(at.give(dst, text))
+}
+
+fn passes(runtime: &mut Runtime, test: Test, a: &Value, b: &Value) -> Outcome<bool> {
+    Ok(runtime.binary(test.op, a, b)?.is_truthy() == test.wanted())
+}
+
+fn find_slot(object: &Value, slot_in: impl FnOnce(ClassId) -> Option<u32>) -> Option<FieldCache> {
+    let instance = object.as_instance().filter(|instance| !instance.is_dead())?;
+    Some(FieldCache { class: instance.cache_key(), slot: slot_in(instance.class())? })
+}
+
+fn new_map(at: Cursor, entries: Args) -> Outcome<Map> {
+    let map = Map::new();
+    for &[key, value] in at.list(entries).as_chunks().0 {
+        map.set(Key::of(at.src(key.src())).expect("keys are String constants"), at.arg(value))?;
+    }
+    Ok(map)
+}
+
+/// The values of a new record, which has a limit on their number.
+fn slot_values(at: Cursor, args: Args) -> Outcome<impl ExactSizeIterator<Item = Value>> {
+    if args.len() > MAX_SLOTS { Err(Failure::OUT_OF_MEMORY) } else { Ok(at.values(args)) }
+}

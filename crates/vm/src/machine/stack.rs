@@ -1,0 +1,181 @@
+//! The stack of frames. It never moves, so frames can be pointed to.
+//!
+//! A frame is a [`Link`] followed by registers. Every slot up to `limit` can be dropped as a value, and
+//! those from `top` on hold no counted one: a new frame needs no clearing, and its arguments are
+//! written in place before it is pushed.
+
+use std::cell::Cell;
+use std::mem::MaybeUninit;
+use std::ptr::{self, NonNull};
+
+use hako_runtime::{Outcome, Runtime, Stop, Value};
+
+use super::cursor::Cursor;
+use crate::bytecode::{Code, Instr};
+
+/// Address space only: memory is touched as `limit` rises.
+const RESERVED_SLOTS: usize = (512 << 20) / size_of::<Value>();
+const GROWTH_SLOTS: usize = 1024;
+/// The stack overflows once it is both this large and large enough for `DEPTH` of the largest frames.
+const LEAST_SLOTS: usize = (32 << 20) / size_of::<Value>();
+const DEPTH: usize = 120_000;
+
+/// One word of a [`Link`]. It lies over a slot's payload, and leaves the tag that of a scalar.
+#[repr(C)]
+struct Word<T> {
+    _tag: MaybeUninit<u64>,
+    word: T,
+}
+
+#[repr(C)]
+struct Link {
+    code: Word<*const Code>,
+    call: Word<NonNull<Instr>>,
+    caller: Word<*mut Value>,
+    /// Null if the result is not wanted.
+    result: Word<*mut Value>,
+}
+
+const LINK_SLOTS: usize = size_of::<Link>() / size_of::<Value>();
+
+/// The slots that a frame and the call that it is preparing may touch: a link and a receiver come before
+/// the arguments.
+#[inline(always)]
+fn extent(code: &Code) -> usize {
+    code.reach + LINK_SLOTS + 1
+}
+
+pub(super) struct Stack {
+    /// Where the next frame's registers start.
+    top: Cell<*mut Value>,
+    limit: Cell<*mut Value>,
+    base: *mut Value,
+    allowed_slots: Cell<usize>,
+    memory: Vec<MaybeUninit<Value>>,
+}
+
+impl Stack {
+    pub(super) fn new() -> Stack {
+        let mut memory = Vec::<MaybeUninit<Value>>::new();
+        // Where address space is short, the stack is smaller and overflows sooner.
+        let mut sizes = (0..).map(|halvings| RESERVED_SLOTS >> halvings);
+        sizes.find(|&slots| memory.try_reserve_exact(slots).is_ok());
+        let base = memory.as_mut_ptr().cast::<Value>();
+        let top = Cell::new(base.wrapping_add(LINK_SLOTS));
+        Stack { top, limit: Cell::new(base), base, allowed_slots: Cell::new(LEAST_SLOTS), memory }
+    }
+
+    pub(super) fn expect_frames_of(&self, code: &Code) {
+        self.allowed_slots.update(|slots| slots.max(DEPTH * (extent(code) + LINK_SLOTS)));
+    }
+
+    /// Register 0 of the next frame. The running code's arguments fit there.
+    #[inline(always)]
+    pub(super) fn top(&self) -> *mut Value {
+        self.top.get()
+    }
+
+    /// Makes sure that a frame of `code` fits.
+    #[inline(always)]
+    pub(super) fn reserve(&self, runtime: &mut Runtime, code: &Code) -> Outcome<()> {
+        let end = self.top().wrapping_add(extent(code));
+        if end > self.limit.get() { self.grow(runtime, end) } else { Ok(()) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow(&self, runtime: &mut Runtime, end: *mut Value) -> Outcome<()> {
+        let (old, new) = (self.slots_below(self.limit.get()), self.slots_below(end) + GROWTH_SLOTS);
+        if new > self.allowed_slots.get().min(self.memory.capacity()) {
+            return Err(runtime.stop(Stop::StackOverflow));
+        }
+        // SAFETY: the slots are reserved and unused, and zeros are nulls.
+        unsafe { self.limit.get().write_bytes(0, new - old) };
+        self.limit.set(self.base.wrapping_add(new));
+        Ok(())
+    }
+
+    fn slots_below(&self, end: *mut Value) -> usize {
+        (end.addr() - self.base.addr()) / size_of::<Value>()
+    }
+
+    /// Starts a frame whose first `argc` arguments are in place.
+    ///
+    /// # Safety
+    /// [`Stack::reserve`] must have succeeded, and `result` must be null or outlive the frame.
+    #[inline(always)]
+    pub(super) unsafe fn push(&self, code: &Code, argc: usize, caller: Cursor, result: *mut Value) -> Cursor {
+        let registers = self.top();
+        self.top.set(registers.wrapping_add(code.registers + LINK_SLOTS));
+        // SAFETY: the link and the registers are below the limit, and hold nothing counted.
+        unsafe {
+            let link = registers.cast::<Link>().sub(1);
+            (*link).code.word = code;
+            (*link).call.word = caller.instr;
+            (*link).caller.word = caller.registers;
+            (*link).result.word = result;
+            if argc < code.parameters {
+                std::hint::cold_path();
+                registers.add(1 + argc).write_bytes(0, code.parameters - argc);
+            }
+        }
+        Cursor { instr: code.entry, registers }
+    }
+
+    /// Ends the newest frame, which `at` must be in. Gives the call that made it, and its result's place.
+    #[inline(always)]
+    pub(super) fn pop(&self, at: Cursor) -> (Cursor, *mut Value) {
+        self.release_from(at.registers);
+        // SAFETY: `push` wrote the link.
+        let link = unsafe { &*at.registers.cast::<Link>().sub(1) };
+        (Cursor { instr: link.call.word, registers: link.caller.word }, link.result.word)
+    }
+
+    pub(super) fn code_of(&self, at: Cursor) -> &Code {
+        // SAFETY: `push` wrote the link, with code that the machine keeps.
+        unsafe { &*(*at.registers.cast::<Link>().sub(1)).code.word }
+    }
+
+    /// Lends the receiver and `argc` arguments at the top to a call that pushes no frame for them.
+    #[inline(always)]
+    pub(super) fn lend(&self, argc: usize, call: impl FnOnce(&Value, &[Value]) -> Outcome) -> Outcome {
+        let first = self.top();
+        self.top.set(first.wrapping_add(1 + argc + LINK_SLOTS));
+        // SAFETY: the values are in place, and frames that the call pushes lie beyond them.
+        let result = unsafe { call(&*first, std::slice::from_raw_parts(first.add(1), argc)) };
+        self.release_from(first);
+        result
+    }
+
+    /// Lowers the top to `first`, which must be at least one register below it.
+    #[inline(always)]
+    fn release_from(&self, first: *mut Value) {
+        let end = self.top.replace(first).wrapping_sub(LINK_SLOTS);
+        // SAFETY: the slots are below the limit and not in use. Reading a few beyond `end` is harmless,
+        // because those of the next link hold nothing counted.
+        unsafe {
+            let mut group = first;
+            loop {
+                for slot in (0..LINK_SLOTS).map(|index| group.add(index)) {
+                    if (*slot).is_counted() {
+                        drop((*slot).take());
+                    }
+                }
+                group = group.add(LINK_SLOTS);
+                if group >= end {
+                    break;
+                }
+            }
+        }
+    }
+}
+
+impl Drop for Stack {
+    /// Frames are left only if the run was unwound, or stopped while it prepared a call.
+    fn drop(&mut self) {
+        // SAFETY: every slot up to the limit can be dropped.
+        unsafe {
+            ptr::slice_from_raw_parts_mut(self.base, self.slots_below(self.limit.get())).drop_in_place()
+        }
+    }
+}

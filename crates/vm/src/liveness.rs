@@ -22,7 +22,7 @@ pub struct Liveness {
     ranges: Vec<Range<Position>>,
     is_read: IdVec<Value, bool>,
     is_observable: IdVec<Value, bool>,
-    observable_at_end: IdVec<BlockId, Vec<Value>>,
+    lost_on_exit: IdVec<BlockId, Vec<Value>>,
 }
 
 impl Liveness {
@@ -41,7 +41,7 @@ impl Liveness {
             ranges: Vec::with_capacity(values),
             is_read: IdVec::filled(false, values),
             is_observable: IdVec::filled(false, values),
-            observable_at_end: IdVec::filled(Vec::new(), if uses_weak { routine.blocks.len() } else { 0 }),
+            lost_on_exit: IdVec::filled(Vec::new(), if uses_weak { routine.blocks.len() } else { 0 }),
         };
         if uses_weak {
             liveness.find_observable(routine);
@@ -86,9 +86,9 @@ impl Liveness {
         self.is_observable[value]
     }
 
-    /// The observable values that some edge out of the block needs.
-    pub fn observable_at_end(&self, block: BlockId) -> &[Value] {
-        self.observable_at_end.get(block).map_or(&[], Vec::as_slice)
+    /// The observable values that are live at the block's end, but not on entry to all its successors.
+    pub fn lost_on_exit(&self, block: BlockId) -> &[Value] {
+        self.lost_on_exit.get(block).map_or(&[], Vec::as_slice)
     }
 
     fn find_observable(&mut self, routine: &Routine) {
@@ -222,11 +222,16 @@ impl<'a> Search<'a> {
         let liveness = &mut *self.liveness;
         let first = liveness.ranges.len();
         if is_exact {
-            self.reached.sort_unstable();
+            // The walk went backwards, which leaves long runs for this sort to find.
+            self.reached.sort();
             for &block in &self.reached {
                 let range = liveness.block_start(block).max(start)..self.reach[block];
-                if liveness.is_observable[value] && range.end == liveness.block_end(block) {
-                    liveness.observable_at_end[block].push(value);
+                let is_lost = |target: BlockId| target == home || self.reach[target] == 0;
+                if liveness.is_observable[value]
+                    && range.end == liveness.block_end(block)
+                    && self.routine.blocks[block].terminator.targets().any(is_lost)
+                {
+                    liveness.lost_on_exit[block].push(value);
                 }
                 match liveness.ranges[first..].last_mut() {
                     Some(last) if last.end == range.start => last.end = range.end,

@@ -139,12 +139,15 @@ impl Array {
             return Value::NULL;
         }
         let (kind, data, index) = (self.element_kind(), self.0.data.get(), index as usize);
-        // SAFETY: the index is in range.
+        // SAFETY: the index is in range, and an unboxed kind has the number of its tag.
         unsafe {
+            // Two tests are cheaper than the jump table that a `match` becomes.
             if kind == ElementKind::Any {
                 data.cast::<Value>().add(index).as_ref().clone()
+            } else if kind == ElementKind::Bool {
+                Value::from_raw(Tag::Bool, data.add(index).read().into())
             } else {
-                ManuallyDrop::into_inner(kind.read(data, index))
+                Value::from_raw(mem::transmute::<u64, Tag>(kind as u64), data.cast().add(index).read())
             }
         }
     }

@@ -148,7 +148,7 @@ instructions! {
     CallBuiltin { dst: Reg, args: Args, builtin: &'static Builtin },
     Return { src: Arg },
     /// Where a call from outside the interpreter returns to.
-    Leave {},
+    Leave { has_failed: bool },
 
     Caught { dst: Reg },
     Raise { error: Src },

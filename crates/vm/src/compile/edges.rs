@@ -46,7 +46,7 @@ impl Compiler<'_> {
         let copies: SmallVec<[_; 8]> = live_phis.map(|phi| (self.home(phi.result), input(phi))).collect();
         copies.iter().for_each(|&(dst, value)| self.sources[dst.index()] = Some(value));
         let start = self.liveness.block_start(to);
-        let dead = self.liveness.observable_at_end(from).iter().chain(held).filter(|&&value| {
+        let dead = self.liveness.lost_on_exit(from).iter().chain(held).filter(|&&value| {
             self.liveness.is_observable(value)
                 && !self.liveness.is_live_at(value, start)
                 && self.sources[self.home(value).index()].is_none()

@@ -5,14 +5,14 @@ use std::ptr::{self, NonNull};
 use hako_link::BoxId;
 use hako_mir::Id;
 use hako_runtime::builtins::Builtin;
-use hako_runtime::{Engine, Failure, FunctionId, Outcome, Runtime, Symbol, Value};
+use hako_runtime::{Engine, FunctionId, Outcome, Runtime, Symbol, Value};
 
 use super::cursor::{Cursor, assign};
 use super::{Machine, keep};
 use crate::bytecode::{Arg, Args, Code, Construction, Instr, Reg, Selector, SharedCall};
 
-/// Stands in for a caller outside the interpreter: its call, and what follows the call.
-const OUTSIDE: &[Instr; 2] = &[Instr::Leave {}; 2];
+/// Stands in for a caller outside the interpreter: unwinding ends at the first, and a return at the second.
+const OUTSIDE: &[Instr; 2] = &[Instr::Leave { has_failed: true }, Instr::Leave { has_failed: false }];
 
 impl Engine for Machine {
     fn call(&self, runtime: &mut Runtime, function: FunctionId, this: &Value, args: &[Value]) -> Outcome {
@@ -38,8 +38,10 @@ impl Machine {
         let frame = self.stack.top();
         // SAFETY: a frame reserves room for its longest list and a receiver, and nothing there is counted.
         unsafe {
-            for (index, value) in at.values(args).enumerate() {
-                frame.add(first + index).write(value);
+            let mut place = frame.add(first);
+            for &arg in at.list(args) {
+                place.write(at.arg(arg));
+                place = place.add(1);
             }
             &*frame
         }
@@ -79,10 +81,10 @@ impl Machine {
         call.next()
     }
 
-    /// Ends frames until one has a handler for the failure at `at`. Fails at a caller outside.
+    /// Ends frames until one has a handler for the failure at `at`. A caller outside takes any.
     #[cold]
     #[inline(never)]
-    pub(super) fn unwind(&self, runtime: &mut Runtime, mut at: Cursor) -> Outcome<Cursor> {
+    pub(super) fn unwind(&self, runtime: &mut Runtime, mut at: Cursor) -> Cursor {
         while !at.registers.is_null() {
             let code = self.stack.code_of(at);
             let origin = code.origin(at.instr);
@@ -90,11 +92,11 @@ impl Machine {
                 runtime.add_frame(code.function, site.index() as u32);
             }
             match origin.handler {
-                Some(handler) if runtime.can_catch() => return Ok(at.jump(handler)),
+                Some(handler) if runtime.can_catch() => return at.jump(handler),
                 _ => at = self.stack.pop(at).0,
             }
         }
-        Err(Failure::PENDING)
+        at
     }
 
     #[inline(always)]

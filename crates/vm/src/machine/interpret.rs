@@ -8,36 +8,21 @@ use super::cursor::{Cursor, assign};
 use super::{Machine, shortcuts, slow};
 use crate::bytecode::{Args, FieldCache, Instr, Reg, Target, Test};
 
-/// Why an instruction gave no next cursor.
-enum Break {
-    /// This is not its common case, and it has changed nothing.
-    Slow,
-    Failed,
-    Left,
-}
-
-impl From<Failure> for Break {
-    #[inline(always)]
-    fn from(_: Failure) -> Break {
-        Break::Failed
-    }
-}
-
-type Step = Result<Cursor, Break>;
+/// Where an instruction leads. `None` says that this is not its common case, and that it changed nothing.
+type Step = Option<Cursor>;
 
 impl Machine {
     /// Runs until the frame that `at` is in has ended.
     pub(super) fn interpret(&self, runtime: &mut Runtime, mut at: Cursor) -> Outcome<()> {
         loop {
-            at = match self.step(runtime, at) {
-                Ok(next) => next,
-                Err(Break::Slow) => match self.slow_step(runtime, at) {
-                    Ok(next) => next,
-                    Err(_) => self.unwind(runtime, at)?,
-                },
-                Err(Break::Failed) => self.unwind(runtime, at)?,
-                Err(Break::Left) => return Ok(()),
-            };
+            while let Some(next) = self.step(runtime, at) {
+                at = next;
+            }
+            std::hint::cold_path();
+            if let Instr::Leave { has_failed } = *at.instr() {
+                return if has_failed { Err(Failure::PENDING) } else { Ok(()) };
+            }
+            at = self.slow_step(runtime, at).unwrap_or_else(|_| self.unwind(runtime, at));
         }
     }
 
@@ -45,11 +30,19 @@ impl Machine {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn step(&self, runtime: &mut Runtime, at: Cursor) -> Step {
         use BinaryOp::{Div, Mul, Rem, Sub};
-        Ok(match *at.instr() {
+        macro_rules! attempt {
+            ($outcome:expr) => {
+                match $outcome {
+                    Ok(next) => next,
+                    Err(_) => return Some(self.unwind(runtime, at)),
+                }
+            };
+        }
+        Some(match *at.instr() {
             Instr::Move { dst, src } => at.give(dst, at.arg(src)),
             Instr::Clear { dst } => at.give(dst, Value::NULL),
 
-            Instr::Add { dst, a, b, .. } => add(runtime, at, dst, at.reg(a), at.reg(b))?,
+            Instr::Add { dst, a, b, .. } => attempt!(add(runtime, at, dst, at.reg(a), at.reg(b))),
             Instr::Sub { dst, a, b } => arithmetic(at, Sub, dst, at.reg(a), at.reg(b))?,
             Instr::Mul { dst, a, b } => arithmetic(at, Mul, dst, at.reg(a), at.reg(b))?,
             Instr::Div { dst, a, b } => arithmetic(at, Div, dst, at.reg(a), at.reg(b))?,
@@ -59,7 +52,7 @@ impl Machine {
             Instr::MulInt { dst, a, b } => with_integer(at, Mul, dst, at.reg(a), b)?,
             Instr::DivInt { dst, a, b } => with_integer(at, Div, dst, at.reg(a), b)?,
             Instr::RemInt { dst, a, b } => with_integer(at, Rem, dst, at.reg(a), b)?,
-            Instr::AddAny { dst, a, b, .. } => add(runtime, at, dst, at.src(a), at.src(b))?,
+            Instr::AddAny { dst, a, b, .. } => attempt!(add(runtime, at, dst, at.src(a), at.src(b))),
             Instr::SubAny { dst, a, b } => arithmetic(at, Sub, dst, at.src(a), at.src(b))?,
             Instr::MulAny { dst, a, b } => arithmetic(at, Mul, dst, at.src(a), at.src(b))?,
             Instr::DivAny { dst, a, b } => arithmetic(at, Div, dst, at.src(a), at.src(b))?,
@@ -67,14 +60,12 @@ impl Machine {
             Instr::Compare { test, dst, a, b } => at.give(dst, compare(test, at.src(a), at.src(b))?),
             Instr::Equal { wanted, dst, a, b } => at.give(dst, (at.src(a) == at.src(b)) == wanted),
             Instr::Truth { wanted, dst, src } => at.give(dst, is_truthy(at.src(src)) == wanted),
-            Instr::RangeBound { dst, src } => at.give(dst, at.src(src).as_int().ok_or(Break::Slow)?),
+            Instr::RangeBound { dst, src } => at.give(dst, at.src(src).as_int()?),
 
             Instr::Jump { to } => at.jump(to),
             Instr::JumpTruth { wanted, src, to } => at.jump_if(is_truthy(at.reg(src)) == wanted, to),
             Instr::JumpCompare { test, a, b, to } => at.jump_if(compare(test, at.reg(a), at.reg(b))?, to),
-            Instr::JumpCompareInt { test, a, to, b } => {
-                at.jump_if(test.passes(at.reg(a).as_int().ok_or(Break::Slow)?, b), to)
-            }
+            Instr::JumpCompareInt { test, a, to, b } => at.jump_if(test.passes(at.reg(a).as_int()?, b), to),
             Instr::JumpCompareAny { test, a, b, to } => at.jump_if(compare(test, at.src(a), at.src(b))?, to),
             Instr::JumpEqual { wanted, a, b, to } => at.jump_if((at.src(a) == at.src(b)) == wanted, to),
             Instr::JumpIdentical { wanted, a, b, to } => {
@@ -87,17 +78,17 @@ impl Machine {
                 at.jump_if(is_variant(at.reg(subject), variant) == wanted, to)
             }
 
-            Instr::Loop { header } => self.poll(runtime).map(|()| at.jump(header))?,
+            Instr::Loop { header } => attempt!(self.poll(runtime).map(|()| at.jump(header))),
             Instr::LoopCompare { test, a, b, header, to } => {
-                self.poll(runtime)?;
+                attempt!(self.poll(runtime));
                 match (at.reg(a).as_int(), at.src(b).as_int()) {
                     (Some(a), Some(b)) => repeat_unless(test.passes(a, b), at, header, || at.jump(to)),
                     _ => at.jump(header),
                 }
             }
             Instr::LoopStep { test, counter, step, limit, header } => {
-                self.poll(runtime)?;
-                let sum = at.reg(counter).as_int().ok_or(Break::Slow)?.wrapping_add(step.into());
+                attempt!(self.poll(runtime));
+                let sum = at.reg(counter).as_int()?.wrapping_add(step.into());
                 let next = at.give(counter, sum);
                 let is_done = at.src(limit).as_int().is_none_or(|limit| test.passes(sum, limit));
                 repeat_unless(is_done, at, header, || next)
@@ -130,12 +121,12 @@ impl Machine {
 
             Instr::Length { dst, receiver } => shortcuts::length(at, dst, receiver),
             Instr::Get { dst, receiver, key } => shortcuts::get(at, dst, receiver, key),
-            Instr::Set { receiver, key, value } => shortcuts::set(at, receiver, key, value)?,
+            Instr::Set { receiver, key, value } => attempt!(shortcuts::set(at, receiver, key, value)),
             Instr::Has { dst, receiver, key } => shortcuts::has(at, dst, receiver, key),
-            Instr::Push { receiver, value } => shortcuts::push(at, receiver, value)?,
+            Instr::Push { receiver, value } => attempt!(shortcuts::push(at, receiver, value)),
             Instr::Pop { dst, receiver } => shortcuts::pop(at, dst, receiver),
             Instr::Substring { dst, receiver, start, end } => {
-                shortcuts::substring(at, dst, receiver, start, end)?
+                attempt!(shortcuts::substring(at, dst, receiver, start, end))
             }
             Instr::CharAt { dst, receiver, index } => shortcuts::char_at(at, dst, receiver, index),
             Instr::CharCodeAt { dst, receiver, index } => shortcuts::char_code_at(at, dst, receiver, index),
@@ -145,28 +136,28 @@ impl Machine {
 
             // SAFETY: the machine keeps what a linked call points to.
             Instr::CallCode { dst, args, code } => {
-                self.call_code(runtime, at, dst, args, unsafe { &*code })?
+                attempt!(self.call_code(runtime, at, dst, args, unsafe { &*code }))
             }
             // SAFETY: as above.
             Instr::CallShared { dst, args, call } => {
-                self.call_shared(runtime, at, dst, args, unsafe { &*call })?
+                attempt!(self.call_shared(runtime, at, dst, args, unsafe { &*call }))
             }
             Instr::Construct { dst, args, construction } => {
                 // SAFETY: as above.
-                self.construct(runtime, at, dst, args, unsafe { &*construction })?
+                attempt!(self.construct(runtime, at, dst, args, unsafe { &*construction }))
             }
             Instr::CallMethod { dst, args, selector, .. } => {
-                self.call_method(runtime, at, dst, args, selector)?
+                attempt!(self.call_method(runtime, at, dst, args, selector))
             }
-            Instr::CallValue { dst, args } => self.call_value(runtime, at, dst, args)?,
+            Instr::CallValue { dst, args } => attempt!(self.call_value(runtime, at, dst, args)),
             Instr::CallBuiltin { dst, args, builtin } => {
-                self.call_builtin(runtime, at, dst, args, builtin)?
+                attempt!(self.call_builtin(runtime, at, dst, args, builtin))
             }
             Instr::Return { src } => self.leave(at, src),
-            Instr::Leave {} => return Err(Break::Left),
 
             // Listed, since a wildcard would cost every dispatch a range check.
-            Instr::Swap { .. }
+            Instr::Leave { .. }
+            | Instr::Swap { .. }
             | Instr::LoadCaptures { .. }
             | Instr::Unary { .. }
             | Instr::OneOf { .. }
@@ -187,7 +178,7 @@ impl Machine {
             | Instr::Raise { .. }
             | Instr::LateError { .. }
             | Instr::NoMatch { .. }
-            | Instr::Halt { .. } => return Err(Break::Slow),
+            | Instr::Halt { .. } => return None,
         })
     }
 }
@@ -197,40 +188,40 @@ const CELL: &str = "only `NewCell` makes what is used as a cell";
 #[inline(always)]
 fn with_integer(at: Cursor, op: BinaryOp, dst: Reg, a: &Value, b: i64) -> Step {
     let result = a.as_int().and_then(|a| op.on_integers(a, b));
-    Ok(at.give(dst, result.ok_or(Break::Slow)?))
+    Some(at.give(dst, result?))
 }
 
 #[inline(always)]
 fn on_integers(at: Cursor, op: BinaryOp, dst: Reg, a: &Value, b: &Value) -> Step {
-    with_integer(at, op, dst, a, b.as_int().ok_or(Break::Slow)?)
+    with_integer(at, op, dst, a, b.as_int()?)
 }
 
 #[inline(always)]
 fn arithmetic(at: Cursor, op: BinaryOp, dst: Reg, a: &Value, b: &Value) -> Step {
     if let (Some(a), Some(b)) = (a.as_int(), b.as_int()) {
-        Ok(at.give(dst, op.on_integers(a, b).ok_or(Break::Slow)?))
+        Some(at.give(dst, op.on_integers(a, b)?))
     } else if let (Some(a), Some(b)) = (a.as_float(), b.as_float()) {
-        Ok(at.give(dst, op.on_floats(a, b).ok_or(Break::Slow)?))
+        Some(at.give(dst, op.on_floats(a, b)?))
     } else {
-        Err(Break::Slow)
+        None
     }
 }
 
 #[inline(always)]
-fn add(runtime: &mut Runtime, at: Cursor, dst: Reg, a: &Value, b: &Value) -> Step {
-    arithmetic(at, BinaryOp::Add, dst, a, b).or_else(|_| Ok(slow::add(runtime, at)?))
+fn add(runtime: &mut Runtime, at: Cursor, dst: Reg, a: &Value, b: &Value) -> Outcome<Cursor> {
+    arithmetic(at, BinaryOp::Add, dst, a, b).map_or_else(|| slow::add(runtime, at), Ok)
 }
 
 #[inline(always)]
-fn compare(test: Test, a: &Value, b: &Value) -> Result<bool, Break> {
+fn compare(test: Test, a: &Value, b: &Value) -> Option<bool> {
     if let (Some(a), Some(b)) = (a.as_int(), b.as_int()) {
-        Ok(test.passes(a, b))
+        Some(test.passes(a, b))
     } else if (a.tag(), b.tag()) == (Tag::ShortString, Tag::ShortString) {
-        Ok(test.passes(a.payload(), b.payload()))
+        Some(test.passes(a.payload(), b.payload()))
     } else if let (Some(a), Some(b)) = (a.as_float(), b.as_float()) {
-        Ok(test.passes_floats(a, b))
+        Some(test.passes_floats(a, b))
     } else {
-        Err(Break::Slow)
+        None
     }
 }
 
@@ -269,7 +260,7 @@ fn repeat_unless(is_done: bool, at: Cursor, header: Target, done: impl FnOnce() 
 }
 
 #[inline(always)]
-fn cached_slot(object: &Value, cache: FieldCache) -> Result<*mut Value, Break> {
+fn cached_slot(object: &Value, cache: FieldCache) -> Option<*mut Value> {
     let instance = object.as_instance().filter(|instance| instance.cache_key() == cache.class);
-    Ok(instance.ok_or(Break::Slow)?.slots().wrapping_add(cache.slot as usize))
+    Some(instance?.slots().wrapping_add(cache.slot as usize))
 }

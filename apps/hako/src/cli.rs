@@ -41,6 +41,10 @@ pub(crate) enum Command {
     Check(CheckArgs),
     /// Lower every function of the programs and their imports to MIR
     Compile(CompileArgs),
+    /// Compile, and compile again at each save
+    Watch(WatchArgs),
+    /// Run the functions and static methods named `test_*`
+    Test(TestArgs),
     /// Print one query's result
     Dump(DumpArgs),
 }
@@ -95,6 +99,37 @@ pub(crate) struct CompileArgs {
 pub(crate) enum MirFormat {
     Mir,
     MirJson,
+}
+
+#[derive(Args)]
+pub(crate) struct WatchArgs {
+    /// An entry file, or a directory to take every .hako file from
+    #[arg(default_value = ".")]
+    pub(crate) path: PathBuf,
+    /// Run the program after each compile
+    #[arg(long, conflicts_with = "test")]
+    pub(crate) run: bool,
+    /// Run the tests after each compile
+    #[arg(long)]
+    pub(crate) test: bool,
+    /// Only the tests whose names contain this
+    #[arg(long, value_name = "TEXT", requires = "test")]
+    pub(crate) filter: Option<String>,
+    #[arg(long, value_enum, default_value_t = ReportFormat::Human)]
+    pub(crate) format: ReportFormat,
+    /// Passed to the program's `main`
+    #[arg(last = true, requires = "run")]
+    pub(crate) args: Vec<String>,
+}
+
+#[derive(Args)]
+pub(crate) struct TestArgs {
+    /// An entry file, or a directory to take every .hako file from
+    #[arg(default_value = ".")]
+    pub(crate) path: PathBuf,
+    /// Only the tests whose names contain this
+    #[arg(long, value_name = "TEXT")]
+    pub(crate) filter: Option<String>,
 }
 
 #[derive(Args)]

@@ -4,6 +4,8 @@ mod check;
 mod compile;
 mod dump;
 mod run;
+mod test;
+mod watch;
 
 use hako_driver::{Compilation, Database, Goal, Module, Severity};
 
@@ -17,6 +19,8 @@ pub(crate) fn dispatch(Cli { command, compile: flags }: Cli) -> CommandResult {
         Command::Run(args) => run::run(&db, args),
         Command::Check(args) => check::check(&db, &args),
         Command::Compile(args) => compile::compile(&db, &args),
+        Command::Watch(args) => watch::watch(&args, flags),
+        Command::Test(args) => test::test(&db, &args),
         Command::Dump(args) => dump::dump(&db, &args),
     };
     if flags.stats {

@@ -19,6 +19,8 @@ pub(crate) enum Failure {
 }
 
 impl Failure {
+    pub(crate) const INTERNAL_STATUS: u8 = 70;
+
     pub(crate) fn on(path: &Path, action: &str, reason: impl fmt::Display) -> Failure {
         Failure::Error(format!("cannot {action} {}: {reason}", path.display()))
     }
@@ -37,7 +39,7 @@ impl Failure {
             Failure::Silent => return ExitCode::FAILURE,
             Failure::Error(message) => (1, format!("error: {message}")),
             Failure::Usage(message) => (2, format!("error: {message}")),
-            Failure::Internal(error) => (70, error.to_string()),
+            Failure::Internal(error) => (Failure::INTERNAL_STATUS, error.to_string()),
         };
         output::say(message);
         ExitCode::from(status)

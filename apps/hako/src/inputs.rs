@@ -9,12 +9,14 @@ use crate::cli::CompileFlags;
 use crate::failure::{CommandResult, Failure};
 
 pub(crate) fn open_database(flags: CompileFlags) -> CommandResult<Database> {
-    let disk =
-        Disk::new().map_err(|error| Failure::on(Path::new("."), "find the working directory", error))?;
-    Ok(Database::new(Arc::new(disk), Options { verify: flags.verify, record_executions: flags.stats }))
+    Ok(Database::new(Arc::new(disk()?), Options { verify: flags.verify, record_executions: flags.stats }))
 }
 
-fn canonical(path: &Path) -> CommandResult<PathBuf> {
+pub(crate) fn disk() -> CommandResult<Disk> {
+    Disk::new().map_err(|error| Failure::on(Path::new("."), "find the working directory", error))
+}
+
+pub(crate) fn canonical(path: &Path) -> CommandResult<PathBuf> {
     path.canonicalize().map_err(|error| Failure::on(path, "read", error))
 }
 
@@ -50,11 +52,13 @@ pub(crate) fn programs(db: &Database, paths: &[PathBuf]) -> CommandResult<Vec<Mo
 /// The canonical path of every `.hako` file below a directory, sorted.
 pub(crate) fn source_files(directory: &Path) -> CommandResult<Vec<PathBuf>> {
     let mut files = Vec::new();
-    for entry in walkdir::WalkDir::new(canonical(directory)?) {
-        let entry = entry.map_err(|error| Failure::on(directory, "read", error))?;
+    for path in Disk::walk(&canonical(directory)?, |_| {}) {
+        let path = path.map_err(|error| Failure::on(directory, "read", error))?;
         // `is_file` follows links, which leaves out the dangling ones that editors use as locks.
-        if entry.path().extension().is_some_and(|ending| ending == "hako") && entry.path().is_file() {
-            files.push(if entry.path_is_symlink() { canonical(entry.path())? } else { entry.into_path() });
+        if !path.is_symlink() && path.is_file() {
+            files.push(path);
+        } else if path.is_file() {
+            files.push(canonical(&path)?);
         }
     }
     files.sort();

@@ -6,6 +6,7 @@ mod failure;
 mod inputs;
 mod output;
 mod telemetry;
+mod watcher;
 
 use std::process::ExitCode;
 

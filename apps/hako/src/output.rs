@@ -37,6 +37,15 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// "0.42 ms", "12.3 ms", "1.50 s".
+pub(crate) fn duration(time: std::time::Duration) -> String {
+    match time.as_secs_f64() * 1e3 {
+        millis if millis < 10.0 => format!("{millis:.2} ms"),
+        millis if millis < 1e3 => format!("{millis:.1} ms"),
+        millis => format!("{:.2} s", millis / 1e3),
+    }
+}
+
 /// Has `write` make the file beside its place and then moves it there, so that it appears whole or not at
 /// all. It never replaces a file that the database has read.
 pub(crate) fn create_file(

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use hako_hir::{File, Module, Severity, check, functions, imports, load_order};
+use hako_hir::{File, Module, Severity, check, entry_point, functions, imports, load_order};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -45,18 +45,17 @@ impl Compilation {
 
 pub fn compile(db: &Database, programs: &[Module], goal: Goal) -> Compilation {
     let modules = load(db, programs);
-    let compiled = parallel_map(db, &modules, |db, &module| compile_module(db, module, goal));
-    let functions = compiled.iter().map(|module| module.functions).sum();
-    let reports = Report::sorted(compiled.into_iter().flat_map(|module| module.reports));
+    let reports = parallel_map(db, &modules, |db, &module| {
+        compile_functions(db, module, goal);
+        module_reports(db, module, goal).collect::<Vec<_>>()
+    });
+    let functions = modules.iter().map(|&module| functions(db, module).len()).sum();
+    let reports = Report::sorted(reports.into_iter().flatten());
     Compilation { modules, functions, reports }
 }
 
-pub(crate) struct CompiledModule {
-    pub(crate) functions: usize,
-    pub(crate) reports: Vec<Report>,
-}
-
-pub(crate) fn compile_module(db: &Database, module: Module, goal: Goal) -> CompiledModule {
+/// Resolves every function of the module, or lowers it if that is the goal.
+pub(crate) fn compile_functions(db: &Database, module: Module, goal: Goal) {
     let count = functions(db, module).len();
     // Tracked structs cannot move to another handle, so each task looks its functions up again.
     let tasks: Vec<_> = (0..count)
@@ -65,15 +64,17 @@ pub(crate) fn compile_module(db: &Database, module: Module, goal: Goal) -> Compi
         .collect();
     parallel_map(db, &tasks, |db, task| {
         for &function in &functions(db, module)[task.clone()] {
+            db.unwind_if_interrupted();
             crate::InternalError::naming(db, function, || match goal.lower {
                 true => _ = merged_mir(db, function),
                 false => _ = hako_hir::resolution(db, function),
             });
         }
     });
-    let reports =
-        check(db, module, goal.least).into_iter().map(|(file, diagnostic)| Report::new(db, file, diagnostic));
-    CompiledModule { functions: count, reports: reports.collect() }
+}
+
+pub(crate) fn module_reports(db: &Database, module: Module, goal: Goal) -> impl Iterator<Item = Report> {
+    check(db, module, goal.least).into_iter().map(|(file, diagnostic)| Report::new(db, file, diagnostic))
 }
 
 /// Reads and parses every file of the programs. Gives their modules, each program's in load order.
@@ -81,6 +82,7 @@ pub(crate) fn load(db: &Database, programs: &[Module]) -> Vec<Module> {
     fn visit<'s>(scope: &rayon::Scope<'s>, db: Database, module: Module, seen: &'s Mutex<FxHashSet<Module>>) {
         if seen.lock().unwrap_or_else(PoisonError::into_inner).insert(module) {
             scope.spawn(move |scope| {
+                db.unwind_if_interrupted();
                 imported(&db, module).for_each(|next| visit(scope, db.clone(), next, seen))
             });
         }
@@ -104,6 +106,10 @@ pub(crate) fn parallel_map<T: Sync, U: Send>(
     items: &[T],
     map: impl Fn(&Database, &T) -> U + Sync + Send,
 ) -> Vec<U> {
+    let map = |db: &Database, item| {
+        db.unwind_if_interrupted();
+        map(db, item)
+    };
     if items.len() <= 1 {
         return items.iter().map(|item| map(db, item)).collect();
     }
@@ -144,4 +150,17 @@ pub fn programs_among(db: &Database, files: &[File]) -> Vec<Module> {
     }
     programs.reverse();
     programs
+}
+
+/// The one to run among a directory's programs: the only one, or the only one with an entry point, or
+/// the `main.hako` nearest the top.
+pub fn main_program(db: &Database, programs: &[Module]) -> Option<Module> {
+    let only = |programs: &[Module]| if let &[only] = programs { Some(only) } else { None };
+    let path = |program: &Module| program.file(db).path(db);
+    let all = programs.iter().copied();
+    only(programs)
+        .or_else(|| only(&all.clone().filter(|&it| entry_point(db, it).is_some()).collect::<Vec<_>>()))
+        .or_else(|| {
+            all.filter(|it| path(it).ends_with("main.hako")).min_by_key(|it| path(it).components().count())
+        })
 }

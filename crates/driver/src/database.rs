@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use hako_hir::{Contents, File, FileSystem, Module, Sources};
 use salsa::Setter;
@@ -30,6 +31,7 @@ pub struct Database {
     storage: salsa::Storage<Self>,
     sources: Arc<Sources>,
     recorder: Arc<Recorder>,
+    interrupt: Arc<AtomicBool>,
     options: Options,
 }
 
@@ -40,6 +42,7 @@ impl Database {
             storage: salsa::Storage::new(options.record_executions.then(|| recorder.clone().into_callback())),
             sources: Arc::new(Sources::new(file_system)),
             recorder,
+            interrupt: Arc::default(),
             options: Options { verify: options.verify || cfg!(debug_assertions), ..options },
         }
     }
@@ -59,6 +62,10 @@ impl Database {
         self.sources.known_file(path).is_some()
     }
 
+    pub fn shown(&self, path: &Path) -> String {
+        self.sources.shown(path)
+    }
+
     /// Gives whether that changed anything. Salsa's setters never compare, so this does.
     pub fn set_contents(&mut self, file: File, contents: Contents) -> bool {
         let differs = *file.contents(self) != contents;
@@ -66,6 +73,23 @@ impl Database {
             file.set_contents(self).to(contents);
         }
         differs
+    }
+
+    /// All handles share this flag. While it is set, compiling stops at the next file or function, on
+    /// every thread, and so does a run whose [`Console`](crate::Console) was given the flag.
+    pub fn interrupt(&self) -> &Arc<AtomicBool> {
+        &self.interrupt
+    }
+
+    pub fn is_interrupted(&self) -> bool {
+        self.interrupt.load(Ordering::Relaxed)
+    }
+
+    /// Call this between queries. Unwinding out of one would look like a panic to a thread that waits for it.
+    pub(crate) fn unwind_if_interrupted(&self) {
+        if self.is_interrupted() {
+            std::panic::resume_unwind(Box::new(salsa::Cancelled::Local));
+        }
     }
 
     /// The queries that salsa has executed since the last call.

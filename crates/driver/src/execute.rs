@@ -21,6 +21,8 @@ use crate::threads::STACK_BYTES;
 /// A run that prints more than this is never replayed.
 const MOST_RECORDED_BYTES: usize = 1 << 20;
 
+const MOST_CAPTURED_BYTES: usize = 16 << 20;
+
 /// What the compiler keeps of a thread's stack, for lowering a function that a deep call reaches.
 const STACK_RESERVE: usize = 64 << 20;
 
@@ -59,19 +61,34 @@ impl Default for Console {
     }
 }
 
-/// Output kept in memory. Its clones share it.
+/// Output kept in memory, up to a bound that an endless loop cannot pass. Its clones share it.
 #[derive(Clone, Default)]
-pub struct Captured(Rc<RefCell<Vec<u8>>>);
+pub struct Captured(Rc<RefCell<Kept>>);
+
+#[derive(Default)]
+struct Kept {
+    bytes: Vec<u8>,
+    is_truncated: bool,
+}
 
 impl Captured {
     pub fn text(&self) -> String {
-        String::from_utf8_lossy(&self.0.borrow()).into_owned()
+        String::from_utf8_lossy(&self.0.borrow().bytes).into_owned()
+    }
+
+    /// Whether more was written than was kept.
+    pub fn is_truncated(&self) -> bool {
+        self.0.borrow().is_truncated
     }
 }
 
 impl Write for Captured {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.borrow_mut().write(bytes)
+        let kept = &mut *self.0.borrow_mut();
+        let fitting = bytes.len().min(MOST_CAPTURED_BYTES - kept.bytes.len());
+        kept.bytes.extend_from_slice(&bytes[..fitting]);
+        kept.is_truncated |= fitting < bytes.len();
+        Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -7,6 +7,11 @@ use std::{fs, io};
 
 use hako_hir::{Contents, FileSystem, PathKind};
 
+/// Whether a file of this name counts when a directory is given.
+pub fn is_source_name(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending == "hako")
+}
+
 pub struct Disk {
     working_directory: PathBuf,
 }
@@ -14,6 +19,19 @@ pub struct Disk {
 impl Disk {
     pub fn new() -> io::Result<Disk> {
         Ok(Disk { working_directory: std::env::current_dir()? })
+    }
+
+    /// The paths named `*.hako` below a directory, without following links. `enter` gets each directory
+    /// before it is listed.
+    pub fn walk(directory: &Path, mut enter: impl FnMut(&Path)) -> impl Iterator<Item = io::Result<PathBuf>> {
+        walkdir::WalkDir::new(directory).into_iter().filter_map(move |entry| match entry {
+            Ok(entry) if entry.file_type().is_dir() => {
+                enter(entry.path());
+                None
+            }
+            Ok(entry) => is_source_name(entry.path()).then(|| Ok(entry.into_path())),
+            Err(error) => Some(Err(error.into())),
+        })
     }
 }
 
@@ -30,6 +48,10 @@ impl FileSystem for Disk {
             }
             _ => PathKind::Missing,
         }
+    }
+
+    fn source_files(&self, directory: &Path) -> Vec<PathBuf> {
+        Disk::walk(directory, |_| {}).flatten().filter_map(|path| self.kind(&path).into_file()).collect()
     }
 
     fn working_directory(&self) -> &Path {
@@ -78,6 +100,11 @@ impl FileSystem for MemoryFiles {
             Some((next, _)) if next.starts_with(&canonical) => PathKind::Directory,
             _ => PathKind::Missing,
         }
+    }
+
+    fn source_files(&self, directory: &Path) -> Vec<PathBuf> {
+        let files = self.files.read().unwrap_or_else(PoisonError::into_inner);
+        files.keys().filter(|path| path.starts_with(directory) && is_source_name(path)).cloned().collect()
     }
 
     fn working_directory(&self) -> &Path {

@@ -9,18 +9,22 @@ mod internal_error;
 mod lower;
 mod program;
 mod report;
+mod session;
 mod stats;
+mod testing;
 mod threads;
 
 pub use hako_hir::{Contents, File, FileSystem, Module, PathKind, Severity};
 pub use hako_link::{Outcome, RunError, Stop};
 
-pub use crate::compile::{Compilation, Goal, compile, programs_among};
+pub use crate::compile::{Compilation, Goal, compile, main_program, programs_among};
 pub use crate::database::{Database, Db, Options};
 pub use crate::execute::{Captured, Console, Execution, Request, execute};
-pub use crate::file_system::{Disk, MemoryFiles};
+pub use crate::file_system::{Disk, MemoryFiles, is_source_name};
 pub use crate::internal_error::InternalError;
 pub use crate::lower::{join_frag, merged_mir};
 pub use crate::report::{Report, render_run_error, shown_path};
+pub use crate::session::{Interrupted, Observer, Session, Totals};
 pub use crate::stats::Executions;
+pub use crate::testing::{Test, TestFailure, TestResult, find_tests};
 pub use crate::threads::with_large_stack;

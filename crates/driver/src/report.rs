@@ -25,8 +25,7 @@ pub struct Report {
 
 /// Relative to the working directory, if it lies below that.
 pub fn shown_path(db: &dyn hako_hir::Db, file: File) -> String {
-    let path = file.path(db);
-    path.strip_prefix(db.sources().file_system().working_directory()).unwrap_or(path).display().to_string()
+    db.sources().shown(file.path(db))
 }
 
 impl Report {

@@ -42,6 +42,11 @@ impl Executions {
         self.0.iter().map(|(name, keys)| (name.as_str(), keys.len()))
     }
 
+    /// Adds what was executed later.
+    pub fn extend(&mut self, later: Executions) {
+        later.0.into_iter().for_each(|(name, keys)| self.0.entry(name).or_default().extend(keys));
+    }
+
     pub fn keys(&self, query: &str) -> &[salsa::Id] {
         self.0.get(query).map_or(&[], Vec::as_slice)
     }

@@ -17,6 +17,8 @@ pub trait Db: salsa::Database {
 pub trait FileSystem: Send + Sync {
     fn read(&self, path: &Path) -> Contents;
     fn kind(&self, path: &Path) -> PathKind;
+    /// The `.hako` files below a directory, by canonical path, in no particular order.
+    fn source_files(&self, directory: &Path) -> Vec<PathBuf>;
     fn working_directory(&self) -> &Path;
 }
 
@@ -63,6 +65,12 @@ pub enum PathKind {
     Directory,
     /// Holds the canonical path.
     File(PathBuf),
+}
+
+impl PathKind {
+    pub fn into_file(self) -> Option<PathBuf> {
+        if let PathKind::File(canonical) = self { Some(canonical) } else { None }
+    }
 }
 
 /// A source file or manifest, by canonical path. Being deleted is a state of its contents.
@@ -165,6 +173,12 @@ impl Sources {
 
     pub fn file_system(&self) -> &dyn FileSystem {
         &*self.file_system
+    }
+
+    /// Relative to the working directory, if it lies below that.
+    pub fn shown(&self, path: &Path) -> String {
+        let relative = path.strip_prefix(self.file_system.working_directory()).ok();
+        relative.filter(|it| !it.as_os_str().is_empty()).unwrap_or(path).display().to_string()
     }
 
     pub fn known_file(&self, path: &Path) -> Option<File> {

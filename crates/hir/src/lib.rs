@@ -18,6 +18,7 @@ mod modules;
 mod names;
 mod resolve;
 mod startup;
+mod test_discovery;
 
 pub use boxes::{BoxInfo, box_decl, box_info};
 pub use check::check;
@@ -30,3 +31,4 @@ pub use modules::{imports, load_order, uses_weak};
 pub use names::NameInModule;
 pub use resolve::{Resolution, Target, resolution};
 pub use startup::{entry_point, startup_steps};
+pub use test_discovery::test_entries;

@@ -1,0 +1,114 @@
+//! `hako test`
+
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use hako_driver::{
+    Database, Db, Goal, Severity, Test, TestFailure, TestResult, compile, find_tests, render_run_error,
+    shown_path,
+};
+
+use crate::cli::TestArgs;
+use crate::failure::{CommandResult, Failure};
+use crate::output::counted;
+use crate::{inputs, output};
+
+/// Of a failing test's output, this many lines at the end are shown.
+const MOST_OUTPUT_LINES: usize = 200;
+
+pub(super) fn test(db: &Database, args: &TestArgs) -> CommandResult {
+    let programs = inputs::programs(db, std::slice::from_ref(&args.path))?;
+    super::shown(db, compile(db, &programs, Goal { least: Severity::Error, lower: db.options().verify }))?;
+    let tests = find_tests(db, &programs, args.filter.as_deref().unwrap_or_default());
+    if let (Some(filter), []) = (&args.filter, &tests[..]) {
+        return Err(Failure::Error(format!("no test has `{filter}` in its name")));
+    }
+    let tally = run_and_show(db, &tests, Shown::All)?;
+    Ok(match tally {
+        Tally { has_internal_error: true, .. } => ExitCode::from(Failure::INTERNAL_STATUS),
+        Tally { failed: 0, .. } => ExitCode::SUCCESS,
+        _ => ExitCode::FAILURE,
+    })
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Shown {
+    All,
+    /// Leaves out the tests that passed before and were not run again.
+    News,
+}
+
+#[derive(Default)]
+pub(super) struct Tally {
+    passed: usize,
+    failed: usize,
+    replayed: usize,
+    has_internal_error: bool,
+}
+
+/// Prints a line for each test as it ends, then the failures, then a summary. Stops when interrupted.
+pub(super) fn run_and_show(db: &Database, tests: &[Test], shown: Shown) -> CommandResult<Tally> {
+    let began = Instant::now();
+    let mut tally = Tally::default();
+    let mut failures = String::new();
+    for test in tests {
+        let result = test.run(db);
+        if db.is_interrupted() {
+            return Ok(tally);
+        }
+        tally.replayed += usize::from(result.replayed);
+        match &result.failure {
+            None => tally.passed += 1,
+            Some(failure) => {
+                tally.failed += 1;
+                tally.has_internal_error |= matches!(failure, TestFailure::Internal(_));
+                failures += &failure_section(db, test, failure, &result.output);
+            }
+        }
+        if shown == Shown::All || !result.replayed || result.failure.is_some() {
+            output::print(&status_line(test, &result))?;
+        }
+    }
+    let gap = if failures.is_empty() { "" } else { "\n" };
+    output::print(&format!("{failures}{gap}{}\n", tally.summary(began.elapsed())))?;
+    Ok(tally)
+}
+
+impl Tally {
+    fn summary(&self, time: Duration) -> String {
+        let Tally { passed, failed, replayed, .. } = self;
+        if passed + failed == 0 {
+            return "no tests: a test is a parameterless function or static method named `test_*`".to_owned();
+        }
+        let replayed = if *replayed == 0 { String::new() } else { format!(", {replayed} replayed") };
+        let (tests, time) = (counted(passed + failed, "test"), output::duration(time));
+        format!("{tests}: {passed} passed, {failed} failed{replayed} in {time}")
+    }
+}
+
+fn status_line(test: &Test, result: &TestResult) -> String {
+    let status = if result.failure.is_some() { "FAIL" } else { "ok" };
+    let time = if result.replayed { "replayed".to_owned() } else { output::duration(result.time) };
+    format!("{status:<4} {} ({time})\n", test.name)
+}
+
+fn failure_section(db: &Database, test: &Test, failure: &TestFailure, printed: &str) -> String {
+    let mut section = format!("\n--- {} ({})\n", test.name, shown_path(db, test.file));
+    let left_out = printed.lines().count().saturating_sub(MOST_OUTPUT_LINES);
+    if left_out > 0 {
+        section += &format!("... {} of output left out\n", counted(left_out, "line"));
+    }
+    section.extend(printed.lines().skip(left_out).flat_map(|line| [line, "\n"]));
+    section + &explain(db, test, failure)
+}
+
+/// Ends with a line break.
+pub(super) fn explain(db: &Database, test: &Test, failure: &TestFailure) -> String {
+    match failure {
+        TestFailure::Error(error) => render_run_error(db, test.program, error, false),
+        TestFailure::ReturnedFalse => "the test returned false\n".to_owned(),
+        TestFailure::Exited(status) => format!("the test exited with status {status}\n"),
+        TestFailure::Interrupted => "the test was interrupted\n".to_owned(),
+        TestFailure::Internal(error) => format!("{error}\n"),
+    }
+}

@@ -1,0 +1,7 @@
+//! `hako watch` and `hako test`, driven as a user drives them: the real binary on a real directory.
+#![cfg(unix)]
+
+mod files;
+mod runs;
+mod support;
+mod test_command;

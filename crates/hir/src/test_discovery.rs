@@ -1,0 +1,37 @@
+//! The tests that a file declares.
+
+use hako_mir::{Entry, FunctionKey, FunctionKind, FunctionRef, Receiver};
+
+use crate::item_tree::ItemKind;
+use crate::{Db, Module, outline};
+
+const PREFIX: &str = "test_";
+
+/// The parameterless functions and methods of static boxes that are named `test_*`, in source order.
+#[salsa::tracked]
+pub fn test_entries(db: &dyn Db, module: Module) -> Vec<Entry> {
+    let mut entries = Vec::new();
+    for item in &outline(db, module.file(db)).items {
+        let owner = module.item_ref(db, &item.name);
+        match &item.kind {
+            ItemKind::Functions(arities) if item.name.starts_with(PREFIX) && arities.contains(&0) => {
+                entries.push(Entry { receiver: None, function: owner.function(0) });
+            }
+            ItemKind::Box(declared) if declared.is_static => {
+                let tests = declared.methods.iter().filter(|it| it.name.starts_with(PREFIX) && it.arity == 0);
+                entries.extend(tests.map(|method| {
+                    let key = FunctionKey::new(
+                        FunctionKind::Method,
+                        Some(item.name.clone()),
+                        method.name.clone(),
+                        0,
+                    );
+                    let function = FunctionRef { file: owner.file.clone(), key };
+                    Entry { receiver: Some(Receiver::Shared(owner.clone())), function }
+                }));
+            }
+            _ => {}
+        }
+    }
+    entries
+}

@@ -179,7 +179,6 @@ impl EnumValue {
         VariantId(self.0.head().id.get())
     }
 
-    /// The variant's name, which is what a pattern tests.
     #[inline(always)]
     pub fn variant_name(&self) -> Symbol {
         Symbol(self.0.head().detail.get())

@@ -70,7 +70,7 @@ impl Machine {
         Ok(unsafe { self.stack.push(code, argc, at, result) })
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn leave(&self, at: Cursor, src: Arg) -> Cursor {
         let value = at.arg(src);
         let (call, result) = self.stack.pop(at);
@@ -99,7 +99,7 @@ impl Machine {
         at
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn call_code(
         &self,
         runtime: &mut Runtime,
@@ -112,7 +112,7 @@ impl Machine {
         self.enter(runtime, at, code, args.len(), at.slot(dst))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn call_method(
         &self,
         runtime: &mut Runtime,
@@ -163,7 +163,7 @@ impl Machine {
         )
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn call_shared(
         &self,
         runtime: &mut Runtime,

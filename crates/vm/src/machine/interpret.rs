@@ -1,6 +1,7 @@
 //! The dispatch loop, and the common case of each hot instruction.
 //!
-//! Whatever is rare or long is out of line, so that the cursor stays in machine registers.
+//! Whatever is rare or long is out of line, so that the cursor stays in machine registers. The
+//! rest is inlined, except in debug builds, where that would make each nested call need far more stack.
 
 use hako_runtime::{BinaryOp, Failure, Outcome, Runtime, Tag, Value, VariantId};
 
@@ -26,7 +27,6 @@ impl Machine {
         }
     }
 
-    // Unoptimised, inlining would only make each nested `interpret` need more native stack.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn step(&self, runtime: &mut Runtime, at: Cursor) -> Step {
         use BinaryOp::{Div, Mul, Rem, Sub};
@@ -134,12 +134,12 @@ impl Machine {
                 shortcuts::index_of(at, dst, receiver, part, from)
             }
 
-            // SAFETY: the machine keeps what a linked call points to.
             Instr::CallCode { dst, args, code } => {
+                // SAFETY: the machine keeps what a linked call points to.
                 attempt!(self.call_code(runtime, at, dst, args, unsafe { &*code }))
             }
-            // SAFETY: as above.
             Instr::CallShared { dst, args, call } => {
+                // SAFETY: as above.
                 attempt!(self.call_shared(runtime, at, dst, args, unsafe { &*call }))
             }
             Instr::Construct { dst, args, construction } => {
@@ -185,18 +185,18 @@ impl Machine {
 
 const CELL: &str = "only `NewCell` makes what is used as a cell";
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn with_integer(at: Cursor, op: BinaryOp, dst: Reg, a: &Value, b: i64) -> Step {
     let result = a.as_int().and_then(|a| op.on_integers(a, b));
     Some(at.give(dst, result?))
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn on_integers(at: Cursor, op: BinaryOp, dst: Reg, a: &Value, b: &Value) -> Step {
     with_integer(at, op, dst, a, b.as_int()?)
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn arithmetic(at: Cursor, op: BinaryOp, dst: Reg, a: &Value, b: &Value) -> Step {
     if let (Some(a), Some(b)) = (a.as_int(), b.as_int()) {
         Some(at.give(dst, op.on_integers(a, b)?))
@@ -207,12 +207,12 @@ fn arithmetic(at: Cursor, op: BinaryOp, dst: Reg, a: &Value, b: &Value) -> Step 
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn add(runtime: &mut Runtime, at: Cursor, dst: Reg, a: &Value, b: &Value) -> Outcome<Cursor> {
     arithmetic(at, BinaryOp::Add, dst, a, b).map_or_else(|| slow::add(runtime, at), Ok)
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn compare(test: Test, a: &Value, b: &Value) -> Option<bool> {
     if let (Some(a), Some(b)) = (a.as_int(), b.as_int()) {
         Some(test.passes(a, b))

@@ -18,7 +18,7 @@ fn map_and_key<'a>(at: Cursor, receiver: Reg, key: Src) -> Option<(&'a Map, Key<
     Some((at.reg(receiver).as_map()?, Key::of(at.src(key))?))
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn length(at: Cursor, dst: Reg, receiver: Reg) -> Cursor {
     let receiver = at.reg(receiver);
     if let Some(array) = receiver.as_array() {
@@ -30,7 +30,7 @@ pub(super) fn length(at: Cursor, dst: Reg, receiver: Reg) -> Cursor {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn get(at: Cursor, dst: Reg, receiver: Reg, key: Src) -> Cursor {
     match (at.reg(receiver).as_array(), at.src(key).as_int()) {
         (Some(array), Some(index)) => answer(at, dst, array.get(index)),
@@ -43,7 +43,7 @@ fn get_from_map(at: Cursor, dst: Reg, receiver: Reg, key: Src) -> Cursor {
     map_and_key(at, receiver, key).map_or(at.next(), |(map, key)| answer(at, dst, map.get(key)))
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn set(at: Cursor, receiver: Reg, key: Src, value: Arg) -> Outcome<Cursor> {
     match (at.reg(receiver).as_array(), at.src(key).as_int()) {
         (Some(array), Some(index)) if (index as usize) < array.len() => {
@@ -64,19 +64,19 @@ pub(super) fn has(at: Cursor, dst: Reg, receiver: Reg, key: Src) -> Cursor {
     map_and_key(at, receiver, key).map_or(at.next(), |(map, key)| answer(at, dst, map.has(key)))
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn push(at: Cursor, receiver: Reg, value: Arg) -> Outcome<Cursor> {
     let Some(array) = at.reg(receiver).as_array() else { return Ok(at.next()) };
     array.push(at.arg(value)).map(|()| at.skip(1))
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn pop(at: Cursor, dst: Reg, receiver: Reg) -> Cursor {
     let Some(array) = at.reg(receiver).as_array() else { return at.next() };
     answer(at, dst, array.pop())
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn substring(at: Cursor, dst: Reg, receiver: Src, start: Src, end: Src) -> Outcome<Cursor> {
     Ok(match (at.src(receiver).as_str(), at.src(start).as_int(), at.src(end).as_int()) {
         (Some(text), Some(start), Some(end)) => answer(at, dst, text.substring(start, end)?),
@@ -84,7 +84,7 @@ pub(super) fn substring(at: Cursor, dst: Reg, receiver: Src, start: Src, end: Sr
     })
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn char_at(at: Cursor, dst: Reg, receiver: Src, index: Reg) -> Cursor {
     match (at.src(receiver).as_str(), at.reg(index).as_int()) {
         (Some(text), Some(index)) => answer(at, dst, text.char_at(index)).next(),
@@ -92,7 +92,7 @@ pub(super) fn char_at(at: Cursor, dst: Reg, receiver: Src, index: Reg) -> Cursor
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn char_code_at(at: Cursor, dst: Reg, receiver: Src, index: Src) -> Cursor {
     match (at.src(receiver).as_str(), at.src(index).as_int()) {
         (Some(text), Some(index)) => answer(at, dst, text.char_code_at(index)),

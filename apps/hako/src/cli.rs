@@ -90,9 +90,9 @@ pub(crate) struct CompileArgs {
     /// Write the MIR to this file, or with `-` to standard output
     #[arg(short, long, value_name = "OUT")]
     pub(crate) output: Option<PathBuf>,
-    /// What `-o` writes
-    #[arg(long, value_enum, default_value_t = MirFormat::Mir)]
-    pub(crate) emit: MirFormat,
+    /// The form of the MIR, text by default; without `-o` it goes to standard output
+    #[arg(long, value_enum)]
+    pub(crate) emit: Option<MirFormat>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

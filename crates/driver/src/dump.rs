@@ -1,9 +1,9 @@
 //! One query's result as text, JSON or DOT: what `hako dump` prints and the golden files hold.
 
 mod analyses;
+mod analyses_text;
 mod control_form;
 mod executed;
-mod outline_text;
 mod trees;
 
 use hako_hir::{Function, Module, functions};
@@ -13,7 +13,6 @@ use hako_mir::{FunctionRef, push_line};
 use hako_plan::join_plan;
 use serde_json::{Value as Json, json};
 
-use self::outline_text::outline_text;
 use crate::program::DbProgram;
 use crate::{Db, InternalError, join_frag, merged_mir, shown_path};
 
@@ -153,14 +152,18 @@ fn dump_functions<'db>(db: &'db dyn Db, functions: &[Function<'db>], phase: Phas
 
 fn functions_json<'db>(db: &'db dyn Db, functions: &[Function<'db>], phase: Phase) -> Json {
     let named = |&function: &Function<'db>| {
-        let mut object =
-            serde_json::Map::from_iter([("name".to_owned(), json!(function.key(db).to_string()))]);
-        if let Json::Object(fields) = InternalError::naming(db, function, || to_json(db, function, phase)) {
-            object.extend(fields);
-        }
-        Json::Object(object)
+        let fields = InternalError::naming(db, function, || to_json(db, function, phase));
+        joined(json!({"name": function.key(db).to_string()}), fields)
     };
     functions.iter().map(named).collect()
+}
+
+/// One object with the fields of two.
+fn joined(mut first: Json, second: Json) -> Json {
+    if let (Json::Object(fields), Json::Object(more)) = (&mut first, second) {
+        fields.extend(more);
+    }
+    first
 }
 
 fn to_json<'db>(db: &'db dyn Db, function: Function<'db>, phase: Phase) -> Json {
@@ -194,9 +197,9 @@ fn text<'db>(db: &'db dyn Db, function: Function<'db>, phase: Phase) -> String {
         | Phase::CapturedEnv
         | Phase::CarrierInfo
         | Phase::ConditionEnv
-        | Phase::UpdateEnv => outline_text(&to_json(db, function, phase)["loops"]),
+        | Phase::UpdateEnv => analyses_text::text(phase, &to_json(db, function, phase)),
         Phase::JoinPlan => {
-            outline_text(&analyses::domain_plan(db, function)["loops"])
+            analyses_text::text(phase, &analyses::domain_plan(db, function))
                 + &plan_text(&join_plan(db, function).core)
         }
         Phase::JoinFrag => frag_text(join_frag(db, function)),

@@ -147,8 +147,8 @@ pub fn execute(db: &dyn Db, request: &Request, console: Console) -> Execution {
 }
 
 #[salsa::tracked]
-#[tracing::instrument(level = "debug", skip_all)]
 fn executed_value<'db>(db: &'db dyn Db, key: Run<'db>) -> ExecutedValue {
+    hako_hir::trace_query!("executed_value", db, key.request(db).program);
     let value = run(db, key.request(db), CONSOLE.take().unwrap_or_default());
     if value.transcript.is_none() {
         db.report_untracked_read();

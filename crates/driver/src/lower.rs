@@ -10,8 +10,8 @@ use hako_plan::join_plan;
 use crate::{Db, InternalError};
 
 #[salsa::tracked]
-#[tracing::instrument(level = "debug", skip_all)]
 pub fn join_frag<'db>(db: &'db dyn Db, function: Function<'db>) -> JoinFrag {
+    hako_hir::trace_query!("join_frag", db, function);
     let plan = &join_plan(db, function).core;
     verify(db, || verify_plan(plan));
     let frag = emit_frag(plan);
@@ -20,8 +20,8 @@ pub fn join_frag<'db>(db: &'db dyn Db, function: Function<'db>) -> JoinFrag {
 }
 
 #[salsa::tracked]
-#[tracing::instrument(level = "debug", skip_all)]
 pub fn merged_mir<'db>(db: &'db dyn Db, function: Function<'db>) -> Arc<hako_mir::Function> {
+    hako_hir::trace_query!("merged_mir", db, function);
     InternalError::naming(db, function, || {
         let mir = merge(join_frag(db, function));
         verify(db, || hako_mir::verify(&mir));

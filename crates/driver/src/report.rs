@@ -1,10 +1,10 @@
 //! Diagnostics and run-time errors as users and scripts see them.
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use hako_hir::{Diagnostic, File, Module, Severity, check, line_index};
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
+use hako_hir::{Diagnostic, File, Module, Severity, hint_for_name_error, line_index};
 use hako_link::{Frame, RunError};
 use hako_mir::{RoutineId, push_line};
-use hako_syntax::{LineCol, TextRange};
+use hako_syntax::{LineCol, TextRange, TextSize};
 use rustc_hash::FxHashSet;
 use serde_json::json;
 
@@ -13,6 +13,10 @@ use crate::program::DbProgram;
 
 /// How many frames a long trace shows at each end.
 const FRAMES_AT_EACH_END: usize = 10;
+
+/// Beyond this, an excerpt shows only [`CONTEXT_BYTES`] on either side of each place.
+const MOST_EXCERPT_BYTES: usize = 2_000;
+const CONTEXT_BYTES: usize = 60;
 
 /// A diagnostic with its place worked out.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -71,7 +75,7 @@ impl Report {
         let Diagnostic { range, message, label, related, hint, .. } = &self.diagnostic;
         let level = if self.is_error() { Level::ERROR } else { Level::WARNING };
         let mut group = Group::with_title(level.primary_title(message))
-            .element(excerpt(db, self.file, &self.path, *range, *label, *related));
+            .elements(excerpt(db, self.file, &self.path, *range, *label, *related));
         if let Some(hint) = hint {
             group = group.element(Level::HELP.message(hint));
         }
@@ -83,7 +87,7 @@ fn renderer(colour: bool) -> Renderer {
     if colour { Renderer::styled() } else { Renderer::plain() }
 }
 
-/// Hands over only the lines concerned, so that rendering does not depend on the size of the file.
+/// Hands over only the text concerned, so that the time to render does not depend on the size of the file.
 fn excerpt<'a>(
     db: &'a dyn Db,
     file: File,
@@ -91,40 +95,66 @@ fn excerpt<'a>(
     range: TextRange,
     label: Option<&'a str>,
     related: Option<(TextRange, &'a str)>,
-) -> Snippet<'a, annotate_snippets::Annotation<'a>> {
+) -> Vec<Element<'a>> {
     let (text, lines) = (file.contents(db).shown(), line_index(db, file));
-    let all = related.map_or(range, |(other, _)| range.cover(other));
-    let [first, last] = [all.start(), all.end()].map(|offset| lines.line_col(offset).line);
-    let shown =
-        [first, last].into_iter().filter_map(|line| lines.line_range(line)).fold(all, TextRange::cover);
-    let span = |range: TextRange| (range - shown.start()).into();
-    Snippet::source(&text[shown])
-        .line_start(first as usize)
-        .path(path)
-        .annotation(AnnotationKind::Primary.span(span(range)).label(label))
-        .annotations(related.map(|(range, label)| AnnotationKind::Context.span(span(range)).label(label)))
+    let whole_lines = |range: TextRange| {
+        let numbers = [range.start(), range.end()].map(|offset| lines.line_col(offset).line);
+        numbers.into_iter().filter_map(|line| lines.line_range(line)).fold(range, TextRange::cover)
+    };
+    let snippet = |shown: TextRange, marks: &[(AnnotationKind, TextRange, Option<&'a str>)]| {
+        let marks = marks.iter().filter_map(|&(kind, range, label)| {
+            Some(kind.span((range.intersect(shown)? - shown.start()).into()).label(label))
+        });
+        Snippet::source(&text[shown])
+            .line_start(lines.line_col(shown.start()).line as usize)
+            .annotations(marks)
+    };
+
+    let related = related.map(|(range, label)| (AnnotationKind::Context, range, Some(label)));
+    let marks: Vec<_> = [(AnnotationKind::Primary, range, label)].into_iter().chain(related).collect();
+    let all = whole_lines(marks.iter().map(|mark| mark.1).fold(range, TextRange::cover));
+    if usize::from(all.len()) <= MOST_EXCERPT_BYTES {
+        return vec![snippet(all, &marks).path(path).into()];
+    }
+    let mut elements = Vec::new();
+    for &mark @ (_, range, _) in &marks {
+        let (at, line) = (usize::from(range.start()), whole_lines(TextRange::empty(range.start())));
+        let [start, end] = [at.saturating_sub(CONTEXT_BYTES), at + CONTEXT_BYTES].map(|offset| {
+            TextSize::new(text.floor_char_boundary(offset) as u32).clamp(line.start(), line.end())
+        });
+        let near = snippet(TextRange::new(start, end), &[mark]);
+        if start == line.start() {
+            elements.push(near.path(path).into());
+        } else {
+            // An excerpt that starts within its line would give the wrong column.
+            let LineCol { line, col } = lines.line_col(range.start());
+            elements.extend([
+                Origin::path(path).line(line as usize).char_column(col as usize).into(),
+                near.into(),
+            ]);
+        }
+    }
+    elements
 }
 
 /// `Kind: message`, the line that failed, and the calls that led there, at their positions in today's text.
 pub fn render_run_error(db: &dyn Db, program: Module, error: &RunError, colour: bool) -> String {
     let locate = |frame: &Frame| {
         let function = DbProgram { db, program }.find(&frame.function)?;
-        Some((function.module(db), function.site_range(db, frame.site)))
+        Some((function, function.site_range(db, frame.site)))
     };
     let kind = if error.kind.is_empty() { "error" } else { &error.kind };
     let mut out = format!("{kind}: {}\n", error.message);
-    if let Some((module, range)) = error.trace.first().and_then(locate) {
-        let file = module.file(db);
+    if let Some(frame) = error.trace.first()
+        && let Some((function, range)) = locate(frame)
+    {
+        let file = function.module(db).file(db);
         let path = shown_path(db, file);
-        // A late error was foreseen, and the warning knows what was probably meant.
-        let warnings = if kind == "NameError" { check(db, module, Severity::Warning) } else { Vec::new() };
-        let line_of = |range: TextRange| line_index(db, file).line_col(range.start()).line;
-        let foreseen = warnings
-            .into_iter()
-            .find(|(_, it)| line_of(it.range) == line_of(range) && it.message == error.message);
-        let hint = foreseen.and_then(|(_, warning)| warning.hint).map(|hint| Level::HELP.message(hint));
+        let hint =
+            (kind == "NameError").then(|| hint_for_name_error(db, function, frame.site, &error.message));
+        let hint = hint.flatten().map(|hint| Level::HELP.message(hint));
         let group = Group::with_level(Level::ERROR)
-            .element(excerpt(db, file, &path, range, None, None))
+            .elements(excerpt(db, file, &path, range, None, None))
             .elements(hint);
         push_line!(out, "{}", renderer(colour).render(&[group]));
     }
@@ -136,14 +166,15 @@ pub fn render_run_error(db: &dyn Db, program: Module, error: &RunError, colour: 
         if is_long && index == hidden.start {
             push_line!(out, "  ... {} more calls", hidden.len() + error.omitted_frames);
         }
-        if let Some((module, range)) = Some(frame).filter(|_| !hidden.contains(&index)).and_then(locate) {
-            let LineCol { line, col } = line_index(db, module.file(db)).line_col(range.start());
+        if let Some((function, range)) = Some(frame).filter(|_| !hidden.contains(&index)).and_then(locate) {
+            let file = function.module(db).file(db);
+            let LineCol { line, col } = line_index(db, file).line_col(range.start());
             let closure = if frame.routine == RoutineId::main() { "" } else { "a closure in " };
             push_line!(
                 out,
                 "  at {closure}{} ({}:{line}:{col})",
                 frame.function.key.plain_name(),
-                shown_path(db, module.file(db))
+                shown_path(db, file)
             );
         }
     }

@@ -92,6 +92,8 @@ pub struct Local {
     pub initialiser: Option<ExprId>,
     /// Declared directly in its routine's outermost block.
     pub is_top_level: bool,
+    /// Its `local` statement goes on to declare another variable.
+    pub is_followed: bool,
     pub is_read: bool,
     pub is_assigned: bool,
     /// Assigned where an enclosing expression may still need its earlier value.
@@ -365,6 +367,10 @@ pub fn site_of(expr: ExprId) -> Site {
     Site::new(index_of(expr) as usize)
 }
 
+pub(crate) fn expr_at(site: Site) -> ExprId {
+    id_at(site.index() as u32)
+}
+
 /// Where the parts of a body stand, counted from the start of its definition.
 #[derive(Debug, Default)]
 pub struct SourceMap {
@@ -378,6 +384,6 @@ pub struct SourceMap {
 
 impl SourceMap {
     pub(crate) fn site(&self, site: Site) -> Option<TextRange> {
-        self.exprs.get(id_at(site.index() as u32)).copied()
+        self.exprs.get(expr_at(site)).copied()
     }
 }

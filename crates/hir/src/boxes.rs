@@ -9,6 +9,7 @@ use hako_runtime::builtins;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::item_tree::{BoxItem, MemberKind};
+use crate::limits::MAX_MEMBERS;
 use crate::names::{DeclarationKind, find_path};
 use crate::{Db, Module, NameInModule, find_function, outline};
 
@@ -66,8 +67,8 @@ fn ancestry(db: &dyn Db, root: BoxName) -> Ancestry {
 }
 
 #[salsa::tracked]
-#[tracing::instrument(level = "debug", skip_all)]
 pub fn box_info<'db>(db: &'db dyn Db, key: NameInModule<'db>) -> BoxInfo {
+    crate::trace_query!("box_info", db, key);
     let Ancestry { lineage, ancestors_first, is_own_ancestor } =
         ancestry(db, (key.module(db), key.name(db).clone()));
     let with_items = |names: &[BoxName]| -> Vec<_> {
@@ -191,7 +192,9 @@ pub fn box_decl<'db>(db: &'db dyn Db, key: NameInModule<'db>) -> Arc<BoxDecl> {
         !info.decl.versions(name).is_empty()
             || (0..=2).any(|count| builtins::instance_method(name, count).is_some())
     };
-    let slots = undeclared.into_iter().filter(|name| !is_method(name));
+    // A field without a slot still works, only more slowly.
+    let room = MAX_MEMBERS.saturating_sub(decl.fields.len() + decl.properties.len());
+    let slots = undeclared.into_iter().filter(|name| !is_method(name)).take(room);
     decl.fields.extend(slots.map(|name| Field { name: name.clone(), is_weak: false, is_declared: false }));
     Arc::new(decl)
 }

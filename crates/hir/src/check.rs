@@ -1,12 +1,17 @@
 //! Gathers a module's diagnostics and gives them today's positions.
 
 mod declarations;
+mod doubt;
 mod suggest;
 
-use hako_mir::{Op, Symbols};
+use std::cell::OnceCell;
+
+use hako_mir::{Op, Symbols, Text};
 use hako_runtime::builtins;
 
+use self::doubt::{Doubt, has_broken_manifest};
 pub(crate) use self::suggest::closest;
+pub use self::suggest::hint_for_name_error;
 use crate::body::ReferenceId;
 use crate::diagnostic::counted;
 use crate::items::items;
@@ -17,17 +22,24 @@ use crate::{
     parse, resolution,
 };
 
+/// A suggestion costs a search, so only this many of a file's unknown names get one.
+const MOST_SUGGESTIONS: usize = 100;
+
 /// All that is at least as bad as `least`, in source order. The entry module also reports the manifests.
 pub fn check(db: &dyn Db, module: Module, least: Severity) -> Vec<(File, Diagnostic)> {
     let file = module.file(db);
-    let mut checker = Checker { db, module, least, found: Vec::new() };
+    let mut checker = Checker { db, module, least, found: Vec::new(), doubt: OnceCell::new(), searches: 0 };
     checker.found.extend(Diagnostic::unreadable(file.contents(db)));
     checker.found.extend(parse(db, file).errors().iter().map(Diagnostic::from));
-    checker.found.extend_from_slice(&items(db, file).diagnostics);
+    let items = items(db, file);
+    checker.found.extend_from_slice(&items.diagnostics);
     checker.usings();
     checker.boxes();
-    for &function in functions(db, module) {
-        checker.function(function);
+    for (index, &function) in functions(db, module).iter().enumerate() {
+        // What the parser made of broken code is a guess, and so would any complaint about it be.
+        if items.is_broken.get(index) != Some(&true) {
+            checker.function(function);
+        }
     }
 
     let mut found = checker.found;
@@ -44,22 +56,35 @@ struct Checker<'db> {
     module: Module,
     least: Severity,
     found: Vec<Diagnostic>,
+    doubt: OnceCell<Doubt<'db>>,
+    /// For suggestions, so far.
+    searches: usize,
 }
 
 impl<'db> Checker<'db> {
+    fn is_excused(&self, first: &Text, name: &Text) -> bool {
+        self.doubt.get_or_init(|| Doubt::new(self.db, self.module)).excuses(first, name)
+    }
+
+    fn may_search(&mut self) -> bool {
+        self.searches += 1;
+        self.searches <= MOST_SUGGESTIONS
+    }
+
     fn usings(&mut self) {
         let db = self.db;
         let mut aliases = rustc_hash::FxHashMap::default();
         for (using, import) in parse(db, self.module.file(db)).usings().iter().zip(imports(db, self.module)) {
             let (target, range) = (&using.target, using.target_range);
             match (import.module, &using.alias) {
+                (None, _) if has_broken_manifest(db, self.module) => {}
                 (None, _) if is_path(target) => self.found.push(
                     Diagnostic::error(range, format!("cannot find the file `{target}`"))
                         .hint("a path is tried from this file's directory, its ancestors, and the manifests' directories and `paths`"),
                 ),
                 (None, _) if self.least <= Severity::Warning => {
-                    let hint = suggest::did_you_mean(target, manifests(db, self.module.entry(db)).names());
-                    let hint = hint.unwrap_or_else(|| "name its file under `[modules]` in `hako.toml`".to_owned());
+                    let hint = self.may_search().then(|| suggest::did_you_mean(target, manifests(db, self.module.entry(db)).names()));
+                    let hint = hint.flatten().unwrap_or_else(|| "name its file under `[modules]` in `hako.toml`".to_owned());
                     self.found.push(Diagnostic::new(Severity::Warning, range, format!("cannot find the module `{target}`")).hint(hint));
                 }
                 (Some(module), Some((alias, range))) => {
@@ -102,7 +127,7 @@ impl<'db> Checker<'db> {
 
     /// Which methods a box has is left out of the resolution, so that adding one lowers no caller again.
     fn unanswered_call(
-        &self,
+        &mut self,
         function: Function<'db>,
         symbols: &Symbols,
         reference: ReferenceId,
@@ -138,7 +163,7 @@ impl<'db> Checker<'db> {
                         let methods = decl.methods.iter().map(|method| method.key.name.as_str());
                         (
                             format!("`{}` has no method `{name}`", decl.name),
-                            suggest::did_you_mean(name, methods),
+                            self.may_search().then(|| suggest::did_you_mean(name, methods)).flatten(),
                         )
                     }
                 }
@@ -163,6 +188,13 @@ impl<'db> Checker<'db> {
             return;
         }
         let db = self.db;
+        if let Anchor::Name(reference, index) = problem.anchor
+            && let body = function.body(db)
+            && let path = &body.references[reference].path
+            && self.is_excused(&body.texts[path[0]], &body.texts[path[index]])
+        {
+            return;
+        }
         let map = function.source_map(db);
         let range = match problem.anchor {
             Anchor::Name(reference, index) => map.references[reference][index],
@@ -170,6 +202,8 @@ impl<'db> Checker<'db> {
         };
         let hint = match (&problem.hint, problem.anchor) {
             (Hint::Text(text), _) => Some(text.clone()),
+            (Hint::None, _) => None,
+            _ if !self.may_search() => None,
             (Hint::UnknownName, Anchor::Name(reference, index)) => {
                 suggest::for_unknown_name(db, function, reference, index)
             }

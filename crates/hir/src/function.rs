@@ -21,8 +21,8 @@ pub struct Function<'db> {
 
 /// In source order, the top-level code last.
 #[salsa::tracked]
-#[tracing::instrument(level = "debug", skip_all)]
 pub fn functions(db: &dyn Db, module: Module) -> Vec<Function<'_>> {
+    crate::trace_query!("functions", db, module);
     let definitions = items(db, module.file(db)).definitions.iter();
     definitions.map(|&it| Function::new(db, module, it, it.key(db).kind == FunctionKind::TopLevel)).collect()
 }
@@ -79,22 +79,22 @@ impl<'db> Function<'db> {
 
 /// Shared by every program that the file is part of.
 #[salsa::tracked]
-#[tracing::instrument(level = "debug", skip_all)]
 fn body<'db>(db: &'db dyn Db, definition: Definition<'db>) -> Body {
+    crate::trace_query!("body", db, definition);
     lower(definition.key(db), definition.green(db), &|_| true, None)
 }
 
 /// Not shared: whether `x = 1` declares `x` depends on the rest of the program.
 #[salsa::tracked]
-#[tracing::instrument(level = "debug", skip_all)]
 fn top_level_body<'db>(db: &'db dyn Db, function: Function<'db>) -> Body {
+    crate::trace_query!("top_level_body", db, function);
     function.lower(db, None)
 }
 
 /// Few functions ever need positions, so they are lowered again for them rather than all keeping a map.
 #[salsa::tracked(no_eq)]
-#[tracing::instrument(level = "debug", skip_all)]
 fn source_map<'db>(db: &'db dyn Db, function: Function<'db>) -> SourceMap {
+    crate::trace_query!("source_map", db, function);
     let mut source_map = SourceMap::default();
     function.lower(db, Some(&mut source_map));
     source_map

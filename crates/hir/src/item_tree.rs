@@ -6,6 +6,8 @@ use hako_mir::{FunctionKey, PropertyKind, Text};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::damage::Damage;
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Outline {
     pub(crate) usings: Vec<Using>,
@@ -15,6 +17,7 @@ pub struct Outline {
     pub(crate) has_statements: bool,
     /// Statements or `global` lines.
     pub(crate) has_top_level_code: bool,
+    pub(crate) damage: Damage,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

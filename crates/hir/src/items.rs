@@ -6,14 +6,16 @@ use hako_mir::{FunctionKey, FunctionKind, PropertyKind, Text};
 use hako_syntax::{GreenNode, LineIndex, Node, Parse, TextRange, TextSize, Token, ast};
 use rustc_hash::FxHashMap;
 
+use crate::damage;
 use crate::item_tree::{
     BoxItem, Item, ItemKind, MemberItem, MemberKind, MethodItem, TypePath, Using, VariantItem,
 };
+use crate::limits::MAX_PAYLOADS;
 use crate::{Db, Diagnostic, File, Outline};
 
 #[salsa::tracked]
-#[tracing::instrument(level = "debug", skip_all)]
 pub fn parse(db: &dyn Db, file: File) -> Parse {
+    crate::trace_query!("parse", db, file);
     hako_syntax::parse(file.contents(db).source())
 }
 
@@ -51,6 +53,8 @@ pub(crate) struct Items<'db> {
     /// In source order, the top-level code last.
     pub(crate) definitions: Vec<Definition<'db>>,
     pub(crate) by_key: FxHashMap<FunctionKey, usize>,
+    /// Whether each definition holds a syntax error. Empty if the file has none.
+    pub(crate) is_broken: Vec<bool>,
     /// One for each item of the outline.
     pub(crate) ranges: Vec<ItemRanges>,
     pub(crate) diagnostics: Vec<Diagnostic>,
@@ -64,8 +68,8 @@ pub(crate) struct ItemRanges {
 }
 
 #[salsa::tracked]
-#[tracing::instrument(level = "debug", skip_all)]
 pub(crate) fn items(db: &dyn Db, file: File) -> Items<'_> {
+    crate::trace_query!("items", db, file);
     let parse = parse(db, file);
     let usings = parse.usings().iter();
     let usings = usings.map(|using| Using {
@@ -77,22 +81,31 @@ pub(crate) fn items(db: &dyn Db, file: File) -> Items<'_> {
         outline: Outline { usings: usings.collect(), ..Outline::default() },
         definitions: Vec::new(),
         name_ranges: Vec::new(),
+        extents: Vec::new(),
         by_key: FxHashMap::default(),
+        repeats: FxHashMap::default(),
         ranges: Vec::new(),
         diagnostics: Vec::new(),
     };
     collector.file(parse.file());
-    let Collector { outline, definitions, by_key, ranges, diagnostics, .. } = collector;
-    Items { outline: Arc::new(outline), definitions, by_key, ranges, diagnostics }
+    let Collector { mut outline, definitions, mut extents, by_key, ranges, diagnostics, .. } = collector;
+    // The top-level code's node is the whole file.
+    extents.pop_if(|_| outline.has_top_level_code);
+    let (damage, is_broken) = damage::assess(file.contents(db), parse, &extents);
+    outline.damage = damage;
+    Items { outline: Arc::new(outline), definitions, by_key, is_broken, ranges, diagnostics }
 }
 
 struct Collector<'db> {
     db: &'db dyn Db,
     outline: Outline,
     definitions: Vec<Definition<'db>>,
-    /// One for each definition.
+    /// One of each for each definition.
     name_ranges: Vec<TextRange>,
+    extents: Vec<TextRange>,
     by_key: FxHashMap<FunctionKey, usize>,
+    /// How often a key has been met again.
+    repeats: FxHashMap<FunctionKey, u32>,
     ranges: Vec<ItemRanges>,
     diagnostics: Vec<Diagnostic>,
 }
@@ -151,8 +164,10 @@ impl Collector<'_> {
 
     /// Makes a definition, numbering its key if that is taken.
     fn define(&mut self, mut key: FunctionKey, node: Node<'_>, name_range: TextRange) -> FunctionKey {
-        while self.by_key.contains_key(&key) {
-            key.duplicate += 1;
+        if self.by_key.contains_key(&key) {
+            let repeats = self.repeats.entry(key.clone()).or_default();
+            *repeats += 1;
+            key.duplicate = *repeats;
         }
         self.by_key.insert(key.clone(), self.definitions.len());
         let offset = node.range().start();
@@ -164,6 +179,7 @@ impl Collector<'_> {
             name_range - offset,
         ));
         self.name_ranges.push(name_range);
+        self.extents.push(node.range());
         key
     }
 
@@ -214,16 +230,30 @@ impl Collector<'_> {
         }
     }
 
+    /// Reports a name that has been `seen` before.
+    fn is_first<'t>(&mut self, seen: &mut FxHashMap<&'t str, TextRange>, name: Token<'t>) -> bool {
+        let first = *seen.entry(name.text()).or_insert(name.range());
+        if first != name.range() {
+            self.diagnostics.push(Diagnostic::declared_twice(name.text(), name.range(), first));
+        }
+        first == name.range()
+    }
+
     fn enum_decl(&mut self, decl: ast::EnumDecl<'_>) {
         let mut variants = Vec::new();
         let mut seen = FxHashMap::default();
         for variant in decl.variants() {
             let Some(name) = variant.name() else { continue };
-            if let Some(first) = seen.insert(name.text(), name.range()) {
-                self.diagnostics.push(Diagnostic::declared_twice(name.text(), name.range(), first));
+            if !self.is_first(&mut seen, name) {
                 continue;
             }
-            let fields = variant.fields().map(|field| field.text().into()).collect();
+            if variant.arity() > MAX_PAYLOADS {
+                let message = format!("`{}` has more than {MAX_PAYLOADS} payloads", name.text());
+                self.diagnostics.push(Diagnostic::error(name.range(), message).hint("keep them in an array"));
+            }
+            let mut seen_fields = FxHashMap::default();
+            let fields = variant.fields().inspect(|&field| _ = self.is_first(&mut seen_fields, field));
+            let fields = fields.map(|field| field.text().into()).collect();
             variants.push(VariantItem { name: name.text().into(), payloads: variant.arity() as u32, fields });
         }
         self.declare(decl.name(), ItemKind::Enum(variants.into()));

@@ -9,19 +9,22 @@
 pub mod body;
 mod boxes;
 mod check;
+mod damage;
 mod diagnostic;
 mod function;
 mod input;
 mod item_tree;
 mod items;
+mod limits;
 mod modules;
 mod names;
 mod resolve;
 mod startup;
 mod test_discovery;
+mod trace;
 
 pub use boxes::{BoxInfo, box_decl, box_info};
-pub use check::check;
+pub use check::{check, hint_for_name_error};
 pub use diagnostic::{Diagnostic, Severity};
 pub use function::{Function, find_function, functions};
 pub use input::{Contents, Db, File, FileSystem, Module, PathKind, Probe, Sources};
@@ -32,3 +35,4 @@ pub use names::NameInModule;
 pub use resolve::{Resolution, Target, resolution};
 pub use startup::{entry_point, startup_steps};
 pub use test_discovery::test_entries;
+pub use trace::Traced;

@@ -18,8 +18,8 @@ pub struct Import {
 
 /// One for each `using` of the file.
 #[salsa::tracked]
-#[tracing::instrument(level = "debug", skip_all)]
 pub fn imports(db: &dyn Db, module: Module) -> Vec<Import> {
+    crate::trace_query!("imports", db, module);
     let usings = outline(db, module.file(db)).usings.iter();
     let import = |using: &crate::item_tree::Using| Import {
         module: search::find(db, module, &using.target).map(|file| module.sibling(db, file)),

@@ -79,8 +79,8 @@ pub(crate) enum Hint {
 }
 
 #[salsa::tracked]
-#[tracing::instrument(level = "debug", skip_all)]
 pub fn resolution<'db>(db: &'db dyn Db, function: Function<'db>) -> Resolution {
+    crate::trace_query!("resolution", db, function);
     let body = function.body(db);
     let mut resolver = Resolver {
         db,

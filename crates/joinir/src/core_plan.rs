@@ -144,7 +144,7 @@ pub struct LoopPlan {
     /// Tested before each round.
     pub test: Option<Condition>,
     pub body: Seq,
-    /// Runs after the body and after `continue`.
+    /// Runs after the body and after `continue`. It neither fails nor branches.
     pub step: Vec<Step>,
 }
 

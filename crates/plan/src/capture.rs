@@ -28,8 +28,8 @@ pub enum Rejection {
 }
 
 #[salsa::tracked]
-#[tracing::instrument(level = "debug", skip_all)]
 pub fn captured_env<'db>(db: &'db dyn Db, function: Function<'db>) -> PerLoop<CapturedEnv> {
+    hako_hir::trace_query!("captured_env", db, function);
     let body = function.body(db);
     let envs = loop_scope(db, function).iter().map(|(id, shape)| {
         let capture = |&local| Some(CapturedVar { local, value: capture_verdict(body, id, local).ok()? });
@@ -53,9 +53,9 @@ pub fn capture_verdict(body: &Body, id: LoopId, local: LocalId) -> Result<Litera
 impl Rejection {
     pub fn reason(self) -> &'static str {
         match self {
-            Rejection::NotAtTopLevel => "not declared at the function's top level",
+            Rejection::NotAtTopLevel => "it is not declared at the function's top level",
             Rejection::NotALiteral => "its initialiser is not a literal",
-            Rejection::Assigned => "assigned somewhere in the function",
+            Rejection::Assigned => "it is assigned",
         }
     }
 }

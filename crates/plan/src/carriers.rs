@@ -32,8 +32,8 @@ pub struct CarrierVar {
 }
 
 #[salsa::tracked]
-#[tracing::instrument(level = "debug", skip_all)]
 pub fn carrier_info<'db>(db: &'db dyn Db, function: Function<'db>) -> Carriers {
+    hako_hir::trace_query!("carrier_info", db, function);
     let (body, captured) = (function.body(db), captured_env(db, function));
     let mut promoted_names = Vec::new();
     let loops = loop_scope(db, function).iter().map(|(id, shape)| {

@@ -30,8 +30,8 @@ pub(crate) struct FlagTest {
 }
 
 #[salsa::tracked]
-#[tracing::instrument(level = "debug", skip_all)]
 pub fn condition_env<'db>(db: &'db dyn Db, function: Function<'db>) -> ConditionEnv {
+    hako_hir::trace_query!("condition_env", db, function);
     let captured = captured_env(db, function);
     let mut tests = Vec::new();
     let loops = carrier_info(db, function).loops.iter().map(|(id, info)| {
@@ -67,8 +67,8 @@ pub struct UpdateEnv {
 }
 
 #[salsa::tracked]
-#[tracing::instrument(level = "debug", skip_all)]
 pub fn update_env<'db>(db: &'db dyn Db, function: Function<'db>) -> UpdateEnv {
+    hako_hir::trace_query!("update_env", db, function);
     let loops = &carrier_info(db, function).loops;
     let promotions = loops.values().flat_map(|info| info.promotions());
     let mut env = UpdateEnv {

@@ -36,8 +36,8 @@ pub struct JoinPlan {
 }
 
 #[salsa::tracked]
-#[tracing::instrument(level = "debug", skip_all)]
 pub fn join_plan<'db>(db: &'db dyn Db, function: Function<'db>) -> JoinPlan {
+    hako_hir::trace_query!("join_plan", db, function);
     let body = function.body(db);
     let (carriers, conditions, updates) =
         (carrier_info(db, function), condition_env(db, function), update_env(db, function));

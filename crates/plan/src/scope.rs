@@ -33,8 +33,8 @@ pub struct Exits {
 }
 
 #[salsa::tracked]
-#[tracing::instrument(level = "debug", skip_all)]
 pub fn loop_scope<'db>(db: &'db dyn Db, function: Function<'db>) -> PerLoop<LoopScopeShape> {
+    hako_hir::trace_query!("loop_scope", db, function);
     let body = function.body(db);
     body.loops.iter().map(|(id, node)| shape_of(body, id, node)).collect()
 }

@@ -19,14 +19,16 @@ pub(super) fn compile(db: &Database, args: &CompileArgs) -> CommandResult {
         db,
         hako_driver::compile(db, &programs, Goal { least: Severity::Warning, lower: true }),
     )?;
-    if let Some(path) = &args.output {
+    let standard_output = Path::new("-");
+    let target = args.output.as_deref().or(args.emit.map(|_| standard_output));
+    if let Some(path) = target {
         let format = match args.emit {
-            MirFormat::Mir => Format::Text,
-            MirFormat::MirJson => Format::Json,
+            None | Some(MirFormat::Mir) => Format::Text,
+            Some(MirFormat::MirJson) => Format::Json,
         };
         output::write_text(db, path, &emit_mir(db, &compiled.modules, format))?;
     }
-    if args.output.as_deref() != Some(Path::new("-")) {
+    if target != Some(standard_output) {
         let (functions, files) =
             (counted(compiled.functions, "function"), counted(compiled.file_count(db), "file"));
         output::print(&format!(

@@ -1,14 +1,15 @@
 //! The facts about a function's loops, with names in place of ids.
 
-use hako_hir::Function;
-use hako_hir::body::{Body, LocalId};
+use hako_hir::body::{Body, Expr, LocalId, site_of};
+use hako_hir::{Function, line_index};
 use hako_joinir::VarId;
 use hako_joinir::print::carrier_init;
 use hako_mir::print::{comma_list, literal};
-use hako_mir::{IdVec, LoopId};
+use hako_mir::{IdVec, LoopId, NameForm};
 use hako_plan::{Addend, Exits, PerLoop, PromotionKind, Update, capture_verdict};
 use serde_json::{Value as Json, json};
 
+use super::joined;
 use crate::Db;
 
 struct Names<'db> {
@@ -42,7 +43,7 @@ impl<'db> Names<'db> {
             Update::Step(step) => format!("Step({step:+})"),
             Update::Accumulation(added) => format!("Accumulation({})", addend(added)),
             Update::NumberAccumulation { base, digit } => {
-                format!("NumberAccumulation(base {base}, digit {})", addend(digit))
+                format!("NumberAccumulation(base {base}, plus {})", addend(digit))
             }
             Update::StringAppend(added) => format!("StringAppend({})", addend(added)),
             Update::Other => "Other".to_owned(),
@@ -50,16 +51,28 @@ impl<'db> Names<'db> {
     }
 }
 
-fn loops<T>(facts: &PerLoop<T>, describe: impl Fn(LoopId, &T) -> Json) -> Json {
-    json!({"loops": facts.iter().map(|(id, fact)| describe(id, fact)).collect::<Json>()})
+/// Each loop's id and line, followed by the fields that `describe` gives.
+fn loops<'db, T>(
+    db: &'db dyn Db,
+    function: Function<'db>,
+    facts: &PerLoop<T>,
+    describe: impl Fn(LoopId, &T) -> Json,
+) -> Json {
+    let lines = line_index(db, function.module(db).file(db));
+    let mut objects = IdVec::filled(Json::Null, facts.len());
+    for (expr_id, expr) in function.body(db).exprs.iter() {
+        let &Expr::Loop(id) = expr else { continue };
+        let line = lines.line_col(function.site_range(db, site_of(expr_id)).start()).line;
+        objects[id] = joined(json!({"id": id.to_string(), "line": line}), describe(id, &facts[id]));
+    }
+    json!({"loops": objects.into_vec()})
 }
 
 pub(super) fn loop_scope<'db>(db: &'db dyn Db, function: Function<'db>) -> Json {
     let names = Names::new(db, function);
-    loops(hako_plan::loop_scope(db, function), |id, shape| {
+    loops(db, function, hako_plan::loop_scope(db, function), |_, shape| {
         let Exits { breaks, continues, returns } = shape.exits;
         json!({
-            "id": id.to_string(),
             "carriers": names.locals(&shape.carriers),
             "pinned": names.locals(&shape.pinned),
             "invariants": names.locals(&shape.invariants),
@@ -71,22 +84,23 @@ pub(super) fn loop_scope<'db>(db: &'db dyn Db, function: Function<'db>) -> Json 
 
 pub(super) fn captured_env<'db>(db: &'db dyn Db, function: Function<'db>) -> Json {
     let (body, shapes) = (function.body(db), hako_plan::loop_scope(db, function));
-    loops(hako_plan::captured_env(db, function), |id, env| {
+    loops(db, function, hako_plan::captured_env(db, function), |id, env| {
         let captured = env
             .vars
             .iter()
             .map(|var| json!({"name": body.local_name(var.local), "value": literal(var.value, &body.texts)}));
-        let rejected = shapes[id].carriers.iter().chain(&shapes[id].invariants).filter_map(|&local| {
+        let outer = shapes[id].carriers.iter().chain(&shapes[id].invariants);
+        let rejected = outer.filter(|&&local| body.locals[local].name.form == NameForm::Written).filter_map(|&local| {
             Some(json!({"name": body.local_name(local), "reason": capture_verdict(body, id, local).err()?.reason()}))
         });
-        json!({"id": id.to_string(), "captured": captured.collect::<Json>(), "rejected": rejected.collect::<Json>()})
+        json!({"captured": captured.collect::<Json>(), "rejected": rejected.collect::<Json>()})
     })
 }
 
 pub(super) fn carrier_info<'db>(db: &'db dyn Db, function: Function<'db>) -> Json {
     let names = Names::new(db, function);
     let body = names.body;
-    loops(&hako_plan::carrier_info(db, function).loops, |id, info| {
+    loops(db, function, &hako_plan::carrier_info(db, function).loops, |_, info| {
         let carriers = info.carriers.iter().map(|var| {
             json!({
                 "name": names.variables[var.carrier.variable],
@@ -103,13 +117,13 @@ pub(super) fn carrier_info<'db>(db: &'db dyn Db, function: Function<'db>) -> Jso
                 "value": names.variables[value],
             })
         });
-        json!({"id": id.to_string(), "carriers": carriers.collect::<Json>(), "promoted_body_locals": promoted.collect::<Json>()})
+        json!({"carriers": carriers.collect::<Json>(), "promoted_body_locals": promoted.collect::<Json>()})
     })
 }
 
 pub(super) fn condition_env<'db>(db: &'db dyn Db, function: Function<'db>) -> Json {
     let (names, carriers) = (Names::new(db, function), hako_plan::carrier_info(db, function));
-    loops(&hako_plan::condition_env(db, function).loops, |id, env| {
+    loops(db, function, &hako_plan::condition_env(db, function).loops, |id, env| {
         let captured = env
             .captured
             .iter()
@@ -129,7 +143,7 @@ pub(super) fn condition_env<'db>(db: &'db dyn Db, function: Function<'db>) -> Js
             })
             },
         );
-        json!({"id": id.to_string(), "captured": captured.collect::<Json>(), "tests": tests.collect::<Json>()})
+        json!({"captured": captured.collect::<Json>(), "tests": tests.collect::<Json>()})
     })
 }
 
@@ -140,22 +154,21 @@ pub(super) fn update_env<'db>(db: &'db dyn Db, function: Function<'db>) -> Json 
         hako_plan::update_env(db, function),
     );
     let name = |variable: VarId| names.variables[variable].clone();
-    loops(&env.loops, |id, updates| {
+    loops(db, function, &env.loops, |id, updates| {
         let promoted = carriers.loops[id].promoted_body_locals.iter();
         let promoted = promoted
             .map(|it| json!({"name": names.body.local_name(it.local), "reads": name(env.resolve(it.local))}));
         let updates = updates
             .iter()
             .map(|&(carrier, update)| json!({"name": name(carrier), "update": names.update(update, name)}));
-        json!({"id": id.to_string(), "promoted": promoted.collect::<Json>(), "updates": updates.collect::<Json>()})
+        json!({"promoted": promoted.collect::<Json>(), "updates": updates.collect::<Json>()})
     })
 }
 
 pub(super) fn domain_plan<'db>(db: &'db dyn Db, function: Function<'db>) -> Json {
     let names = Names::new(db, function);
-    loops(&hako_plan::join_plan(db, function).domain, |id, plan| {
+    loops(db, function, &hako_plan::join_plan(db, function).domain, |_, plan| {
         json!({
-            "id": id.to_string(),
             "pattern": format!("{:?}", plan.pattern),
             "number": plan.pattern.number(),
             "counter": plan.counter.map(|variable| &names.variables[variable]),

@@ -73,7 +73,7 @@ pub(super) fn text(function: &Function) -> String {
         let place = if routine == RoutineId::main() { String::new() } else { format!(" in {routine}") };
         push_line!(out, "{}{place}: {}", name(form), comma_list(parts.chain(jumps)));
     }
-    out
+    if out.is_empty() { "no loops or ifs\n".to_owned() } else { out }
 }
 
 /// The control-flow graph, each block labelled with the parts that it plays.

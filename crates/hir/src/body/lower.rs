@@ -247,6 +247,7 @@ impl Lowerer<'_> {
             kind,
             initialiser: None,
             is_top_level: self.context.block_depth == 1,
+            is_followed: false,
             is_read: false,
             is_assigned: false,
             is_assigned_in_expression: false,

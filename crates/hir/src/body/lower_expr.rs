@@ -2,10 +2,12 @@
 
 use hako_mir::{BinaryOp, Literal, Span, UnaryOp};
 use hako_syntax::{TextRange, Token, ast};
+use rustc_hash::FxHashSet;
 
 use super::lower::Lowerer;
-use super::lower_stmt::Tail;
+use super::lower_stmt::{Tail, keyword};
 use super::{Expr, ExprId, LocalKind, LogicalOp, Match, MatchArm, Pattern, ReferenceId, Usage};
+use crate::limits::MAX_CAPTURES;
 
 /// For every operator but the three that short-circuit.
 pub(super) fn binary_op(op: ast::BinaryOp) -> BinaryOp {
@@ -112,11 +114,28 @@ impl Lowerer<'_> {
             ast::Expr::Record(record) => self.record(record),
             ast::Expr::Array(array) => Expr::Array(self.args(array.elements().into())),
             ast::Expr::Map(map) => self.map(map),
-            ast::Expr::Closure(closure) => Expr::Closure(
-                self.routine(false, closure.params(), |this| this.block(closure.body(), Tail::Return)),
-            ),
+            ast::Expr::Closure(closure) => self.closure(closure),
         };
         self.alloc(lowered, range)
+    }
+
+    fn closure(&mut self, closure: ast::ClosureExpr<'_>) -> Expr {
+        let routine = self.routine(false, closure.params(), |this| this.block(closure.body(), Tail::Return));
+        let extent = &self.body.routines[routine].extent;
+        if extent.locals.start as usize > MAX_CAPTURES {
+            let used = self.body.exprs_in(extent).filter_map(|(_, expr)| match *expr {
+                Expr::Local(local) | Expr::Assign { local, .. } => Some(local),
+                _ => None,
+            });
+            if used.filter(|&local| extent.is_outer(local)).collect::<FxHashSet<_>>().len() > MAX_CAPTURES {
+                self.error(
+                    keyword(closure.range(), "fn"),
+                    &format!("this closure captures more than {MAX_CAPTURES} variables"),
+                    "keep them in an array or a map",
+                );
+            }
+        }
+        Expr::Closure(routine)
     }
 
     /// For an expression that can hold statements.
@@ -321,8 +340,7 @@ impl Lowerer<'_> {
         let takes_all = |arm: &MatchArm| arm.pattern == Pattern::Wildcard && arm.guard.is_none();
         arms.sort_by_key(takes_all);
         let is_open = !arms.last().is_some_and(takes_all);
-        let keyword = node.node().children().next().map_or(node.range(), |keyword| keyword.range());
-        let id = self.alloc(Expr::Match(Box::new(Match { subject, arms })), keyword);
+        let id = self.alloc(Expr::Match(Box::new(Match { subject, arms })), keyword(node.range(), "match"));
         if is_open {
             self.body.open_matches.push(id);
         }

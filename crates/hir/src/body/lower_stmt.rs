@@ -16,8 +16,8 @@ pub(super) enum Tail {
     Return,
 }
 
-/// A keyword at the start of a statement.
-fn keyword(range: TextRange, word: &str) -> TextRange {
+/// A keyword at the start of a statement or expression.
+pub(super) fn keyword(range: TextRange, word: &str) -> TextRange {
     TextRange::at(range.start(), TextSize::of(word).min(range.len()))
 }
 
@@ -35,7 +35,7 @@ impl Lowerer<'_> {
                     ast::Item::Stmt(stmt) => {
                         this.warn_if_unreachable(stmt, warned);
                         match this.implicit_declaration(stmt) {
-                            Some((name, value)) => this.local(name, value, LocalKind::Declared),
+                            Some((name, value)) => _ = this.local(name, value),
                             None => this.statement(stmt),
                         }
                     }
@@ -116,9 +116,12 @@ impl Lowerer<'_> {
         let range = stmt.range();
         let lowered = match stmt {
             ast::Stmt::Local(stmt) => {
-                return stmt
-                    .bindings()
-                    .for_each(|(name, value)| self.local(name, value, LocalKind::Declared));
+                let mut bindings = stmt.bindings().peekable();
+                while let Some((name, value)) = bindings.next() {
+                    let local = self.local(name, value);
+                    self.body.locals[local].is_followed = bindings.peek().is_some();
+                }
+                return;
             }
             ast::Stmt::Expr(expr) => self.expr(Some(expr)),
             ast::Stmt::Block(block) => self.block(Some(block), Tail::Discard),
@@ -144,14 +147,15 @@ impl Lowerer<'_> {
         self.pending.push(lowered);
     }
 
-    fn local(&mut self, name: Token<'_>, value: Option<ast::Expr<'_>>, kind: LocalKind) {
+    fn local(&mut self, name: Token<'_>, value: Option<ast::Expr<'_>>) -> LocalId {
         let value = match value {
             Some(_) => self.expr(value),
             None => self.alloc(Expr::Literal(Literal::Null), name.range()),
         };
-        let local = self.declare(name, kind);
+        let local = self.declare(name, LocalKind::Declared);
         let declaration = self.initialise(local, value, name.range());
         self.pending.push(declaration);
+        local
     }
 
     fn nowait(&mut self, stmt: ast::NowaitStmt<'_>) -> ExprId {

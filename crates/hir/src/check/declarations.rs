@@ -9,6 +9,7 @@ use crate::boxes::parents;
 use crate::diagnostic::counted;
 use crate::item_tree::{BoxItem, ItemKind, TypePath};
 use crate::items::{Items, items};
+use crate::limits::MAX_MEMBERS;
 use crate::names::{DeclarationKind, find_path};
 use crate::{BoxInfo, Diagnostic, NameInModule, Severity, box_info, outline};
 
@@ -17,15 +18,19 @@ impl<'db> Checker<'db> {
         let items = items(self.db, self.module.file(self.db));
         for (item, ranges) in items.outline.items.iter().zip(&items.ranges) {
             let (name, ItemKind::Box(declared)) = (&item.name, &item.kind) else { continue };
-            let errors_before = self.found.len();
+            let mut is_whole = true;
             for (path, &range) in declared.parents.iter().zip(&ranges.parents) {
-                self.parent(path, range);
+                is_whole &= self.parent(path, range);
             }
             if !declared.parents.is_empty() && self.info(name).is_own_ancestor {
                 self.found.push(Diagnostic::error(ranges.name, format!("`{name}` is its own ancestor")));
+                is_whole = false;
+            }
+            if !declared.parents.is_empty() || declared.members.len() > MAX_MEMBERS {
+                self.size(name, ranges.name);
             }
             // Without all its parents, what the box inherits is unknown.
-            if self.found.len() == errors_before {
+            if is_whole {
                 self.overrides(items, name, declared);
                 for (path, &range) in declared.interfaces.iter().zip(&ranges.interfaces) {
                     self.interface(name, path, range);
@@ -38,10 +43,22 @@ impl<'db> Checker<'db> {
         box_info(self.db, NameInModule::new(self.db, self.module, name))
     }
 
-    fn parent(&mut self, path: &TypePath, range: TextRange) {
+    fn size(&mut self, name: &Text, range: TextRange) {
+        let decl = &self.info(name).decl;
+        if decl.fields.len() + decl.properties.len() > MAX_MEMBERS {
+            let message = format!("`{name}` has more than {MAX_MEMBERS} fields and properties");
+            self.found.push(Diagnostic::error(range, message).hint("keep them in an array or a map"));
+        }
+    }
+
+    /// Gives whether it is a box.
+    fn parent(&mut self, path: &TypePath, range: TextRange) -> bool {
         let name = path.join(".");
-        self.found.push(match find_path(self.db, self.module, path) {
-            Some(found) if found.kind == DeclarationKind::Box => return,
+        let error = match find_path(self.db, self.module, path) {
+            Some(found) if found.kind == DeclarationKind::Box => return true,
+            _ if path.first().zip(path.last()).is_none_or(|(first, last)| self.is_excused(first, last)) => {
+                return false;
+            }
             Some(found) => {
                 let error = Diagnostic::error(
                     range,
@@ -58,20 +75,22 @@ impl<'db> Checker<'db> {
                     .hint("keep one in a field instead")
             }
             None => {
-                let hint = suggest::did_you_mean(&name, suggest::declared_names(self.db, self.module));
+                let names = self.may_search().then(|| suggest::declared_names(self.db, self.module));
+                let hint = names.and_then(|names| suggest::did_you_mean(&name, names));
                 Diagnostic { hint, ..Diagnostic::error(range, format!("there is no box `{name}`")) }
             }
-        });
+        };
+        self.found.push(error);
+        false
     }
 
     fn overrides(&mut self, items: &Items<'db>, owner: &Text, declared: &BoxItem) {
         let db = self.db;
         for method in declared.methods.iter().filter(|method| method.is_override) {
             let parents = parents(db, &(self.module, owner.clone()));
-            let inherited = parents
-                .iter()
-                .flat_map(|(module, name)| &box_info(db, NameInModule::new(db, *module, name)).decl.methods);
-            let same_name = inherited.clone().filter(|other| other.key.name == method.name);
+            let decls =
+                parents.iter().map(|(module, name)| &box_info(db, NameInModule::new(db, *module, name)).decl);
+            let same_name = decls.clone().flat_map(|decl| decl.versions(&method.name));
             if same_name.clone().any(|other| other.key.arity == method.arity) {
                 continue;
             }
@@ -81,7 +100,10 @@ impl<'db> Checker<'db> {
                     method.name,
                     counted(other.key.arity, "parameter")
                 )),
-                None => suggest::did_you_mean(&method.name, inherited.map(|other| other.key.name.as_str())),
+                None => suggest::did_you_mean(
+                    &method.name,
+                    decls.flat_map(|decl| &decl.methods).map(|it| it.key.name.as_str()),
+                ),
             };
             let key = FunctionKey::new(
                 FunctionKind::Method,
@@ -109,9 +131,10 @@ impl<'db> Checker<'db> {
             return;
         };
         let decl = &self.info(name).decl;
-        for (method, arity) in
-            methods.iter().filter(|(method, arity)| decl.method(method, *arity as usize).is_none())
-        {
+        for (method, arity) in methods {
+            if decl.method(method, *arity as usize).is_some() || self.is_excused(name, method) {
+                continue;
+            }
             let warning = Diagnostic::new(
                 Severity::Warning,
                 range,

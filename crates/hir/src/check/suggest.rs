@@ -1,11 +1,14 @@
 //! Hints for names that mean nothing.
 
-use hako_mir::{FunctionKey, Text};
-use hako_runtime::builtins;
+use hako_mir::{FunctionKey, Site, Text};
+use hako_runtime::builtins::{self, Owner};
 
-use crate::body::{ReferenceId, Usage};
+use crate::body::{Expr, ReferenceId, Usage, expr_at};
 use crate::names::{DeclarationKind, find_path, program_index};
-use crate::{Db, Function, Module, NameInModule, box_info, find_function, imports, outline};
+use crate::{
+    Db, Function, Module, NameInModule, Severity, box_info, check, find_function, imports, line_index,
+    load_order, outline,
+};
 
 /// Looking through more names than this for each of a file's mistakes would make checking quadratic.
 const MOST_CANDIDATES: usize = 2_000;
@@ -107,6 +110,28 @@ pub(super) fn for_unknown_name(
     did_you_mean(name, locals.map(|(_, name)| name))
         .or_else(|| did_you_mean(name, methods.map(|method| method.key.name.as_str()).chain(outside_names)))
         .or_else(|| (*usage == Usage::Assign).then(|| format!("to declare it, write `local {name} = …`")))
+}
+
+/// What was probably meant where a run raised a `NameError` with this message.
+pub fn hint_for_name_error(db: &dyn Db, function: Function<'_>, site: Site, message: &str) -> Option<String> {
+    let (module, range) = (function.module(db), function.site_range(db, site));
+    let line_of = |offset| line_index(db, module.file(db)).line_col(offset).line;
+    let foreseen = check(db, module, Severity::Warning).into_iter().find(|(_, it)| {
+        it.range == range || (it.message == message && line_of(it.range.start()) == line_of(range.start()))
+    });
+    if let Some((_, warning)) = foreseen {
+        return warning.hint;
+    }
+
+    let body = function.body(db);
+    let Expr::MethodCall { name, .. } = body.exprs[expr_at(site)] else { return None };
+    let name = body.texts[name].as_str();
+    let built_in = builtins::all().filter(|it| !matches!(it.owner, Owner::Function | Owner::Constructor));
+    let boxes = load_order(db, module.root(db)).iter().rev().flat_map(|it| outline(db, it.file(db)).boxes());
+    let declared = boxes.flat_map(|(_, item)| &item.methods).map(|method| method.name.as_str());
+    let methods: Vec<_> = built_in.flat_map(|it| it.names.iter().copied()).chain(declared).collect();
+    // If some type has the method, the mistake is more likely in the receiver.
+    if methods.contains(&name) { None } else { did_you_mean(name, methods) }
 }
 
 /// What other languages call things that have another name here.

@@ -33,8 +33,8 @@ pub(super) struct Package {
 }
 
 #[salsa::tracked]
-#[tracing::instrument(level = "debug", skip_all)]
 pub(super) fn manifest_tables(db: &dyn Db, file: File) -> Arc<Tables> {
+    crate::trace_query!("manifest_tables", db, file);
     let contents = file.contents(db);
     let mut reader = Reader { tables: Tables::default() };
     reader.tables.diagnostics.extend(Diagnostic::unreadable(contents));

@@ -54,7 +54,10 @@ impl<'p> Emitter<'p> {
         let OpenLoop { continue_targets, break_targets, .. } = self.loops.pop().expect("it was pushed above");
 
         let latch = self.builder.enter(k_continue).map(|(latch, _)| latch);
+        // The step cannot fail. Naming a handler for it would part the latch from the back edge.
+        let handler = self.handler.take();
         self.steps(&plan.step);
+        self.handler = handler;
         self.builder.jump_to_loop(header, carriers);
 
         let exit = self.builder.enter(k_exit).map(|(exit, _)| exit);

@@ -23,10 +23,6 @@ impl Normaliser<'_> {
                 };
                 this.leave(Leave::Return(result), id);
             }),
-            Expr::Declare { local, value } => self.full_statement(id, Some(value), |this| {
-                let value = this.last_value(value);
-                this.declare_local(local, value, id);
-            }),
             Expr::Assign { local, value } => self.full_statement(id, Some(value), |this| {
                 let value = this.last_value(value);
                 this.assign_local(local, value, id);
@@ -72,6 +68,7 @@ impl Normaliser<'_> {
         tail: Option<ExprId>,
         is_after_fini: bool,
     ) -> Option<Operand> {
+        let mut first_binding = None;
         for (index, &id) in statements.iter().enumerate() {
             match self.body.exprs[id] {
                 Expr::Fini(cleanup) => {
@@ -82,14 +79,37 @@ impl Normaliser<'_> {
                     return Some(self.protected(cleanup, id, |this| this.rest_of_block(rest, tail, true)))
                         .filter(|_| tail.is_some());
                 }
-                Expr::Declare { local, .. } if !is_after_fini => {
-                    self.statement(id);
-                    self.hold_local(local);
+                Expr::Declare { local, .. } if self.body.locals[local].is_followed => {
+                    first_binding.get_or_insert(index);
+                }
+                Expr::Declare { value, .. } => {
+                    let bindings = &statements[first_binding.take().unwrap_or(index)..=index];
+                    self.local_statement(bindings, value, is_after_fini);
                 }
                 _ => self.statement(id),
             }
         }
         tail.map(|tail| self.full_statement(tail, Some(tail), |this| this.last_value(tail)))
+    }
+
+    /// The temporaries of `local a = f(), b = g()` last until both are declared.
+    fn local_statement(&mut self, bindings: &[ExprId], last: ExprId, are_held: bool) {
+        let body = self.body;
+        let bindings = bindings.iter().filter_map(|&id| match body.exprs[id] {
+            Expr::Declare { local, value } => Some((id, local, value)),
+            _ => None,
+        });
+        self.full_statement(last, Some(last), |this| {
+            for (id, local, value) in bindings.clone() {
+                let operand = this.last_value(value);
+                this.declare_local(local, operand, id);
+                // The next initialiser may leave the block.
+                if value != last {
+                    this.hold_local(local);
+                }
+            }
+        });
+        bindings.filter(|_| !are_held).for_each(|(_, local, _)| self.hold_local(local));
     }
 
     /// A block's variables outlive its `fini` blocks, even those declared further down.

@@ -1,0 +1,13 @@
+//! The sizes that a program must keep to, because one object of the runtime has only so many slots.
+
+use hako_runtime::MAX_SLOTS;
+
+/// Fields and properties of one box, inherited ones included. Each can take three slots.
+pub(crate) const MAX_MEMBERS: usize = 20_000;
+const _: () = assert!(3 * MAX_MEMBERS <= MAX_SLOTS);
+
+/// Payloads of one variant.
+pub(crate) const MAX_PAYLOADS: usize = MAX_SLOTS;
+
+/// Variables that one closure captures. The last slot is for `me`.
+pub(crate) const MAX_CAPTURES: usize = MAX_SLOTS - 1;

@@ -1,0 +1,58 @@
+//! Keeps the reference part of `docs/library.md` equal to the runtime's table of built-ins.
+
+use hako_runtime::builtins::{self, Builtin, Effect, Owner, Type};
+
+use crate::support::repository;
+
+const MARKER: &str = "<!-- The rest of this page is generated from the table of built-ins. -->\n";
+
+const INTRODUCTION: &str = "
+## Reference
+
+An argument in `[brackets]` is optional, and `...` stands for any number of them. An empty \"Gives\" means that the type varies. † marks what reaches outside the program other than by printing.
+";
+
+fn heading(owner: Owner) -> String {
+    match owner {
+        Owner::Function => "Functions".to_owned(),
+        Owner::Constructor => "Constructors".to_owned(),
+        Owner::Any | Owner::Scalar | Owner::Number | Owner::Instance | Owner::Enum => {
+            format!("Methods of every {}", owner.name())
+        }
+        _ => owner.name().to_owned(),
+    }
+}
+
+fn row(builtin: &Builtin) -> String {
+    let new = if builtin.owner == Owner::Constructor { "new " } else { "" };
+    let world = if builtin.effect == Effect::World { " †" } else { "" };
+    let result = match builtin.result {
+        Type::Any | Type::Never => String::new(),
+        Type::Null => "null".to_owned(),
+        Type::Int => "Integer".to_owned(),
+        Type::Library(owner) => owner.name().to_owned(),
+        other => format!("{other:?}"),
+    };
+    let aliases = match &builtin.names[1..] {
+        [] => String::new(),
+        names => format!(" Also `{}`.", names.join("`, `")),
+    };
+    let description = builtin.doc.replace('|', "\\|");
+    format!("| `{new}{builtin}`{world} | {result} | {description}{aliases} |\n")
+}
+
+#[test]
+fn is_current() {
+    let path = repository("docs/library.md");
+    let page = std::fs::read_to_string(&path).unwrap();
+    let (written, _) = page.split_once(MARKER).expect("the page has its marker");
+    let mut page = [written, MARKER, INTRODUCTION].concat();
+    for &owner in Owner::ALL {
+        let rows: String = builtins::all().filter(|builtin| builtin.owner == owner).map(row).collect();
+        if !rows.is_empty() {
+            page +=
+                &format!("\n### {}\n\n| Call | Gives | Description |\n|---|---|---|\n{rows}", heading(owner));
+        }
+    }
+    expect_test::expect_file![path].assert_eq(&page);
+}

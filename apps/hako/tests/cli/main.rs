@@ -1,0 +1,10 @@
+//! The `hako` binary, as users and scripts call it.
+
+mod check;
+mod compile;
+mod dump;
+mod library_reference;
+mod options;
+mod programs;
+mod run;
+mod support;

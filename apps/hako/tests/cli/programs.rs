@@ -1,0 +1,168 @@
+//! Every test program, example and manual example, on every back end.
+//!
+//! A program is a `NAME.hako` with a `NAME.out` beside it. It runs in a fresh copy of its directory.
+//!
+//! | File | Holds | If absent |
+//! |---|---|---|
+//! | `NAME.out` | standard output | it is no program, but a file to import |
+//! | `NAME.exit` | the exit status | 0 |
+//! | `NAME.args` | the arguments, one a line | none |
+//! | `NAME.stdin` | standard input | empty |
+//! | `NAME.err` | fragments of standard error, one a line | standard error must be empty |
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use rayon::prelude::*;
+use walkdir::WalkDir;
+
+use crate::support::{Finished, Sandbox, repository};
+
+struct BackEnd {
+    name: &'static str,
+    /// The command that runs an entry file of the sandbox. The program's arguments are added to it.
+    command: fn(&Sandbox, &str) -> Command,
+}
+
+const BACK_ENDS: &[BackEnd] =
+    &[BackEnd { name: "vm", command: |sandbox, entry| run_with("vm", sandbox, entry) }];
+
+fn run_with(backend: &str, sandbox: &Sandbox, entry: &str) -> Command {
+    let mut command = sandbox.command("run --verify --backend");
+    command.args([backend, entry, "--"]);
+    command
+}
+
+enum Source {
+    File(PathBuf),
+    Text(String),
+}
+
+struct Program {
+    name: String,
+    source: Source,
+    args: Vec<String>,
+    stdin: Vec<u8>,
+    stdout: String,
+    status: i32,
+    stderr_fragments: Option<String>,
+}
+
+impl Program {
+    fn at(entry: PathBuf) -> Program {
+        let beside = |ending| fs::read_to_string(entry.with_extension(ending)).ok();
+        Program {
+            name: entry.strip_prefix(repository("")).unwrap().display().to_string(),
+            args: beside("args").unwrap_or_default().lines().map(String::from).collect(),
+            stdin: fs::read(entry.with_extension("stdin")).unwrap_or_default(),
+            stdout: beside("out").unwrap(),
+            status: beside("exit").map_or(0, |text| text.trim().parse().unwrap()),
+            stderr_fragments: beside("err"),
+            source: Source::File(entry),
+        }
+    }
+
+    /// Also gives the entry file's name.
+    fn sandbox(&self) -> (Sandbox, &str) {
+        match &self.source {
+            Source::Text(text) => (Sandbox::of(text), "main.hako"),
+            Source::File(entry) => {
+                let (sandbox, directory) = (Sandbox::new(&[]), entry.parent().unwrap());
+                for file in files_below(directory) {
+                    sandbox.write(file.strip_prefix(directory).unwrap(), fs::read(&file).unwrap());
+                }
+                (sandbox, entry.file_name().unwrap().to_str().unwrap())
+            }
+        }
+    }
+
+    fn failure_on(&self, back_end: &BackEnd) -> Option<String> {
+        let (sandbox, entry) = self.sandbox();
+        let Finished { status, stdout, stderr } =
+            Finished::of((back_end.command)(&sandbox, entry).args(&self.args), &self.stdin);
+        let fault = if status != Some(self.status) {
+            format!("the status is {status:?}, not {}", self.status)
+        } else if stdout != self.stdout {
+            let same = stdout.lines().zip(self.stdout.lines()).take_while(|(a, b)| a == b).count();
+            let [actual, expected] = [&stdout, &self.stdout].map(|text| text.lines().nth(same));
+            format!("line {} of the output is {actual:?}, not {expected:?}", same + 1)
+        } else if let Some(fragments) = &self.stderr_fragments {
+            format!(
+                "standard error lacks {:?}",
+                fragments.lines().find(|fragment| !stderr.contains(fragment))?
+            )
+        } else {
+            (!stderr.is_empty()).then(|| "standard error is not empty".to_owned())?
+        };
+        Some(format!("{} on {}: {fault}\n{stderr}", self.name, back_end.name))
+    }
+}
+
+fn files_below(directory: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = WalkDir::new(directory).sort_by_file_name().into_iter();
+    entries.map(|entry| entry.unwrap().into_path()).filter(|path| path.is_file())
+}
+
+fn programs_below(directory: &str) -> Vec<Program> {
+    let outputs = files_below(&repository(directory))
+        .filter(|path| path.extension().is_some_and(|ending| ending == "out"));
+    outputs.map(|path| Program::at(path.with_extension("hako"))).collect()
+}
+
+/// Each `hako` fence of a Markdown page, with the `text` fence after it as its output.
+fn examples_in(page: &Path) -> Vec<Program> {
+    let (mut fences, mut open) = (Vec::<(usize, &str, String)>::new(), None);
+    let markdown = fs::read_to_string(page).unwrap();
+    for (index, line) in markdown.lines().enumerate() {
+        match (line.strip_prefix("```"), &mut open) {
+            (Some(language), None) => open = Some((index + 1, language, String::new())),
+            (Some(_), Some(_)) => fences.extend(open.take()),
+            (None, Some((_, _, text))) => text.extend([line, "\n"]),
+            (None, None) => {}
+        }
+    }
+    let examples = fences.array_windows().filter(|[code, output]| (code.1, output.1) == ("hako", "text"));
+    let program = |[(line, _, code), (_, _, output)]: &[(usize, &str, String); 2]| Program {
+        name: format!("{}:{line}", page.file_name().unwrap().display()),
+        source: Source::Text(code.clone()),
+        args: Vec::new(),
+        stdin: Vec::new(),
+        stdout: output.clone(),
+        status: 0,
+        stderr_fragments: None,
+    };
+    examples.map(program).collect()
+}
+
+fn check(programs: &[Program]) {
+    assert!(!programs.is_empty());
+    let runs: Vec<_> =
+        programs.iter().flat_map(|program| BACK_ENDS.iter().map(move |it| (program, it))).collect();
+    let failures: Vec<_> =
+        runs.par_iter().filter_map(|(program, back_end)| program.failure_on(back_end)).collect();
+    assert!(
+        failures.is_empty(),
+        "{} of {} runs failed:\n\n{}",
+        failures.len(),
+        runs.len(),
+        failures.join("\n")
+    );
+}
+
+#[test]
+fn test_programs() {
+    check(&programs_below("test_data/programs"));
+}
+
+#[test]
+fn examples() {
+    check(&programs_below("apps/examples"));
+}
+
+#[test]
+fn manual() {
+    let pages =
+        files_below(&repository("docs")).filter(|path| path.extension().is_some_and(|ending| ending == "md"));
+    check(&pages.chain([repository("README.md")]).flat_map(|page| examples_in(&page)).collect::<Vec<_>>());
+}

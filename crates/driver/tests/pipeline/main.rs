@@ -1,0 +1,8 @@
+//! The query pipeline, from source text to a run.
+
+mod atoi;
+mod diagnostics;
+mod dumps;
+mod incremental;
+mod invariants;
+mod support;

@@ -5,7 +5,10 @@
 //!
 //! - If the edited files have the outlines they had, it compiles those files alone, because a file sees
 //!   others only through their outlines.
-//! - Otherwise it checks every module, but looks at the MIR only where a body or a resolution changed.
+//! - If the outlines differ only in methods, it also checks the files that call or may inherit them.
+//! - Otherwise it checks every file.
+//!
+//! In a file that was not edited, it looks at the MIR only if a body or a resolution changed.
 
 mod observer;
 mod release;
@@ -23,7 +26,7 @@ use salsa::Setter;
 pub use self::observer::Observer;
 use self::release::Departures;
 pub use self::results::Totals;
-use self::results::{Results, compile_file};
+use self::results::{ChangedMethods, CompiledFile, Results, compile_file};
 use crate::compile::{load, parallel_map};
 use crate::{Database, Goal, Report, programs_among};
 
@@ -101,12 +104,9 @@ impl Session {
     /// Brings the reports up to date, and the MIR too if that is the goal.
     pub fn compile(&mut self) -> Result<(), Interrupted> {
         // The results are replaced only once all the new ones are there, so unwinding leaves them whole.
-        let compiled = salsa::Cancelled::catch(AssertUnwindSafe(|| {
-            if self.is_rearranged || !self.edits_stay_in_their_files() {
-                self.compile_all();
-            } else {
-                self.compile_edited();
-            }
+        let compiled = salsa::Cancelled::catch(AssertUnwindSafe(|| match self.reached_files() {
+            Some(files) => self.compile_some(files),
+            None => self.compile_all(),
         }));
         match compiled {
             Ok(()) => {
@@ -137,22 +137,37 @@ impl Session {
         self.results.totals()
     }
 
-    /// A manifest has no result of its own, so it never passes.
-    fn edits_stay_in_their_files(&self) -> bool {
-        let edited = Vec::from_iter(self.edited.iter().map(|&file| (file, self.results.of(file))));
-        let same = parallel_map(self.db(), &edited, |db, &(file, result)| {
-            result.is_some_and(|result| result.outline == *outline(db, file))
+    /// The files whose results the edits can have changed, or `None` if that may be any.
+    fn reached_files(&self) -> Option<FxHashSet<File>> {
+        if self.is_rearranged {
+            return None;
+        }
+        // A manifest has no result of its own.
+        let edited = self.edited.iter().map(|&file| Some((file, &self.results.of(file)?.outline)));
+        let changes = parallel_map(self.db(), &edited.collect::<Option<Vec<_>>>()?, |db, &(file, before)| {
+            let now = outline(db, file);
+            (now != before).then(|| Some((file, now.changed_methods(before)?)))
         });
-        !same.contains(&false)
+        let methods: ChangedMethods = changes.into_iter().flatten().collect::<Option<_>>()?;
+        let mut reached = self.edited.clone();
+        if !methods.is_empty() {
+            reached.extend(self.results.seeing(&methods));
+        }
+        Some(reached)
     }
 
-    fn compile_edited(&mut self) {
-        let edited = self.edited.iter().map(|&file| (file, self.modules_of(file).collect::<Vec<_>>()));
-        let goal = self.goal;
-        let compiled = parallel_map(self.db(), &Vec::from_iter(edited), |db, (file, modules)| {
-            compile_file(db, *file, modules, None, goal)
-        });
-        compiled.into_iter().for_each(|file| self.results.replace(file));
+    fn compile_files(&self, mut files: Vec<(File, Vec<Module>)>) -> Vec<CompiledFile> {
+        // Files that were read one after another have their memos side by side.
+        files.sort_unstable_by_key(|(file, _)| salsa::plumbing::AsId::as_id(file));
+        let (goal, results, edited) = (self.goal, &self.results, &self.edited);
+        parallel_map(self.db(), &files, |db, (file, modules)| {
+            compile_file(db, *file, modules, results.of(*file).filter(|_| !edited.contains(file)), goal)
+        })
+    }
+
+    fn compile_some(&mut self, files: FxHashSet<File>) {
+        let files = files.into_iter().map(|file| (file, self.modules_of(file).collect())).collect();
+        self.compile_files(files).into_iter().for_each(|file| self.results.replace(file));
     }
 
     fn compile_all(&mut self) {
@@ -169,15 +184,7 @@ impl Session {
 
         let mut by_file: FxHashMap<File, Vec<Module>> = FxHashMap::default();
         modules.iter().for_each(|&module| by_file.entry(module.file(db)).or_default().push(module));
-        let mut by_file = Vec::from_iter(by_file);
-        // Files made one after another have their memos side by side.
-        by_file.sort_unstable_by_key(|(file, _)| salsa::plumbing::AsId::as_id(file));
-        let (goal, results, edited) = (self.goal, &self.results, &self.edited);
-        let compiled = parallel_map(db, &by_file, |db, (file, modules)| {
-            compile_file(db, *file, modules, results.of(*file).filter(|_| !edited.contains(file)), goal)
-        });
-
-        self.results = Results::from_files(compiled);
+        self.results = Results::from_files(self.compile_files(by_file.into_iter().collect()));
         self.programs = programs;
         let departed = self.departures.keep_only(&modules).map(|module| module.file(db));
         let unused = self.inputs.unused.iter().copied().chain(departed);

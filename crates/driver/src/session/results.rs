@@ -4,11 +4,15 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use hako_hir::{File, Module, Outline, functions, outline, resolution};
-use rustc_hash::FxHashMap;
+use hako_hir::{BoxCall, File, Module, Outline, box_calls, functions, outline};
+use hako_mir::Text;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::compile::{compile_functions, module_reports, parallel_map};
-use crate::{Database, Db, Goal, InternalError, Report};
+use crate::{Database, Db, Goal, Report};
+
+/// By the file that declares them.
+pub(super) type ChangedMethods = FxHashMap<File, FxHashSet<Text>>;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Totals {
@@ -29,8 +33,8 @@ pub(super) struct Results {
 
 pub(super) struct FileResult {
     pub(super) outline: Arc<Outline>,
-    /// Each with its [`lowering_stamp`].
-    modules: Vec<(Module, u64)>,
+    inherits: bool,
+    modules: Vec<(Module, Summary)>,
     functions: usize,
     /// Its key among the reports, if it has any.
     shown_path: Option<String>,
@@ -43,15 +47,19 @@ pub(super) struct CompiledFile {
     manifest_reports: Vec<Report>,
 }
 
-/// Differs whenever a body or resolution of the module does. The MIR is made from those alone, and they
-/// are a quarter of a function's memos, so this is the cheap way to learn that the MIR still holds.
-#[salsa::tracked(returns(copy))]
-fn lowering_stamp(db: &dyn Db, module: Module) -> u64 {
-    static NEXT: AtomicU64 = AtomicU64::new(0);
-    for &function in functions(db, module) {
-        InternalError::naming(db, function, || _ = (function.body(db), resolution(db, function)));
-    }
-    NEXT.fetch_add(1, Ordering::Relaxed)
+#[derive(Clone, PartialEq, Eq)]
+struct Summary {
+    /// Differs whenever a body or resolution of the module does. The MIR is made from those alone, and
+    /// they are few of a function's memos, so this is the cheap way to learn that the MIR still holds.
+    stamp: u64,
+    calls: Arc<[BoxCall]>,
+}
+
+#[salsa::tracked]
+fn module_summary(db: &dyn Db, module: Module) -> Summary {
+    static NEXT_STAMP: AtomicU64 = AtomicU64::new(0);
+    // Finding the calls reads every body and resolution.
+    Summary { calls: box_calls(db, module).collect(), stamp: NEXT_STAMP.fetch_add(1, Ordering::Relaxed) }
 }
 
 /// Compiles the file as part of each of its programs. `earlier` is its result for the same text, if any.
@@ -62,18 +70,20 @@ pub(super) fn compile_file(
     earlier: Option<&FileResult>,
     goal: Goal,
 ) -> CompiledFile {
-    let stamps: FxHashMap<_, _> = earlier.into_iter().flat_map(|it| it.modules.iter().copied()).collect();
+    let stamps: FxHashMap<_, _> =
+        earlier.into_iter().flat_map(|it| &it.modules).map(|(module, it)| (module, it.stamp)).collect();
     let compiled = parallel_map(db, modules, |db, &module| {
-        if stamps.get(&module).is_none_or(|&stamp| stamp != lowering_stamp(db, module)) {
+        if stamps.get(&module).is_none_or(|&stamp| stamp != module_summary(db, module).stamp) {
             compile_functions(db, module, goal);
         }
-        ((module, lowering_stamp(db, module)), module_reports(db, module, goal).collect::<Vec<_>>())
+        ((module, module_summary(db, module).clone()), module_reports(db, module, goal).collect::<Vec<_>>())
     });
     let (modules, reports): (Vec<_>, Vec<_>) = compiled.into_iter().unzip();
     let (reports, manifest_reports): (Vec<_>, _) =
         reports.into_iter().flatten().partition(|it| it.file == file);
     let result = FileResult {
         outline: outline(db, file).clone(),
+        inherits: outline(db, file).inherits(),
         functions: modules.iter().map(|&(module, _)| functions(db, module).len()).sum(),
         modules,
         shown_path: reports.first().map(|report| report.path.clone()),
@@ -124,6 +134,24 @@ impl Results {
 
     pub(super) fn of(&self, file: File) -> Option<&FileResult> {
         self.files.get(&file)
+    }
+
+    /// The files, other than those that declare them, whose results may depend on these methods.
+    pub(super) fn seeing(&self, changed: &ChangedMethods) -> impl Iterator<Item = File> {
+        let all_changed: FxHashSet<&Text> = changed.values().flatten().collect();
+        let files = self.files.iter().filter(move |(_, result)| {
+            // A hint may suggest a method that the call does not name.
+            let has_hints = result.shown_path.is_some();
+            let is_affected = |call: &BoxCall| match &call.method {
+                _ if self.of(call.file).is_some_and(|it| it.inherits) => {
+                    has_hints || call.method.as_ref().is_none_or(|name| all_changed.contains(name))
+                }
+                Some(name) if !has_hints => changed.get(&call.file).is_some_and(|it| it.contains(name)),
+                _ => changed.contains_key(&call.file),
+            };
+            result.inherits || result.modules.iter().flat_map(|(_, it)| &*it.calls).any(is_affected)
+        });
+        files.map(|(&file, _)| file)
     }
 
     pub(super) fn reports(&self) -> impl Iterator<Item = &Report> + Clone {

@@ -39,6 +39,32 @@ fn renaming_a_method_warns_its_callers_and_lowers_none_of_them() {
 }
 
 #[test]
+fn a_changed_method_reaches_heirs_constructions_and_hints() {
+    let heir = "using base\nstatic box Heir from Base { }";
+    let mut project = Project::new(
+        "/",
+        &[
+            ("/base.hako", "box Base { birth(a) { }\n inherited() { } }"),
+            ("/heir.hako", heir),
+            ("/main.hako", "using heir\nusing maker\nusing slip\nHeir.inherited()"),
+            ("/maker.hako", "new Base(1)"),
+            ("/slip.hako", "Base.bequeathed()"),
+        ],
+    );
+    assert_eq!(project.messages(), ["slip.hako:1 `Base` has no method `bequeathed`"]);
+    project.write("/base.hako", "box Base { birth() { }\n bequeathes() { } }").compile();
+    assert_eq!(
+        project.messages()[..2],
+        [
+            "main.hako:4 `Heir` has no method `inherited`",
+            "maker.hako:1 no constructor of `Base` takes 1 argument"
+        ]
+    );
+    let hint = project.session.reports().last().unwrap().diagnostic.hint.as_deref();
+    assert_eq!(hint, Some("did you mean `bequeathes`?"));
+}
+
+#[test]
 fn a_caller_is_lowered_again_when_a_name_changes_its_meaning() {
     let main = "using \"lib.hako\"\nfunction main() {\n  print(answer(1))\n}\n";
     let mut project =

@@ -25,16 +25,24 @@ const PIECES: [&[&str]; 9] = [
     &["using a as Near", "", "using \"../a.hako\" as Near", "using \"b.hako\" as Near", "using c as Near"],
     &["using extra as Far", "", "using main as Far"],
     &["", "// a comment\n\n", "global total = #", "print(\"start #\")", "enum Kind { Dot, Line(Integer) }"],
-    &["static box Tools {", "static box Kit {", "static box Tools from Base {"],
+    &[
+        "static box Tools {",
+        "static box Kit {",
+        "static box Tools from Base {",
+        "static box Tools from Near.Base {",
+        "static box Tools from Far {",
+    ],
     &[
         "  get(n) { return n + # }",
         "  got(n) { return n + # }",
+        "  fetch(n) { }",
         "  get() { return # }",
         "  get(n) { return -0.0 * # }",
     ],
     &["", "  extra() { local unused = # }", "  size: Integer = #", "  get2(n) { return get(n) }"],
     &[
         "}\nbox Base { base() { return # } }",
+        "}\nbox Base { }",
         "}",
         "}\nbox Base { birth(a) { me.a = a }\n get(n) { return # } }",
     ],
@@ -47,6 +55,7 @@ const PIECES: [&[&str]; 9] = [
         "function main() {\n local i = 0\n loop(i < #) { i = i + 1\n print(Tools.get(i)) }\n return i }",
         "function main() { print(Near.get(#))\n return Far.get(#) }",
         "function main() { print(helper(#))\n print(new Base().base()) }",
+        "function main() { print(new Near.Base(#).get(1))\n print(Far.base()) }",
         "function main() { print(Near.helper(#) / 0) }",
     ],
 ];

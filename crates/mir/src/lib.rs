@@ -20,7 +20,7 @@ pub use id::{Id, IdVec, Span};
 pub use op::{BinaryOp, Literal, Op, UnaryOp};
 pub use program::{
     BoxDecl, Entry, Field, FunctionKey, FunctionKind, FunctionRef, InitStep, ItemRef, Program, Property,
-    PropertyKind, Receiver, Startup, StartupStep,
+    PropertyKind, Receiver, RoutineRef, Startup, StartupStep,
 };
 pub use smol_str::SmolStr as Text;
 pub use tables::{

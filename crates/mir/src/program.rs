@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::{Function, Text};
+use crate::{Function, RoutineId, Text};
 
 /// Where a back end gets its code. It asks only for what it needs, and what it asked for is what the
 /// run depends on.
@@ -34,6 +34,26 @@ impl ItemRef {
 pub struct FunctionRef {
     pub file: Arc<Path>,
     pub key: FunctionKey,
+}
+
+/// A function's own code, or a closure in it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct RoutineRef {
+    pub function: FunctionRef,
+    pub routine: RoutineId,
+}
+
+impl From<FunctionRef> for RoutineRef {
+    fn from(function: FunctionRef) -> RoutineRef {
+        RoutineRef { function, routine: RoutineId::main() }
+    }
+}
+
+impl fmt::Display for RoutineRef {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.function.key)?;
+        if self.routine == RoutineId::main() { Ok(()) } else { write!(f, ":{}", self.routine) }
+    }
 }
 
 /// A function's identity within its file. Position plays no part, so moving a function keeps it.

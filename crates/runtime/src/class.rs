@@ -132,7 +132,7 @@ impl Class {
             let member = match kind {
                 PropertyKind::Computed => Member::Computed(function),
                 PropertyKind::Once | PropertyKind::BirthOnce => {
-                    Member::Once { function, state: hidden_slots(2) }
+                    Member::Once { function, state: hidden_slots(crate::layout::SLOTS_PER_ONCE as u32) }
                 }
             };
             members.insert(name, member);

@@ -6,7 +6,7 @@
 //!
 //! To release an object, decrement its count and call [`DESTROY`] at 0. To allocate one of at most
 //! [`MAX_SMALL`] bytes, pop the list at `free_lists() + 8 * ceil(size / GRAIN)` and write every
-//! field, starting with [`header`]; if the list is null, call the ordinary constructor.
+//! field, starting with [`header`]; if the list is null, call [`allocate`].
 
 use std::mem::offset_of;
 use std::ptr::NonNull;
@@ -47,6 +47,9 @@ pub const DEAD: u32 = objects::DEAD;
 /// The [`RECORD_ID`] of a closure that is a bound method.
 pub const BOUND_METHOD: u32 = Closure::BOUND;
 
+/// The hidden slots that a `once` or `birth_once` property adds after an instance's fields.
+pub const SLOTS_PER_ONCE: usize = 2;
+
 pub const GRAIN: usize = pool::GRAIN;
 pub const MAX_SMALL: usize = pool::MAX_SMALL;
 /// The link of a free cell, whose first word is 0.
@@ -58,6 +61,11 @@ pub const DESTROY: unsafe extern "C" fn(NonNull<u8>) = heap::destroy;
 /// The first word of a new record, on a little-endian machine.
 pub const fn header(tag: Tag, slots: u16) -> u64 {
     1 | (tag as u64) << (8 * offset_of!(Header, kind)) | (slots as u64) << (8 * offset_of!(Header, extra))
+}
+
+/// Room for an object whose list is empty, or that is too large for one. The caller writes it at once.
+pub fn allocate(size: usize) -> NonNull<u8> {
+    pool::allocate_object(size).cast()
 }
 
 /// This thread's free lists, which never move.

@@ -24,7 +24,9 @@ pub trait Engine {
 /// One run of a program. Dropping a thread's last runtime frees its heap, cycles included.
 pub struct Runtime {
     engine: Rc<dyn Engine>,
-    globals: Vec<Value>,
+    /// Boxed, because native code holds their addresses.
+    #[expect(clippy::vec_box)]
+    globals: Vec<Box<Value>>,
     shared_instances: Vec<Value>,
     shared_boxes: FxHashMap<Owner, Value>,
     stack_limit: usize,
@@ -48,10 +50,10 @@ fn stack_position() -> usize {
 }
 
 #[inline(always)]
-fn entry(values: &mut Vec<Value>, index: u32) -> &mut Value {
+fn entry<T: Default>(values: &mut Vec<T>, index: u32) -> &mut T {
     if index as usize >= values.len() {
         std::hint::cold_path();
-        values.resize(index as usize + 1, Value::NULL);
+        values.resize_with(index as usize + 1, T::default);
     }
     &mut values[index as usize]
 }
@@ -83,10 +85,10 @@ impl Runtime {
         Rc::clone(&self.engine).call(self, function, this, args)
     }
 
-    /// A global variable, which is null until assigned.
+    /// A global variable, which is null until assigned. It never moves.
     #[inline(always)]
     pub fn global(&mut self, index: u32) -> &mut Value {
-        entry(&mut self.globals, index)
+        entry::<Box<Value>>(&mut self.globals, index)
     }
 
     /// A box's shared instance, which is null until the engine stores it.

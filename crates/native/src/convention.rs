@@ -1,0 +1,119 @@
+//! The calling convention of compiled routines.
+//!
+//! A routine is a C function of integer words. Each input takes as many as its [`Repr`] says, a Float
+//! going as its bits, and the caller keeps its inputs alive. If they are more than [`REGISTER_WORDS`], the
+//! last register points to the rest. The result is an owned value as a [`Pair`].
+
+use std::mem::{self, ManuallyDrop};
+
+use hako_runtime::{Failure, Outcome, Tag, Value};
+use smallvec::SmallVec;
+
+use crate::{Kinds, Repr};
+
+pub const REGISTER_WORDS: usize = 6;
+
+/// In place of a tag: the runtime has a pending stop.
+pub const FAILED: u64 = 16;
+
+/// Comes back in two registers.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Pair {
+    pub tag: u64,
+    pub payload: u64,
+}
+
+/// Any routine can be called as this, since one that takes fewer words ignores the other registers.
+pub type Entry = unsafe extern "C" fn(u64, u64, u64, u64, u64, u64) -> Pair;
+
+impl From<Outcome> for Pair {
+    #[inline(always)]
+    fn from(outcome: Outcome) -> Pair {
+        match outcome.map(Value::into_raw) {
+            Ok((tag, payload)) => Pair { tag: tag as u64, payload },
+            Err(_) => Pair { tag: FAILED, payload: 0 },
+        }
+    }
+}
+
+impl Pair {
+    /// # Safety
+    /// The pair must be `FAILED` or a value, whose reference this takes over.
+    #[inline(always)]
+    pub unsafe fn into_outcome(self) -> Outcome {
+        // SAFETY: promised by the caller.
+        if self.tag == FAILED { Err(Failure::PENDING) } else { Ok(unsafe { value(self.tag, self.payload) }) }
+    }
+}
+
+/// # Safety
+/// The two words must be a value, whose reference this takes over.
+#[inline(always)]
+pub(crate) unsafe fn value(tag: u64, payload: u64) -> Value {
+    // SAFETY: promised by the caller.
+    unsafe { Value::from_raw(mem::transmute::<u64, Tag>(tag), payload) }
+}
+
+/// Calls a routine from Rust. Missing arguments are null.
+///
+/// # Safety
+/// `entry` must be a routine whose inputs are kept as `inputs`, the values must have the kinds that it was
+/// compiled for, and its [`Context`](crate::Context) must have been entered.
+#[inline]
+pub unsafe fn call_native(entry: Entry, inputs: &[Repr], this: &Value, args: &[Value]) -> Outcome {
+    let null = Value::NULL;
+    let values = [this].into_iter().chain(args).chain(std::iter::repeat(&null));
+    let mut words = SmallVec::<[u64; 12]>::new();
+    for (repr, value) in inputs.iter().zip(values) {
+        match repr {
+            Repr::Nothing => {}
+            Repr::Tagged => words.extend([value.tag() as u64, value.payload()]),
+            Repr::Exact(_) | Repr::String | Repr::Nullable(_) => words.push(value.payload()),
+        }
+    }
+    let word = |index: usize| words.get(index).copied().unwrap_or(0);
+    let last =
+        if words.len() > REGISTER_WORDS { words[REGISTER_WORDS - 1..].as_ptr() as u64 } else { word(5) };
+    // SAFETY: promised by the caller.
+    unsafe { entry(word(0), word(1), word(2), word(3), word(4), last).into_outcome() }
+}
+
+/// The inputs of a call that native code made to a routine which has not been compiled. They are borrowed.
+///
+/// # Safety
+/// `registers` must be what a caller passed for `inputs`.
+pub unsafe fn values_from_words(
+    inputs: &[Repr],
+    registers: [u64; REGISTER_WORDS],
+) -> SmallVec<[ManuallyDrop<Value>; 6]> {
+    let overflows = inputs.iter().map(|repr| repr.words()).sum::<usize>() > REGISTER_WORDS;
+    let mut index = 0usize;
+    let mut next = || {
+        index += 1;
+        match index.checked_sub(REGISTER_WORDS).filter(|_| overflows) {
+            // SAFETY: the last register points to the remaining words.
+            Some(beyond) => unsafe { (registers[REGISTER_WORDS - 1] as *const u64).add(beyond).read() },
+            None => registers[index - 1],
+        }
+    };
+    let values = inputs.iter().map(|&repr| {
+        let first = if repr == Repr::Nothing { 0 } else { next() };
+        let (tag, payload) = match repr {
+            Repr::Tagged => (first, next()),
+            Repr::Nothing => (Tag::Null as u64, 0),
+            Repr::Nullable(_) if first == 0 => (Tag::Null as u64, 0),
+            Repr::Exact(tag) | Repr::Nullable(tag) => (tag as u64, first),
+            Repr::String => (Tag::String as u64 - (first & 1), first),
+        };
+        // SAFETY: promised by the caller; the reference is never dropped.
+        ManuallyDrop::new(unsafe { value(tag, payload) })
+    });
+    values.collect()
+}
+
+impl Kinds {
+    pub fn admits(self, value: &Value) -> bool {
+        self.may_be(Kinds::of(value.tag()))
+    }
+}

@@ -1,0 +1,123 @@
+//! What inference has found out about one routine.
+//!
+//! Facts name declarations symbolically and refer to nothing in the analysis. They therefore compare equal
+//! after an edit that did not affect them, and the routine need not be optimised again.
+
+use std::ops::{BitOr, BitOrAssign};
+
+use hako_mir::{IdVec, ItemRef, RoutineRef, Text, Value};
+use hako_native::Kinds;
+use hako_runtime::builtins::Owner;
+
+/// All that a caller depends on.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Summary {
+    /// The receiver or closure, and then each parameter. A receiver that is never read counts as null.
+    pub inputs: Vec<Kinds>,
+    pub result: Kinds,
+    pub effects: Effects,
+    pub(crate) inlining: Inlining,
+}
+
+/// Coarse, so that most edits of a function leave its summary as it was.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Inlining {
+    /// No larger than a call.
+    Tiny,
+    Small,
+    /// Worth it only inside a loop.
+    Medium,
+    #[default]
+    Never,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct RoutineFacts {
+    pub values: IdVec<Value, Kinds>,
+    /// One for each instruction.
+    pub(crate) insts: Vec<InstFacts>,
+    /// Whether a weak reference could see when an object is freed.
+    pub(crate) has_exact_lifetimes: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct InstFacts {
+    /// Of the instruction and all that it calls.
+    pub(crate) effects: Effects,
+    /// What the field, element, cell or global that it touches may hold.
+    pub(crate) stored: Kinds,
+    /// For a call: the routines that it reaches directly. For a field: the boxes that have a slot for it.
+    pub(crate) cases: Vec<Case>,
+    /// Whether every instance or closure that gets here is one of `cases`, and has not been finalised.
+    pub(crate) is_exhaustive: bool,
+    /// For `Box.method()`: whether the box has anything by that name to call.
+    pub(crate) is_answered: bool,
+    /// The only kind of library box that the receiver can be.
+    pub(crate) library: Option<Owner>,
+    pub(crate) construction: Option<Box<Construction>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Case {
+    Slot {
+        class: ItemRef,
+        slot: u32,
+    },
+    /// A method or a computed property.
+    Method {
+        class: ItemRef,
+        routine: RoutineRef,
+    },
+    Closure(RoutineRef),
+}
+
+/// What one `new` does.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Construction {
+    pub(crate) slots: u32,
+    /// What a store into each field is known by.
+    pub(crate) fields: Vec<Effects>,
+    pub(crate) steps: Vec<ConstructionStep>,
+    pub(crate) constructor: Option<RoutineRef>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum ConstructionStep {
+    Call(RoutineRef),
+    Read(Text),
+}
+
+/// The places that some code may overwrite. Fields go by a hash of their name, so two may share a bit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Effects(u128);
+
+impl Effects {
+    pub(crate) const NONE: Effects = Effects(0);
+    pub(crate) const ALL: Effects = Effects(u128::MAX);
+    pub(crate) const ELEMENTS: Effects = Effects(1);
+    pub(crate) const CELLS: Effects = Effects(2);
+    pub(crate) const GLOBALS: Effects = Effects(4);
+
+    pub(crate) fn field(name: &str) -> Effects {
+        use std::hash::BuildHasher;
+        Effects(8 << (rustc_hash::FxBuildHasher.hash_one(name) % 125))
+    }
+
+    pub(crate) fn touches(self, other: Effects) -> bool {
+        self.0 & other.0 != 0
+    }
+}
+
+impl BitOr for Effects {
+    type Output = Effects;
+
+    fn bitor(self, other: Effects) -> Effects {
+        Effects(self.0 | other.0)
+    }
+}
+
+impl BitOrAssign for Effects {
+    fn bitor_assign(&mut self, other: Effects) {
+        self.0 |= other.0;
+    }
+}

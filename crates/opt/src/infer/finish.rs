@@ -1,0 +1,97 @@
+//! From the finished analysis to facts: effects over the call graph, summaries, and sizes for inlining.
+
+use std::sync::Arc;
+
+use hako_mir::{IdVec, Op, Routine, Terminator};
+use hako_native::Kinds;
+
+use super::{Inference, InstState, Place, ProgramFacts, RoutineIndex};
+use crate::facts::{Effects, Inlining, InstFacts, RoutineFacts, Summary};
+
+impl Inference<'_> {
+    pub(super) fn finish(mut self) -> ProgramFacts {
+        let effects = self.effects();
+        let has_exact_lifetimes = self.program.uses_weak();
+        let mut facts = ProgramFacts::default();
+        for index in self.routines.ids().skip(1) {
+            let (name, function) = self.code(index).clone();
+            let routine = &function.routines[name.routine];
+            let mut inputs: Vec<_> = (0..=routine.params.len() as u32)
+                .map(|input| self.read(Place::Input(index, input)).kinds)
+                .collect();
+            if !reads_receiver(routine) {
+                inputs[0] = Kinds::NULL;
+            }
+            let summary = Summary {
+                inputs,
+                result: self.read(Place::Result(index)).kinds,
+                effects: effects[index],
+                inlining: inlining(routine),
+            };
+
+            let state = std::mem::take(&mut self.routines[index]);
+            let finish = |inst: InstState| InstFacts {
+                effects: callees(&inst).fold(inst.facts.effects, |all, callee| all | effects[callee]),
+                ..inst.facts
+            };
+            let values = state.values.values().map(|value| value.kinds).collect();
+            let routine_facts = RoutineFacts {
+                values,
+                insts: state.insts.into_iter().map(finish).collect(),
+                has_exact_lifetimes,
+            };
+            facts.by_name.insert(name.clone(), facts.routines.len());
+            facts.routines.push((name, summary, Arc::new(routine_facts)));
+        }
+        facts
+    }
+
+    /// What each routine may overwrite, itself or through calls. Nothing calls start-up, so its entry is
+    /// free to stand for making a value's text.
+    fn effects(&self) -> IdVec<RoutineIndex, Effects> {
+        let mut effects = IdVec::filled(Effects::NONE, self.routines.len());
+        let mut callers = IdVec::filled(Vec::new(), self.routines.len());
+        for (index, routine) in self.routines.iter() {
+            for inst in &routine.insts {
+                effects[index] |= inst.facts.effects;
+                callees(inst).for_each(|callee| callers[callee].push(index));
+            }
+        }
+        self.text_methods.iter().for_each(|&method| callers[method].push(RoutineIndex::startup()));
+
+        let mut pending: Vec<_> = self.routines.ids().collect();
+        while let Some(callee) = pending.pop() {
+            for &caller in &callers[callee] {
+                let all = effects[caller] | effects[callee];
+                if std::mem::replace(&mut effects[caller], all) != all {
+                    pending.push(caller);
+                }
+            }
+        }
+        effects
+    }
+}
+
+fn callees(inst: &InstState) -> impl Iterator<Item = RoutineIndex> {
+    inst.callees.iter().copied().chain(inst.makes_text.then(RoutineIndex::startup))
+}
+
+fn reads_receiver(routine: &Routine) -> bool {
+    let Some(receiver) = routine.receiver else { return !routine.captures.is_empty() };
+    routine.operands.contains(&receiver)
+        || routine.phi_inputs.iter().any(|&(_, input)| input == receiver)
+        || routine.blocks.values().any(|block| block.terminator.operand() == Some(receiver))
+}
+
+fn inlining(routine: &Routine) -> Inlining {
+    // A handler must not see the frames of the code around it, which an inlined one would.
+    if routine.blocks.values().any(|block| matches!(block.terminator, Terminator::Try { .. })) {
+        return Inlining::Never;
+    }
+    match routine.insts.iter().filter(|inst| !matches!(inst.op, Op::Const(_) | Op::Release)).count() {
+        0..=8 => Inlining::Tiny,
+        9..=20 => Inlining::Small,
+        21..=48 => Inlining::Medium,
+        _ => Inlining::Never,
+    }
+}

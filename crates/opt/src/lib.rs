@@ -1,0 +1,65 @@
+//! The optimiser: from MIR to the one low-level IR that both emitters take.
+//!
+//! | Stage | Job |
+//! |---|---|
+//! | [`infer`] | the types, call targets and effects of a whole program, as facts for each routine |
+//! | `specialise` | one routine as a `Graph`: calls inlined, and each operation chosen by its operands' kinds |
+//! | `ownership` | which values of the graph need a reference of their own, and where each is last used |
+//! | `lower` | the graph as words, loads, stores and calls of helpers |
+//! | `tidy` | constants folded, jumps threaded and dead code dropped |
+//!
+//! Every fast case falls back to the runtime's general operation, so errors are raised in one place.
+
+mod facts;
+mod graph;
+mod infer;
+pub mod lir;
+mod lower;
+mod methods;
+mod operators;
+mod ownership;
+mod specialise;
+mod tidy;
+
+use std::sync::Arc;
+
+use hako_mir::{BlockId, Function, RoutineRef, Value};
+
+pub use crate::facts::{RoutineFacts, Summary};
+pub use crate::infer::{ProgramFacts, infer};
+
+/// Where the optimiser gets routines. What it asks for is all that the result depends on.
+pub trait Source {
+    fn code(&self, routine: &RoutineRef) -> (Arc<Function>, Arc<RoutineFacts>);
+    fn summary(&self, routine: &RoutineRef) -> Summary;
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Settings {
+    /// Look at the interrupt flag in each loop and call.
+    pub is_interruptible: bool,
+    /// Test each value that comes from memory or the runtime against its inferred kinds.
+    pub checks_kinds: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Optimised {
+    pub lir: lir::Function,
+    /// For code that starts at a loop: the MIR values that it needs there, the header's PHIs among them.
+    /// Its one parameter points to them as an array of runtime values, whose references it takes over.
+    pub loop_inputs: Vec<Value>,
+}
+
+/// Compiles a routine that inference reached. With `start`, a loop's header, the code takes over a call that
+/// is under way, and runs it to its end.
+pub fn optimise(
+    source: &dyn Source,
+    routine: &RoutineRef,
+    start: Option<BlockId>,
+    settings: Settings,
+) -> Optimised {
+    let graph = specialise::specialise(source, routine, start, settings);
+    let mut lir = lower::lower(&graph, &ownership::analyse(&graph), settings);
+    tidy::tidy(&mut lir);
+    Optimised { lir, loop_inputs: graph.loop_inputs.iter().map(|&(value, _)| value).collect() }
+}

@@ -1,0 +1,199 @@
+//! From a [`Graph`] to the low-level IR: this file walks the blocks, and the others expand the operations.
+
+mod arrays;
+mod calls;
+mod emit;
+mod numbers;
+mod records;
+mod references;
+mod strings;
+mod values;
+
+use hako_mir::{Id, IdVec};
+use hako_native::{Kinds, Link, TracePoint};
+use hako_runtime::layout;
+use rustc_hash::FxHashMap;
+
+use self::references::References;
+use self::values::Held;
+use crate::Settings;
+use crate::graph::{self, BlockRef, Graph, Inst, Node, Operation, Use};
+use crate::lir::{Exit, Function, Label, LinkId, Operand, Region, Relation, Width};
+use crate::ownership::Ownership;
+
+pub(crate) fn lower(graph: &Graph, ownership: &Ownership, settings: Settings) -> Function {
+    let mut lowerer = Lowerer {
+        graph,
+        ownership,
+        settings,
+        function: Function { sources: graph.sources.clone(), ..Function::default() },
+        current: Label::new(0),
+        link_ids: FxHashMap::default(),
+        nodes: IdVec::filled(None, graph.nodes.len()),
+        labels: IdVec::default(),
+        references: References::default(),
+        trace_points: Vec::new(),
+    };
+    lowerer.function.blocks.push(Default::default());
+    lowerer.labels = graph.blocks.values().map(|block| lowerer.new_block(block.is_cold)).collect();
+    let traces = lowerer.traces_link();
+    lowerer.prologue();
+    graph.blocks.ids().for_each(|block| lowerer.block(block));
+    lowerer.function.links[traces] = Link::Traces(lowerer.trace_points.into());
+    lowerer.function
+}
+
+struct Lowerer<'a> {
+    graph: &'a Graph,
+    ownership: &'a Ownership,
+    settings: Settings,
+    function: Function,
+    current: Label,
+    link_ids: FxHashMap<Link, LinkId>,
+    /// The variables of each node that has been met.
+    nodes: IdVec<Node, Option<Held>>,
+    labels: IdVec<BlockRef, Label>,
+    references: References<'a>,
+    trace_points: Vec<TracePoint>,
+}
+
+impl<'a> Lowerer<'a> {
+    /// Its points are filled in at the end.
+    fn traces_link(&mut self) -> LinkId {
+        self.link_id(Link::Traces([].into()))
+    }
+
+    fn block(&mut self, id: BlockRef) {
+        let block = &self.graph.blocks[id];
+        if id.index() > 0 {
+            self.current = self.labels[id];
+        }
+        self.begin_block(id);
+        for (index, inst) in block.insts.iter().enumerate() {
+            let handler = match block.exit {
+                graph::Exit::Try { error, .. } if index + 1 == block.insts.len() => Some(error),
+                _ => None,
+            };
+            self.begin_inst(inst, index, handler);
+            self.inst(inst);
+            self.end_inst(inst);
+        }
+        self.exit(&block.exit);
+    }
+
+    fn inst(&mut self, inst: &'a Inst) {
+        let args: Vec<Held> = inst.args.iter().map(|&arg| self.held(arg)).collect();
+        let result = match inst.result {
+            Some(node) => self.home(node),
+            None => Held::NULL,
+        };
+        match &inst.op {
+            Operation::Int(op) => self.int_binary(*op, args[0], args[1], result),
+            Operation::Float(op) => self.float_binary(*op, args[0], args[1], result),
+            Operation::Number(op) => self.number(*op, &args, result),
+            Operation::Order(op) => self.order_strings(*op, args[0], args[1], result),
+            Operation::Equal => self.equal(args[0], args[1], result),
+            Operation::Truth => {
+                let test = self.truth(args[0]);
+                self.set_outcome(result, test);
+            }
+            Operation::HasId(link) => {
+                let (id, wanted) = (self.record_id(args[0]), self.link(link.clone()));
+                self.set_outcome(result, emit::test(id, Relation::Equal, wanted));
+            }
+            Operation::StringLength => self.string_length(args[0], result),
+            Operation::CharAt => self.character(args[0], args[1], false, result),
+            Operation::CharCodeAt => self.character(args[0], args[1], true, result),
+            Operation::TableIndexOf => self.table_index_of(inst.args[0], args[1], result),
+            Operation::Concat => self.concat(&args, result),
+            Operation::ArrayLength => {
+                let length = self.array_length(args[0]);
+                self.set_word(result, length);
+            }
+            Operation::ArrayGet(elements) => self.array_get(args[0], args[1], *elements, result),
+            Operation::ArraySet(elements) => self.array_set(args[0], args[1], args[2], *elements),
+            Operation::ArrayPush(elements) => self.array_push(args[0], args[1], *elements),
+            Operation::Record { tag, id, detail } => self.record(*tag, id, detail, &args, result),
+            Operation::LoadSlot { slot, .. } => self.load(records::slot(args[0].payload, *slot), result),
+            Operation::StoreSlot { slot, old } => {
+                self.replace(records::slot(args[0].payload, *slot), args[1], *old)
+            }
+            Operation::LoadGlobal(global) => {
+                let place = self.global(global);
+                self.load(place, result);
+            }
+            Operation::StoreGlobal { global, old } => {
+                let place = self.global(global);
+                self.replace(place, args[0], *old);
+            }
+            Operation::Call { routine, inputs } => self.call_routine(routine, inputs, &args, result),
+            Operation::Helper(helper) => {
+                self.hand_over_operands();
+                self.call_helper_into(*helper, &args, result);
+            }
+            Operation::Poll => self.poll(),
+            Operation::Hold => {}
+        }
+    }
+
+    fn exit(&mut self, exit: &graph::Exit) {
+        match exit {
+            graph::Exit::Jump { target, args } => self.jump_with(*target, args),
+            graph::Exit::Try { ok, .. } => {
+                let target = self.edge(*ok);
+                self.close(Exit::Jump(target));
+            }
+            graph::Exit::Branch { value, kinds, then, otherwise } => {
+                let value = self.held(*value);
+                let test = match kinds {
+                    Some(kinds) => self.is_kind(value, *kinds),
+                    None => self.truth(value),
+                };
+                let (then, otherwise) = (self.edge(*then), self.edge(*otherwise));
+                self.close(Exit::Branch { test, then, otherwise });
+            }
+            graph::Exit::Switch { record, cases, otherwise } => {
+                let record = self.held(*record);
+                let value = self.record_id(record);
+                let edges: FxHashMap<_, _> =
+                    exit.targets().into_iter().map(|target| (target, self.edge(target))).collect();
+                let cases =
+                    cases.iter().map(|(link, target)| (self.link_id(link.clone()), edges[target])).collect();
+                self.close(Exit::Switch { value, cases, otherwise: edges[otherwise] });
+            }
+            graph::Exit::Return(value) => {
+                self.pass_on(&[*value], &[]);
+                let held = self.held(*value);
+                let (tag, payload) = (self.tag(held), self.word(held));
+                self.close(Exit::Return { tag, payload });
+            }
+            graph::Exit::Unreachable => self.close(Exit::Unreachable),
+        }
+    }
+
+    fn jump_with(&mut self, target: BlockRef, args: &[Use]) {
+        let params = &self.graph.blocks[target].params;
+        let owned = args.iter().zip(params).filter(|&(_, &param)| self.ownership.is_owned(param));
+        self.pass_on(&owned.map(|(&arg, _)| arg).collect::<Vec<_>>(), &self.ownership.live_in[target]);
+
+        // The parameters are assigned all at once, and an argument may be one of them.
+        let mut values: Vec<_> = args.iter().map(|&arg| self.held(arg)).collect();
+        let is_param =
+            |node| params.first().is_some_and(|&first| (first..=params[params.len() - 1]).contains(&node));
+        for (value, _) in values.iter_mut().zip(args).filter(|(_, arg)| is_param(arg.node)) {
+            let copy = self.fresh(value.kinds);
+            self.assign(copy, *value);
+            *value = copy;
+        }
+        for (&param, value) in params.iter().zip(values) {
+            let home = self.home(param);
+            self.assign(home, value);
+        }
+        self.close(Exit::Jump(self.labels[target]));
+    }
+
+    fn record_id(&mut self, record: Held) -> Operand {
+        debug_assert!(!record.kinds.may_be(Kinds::PLAIN));
+        self.read(emit::at(record.payload, layout::RECORD_ID, Width::Int32, Region::RecordId))
+    }
+}

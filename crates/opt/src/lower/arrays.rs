@@ -1,0 +1,147 @@
+//! Arrays, by how their elements are stored.
+//!
+//! An array that has only ever held Integers, or only Floats or only Bools, stores them unboxed; one that has
+//! never held any of those stores whole values. Of any other, the code has to ask.
+
+use hako_native::{Helper, Kinds, Link};
+use hako_runtime::{ElementKind, layout};
+
+use super::Lowerer;
+use super::emit::{at, test};
+use super::records::Place;
+use super::values::Held;
+use crate::lir::{BinaryOp, Label, Operand, Region, Relation, Type, Width};
+
+const UNBOXED: [(Kinds, ElementKind); 3] =
+    [(Kinds::INT, ElementKind::Int), (Kinds::FLOAT, ElementKind::Float), (Kinds::BOOL, ElementKind::Bool)];
+
+/// The ways in which an array with these elements may store them, each with the kinds that it can hold.
+fn storages(elements: Kinds) -> Vec<(Kinds, ElementKind)> {
+    let unboxed = UNBOXED.into_iter().filter(|&(kinds, _)| elements.may_be(kinds));
+    let is_uniform = UNBOXED.iter().any(|&(kinds, _)| elements == kinds);
+    (!is_uniform).then_some((elements, ElementKind::Any)).into_iter().chain(unboxed).collect()
+}
+
+fn width(storage: ElementKind) -> Width {
+    if storage == ElementKind::Bool { Width::Byte } else { Width::Word }
+}
+
+impl Lowerer<'_> {
+    fn head(&mut self, array: Held, offset: usize) -> Operand {
+        self.read(at(array.payload, offset, Width::Word, Region::ArrayHead))
+    }
+
+    pub(super) fn array_length(&mut self, array: Held) -> Operand {
+        self.head(array, layout::ARRAY_LEN)
+    }
+
+    fn element(&mut self, array: Held, index: Operand, storage: ElementKind) -> Place {
+        let data = self.head(array, layout::ARRAY_DATA);
+        let offset = self.binary(BinaryOp::ShiftLeft, index, i64::from(storage.size().ilog2()));
+        Place { base: self.binary(BinaryOp::Add, data, offset), offset: 0, region: Region::Element }
+    }
+
+    /// Has `access` make the code for each storage in `wanted`. Any other leads to `otherwise`.
+    fn by_storage(
+        &mut self,
+        array: Held,
+        elements: Kinds,
+        wanted: impl Fn(Kinds) -> bool,
+        otherwise: Label,
+        access: impl Fn(&mut Self, Kinds, ElementKind),
+    ) {
+        let all = storages(elements);
+        let after = self.next_block();
+        for (index, &(kinds, storage)) in all.iter().enumerate().filter(|(_, (kinds, _))| wanted(*kinds)) {
+            let next = self.next_block();
+            if index + 1 < all.len() || !all.iter().all(|(kinds, _)| wanted(*kinds)) {
+                let actual =
+                    self.read(at(array.payload, layout::ARRAY_ELEMENT_KIND, Width::Half, Region::ArrayHead));
+                self.require(test(actual, Relation::Equal, storage as i64), next);
+            }
+            access(self, kinds, storage);
+            self.jump_and_go_on(after, next);
+        }
+        self.jump_and_go_on(otherwise, after);
+    }
+
+    pub(super) fn array_get(&mut self, array: Held, index: Held, elements: Kinds, result: Held) {
+        let inside = |this: &mut Self, outside| {
+            let length = this.array_length(array);
+            this.require(test(index.payload, Relation::Below, length), outside);
+            this.by_storage(
+                array,
+                elements,
+                |kinds| !kinds.is_empty(),
+                outside,
+                |this, kinds, storage| {
+                    let place = this.element(array, index.payload, storage);
+                    if storage == ElementKind::Any {
+                        return this.load_narrower(place, kinds, result);
+                    }
+                    let payload =
+                        this.read_as(Type::Word, at(place.base, 0, width(storage), Region::Element));
+                    this.assign(result, Held::of(kinds, payload));
+                },
+            );
+        };
+        self.either(true, inside, |this| this.assign(result, Held::NULL));
+    }
+
+    /// Stores a value in the storages that can take it. `old` is what it replaces in a general one.
+    fn store_element(
+        &mut self,
+        array: Held,
+        index: Operand,
+        value: Held,
+        elements: Kinds,
+        old: Option<Kinds>,
+        otherwise: Label,
+    ) {
+        self.by_storage(
+            array,
+            elements,
+            |kinds| value.kinds.may_be(kinds),
+            otherwise,
+            |this, kinds, storage| {
+                let fits = this.is_kind(value, kinds);
+                this.require(fits, otherwise);
+                let place = this.element(array, index, storage);
+                match (storage, old) {
+                    (ElementKind::Any, Some(old)) => this.overwrite(place, value, old),
+                    (ElementKind::Any, None) => this.initialise(place, value),
+                    _ => this.write(at(place.base, 0, width(storage), Region::Element), value.payload),
+                }
+            },
+        );
+    }
+
+    pub(super) fn array_set(&mut self, array: Held, index: Held, value: Held, elements: Kinds) {
+        self.hand_over_operands();
+        let in_place = |this: &mut Self, otherwise| {
+            let length = this.array_length(array);
+            this.require(test(index.payload, Relation::Below, length), otherwise);
+            this.store_element(array, index.payload, value, elements, Some(elements), otherwise);
+        };
+        self.either(true, in_place, |this| {
+            let name = Held::int(this.link(Link::Symbol("set".into())));
+            let (tag, _) = this.call_helper(Helper::CallMethod, &[name, array, index, value]);
+            this.release(value);
+            this.leave_if_failed(tag);
+        });
+    }
+
+    pub(super) fn array_push(&mut self, array: Held, value: Held, elements: Kinds) {
+        self.hand_over_operands();
+        let in_place = |this: &mut Self, otherwise| {
+            let (length, capacity) = (this.array_length(array), this.head(array, layout::ARRAY_CAPACITY));
+            this.require(test(length, Relation::Below, capacity), otherwise);
+            this.store_element(array, length, value, elements, None, otherwise);
+            let longer = this.binary(BinaryOp::Add, length, 1);
+            this.write(at(array.payload, layout::ARRAY_LEN, Width::Word, Region::ArrayHead), longer);
+        };
+        self.either(true, in_place, |this| {
+            this.call_helper_into(Helper::ArrayPush, &[array, value], Held::NULL)
+        });
+    }
+}

@@ -1,0 +1,154 @@
+//! Arithmetic, ordering and equality.
+
+use hako_mir::BinaryOp as Op;
+use hako_native::{Helper, Kinds, Repr, binary_op_code};
+
+use super::Lowerer;
+use super::emit::test;
+use super::values::Held;
+use crate::graph::NumberOp;
+use crate::lir::{BinaryOp, Operand, Relation, Test, UnaryOp};
+
+/// `less` and `less_or_equal` say whether the operands are signed.
+pub(super) fn ordering(op: Op, a: Operand, b: Operand, [less, less_or_equal]: [Relation; 2]) -> Option<Test> {
+    Some(match op {
+        Op::Less => test(a, less, b),
+        Op::LessOrEqual => test(a, less_or_equal, b),
+        Op::Greater => test(b, less, a),
+        Op::GreaterOrEqual => test(b, less_or_equal, a),
+        _ => return None,
+    })
+}
+
+pub(super) const SIGNED: [Relation; 2] = [Relation::Less, Relation::LessOrEqual];
+
+impl Lowerer<'_> {
+    pub(super) fn int_binary(&mut self, op: Op, left: Held, right: Held, result: Held) {
+        let (a, mut b) = (left.payload, right.payload);
+        if let Some(test) = ordering(op, a, b, SIGNED) {
+            return self.set_outcome(result, test);
+        }
+        let low_level = match op {
+            Op::Divide | Op::Remainder => return self.divide(op, left, right, result),
+            Op::Add => BinaryOp::Add,
+            Op::Subtract => BinaryOp::Subtract,
+            Op::Multiply => BinaryOp::Multiply,
+            Op::BitAnd => BinaryOp::And,
+            Op::BitOr => BinaryOp::Or,
+            Op::BitXor => BinaryOp::Xor,
+            Op::ShiftLeft | Op::ShiftRight => {
+                b = self.binary(BinaryOp::And, b, 63);
+                if op == Op::ShiftLeft { BinaryOp::ShiftLeft } else { BinaryOp::ShiftRightSigned }
+            }
+            _ => unreachable!("equality is an operation of its own"),
+        };
+        let value = self.binary(low_level, a, b);
+        self.set_word(result, value);
+    }
+
+    /// A divisor of 0 or -1 would trap, so those are left to the runtime.
+    fn divide(&mut self, op: Op, a: Held, b: Held, result: Held) {
+        let inline = |this: &mut Self, special| {
+            let shifted = this.binary(BinaryOp::Add, b.payload, 1);
+            this.require(test(1, Relation::Below, shifted), special);
+            let value = this.binary(
+                if op == Op::Divide { BinaryOp::Divide } else { BinaryOp::Remainder },
+                a.payload,
+                b.payload,
+            );
+            this.set_word(result, value);
+        };
+        self.either(true, inline, |this| {
+            this.call_helper_into(Helper::Binary, &[Held::int(binary_op_code(op)), a, b], result)
+        });
+    }
+
+    pub(super) fn float_binary(&mut self, op: Op, left: Held, right: Held, result: Held) {
+        let (a, b) = (self.float(left), self.float(right));
+        if let Some(test) = ordering(op, a, b, SIGNED) {
+            return self.set_outcome(result, test);
+        }
+        let value = match op {
+            Op::Add => self.binary(BinaryOp::FloatAdd, a, b),
+            Op::Subtract => self.binary(BinaryOp::FloatSubtract, a, b),
+            Op::Multiply => self.binary(BinaryOp::FloatMultiply, a, b),
+            Op::Divide => {
+                self.require_or_fail(
+                    test(b, Relation::NotEqual, Operand::Float(0)),
+                    Helper::Binary,
+                    &[Held::int(binary_op_code(op)), left, right],
+                );
+                self.binary(BinaryOp::FloatDivide, a, b)
+            }
+            Op::Remainder => {
+                self.call_helper(Helper::FloatRemainder, &[a, b].map(|it| Held::of(Kinds::FLOAT, it))).1
+            }
+            _ => unreachable!("Floats have no {op:?}"),
+        };
+        self.set_word(result, value);
+    }
+
+    pub(super) fn number(&mut self, op: NumberOp, args: &[Held], result: Held) {
+        let (first, last) = (args[0].payload, args[args.len() - 1].payload);
+        let of_float = |this: &mut Self, op| {
+            let float = this.float(args[0]);
+            this.unary(op, float)
+        };
+        let value = match op {
+            NumberOp::FloatNegate => of_float(self, UnaryOp::FloatNegate),
+            NumberOp::FloatAbs => of_float(self, UnaryOp::FloatAbs),
+            NumberOp::Sqrt => of_float(self, UnaryOp::FloatSqrt),
+            NumberOp::Truncate => of_float(self, UnaryOp::FloatToInt),
+            NumberOp::ToFloat => self.float(args[0]),
+            NumberOp::Min => self.select(test(first, Relation::Less, last), first, last),
+            NumberOp::Max => self.select(test(first, Relation::Less, last), last, first),
+            NumberOp::IntAbs => {
+                let negated = self.binary(BinaryOp::Subtract, 0, first);
+                self.select(test(first, Relation::Less, 0), negated, first)
+            }
+            NumberOp::Floor => {
+                let (float, truncated) = (self.float(args[0]), of_float(self, UnaryOp::FloatToInt));
+                let back = self.unary(UnaryOp::IntToFloat, truncated);
+                let went_up = self.compare(test(float, Relation::Less, back));
+                let lower = self.binary(BinaryOp::Subtract, truncated, went_up);
+                self.select(test(truncated, Relation::Equal, i64::MIN), truncated, lower)
+            }
+        };
+        self.set_word(result, value);
+    }
+
+    pub(super) fn equal(&mut self, a: Held, b: Held, result: Held) {
+        if let Some((value, _)) = [(a, b), (b, a)].into_iter().find(|(_, other)| other.kinds == Kinds::NULL) {
+            let is_null = self.is_kind(value, Kinds::NULL);
+            return self.set_outcome(result, is_null);
+        }
+        if (a.kinds | b.kinds) == Kinds::FLOAT {
+            let same = test(self.float(a), Relation::Equal, self.float(b));
+            return self.set_outcome(result, same);
+        }
+        // The kinds of `a` for which the same bits are not the same as being equal.
+        let (both, has_float) = (a.kinds & b.kinds, (a.kinds | b.kinds).may_be(Kinds::FLOAT));
+        let mut subtle = both & (Kinds::ENUM | Kinds::WEAK);
+        if has_float && b.kinds.may_be(Kinds::NUMBER) {
+            subtle |= a.kinds & if b.kinds.may_be(Kinds::FLOAT) { Kinds::NUMBER } else { Kinds::FLOAT };
+        }
+        let may_be_long = both.may_be(Kinds::STRING) && !a.is_short_constant() && !b.is_short_constant();
+        let by_bits = |this: &mut Self, otherwise| {
+            let is_plain = this.is_kind(a, Kinds::ANY - subtle);
+            this.require(is_plain, otherwise);
+            let (x, y) = (this.word(a), this.word(b));
+            if may_be_long {
+                this.require_no_two_long_strings(a, b, otherwise);
+            }
+            let mut difference = test(x, Relation::Equal, y);
+            if (a.kinds | b.kinds).repr() == Repr::Tagged {
+                let (tag_a, tag_b) = (this.tag(a), this.tag(b));
+                let (tags, payloads) =
+                    (this.binary(BinaryOp::Xor, tag_a, tag_b), this.binary(BinaryOp::Xor, x, y));
+                difference = test(this.binary(BinaryOp::Or, tags, payloads), Relation::Equal, 0);
+            }
+            this.set_outcome(result, difference);
+        };
+        self.either(false, by_bits, |this| this.call_helper_into(Helper::Equal, &[a, b], result));
+    }
+}

@@ -1,0 +1,128 @@
+//! Values in memory, and the allocation of records.
+
+use hako_mir::ItemRef;
+use hako_native::{Context, Helper, Kinds, Link, Repr};
+use hako_runtime::{Tag, Value, layout};
+
+use super::Lowerer;
+use super::emit::{at, test};
+use super::values::Held;
+use crate::graph::Constant;
+use crate::lir::{Address, Operand, Region, Relation, Type, Width};
+
+/// Where a tag and a payload are.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    pub(super) base: Operand,
+    pub(super) offset: usize,
+    pub(super) region: Region,
+}
+
+impl Place {
+    fn tag(self) -> Address {
+        at(self.base, self.offset, Width::Word, self.region)
+    }
+
+    fn payload(self) -> Address {
+        at(self.base, self.offset + size_of::<Tag>(), Width::Word, self.region)
+    }
+}
+
+pub(super) fn slot(record: Operand, index: u32) -> Place {
+    Place {
+        base: record,
+        offset: layout::RECORD_SLOTS + index as usize * size_of::<Value>(),
+        region: Region::Slot(index),
+    }
+}
+
+impl Lowerer<'_> {
+    pub(super) fn global(&mut self, global: &ItemRef) -> Place {
+        Place { base: self.link(Link::Global(global.clone())), offset: 0, region: Region::Global }
+    }
+
+    /// The value that is there, without a reference of its own. A load that nothing needs is dropped later.
+    pub(super) fn peek(&mut self, place: Place, kinds: Kinds) -> Held {
+        let tag = self.read(place.tag());
+        let payload =
+            self.read_as(if kinds == Kinds::FLOAT { Type::Float } else { Type::Word }, place.payload());
+        self.trusted(tag, payload, kinds)
+    }
+
+    /// Loads the current instruction's result.
+    pub(super) fn load(&mut self, place: Place, result: Held) {
+        self.load_narrower(place, result.kinds, result);
+    }
+
+    pub(super) fn load_narrower(&mut self, place: Place, kinds: Kinds, result: Held) {
+        let value = self.peek(place, kinds);
+        if self.is_result_owned() {
+            self.retain(value);
+        }
+        self.assign(result, value);
+    }
+
+    pub(super) fn initialise(&mut self, place: Place, value: Held) {
+        let tag = self.tag(value);
+        self.write(place.tag(), tag);
+        self.write(place.payload(), value.payload);
+    }
+
+    /// Stores the operand that the current instruction consumes.
+    pub(super) fn replace(&mut self, place: Place, value: Held, old: Kinds) {
+        self.hand_over_operands();
+        self.overwrite(place, value, old);
+    }
+
+    pub(super) fn overwrite(&mut self, place: Place, value: Held, old: Kinds) {
+        let previous = self.peek(place, old);
+        if old == value.kinds && matches!(old.repr(), Repr::Exact(_)) {
+            self.write(place.payload(), value.payload);
+        } else {
+            self.initialise(place, value);
+        }
+        self.release(previous);
+    }
+
+    pub(super) fn record(
+        &mut self,
+        tag: Tag,
+        id: &Constant,
+        detail: &Constant,
+        slots: &[Held],
+        result: Held,
+    ) {
+        self.allocate(layout::RECORD_SLOTS + slots.len() * size_of::<Value>(), result);
+        self.hand_over_operands();
+        let record = result.payload;
+        self.write(at(record, 0, Width::Word, Region::Count), layout::header(tag, slots.len() as u16) as i64);
+        for (offset, number) in [(layout::RECORD_ID, id), (layout::RECORD_DETAIL, detail)] {
+            let number = self.constant(number);
+            self.write(at(record, offset, Width::Int32, Region::RecordId), number);
+        }
+        slots.iter().zip(0..).for_each(|(&value, index)| self.initialise(slot(record, index), value));
+    }
+
+    fn allocate(&mut self, size: usize, result: Held) {
+        let from_runtime = |this: &mut Self| {
+            let (tag, address) = this.call_helper(Helper::Allocate, &[Held::int(size as i64)]);
+            this.leave_if_failed(tag);
+            this.set_word(result, address);
+        };
+        if size > layout::MAX_SMALL {
+            return from_runtime(self);
+        }
+        let from_free_list = |this: &mut Self, empty| {
+            let lists = this.read(at(Operand::Context, Context::FREE_LISTS, Width::Word, Region::Constant));
+            let list =
+                at(lists, size.div_ceil(layout::GRAIN) * size_of::<usize>(), Width::Word, Region::FreeList);
+            let cell = this.read(list);
+            this.require(test(cell, Relation::NotEqual, 0), empty);
+            // The link lies where the record's id is about to be written.
+            let next = this.read(at(cell, layout::FREE_NEXT, Width::Word, Region::RecordId));
+            this.write(list, next);
+            this.set_word(result, cell);
+        };
+        self.either(true, from_free_list, from_runtime);
+    }
+}

@@ -1,0 +1,212 @@
+//! Values in registers: only the parts that their kinds leave open are kept.
+
+use hako_native::{Helper, Kinds, Link, Repr};
+use hako_runtime::{Str, Tag};
+
+use super::Lowerer;
+use super::emit::{always, test};
+use crate::graph::{Constant, Node, Use};
+use crate::lir::{BinaryOp, Exit, Inst, Operand, Relation, Test, Type, UnaryOp};
+
+/// The longest text that is a word of its own.
+const LONGEST_SHORT_STRING: usize = 7;
+
+#[derive(Clone, Copy)]
+pub(super) struct Held {
+    pub(super) kinds: Kinds,
+    /// `None` if the kinds and the payload tell it.
+    pub(super) tag: Option<Operand>,
+    /// A word, or for a value that was never anything but a Float, a float.
+    pub(super) payload: Operand,
+}
+
+impl Held {
+    pub(super) const NULL: Held = Held::of(Kinds::NULL, Operand::Int(0));
+
+    /// For kinds whose payload tells the tag.
+    pub(super) const fn of(kinds: Kinds, payload: Operand) -> Held {
+        Held { kinds, tag: None, payload }
+    }
+
+    pub(super) fn int(value: impl Into<Operand>) -> Held {
+        Held::of(Kinds::INT, value.into())
+    }
+
+    /// Whether it is a String constant that is its own word.
+    pub(super) fn is_short_constant(self) -> bool {
+        self.kinds == Kinds::STRING && matches!(self.payload, Operand::Int(_))
+    }
+}
+
+impl Lowerer<'_> {
+    /// New variables for a value of these kinds.
+    pub(super) fn fresh(&mut self, kinds: Kinds) -> Held {
+        let payload = match kinds.repr() {
+            Repr::Nothing => Operand::Int(0),
+            Repr::Exact(Tag::Float) => self.var(Type::Float).into(),
+            _ => self.var(Type::Word).into(),
+        };
+        Held { kinds, tag: (kinds.repr() == Repr::Tagged).then(|| self.var(Type::Word).into()), payload }
+    }
+
+    /// Where the node is kept.
+    pub(super) fn home(&mut self, node: Node) -> Held {
+        if let Some(held) = self.nodes[node] {
+            return held;
+        }
+        let data = &self.graph.nodes[node];
+        let held = match &data.constant {
+            Some(constant) => Held::of(data.kinds, self.constant(constant)),
+            None => self.fresh(data.kinds),
+        };
+        *self.nodes[node].insert(held)
+    }
+
+    pub(super) fn held(&mut self, value: Use) -> Held {
+        Held { kinds: value.kinds, ..self.home(value.node) }
+    }
+
+    pub(super) fn constant(&mut self, constant: &Constant) -> Operand {
+        match constant {
+            Constant::Null => Operand::Int(0),
+            Constant::Bool(value) => Operand::Int((*value).into()),
+            Constant::Int(value) => Operand::Int(*value),
+            Constant::Float(bits) => Operand::Float(*bits),
+            Constant::String(text) if text.len() <= LONGEST_SHORT_STRING => {
+                Operand::Int(Str::from(text.as_str()).word() as i64)
+            }
+            Constant::String(text) => self.link(Link::String(text.clone())),
+            Constant::Link(link) => self.link(link.clone()),
+        }
+    }
+
+    pub(super) fn tag(&mut self, value: Held) -> Operand {
+        match (value.kinds.repr(), value.tag) {
+            (Repr::Nothing, _) => Operand::Int(Tag::Null as i64),
+            (Repr::Exact(tag), _) => Operand::Int(tag as i64),
+            (_, Some(tag)) => tag,
+            (Repr::Nullable(tag), None) => {
+                self.select(test(value.payload, Relation::Equal, 0), Tag::Null as i64, tag as i64)
+            }
+            (Repr::String, None) => {
+                let is_short = self.binary(BinaryOp::And, value.payload, 1);
+                self.binary(BinaryOp::Subtract, Tag::String as i64, is_short)
+            }
+            (Repr::Tagged, None) => unreachable!("a use has no more kinds than its value"),
+        }
+    }
+
+    /// The payload's bits.
+    pub(super) fn word(&mut self, value: Held) -> Operand {
+        self.converted(value.payload, Type::Word)
+    }
+
+    fn converted(&mut self, payload: Operand, to: Type) -> Operand {
+        match (self.function.type_of(payload), to) {
+            (Type::Float, Type::Word) => self.unary(UnaryOp::FloatToBits, payload),
+            (Type::Word, Type::Float) => self.unary(UnaryOp::BitsToFloat, payload),
+            _ => payload,
+        }
+    }
+
+    /// A number as a float.
+    pub(super) fn float(&mut self, number: Held) -> Operand {
+        if !number.kinds.may_be(Kinds::INT) {
+            return self.converted(number.payload, Type::Float);
+        }
+        let from_int = self.unary(UnaryOp::IntToFloat, number.payload);
+        if number.kinds == Kinds::INT {
+            return from_int;
+        }
+        let (is_int, float) = (self.is_kind(number, Kinds::INT), self.converted(number.payload, Type::Float));
+        self.select(is_int, from_int, float)
+    }
+
+    pub(super) fn assign(&mut self, to: Held, from: Held) {
+        if let Some(Operand::Var(var)) = to.tag {
+            let from = self.tag(from);
+            self.push(Inst::Copy { to: var, from });
+        }
+        self.set_word(to, from.payload);
+    }
+
+    /// Sets the payload of a value that has no tag of its own.
+    pub(super) fn set_word(&mut self, to: Held, payload: Operand) {
+        if let Operand::Var(var) = to.payload {
+            let from = self.converted(payload, self.function.vars[var]);
+            self.push(Inst::Copy { to: var, from });
+        }
+    }
+
+    pub(super) fn set_outcome(&mut self, to: Held, test: Test) {
+        if let Operand::Var(to) = to.payload {
+            self.push(Inst::Compare { to, test });
+        }
+    }
+
+    /// Takes a value from memory or a call to be of the kinds that inference promised.
+    pub(super) fn trusted(&mut self, tag: Operand, payload: Operand, kinds: Kinds) -> Held {
+        if self.settings.checks_kinds {
+            let wrong = self.new_block(true);
+            let fits = self.is_kind(Held { kinds: Kinds::ANY, tag: Some(tag), payload }, kinds);
+            self.require(fits, wrong);
+            self.aside(wrong, |this| {
+                this.call_helper(Helper::WrongKind, &[Held::int(tag), Held::int(i64::from(kinds.0))]);
+                this.close(Exit::Return {
+                    tag: Operand::Int(hako_native::FAILED as i64),
+                    payload: Operand::Int(0),
+                });
+            });
+        }
+        Held { kinds, tag: Some(tag), payload }
+    }
+
+    pub(super) fn is_kind(&mut self, value: Held, kinds: Kinds) -> Test {
+        let (wanted, others) = (value.kinds & kinds, value.kinds - kinds);
+        if wanted.is_empty() || others.is_empty() {
+            return always(others.is_empty());
+        }
+        // Only null and the other uncounted values can have a payload of 0.
+        if (wanted == Kinds::NULL || others == Kinds::NULL)
+            && !value.kinds.may_be(Kinds::UNCOUNTED - Kinds::NULL)
+        {
+            return test(
+                value.payload,
+                if wanted == Kinds::NULL { Relation::Equal } else { Relation::NotEqual },
+                0,
+            );
+        }
+        let tag = self.tag(value);
+        let single = |kinds: Kinds| kinds.0.is_power_of_two().then(|| i64::from(kinds.0.trailing_zeros()));
+        match (single(wanted), single(others)) {
+            (Some(only), _) => test(tag, Relation::Equal, only),
+            (_, Some(other)) => test(tag, Relation::NotEqual, other),
+            _ => {
+                let shifted = self.binary(BinaryOp::ShiftRightUnsigned, i64::from(wanted.0), tag);
+                test(self.binary(BinaryOp::And, shifted, 1), Relation::NotEqual, 0)
+            }
+        }
+    }
+
+    pub(super) fn truth(&mut self, value: Held) -> Test {
+        let empty = Operand::Int(Str::EMPTY.word() as i64);
+        match value.kinds {
+            Kinds::FLOAT => return test(self.float(value), Relation::NotEqual, Operand::Float(0)),
+            Kinds::STRING => return test(value.payload, Relation::NotEqual, empty),
+            _ => {}
+        }
+        // Makes a payload that is 0 exactly when the value is false.
+        let mut word = self.word(value);
+        if value.kinds.may_be(Kinds::STRING) {
+            let (is_string, difference) =
+                (self.is_kind(value, Kinds::STRING), self.binary(BinaryOp::Xor, word, empty));
+            word = self.select(is_string, difference, word);
+        }
+        if value.kinds.may_be(Kinds::FLOAT) {
+            let (is_float, unsigned) =
+                (self.is_kind(value, Kinds::FLOAT), self.binary(BinaryOp::ShiftLeft, word, 1));
+            word = self.select(is_float, unsigned, word);
+        }
+        test(word, Relation::NotEqual, 0)
+    }
+}

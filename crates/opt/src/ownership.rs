@@ -1,0 +1,175 @@
+//! Which values hold a reference of their own, and where those are live.
+//!
+//! Inputs and constants are kept alive by someone else. So is a value loaded from a field or element, as long
+//! as nothing could overwrite that place before the value's last use; its container then lives that long.
+
+use hako_mir::{Id, IdVec};
+use rustc_hash::FxHashSet;
+
+use crate::facts::Effects;
+use crate::graph::{BlockRef, Exit, Graph, Node};
+
+/// A load whose value lives through more instructions than this just takes a reference.
+const SEARCH_BUDGET: usize = 400;
+
+pub(crate) struct Ownership {
+    /// The value whose reference keeps each one alive: itself, or the container that it is borrowed from.
+    /// `None` if it needs none of this function's.
+    keepers: IdVec<Node, Option<Node>>,
+    /// The values with a reference of their own that are live on entry to each block, by id.
+    pub(crate) live_in: IdVec<BlockRef, Vec<Node>>,
+}
+
+impl Ownership {
+    pub(crate) fn is_owned(&self, node: Node) -> bool {
+        self.keepers[node] == Some(node)
+    }
+
+    pub(crate) fn keeper(&self, node: Node) -> Option<Node> {
+        self.keepers[node]
+    }
+}
+
+/// A block, and how many of its instructions have begun.
+type Position = (BlockRef, usize);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Hold {
+    Free,
+    Owned,
+    BorrowedFrom(Node),
+}
+
+struct Analysis<'a> {
+    graph: &'a Graph,
+    predecessors: IdVec<BlockRef, Vec<BlockRef>>,
+    definitions: IdVec<Node, Position>,
+    /// Those of the value, and of all that are borrowed from it.
+    uses: IdVec<Node, Vec<Position>>,
+    holds: IdVec<Node, Hold>,
+}
+
+pub(crate) fn analyse(graph: &Graph) -> Ownership {
+    let mut analysis = Analysis::new(graph);
+    analysis.own_parameters();
+    if !graph.has_exact_lifetimes {
+        graph.nodes.ids().rev().for_each(|node| analysis.try_to_borrow(node));
+    }
+    let keeper = |mut node: Node| loop {
+        match analysis.holds[node] {
+            Hold::Free => return None,
+            Hold::Owned => return Some(node),
+            Hold::BorrowedFrom(container) => node = container,
+        }
+    };
+    Ownership { keepers: graph.nodes.ids().map(keeper).collect(), live_in: analysis.live_in() }
+}
+
+impl<'a> Analysis<'a> {
+    fn new(graph: &'a Graph) -> Self {
+        let nodes = graph.nodes.len();
+        let mut analysis = Analysis {
+            graph,
+            predecessors: IdVec::filled(Vec::new(), graph.blocks.len()),
+            definitions: IdVec::filled((BlockRef::new(0), 0), nodes),
+            uses: IdVec::filled(Vec::new(), nodes),
+            holds: IdVec::filled(Hold::Free, nodes),
+        };
+        graph.loop_inputs.iter().for_each(|&(_, input)| analysis.own(input));
+        for (id, block) in graph.blocks.iter() {
+            block.params.iter().for_each(|&param| analysis.definitions[param] = (id, 0));
+            for (inst, place) in block.insts.iter().zip(1..) {
+                inst.args.iter().for_each(|arg| analysis.uses[arg.node].push((id, place)));
+                if let Some(result) = inst.result {
+                    analysis.definitions[result] = (id, place);
+                    analysis.own(result);
+                }
+            }
+            block.exit.uses().iter().for_each(|used| analysis.uses[used.node].push((id, block.insts.len())));
+            block.exit.targets().into_iter().for_each(|target| analysis.predecessors[target].push(id));
+        }
+        analysis
+    }
+
+    fn own(&mut self, node: Node) {
+        if self.graph.nodes[node].kinds.may_be_counted() {
+            self.holds[node] = Hold::Owned;
+        }
+    }
+
+    /// A block's parameter needs a reference unless it only ever stands for inputs and constants.
+    fn own_parameters(&mut self) {
+        let mut receivers = IdVec::filled(Vec::new(), self.graph.nodes.len());
+        for block in self.graph.blocks.values() {
+            if let Exit::Jump { target, args } = &block.exit {
+                let pairs = args
+                    .iter()
+                    .zip(&self.graph.blocks[*target].params)
+                    .filter(|(arg, _)| arg.kinds.may_be_counted());
+                pairs.for_each(|(arg, &param)| receivers[arg.node].push(param));
+            }
+        }
+        let mut pending: Vec<_> = self.holds.ids().filter(|&node| self.holds[node] == Hold::Owned).collect();
+        while let Some(node) = pending.pop() {
+            for &param in &receivers[node] {
+                if std::mem::replace(&mut self.holds[param], Hold::Owned) != Hold::Owned {
+                    pending.push(param);
+                }
+            }
+        }
+    }
+
+    /// Comes to a value before its container, which then takes on the value's uses.
+    fn try_to_borrow(&mut self, node: Node) {
+        let (block, place) = self.definitions[node];
+        let Some(load) = place.checked_sub(1).map(|index| &self.graph.blocks[block].insts[index]) else {
+            return;
+        };
+        let Some(changed_by) = load.op.load_changed_by().filter(|_| self.holds[node] == Hold::Owned) else {
+            return;
+        };
+        if !self.is_left_alone(node, changed_by) {
+            return;
+        }
+        self.holds[node] =
+            load.args.first().map_or(Hold::Free, |container| Hold::BorrowedFrom(container.node));
+        if let Some(container) = load.args.first() {
+            let uses = std::mem::take(&mut self.uses[node]);
+            self.uses[container.node].extend(uses);
+        }
+    }
+
+    /// Whether nothing between the value's definition and its uses, those included, has these effects.
+    fn is_left_alone(&self, node: Node, changed_by: Effects) -> bool {
+        let (home, defined_at) = self.definitions[node];
+        let mut pending = self.uses[node].clone();
+        let mut seen = FxHashSet::default();
+        let mut steps = 0;
+        while let Some((block, end)) = pending.pop() {
+            let insts = &self.graph.blocks[block].insts[if block == home { defined_at } else { 0 }..end];
+            steps += insts.len() + 1;
+            if steps > SEARCH_BUDGET || insts.iter().any(|inst| inst.effects.touches(changed_by)) {
+                return false;
+            }
+            if block != home {
+                let unseen = self.predecessors[block].iter().filter(|&&source| seen.insert(source));
+                pending.extend(unseen.map(|&source| (source, self.graph.blocks[source].insts.len())));
+            }
+        }
+        true
+    }
+
+    fn live_in(&self) -> IdVec<BlockRef, Vec<Node>> {
+        let mut live_in = IdVec::filled(Vec::new(), self.graph.blocks.len());
+        for node in self.holds.ids().filter(|&node| self.holds[node] == Hold::Owned) {
+            let mut pending: Vec<_> = self.uses[node].iter().map(|&(block, _)| block).collect();
+            while let Some(block) = pending.pop() {
+                if block != self.definitions[node].0 && live_in[block].last() != Some(&node) {
+                    live_in[block].push(node);
+                    pending.extend(&self.predecessors[block]);
+                }
+            }
+        }
+        live_in
+    }
+}

@@ -1,0 +1,180 @@
+//! Calls: direct where inference knows the targets, and inlined where those are small.
+
+use hako_mir::{ItemRef, RoutineRef, Text};
+use hako_native::{Helper, Kinds, Link};
+
+use super::split::{Need, Split};
+use super::{Builder, Edge, Origin};
+use crate::facts::{Case, Inlining, InstFacts};
+use crate::graph::{Exit, Operation, Use, Uses};
+use crate::methods::{builtin_method, owner_of};
+
+/// With more targets than this, a call is left to the runtime's look-up.
+const MOST_TARGETS: usize = 24;
+/// With more than this, only the tiniest are inlined.
+const MOST_INLINED_TARGETS: usize = 2;
+const MOST_INLINING_DEPTH: usize = 6;
+/// Beyond this many values a function gains less from inlining than compiling it costs.
+const INLINING_BUDGET: usize = 700;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Action<'a> {
+    Slot(u32),
+    Call(&'a RoutineRef),
+}
+
+impl Builder<'_> {
+    /// `this` is the receiver or closure. Missing arguments are null.
+    pub(super) fn call(&mut self, routine: &RoutineRef, this: Use, args: &[Use], is_likely: bool) -> Use {
+        let summary = self.source.summary(routine);
+        let null = self.null();
+        let inputs: Uses = [this]
+            .iter()
+            .chain(args)
+            .copied()
+            .chain(std::iter::repeat(null))
+            .take(summary.inputs.len())
+            .collect();
+
+        let largest = match self.loop_depth {
+            _ if self.is_cold() || !is_likely => Inlining::Tiny,
+            0 => Inlining::Small,
+            _ => Inlining::Medium,
+        };
+        // A routine may be inlined into itself once, which halves the calls of a recursion.
+        let is_allowed = self.inlining.len() < MOST_INLINING_DEPTH
+            && self.graph.nodes.len() < INLINING_BUDGET
+            && !self.inlining[1..].contains(routine);
+        let result = if self.current.is_some() && is_allowed && summary.inlining <= largest {
+            self.inline(routine, &inputs)
+        } else {
+            let call = Operation::Call { routine: routine.clone(), inputs: summary.inputs };
+            self.emit_fallible(call, &inputs, summary.result, summary.effects)
+        };
+        // A caller holds what it passes until the call returns, inlined or not.
+        if self.graph.has_exact_lifetimes {
+            self.emit(Operation::Hold, &inputs, Kinds::NULL, Default::default());
+        }
+        result
+    }
+
+    /// Adds the instruction's cases, chosen by the class or function of the record in `need`.
+    pub(super) fn dispatch(
+        &mut self,
+        split: &mut Split,
+        need: Need,
+        facts: &InstFacts,
+        args: &[Use],
+        slot: impl Fn(&mut Self, Use, u32) -> Use,
+    ) {
+        let mut groups: Vec<(Action<'_>, Vec<Link>)> = Vec::new();
+        for case in &facts.cases {
+            let (action, id) = match case {
+                Case::Slot { class, slot } => (Action::Slot(*slot), Link::Class(class.clone())),
+                Case::Method { class, routine } => (Action::Call(routine), Link::Class(class.clone())),
+                Case::Closure(routine) => (Action::Call(routine), Link::Routine(routine.clone())),
+            };
+            if facts.is_exhaustive
+                && matches!(self.origins.get(&need.value.node), Some(Origin::Record(known)) if *known != id)
+            {
+                continue;
+            }
+            match groups.iter_mut().find(|(other, _)| *other == action) {
+                Some((_, ids)) => ids.push(id),
+                None => groups.push((action, vec![id])),
+            }
+        }
+        if groups.is_empty() || groups.len() > MOST_TARGETS {
+            return;
+        }
+        let Some((assumed, mut misses)) = self.assume(split, &[need]) else { return };
+        split.is_covered &= facts.is_exhaustive;
+
+        let (record, is_likely) = (assumed[0], groups.len() <= MOST_INLINED_TARGETS);
+        let mut ways = self.switch(record, &groups, facts.is_exhaustive).into_iter();
+        for ((action, _), way) in groups.iter().zip(&mut ways) {
+            self.join(vec![way]);
+            let result = match *action {
+                Action::Slot(index) => slot(self, record, index),
+                Action::Call(routine) => self.call(routine, record, args, is_likely),
+            };
+            split.done.extend(self.take_edge([result]));
+        }
+        misses.extend(ways);
+        self.join(misses);
+    }
+
+    /// An edge for each group, and unless they are exhaustive, one more for any other record.
+    fn switch(&mut self, record: Use, groups: &[(Action<'_>, Vec<Link>)], is_exhaustive: bool) -> Vec<Edge> {
+        let tested = groups.len() - usize::from(is_exhaustive);
+        if tested == 0 || self.current.is_none() {
+            return Vec::from_iter(self.take_edge([]));
+        }
+        let blocks: Vec<_> =
+            (0..=tested).map(|index| self.new_block(self.is_cold() || index == groups.len())).collect();
+        let cases = groups
+            .iter()
+            .zip(&blocks[..tested])
+            .flat_map(|((_, ids), &block)| ids.iter().map(move |id| (id.clone(), block)));
+        self.close(Exit::Switch { record, cases: cases.collect(), otherwise: blocks[tested] });
+        blocks.into_iter().map(|block| Edge { block, args: Uses::new(), known: self.known.clone() }).collect()
+    }
+
+    fn dispatch_call(&mut self, split: &mut Split, need: Need, facts: &InstFacts, args: &[Use]) {
+        self.dispatch(split, need, facts, args, |_, _, _| {
+            unreachable!("a call has no slots among its cases")
+        });
+    }
+
+    pub(super) fn call_value(&mut self, callee: Use, args: &[Use], result: Kinds, facts: &InstFacts) -> Use {
+        let mut split = Split::default();
+        self.dispatch_call(&mut split, Need::only(callee, Kinds::CLOSURE), facts, args);
+        self.otherwise(split, Helper::CallValue, &[&[callee], args].concat(), result, facts.effects)
+    }
+
+    pub(super) fn call_method(
+        &mut self,
+        receiver: Use,
+        name: &Text,
+        args: &[Use],
+        result: Kinds,
+        facts: &InstFacts,
+    ) -> Use {
+        // An instance or a map may have a closure by any name.
+        let answers =
+            |&tag: &_| owner_of(tag).is_none_or(|owner| builtin_method(owner, name, args.len()).is_some());
+        let valid = receiver
+            .kinds
+            .tags()
+            .filter(answers)
+            .fold(Kinds::INSTANCE | Kinds::MAP, |valid, tag| valid | Kinds::of(tag));
+
+        let mut split = Split::default();
+        self.dispatch_call(&mut split, Need { value: receiver, kinds: Kinds::INSTANCE, valid }, facts, args);
+        self.builtin_methods(
+            &mut split,
+            Need { value: receiver, kinds: Kinds::NONE, valid },
+            name,
+            args,
+            result,
+            facts,
+        );
+        let name = self.symbol(name);
+        self.otherwise(split, Helper::CallMethod, &[&[name, receiver], args].concat(), result, facts.effects)
+    }
+
+    /// `args` begin with `me`.
+    pub(super) fn call_parent(
+        &mut self,
+        parent: &ItemRef,
+        name: &Text,
+        args: &[Use],
+        result: Kinds,
+        facts: &InstFacts,
+    ) -> Use {
+        let mut split = Split::default();
+        self.dispatch_call(&mut split, Need::only(args[0], Kinds::INSTANCE), facts, &args[1..]);
+        let words = [self.link(Link::Class(parent.clone())), self.symbol(name)];
+        self.otherwise(split, Helper::CallParent, &[&words, args].concat(), result, facts.effects)
+    }
+}

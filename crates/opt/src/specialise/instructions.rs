@@ -1,0 +1,150 @@
+//! Chooses the specialiser for each MIR operation.
+
+use hako_mir::{Function, Literal, Op, RoutineRef};
+use hako_native::{Helper, Kinds, Link};
+use hako_runtime::{Tag, builtins};
+
+use super::walk::Frame;
+use super::{Builder, Origin};
+use crate::facts::{Effects, InstFacts};
+use crate::graph::{Constant, Operation, Use};
+use crate::infer::may_construct;
+
+/// How many elements of a literal are put on the stack at a time.
+const ELEMENTS_PER_CALL: usize = 64;
+
+impl Builder<'_> {
+    pub(super) fn literal(&mut self, literal: Literal, function: &Function) -> Use {
+        self.constant(match literal {
+            Literal::Null => Constant::Null,
+            Literal::Bool(value) => Constant::Bool(value),
+            Literal::Int(value) => Constant::Int(value),
+            Literal::Float(bits) => Constant::Float(bits),
+            Literal::String(text) => Constant::String(function.tables[text].clone()),
+        })
+    }
+
+    /// `result` is what inference says the instruction gives.
+    pub(super) fn instruction(
+        &mut self,
+        frame: &Frame<'_>,
+        op: Op,
+        args: &[Use],
+        result: Kinds,
+        facts: &InstFacts,
+    ) -> Use {
+        let tables = &frame.function.tables;
+        match op {
+            Op::Const(literal) => self.literal(literal, frame.function),
+            Op::Unary(op) => self.unary(op, args[0], result),
+            Op::Binary(op) => self.binary(op, args[0], args[1], facts.effects),
+            Op::OneOf => self.one_of(args[0], &args[1..]),
+            Op::Array => self.array(args),
+            Op::Map => {
+                let map = self.helper(Helper::NewMap, &[], Kinds::MAP);
+                args.chunks(2).for_each(|entry| {
+                    _ = self.helper(Helper::MapSet, &[map, entry[0], entry[1]], Kinds::NULL)
+                });
+                map
+            }
+
+            Op::GetField(name) => self.get_field(args[0], &tables[name], result, facts),
+            Op::SetField(name) => {
+                let old = if may_construct(&frame.name.function.key) {
+                    facts.stored | Kinds::NULL
+                } else {
+                    facts.stored
+                };
+                self.set_field(args[0], &tables[name], args[1], old, facts)
+            }
+            Op::LoadGlobal(item) => {
+                self.remembered(Operation::LoadGlobal(tables[item].clone()), &[], result, Effects::GLOBALS)
+            }
+            Op::StoreGlobal(item) => self.store_global(&tables[item], args[0], facts.stored),
+            Op::NewCell => self.record(Tag::Cell, Constant::Int(0), Constant::Int(0), args),
+            Op::LoadCell => self.load_slot(args[0], 0, result, Effects::CELLS),
+            Op::StoreCell => self.store_slot(args[0], 0, args[1], facts.stored, Effects::CELLS),
+
+            Op::Shared(item) => self.shared(&tables[item]),
+            Op::SharedBuiltin(name) => self.link(Link::SharedBuiltin(tables[name].clone())),
+            Op::FunctionValue(item, arity) => {
+                let function = tables[item].function(arity);
+                let closure = self.link(Link::FunctionValue(function.clone()));
+                self.origins.insert(closure.node, Origin::Record(Link::Routine(function.into())));
+                closure
+            }
+            Op::Closure(routine) => {
+                let parameters = Constant::Int(frame.function.routines[routine].params.len() as i64);
+                let id = Link::Routine(RoutineRef { routine, ..frame.name.clone() });
+                self.record(Tag::Closure, Constant::Link(id), parameters, args)
+            }
+
+            Op::CallFunction(item) => {
+                let this = self.null();
+                self.call(&tables[item].function(args.len() as u32).into(), this, args, true)
+            }
+            Op::CallBuiltin(name) => {
+                self.builtin_function(builtins::function(&tables[name]), args, result, facts.effects)
+            }
+            Op::NewBuiltin(name) => {
+                self.builtin_function(builtins::constructor(&tables[name]), args, result, facts.effects)
+            }
+            Op::CallValue => self.call_value(args[0], &args[1..], result, facts),
+            Op::CallMethod(name) => self.call_method(args[0], &tables[name], &args[1..], result, facts),
+            Op::CallStatic(item, name) if facts.is_answered => {
+                let receiver = self.shared(&tables[item]);
+                self.call_method(receiver, &tables[name], args, result, facts)
+            }
+            Op::CallStatic(item, name) => {
+                let words = [
+                    self.link(Link::Box(tables[item].clone())),
+                    self.symbol(&tables[name]),
+                    self.int(args.len() as i64),
+                ];
+                self.fail(Helper::NoStaticMethod, &words)
+            }
+            Op::CallParent(parent, name) => {
+                self.call_parent(&tables[parent], &tables[name], args, result, facts)
+            }
+            Op::New(item) => self.construct(&tables[item], args, facts),
+
+            Op::Variant(variant) => {
+                let (id, name) =
+                    (Link::Variant(tables[variant].clone()), Link::Symbol(tables[variant].name.clone()));
+                self.record(Tag::Enum, Constant::Link(id), Constant::Link(name), args)
+            }
+            Op::IsVariant(variant) => self.is_variant(args[0], Link::Variant(tables[variant].clone())),
+            Op::Payload(index) => self.load_slot(args[0].within(Kinds::ENUM), index, result, Effects::NONE),
+            Op::IsType(name) => {
+                let name = self.constant(Constant::String(tables[name].clone()));
+                self.helper(Helper::IsType, &[args[0], name], Kinds::BOOL)
+            }
+
+            Op::Caught => {
+                // The frames of this function are in the trace already.
+                self.point = None;
+                self.helper(Helper::Catch, &[], Kinds::ERROR)
+            }
+            Op::Raise => self.fail(Helper::Raise, args),
+            Op::NoMatch => self.fail(Helper::NoMatch, args),
+            Op::Halt => self.fail(Helper::Halt, args),
+            Op::LateError(message) => {
+                let message = self.constant(Constant::String(tables[message].clone()));
+                self.fail(Helper::LateError, &[message])
+            }
+            Op::Release => self.emit(Operation::Hold, args, Kinds::NULL, Effects::NONE),
+        }
+    }
+
+    pub(super) fn symbol(&mut self, name: &hako_mir::Text) -> Use {
+        self.link(Link::Symbol(name.clone()))
+    }
+
+    pub(super) fn array(&mut self, items: &[Use]) -> Use {
+        let mut chunks = items.chunks(ELEMENTS_PER_CALL);
+        let array = self.helper(Helper::NewArray, chunks.next().unwrap_or_default(), Kinds::ARRAY);
+        chunks
+            .for_each(|chunk| _ = self.helper(Helper::ExtendArray, &[&[array], chunk].concat(), Kinds::NULL));
+        array
+    }
+}

@@ -4,6 +4,7 @@ mod analyses;
 mod analyses_text;
 mod control_form;
 mod executed;
+mod optimised;
 mod trees;
 
 use hako_hir::{Function, Module, functions};
@@ -44,6 +45,8 @@ phases! {
     MergedMir = "merged-mir",
     ControlForm = "control-form",
     Bytecode = "bytecode",
+    Types = "types",
+    Lir = "lir",
     ExecutedValue = "executed-value",
 }
 
@@ -183,7 +186,7 @@ fn to_json<'db>(db: &'db dyn Db, function: Function<'db>, phase: Phase) -> Json 
         Phase::JoinFrag => frag_json(join_frag(db, function)),
         Phase::MergedMir => function_json(merged_mir(db, function)),
         Phase::ControlForm => control_form::to_json(merged_mir(db, function)),
-        Phase::Bytecode | Phase::ExecutedValue => {
+        Phase::Bytecode | Phase::Types | Phase::Lir | Phase::ExecutedValue => {
             json!({"lines": text(db, function, phase).lines().collect::<Json>()})
         }
     }
@@ -211,6 +214,8 @@ fn text<'db>(db: &'db dyn Db, function: Function<'db>, phase: Phase) -> String {
                 FunctionRef { file: module.file(db).path(db).clone(), key: function.key(db).clone() };
             hako_vm::disassemble(&DbProgram { db, program: module.root(db) }, &reference)
         }
+        Phase::Types => optimised::types(db, function),
+        Phase::Lir => optimised::lir(db, function),
         Phase::ExecutedValue => unreachable!("a run is not dumped by function"),
     }
 }

@@ -9,9 +9,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use hako_hir::{Module, entry_point, startup_steps};
+use hako_hir::Module;
 use hako_link::{Outcome, Stop};
-use hako_mir::{Entry, Startup};
+use hako_mir::Entry;
 use hako_runtime::Host;
 
 use crate::Db;
@@ -158,8 +158,7 @@ fn executed_value<'db>(db: &'db dyn Db, key: Run<'db>) -> ExecutedValue {
 
 fn run(db: &dyn Db, request: &Request, console: Console) -> ExecutedValue {
     let program = request.program;
-    let entry = request.entry.clone().or_else(|| entry_point(db, program).clone());
-    let startup = Startup { steps: startup_steps(db, program).clone(), entry };
+    let startup = crate::optimise::startup(db, program, request.entry.as_ref());
 
     let recording = Rc::new(RefCell::new(Recording { transcript: Some(Vec::new()), bytes: 0 }));
     let Console { stdout, stderr, stdin, line_buffered, interrupt } = console;

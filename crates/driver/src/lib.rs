@@ -7,6 +7,7 @@ mod execute;
 mod file_system;
 mod internal_error;
 mod lower;
+pub mod optimise;
 mod program;
 mod report;
 mod session;

@@ -29,7 +29,7 @@ pub fn merged_mir<'db>(db: &'db dyn Db, function: Function<'db>) -> Arc<hako_mir
     })
 }
 
-fn verify(db: &dyn Db, check: impl FnOnce() -> Result<(), Violation>) {
+pub(crate) fn verify(db: &dyn Db, check: impl FnOnce() -> Result<(), Violation>) {
     if db.options().verify
         && let Err(violation) = check()
     {

@@ -203,7 +203,9 @@ impl Normaliser<'_> {
     }
 
     pub(super) fn if_value(&mut self, lower: impl FnOnce(&mut Self) -> (Vec<Arm>, Branch)) -> Operand {
+        let outer_holders = std::mem::take(&mut self.statement.branch_holders);
         let ((arms, otherwise), assigns) = self.construct(lower);
+        self.statement.branch_holders = outer_holders;
         let result = self.new_value();
         self.steps.push(Step::If(Box::new(IfPlan {
             arms,
@@ -224,7 +226,7 @@ impl Normaliser<'_> {
         if self.statement.last == Some(of) {
             self.release_to(mark, of);
         } else {
-            self.hold_past_branch(mark);
+            self.hold_past_choice(mark);
         }
         Branch { steps: self.sequence_since(start), yields: Some(value) }
     }

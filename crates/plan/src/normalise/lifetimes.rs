@@ -15,6 +15,8 @@ pub(super) struct Statement {
     depth: u32,
     /// Variables for those of its temporaries that are made on only some paths.
     holders: Vec<VarId>,
+    /// Those that the branches of the innermost choice have used. Only one branch runs, so they share them.
+    pub(super) branch_holders: Vec<VarId>,
     /// The expression that nothing follows in it. A branch of that can let go at its own end.
     pub(super) last: Option<ExprId>,
 }
@@ -27,7 +29,7 @@ impl Normaliser<'_> {
         last: Option<ExprId>,
         lower: impl FnOnce(&mut Self) -> T,
     ) -> (T, Vec<Step>) {
-        let inner = Statement { depth: self.depth, holders: Vec::new(), last };
+        let inner = Statement { depth: self.depth, last, ..Statement::default() };
         let outer = std::mem::replace(&mut self.statement, inner);
         let lowered = lower(self);
         let holders = std::mem::replace(&mut self.statement, outer).holders;
@@ -93,12 +95,36 @@ impl Normaliser<'_> {
     pub(super) fn hold_past_branch(&mut self, mark: usize) {
         for index in mark..self.held.len() {
             if let value @ Operand::Value(_) = self.held[index] {
-                let holder = self.plan.variables.push(None);
-                self.declared_at.push(Some(self.statement.depth));
-                self.statement.holders.push(holder);
+                let holder = self.new_holder();
                 self.assign(holder, value);
                 self.held[index] = Operand::Variable(holder);
             }
         }
+    }
+
+    /// The same at the end of one branch of a choice. With holders of its own for each arm, a `match` would
+    /// need PHIs in proportion to the square of its size.
+    pub(super) fn hold_past_choice(&mut self, mark: usize) {
+        let mut used = 0;
+        for operand in self.held.split_off(mark) {
+            if let Operand::Variable(_) = operand {
+                self.held.push(operand);
+                continue;
+            }
+            if used == self.statement.branch_holders.len() {
+                let holder = self.new_holder();
+                self.statement.branch_holders.push(holder);
+                self.held.push(Operand::Variable(holder));
+            }
+            self.assign(self.statement.branch_holders[used], operand);
+            used += 1;
+        }
+    }
+
+    fn new_holder(&mut self) -> VarId {
+        let holder = self.plan.variables.push(None);
+        self.declared_at.push(Some(self.statement.depth));
+        self.statement.holders.push(holder);
+        holder
     }
 }

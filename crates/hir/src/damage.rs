@@ -36,23 +36,33 @@ pub(crate) fn assess(contents: &Contents, parse: &Parse, definitions: &[TextRang
         return (Damage::None, Vec::new());
     }
 
+    let lines = LineIndex::new(text);
     let mut is_outside = vec![true; errors.len()];
-    let mut regions = Vec::new();
     let mut is_broken = Vec::new();
+    let mut suspects = Vec::new();
     for &range in definitions {
         let [first, last] = [range.start(), range.end()].map(|end| errors.partition_point(|&at| at < end));
         is_outside[first..last].fill(false);
         is_broken.push(first < last);
-        regions.extend((first < last).then_some(range));
+        if first < last {
+            let start = lines.line_col(range.start());
+            let mut own_lines = text[range].lines();
+            // The heading may have lost parameters, and a line no deeper than it may be a swallowed neighbour.
+            suspects.extend(own_lines.next().filter(|_| lines.line_col(errors[first]).line == start.line));
+            suspects
+                .extend(own_lines.filter(|line| line.len() - line.trim_start().len() < start.col as usize));
+        }
     }
     is_broken.push(is_outside.contains(&true));
 
-    let lines = LineIndex::new(text);
     let outside = errors.iter().zip(is_outside).filter(|&(_, is_outside)| is_outside);
-    regions.extend(outside.filter_map(|(&at, _)| lines.line_range(lines.line_col(at).line)));
-    regions.dedup();
-    let names = regions.into_iter().flat_map(|region| text[region].lines()).flat_map(leading_words);
-    (Damage::Names(names.map(Text::from).collect()), is_broken)
+    let mut outside: Vec<_> =
+        outside.filter_map(|(&at, _)| lines.line_range(lines.line_col(at).line)).collect();
+    outside.dedup();
+    suspects.extend(outside.into_iter().map(|line| &text[line]));
+    let names: FxHashSet<_> = suspects.into_iter().flat_map(leading_words).map(Text::from).collect();
+    // So an error within a body leaves the outline as it was, and no other file is checked again.
+    (if names.is_empty() { Damage::None } else { Damage::Names(names) }, is_broken)
 }
 
 /// A declaration's name comes before its parameters, body or value.

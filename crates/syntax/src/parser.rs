@@ -19,6 +19,9 @@ pub fn parse(text: &str) -> Parse {
         let message = format!("the file is larger than {} MiB", MAX_SOURCE_LEN >> 20);
         return Parse { errors: vec![SyntaxError::new(TextRange::default(), message)], ..parse("") };
     }
+    if let Some(error) = lone_carriage_returns(text) {
+        return Parse { errors: vec![error], ..parse_with(text, false).0 };
+    }
     let (first, has_dangling_dot) = parse_with(text, false);
     if has_dangling_dot && first.has_errors() {
         // A half-typed `x.` takes the next line's `if` for a member. That is legal, but in a file that
@@ -29,6 +32,13 @@ pub fn parse(text: &str) -> Parse {
         }
     }
     first
+}
+
+/// Such a file would be one line, and its first `//` would silently hide the rest.
+fn lone_carriage_returns(text: &str) -> Option<SyntaxError> {
+    let at = if text.contains('\n') { None } else { text.trim_end().find('\r') }?;
+    let error = SyntaxError::new(TextRange::empty((at as u32).into()), "this file's lines end in CR alone");
+    Some(error.with_hint("save it again with LF or CRLF line endings"))
 }
 
 /// Also tells whether a line ended in a dot before what looks like a statement or method.

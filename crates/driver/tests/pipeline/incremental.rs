@@ -152,6 +152,16 @@ fn a_run_is_replayed_unless_code_that_it_used_has_changed() {
 }
 
 #[test]
+fn a_syntax_error_in_a_body_leaves_the_outline_alone() {
+    let mut project = project();
+    let outline = |it: &Project| hako_hir::outline(&it.db, it.db.file("/text.hako".as_ref())).clone();
+    let before = outline(&project);
+    project.replace("text.hako", "v * 10 + pos", "v * * 10");
+    assert_eq!(project.compile(Severity::Lint).matches("error").count(), 1);
+    assert_eq!(outline(&project), before);
+}
+
+#[test]
 fn a_diagnostic_moves_with_its_function() {
     let mut project = Project::of("function f() { return typo }");
     assert!(project.compile(Severity::Error).contains("main.hako:1:23"));

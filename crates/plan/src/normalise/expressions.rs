@@ -108,13 +108,19 @@ impl Normaliser<'_> {
     fn read(&mut self, id: LocalId, at: ExprId) -> Operand {
         let (local, variable) = (&self.body.locals[id], Operand::Variable(self.variable(id)));
         if local.is_cell() {
-            self.compute(Op::LoadCell, &[variable], at)
+            self.load(Op::LoadCell, &[variable], at)
         } else if local.is_assigned_in_expression {
-            let value = self.snapshot(variable);
-            if local.may_hold_object { self.hold(value) } else { value }
+            self.snapshot(variable)
         } else {
             variable
         }
+    }
+
+    /// What a variable holds is no temporary: reading it does not keep it past a later assignment.
+    pub(super) fn load(&mut self, op: Op, operands: &[Operand], at: ExprId) -> Operand {
+        let value = self.compute(op, operands, at);
+        self.forget(value);
+        value
     }
 
     fn snapshot(&mut self, operand: Operand) -> Operand {

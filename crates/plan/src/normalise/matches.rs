@@ -126,11 +126,7 @@ impl Normaliser<'_> {
             .map(|&it| (it, self.payload_index(pattern, it, index)))
             .filter(|it| it.1 != usual)
             .collect();
-        let load = |this: &mut Self, place: usize| {
-            let value = this.compute(Op::Payload(place as u32), &[subject], at);
-            this.forget(value);
-            value
-        };
+        let load = |this: &mut Self, place: usize| this.load(Op::Payload(place as u32), &[subject], at);
         if others.is_empty() {
             return load(self, usual);
         }

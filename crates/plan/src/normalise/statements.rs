@@ -101,7 +101,7 @@ impl Normaliser<'_> {
         });
         self.full_statement(last, Some(last), |this| {
             for (id, local, value) in bindings.clone() {
-                let operand = this.last_value(value);
+                let operand = if value == last { this.last_value(value) } else { this.value(value) };
                 this.declare_local(local, operand, id);
                 // The next initialiser may leave the block.
                 if value != last {

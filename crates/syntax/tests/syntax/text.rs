@@ -18,6 +18,12 @@ fn encodings_and_line_endings_change_nothing() {
 }
 
 #[test]
+fn lines_that_end_in_cr_alone_are_refused() {
+    let parsed = parse("// why\rprint(1)\r");
+    assert!(matches!(parsed.errors(), [only] if only.message == "this file's lines end in CR alone"));
+}
+
+#[test]
 fn strings_decode() {
     for (token, value) in [
         (r#""\n\t\r\b\f\\\"\'\/""#, "\n\t\r\u{8}\u{c}\\\"'/"),

@@ -11,6 +11,7 @@ const EXAMPLES: &str = "\
 Examples:
   hako app.hako one two           run a program with two arguments
   hako check src                  report the errors and warnings of every file below src
+  hako build app.hako -o app      make an executable
   hako dump merged-mir app.hako   see what the compiler made of it";
 
 /// An incremental compiler for the Hakorune language.
@@ -41,6 +42,8 @@ pub(crate) enum Command {
     Check(CheckArgs),
     /// Lower every function of the programs and their imports to MIR
     Compile(CompileArgs),
+    /// Make an executable that runs without hako
+    Build(BuildArgs),
     /// Compile, and compile again at each save
     Watch(WatchArgs),
     /// Run the functions and static methods named `test_*`
@@ -93,12 +96,49 @@ pub(crate) struct CompileArgs {
     /// The form of the MIR, text by default; without `-o` it goes to standard output
     #[arg(long, value_enum)]
     pub(crate) emit: Option<MirFormat>,
+    /// Also write a rule for Make or Ninja that lists the files which were read
+    #[arg(long, value_name = "FILE", requires = "output")]
+    pub(crate) depfile: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 pub(crate) enum MirFormat {
     Mir,
     MirJson,
+}
+
+#[derive(Args)]
+pub(crate) struct BuildArgs {
+    pub(crate) file: PathBuf,
+    /// The file to make; for LLVM IR, `-` is standard output
+    #[arg(short, long, value_name = "OUT")]
+    pub(crate) output: PathBuf,
+    #[arg(long, value_enum, default_value_t = Artefact::Exe)]
+    pub(crate) emit: Artefact,
+    /// The code generator; by default LLVM where it is installed, and otherwise Cranelift
+    #[arg(long, value_enum)]
+    pub(crate) codegen: Option<Codegen>,
+    /// Also write a rule for Make or Ninja that lists the files which were read
+    #[arg(long, value_name = "FILE")]
+    pub(crate) depfile: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Artefact {
+    /// An executable
+    Exe,
+    /// The program's machine code, without the runtime
+    Obj,
+    /// The text that LLVM is given
+    LlvmIr,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Codegen {
+    /// Makes the fastest code; needs `clang`, or `opt` and `llc`
+    Llvm,
+    /// Built in, and builds sooner
+    Cranelift,
 }
 
 #[derive(Args)]

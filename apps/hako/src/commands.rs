@@ -1,5 +1,6 @@
 //! One module for each command.
 
+mod build;
 mod check;
 mod compile;
 mod dump;
@@ -13,12 +14,15 @@ use crate::cli::{Cli, Command};
 use crate::failure::{CommandResult, Failure};
 use crate::{inputs, output, telemetry};
 
+pub(crate) use self::run::run_attached;
+
 pub(crate) fn dispatch(Cli { command, compile: flags }: Cli) -> CommandResult {
     let db = inputs::open_database(flags)?;
     let result = match command {
         Command::Run(args) => run::run(&db, args),
         Command::Check(args) => check::check(&db, &args),
         Command::Compile(args) => compile::compile(&db, &args),
+        Command::Build(args) => build::build(&db, &args),
         Command::Watch(args) => watch::watch(&args, flags),
         Command::Test(args) => test::test(&db, &args),
         Command::Dump(args) => dump::dump(&db, &args),

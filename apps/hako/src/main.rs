@@ -2,24 +2,36 @@
 
 mod cli;
 mod commands;
+mod depfile;
 mod failure;
 mod inputs;
 mod output;
+mod progress;
 mod telemetry;
 mod watcher;
 
 use std::process::ExitCode;
 
+use hako_driver::build::Attachment;
 use hako_driver::{InternalError, with_large_stack};
 
-use crate::failure::Failure;
+use crate::failure::{CommandResult, Failure};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
+    // What `hako build` makes is a copy of this executable with a program attached.
+    if let Some(attachment) = Attachment::of_this_process() {
+        telemetry::start(false);
+        return conclude(|| commands::run_attached(&attachment));
+    }
     let cli = cli::parse();
     telemetry::start(cli.compile.stats);
-    let result = with_large_stack(|| InternalError::catch(|| commands::dispatch(cli)));
+    conclude(|| commands::dispatch(cli))
+}
+
+fn conclude(command: impl FnOnce() -> CommandResult + Send) -> ExitCode {
+    let result = with_large_stack(|| InternalError::catch(command));
     result.unwrap_or_else(|error| Err(Failure::Internal(error))).unwrap_or_else(Failure::report)
 }

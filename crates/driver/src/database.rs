@@ -62,6 +62,15 @@ impl Database {
         self.sources.known_file(path).is_some()
     }
 
+    /// The source files and manifests that have been read, as [`Database::shown`] would name them, sorted.
+    pub fn inputs(&self) -> Vec<String> {
+        let files =
+            self.sources.known_files().into_iter().filter(|file| *file.contents(self) != Contents::Missing);
+        let mut paths: Vec<_> = files.map(|file| self.shown(file.path(self))).collect();
+        paths.sort();
+        paths
+    }
+
     pub fn shown(&self, path: &Path) -> String {
         self.sources.shown(path)
     }

@@ -24,7 +24,7 @@ const MOST_RECORDED_BYTES: usize = 1 << 20;
 const MOST_CAPTURED_BYTES: usize = 16 << 20;
 
 /// What the compiler keeps of a thread's stack, for lowering a function that a deep call reaches.
-const STACK_RESERVE: usize = 64 << 20;
+pub(crate) const STACK_RESERVE: usize = 64 << 20;
 
 /// What to run. The program must have no errors.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

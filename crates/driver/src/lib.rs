@@ -1,5 +1,6 @@
 //! The compiler as a database, and what the commands do with it.
 
+pub mod build;
 mod compile;
 mod database;
 pub mod dump;

@@ -1,9 +1,10 @@
 //! Diagnostics and run-time errors as users and scripts see them.
 
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
+use hako_aot::Place;
 use hako_hir::{Diagnostic, File, Module, Severity, hint_for_name_error, line_index};
 use hako_link::{Frame, RunError};
-use hako_mir::{RoutineId, push_line};
+use hako_mir::{FunctionRef, RoutineId, Site, push_line};
 use hako_syntax::{LineCol, TextRange, TextSize};
 use rustc_hash::FxHashSet;
 use serde_json::json;
@@ -139,19 +140,14 @@ fn excerpt<'a>(
 
 /// `Kind: message`, the line that failed, and the calls that led there, at their positions in today's text.
 pub fn render_run_error(db: &dyn Db, program: Module, error: &RunError, colour: bool) -> String {
-    let locate = |frame: &Frame| {
-        let function = DbProgram { db, program }.find(&frame.function)?;
-        Some((function, function.site_range(db, frame.site)))
-    };
-    let kind = if error.kind.is_empty() { "error" } else { &error.kind };
-    let mut out = format!("{kind}: {}\n", error.message);
+    let mut out = render_headline(error);
     if let Some(frame) = error.trace.first()
-        && let Some((function, range)) = locate(frame)
+        && let Some(function) = (DbProgram { db, program }).find(&frame.function)
     {
-        let file = function.module(db).file(db);
+        let (file, range) = (function.module(db).file(db), function.site_range(db, frame.site));
         let path = shown_path(db, file);
-        let hint =
-            (kind == "NameError").then(|| hint_for_name_error(db, function, frame.site, &error.message));
+        let hint = (error.kind == "NameError")
+            .then(|| hint_for_name_error(db, function, frame.site, &error.message));
         let hint = hint.flatten().map(|hint| Level::HELP.message(hint));
         let group = Group::with_level(Level::ERROR)
             .elements(excerpt(db, file, &path, range, None, None))
@@ -159,6 +155,25 @@ pub fn render_run_error(db: &dyn Db, program: Module, error: &RunError, colour: 
         push_line!(out, "{}", renderer(colour).render(&[group]));
     }
 
+    out + &render_trace(error, |frame| place(db, program, &frame.function, frame.site))
+}
+
+/// Where a site of a function is in today's text.
+pub(crate) fn place(db: &dyn Db, program: Module, function: &FunctionRef, site: Site) -> Option<Place> {
+    let function = DbProgram { db, program }.find(function)?;
+    let file = function.module(db).file(db);
+    let LineCol { line, col } = line_index(db, file).line_col(function.site_range(db, site).start());
+    Some(Place { path: shown_path(db, file), line, column: col })
+}
+
+/// The line `Kind: message`.
+pub(crate) fn render_headline(error: &RunError) -> String {
+    format!("{}: {}\n", if error.kind.is_empty() { "error" } else { &error.kind }, error.message)
+}
+
+/// A line for each call, or for those at both ends if there are many.
+pub(crate) fn render_trace(error: &RunError, place: impl Fn(&Frame) -> Option<Place>) -> String {
+    let mut out = String::new();
     let is_long = error.omitted_frames > 0 || error.trace.len() > 2 * FRAMES_AT_EACH_END + 1;
     let hidden =
         if is_long { FRAMES_AT_EACH_END..error.trace.len().saturating_sub(FRAMES_AT_EACH_END) } else { 0..0 };
@@ -166,16 +181,11 @@ pub fn render_run_error(db: &dyn Db, program: Module, error: &RunError, colour: 
         if is_long && index == hidden.start {
             push_line!(out, "  ... {} more calls", hidden.len() + error.omitted_frames);
         }
-        if let Some((function, range)) = Some(frame).filter(|_| !hidden.contains(&index)).and_then(locate) {
-            let file = function.module(db).file(db);
-            let LineCol { line, col } = line_index(db, file).line_col(range.start());
+        if let Some(Place { path, line, column }) =
+            Some(frame).filter(|_| !hidden.contains(&index)).and_then(&place)
+        {
             let closure = if frame.routine == RoutineId::main() { "" } else { "a closure in " };
-            push_line!(
-                out,
-                "  at {closure}{} ({}:{line}:{col})",
-                frame.function.key.plain_name(),
-                shown_path(db, file)
-            );
+            push_line!(out, "  at {closure}{} ({path}:{line}:{column})", frame.function.key.plain_name());
         }
     }
     out

@@ -5,6 +5,7 @@
 
 mod control_form;
 mod dominators;
+mod encoding;
 mod function;
 mod id;
 mod op;

@@ -4,7 +4,9 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::{Function, RoutineId, Text};
+use serde::{Deserialize, Serialize};
+
+use crate::{Function, RoutineId, Text, encoding};
 
 /// Where a back end gets its code. It asks only for what it needs, and what it asked for is what the
 /// run depends on.
@@ -16,8 +18,9 @@ pub trait Program {
 }
 
 /// A top-level declaration: a box, enum, global, or the functions of one name.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ItemRef {
+    #[serde(with = "encoding::path")]
     pub file: Arc<Path>,
     pub name: Text,
 }
@@ -30,16 +33,18 @@ impl ItemRef {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct FunctionRef {
+    #[serde(with = "encoding::path")]
     pub file: Arc<Path>,
     pub key: FunctionKey,
 }
 
 /// A function's own code, or a closure in it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct RoutineRef {
     pub function: FunctionRef,
+    #[serde(with = "encoding::id")]
     pub routine: RoutineId,
 }
 
@@ -57,7 +62,7 @@ impl fmt::Display for RoutineRef {
 }
 
 /// A function's identity within its file. Position plays no part, so moving a function keeps it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct FunctionKey {
     pub kind: FunctionKind,
     /// The box it is a member of.
@@ -69,7 +74,7 @@ pub struct FunctionKey {
     pub duplicate: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum FunctionKind {
     /// A file's statements and `global` lines.
     TopLevel,
@@ -121,7 +126,7 @@ impl fmt::Display for FunctionKey {
 }
 
 /// A box with all that it inherits.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BoxDecl {
     pub name: Text,
     /// The names that an instance passes `is` for: the box, its ancestors and their interfaces.
@@ -137,7 +142,7 @@ pub struct BoxDecl {
     pub shared_init: Vec<InitStep>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Field {
     pub name: Text,
     pub is_weak: bool,
@@ -146,21 +151,21 @@ pub struct Field {
     pub is_declared: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Property {
     pub name: Text,
     pub kind: PropertyKind,
     pub function: FunctionRef,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum PropertyKind {
     Computed,
     Once,
     BirthOnce,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum InitStep {
     /// Calls an initialiser or static block, with the instance as `me`.
     Call(FunctionRef),
@@ -197,13 +202,13 @@ impl BoxDecl {
 }
 
 /// What a run does: the steps in order, then the entry point.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Startup {
     pub steps: Vec<StartupStep>,
     pub entry: Option<Entry>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum StartupStep {
     /// Runs a box's `shared_init`. Boxes with nothing to run have no step.
     InitialiseShared(ItemRef),
@@ -211,13 +216,13 @@ pub enum StartupStep {
 }
 
 /// The first parameter gets the command-line arguments, and any others null.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Entry {
     pub receiver: Option<Receiver>,
     pub function: FunctionRef,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Receiver {
     Shared(ItemRef),
     /// An instance made by `new` with no arguments.

@@ -41,7 +41,7 @@ pub struct Symbols {
 }
 
 /// An enum's variant, with all that a back end needs to build, test and print it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Variant {
     pub enumeration: ItemRef,
     pub name: Text,

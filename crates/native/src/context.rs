@@ -65,6 +65,11 @@ impl Context {
         self.traces.take();
     }
 
+    /// For code whose `Link::Traces` were numbered when it was compiled.
+    pub fn set_traces(&self, tables: Vec<Vec<Vec<Frame>>>) {
+        self.traces.replace(tables);
+    }
+
     /// Lends the runtime to the native code that `call` runs, and lets a panic from in there go on.
     #[inline]
     pub fn enter(&self, runtime: &mut Runtime, call: impl FnOnce() -> Outcome) -> Outcome {

@@ -12,7 +12,7 @@ use crate::Context;
 /// Where an instruction stands in its routine and in those it was inlined into, innermost first.
 pub type TracePoint = Vec<(RoutineRef, Site)>;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Link {
     // Small numbers. Binding the same links in the same order gives the same ones, in any process.
     Class(ItemRef),
@@ -21,8 +21,8 @@ pub enum Link {
     Symbol(Text),
     Routine(RoutineRef),
     Variant(Variant),
-    /// The places where one piece of code can fail.
-    Traces(Arc<[TracePoint]>),
+    /// The places where one piece of code can fail. An executable keeps them in a form of its own.
+    Traces(#[serde(skip)] Arc<[TracePoint]>),
 
     // Words that differ from run to run.
     /// A string too long to be its own word.

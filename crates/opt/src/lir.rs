@@ -313,7 +313,7 @@ impl Inst {
         .flatten()
     }
 
-    pub(crate) fn operands_mut(&mut self) -> SmallVec<[&mut Operand; 6]> {
+    pub fn operands_mut(&mut self) -> SmallVec<[&mut Operand; 6]> {
         match self {
             Inst::Copy { from: a, .. }
             | Inst::Unary { a, .. }
@@ -362,7 +362,7 @@ impl Exit {
         }
     }
 
-    pub(crate) fn operands_mut(&mut self) -> SmallVec<[&mut Operand; 2]> {
+    pub fn operands_mut(&mut self) -> SmallVec<[&mut Operand; 2]> {
         match self {
             Exit::Branch { test: Test { a, b, .. }, .. } | Exit::Return { tag: a, payload: b } => {
                 [a, b].into()

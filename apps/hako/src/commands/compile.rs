@@ -10,15 +10,15 @@ use hako_driver::{Database, Goal, Severity};
 use crate::cli::{CompileArgs, MirFormat};
 use crate::failure::CommandResult;
 use crate::output::counted;
-use crate::{inputs, output};
+use crate::{depfile, inputs, output, progress};
 
 pub(super) fn compile(db: &Database, args: &CompileArgs) -> CommandResult {
     let began = Instant::now();
-    let programs = inputs::programs(db, &args.paths)?;
-    let compiled = super::shown(
-        db,
-        hako_driver::compile(db, &programs, Goal { least: Severity::Warning, lower: true }),
-    )?;
+    let compiled = progress::during("compiling", || {
+        let programs = inputs::programs(db, &args.paths)?;
+        Ok(hako_driver::compile(db, &programs, Goal { least: Severity::Warning, lower: true }))
+    });
+    let compiled = super::shown(db, compiled?)?;
     let standard_output = Path::new("-");
     let target = args.output.as_deref().or(args.emit.map(|_| standard_output));
     if let Some(path) = target {
@@ -26,6 +26,7 @@ pub(super) fn compile(db: &Database, args: &CompileArgs) -> CommandResult {
             None | Some(MirFormat::Mir) => Format::Text,
             Some(MirFormat::MirJson) => Format::Json,
         };
+        depfile::write(db, args.depfile.as_deref(), path)?;
         output::write_text(db, path, &emit_mir(db, &compiled.modules, format))?;
     }
     if target != Some(standard_output) {

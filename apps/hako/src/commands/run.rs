@@ -1,9 +1,11 @@
 //! `hako run`
 
+use std::ffi::OsString;
 use std::io::{self, BufReader, IsTerminal};
 use std::process::ExitCode;
 
-use hako_driver::{Console, Database, Request, Stop, execute, render_run_error};
+use hako_driver::build::{self, Attachment};
+use hako_driver::{Console, Database, Outcome, Request, RunError, Stop, execute, render_run_error};
 
 use crate::cli::RunArgs;
 use crate::failure::{CommandResult, Failure};
@@ -13,10 +15,21 @@ pub(super) fn run(db: &Database, args: RunArgs) -> CommandResult {
     let program = inputs::program(db, &args.file)?;
     super::require_valid(db, program)?;
     let outcome = execute(db, &Request::main(program, args.args), standard_streams()).outcome;
+    conclude(&outcome, |error| render_run_error(db, program, error, output::wants_colour()))
+}
+
+/// All that a built executable does. Every argument is the program's.
+pub(crate) fn run_attached(attachment: &Attachment) -> CommandResult {
+    let args: Result<Vec<_>, _> = std::env::args_os().skip(1).map(OsString::into_string).collect();
+    let args = args.map_err(|word| Failure::Usage(format!("the argument {word:?} is not UTF-8")))?;
+    let outcome = build::run(attachment, &args, standard_streams())
+        .map_err(|error| Failure::Error(format!("cannot load the program: {error}")))?;
+    conclude(&outcome, |error| build::render_run_error(attachment, error))
+}
+
+fn conclude(outcome: &Outcome, render: impl FnOnce(&RunError) -> String) -> CommandResult {
     match &outcome.stop {
-        Some(Stop::Error(error)) => {
-            output::say(render_run_error(db, program, error, output::wants_colour()).trim_end())
-        }
+        Some(Stop::Error(error)) => output::say(render(error).trim_end()),
         Some(Stop::OutputFailed { kind, message }) => return Err(Failure::of_output(*kind, message)),
         Some(Stop::Exit | Stop::Interrupted) | None => {}
     }

@@ -1,0 +1,61 @@
+//! `hako build`
+
+use std::fs::{self, OpenOptions};
+use std::path::Path;
+use std::process::ExitCode;
+
+use hako_driver::build::{BuildError, Generator, Image};
+use hako_driver::{Database, Goal, Module, Severity};
+
+use crate::cli::{Artefact, BuildArgs, Codegen};
+use crate::failure::{CommandResult, Failure};
+use crate::{depfile, inputs, output, progress};
+
+pub(super) fn build(db: &Database, args: &BuildArgs) -> CommandResult {
+    let out = args.output.as_path();
+    match (args.emit, args.codegen) {
+        (Artefact::LlvmIr, Some(Codegen::Cranelift)) => {
+            return Err(Failure::Usage("Cranelift makes no LLVM IR".to_owned()));
+        }
+        (Artefact::Exe | Artefact::Obj, _) if out == Path::new("-") => {
+            return Err(Failure::Usage("only `--emit llvm-ir` can go to standard output".to_owned()));
+        }
+        _ => {}
+    }
+    let program = inputs::program(db, &args.file)?;
+    let goal = Goal { least: Severity::Error, lower: true };
+    super::shown(db, progress::during("compiling", || hako_driver::compile(db, &[program], goal)))?;
+    depfile::write(db, args.depfile.as_deref(), out)?;
+
+    let generator = || match args.codegen {
+        Some(Codegen::Llvm) => Generator::llvm(),
+        Some(Codegen::Cranelift) => Ok(Generator::Cranelift),
+        None => Ok(Generator::llvm().unwrap_or(Generator::Cranelift)),
+    };
+    let cannot_write = |error| Failure::on(out, "write", error);
+    match args.emit {
+        Artefact::LlvmIr => output::write_text(db, out, &generate(db, program, |image| Ok(image.llvm_ir()))?),
+        Artefact::Obj => output::create_file(db, out, |place| {
+            fs::write(place, generate(db, program, |image| image.object(&generator()?))?)
+                .map_err(cannot_write)
+        }),
+        Artefact::Exe => output::create_file(db, out, |place| {
+            let executable = generate(db, program, |image| image.executable(&generator()?))?;
+            let mut options = OpenOptions::new();
+            #[cfg(unix)]
+            std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o777);
+            let file = options.write(true).create(true).truncate(true).open(place);
+            file.and_then(|mut file| executable.write_to(&mut file)).map_err(cannot_write)
+        }),
+    }?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn generate<T>(
+    db: &Database,
+    program: Module,
+    emit: impl FnOnce(&Image<'_>) -> Result<T, BuildError>,
+) -> CommandResult<T> {
+    progress::during("generating code", || hako_driver::build::build(db, program, emit))
+        .map_err(|error| Failure::Error(error.to_string()))
+}

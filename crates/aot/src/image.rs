@@ -1,0 +1,112 @@
+//! A program laid out for an executable: what each link is bound to, and the description that says so.
+
+use std::rc::Rc;
+
+use hako_link::Linker;
+use hako_llvm::Binding;
+use hako_mir::{FunctionRef, ItemRef, Program, Receiver, RoutineRef, Site, Startup, StartupStep};
+use hako_native::{Binder, Context, Kinds, Link, TracePoint};
+use hako_opt::lir::Function;
+use hako_runtime::{Host, Runtime};
+use rustc_hash::FxHashMap;
+
+use crate::description::{Declarations, Description, Numbered, Places};
+use crate::start::Code;
+use crate::{BuildError, Place};
+
+pub struct Routine<'a> {
+    pub name: &'a RoutineRef,
+    pub inputs: &'a [Kinds],
+    pub lir: &'a Function,
+}
+
+pub struct Image<'a> {
+    pub(crate) routines: &'a [Routine<'a>],
+    pub(crate) description: Description,
+    pub(crate) places: Places,
+    bindings: FxHashMap<Link, Binding>,
+}
+
+impl<'a> Image<'a> {
+    /// `routines` are all that a run can reach.
+    pub fn new(
+        program: &dyn Program,
+        startup: Startup,
+        routines: &'a [Routine<'a>],
+        place: impl Fn(&FunctionRef, Site) -> Place,
+    ) -> Result<Image<'a>, BuildError> {
+        let mut links: Numbered<_> = routines.iter().map(|it| Link::Routine(it.name.clone())).collect();
+        links.extend(routines.iter().flat_map(|it| it.lir.links.values().cloned()));
+        let boxes = boxes(&startup, &links).into_iter().map(|item| (item.clone(), program.box_decl(item)));
+        let mut description = Description {
+            declarations: Declarations { boxes: boxes.collect(), uses_weak: program.uses_weak() },
+            inputs: routines.iter().map(|it| it.inputs.iter().map(|kinds| kinds.0).collect()).collect(),
+            startup,
+            ..Description::default()
+        };
+
+        // A rehearsal of what the executable does when it starts.
+        let mut runtime = Runtime::new(Host::default(), Rc::new(Code::NONE));
+        let (linker, context, mut binder) = (Linker::new(program), Context::new(), Binder::default());
+        let mut sites = Numbered::default();
+        let mut bindings = FxHashMap::default();
+        for link in &links {
+            let binding = if let Link::Traces(points) = link {
+                description.traces.push(trace_table(points, &linker, &mut sites));
+                Binding::Number(description.traces.len() as u64 - 1)
+            } else if link.is_number() {
+                let number = binder.bind(link, &context, &linker, &mut runtime);
+                let number = number.map_err(|_| BuildError(format!("{link} is too large")))?;
+                description.numbers.push((link.clone(), number));
+                Binding::Number(number)
+            } else {
+                description.words.push(link.clone());
+                Binding::Word(word_offset(description.words.len() - 1))
+            };
+            bindings.insert(link.clone(), binding);
+        }
+        let places = sites.into_iter().map(|(function, site)| place(function, site)).collect();
+        Ok(Image { routines, description, places, bindings })
+    }
+
+    pub fn llvm_ir(&self) -> String {
+        let routines = self.routines.iter().map(|&Routine { name, lir, .. }| hako_llvm::Routine {
+            name: name.to_string(),
+            lir,
+            links: lir.links.values().map(|link| self.bindings[link]).collect::<Vec<_>>().into(),
+        });
+        hako_llvm::module(&routines.collect::<Vec<_>>(), word_offset(self.description.words.len()))
+    }
+}
+
+/// Where the word of a link is, from the start of the context.
+pub(crate) fn word_offset(index: usize) -> usize {
+    size_of::<Context>() + index * size_of::<u64>()
+}
+
+fn boxes<'a>(startup: &'a Startup, links: &'a Numbered<Link>) -> Numbered<&'a ItemRef> {
+    let linked = links.iter().filter_map(|link| match link {
+        Link::Class(item) | Link::Box(item) | Link::Shared(item) => Some(item),
+        _ => None,
+    });
+    let initialised = startup.steps.iter().filter_map(|step| match step {
+        StartupStep::InitialiseShared(item) => Some(item),
+        StartupStep::TopLevel(_) => None,
+    });
+    let receiver = startup.entry.iter().flat_map(|entry| &entry.receiver);
+    linked
+        .chain(initialised)
+        .chain(receiver.map(|(Receiver::Shared(item) | Receiver::New(item))| item))
+        .collect()
+}
+
+fn trace_table<'a>(
+    points: &'a [TracePoint],
+    linker: &Linker<'_>,
+    sites: &mut Numbered<(&'a FunctionRef, Site)>,
+) -> Vec<Vec<(u32, u32)>> {
+    let mut frame = |(RoutineRef { function, routine }, site): &'a (RoutineRef, Site)| {
+        (linker.function_id(function, *routine).0, sites.insert_full((function, *site)).0 as u32)
+    };
+    points.iter().map(|point| point.iter().map(&mut frame).collect()).collect()
+}

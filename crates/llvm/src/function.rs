@@ -1,0 +1,362 @@
+//! One function as LLVM instructions.
+//!
+//! A variable whose value passes from one block to another lives in an `alloca`, from which LLVM builds SSA.
+//! Within a block, each use names the value that was assigned last.
+
+use std::fmt::{self, Display};
+
+use hako_mir::print::comma_list;
+use hako_mir::{Id, IdVec, push_line};
+use hako_native::{Context, Helper};
+use hako_opt::lir::{
+    Address, BinaryOp, Callee, Exit, Function, Inst, Label, LinkId, Operand, Region, Relation, Test, Type,
+    UnaryOp, Var, Width,
+};
+
+use crate::module::{Binding, EMPTY_NODE, Regions, Routine};
+
+const PAIR: &str = "{ i64, i64 }";
+
+/// How much likelier an ordinary block is than a cold one.
+const WARM_WEIGHT: u32 = 2000;
+
+pub(crate) fn write(
+    out: &mut String,
+    routine: &Routine<'_>,
+    symbol: &str,
+    symbols: &[String],
+    regions: &mut Regions,
+) {
+    let lir = routine.lir;
+    let params: Vec<_> = (0..lir.params.len() as u32).map(Value::Local).collect();
+    let typed: Vec<_> = params.iter().map(|param| format!("i64 {param}")).collect();
+    push_line!(out, "define internal {PAIR} {symbol}({}) #0 {{", comma_list(&typed));
+    push_line!(out, "  %scratch = alloca [{} x i8], align 8", lir.scratch_bytes.max(8));
+    let in_memory = crossing_variables(lir);
+    for (var, &ty) in lir.vars.iter().filter(|&(var, _)| in_memory[var]) {
+        push_line!(out, "  %{var} = alloca {}", name(ty));
+    }
+
+    let mut writer = Writer {
+        out,
+        lir,
+        links: &routine.links,
+        symbols,
+        regions,
+        in_memory,
+        latest: IdVec::filled(None, lir.vars.len()),
+        block: Label::new(0),
+        locals: params.len() as u32,
+    };
+    lir.params.iter().zip(params).for_each(|(&var, value)| writer.assign(var, value));
+    for (label, block) in lir.blocks.iter() {
+        writer.block = label;
+        if label.index() > 0 {
+            push_line!(writer.out, "{label}:");
+        }
+        block.insts.iter().for_each(|inst| writer.inst(inst));
+        writer.exit(&block.exit);
+    }
+    out.push_str("}\n\n");
+}
+
+/// Those that some block reads before it has assigned them.
+fn crossing_variables(lir: &Function) -> IdVec<Var, bool> {
+    let mut crosses = IdVec::filled(false, lir.vars.len());
+    let mut assigned_in = IdVec::filled(None, lir.vars.len());
+    for (label, block) in lir.blocks.iter() {
+        let mut read = |operand: &Operand, assigned_in: &IdVec<Var, _>| {
+            if let &Operand::Var(var) = operand {
+                crosses[var] |= assigned_in[var] != Some(label);
+            }
+        };
+        for inst in &block.insts {
+            inst.clone().operands_mut().iter().for_each(|operand| read(operand, &assigned_in));
+            inst.results().for_each(|var| assigned_in[var] = Some(label));
+        }
+        block.exit.clone().operands_mut().iter().for_each(|operand| read(operand, &assigned_in));
+    }
+    crosses
+}
+
+#[derive(Clone, Copy)]
+enum Value {
+    Local(u32),
+    Int(i64),
+    Float(u64),
+    Named(&'static str),
+}
+
+const CONTEXT: Value = Value::Named("@hako_context");
+const SCRATCH: Value = Value::Named("%scratch");
+
+impl Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Value::Local(number) => write!(f, "%t{number}"),
+            Value::Int(value) => value.fmt(f),
+            Value::Float(bits) => write!(f, "0x{bits:016X}"),
+            Value::Named(name) => f.write_str(name),
+        }
+    }
+}
+
+struct Writer<'a> {
+    out: &'a mut String,
+    lir: &'a Function,
+    links: &'a IdVec<LinkId, Binding>,
+    symbols: &'a [String],
+    regions: &'a mut Regions,
+    in_memory: IdVec<Var, bool>,
+    /// Each variable's value, which holds only in the block that gave it.
+    latest: IdVec<Var, Option<(Label, Value)>>,
+    block: Label,
+    locals: u32,
+}
+
+/// Writes an instruction that has a result, and gives that.
+macro_rules! value {
+    ($writer:ident, $($instruction:tt)*) => {{
+        let result = Value::Local($writer.locals);
+        $writer.locals += 1;
+        push_line!($writer.out, "  {result} = {}", format_args!($($instruction)*));
+        result
+    }};
+}
+
+impl Writer<'_> {
+    fn inst(&mut self, inst: &Inst) {
+        let (to, value) = match *inst {
+            Inst::Copy { to, from } => (to, self.operand(from)),
+            Inst::Unary { to, op, a } => (to, self.unary(op, a)),
+            Inst::Binary { to, op, a, b } => {
+                let (a, b) = (self.operand(a), self.operand(b));
+                (to, value!(self, "{} {} {a}, {b}", opcode(op), name(op.ty())))
+            }
+            Inst::Compare { to, test } => {
+                let holds = self.test(test);
+                (to, value!(self, "zext i1 {holds} to i64"))
+            }
+            Inst::Select { to, test, then, otherwise } => {
+                let (holds, then, otherwise) = (self.test(test), self.operand(then), self.operand(otherwise));
+                let ty = name(self.lir.vars[to]);
+                (to, value!(self, "select i1 {holds}, {ty} {then}, {ty} {otherwise}"))
+            }
+            Inst::Load { to, from } => (to, self.load(from, self.lir.vars[to])),
+            Inst::StackPosition { to } => (to, self.operand(Operand::Scratch)),
+            Inst::Store { to, value } => return self.store(to, value),
+            Inst::Call { results, callee, ref args } => return self.call(results, callee, args),
+        };
+        self.assign(to, value);
+    }
+
+    fn unary(&mut self, op: UnaryOp, operand: Operand) -> Value {
+        let a = self.operand(operand);
+        match op {
+            UnaryOp::FloatNegate => value!(self, "fneg double {a}"),
+            UnaryOp::FloatAbs => value!(self, "call double @llvm.fabs.f64(double {a})"),
+            UnaryOp::FloatSqrt => value!(self, "call double @llvm.sqrt.f64(double {a})"),
+            UnaryOp::IntToFloat => value!(self, "sitofp i64 {a} to double"),
+            UnaryOp::FloatToInt => value!(self, "call i64 @llvm.fptosi.sat.i64.f64(double {a})"),
+            UnaryOp::FloatToBits => value!(self, "bitcast double {a} to i64"),
+            UnaryOp::BitsToFloat => value!(self, "bitcast i64 {a} to double"),
+        }
+    }
+
+    fn test(&mut self, Test { relation, a, b }: Test) -> Value {
+        let comparison = match (self.lir.type_of(a), relation) {
+            (Type::Float, Relation::Equal) => "fcmp oeq double",
+            (Type::Float, Relation::NotEqual) => "fcmp une double",
+            (Type::Float, Relation::Less) => "fcmp olt double",
+            (Type::Float, Relation::LessOrEqual) => "fcmp ole double",
+            (Type::Word, Relation::Equal) => "icmp eq i64",
+            (Type::Word, Relation::NotEqual) => "icmp ne i64",
+            (Type::Word, Relation::Less) => "icmp slt i64",
+            (Type::Word, Relation::LessOrEqual) => "icmp sle i64",
+            (_, Relation::Below) => "icmp ult i64",
+            (_, Relation::BelowOrEqual) => "icmp ule i64",
+        };
+        let (a, b) = (self.operand(a), self.operand(b));
+        value!(self, "{comparison} {a}, {b}")
+    }
+
+    fn load(&mut self, from: Address, ty: Type) -> Value {
+        let (pointer, (volatile, marks)) = (self.pointer(from), self.access(from.region));
+        let narrow = narrow_type(from.width);
+        let value =
+            value!(self, "load {volatile}{}, ptr {pointer}, align 1{marks}", narrow.unwrap_or(name(ty)));
+        narrow.map_or(value, |narrow| value!(self, "zext {narrow} {value} to i64"))
+    }
+
+    fn store(&mut self, to: Address, operand: Operand) {
+        let (pointer, (volatile, marks)) = (self.pointer(to), self.access(to.region));
+        let (whole, narrow) = (self.operand(operand), narrow_type(to.width));
+        let value = narrow.map_or(whole, |narrow| value!(self, "trunc i64 {whole} to {narrow}"));
+        let ty = narrow.unwrap_or(name(self.lir.type_of(operand)));
+        push_line!(self.out, "  store {volatile}{ty} {value}, ptr {pointer}, align 1{marks}");
+    }
+
+    /// What goes before the type of a load or store, and what goes at its end.
+    fn access(&mut self, region: Region) -> (&'static str, String) {
+        match region {
+            Region::Any => ("", String::new()),
+            Region::Volatile => ("volatile ", String::new()),
+            Region::Constant => ("", format!(", !invariant.load {EMPTY_NODE}")),
+            _ => ("", format!(", !tbaa !{}", self.regions.tag(region))),
+        }
+    }
+
+    fn pointer(&mut self, Address { base, offset, .. }: Address) -> Value {
+        let base = match base {
+            Operand::Context => CONTEXT,
+            Operand::Scratch => SCRATCH,
+            _ => {
+                let word = self.operand(base);
+                value!(self, "inttoptr i64 {word} to ptr")
+            }
+        };
+        if offset == 0 { base } else { value!(self, "getelementptr i8, ptr {base}, i64 {offset}") }
+    }
+
+    fn load_from_context(&mut self, ty: &str, offset: usize) -> Value {
+        let pointer = format_args!("getelementptr (i8, ptr {CONTEXT}, i64 {offset})");
+        value!(self, "load {ty}, ptr {pointer}, align 8, !invariant.load {EMPTY_NODE}")
+    }
+
+    fn call(&mut self, results: [Option<Var>; 2], callee: Callee, args: &[Operand]) {
+        let args: Vec<_> = args.iter().map(|&arg| format!("i64 {}", self.operand(arg))).collect();
+        let (target, effects) = match callee {
+            Callee::Routine(link) => (self.symbols[self.number(link) as usize].clone(), ""),
+            Callee::Helper(helper) => (
+                self.load_from_context("ptr", Context::helper_offset(helper)).to_string(),
+                if helper.is_pure() { " readonly willreturn" } else { "" },
+            ),
+        };
+        let cold = if self.lir.blocks[self.block].is_cold { " cold" } else { "" };
+        let call = format!("{target}({}) nounwind{effects}{cold}", comma_list(&args));
+        if callee == Callee::Helper(Helper::Destroy) {
+            push_line!(self.out, "  call void {call}");
+            return;
+        }
+        let pair = value!(self, "call {PAIR} {call}");
+        for (index, result) in results.into_iter().enumerate() {
+            if let Some(var) = result {
+                let word = value!(self, "extractvalue {PAIR} {pair}, {index}");
+                self.assign(var, word);
+            }
+        }
+    }
+
+    fn exit(&mut self, exit: &Exit) {
+        match *exit {
+            Exit::Jump(target) => push_line!(self.out, "  br label %{target}"),
+            Exit::Branch { test, then, otherwise } => {
+                let (holds, weights) = (self.test(test), self.weights(&[then, otherwise]));
+                push_line!(self.out, "  br i1 {holds}, label %{then}, label %{otherwise}{weights}");
+            }
+            Exit::Switch { value, ref cases, otherwise } => {
+                let value = self.operand(value);
+                push_line!(self.out, "  switch i64 {value}, label %{otherwise} [");
+                for &(link, target) in cases {
+                    let number = self.number(link);
+                    push_line!(self.out, "    i64 {number}, label %{target}");
+                }
+                let targets: Vec<_> =
+                    [otherwise].into_iter().chain(cases.iter().map(|case| case.1)).collect();
+                let weights = self.weights(&targets);
+                push_line!(self.out, "  ]{weights}");
+            }
+            Exit::Return { tag, payload } => {
+                let (tag, payload) = (self.operand(tag), self.operand(payload));
+                let half = value!(self, "insertvalue {PAIR} poison, i64 {tag}, 0");
+                let pair = value!(self, "insertvalue {PAIR} {half}, i64 {payload}, 1");
+                push_line!(self.out, "  ret {PAIR} {pair}");
+            }
+            Exit::Unreachable => push_line!(self.out, "  unreachable"),
+        }
+    }
+
+    /// Nothing, unless only some of the targets are cold.
+    fn weights(&self, targets: &[Label]) -> String {
+        let is_cold = |&target: &Label| self.lir.blocks[target].is_cold;
+        if targets.iter().all(is_cold) || !targets.iter().any(is_cold) {
+            return String::new();
+        }
+        let weight = |target| format!(", i32 {}", if is_cold(target) { 1 } else { WARM_WEIGHT });
+        format!(", !prof !{{!\"branch_weights\"{}}}", String::from_iter(targets.iter().map(weight)))
+    }
+
+    fn operand(&mut self, operand: Operand) -> Value {
+        match operand {
+            Operand::Var(var) => self.read(var),
+            Operand::Int(value) => Value::Int(value),
+            Operand::Float(bits) => Value::Float(bits),
+            Operand::Link(link) => match self.links[link] {
+                Binding::Number(number) => Value::Int(number as i64),
+                Binding::Word(offset) => self.load_from_context("i64", offset),
+            },
+            Operand::Context => value!(self, "ptrtoint ptr {CONTEXT} to i64"),
+            Operand::Scratch => value!(self, "ptrtoint ptr {SCRATCH} to i64"),
+        }
+    }
+
+    fn number(&self, link: LinkId) -> u64 {
+        match self.links[link] {
+            Binding::Number(number) => number,
+            Binding::Word(_) => unreachable!("callees and cases are numbers"),
+        }
+    }
+
+    fn read(&mut self, var: Var) -> Value {
+        let value = match self.latest[var] {
+            Some((block, value)) if block == self.block => value,
+            _ => value!(self, "load {}, ptr %{var}", name(self.lir.vars[var])),
+        };
+        self.latest[var] = Some((self.block, value));
+        value
+    }
+
+    fn assign(&mut self, var: Var, value: Value) {
+        self.latest[var] = Some((self.block, value));
+        if self.in_memory[var] {
+            push_line!(self.out, "  store {} {value}, ptr %{var}", name(self.lir.vars[var]));
+        }
+    }
+}
+
+fn name(ty: Type) -> &'static str {
+    match ty {
+        Type::Word => "i64",
+        Type::Float => "double",
+    }
+}
+
+fn narrow_type(width: Width) -> Option<&'static str> {
+    match width {
+        Width::Byte => Some("i8"),
+        Width::Half => Some("i16"),
+        Width::Int32 => Some("i32"),
+        Width::Word => None,
+    }
+}
+
+/// Without flags: integers wrap, and floats are neither fused nor reordered.
+fn opcode(op: BinaryOp) -> &'static str {
+    match op {
+        BinaryOp::Add => "add",
+        BinaryOp::Subtract => "sub",
+        BinaryOp::Multiply => "mul",
+        BinaryOp::Divide => "sdiv",
+        BinaryOp::Remainder => "srem",
+        BinaryOp::And => "and",
+        BinaryOp::Or => "or",
+        BinaryOp::Xor => "xor",
+        BinaryOp::ShiftLeft => "shl",
+        BinaryOp::ShiftRightUnsigned => "lshr",
+        BinaryOp::ShiftRightSigned => "ashr",
+        BinaryOp::FloatAdd => "fadd",
+        BinaryOp::FloatSubtract => "fsub",
+        BinaryOp::FloatMultiply => "fmul",
+        BinaryOp::FloatDivide => "fdiv",
+    }
+}

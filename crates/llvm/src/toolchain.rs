@@ -1,0 +1,97 @@
+//! The installed LLVM: `clang`, or `opt` and `llc`.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+pub const OLDEST_VERSION: u32 = 14;
+
+/// Distributions install `clang-19` and the like. Suffixes are tried from this one down.
+const HIGHEST_SUFFIX: u32 = 30;
+
+/// From this version on, `ptr` needs no flag.
+const OPAQUE_POINTERS_VERSION: u32 = 15;
+
+#[derive(Clone, Debug)]
+pub struct Toolchain {
+    tools: Tools,
+    version: u32,
+}
+
+#[derive(Clone, Debug)]
+enum Tools {
+    Clang(String),
+    Separate { opt: String, llc: String },
+}
+
+/// How hard LLVM works.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effort {
+    Full,
+    /// For programs that would take minutes otherwise.
+    Least,
+}
+
+impl Toolchain {
+    /// The newest with a version in its name, or else the one without, among those on the `PATH`.
+    pub fn find() -> Option<Toolchain> {
+        let suffixes = (OLDEST_VERSION..=HIGHEST_SUFFIX).rev().map(|version| format!("-{version}"));
+        suffixes.chain([String::new()]).find_map(|suffix| {
+            let [clang, opt, llc] = ["clang", "opt", "llc"].map(|tool| format!("{tool}{suffix}"));
+            if let Some(version) = usable_version(&opt).filter(|&it| usable_version(&llc) == Some(it)) {
+                return Some(Toolchain { version, tools: Tools::Separate { opt, llc } });
+            }
+            Some(Toolchain { version: usable_version(&clang)?, tools: Tools::Clang(clang) })
+        })
+    }
+
+    /// Run in order, they compile the text at `ir` to a position-independent object, for any processor of
+    /// this architecture. Both paths must be absolute, and other files may appear beside `ir`.
+    pub fn commands(&self, ir: &Path, object: &Path, effort: Effort) -> Vec<Command> {
+        let level = if effort == Effort::Full { "-O2" } else { "-O0" };
+        let pointer_flag = (self.version < OPAQUE_POINTERS_VERSION).then_some("-opaque-pointers");
+        let command = |tool: &str, flags: &[&str], input: &Path, output: &Path| {
+            let mut command = Command::new(tool);
+            command.args(flags).arg(input).arg("-o").arg(output);
+            command
+        };
+        match &self.tools {
+            Tools::Clang(clang) => {
+                let flags = [level, "-c", "-fPIC", "-ffp-contract=off", "-Wno-override-module"];
+                let mut clang = command(clang, &flags, ir, object);
+                clang.args(pointer_flag.into_iter().flat_map(|flag| ["-mllvm", flag]));
+                vec![clang]
+            }
+            Tools::Separate { opt, llc } => {
+                let bitcode = ir.with_extension("bc");
+                let passes = if effort == Effort::Full { "-passes=default<O2>" } else { "-passes=mem2reg" };
+                let flags = [level, "-filetype=obj", "-relocation-model=pic"];
+                let mut commands =
+                    vec![command(opt, &[passes], ir, &bitcode), command(llc, &flags, &bitcode, object)];
+                commands.iter_mut().for_each(|command| _ = command.args(pointer_flag));
+                commands
+            }
+        }
+    }
+}
+
+fn usable_version(tool: &str) -> Option<u32> {
+    let output = Command::new(tool).arg("--version").stdin(Stdio::null()).output().ok()?;
+    major_version(&String::from_utf8_lossy(&output.stdout)).filter(|&version| version >= OLDEST_VERSION)
+}
+
+fn major_version(banner: &str) -> Option<u32> {
+    banner.split_once(" version ")?.1.split(|it: char| !it.is_ascii_digit()).next()?.parse().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::major_version;
+
+    #[test]
+    fn versions_are_read_from_banners() {
+        assert_eq!(major_version("Debian LLVM version 14.0.6\n  Optimized build."), Some(14));
+        assert_eq!(major_version("LLVM (http://llvm.org/):\n  LLVM version 22.0.0git\n"), Some(22));
+        assert_eq!(major_version("Debian clang version 19.1.7 (3~deb12u1)"), Some(19));
+        assert_eq!(major_version("usage: opt [file]"), None);
+    }
+}

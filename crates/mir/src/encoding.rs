@@ -1,0 +1,32 @@
+//! How the fields of references are serialised, for the description that an executable carries.
+
+/// As the system spells it, since a path need not be UTF-8.
+pub(crate) mod path {
+    use std::ffi::OsString;
+    use std::path::{Path, PathBuf};
+    use std::sync::Arc;
+
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    pub(crate) fn serialize<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+        path.as_os_str().serialize(serializer)
+    }
+
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<Path>, D::Error> {
+        OsString::deserialize(deserializer).map(|path| PathBuf::from(path).into())
+    }
+}
+
+pub(crate) mod id {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use crate::Id;
+
+    pub(crate) fn serialize<S: Serializer>(id: &impl Id, serializer: S) -> Result<S::Ok, S::Error> {
+        id.index().serialize(serializer)
+    }
+
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>, I: Id>(deserializer: D) -> Result<I, D::Error> {
+        usize::deserialize(deserializer).map(I::new)
+    }
+}

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
+use hako_driver::Backend;
 use hako_driver::dump::Phase;
 
 const EXAMPLES: &str = "\
@@ -54,19 +55,45 @@ pub(crate) enum Command {
 
 #[derive(Args)]
 pub(crate) struct RunArgs {
-    /// How to execute it
-    #[arg(long, value_enum, default_value_t = Backend::Vm)]
-    pub(crate) backend: Backend,
+    #[command(flatten)]
+    backend: BackendFlag,
     pub(crate) file: PathBuf,
     /// Passed to the program's `main`
     #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
     pub(crate) args: Vec<String>,
 }
 
+#[derive(Args)]
+pub(crate) struct BackendFlag {
+    /// How to execute the program
+    #[arg(long, value_enum, default_value_t = BackendName::Vm)]
+    backend: BackendName,
+}
+
 #[derive(Clone, Copy, ValueEnum)]
-pub(crate) enum Backend {
+enum BackendName {
     /// Only interpret
     Vm,
+    /// Compile every function to machine code when it is first called
+    Jit,
+}
+
+impl BackendFlag {
+    pub(crate) fn get(&self) -> Backend {
+        match self.backend {
+            BackendName::Vm => Backend::Vm,
+            BackendName::Jit => Backend::Jit,
+        }
+    }
+}
+
+impl Command {
+    pub(crate) fn backend(&self) -> Backend {
+        match self {
+            Command::Run(RunArgs { backend, .. }) | Command::Test(TestArgs { backend, .. }) => backend.get(),
+            _ => Backend::default(),
+        }
+    }
 }
 
 #[derive(Args)]
@@ -157,6 +184,8 @@ pub(crate) struct WatchArgs {
     pub(crate) filter: Option<String>,
     #[arg(long, value_enum, default_value_t = ReportFormat::Human)]
     pub(crate) format: ReportFormat,
+    #[command(flatten)]
+    pub(crate) backend: BackendFlag,
     /// Passed to the program's `main`
     #[arg(last = true, requires = "run")]
     pub(crate) args: Vec<String>,
@@ -170,6 +199,8 @@ pub(crate) struct TestArgs {
     /// Only the tests whose names contain this
     #[arg(long, value_name = "TEXT")]
     pub(crate) filter: Option<String>,
+    #[command(flatten)]
+    backend: BackendFlag,
 }
 
 #[derive(Args)]

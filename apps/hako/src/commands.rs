@@ -17,7 +17,7 @@ use crate::{inputs, output, telemetry};
 pub(crate) use self::run::run_attached;
 
 pub(crate) fn dispatch(Cli { command, compile: flags }: Cli) -> CommandResult {
-    let db = inputs::open_database(flags)?;
+    let db = inputs::open_database(flags, command.backend())?;
     let result = match command {
         Command::Run(args) => run::run(&db, args),
         Command::Check(args) => check::check(&db, &args),

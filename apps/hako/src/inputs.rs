@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use hako_driver::{Database, Disk, Module, Options, programs_among};
+use hako_driver::{Backend, Database, Disk, Module, Options, programs_among};
 
 use crate::cli::CompileFlags;
 use crate::failure::{CommandResult, Failure};
 
-pub(crate) fn open_database(flags: CompileFlags) -> CommandResult<Database> {
-    Ok(Database::new(Arc::new(disk()?), Options { verify: flags.verify, record_executions: flags.stats }))
+pub(crate) fn open_database(flags: CompileFlags, backend: Backend) -> CommandResult<Database> {
+    let options = Options { verify: flags.verify, record_executions: flags.stats, backend, is_batch: true };
+    Ok(Database::new(Arc::new(disk()?), options))
 }
 
 pub(crate) fn disk() -> CommandResult<Disk> {

@@ -1,1 +1,37 @@
+//! Machine code from the low-level IR, through Cranelift. Nothing here knows the language.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `emit` | one function as Cranelift's IR, for any `Target` |
+//! | `memory` | code that runs in this process |
+//! | `object` | an object file of a whole program |
 
+mod emit;
+mod memory;
+mod object;
+
+use cranelift_codegen::isa::OwnedTargetIsa;
+use cranelift_codegen::settings::{self, Configurable};
+
+pub use crate::memory::{Addresses, Compiler, LinkCell, MachineCode};
+pub use crate::object::object;
+
+/// Whether C functions on this machine take six words and return two in registers, and Cranelift knows it.
+pub const IS_SUPPORTED: bool = cfg!(all(unix, any(target_arch = "x86_64", target_arch = "aarch64")));
+
+/// Code for a file must load at any address, and run on any processor of this one's family.
+fn isa(is_for_file: bool, verifies: bool) -> OwnedTargetIsa {
+    let mut flags = settings::builder();
+    let values = [
+        ("opt_level", "speed"),
+        ("is_pic", &is_for_file.to_string()),
+        ("enable_verifier", &verifies.to_string()),
+        // A frame larger than a page must not step over the stack's guard.
+        ("enable_probestack", "true"),
+        ("probestack_strategy", "inline"),
+        ("unwind_info", "false"),
+    ];
+    values.into_iter().for_each(|(name, value)| flags.set(name, value).expect("Cranelift has the setting"));
+    let builder = cranelift_native::builder_with_options(!is_for_file).expect("the machine is supported");
+    builder.finish(settings::Flags::new(flags)).expect("the settings agree")
+}

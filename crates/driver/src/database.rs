@@ -5,14 +5,22 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use hako_hir::{Contents, File, FileSystem, Module, Sources};
+use hako_jit::CodeCache;
 use salsa::Setter;
 
+use crate::Backend;
 use crate::stats::{Executions, Recorder};
 
 #[salsa::db]
 pub trait Db: hako_hir::Db {
     /// They never change, so reading them needs no tracking.
     fn options(&self) -> Options;
+
+    /// Another handle. What is read through it is no dependency of the query that is running.
+    fn untracked(&self) -> Database;
+
+    /// The machine code of earlier runs.
+    fn code_cache(&self) -> &CodeCache;
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -21,6 +29,9 @@ pub struct Options {
     pub verify: bool,
     /// Keep salsa's execution events, for [`Database::take_executions`].
     pub record_executions: bool,
+    pub backend: Backend,
+    /// No run will be interrupted, or repeated after an edit. Machine code can then be a little faster.
+    pub is_batch: bool,
 }
 
 /// A clone is a handle to the same data, for another thread. Setting an input cancels the queries that run
@@ -32,6 +43,7 @@ pub struct Database {
     sources: Arc<Sources>,
     recorder: Arc<Recorder>,
     interrupt: Arc<AtomicBool>,
+    code_cache: Arc<CodeCache>,
     options: Options,
 }
 
@@ -43,6 +55,7 @@ impl Database {
             sources: Arc::new(Sources::new(file_system)),
             recorder,
             interrupt: Arc::default(),
+            code_cache: Arc::default(),
             options: Options { verify: options.verify || cfg!(debug_assertions), ..options },
         }
     }
@@ -121,5 +134,13 @@ impl hako_hir::Db for Database {
 impl Db for Database {
     fn options(&self) -> Options {
         self.options
+    }
+
+    fn untracked(&self) -> Database {
+        self.clone()
+    }
+
+    fn code_cache(&self) -> &CodeCache {
+        &self.code_cache
     }
 }

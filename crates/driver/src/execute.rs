@@ -15,7 +15,6 @@ use hako_mir::Entry;
 use hako_runtime::Host;
 
 use crate::Db;
-use crate::program::DbProgram;
 use crate::threads::STACK_BYTES;
 
 /// A run that prints more than this is never replayed.
@@ -157,9 +156,6 @@ fn executed_value<'db>(db: &'db dyn Db, key: Run<'db>) -> ExecutedValue {
 }
 
 fn run(db: &dyn Db, request: &Request, console: Console) -> ExecutedValue {
-    let program = request.program;
-    let startup = crate::optimise::startup(db, program, request.entry.as_ref());
-
     let recording = Rc::new(RefCell::new(Recording { transcript: Some(Vec::new()), bytes: 0 }));
     let Console { stdout, stderr, stdin, line_buffered, interrupt } = console;
     let host = Host {
@@ -170,7 +166,7 @@ fn run(db: &dyn Db, request: &Request, console: Console) -> ExecutedValue {
         interrupt,
         stack_bytes: STACK_BYTES - STACK_RESERVE,
     };
-    let outcome = hako_vm::run(&DbProgram { db, program }, &startup, &request.args, host);
+    let outcome = crate::backend::run(db, request, host);
 
     let is_repeatable = match &outcome.stop {
         Some(Stop::Interrupted | Stop::OutputFailed { .. }) => false,

@@ -1,5 +1,6 @@
 //! The compiler as a database, and what the commands do with it.
 
+mod backend;
 pub mod build;
 mod compile;
 mod database;
@@ -19,6 +20,7 @@ mod threads;
 pub use hako_hir::{Contents, File, FileSystem, Module, PathKind, Severity};
 pub use hako_link::{Outcome, RunError, Stop};
 
+pub use crate::backend::Backend;
 pub use crate::compile::{Compilation, Goal, compile, main_program, programs_among};
 pub use crate::database::{Database, Db, Options};
 pub use crate::execute::{Captured, Console, Execution, Request, execute};

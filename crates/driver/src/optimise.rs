@@ -78,7 +78,7 @@ pub fn optimised<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Arc<Optimised> {
     })
 }
 
-const REACHED: &str = "inference has reached every routine that is compiled";
+pub(crate) const REACHED: &str = "inference has reached every routine that is compiled";
 
 struct DbSource<'db> {
     db: &'db dyn Db,

@@ -18,4 +18,4 @@ pub use context::Context;
 pub use convention::{Entry, FAILED, Pair, REGISTER_WORDS, call_native, values_from_words};
 pub use helpers::{Helper, Pass, binary_op_code, unary_op_code};
 pub use kinds::{Kinds, Repr};
-pub use link::{Binder, Link, TracePoint};
+pub use link::{Binder, Binding, Link, TracePoint};

@@ -38,6 +38,15 @@ pub enum Link {
     Bytes(Arc<[u8]>),
 }
 
+/// Where an emitter finds the word of a link.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Binding {
+    /// It is known now, and goes into the code.
+    Number(u64),
+    /// It is at this index of a table of words, which is filled before the code runs.
+    Slot(usize),
+}
+
 impl Link {
     /// Whether code can hold it as an immediate. Any other link has to be loaded from memory.
     pub fn is_number(&self) -> bool {

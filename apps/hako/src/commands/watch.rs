@@ -55,7 +55,12 @@ impl Run<'_> {
 }
 
 pub(super) fn watch(args: &WatchArgs, flags: CompileFlags) -> CommandResult {
-    let options = Options { verify: flags.verify, record_executions: true };
+    let options = Options {
+        verify: flags.verify,
+        record_executions: true,
+        backend: args.backend.get(),
+        is_batch: false,
+    };
     let goal = Goal { least: Severity::Warning, lower: true };
     let began = Instant::now();
     let mut watcher = Watcher::start(root(args)?, options, goal)?;

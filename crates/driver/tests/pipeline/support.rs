@@ -24,7 +24,10 @@ impl Project {
     pub(crate) fn new(files: &[(&str, &str)]) -> Project {
         let memory = MemoryFiles::default();
         files.iter().for_each(|&(name, text)| memory.write(absolute(name), text));
-        let db = Database::new(Arc::new(memory), Options { verify: true, record_executions: true });
+        let db = Database::new(
+            Arc::new(memory),
+            Options { verify: true, record_executions: true, ..Options::default() },
+        );
         Project { program: db.program(&absolute(files[0].0)), db }
     }
 

@@ -1,0 +1,297 @@
+//! One function of the low-level IR as Cranelift's IR.
+
+use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use cranelift_codegen::ir::immediates::Ieee64;
+use cranelift_codegen::ir::types::{F64, I8, I16, I32, I64};
+use cranelift_codegen::ir::{
+    self, AbiParam, AliasRegion, AliasRegionData, FuncRef, InstBuilder, MemFlagsData, SigRef, Signature,
+    StackSlot, StackSlotData, StackSlotKind, TrapCode, Value,
+};
+use cranelift_codegen::isa::TargetIsa;
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Switch, Variable};
+use hako_mir::{Id, IdVec};
+use hako_native::{Binding, Helper};
+use hako_opt::lir::{
+    Address, BinaryOp, Callee, Exit, Function, Inst, Label, LinkId, Operand, Region, Relation, Test, Type,
+    UnaryOp, Var, Width,
+};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+/// How code reaches what lies outside it.
+pub(crate) trait Target {
+    fn context(&mut self, builder: &mut FunctionBuilder<'_>) -> Value;
+    fn binding(&mut self, link: LinkId) -> Binding;
+    /// The address of a [`Binding::Slot`], as a base and an offset.
+    fn slot(&mut self, builder: &mut FunctionBuilder<'_>, index: usize) -> (Value, usize);
+    fn helper(&mut self, builder: &mut FunctionBuilder<'_>, helper: Helper) -> Value;
+    /// Nothing but the call follows.
+    fn routine(&mut self, builder: &mut FunctionBuilder<'_>, link: LinkId, signature: SigRef) -> Destination;
+}
+
+pub(crate) enum Destination {
+    Direct(FuncRef),
+    Indirect(Value),
+}
+
+/// That of routines and helpers alike.
+pub(crate) fn signature(isa: &dyn TargetIsa, words: usize) -> Signature {
+    let word = AbiParam::new(I64);
+    Signature { params: vec![word; words], returns: vec![word; 2], call_conv: isa.default_call_conv() }
+}
+
+/// Reads a word that does not change while the code runs.
+pub(crate) fn load_constant(builder: &mut FunctionBuilder<'_>, (base, offset): (Value, usize)) -> Value {
+    builder.ins().load(I64, MemFlagsData::trusted().with_readonly(), base, offset as i32)
+}
+
+/// `into` must be empty.
+pub(crate) fn emit(
+    lir: &Function,
+    target: &mut dyn Target,
+    isa: &dyn TargetIsa,
+    into: &mut ir::Function,
+    reused: &mut FunctionBuilderContext,
+) {
+    into.signature = signature(isa, lir.params.len());
+    let mut builder = FunctionBuilder::new(into, reused);
+    let scratch = StackSlotData::new(StackSlotKind::ExplicitSlot, lir.scratch_bytes, 3);
+    let mut emitter = Emitter {
+        variables: lir.vars.values().map(|&ty| builder.declare_var(machine_type(ty))).collect(),
+        blocks: lir.blocks.ids().map(|_| builder.create_block()).collect(),
+        scratch: builder.create_sized_stack_slot(scratch),
+        signatures: FxHashMap::default(),
+        regions: FxHashMap::default(),
+        builder,
+        lir,
+        target,
+        isa,
+    };
+    emitter.function();
+    emitter.builder.finalize(isa.frontend_config());
+}
+
+fn machine_type(ty: Type) -> ir::Type {
+    if ty == Type::Float { F64 } else { I64 }
+}
+
+struct Emitter<'a> {
+    builder: FunctionBuilder<'a>,
+    lir: &'a Function,
+    target: &'a mut dyn Target,
+    isa: &'a dyn TargetIsa,
+    variables: IdVec<Var, Variable>,
+    blocks: IdVec<Label, ir::Block>,
+    scratch: StackSlot,
+    /// By the number of arguments.
+    signatures: FxHashMap<usize, SigRef>,
+    regions: FxHashMap<Region, AliasRegion>,
+}
+
+impl Emitter<'_> {
+    fn function(&mut self) {
+        let lir = self.lir;
+        let mut edges_to_come = IdVec::filled(0u32, lir.blocks.len());
+        lir.blocks.values().flat_map(|block| block.exit.targets()).for_each(|to| edges_to_come[to] += 1);
+
+        for (label, block) in lir.blocks.iter() {
+            self.builder.switch_to_block(self.blocks[label]);
+            if label.index() == 0 {
+                self.parameters(self.blocks[label]);
+            } else if block.is_cold {
+                self.builder.set_cold_block(self.blocks[label]);
+            }
+            block.insts.iter().for_each(|inst| self.inst(inst));
+            self.exit(&block.exit);
+            for to in block.exit.targets() {
+                edges_to_come[to] -= 1;
+                if edges_to_come[to] == 0 {
+                    self.builder.seal_block(self.blocks[to]);
+                }
+            }
+        }
+    }
+
+    fn parameters(&mut self, entry: ir::Block) {
+        self.builder.append_block_params_for_function_params(entry);
+        self.builder.seal_block(entry);
+        for (index, &param) in self.lir.params.iter().enumerate() {
+            self.assign(param, self.builder.block_params(entry)[index]);
+        }
+    }
+
+    fn assign(&mut self, var: Var, value: Value) {
+        self.builder.def_var(self.variables[var], value);
+    }
+
+    fn operand(&mut self, operand: Operand) -> Value {
+        match operand {
+            Operand::Var(var) => self.builder.use_var(self.variables[var]),
+            Operand::Int(word) => self.builder.ins().iconst(I64, word),
+            Operand::Float(bits) => self.builder.ins().f64const(Ieee64::with_bits(bits)),
+            Operand::Link(link) => match self.target.binding(link) {
+                Binding::Number(word) => self.builder.ins().iconst(I64, word as i64),
+                Binding::Slot(index) => {
+                    let slot = self.target.slot(&mut self.builder, index);
+                    load_constant(&mut self.builder, slot)
+                }
+            },
+            Operand::Context => self.target.context(&mut self.builder),
+            Operand::Scratch => self.builder.ins().stack_addr(I64, self.scratch, 0),
+        }
+    }
+
+    fn inst(&mut self, inst: &Inst) {
+        let (to, value) = match *inst {
+            Inst::Copy { to, from } => (to, self.operand(from)),
+            Inst::Unary { to, op, a } => (to, self.unary(op, a)),
+            Inst::Binary { to, op, a, b } => (to, self.binary(op, a, b)),
+            Inst::Compare { to, test } => {
+                let holds = self.test(test);
+                (to, self.builder.ins().uextend(I64, holds))
+            }
+            Inst::Select { to, test, then, otherwise } => {
+                let (holds, then, otherwise) = (self.test(test), self.operand(then), self.operand(otherwise));
+                (to, self.builder.ins().select(holds, then, otherwise))
+            }
+            Inst::Load { to, from } => (to, self.load(from, self.lir.vars[to])),
+            Inst::StackPosition { to } => (to, self.builder.ins().get_stack_pointer(I64)),
+            Inst::Store { to, value } => return self.store(to, value),
+            Inst::Call { results, callee, ref args } => return self.call(results, callee, args),
+        };
+        self.assign(to, value);
+    }
+
+    fn unary(&mut self, op: UnaryOp, a: Operand) -> Value {
+        let (a, ins) = (self.operand(a), self.builder.ins());
+        match op {
+            UnaryOp::FloatNegate => ins.fneg(a),
+            UnaryOp::FloatAbs => ins.fabs(a),
+            UnaryOp::FloatSqrt => ins.sqrt(a),
+            UnaryOp::IntToFloat => ins.fcvt_from_sint(F64, a),
+            UnaryOp::FloatToInt => ins.fcvt_to_sint_sat(I64, a),
+            UnaryOp::FloatToBits => ins.bitcast(I64, MemFlagsData::new(), a),
+            UnaryOp::BitsToFloat => ins.bitcast(F64, MemFlagsData::new(), a),
+        }
+    }
+
+    fn binary(&mut self, op: BinaryOp, a: Operand, b: Operand) -> Value {
+        let (a, b, ins) = (self.operand(a), self.operand(b), self.builder.ins());
+        match op {
+            BinaryOp::Add => ins.iadd(a, b),
+            BinaryOp::Subtract => ins.isub(a, b),
+            BinaryOp::Multiply => ins.imul(a, b),
+            BinaryOp::Divide => ins.sdiv(a, b),
+            BinaryOp::Remainder => ins.srem(a, b),
+            BinaryOp::And => ins.band(a, b),
+            BinaryOp::Or => ins.bor(a, b),
+            BinaryOp::Xor => ins.bxor(a, b),
+            BinaryOp::ShiftLeft => ins.ishl(a, b),
+            BinaryOp::ShiftRightUnsigned => ins.ushr(a, b),
+            BinaryOp::ShiftRightSigned => ins.sshr(a, b),
+            BinaryOp::FloatAdd => ins.fadd(a, b),
+            BinaryOp::FloatSubtract => ins.fsub(a, b),
+            BinaryOp::FloatMultiply => ins.fmul(a, b),
+            BinaryOp::FloatDivide => ins.fdiv(a, b),
+        }
+    }
+
+    fn test(&mut self, Test { relation, a, b }: Test) -> Value {
+        let (of_words, of_floats) = match relation {
+            Relation::Equal => (IntCC::Equal, FloatCC::Equal),
+            Relation::NotEqual => (IntCC::NotEqual, FloatCC::NotEqual),
+            Relation::Less => (IntCC::SignedLessThan, FloatCC::LessThan),
+            Relation::LessOrEqual => (IntCC::SignedLessThanOrEqual, FloatCC::LessThanOrEqual),
+            Relation::Below => (IntCC::UnsignedLessThan, FloatCC::LessThan),
+            Relation::BelowOrEqual => (IntCC::UnsignedLessThanOrEqual, FloatCC::LessThanOrEqual),
+        };
+        let (ty, a, b, ins) = (self.lir.type_of(a), self.operand(a), self.operand(b), self.builder.ins());
+        if ty == Type::Float { ins.fcmp(of_floats, a, b) } else { ins.icmp(of_words, a, b) }
+    }
+
+    fn flags(&mut self, region: Region) -> MemFlagsData {
+        /// A function has room for only so many kinds of flags.
+        const SLOT_REGIONS: u32 = 64;
+        let flags = MemFlagsData::new().with_notrap();
+        let region = match region {
+            Region::Any | Region::Volatile => return flags,
+            Region::Constant => return flags.with_readonly(),
+            Region::Slot(index) => Region::Slot(index % SLOT_REGIONS),
+            _ => region,
+        };
+        let data = AliasRegionData { user_id: self.regions.len() as u32, description: "".into() };
+        let regions = &mut self.builder.func.dfg.alias_regions;
+        flags.with_alias_region(Some(*self.regions.entry(region).or_insert_with(|| regions.insert(data))))
+    }
+
+    fn load(&mut self, Address { base, offset, width, region }: Address, ty: Type) -> Value {
+        let (base, flags) = (self.operand(base), self.flags(region));
+        if matches!(region, Region::Any | Region::Volatile) {
+            // It takes no code, and makes Cranelift forget what it knows about memory.
+            self.builder.ins().sequence_point();
+        }
+        let ins = self.builder.ins();
+        match width {
+            Width::Byte => ins.uload8(I64, flags, base, offset),
+            Width::Half => ins.uload16(I64, flags, base, offset),
+            Width::Int32 => ins.uload32(flags, base, offset),
+            Width::Word => ins.load(machine_type(ty), flags, base, offset),
+        }
+    }
+
+    fn store(&mut self, Address { base, offset, width, region }: Address, value: Operand) {
+        let (base, flags, value) = (self.operand(base), self.flags(region), self.operand(value));
+        let value = match width {
+            Width::Byte => self.builder.ins().ireduce(I8, value),
+            Width::Half => self.builder.ins().ireduce(I16, value),
+            Width::Int32 => self.builder.ins().ireduce(I32, value),
+            Width::Word => value,
+        };
+        self.builder.ins().store(flags, value, base, offset);
+    }
+
+    fn call(&mut self, results: [Option<Var>; 2], callee: Callee, args: &[Operand]) {
+        let args: SmallVec<[Value; 6]> = args.iter().map(|&arg| self.operand(arg)).collect();
+        let signature = *(self.signatures.entry(args.len()))
+            .or_insert_with(|| self.builder.import_signature(signature(self.isa, args.len())));
+        let destination = match callee {
+            Callee::Helper(helper) => Destination::Indirect(self.target.helper(&mut self.builder, helper)),
+            Callee::Routine(link) => self.target.routine(&mut self.builder, link, signature),
+        };
+        let call = match destination {
+            Destination::Direct(function) => self.builder.ins().call(function, &args),
+            Destination::Indirect(address) => self.builder.ins().call_indirect(signature, address, &args),
+        };
+        for (index, result) in results.into_iter().enumerate() {
+            if let Some(var) = result {
+                self.assign(var, self.builder.inst_results(call)[index]);
+            }
+        }
+    }
+
+    fn exit(&mut self, exit: &Exit) {
+        match *exit {
+            Exit::Jump(to) => _ = self.builder.ins().jump(self.blocks[to], []),
+            Exit::Branch { test, then, otherwise } => {
+                let holds = self.test(test);
+                self.builder.ins().brif(holds, self.blocks[then], [], self.blocks[otherwise], []);
+            }
+            Exit::Switch { value, ref cases, otherwise } => {
+                let mut switch = Switch::new();
+                for &(link, to) in cases {
+                    let Binding::Number(case) = self.target.binding(link) else {
+                        unreachable!("a case is a number")
+                    };
+                    switch.set_entry(case.into(), self.blocks[to]);
+                }
+                let value = self.operand(value);
+                switch.emit(&mut self.builder, value, self.blocks[otherwise]);
+            }
+            Exit::Return { tag, payload } => {
+                let words = [self.operand(tag), self.operand(payload)];
+                self.builder.ins().return_(&words);
+            }
+            Exit::Unreachable => _ = self.builder.ins().trap(TrapCode::unwrap_user(1)),
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! The choice of what runs a program, and the JIT's view of the database.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use hako_jit::{Optimiser, Setup};
+use hako_link::Outcome;
+use hako_mir::{BlockId, RoutineRef};
+use hako_opt::{Optimised, Settings, Summary};
+use hako_runtime::Host;
+
+use crate::optimise::{REACHED, Start, StartedRoutine, Unit, optimised, routine_summary, startup};
+use crate::program::DbProgram;
+use crate::{Database, Db, Request};
+
+/// On a machine for which there is no JIT, each of these is the VM.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Backend {
+    #[default]
+    Vm,
+    /// Compiles each routine when it is first called.
+    Jit,
+}
+
+pub(crate) fn run(db: &dyn Db, request: &Request, host: Host) -> Outcome {
+    let program = &DbProgram { db, program: request.program };
+    let startup = startup(db, request.program, request.entry.as_ref());
+    let options = db.options();
+    if options.backend == Backend::Vm || !hako_jit::IS_SUPPORTED {
+        return hako_vm::run(program, &startup, &request.args, host);
+    }
+    let setup = Setup {
+        program,
+        optimiser: &Untracked { db, request, handle: OnceCell::new() },
+        cache: (!options.is_batch).then(|| db.code_cache()),
+        verifies: options.verify,
+    };
+    hako_jit::run(setup, &startup, &request.args, host)
+}
+
+/// Optimised code depends on the whole program, but what a run does depends only on the code that it ran.
+/// So the optimiser's queries go through a handle of their own, and a run can still be replayed.
+struct Untracked<'a> {
+    db: &'a dyn Db,
+    request: &'a Request,
+    handle: OnceCell<Database>,
+}
+
+impl Untracked<'_> {
+    fn ask<T>(&self, query: impl FnOnce(&Database) -> T) -> T {
+        let db = self.handle.get_or_init(|| self.db.untracked());
+        salsa::attach_allow_change(db, || query(db))
+    }
+
+    fn key<'db>(&self, db: &'db Database, routine: &RoutineRef) -> StartedRoutine<'db> {
+        StartedRoutine::new(db, Start::new(db, self.request.program, self.request.entry.clone()), routine)
+    }
+}
+
+impl Optimiser for Untracked<'_> {
+    fn summary(&self, routine: &RoutineRef) -> Summary {
+        self.ask(|db| routine_summary(db, self.key(db, routine)).expect(REACHED).clone())
+    }
+
+    fn optimised(&self, routine: &RoutineRef, at_loop: Option<BlockId>) -> Arc<Optimised> {
+        let options = self.db.options();
+        let settings = Settings { is_interruptible: !options.is_batch, checks_kinds: options.verify };
+        self.ask(|db| optimised(db, Unit::new(db, self.key(db, routine), at_loop, settings)).clone())
+    }
+}

@@ -1,0 +1,50 @@
+//! Runs a program as machine code, which is compiled when it is needed.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `engine` | one run's routines: compiling and linking them, and the calls into and out of them |
+//! | `store` | machine code, which may outlive a run |
+
+mod engine;
+mod store;
+
+use std::mem;
+use std::rc::Rc;
+use std::sync::Arc;
+
+pub use hako_cranelift::IS_SUPPORTED;
+use hako_link::{Linker, Outcome};
+use hako_mir::{BlockId, Program, RoutineRef, Startup};
+use hako_opt::{Optimised, Summary};
+use hako_runtime::{Host, Runtime};
+
+use crate::engine::Jit;
+pub use crate::store::{CodeCache, Usage};
+
+/// Where optimised routines come from. The first question pays for inference over the whole program.
+pub trait Optimiser {
+    fn summary(&self, routine: &RoutineRef) -> Summary;
+    fn optimised(&self, routine: &RoutineRef, at_loop: Option<BlockId>) -> Arc<Optimised>;
+}
+
+#[derive(Clone, Copy)]
+pub struct Setup<'a> {
+    /// It is asked for all that the run's outcome depends on, even where the optimiser has supplied it.
+    pub program: &'a dyn Program,
+    pub optimiser: &'a dyn Optimiser,
+    /// Keeps code for later runs. Without it, code may hold addresses that are good for this run alone.
+    pub cache: Option<&'a CodeCache>,
+    /// Check Cranelift's IR, and the values that enter native code.
+    pub verifies: bool,
+}
+
+/// Runs a program to its end, on a machine that [`IS_SUPPORTED`].
+pub fn run(setup: Setup<'_>, startup: &Startup, args: &[String], host: Host) -> Outcome {
+    // SAFETY: an engine cannot borrow, but all that holds these references belongs to the locals below.
+    let setup = unsafe { mem::transmute::<Setup<'_>, Setup<'static>>(setup) };
+    let linker = Rc::new(Linker::new(setup.program));
+    let mut runtime = Runtime::new(host, Rc::new(Jit::new(setup, linker.clone())));
+    // Dropped before the runtime, which then releases the linker's values before it ends the heap.
+    let linker = linker;
+    hako_link::run(&linker, &mut runtime, startup, args)
+}

@@ -49,6 +49,8 @@ pub(crate) enum Command {
     Watch(WatchArgs),
     /// Run the functions and static methods named `test_*`
     Test(TestArgs),
+    /// Format source files in place
+    Fmt(FmtArgs),
     /// Print one query's result
     Dump(DumpArgs),
 }
@@ -201,6 +203,16 @@ pub(crate) struct TestArgs {
     pub(crate) filter: Option<String>,
     #[command(flatten)]
     backend: BackendFlag,
+}
+
+#[derive(Args)]
+pub(crate) struct FmtArgs {
+    /// Files, directories to take every .hako file from, or `-` for standard input
+    #[arg(required = true, value_name = "PATH")]
+    pub(crate) paths: Vec<PathBuf>,
+    /// Write nothing; show a diff, and fail if there is one
+    #[arg(long)]
+    pub(crate) check: bool,
 }
 
 #[derive(Args)]

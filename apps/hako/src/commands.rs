@@ -4,6 +4,7 @@ mod build;
 mod check;
 mod compile;
 mod dump;
+mod fmt;
 mod run;
 mod test;
 mod watch;
@@ -25,6 +26,7 @@ pub(crate) fn dispatch(Cli { command, compile: flags }: Cli) -> CommandResult {
         Command::Build(args) => build::build(&db, &args),
         Command::Watch(args) => watch::watch(&args, flags),
         Command::Test(args) => test::test(&db, &args),
+        Command::Fmt(args) => fmt::fmt(&db, &args),
         Command::Dump(args) => dump::dump(&db, &args),
     };
     if flags.stats {

@@ -34,7 +34,7 @@ pub fn shown_path(db: &dyn hako_hir::Db, file: File) -> String {
 }
 
 impl Report {
-    pub(crate) fn new(db: &dyn Db, file: File, diagnostic: Diagnostic) -> Report {
+    pub fn new(db: &dyn Db, file: File, diagnostic: Diagnostic) -> Report {
         Report {
             file,
             path: shown_path(db, file),

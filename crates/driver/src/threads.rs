@@ -20,6 +20,11 @@ pub fn with_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     })
 }
 
+/// Runs `work` so that its parallel iterators use threads with large stacks.
+pub fn in_parallel<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    POOL.install(work)
+}
+
 /// Started on first use, so that a small program never waits for it.
 pub(crate) static POOL: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
     let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);

@@ -3,6 +3,7 @@
 mod check;
 mod compile;
 mod dump;
+mod fmt;
 mod library_reference;
 mod options;
 mod programs;

@@ -57,6 +57,9 @@ pub(crate) fn create_file(
     if db.has_read(&target) {
         return Err(Failure::on(path, "write", "it is one of the inputs"));
     }
+    if std::env::current_exe().is_ok_and(|hako| hako == target) {
+        return Err(Failure::on(path, "write", "it is hako itself"));
+    }
     // A device or pipe must stay what it is.
     if target.exists() && !target.is_file() {
         return write(&target);

@@ -3,9 +3,8 @@
 use std::rc::Rc;
 
 use hako_link::Linker;
-use hako_llvm::Binding;
 use hako_mir::{FunctionRef, ItemRef, Program, Receiver, RoutineRef, Site, Startup, StartupStep};
-use hako_native::{Binder, Context, Kinds, Link, TracePoint};
+use hako_native::{Binder, Binding, Context, Kinds, Link, TracePoint};
 use hako_opt::lir::Function;
 use hako_runtime::{Host, Runtime};
 use rustc_hash::FxHashMap;
@@ -21,7 +20,7 @@ pub struct Routine<'a> {
 }
 
 pub struct Image<'a> {
-    pub(crate) routines: &'a [Routine<'a>],
+    routines: Vec<(RoutineRef, &'a Function)>,
     pub(crate) description: Description,
     pub(crate) places: Places,
     bindings: FxHashMap<Link, Binding>,
@@ -32,7 +31,7 @@ impl<'a> Image<'a> {
     pub fn new(
         program: &dyn Program,
         startup: Startup,
-        routines: &'a [Routine<'a>],
+        routines: &[Routine<'a>],
         place: impl Fn(&FunctionRef, Site) -> Place,
     ) -> Result<Image<'a>, BuildError> {
         let mut links: Numbered<_> = routines.iter().map(|it| Link::Routine(it.name.clone())).collect();
@@ -61,27 +60,27 @@ impl<'a> Image<'a> {
                 Binding::Number(number)
             } else {
                 description.words.push(link.clone());
-                Binding::Word(word_offset(description.words.len() - 1))
+                Binding::Slot(description.words.len() - 1)
             };
             bindings.insert(link.clone(), binding);
         }
         let places = sites.into_iter().map(|(function, site)| place(function, site)).collect();
+        let routines = routines.iter().map(|it| (it.name.clone(), it.lir)).collect();
         Ok(Image { routines, description, places, bindings })
     }
 
     pub fn llvm_ir(&self) -> String {
-        let routines = self.routines.iter().map(|&Routine { name, lir, .. }| hako_llvm::Routine {
-            name: name.to_string(),
-            lir,
-            links: lir.links.values().map(|link| self.bindings[link]).collect::<Vec<_>>().into(),
-        });
-        hako_llvm::module(&routines.collect::<Vec<_>>(), word_offset(self.description.words.len()))
+        hako_llvm::module(&self.routines, self.description.words.len(), &|link| self.bindings[link])
     }
-}
 
-/// Where the word of a link is, from the start of the context.
-pub(crate) fn word_offset(index: usize) -> usize {
-    size_of::<Context>() + index * size_of::<u64>()
+    pub(crate) fn cranelift_object(&self, verifies: bool) -> Vec<u8> {
+        hako_cranelift::object(
+            &self.routines,
+            self.description.words.len(),
+            &|link| self.bindings[link],
+            verifies,
+        )
+    }
 }
 
 fn boxes<'a>(startup: &'a Startup, links: &'a Numbered<Link>) -> Numbered<&'a ItemRef> {

@@ -11,7 +11,6 @@ use libloading::Library;
 use crate::Attachment;
 use crate::attachment::damaged;
 use crate::description::Description;
-use crate::image::word_offset;
 
 /// The engine of an executable, in which every routine is native code.
 pub(crate) struct Code {
@@ -77,7 +76,7 @@ impl Attachment {
         }
         for (index, link) in words.into_iter().enumerate() {
             // SAFETY: the library has a word after the context for each of these links.
-            unsafe { memory.byte_add(word_offset(index)).cast::<u64>().write(bind(link)?) };
+            unsafe { memory.byte_add(Context::slot_offset(index)).cast::<u64>().write(bind(link)?) };
         }
         Ok(hako_link::run(&linker, &mut runtime, &startup, args))
     }

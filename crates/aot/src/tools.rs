@@ -4,14 +4,11 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::{fmt, fs, io};
 
-use hako_llvm::{Effort, OLDEST_VERSION, Toolchain};
+use hako_llvm::{OLDEST_VERSION, Toolchain};
 use tempfile::TempDir;
 
 use crate::description::encode;
 use crate::{Executable, Image};
-
-/// LLVM optimises about this many instructions a minute.
-const MOST_OPTIMISED_INSTRUCTIONS: usize = 400_000;
 
 const LINKER: &str = "cc";
 
@@ -29,7 +26,7 @@ impl std::error::Error for BuildError {}
 
 pub enum Generator {
     Llvm(Toolchain),
-    Cranelift,
+    Cranelift { verifies: bool },
 }
 
 impl Generator {
@@ -52,10 +49,10 @@ impl Image<'_> {
         match generator {
             Generator::Llvm(toolchain) => {
                 through_files(("code.ll", self.llvm_ir().as_bytes()), |ir, object| {
-                    toolchain.commands(ir, object, self.effort())
+                    toolchain.commands(ir, object)
                 })
             }
-            Generator::Cranelift => Err(BuildError("Cranelift cannot make object files yet".to_owned())),
+            &Generator::Cranelift { verifies } => Ok(self.cranelift_object(verifies)),
         }
     }
 
@@ -74,12 +71,6 @@ impl Image<'_> {
             vec![linker]
         })?;
         Ok(Executable([library, encode(&self.description), encode(&self.places)]))
-    }
-
-    fn effort(&self) -> Effort {
-        let blocks = self.routines.iter().flat_map(|routine| routine.lir.blocks.values());
-        let instructions: usize = blocks.map(|block| block.insts.len() + 1).sum();
-        if instructions <= MOST_OPTIMISED_INSTRUCTIONS { Effort::Full } else { Effort::Least }
     }
 }
 

@@ -41,7 +41,7 @@ fn fill_module(
     let mut module = ObjectModule::new(builder);
 
     let mut data = DataDescription::new();
-    data.define_zeroinit(size_of::<Context>() + slots * WORD);
+    data.define_zeroinit(Context::slot_offset(slots));
     let context = export(&mut module, "hako_context", data)?;
 
     let mut data = DataDescription::new();
@@ -92,7 +92,7 @@ impl Target for InObject<'_> {
     }
 
     fn slot(&mut self, builder: &mut FunctionBuilder<'_>, index: usize) -> (Value, usize) {
-        (self.context(builder), size_of::<Context>() + index * WORD)
+        (self.context(builder), Context::slot_offset(index))
     }
 
     fn helper(&mut self, builder: &mut FunctionBuilder<'_>, helper: Helper) -> Value {

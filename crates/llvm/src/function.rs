@@ -6,31 +6,26 @@
 use std::fmt::{self, Display};
 
 use hako_mir::print::comma_list;
-use hako_mir::{Id, IdVec, push_line};
-use hako_native::{Context, Helper};
+use hako_mir::{Id, IdVec, RoutineRef, push_line};
+use hako_native::{Binding, Context, Helper, Link};
 use hako_opt::lir::{
-    Address, BinaryOp, Callee, Exit, Function, Inst, Label, LinkId, Operand, Region, Relation, Test, Type,
-    UnaryOp, Var, Width,
+    Address, BinaryOp, Callee, Exit, Function, Inst, Label, Operand, Region, Relation, Test, Type, UnaryOp,
+    Var, Width,
 };
+use rustc_hash::FxHashMap;
 
-use crate::module::{Binding, EMPTY_NODE, Regions, Routine};
+use crate::module::{EMPTY_NODE, Module, Regions};
 
 const PAIR: &str = "{ i64, i64 }";
 
 /// How much likelier an ordinary block is than a cold one.
 const WARM_WEIGHT: u32 = 2000;
 
-pub(crate) fn write(
-    out: &mut String,
-    routine: &Routine<'_>,
-    symbol: &str,
-    symbols: &[String],
-    regions: &mut Regions,
-) {
-    let lir = routine.lir;
+pub(crate) fn write(module: &mut Module<'_>, routine: &RoutineRef, lir: &Function, attributes: &str) {
+    let Module { out, symbols, binding, regions } = module;
     let params: Vec<_> = (0..lir.params.len() as u32).map(Value::Local).collect();
     let typed: Vec<_> = params.iter().map(|param| format!("i64 {param}")).collect();
-    push_line!(out, "define internal {PAIR} {symbol}({}) #0 {{", comma_list(&typed));
+    push_line!(out, "define internal {PAIR} {}({}) {attributes} {{", symbols[routine], comma_list(&typed));
     push_line!(out, "  %scratch = alloca [{} x i8], align 8", lir.scratch_bytes.max(8));
     let in_memory = crossing_variables(lir);
     for (var, &ty) in lir.vars.iter().filter(|&(var, _)| in_memory[var]) {
@@ -40,7 +35,7 @@ pub(crate) fn write(
     let mut writer = Writer {
         out,
         lir,
-        links: &routine.links,
+        binding,
         symbols,
         regions,
         in_memory,
@@ -104,8 +99,8 @@ impl Display for Value {
 struct Writer<'a> {
     out: &'a mut String,
     lir: &'a Function,
-    links: &'a IdVec<LinkId, Binding>,
-    symbols: &'a [String],
+    binding: &'a dyn Fn(&Link) -> Binding,
+    symbols: &'a FxHashMap<&'a RoutineRef, String>,
     regions: &'a mut Regions,
     in_memory: IdVec<Var, bool>,
     /// Each variable's value, which holds only in the block that gave it.
@@ -226,7 +221,10 @@ impl Writer<'_> {
     fn call(&mut self, results: [Option<Var>; 2], callee: Callee, args: &[Operand]) {
         let args: Vec<_> = args.iter().map(|&arg| format!("i64 {}", self.operand(arg))).collect();
         let (target, effects) = match callee {
-            Callee::Routine(link) => (self.symbols[self.number(link) as usize].clone(), ""),
+            Callee::Routine(link) => match &self.lir.links[link] {
+                Link::Routine(routine) => (self.symbols[routine].clone(), ""),
+                _ => unreachable!("only routines are called"),
+            },
             Callee::Helper(helper) => (
                 self.load_from_context("ptr", Context::helper_offset(helper)).to_string(),
                 if helper.is_pure() { " readonly willreturn" } else { "" },
@@ -258,7 +256,7 @@ impl Writer<'_> {
                 let value = self.operand(value);
                 push_line!(self.out, "  switch i64 {value}, label %{otherwise} [");
                 for &(link, target) in cases {
-                    let number = self.number(link);
+                    let number = self.operand(Operand::Link(link));
                     push_line!(self.out, "    i64 {number}, label %{target}");
                 }
                 let targets: Vec<_> =
@@ -291,19 +289,12 @@ impl Writer<'_> {
             Operand::Var(var) => self.read(var),
             Operand::Int(value) => Value::Int(value),
             Operand::Float(bits) => Value::Float(bits),
-            Operand::Link(link) => match self.links[link] {
+            Operand::Link(link) => match (self.binding)(&self.lir.links[link]) {
                 Binding::Number(number) => Value::Int(number as i64),
-                Binding::Word(offset) => self.load_from_context("i64", offset),
+                Binding::Slot(index) => self.load_from_context("i64", Context::slot_offset(index)),
             },
             Operand::Context => value!(self, "ptrtoint ptr {CONTEXT} to i64"),
             Operand::Scratch => value!(self, "ptrtoint ptr {SCRATCH} to i64"),
-        }
-    }
-
-    fn number(&self, link: LinkId) -> u64 {
-        match self.links[link] {
-            Binding::Number(number) => number,
-            Binding::Word(_) => unreachable!("callees and cases are numbers"),
         }
     }
 

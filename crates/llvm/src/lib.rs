@@ -4,11 +4,13 @@
 //! |---|---|
 //! | `module` | the symbols, attributes and metadata around the functions |
 //! | `function` | one function's instructions |
+//! | `budget` | which functions of a very large program are optimised |
 //! | `toolchain` | which LLVM is installed, and the commands that make an object file with it |
 
+mod budget;
 mod function;
 mod module;
 mod toolchain;
 
-pub use module::{Binding, Routine, module};
-pub use toolchain::{Effort, OLDEST_VERSION, Toolchain};
+pub use module::module;
+pub use toolchain::{OLDEST_VERSION, Toolchain};

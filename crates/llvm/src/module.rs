@@ -1,60 +1,70 @@
 //! A whole program as one LLVM module.
 
 use hako_mir::print::comma_list;
-use hako_mir::{IdVec, push_line};
-use hako_opt::lir::{Function, LinkId, Region};
+use hako_mir::{RoutineRef, push_line};
+use hako_native::{Binding, Context, Link};
+use hako_opt::lir::{Function, Region};
 use rustc_hash::FxHashMap;
 
+use crate::budget::worth_optimising;
 use crate::function;
-
-pub struct Routine<'a> {
-    /// For profilers and debuggers. It can be any text.
-    pub name: String,
-    pub lir: &'a Function,
-    pub links: IdVec<LinkId, Binding>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum Binding {
-    /// That of a routine is its index in the module.
-    Number(u64),
-    /// The word at this offset in the context.
-    Word(usize),
-}
 
 pub(crate) const EMPTY_NODE: &str = "!0";
 const REGION_ROOT: &str = "!1";
 const FIRST_REGION_NODE: usize = 2;
+
+const OPTIMISED: &str = "#0";
+const UNOPTIMISED: &str = "#1";
 
 const DECLARATIONS: &str = r#"declare double @llvm.fabs.f64(double)
 declare double @llvm.sqrt.f64(double)
 declare i64 @llvm.fptosi.sat.i64.f64(double)
 
 attributes #0 = { nounwind "probe-stack"="inline-asm" }
+attributes #1 = { nounwind "probe-stack"="inline-asm" noinline optnone }
 "#;
 
-/// The module defines `hako_context`, zeroed and of this size, and `hako_entries`, each routine's address.
-pub fn module(routines: &[Routine<'_>], context_bytes: usize) -> String {
-    let symbols: Vec<_> = routines.iter().enumerate().map(|(index, it)| symbol(index, &it.name)).collect();
+/// The module defines two global symbols. `hako_context` is zeroed room for a [`Context`] and then `slots`
+/// words, and `hako_entries` has the address of each routine, in order.
+///
+/// `routines` must include all that any of them calls.
+pub fn module(
+    routines: &[(RoutineRef, &Function)],
+    slots: usize,
+    binding: &dyn Fn(&Link) -> Binding,
+) -> String {
+    let symbols: FxHashMap<_, _> =
+        routines.iter().enumerate().map(|(index, (name, _))| (name, symbol(index, name))).collect();
+    let context_bytes = Context::slot_offset(slots);
     let mut out = String::new();
     // The code generators put in the target's full layout. Older optimisers go by this one.
     push_line!(out, r#"target datalayout = "e-m:e-i64:64-n32:64-S128""#);
     push_line!(out, r#"target triple = "{}-unknown-linux-gnu""#, std::env::consts::ARCH);
     push_line!(out, "\n@hako_context = dso_local global [{context_bytes} x i8] zeroinitializer, align 64");
-    let entries: Vec<_> = symbols.iter().map(|symbol| format!("ptr {symbol}")).collect();
+    let entries: Vec<_> = routines.iter().map(|(name, _)| format!("ptr {}", symbols[name])).collect();
     push_line!(out, "@hako_entries = constant [{} x ptr] [{}]\n", entries.len(), comma_list(&entries));
 
-    let mut regions = Regions::default();
-    for (routine, symbol) in routines.iter().zip(&symbols) {
-        function::write(&mut out, routine, symbol, &symbols, &mut regions);
+    let mut module = Module { out, symbols, binding, regions: Regions::default() };
+    for ((name, lir), is_optimised) in routines.iter().zip(worth_optimising(routines.iter().map(|it| it.1))) {
+        function::write(&mut module, name, lir, if is_optimised { OPTIMISED } else { UNOPTIMISED });
     }
+    let Module { mut out, regions, .. } = module;
     push_line!(out, "{DECLARATIONS}\n{EMPTY_NODE} = !{{}}\n{REGION_ROOT} = !{{!\"regions\"}}");
     out + &regions.nodes
 }
 
+/// What the functions share while they are written.
+pub(crate) struct Module<'a> {
+    pub(crate) out: String,
+    pub(crate) symbols: FxHashMap<&'a RoutineRef, String>,
+    pub(crate) binding: &'a dyn Fn(&Link) -> Binding,
+    pub(crate) regions: Regions,
+}
+
 /// Keeps only letters and digits of the name, so nothing in it can be read as syntax.
-fn symbol(index: usize, name: &str) -> String {
+fn symbol(index: usize, name: &RoutineRef) -> String {
     const MOST_CHARACTERS: usize = 100;
+    let name = name.to_string();
     let plain =
         name.chars().take(MOST_CHARACTERS).map(|it| if it.is_ascii_alphanumeric() { it } else { '_' });
     format!("@r{index}.{}", String::from_iter(plain))

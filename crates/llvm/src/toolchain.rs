@@ -23,14 +23,6 @@ enum Tools {
     Separate { opt: String, llc: String },
 }
 
-/// How hard LLVM works.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Effort {
-    Full,
-    /// For programs that would take minutes otherwise.
-    Least,
-}
-
 impl Toolchain {
     /// The newest with a version in its name, or else the one without, among those on the `PATH`.
     pub fn find() -> Option<Toolchain> {
@@ -46,8 +38,7 @@ impl Toolchain {
 
     /// Run in order, they compile the text at `ir` to a position-independent object, for any processor of
     /// this architecture. Both paths must be absolute, and other files may appear beside `ir`.
-    pub fn commands(&self, ir: &Path, object: &Path, effort: Effort) -> Vec<Command> {
-        let level = if effort == Effort::Full { "-O2" } else { "-O0" };
+    pub fn commands(&self, ir: &Path, object: &Path) -> Vec<Command> {
         let pointer_flag = (self.version < OPAQUE_POINTERS_VERSION).then_some("-opaque-pointers");
         let command = |tool: &str, flags: &[&str], input: &Path, output: &Path| {
             let mut command = Command::new(tool);
@@ -56,17 +47,18 @@ impl Toolchain {
         };
         match &self.tools {
             Tools::Clang(clang) => {
-                let flags = [level, "-c", "-fPIC", "-ffp-contract=off", "-Wno-override-module"];
+                let flags = ["-O2", "-c", "-fPIC", "-ffp-contract=off", "-Wno-override-module"];
                 let mut clang = command(clang, &flags, ir, object);
                 clang.args(pointer_flag.into_iter().flat_map(|flag| ["-mllvm", flag]));
                 vec![clang]
             }
             Tools::Separate { opt, llc } => {
                 let bitcode = ir.with_extension("bc");
-                let passes = if effort == Effort::Full { "-passes=default<O2>" } else { "-passes=mem2reg" };
-                let flags = [level, "-filetype=obj", "-relocation-model=pic"];
-                let mut commands =
-                    vec![command(opt, &[passes], ir, &bitcode), command(llc, &flags, &bitcode, object)];
+                let flags = ["-O2", "-filetype=obj", "-relocation-model=pic"];
+                let mut commands = vec![
+                    command(opt, &["-passes=default<O2>"], ir, &bitcode),
+                    command(llc, &flags, &bitcode, object),
+                ];
                 commands.iter_mut().for_each(|command| _ = command.args(pointer_flag));
                 commands
             }

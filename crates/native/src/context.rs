@@ -40,6 +40,11 @@ impl Context {
         offset_of!(Context, helpers) + size_of::<usize>() * helper as usize
     }
 
+    /// Where the word of a `Binding::Slot` is, for code that keeps those after its context.
+    pub const fn slot_offset(index: usize) -> usize {
+        size_of::<Context>() + size_of::<u64>() * index
+    }
+
     pub fn new() -> Context {
         Context {
             stack_limit: Cell::new(0),

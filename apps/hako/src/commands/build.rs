@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use hako_driver::build::{BuildError, Generator, Image};
-use hako_driver::{Database, Goal, Module, Severity};
+use hako_driver::{Database, Db, Goal, Module, Severity};
 
 use crate::cli::{Artefact, BuildArgs, Codegen};
 use crate::failure::{CommandResult, Failure};
@@ -27,10 +27,11 @@ pub(super) fn build(db: &Database, args: &BuildArgs) -> CommandResult {
     super::shown(db, progress::during("compiling", || hako_driver::compile(db, &[program], goal)))?;
     depfile::write(db, args.depfile.as_deref(), out)?;
 
+    let cranelift = || Generator::Cranelift { verifies: db.options().verify };
     let generator = || match args.codegen {
         Some(Codegen::Llvm) => Generator::llvm(),
-        Some(Codegen::Cranelift) => Ok(Generator::Cranelift),
-        None => Ok(Generator::llvm().unwrap_or(Generator::Cranelift)),
+        Some(Codegen::Cranelift) => Ok(cranelift()),
+        None => Ok(Generator::llvm().unwrap_or_else(|_| cranelift())),
     };
     let cannot_write = |error| Failure::on(out, "write", error);
     match args.emit {

@@ -1,7 +1,10 @@
 //! The `hako` binary, as users and scripts call it.
 
+#[cfg(target_os = "linux")]
+mod build;
 mod check;
 mod compile;
+mod depfile;
 mod dump;
 mod fmt;
 mod library_reference;

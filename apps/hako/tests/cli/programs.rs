@@ -17,7 +17,7 @@ use std::process::Command;
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use crate::support::{Finished, Sandbox, repository};
+use crate::support::{Finished, Sandbox, has_llvm, repository};
 
 struct BackEnd {
     name: &'static str,
@@ -31,6 +31,17 @@ const BACK_ENDS: &[BackEnd] =
 fn run_with(backend: &str, sandbox: &Sandbox, entry: &str) -> Command {
     let mut command = sandbox.command("run --verify --backend");
     command.args([backend, entry, "--"]);
+    command
+}
+
+/// If the program does not build, the command is the failing build, to be judged as a run would be.
+fn built_with(codegen: &str, sandbox: &Sandbox, entry: &str) -> Command {
+    let mut build = sandbox.command("build --verify -o .built --codegen");
+    if !build.args([codegen, entry]).output().unwrap().status.success() {
+        return build;
+    }
+    let mut command = Command::new(sandbox.path(".built"));
+    command.current_dir(sandbox.path("."));
     command
 }
 
@@ -136,9 +147,13 @@ fn examples_in(page: &Path) -> Vec<Program> {
 }
 
 fn check(programs: &[Program]) {
+    check_on(BACK_ENDS, programs);
+}
+
+fn check_on(back_ends: &[BackEnd], programs: &[Program]) {
     assert!(!programs.is_empty());
     let runs: Vec<_> =
-        programs.iter().flat_map(|program| BACK_ENDS.iter().map(move |it| (program, it))).collect();
+        programs.iter().flat_map(|program| back_ends.iter().map(move |it| (program, it))).collect();
     let failures: Vec<_> =
         runs.par_iter().filter_map(|(program, back_end)| program.failure_on(back_end)).collect();
     assert!(
@@ -153,6 +168,23 @@ fn check(programs: &[Program]) {
 #[test]
 fn test_programs() {
     check(&programs_below("test_data/programs"));
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "executables are built only on Linux")]
+fn test_programs_built_with_cranelift() {
+    let back_end =
+        BackEnd { name: "cranelift", command: |sandbox, entry| built_with("cranelift", sandbox, entry) };
+    check_on(&[back_end], &programs_below("test_data/programs"));
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "executables are built only on Linux")]
+fn test_programs_built_with_llvm() {
+    if has_llvm() {
+        let back_end = BackEnd { name: "llvm", command: |sandbox, entry| built_with("llvm", sandbox, entry) };
+        check_on(&[back_end], &programs_below("test_data/programs"));
+    }
 }
 
 #[test]

@@ -12,6 +12,16 @@ pub(crate) fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
 }
 
+/// For a test that needs LLVM. Where it is missing, this says that the test is skipped, or fails it in CI.
+pub(crate) fn has_llvm() -> bool {
+    let Err(missing) = hako_driver::build::Generator::llvm() else { return true };
+    assert!(std::env::var_os("HAKO_REQUIRE_LLVM").is_none(), "{missing}");
+    // The harness would hide what `eprintln!` writes.
+    let test = std::thread::current();
+    writeln!(std::io::stderr(), "{}: skipping what needs LLVM", test.name().unwrap_or_default()).unwrap();
+    false
+}
+
 pub(crate) struct Sandbox(TempDir);
 
 #[derive(Debug)]

@@ -1,0 +1,211 @@
+//! `hako build`, and the executables that it makes.
+
+use std::fs;
+use std::io::Read;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use crate::support::{Finished, Sandbox, has_llvm, repository};
+
+const HELLO: &str = "print(\"hello\")";
+
+fn generators() -> impl Iterator<Item = &'static str> {
+    ["cranelift"].into_iter().chain(has_llvm().then_some("llvm"))
+}
+
+/// An executable alone in a directory.
+struct Built(Sandbox);
+
+impl Built {
+    /// One from each code generator.
+    fn each(sandbox: &Sandbox, entry: impl AsRef<Path>) -> Vec<Built> {
+        let build = |codegen| {
+            let (elsewhere, mut build) = (Sandbox::new(&[]), sandbox.command("build --codegen"));
+            build.args([codegen, "-o"]).arg(elsewhere.path("app")).arg(entry.as_ref());
+            assert_eq!(Finished::of(&mut build, b"").quiet_success(), "");
+            Built(elsewhere)
+        };
+        generators().map(build).collect()
+    }
+
+    /// The source is gone by the time they run.
+    fn of(text: &str) -> Vec<Built> {
+        Built::each(&Sandbox::of(text), "main.hako")
+    }
+
+    fn command(&self) -> Command {
+        let mut command = Command::new(self.0.path("app"));
+        command.env_clear().current_dir(self.0.path("."));
+        command
+    }
+
+    fn run(&self, args: &[&str]) -> Finished {
+        Finished::of(self.command().args(args), b"")
+    }
+}
+
+/// Runs hako with only these tools on its `PATH`.
+fn with_tools(sandbox: &Sandbox, tools: &[&str], words: &str) -> Finished {
+    let directory = tempfile::tempdir().unwrap();
+    for tool in tools {
+        let path = std::env::var_os("PATH").unwrap();
+        let found = std::env::split_paths(&path).map(|it| it.join(tool)).find(|it| it.exists()).unwrap();
+        std::os::unix::fs::symlink(found, directory.path().join(tool)).unwrap();
+    }
+    Finished::of(sandbox.command(words).env("PATH", directory.path()), b"")
+}
+
+#[test]
+fn an_executable_needs_neither_its_source_nor_hako() {
+    let sandbox = Sandbox::new(&[
+        ("main.hako", "using \"lib.hako\"\nprint(new Greeter().greet(\"world\"))"),
+        ("lib.hako", "box Greeter { greet(name) { return \"hello, wide \" + name } }"),
+    ]);
+    let hako = Sandbox::new(&[]);
+    let copied = Command::new("cp").arg(env!("CARGO_BIN_EXE_hako")).arg(hako.path("hako")).status();
+    assert!(copied.unwrap().success());
+    let mut build = Command::new(hako.path("hako"));
+    build.current_dir(sandbox.path(".")).args(["build", "main.hako", "-o"]);
+    let built = Built(Sandbox::new(&[]));
+    Finished::of(build.arg(built.0.path("app")), b"").quiet_success();
+    drop((sandbox, hako));
+    assert_eq!(built.run(&[]).quiet_success(), "hello, wide world\n");
+}
+
+#[test]
+fn every_argument_is_the_programs_and_the_result_is_the_status() {
+    for built in Built::of("function main(args) { print(args) return 256 + args.length() }") {
+        assert_eq!(built.run(&[]).quiet_success(), "[]\n");
+        let finished = built.run(&["--help", "--", "run", "é"]);
+        assert_eq!((finished.status, &*finished.stdout), (Some(4), "[--help, --, run, é]\n"));
+        let latin1 = std::ffi::OsStr::from_bytes(b"caf\xe9");
+        Finished::of(built.command().arg(latin1), b"").says(2, "is not UTF-8");
+    }
+}
+
+#[test]
+fn errors_read_as_in_a_run_without_the_excerpt() {
+    let sandbox = Sandbox::new(&[]);
+    let directory = repository("test_data/run_errors");
+    for name in
+        ["through_calls/main.hako", "through_calls/ratio.hako", "through_cleanup.hako", "long_trace.hako"]
+    {
+        sandbox.write(name, fs::read(directory.join(name)).unwrap());
+    }
+    for entry in ["through_calls/main.hako", "through_cleanup.hako", "long_trace.hako"] {
+        let run = sandbox.hako(&format!("run --backend vm {entry}"));
+        let is_call = |line: &&str| line.starts_with("  at ") || line.starts_with("  ... ");
+        let expected: Vec<_> = run.stderr.lines().take(1).chain(run.stderr.lines().filter(is_call)).collect();
+        assert!(expected.len() > 2, "{run:?}");
+        for built in Built::each(&sandbox, entry) {
+            let finished = built.run(&[]);
+            assert_eq!((finished.status, &finished.stdout), (Some(1), &run.stdout));
+            assert_eq!(finished.stderr.lines().collect::<Vec<_>>(), expected);
+        }
+    }
+}
+
+#[test]
+fn endless_recursion_is_an_error() {
+    for built in Built::of("function f() { return f() + 1 }\nf()") {
+        let finished = built.run(&[]);
+        finished.says(1, "error: stack overflow\n  at f (main.hako:1:");
+        finished.says(1, "more calls");
+    }
+}
+
+#[test]
+fn a_closed_pipe_ends_an_executable_quietly() {
+    for built in Built::of("loop { print(\"y\") }") {
+        let mut child = built.command().stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        child.stdout.take().unwrap().read_exact(&mut [0; 2]).unwrap();
+        let output = child.wait_with_output().unwrap();
+        assert_eq!((output.status.code(), output.stderr), (Some(1), Vec::new()));
+    }
+}
+
+#[test]
+fn text_in_strings_and_file_names_stays_text() {
+    let sandbox = Sandbox::new(&[]);
+    let name = "\"a\" }\ndefine @b $(c) ;é.hako";
+    sandbox
+        .write(name, r#"function 挨拶() { print("\" }\n@x = global i8 0 ; %s \\00 é") } 挨拶() panic("no")"#);
+    for built in Built::each(&sandbox, name) {
+        let finished = built.run(&[]);
+        assert_eq!(finished.stdout, "\" }\n@x = global i8 0 ; %s \\00 é\n");
+        assert!(finished.stderr.contains(&format!("  at <top> ({name}:1:")), "{finished:?}");
+    }
+}
+
+#[test]
+fn a_source_path_need_not_be_utf8() {
+    let (sandbox, name) = (Sandbox::new(&[]), std::ffi::OsStr::from_bytes(b"caf\xe9/main.hako"));
+    sandbox.write(name, HELLO);
+    for built in Built::each(&sandbox, name) {
+        assert_eq!(built.run(&[]).quiet_success(), "hello\n");
+    }
+}
+
+#[test]
+fn a_function_too_large_to_optimise_still_works() {
+    let steps = "if total % 3 == 0 { parts.push(total) } total = total + args.length() + 1\n".repeat(1500);
+    let text = format!("function main(args) {{ local total = 0, parts = []\n{steps}print(parts.length()) }}");
+    let sandbox = Sandbox::of(&text);
+    let ir = sandbox.hako("build main.hako --emit llvm-ir -o -").quiet_success();
+    assert!(ir.lines().any(|line| line.contains("main_1(") && line.ends_with("#1 {")));
+    for built in Built::each(&sandbox, "main.hako") {
+        assert_eq!(built.run(&[]).quiet_success(), "500\n");
+    }
+}
+
+#[test]
+fn an_object_file_defines_the_two_symbols() {
+    let sandbox = Sandbox::of(HELLO);
+    for codegen in generators() {
+        sandbox.hako(&format!("build main.hako --emit obj -o main.o --codegen {codegen}")).quiet_success();
+        let mut nm = Command::new("nm");
+        nm.args(["--extern-only", "--defined-only", "--format=just-symbols"]).arg(sandbox.path("main.o"));
+        assert_eq!(Finished::of(&mut nm, b"").quiet_success(), "hako_context\nhako_entries\n");
+    }
+}
+
+#[test]
+fn llvm_ir_needs_no_tools() {
+    let sandbox = Sandbox::of(HELLO);
+    let ir = with_tools(&sandbox, &[], "build main.hako --emit llvm-ir -o -").quiet_success();
+    assert!(ir.contains("\n@hako_entries = constant [1 x ptr]"), "{ir}");
+    sandbox.hako("build main.hako --emit llvm-ir -o main.ll").quiet_success();
+    assert_eq!(sandbox.read("main.ll"), ir);
+}
+
+#[test]
+fn without_llvm_it_takes_cranelift_unless_told_otherwise() {
+    let sandbox = Sandbox::of(HELLO);
+    with_tools(&sandbox, &["cc", "ld"], "build main.hako -o app --codegen llvm")
+        .says(1, "`apt install llvm`");
+    assert!(!sandbox.path("app").exists());
+    with_tools(&sandbox, &["cc", "ld"], "build main.hako -o app").quiet_success();
+    assert_eq!(Built(sandbox).run(&[]).quiet_success(), "hello\n");
+}
+
+#[test]
+fn a_failed_build_leaves_the_output_as_it_was() {
+    let sandbox = Sandbox::new(&[("main.hako", HELLO), ("typo.hako", "print(typo)"), ("app", "old")]);
+    with_tools(&sandbox, &[], "build main.hako -o app").says(1, "cannot find the linker `cc`");
+    with_tools(&sandbox, &["cc"], "build main.hako -o app").says(1, "`cc` failed");
+    sandbox.hako("build typo.hako -o app").says(1, "`typo` is not declared");
+    assert_eq!(sandbox.read("app"), "old");
+    assert_eq!(fs::read_dir(sandbox.path(".")).unwrap().count(), 3);
+}
+
+#[test]
+fn impossible_outputs_are_refused() {
+    let sandbox = Sandbox::new(&[("main.hako", "using \"src/lib.hako\""), ("src/lib.hako", HELLO)]);
+    sandbox.hako("build main.hako -o src/../src/lib.hako").says(1, "it is one of the inputs");
+    assert_eq!(sandbox.read("src/lib.hako"), HELLO);
+    sandbox.hako("build main.hako -o absent/app").says(1, "cannot write absent/app");
+    sandbox.hako("build main.hako -o src").says(1, "cannot write src");
+    sandbox.hako("build main.hako -o -").says(2, "only `--emit llvm-ir`");
+    sandbox.hako("build main.hako -o a --emit llvm-ir --codegen cranelift").says(2, "no LLVM IR");
+}

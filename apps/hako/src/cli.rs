@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
-use hako_driver::Backend;
 use hako_driver::dump::Phase;
+use hako_driver::{Backend, Tiering};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -68,12 +68,17 @@ pub(crate) struct RunArgs {
 #[derive(Args)]
 pub(crate) struct BackendFlag {
     /// How to execute the program
-    #[arg(long, value_enum, default_value_t = BackendName::Vm)]
+    #[arg(long, value_enum, default_value_t = BackendName::Auto)]
     backend: BackendName,
+    /// For testing `auto`: compile a function once it has run its own length this many times
+    #[arg(long, hide = true, value_name = "RUNS")]
+    compile_after: Option<u32>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 enum BackendName {
+    /// Interpret, and compile what runs long enough to repay it
+    Auto,
     /// Only interpret
     Vm,
     /// Compile every function to machine code when it is first called
@@ -83,6 +88,7 @@ enum BackendName {
 impl BackendFlag {
     pub(crate) fn get(&self) -> Backend {
         match self.backend {
+            BackendName::Auto => Backend::Auto(self.compile_after.map_or(Tiering::Thrifty, Tiering::After)),
             BackendName::Vm => Backend::Vm,
             BackendName::Jit => Backend::Jit,
         }

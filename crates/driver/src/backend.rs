@@ -3,7 +3,8 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use hako_jit::{Optimiser, Setup};
+use hako_hir::load_order;
+use hako_jit::{Optimiser, Setup, Tiering};
 use hako_link::Outcome;
 use hako_mir::{BlockId, RoutineRef};
 use hako_opt::{Optimised, Settings, Summary};
@@ -14,12 +15,19 @@ use crate::program::DbProgram;
 use crate::{Database, Db, Request};
 
 /// On a machine for which there is no JIT, each of these is the VM.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Backend {
-    #[default]
+    /// Starts in the VM, and compiles what turns hot.
+    Auto(Tiering),
     Vm,
     /// Compiles each routine when it is first called.
     Jit,
+}
+
+impl Default for Backend {
+    fn default() -> Backend {
+        Backend::Auto(Tiering::Thrifty)
+    }
 }
 
 pub(crate) fn run(db: &dyn Db, request: &Request, host: Host) -> Outcome {
@@ -33,6 +41,7 @@ pub(crate) fn run(db: &dyn Db, request: &Request, host: Host) -> Outcome {
         program,
         optimiser: &Untracked { db, request, handle: OnceCell::new() },
         cache: (!options.is_batch).then(|| db.code_cache()),
+        tiering: if let Backend::Auto(tiering) = options.backend { Some(tiering) } else { None },
         verifies: options.verify,
     };
     hako_jit::run(setup, &startup, &request.args, host)
@@ -58,6 +67,12 @@ impl Untracked<'_> {
 }
 
 impl Optimiser for Untracked<'_> {
+    fn source_bytes(&self) -> usize {
+        self.ask(|db| {
+            load_order(db, self.request.program).iter().map(|it| it.file(db).contents(db).shown().len()).sum()
+        })
+    }
+
     fn summary(&self, routine: &RoutineRef) -> Summary {
         self.ask(|db| routine_summary(db, self.key(db, routine)).expect(REACHED).clone())
     }

@@ -18,6 +18,7 @@ mod testing;
 mod threads;
 
 pub use hako_hir::{Contents, File, FileSystem, Module, PathKind, Severity};
+pub use hako_jit::Tiering;
 pub use hako_link::{Outcome, RunError, Stop};
 
 pub use crate::backend::Backend;

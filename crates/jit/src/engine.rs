@@ -17,7 +17,7 @@ use crate::Setup;
 use crate::store::{Shared, Store};
 
 pub(crate) struct Jit {
-    setup: Setup<'static>,
+    pub(crate) setup: Setup<'static>,
     linker: Rc<Linker<'static>>,
     /// These two are made when the first routine is compiled, so that a short run pays for neither.
     store: RefCell<Option<Box<Store>>>,
@@ -31,9 +31,13 @@ pub(crate) struct Jit {
 struct Routine {
     entry: Option<Entry>,
     inputs: Option<Rc<Inputs>>,
+    /// The code that starts at its loops.
+    loops: Vec<(BlockId, Linked)>,
     /// The cells through which others call it, while it has no code.
     callers: Vec<(Rc<[LinkCell]>, usize)>,
 }
+
+type Linked = (Entry, Arc<Optimised>);
 
 struct Inputs {
     kinds: Vec<Kinds>,
@@ -62,6 +66,21 @@ impl Jit {
     pub(crate) fn new(setup: Setup<'static>, linker: Rc<Linker<'static>>) -> Jit {
         let (store, binder, routines) = Default::default();
         Jit { setup, linker, store, shared: OnceCell::new(), binder, routines }
+    }
+
+    /// As [`Tier::resume`](hako_vm::Tier::resume).
+    pub(crate) fn resume(
+        &self,
+        runtime: &mut Runtime,
+        function: FunctionId,
+        header: BlockId,
+        take: &mut dyn FnMut(&[hako_mir::Value]) -> Vec<Value>,
+    ) -> Outcome {
+        let known = self.routine(function).loops.iter().find(|it| it.0 == header).map(|it| it.1.clone());
+        let (entry, optimised) = known.map_or_else(|| self.compile_loop(runtime, function, header), Ok)?;
+        let values: Vec<_> = take(&optimised.loop_inputs).into_iter().map(ManuallyDrop::new).collect();
+        // SAFETY: these are the values that the code asked for, and it takes over their references.
+        self.enter(runtime, || unsafe { entry(values.as_ptr() as u64, 0, 0, 0, 0, 0).into_outcome() })
     }
 
     #[inline]
@@ -127,13 +146,14 @@ impl Jit {
         Ok(entry)
     }
 
+    fn compile_loop(&self, runtime: &mut Runtime, id: FunctionId, header: BlockId) -> Outcome<Linked> {
+        let linked = self.link(runtime, id, Some(header))?;
+        self.routine(id).loops.push((header, linked.clone()));
+        Ok(linked)
+    }
+
     /// Makes a routine's code, or finds it from an earlier run, and ties it to this one.
-    fn link(
-        &self,
-        runtime: &mut Runtime,
-        id: FunctionId,
-        at_loop: Option<BlockId>,
-    ) -> Outcome<(Entry, Arc<Optimised>)> {
+    fn link(&self, runtime: &mut Runtime, id: FunctionId, at_loop: Option<BlockId>) -> Outcome<Linked> {
         let name = self.name(id);
         let optimised = self.setup.optimiser.optimised(&name, at_loop);
         optimised.lir.sources.iter().for_each(|source| self.depend_on(source));

@@ -4,9 +4,11 @@
 //! |---|---|
 //! | `engine` | one run's routines: compiling and linking them, and the calls into and out of them |
 //! | `store` | machine code, which may outlive a run |
+//! | `tiering` | when a routine moves from the VM to machine code |
 
 mod engine;
 mod store;
+mod tiering;
 
 use std::mem;
 use std::rc::Rc;
@@ -20,9 +22,13 @@ use hako_runtime::{Host, Runtime};
 
 use crate::engine::Jit;
 pub use crate::store::{CodeCache, Usage};
+use crate::tiering::Tiered;
+pub use crate::tiering::Tiering;
 
-/// Where optimised routines come from. The first question pays for inference over the whole program.
+/// Where optimised routines come from. The first question about one pays for inference over the whole program.
 pub trait Optimiser {
+    /// The size of the program, which says how long that will take.
+    fn source_bytes(&self) -> usize;
     fn summary(&self, routine: &RoutineRef) -> Summary;
     fn optimised(&self, routine: &RoutineRef, at_loop: Option<BlockId>) -> Arc<Optimised>;
 }
@@ -34,6 +40,8 @@ pub struct Setup<'a> {
     pub optimiser: &'a dyn Optimiser,
     /// Keeps code for later runs. Without it, code may hold addresses that are good for this run alone.
     pub cache: Option<&'a CodeCache>,
+    /// Without it, nothing is interpreted.
+    pub tiering: Option<Tiering>,
     /// Check Cranelift's IR, and the values that enter native code.
     pub verifies: bool,
 }
@@ -43,7 +51,14 @@ pub fn run(setup: Setup<'_>, startup: &Startup, args: &[String], host: Host) -> 
     // SAFETY: an engine cannot borrow, but all that holds these references belongs to the locals below.
     let setup = unsafe { mem::transmute::<Setup<'_>, Setup<'static>>(setup) };
     let linker = Rc::new(Linker::new(setup.program));
-    let mut runtime = Runtime::new(host, Rc::new(Jit::new(setup, linker.clone())));
+    let jit = Jit::new(setup, linker.clone());
+    let engine = match setup.tiering {
+        Some(tiering) => {
+            hako_vm::engine(linker.clone(), host.interrupt.clone(), Box::new(Tiered::new(jit, tiering)))
+        }
+        None => Rc::new(jit),
+    };
+    let mut runtime = Runtime::new(host, engine);
     // Dropped before the runtime, which then releases the linker's values before it ends the heap.
     let linker = linker;
     hako_link::run(&linker, &mut runtime, startup, args)

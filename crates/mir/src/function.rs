@@ -133,6 +133,22 @@ impl<V: Copy, T: Copy> Terminator<V, T> {
 }
 
 impl Routine {
+    /// The values whose end a weak reference could see. The inputs are not among them: the caller holds those.
+    pub fn observable_values(&self) -> IdVec<Value, bool> {
+        let mut phis_fed = IdVec::filled(Vec::new(), self.value_count as usize);
+        for phi in &self.phis {
+            self.inputs_of(phi).iter().for_each(|&(_, input)| phis_fed[input].push(phi.result));
+        }
+        let mut is_observable = IdVec::filled(false, phis_fed.len());
+        let objects = self.insts.iter().filter(|inst| inst.op.may_give_object());
+        let mut pending: Vec<Value> = objects.filter_map(|inst| inst.result).collect();
+        while let Some(value) = pending.pop() {
+            is_observable[value] = true;
+            pending.append(&mut phis_fed[value]);
+        }
+        is_observable
+    }
+
     pub fn phis_of(&self, block: BlockId) -> &[Phi] {
         self.blocks[block].phis.of(&self.phis)
     }

@@ -5,7 +5,7 @@
 //! | [`liveness`] | where each MIR value is live |
 //! | `compile` | register allocation, and the choice of instructions |
 //! | `bytecode` | the instructions, their layout in memory, and their text |
-//! | `machine` | the stack and the interpreter |
+//! | `machine` | the stack, the interpreter, and handing hot code to a faster [`Tier`] |
 
 mod bytecode;
 mod compile;
@@ -14,16 +14,28 @@ mod machine;
 
 use std::mem;
 use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use hako_link::{Linker, Outcome};
 use hako_mir::{FunctionRef, Program, Startup, push_line};
-use hako_runtime::{Host, Runtime};
+use hako_runtime::{Engine, Host, Runtime};
 
 use crate::machine::Machine;
+pub use crate::machine::Tier;
 
 /// Runs a program to its end. If `program` unwinds, all that the run made is freed.
 pub fn run(program: &dyn Program, startup: &Startup, args: &[String], host: Host) -> Outcome {
     with_machine(program, host, |machine, runtime| hako_link::run(&machine.linker, runtime, startup, args))
+}
+
+/// An engine that interprets routines until they are hot enough for `tier`. `interrupt` is the runtime's flag.
+pub fn engine(
+    linker: Rc<Linker<'static>>,
+    interrupt: Arc<AtomicBool>,
+    tier: Box<dyn Tier>,
+) -> Rc<dyn Engine> {
+    Rc::new(Machine::new(linker, interrupt, Some(tier)))
 }
 
 /// The bytecode of a function and its closures, as it is before it has run.
@@ -46,7 +58,7 @@ fn with_machine<R: 'static>(
 ) -> R {
     // SAFETY: an engine cannot borrow, but the machine's only owners are the two locals below.
     let program = unsafe { mem::transmute::<&dyn Program, &'static dyn Program>(program) };
-    let machine = Rc::new(Machine::new(Linker::new(program), host.interrupt.clone()));
+    let machine = Rc::new(Machine::new(Rc::new(Linker::new(program)), host.interrupt.clone(), None));
     let mut runtime = Runtime::new(host, machine.clone());
     // Dropped before the runtime, which then releases the machine's values before it ends the heap.
     let machine = machine;

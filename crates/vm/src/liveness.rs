@@ -44,7 +44,7 @@ impl Liveness {
             lost_on_exit: IdVec::filled(Vec::new(), if uses_weak { routine.blocks.len() } else { 0 }),
         };
         if uses_weak {
-            liveness.find_observable(routine);
+            liveness.is_observable = routine.observable_values();
         }
         let reads = liveness.find_reads(routine, uses_weak);
         Search::new(routine, &mut liveness, reads).run();
@@ -80,8 +80,7 @@ impl Liveness {
         ranges.get(index).is_some_and(|range| range.start <= position)
     }
 
-    /// Whether a weak reference could tell when the value is freed. It cannot for a routine's inputs,
-    /// which the caller holds.
+    /// Whether a weak reference could tell when the value is freed.
     pub fn is_observable(&self, value: Value) -> bool {
         self.is_observable[value]
     }
@@ -89,19 +88,6 @@ impl Liveness {
     /// The observable values that are live at the block's end, but not on entry to all its successors.
     pub fn lost_on_exit(&self, block: BlockId) -> &[Value] {
         self.lost_on_exit.get(block).map_or(&[], Vec::as_slice)
-    }
-
-    fn find_observable(&mut self, routine: &Routine) {
-        let mut phis_fed = IdVec::filled(Vec::new(), routine.value_count as usize);
-        for phi in &routine.phis {
-            routine.inputs_of(phi).iter().for_each(|&(_, input)| phis_fed[input].push(phi.result));
-        }
-        let objects = routine.insts.iter().filter(|inst| inst.op.may_give_object());
-        let mut pending: Vec<Value> = objects.filter_map(|inst| inst.result).collect();
-        while let Some(value) = pending.pop() {
-            self.is_observable[value] = true;
-            pending.append(&mut phis_fed[value]);
-        }
     }
 
     fn find_reads(&mut self, routine: &Routine, uses_weak: bool) -> Reads {

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use hako_mir::{BlockId, Function, Id, IdVec, Op, Routine, RoutineRef, Terminator, Value};
+use hako_mir::{BlockId, Function, Id, IdVec, Inst, Op, Routine, RoutineRef, Terminator, Value};
 use hako_native::Kinds;
+use smallvec::SmallVec;
 
 use super::{Builder, Edge};
 use crate::facts::{Effects, RoutineFacts};
@@ -18,6 +19,8 @@ pub(super) struct Frame<'a> {
     source: usize,
     caller: Option<PointId>,
     values: IdVec<Value, Option<Use>>,
+    /// Whether a `Release` of the value counts as reading it.
+    is_held: IdVec<Value, bool>,
     is_needed: IdVec<Value, bool>,
     /// The edges into each block that the walk has yet to reach.
     incoming: IdVec<BlockId, Vec<Edge>>,
@@ -27,12 +30,21 @@ pub(super) struct Frame<'a> {
     returns: Vec<Edge>,
 }
 
-/// The values that something reads. Without exact lifetimes, a `Release` does not count.
-fn needed_values(routine: &Routine, has_exact_lifetimes: bool) -> IdVec<Value, bool> {
+/// The operands that an instruction reads.
+fn reads<'a>(
+    routine: &'a Routine,
+    inst: &'a Inst<Value>,
+    is_held: &IdVec<Value, bool>,
+) -> impl Iterator<Item = Value> {
+    routine.operands_of(inst).iter().copied().filter(|&operand| inst.op != Op::Release || is_held[operand])
+}
+
+/// The values that something reads.
+fn needed_values(routine: &Routine, is_held: &IdVec<Value, bool>) -> IdVec<Value, bool> {
     let mut phis = IdVec::filled(None, routine.value_count as usize);
     routine.phis.iter().for_each(|phi| phis[phi.result] = Some(phi));
-    let readers = routine.insts.iter().filter(|inst| has_exact_lifetimes || inst.op != Op::Release);
-    let mut pending: Vec<Value> = readers.flat_map(|inst| routine.operands_of(inst)).copied().collect();
+    let mut pending: Vec<Value> =
+        routine.insts.iter().flat_map(|inst| reads(routine, inst, is_held)).collect();
     pending.extend(routine.blocks.values().filter_map(|block| block.terminator.operand()));
     let mut is_needed = IdVec::filled(false, phis.len());
     while let Some(value) = pending.pop() {
@@ -53,6 +65,11 @@ impl Builder<'_> {
         let first = start.unwrap_or(BlockId::new(0));
         let mut args = Uses::new();
         if start.is_some() {
+            if self.graph.has_exact_lifetimes {
+                // The VM has kept no other value just to release it.
+                frame.is_held = frame.routine.observable_values();
+                frame.is_needed = needed_values(frame.routine, &frame.is_held);
+            }
             for inst in &frame.routine.insts {
                 if let (Op::Const(literal), Some(result)) = (inst.op, inst.result) {
                     frame.values[result] = Some(self.literal(literal, frame.function));
@@ -112,6 +129,7 @@ impl Builder<'_> {
                 .filter(|&target| target <= id)
                 .for_each(|header| latches[header] = Some(id));
         }
+        let is_held = IdVec::filled(facts.has_exact_lifetimes, routine.value_count as usize);
         Frame {
             name,
             function,
@@ -120,7 +138,8 @@ impl Builder<'_> {
             source,
             caller: self.point,
             values: IdVec::filled(None, routine.value_count as usize),
-            is_needed: needed_values(routine, facts.has_exact_lifetimes),
+            is_needed: needed_values(routine, &is_held),
+            is_held,
             incoming: routine.blocks.ids().map(|_| Vec::new()).collect(),
             headers: IdVec::filled(None, routine.blocks.len()),
             latches,
@@ -190,8 +209,8 @@ impl Builder<'_> {
             if self.current.is_none() || (inst.op == Op::Release && !self.graph.has_exact_lifetimes) {
                 continue;
             }
-            let args: Uses =
-                frame.routine.operands_of(inst).iter().map(|&operand| self.value(frame, operand)).collect();
+            let operands: SmallVec<[Value; 4]> = reads(frame.routine, inst, &frame.is_held).collect();
+            let args: Uses = operands.into_iter().map(|operand| self.value(frame, operand)).collect();
             if args.iter().any(|arg| arg.kinds.is_empty()) {
                 self.close(Exit::Unreachable);
                 break;

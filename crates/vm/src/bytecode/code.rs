@@ -9,11 +9,11 @@
 use std::mem::MaybeUninit;
 use std::ptr::{self, NonNull};
 
-use hako_mir::Site;
+use hako_mir::{BlockId, Site};
 use hako_runtime::{FunctionId, Value};
 
 use super::operand::{Operand, VALUE_SIZE, offset};
-use super::{Arg, Args, Instr, Src, Target};
+use super::{Arg, Args, Heat, Instr, Src, Target};
 
 const INSTR_SIZE: usize = size_of::<Instr>();
 
@@ -31,6 +31,9 @@ pub(crate) struct Code {
     pub(crate) registers: usize,
     /// The registers, and the longest argument list after them.
     pub(crate) reach: usize,
+    pub(crate) heat: Heat,
+    /// The index of each back edge, in rising order, and the MIR block that it leads to.
+    headers: Vec<(usize, BlockId)>,
     /// One for each instruction.
     pub(super) origins: Vec<Origin>,
     /// Owns the values that the block has copies of.
@@ -39,8 +42,20 @@ pub(crate) struct Code {
 }
 
 impl Code {
+    pub(crate) fn len(&self) -> usize {
+        self.origins.len()
+    }
+
+    fn index_of(&self, instr: NonNull<Instr>) -> usize {
+        (instr.addr().get() - self.entry.addr().get()) / INSTR_SIZE
+    }
+
     pub(crate) fn origin(&self, instr: NonNull<Instr>) -> Origin {
-        self.origins[(instr.addr().get() - self.entry.addr().get()) / INSTR_SIZE]
+        self.origins[self.index_of(instr)]
+    }
+
+    pub(crate) fn header_of(&self, back_edge: NonNull<Instr>) -> BlockId {
+        self.headers[self.headers.partition_point(|&(index, _)| index < self.index_of(back_edge))].1
     }
 }
 
@@ -53,6 +68,7 @@ pub(crate) struct Assembler {
     constants: Vec<Value>,
     args: Vec<Arg>,
     labels: Vec<Option<u32>>,
+    headers: Vec<(usize, BlockId)>,
 }
 
 impl Assembler {
@@ -65,6 +81,11 @@ impl Assembler {
     pub(crate) fn emit(&mut self, instr: Instr) {
         self.instrs.push(instr);
         self.origins.push(self.origin);
+    }
+
+    pub(crate) fn emit_back_edge(&mut self, instr: Instr, header: BlockId) {
+        self.headers.push((self.instrs.len(), header));
+        self.emit(instr);
     }
 
     pub(crate) fn last_mut(&mut self) -> Option<&mut Instr> {
@@ -120,6 +141,8 @@ impl Assembler {
             parameters,
             registers,
             reach: registers + longest_list,
+            heat: Heat::new(self.instrs.len(), None),
+            headers: self.headers,
             origins: self.origins,
             _constants: self.constants,
             _block: block,

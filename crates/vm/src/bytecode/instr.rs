@@ -96,7 +96,7 @@ instructions! {
     JumpOneOf { wanted: bool, subject: Reg, choices: Args, to: Target },
     JumpVariant { wanted: bool, subject: Reg, variant: VariantId, to: Target },
 
-    /// A back edge. All three kinds poll the interrupt flag.
+    /// A back edge. All three kinds poll the interrupt flag and count towards the routine's heat.
     Loop { header: Target },
     /// A back edge to a header that is this comparison, which it does itself if it sees Integers.
     LoopCompare { test: Test, a: Reg, b: Src, header: Target, to: Target },

@@ -97,11 +97,12 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    pub(super) fn emit_back_edge(&mut self, header: Target) {
+    pub(super) fn emit_back_edge(&mut self, block: BlockId) {
+        let header = self.labels[self.destinations[block]];
         let (test, a, b, to) = match self.asm.instr_at(header) {
             Some(Instr::JumpCompare { test, a, b, to }) => (test, a, b.into(), to),
             Some(Instr::JumpCompareInt { test, a, to, b }) => (test, a, self.asm.constant(b.into()), to),
-            _ => return self.asm.emit(Instr::Loop { header }),
+            _ => return self.asm.emit_back_edge(Instr::Loop { header }, block),
         };
         if let Some(last) = self.asm.last_mut()
             && let Instr::AddInt { dst: counter, a: old, b: step, .. } = *last
@@ -110,7 +111,7 @@ impl<'a> Compiler<'a> {
         {
             *last = Instr::LoopStep { test, counter, step, limit: b, header };
         }
-        self.asm.emit(Instr::LoopCompare { test, a, b, header, to });
+        self.asm.emit_back_edge(Instr::LoopCompare { test, a, b, header, to }, block);
     }
 }
 

@@ -54,8 +54,7 @@ impl Compiler<'_> {
         let clears: Vec<_> = dead.map(|&value| Instr::Clear { dst: self.home(value) }).collect();
         let mut work = self.order_copies(&copies, to);
         work.extend(clears);
-        let destination = self.destinations[to];
-        Edge { work, end: if to > from { End::Forward(destination) } else { End::Back(destination) } }
+        Edge { work, end: if to > from { End::Forward(self.destinations[to]) } else { End::Back(to) } }
     }
 
     /// Turns copies that happen all at once into instructions. Empties `sources`.
@@ -114,7 +113,7 @@ impl Compiler<'_> {
         match edge.end {
             End::Forward(to) if Some(to) == next => {}
             End::Forward(to) => self.asm.emit(Instr::Jump { to: self.labels[to] }),
-            End::Back(header) => self.emit_back_edge(self.labels[header]),
+            End::Back(header) => self.emit_back_edge(header),
             End::Return(result) => {
                 let instr = self.returning(result);
                 self.asm.emit(instr);

@@ -28,8 +28,7 @@ pub(crate) fn compile(
     let (function, routine) = linker.routine(id);
     let mir = linker.mir(&function);
     let routine = &mir.routines[routine];
-    let liveness = Liveness::new(routine, linker.uses_weak());
-    let registers = registers::allocate(routine, &liveness, |block| only_returns(routine, block).is_some());
+    let (liveness, registers) = allocate(routine, linker);
 
     let mut facts = IdVec::filled(Facts::default(), routine.value_count as usize);
     for inst in &routine.insts {
@@ -68,6 +67,29 @@ pub(crate) fn compile(
     compiler.emit_routine();
     let registers = compiler.registers.count + usize::from(compiler.uses_scratch);
     compiler.asm.finish(id, routine.params.len(), registers)
+}
+
+fn allocate(routine: &Routine, linker: &Linker<'_>) -> (Liveness, Registers) {
+    let liveness = Liveness::new(routine, linker.uses_weak());
+    let registers = registers::allocate(routine, &liveness, |block| only_returns(routine, block).is_some());
+    (liveness, registers)
+}
+
+/// Where the routine's bytecode has `values`, which must be live at the start of `block`. Few routines are
+/// ever asked, so this allocates again rather than have all keep their registers.
+pub(crate) fn registers_at(
+    id: FunctionId,
+    linker: &Linker<'_>,
+    block: BlockId,
+    values: &[Value],
+) -> Vec<Reg> {
+    let (function, routine) = linker.routine(id);
+    let (liveness, registers) = allocate(&linker.mir(&function).routines[routine], linker);
+    let register = |&value: &Value| {
+        let home = registers.of[value].filter(|_| liveness.is_live_at(value, liveness.block_start(block)));
+        home.unwrap_or_else(|| panic!("{value} is not live at {block} of {}", function.key))
+    };
+    values.iter().map(register).collect()
 }
 
 /// What a block returns, if it does nothing else. Its predecessors then return in its place.

@@ -7,7 +7,8 @@ use hako_mir::Id;
 use hako_runtime::builtins::Builtin;
 use hako_runtime::{Engine, FunctionId, Outcome, Runtime, Symbol, Value};
 
-use super::cursor::{Cursor, assign};
+use super::cursor::Cursor;
+use super::promotion::give_result;
 use super::{Machine, keep};
 use crate::bytecode::{Arg, Args, Code, Construction, Instr, Reg, Selector, SharedCall};
 
@@ -18,6 +19,11 @@ impl Engine for Machine {
     fn call(&self, runtime: &mut Runtime, function: FunctionId, this: &Value, args: &[Value]) -> Outcome {
         let code = self.code(runtime, function);
         assert!(args.len() <= code.parameters);
+        if code.heat.count_call()
+            && let Some(tier) = self.tier_for_call(code)
+        {
+            return tier.call(runtime, function, this, args);
+        }
         self.stack.reserve(runtime, code)?;
         let mut result = Value::NULL;
         let caller = Cursor { instr: NonNull::from(OUTSIDE).cast(), registers: ptr::null_mut() };
@@ -65,6 +71,21 @@ impl Machine {
         result: *mut Value,
     ) -> Outcome<Cursor> {
         self.poll(runtime)?;
+        if code.heat.count_call() {
+            return self.enter_hot(runtime, at, code, argc, result);
+        }
+        self.push(runtime, at, code, argc, result)
+    }
+
+    #[inline(always)]
+    pub(super) fn push(
+        &self,
+        runtime: &mut Runtime,
+        at: Cursor,
+        code: &Code,
+        argc: usize,
+        result: *mut Value,
+    ) -> Outcome<Cursor> {
         self.stack.reserve(runtime, code)?;
         // SAFETY: the frame fits, and the caller's outlives it.
         Ok(unsafe { self.stack.push(code, argc, at, result) })
@@ -74,11 +95,7 @@ impl Machine {
     pub(super) fn leave(&self, at: Cursor, src: Arg) -> Cursor {
         let value = at.arg(src);
         let (call, result) = self.stack.pop(at);
-        if !result.is_null() {
-            // SAFETY: the caller keeps the place for the result.
-            unsafe { assign(result, value) };
-        }
-        call.next()
+        give_result(call, result, value)
     }
 
     /// Ends frames until one has a handler for the failure at `at`. A caller outside takes any.

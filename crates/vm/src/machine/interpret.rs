@@ -38,6 +38,14 @@ impl Machine {
                 }
             };
         }
+        macro_rules! begin_round {
+            ($header:expr) => {
+                attempt!(self.poll(runtime));
+                if self.stack.code_of(at).heat.count_round($header) {
+                    return None;
+                }
+            };
+        }
         Some(match *at.instr() {
             Instr::Move { dst, src } => at.give(dst, at.arg(src)),
             Instr::Clear { dst } => at.give(dst, Value::NULL),
@@ -78,16 +86,19 @@ impl Machine {
                 at.jump_if(is_variant(at.reg(subject), variant) == wanted, to)
             }
 
-            Instr::Loop { header } => attempt!(self.poll(runtime).map(|()| at.jump(header))),
+            Instr::Loop { header } => {
+                begin_round!(header);
+                at.jump(header)
+            }
             Instr::LoopCompare { test, a, b, header, to } => {
-                attempt!(self.poll(runtime));
+                begin_round!(header);
                 match (at.reg(a).as_int(), at.src(b).as_int()) {
                     (Some(a), Some(b)) => repeat_unless(test.passes(a, b), at, header, || at.jump(to)),
                     _ => at.jump(header),
                 }
             }
             Instr::LoopStep { test, counter, step, limit, header } => {
-                attempt!(self.poll(runtime));
+                begin_round!(header);
                 let sum = at.reg(counter).as_int()?.wrapping_add(step.into());
                 let next = at.give(counter, sum);
                 let is_done = at.src(limit).as_int().is_none_or(|limit| test.passes(sum, limit));

@@ -3,6 +3,7 @@
 mod calls;
 mod cursor;
 mod interpret;
+mod promotion;
 mod shortcuts;
 mod slow;
 mod stack;
@@ -16,12 +17,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use hako_link::Linker;
 use hako_runtime::{FunctionId, Instance, Outcome, Runtime};
 
+pub use self::promotion::Tier;
 use self::stack::Stack;
-use crate::bytecode::{Code, Construction, Selector, SharedCall};
+use crate::bytecode::{Code, Construction, Heat, Selector, SharedCall};
 use crate::compile::{Selectors, compile};
 
 pub(crate) struct Machine {
-    pub(crate) linker: Linker<'static>,
+    pub(crate) linker: Rc<Linker<'static>>,
+    tier: Option<Box<dyn Tier>>,
     stack: Stack,
     interrupt: Arc<AtomicBool>,
     methods: MethodCache,
@@ -33,9 +36,14 @@ pub(crate) struct Machine {
 }
 
 impl Machine {
-    pub(crate) fn new(linker: Linker<'static>, interrupt: Arc<AtomicBool>) -> Machine {
+    pub(crate) fn new(
+        linker: Rc<Linker<'static>>,
+        interrupt: Arc<AtomicBool>,
+        tier: Option<Box<dyn Tier>>,
+    ) -> Machine {
         Machine {
             linker,
+            tier,
             stack: Stack::new(),
             interrupt,
             methods: MethodCache::new(),
@@ -56,13 +64,16 @@ impl Machine {
 
     #[cold]
     fn add_code(&self, runtime: &mut Runtime, id: FunctionId) -> *const Code {
-        let code = Rc::new(compile(id, &self.linker, runtime, &mut self.selectors.borrow_mut()));
+        let mut code = compile(id, &self.linker, runtime, &mut self.selectors.borrow_mut());
+        if let Some(tier) = &self.tier {
+            code.heat = Heat::new(code.len(), tier.patience(code.len()));
+        }
         self.stack.expect_frames_of(&code);
         let (mut functions, index) = (self.functions.borrow_mut(), id.0 as usize);
         if functions.len() <= index {
             functions.resize(index + 1, None);
         }
-        Rc::as_ptr(functions[index].insert(code))
+        Rc::as_ptr(functions[index].insert(Rc::new(code)))
     }
 
     #[inline(always)]

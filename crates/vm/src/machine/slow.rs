@@ -40,6 +40,9 @@ impl Machine {
             Instr::AddInt { takes_a, dst, a, b } => {
                 add_values(runtime, at, dst, a.into(), takes_a, &b.into())?
             }
+            Instr::Loop { header } | Instr::LoopCompare { header, .. } => {
+                self.repeat_hot(runtime, at, header)
+            }
             Instr::LoopStep { counter, step, .. } => {
                 add_values(runtime, at, counter, counter.into(), true, &Value::int(step.into()))?
             }

@@ -131,6 +131,7 @@ impl Stack {
         (Cursor { instr: link.call.word, registers: link.caller.word }, link.result.word)
     }
 
+    #[inline(always)]
     pub(super) fn code_of(&self, at: Cursor) -> &Code {
         // SAFETY: `push` wrote the link, with code that the machine keeps.
         unsafe { &*(*at.registers.cast::<Link>().sub(1)).code.word }

@@ -1,0 +1,68 @@
+//! A rough count of the work that a routine has done, which says when to offer it to a faster tier.
+//!
+//! A routine starts with credit. A back edge spends the length that it jumps, and a call spends a share of
+//! the whole routine. Calls turn hot first, so a routine that is called often is not also compiled for
+//! entry at a loop.
+
+use std::cell::Cell;
+
+use super::{Instr, Target};
+
+/// Credit is in bytes of bytecode, as jumps are.
+const INSTR: i64 = size_of::<Instr>() as i64;
+
+/// In instructions, like the next.
+const CALL_OVERHEAD: i64 = 4;
+const POSTPONEMENT: i64 = 50_000;
+
+pub(crate) struct Heat {
+    credit: Cell<i64>,
+    /// With less credit than this, a call is hot.
+    call_level: Cell<i64>,
+    call_cost: i64,
+    allowance: i64,
+}
+
+impl Heat {
+    /// `patience` is how many instructions it may run, or `None` if it never turns hot.
+    pub(crate) fn new(instructions: usize, patience: Option<u64>) -> Heat {
+        const FOR_EVER: u64 = (i64::MAX / INSTR) as u64;
+        let allowance = patience.map_or(FOR_EVER, |patience| patience.min(FOR_EVER)) as i64 * INSTR;
+        let call_cost = (CALL_OVERHEAD + instructions as i64 / 4) * INSTR;
+        Heat { credit: Cell::new(allowance), call_level: Cell::new(allowance / 2), call_cost, allowance }
+    }
+
+    /// Counts a call, and gives whether the routine is hot.
+    #[inline(always)]
+    pub(crate) fn count_call(&self) -> bool {
+        self.credit.update(|credit| credit - self.call_cost);
+        self.credit.get() < self.call_level.get()
+    }
+
+    /// Counts a round of a loop, and gives whether the routine is hot.
+    #[inline(always)]
+    pub(crate) fn count_round(&self, header: Target) -> bool {
+        self.credit.update(|credit| credit + header.offset() as i64 - INSTR);
+        self.credit.get() < 0
+    }
+
+    /// For a routine that is hot before the tier is ready.
+    pub(crate) fn postpone(&self) {
+        self.credit.update(|credit| credit + POSTPONEMENT * INSTR);
+    }
+
+    pub(crate) fn is_promoted(&self) -> bool {
+        self.call_level.get() == i64::MAX
+    }
+
+    /// From now on every call is hot. Calls under way get new credit for their loops.
+    pub(crate) fn promote(&self) {
+        self.call_level.set(i64::MAX);
+        self.credit.set(self.allowance / 2);
+    }
+
+    /// Takes back what was counted for a call that the tier ran.
+    pub(crate) fn refund_call(&self) {
+        self.credit.update(|credit| credit + self.call_cost);
+    }
+}

@@ -1,0 +1,96 @@
+//! Handing hot calls and loops to a faster tier.
+
+use hako_mir::BlockId;
+use hako_runtime::{FunctionId, Outcome, Runtime, Value};
+
+use super::Machine;
+use super::cursor::{Cursor, assign};
+use crate::bytecode::{Code, Target};
+use crate::compile::registers_at;
+
+/// Something that runs routines faster than the VM, once it has spent time on them.
+pub trait Tier {
+    /// How many instructions a routine of this many may run in the VM. `None` keeps it there.
+    fn patience(&self, instructions: usize) -> Option<u64>;
+
+    /// Whether hot routines are welcome yet. Once true, it stays so.
+    fn is_ready(&self) -> bool;
+
+    /// As [`Engine::call`](hako_runtime::Engine::call).
+    fn call(&self, runtime: &mut Runtime, function: FunctionId, this: &Value, args: &[Value]) -> Outcome;
+
+    /// Runs the rest of a call from a loop's header, its handlers and its frames in a trace included.
+    /// `take` gives the values that are live there, and ends the VM's frame; it is called at most once.
+    fn resume(
+        &self,
+        runtime: &mut Runtime,
+        function: FunctionId,
+        header: BlockId,
+        take: &mut dyn FnMut(&[hako_mir::Value]) -> Vec<Value>,
+    ) -> Outcome;
+}
+
+impl Machine {
+    /// The tier that takes a routine which has turned hot.
+    fn tier_for(&self, code: &Code) -> Option<&dyn Tier> {
+        let tier = self.tier.as_deref().filter(|tier| code.heat.is_promoted() || tier.is_ready());
+        if tier.is_none() {
+            code.heat.postpone();
+        }
+        tier
+    }
+
+    pub(super) fn tier_for_call(&self, code: &Code) -> Option<&dyn Tier> {
+        let tier = self.tier_for(code)?;
+        if code.heat.is_promoted() {
+            code.heat.refund_call()
+        } else {
+            code.heat.promote()
+        }
+        Some(tier)
+    }
+
+    /// As `enter`, for a call that is hot.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn enter_hot(
+        &self,
+        runtime: &mut Runtime,
+        at: Cursor,
+        code: &Code,
+        argc: usize,
+        result: *mut Value,
+    ) -> Outcome<Cursor> {
+        let Some(tier) = self.tier_for_call(code) else { return self.push(runtime, at, code, argc, result) };
+        let value = self.stack.lend(argc, |this, args| tier.call(runtime, code.function, this, args))?;
+        Ok(give_result(at, result, value))
+    }
+
+    /// Goes on from a back edge that is hot. The edge's copies have been made, so the registers are as the
+    /// header expects them.
+    pub(super) fn repeat_hot(&self, runtime: &mut Runtime, at: Cursor, to: Target) -> Cursor {
+        let code = self.stack.code_of(at);
+        let Some(tier) = self.tier_for(code) else { return at.jump(to) };
+        code.heat.promote();
+
+        let (header, mut ended) = (code.header_of(at.instr), None);
+        let outcome = tier.resume(runtime, code.function, header, &mut |wanted| {
+            let registers = registers_at(code.function, &self.linker, header, wanted);
+            let values = registers.into_iter().map(|register| at.replace(register, Value::NULL)).collect();
+            ended = Some(self.stack.pop(at));
+            values
+        });
+        let (call, result) = ended.unwrap_or_else(|| self.stack.pop(at));
+        outcome.map_or_else(|_| self.unwind(runtime, call), |value| give_result(call, result, value))
+    }
+}
+
+/// Goes on after `call`. `result` is its caller's place for the value, or null.
+#[inline(always)]
+pub(super) fn give_result(call: Cursor, result: *mut Value, value: Value) -> Cursor {
+    if !result.is_null() {
+        // SAFETY: the caller keeps the place for the result.
+        unsafe { assign(result, value) };
+    }
+    call.next()
+}

@@ -5,8 +5,7 @@ use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
 
 use hako_runtime::Tag;
 
-/// A set of [`Tag`]s. The two tags of a String always go together. The empty set is the type of code that
-/// never runs.
+/// A set of [`Tag`]s. The empty set is the type of code that never runs.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Kinds(pub u16);
 
@@ -56,10 +55,12 @@ impl Kinds {
     pub const NONE: Kinds = Kinds(0);
     pub const ANY: Kinds = Kinds(u16::MAX);
     pub const NUMBER: Kinds = Kinds::INT.with(Kinds::FLOAT);
-    /// What is never on the heap.
-    pub const UNCOUNTED: Kinds = Kinds::NUMBER.with(Kinds::BOOL).with(Kinds::NULL);
+    /// The part of `STRING` that is known to fit a word, as one character does.
+    pub const SHORT_STRING: Kinds = Kinds(1 << Tag::ShortString as u16);
+    /// What can have a payload of 0.
+    pub const SCALAR: Kinds = Kinds::NUMBER.with(Kinds::BOOL).with(Kinds::NULL);
     /// What has a text that cannot change and runs none of the program's code.
-    pub const PLAIN: Kinds = Kinds::UNCOUNTED.with(Kinds::STRING);
+    pub const PLAIN: Kinds = Kinds::SCALAR.with(Kinds::STRING);
 
     pub const fn of(tag: Tag) -> Kinds {
         match tag {
@@ -87,7 +88,7 @@ impl Kinds {
     }
 
     pub fn may_be_counted(self) -> bool {
-        !self.is(Kinds::UNCOUNTED)
+        !self.is(Kinds::SCALAR | Kinds::SHORT_STRING)
     }
 
     /// One tag for each kind; `Tag::String` stands for both of a String's.
@@ -99,6 +100,7 @@ impl Kinds {
         let mut tags = (self - Kinds::NULL).tags();
         match (tags.next(), tags.next(), self.may_be(Kinds::NULL)) {
             (None, ..) => Repr::Nothing,
+            _ if self == Kinds::SHORT_STRING => Repr::Exact(Tag::ShortString),
             (Some(Tag::String), None, false) => Repr::String,
             (Some(tag), None, false) => Repr::Exact(tag),
             (Some(tag), None, true) if tag > Tag::String => Repr::Nullable(tag),

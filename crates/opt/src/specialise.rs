@@ -15,6 +15,7 @@ mod walk;
 
 use hako_mir::{BlockId, RoutineRef};
 use hako_native::{Helper, Kinds, Link};
+use hako_runtime::layout;
 use rustc_hash::FxHashMap;
 
 use self::known::Known;
@@ -104,6 +105,7 @@ impl Builder<'_> {
             Constant::Null => Kinds::NULL,
             Constant::Bool(_) => Kinds::BOOL,
             Constant::Float(_) => Kinds::FLOAT,
+            Constant::String(text) if text.len() <= layout::MAX_SHORT_STRING => Kinds::SHORT_STRING,
             Constant::String(_) => Kinds::STRING,
             Constant::Link(Link::Shared(_)) => Kinds::INSTANCE,
             Constant::Link(Link::SharedBuiltin(_)) => Kinds::LIBRARY,

@@ -19,6 +19,8 @@ use crate::{Closure, Tag};
 /// The `u32` reference count of any object.
 pub const COUNT: usize = offset_of!(Header, count);
 
+/// The most bytes of a string that is its own word.
+pub const MAX_SHORT_STRING: usize = string::MAX_SHORT;
 /// `u32`s. They are equal exactly when the text is ASCII.
 pub const STRING_BYTE_LEN: usize = offset_of!(string::Head, byte_len);
 pub const STRING_CHAR_LEN: usize = offset_of!(string::Head, char_len);

@@ -132,7 +132,7 @@ impl Lowerer<'_> {
         if has_float && b.kinds.may_be(Kinds::NUMBER) {
             subtle |= a.kinds & if b.kinds.may_be(Kinds::FLOAT) { Kinds::NUMBER } else { Kinds::FLOAT };
         }
-        let may_be_long = both.may_be(Kinds::STRING) && !a.is_short_constant() && !b.is_short_constant();
+        let may_be_long = both.may_be(Kinds::STRING - Kinds::SHORT_STRING);
         let by_bits = |this: &mut Self, otherwise| {
             let is_plain = this.is_kind(a, Kinds::ANY - subtle);
             this.require(is_plain, otherwise);

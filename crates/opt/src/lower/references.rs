@@ -217,7 +217,7 @@ impl<'a> Lowerer<'a> {
 
     fn is_counted(&mut self, value: Held) -> Test {
         match value.kinds.repr() {
-            _ if !value.kinds.may_be_counted() || value.is_short_constant() => always(false),
+            _ if !value.kinds.may_be_counted() => always(false),
             Repr::String => test(self.binary(BinaryOp::And, value.payload, 1), Relation::Equal, 0),
             Repr::Nullable(_) => test(value.payload, Relation::NotEqual, 0),
             _ if !value.kinds.may_be(Kinds::PLAIN) => always(true),

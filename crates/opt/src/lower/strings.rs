@@ -5,7 +5,7 @@ use hako_native::{Helper, Kinds, Link};
 use hako_runtime::{Str, Tag, layout};
 
 use super::Lowerer;
-use super::emit::{at, test};
+use super::emit::{always, at, test};
 use super::numbers::{SIGNED, ordering};
 use super::values::Held;
 use crate::graph::{Constant, Use};
@@ -20,8 +20,11 @@ fn one_character() -> i64 {
 }
 
 impl Lowerer<'_> {
-    fn is_long(&mut self, word: Operand) -> Test {
-        test(self.binary(BinaryOp::And, word, 1), Relation::Equal, 0)
+    fn is_long(&mut self, string: Held) -> Test {
+        if string.is_short_string() {
+            return always(false);
+        }
+        test(self.binary(BinaryOp::And, string.payload, 1), Relation::Equal, 0)
     }
 
     fn head_length(&mut self, string: Held, offset: usize) -> Operand {
@@ -47,13 +50,13 @@ impl Lowerer<'_> {
             this.set_outcome(result, ordering(op, a, b, relations).expect("it is an ordering"))
         };
         let as_words = |this: &mut Self, otherwise| {
-            for string in [a, b] {
+            for string in [a, b].into_iter().filter(|string| !string.is_short_string()) {
                 let is_short = this.binary(BinaryOp::And, string.payload, 1);
                 this.require(test(is_short, Relation::NotEqual, 0), otherwise);
             }
             decide(this, a.payload, b.payload, [Relation::Below, Relation::BelowOrEqual]);
         };
-        self.either(a.is_short_constant() || b.is_short_constant(), as_words, |this| {
+        self.either(a.is_short_string() || b.is_short_string(), as_words, |this| {
             let (_, sign) = this.call_helper(Helper::CompareStrings, &[a, b]);
             decide(this, sign, Operand::Int(0), SIGNED);
         });
@@ -61,7 +64,7 @@ impl Lowerer<'_> {
 
     pub(super) fn string_length(&mut self, string: Held, result: Held) {
         let of_long = |this: &mut Self, short| {
-            let is_long = this.is_long(string.payload);
+            let is_long = this.is_long(string);
             this.require(is_long, short);
             let length = this.head_length(string, layout::STRING_CHAR_LEN);
             this.set_word(result, length);
@@ -76,7 +79,7 @@ impl Lowerer<'_> {
     /// The character at an index, as a String or as its code.
     pub(super) fn character(&mut self, string: Held, index: Held, as_code: bool, result: Held) {
         let of_long_ascii = |this: &mut Self, otherwise| {
-            let is_long = this.is_long(string.payload);
+            let is_long = this.is_long(string);
             this.require(is_long, otherwise);
             let (bytes, chars) = (
                 this.head_length(string, layout::STRING_BYTE_LEN),

@@ -1,15 +1,12 @@
 //! Values in registers: only the parts that their kinds leave open are kept.
 
 use hako_native::{Helper, Kinds, Link, Repr};
-use hako_runtime::{Str, Tag};
+use hako_runtime::{Str, Tag, layout};
 
 use super::Lowerer;
 use super::emit::{always, test};
 use crate::graph::{Constant, Node, Use};
 use crate::lir::{BinaryOp, Exit, Inst, Operand, Relation, Test, Type, UnaryOp};
-
-/// The longest text that is a word of its own.
-const LONGEST_SHORT_STRING: usize = 7;
 
 #[derive(Clone, Copy)]
 pub(super) struct Held {
@@ -32,9 +29,8 @@ impl Held {
         Held::of(Kinds::INT, value.into())
     }
 
-    /// Whether it is a String constant that is its own word.
-    pub(super) fn is_short_constant(self) -> bool {
-        self.kinds == Kinds::STRING && matches!(self.payload, Operand::Int(_))
+    pub(super) fn is_short_string(self) -> bool {
+        self.kinds == Kinds::SHORT_STRING
     }
 }
 
@@ -72,7 +68,7 @@ impl Lowerer<'_> {
             Constant::Bool(value) => Operand::Int((*value).into()),
             Constant::Int(value) => Operand::Int(*value),
             Constant::Float(bits) => Operand::Float(*bits),
-            Constant::String(text) if text.len() <= LONGEST_SHORT_STRING => {
+            Constant::String(text) if text.len() <= layout::MAX_SHORT_STRING => {
                 Operand::Int(Str::from(text.as_str()).word() as i64)
             }
             Constant::String(text) => self.link(Link::String(text.clone())),
@@ -166,9 +162,9 @@ impl Lowerer<'_> {
         if wanted.is_empty() || others.is_empty() {
             return always(others.is_empty());
         }
-        // Only null and the other uncounted values can have a payload of 0.
+        // Only scalars can have a payload of 0.
         if (wanted == Kinds::NULL || others == Kinds::NULL)
-            && !value.kinds.may_be(Kinds::UNCOUNTED - Kinds::NULL)
+            && !value.kinds.may_be(Kinds::SCALAR - Kinds::NULL)
         {
             return test(
                 value.payload,
@@ -192,7 +188,7 @@ impl Lowerer<'_> {
         let empty = Operand::Int(Str::EMPTY.word() as i64);
         match value.kinds {
             Kinds::FLOAT => return test(self.float(value), Relation::NotEqual, Operand::Float(0)),
-            Kinds::STRING => return test(value.payload, Relation::NotEqual, empty),
+            Kinds::STRING | Kinds::SHORT_STRING => return test(value.payload, Relation::NotEqual, empty),
             _ => {}
         }
         // Makes a payload that is 0 exactly when the value is false.

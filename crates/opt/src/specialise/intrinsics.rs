@@ -93,7 +93,7 @@ impl Builder<'_> {
                 this.is_empty(length)
             }),
             ("charAt", _) => self
-                .case(split, &[string, index(0)], |this, it| this.pure(Operation::CharAt, it, Kinds::STRING)),
+                .case(split, &[string, index(0)], |this, it| this.pure(Operation::CharAt, it, Kinds::SHORT_STRING)),
             ("charCodeAt", _) => self.case(split, &[string, index(0)], |this, it| {
                 this.pure(Operation::CharCodeAt, it, Kinds::INT)
             }),
@@ -104,7 +104,7 @@ impl Builder<'_> {
             ("substring", _) => self.case(split, &[string, index(0), index(1)], |this, it| {
                 match this.origins.get(&it[2].node) {
                     Some(&Origin::Successor(start)) if start == it[1].node => {
-                        this.pure(Operation::CharAt, &it[..2], Kinds::STRING)
+                        this.pure(Operation::CharAt, &it[..2], Kinds::SHORT_STRING)
                     }
                     _ => this.helper(Helper::Substring, it, Kinds::STRING),
                 }

@@ -167,7 +167,7 @@ impl Builder<'_> {
     /// The texts of the parts, one after another. `effects` are those of any `toString` that may run.
     pub(super) fn concat(&mut self, parts: &[Use], effects: Effects) -> Use {
         let start =
-            (parts[0].kinds != Kinds::STRING).then(|| self.constant(Constant::String(Default::default())));
+            (!parts[0].kinds.is(Kinds::STRING)).then(|| self.constant(Constant::String(Default::default())));
         let args: Vec<_> = start.into_iter().chain(parts.iter().copied()).collect();
         match args[..] {
             [only] => only,

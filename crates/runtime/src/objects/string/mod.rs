@@ -30,7 +30,7 @@ use rustc_hash::FxBuildHasher;
 use crate::Outcome;
 use crate::heap::{Flag, Header, Kind, Object, Ref, pool};
 
-const MAX_SHORT: usize = 7;
+pub(crate) const MAX_SHORT: usize = 7;
 /// Small enough that a position in an inline string fits a byte.
 const MAX_INLINE: usize = 224;
 

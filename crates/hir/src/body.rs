@@ -43,6 +43,18 @@ pub struct Body {
     pub(crate) open_matches: Vec<ExprId>,
     /// The worst of the source map's diagnostics.
     pub(crate) worst_problem: Option<Severity>,
+    pub(crate) last_names: LastNames,
+}
+
+/// Where each reference's last name is, so that warning every caller of a method lowers none of them again.
+/// It takes no part in equality, so no query may read it; salsa keeps the newer of two equal bodies.
+#[derive(Clone, Debug, Default, Eq)]
+pub(crate) struct LastNames(pub(crate) ArenaMap<ReferenceId, TextRange>);
+
+impl PartialEq for LastNames {
+    fn eq(&self, _: &LastNames) -> bool {
+        true
+    }
 }
 
 /// What a `return` of the function's own code does with its value.

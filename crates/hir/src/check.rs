@@ -188,17 +188,19 @@ impl<'db> Checker<'db> {
             return;
         }
         let db = self.db;
+        let body = function.body(db);
         if let Anchor::Name(reference, index) = problem.anchor
-            && let body = function.body(db)
             && let path = &body.references[reference].path
             && self.is_excused(&body.texts[path[0]], &body.texts[path[index]])
         {
             return;
         }
-        let map = function.source_map(db);
         let range = match problem.anchor {
-            Anchor::Name(reference, index) => map.references[reference][index],
-            Anchor::Expr(expr) => map.exprs[expr],
+            Anchor::Name(reference, index) if index + 1 == body.references[reference].path.len() => {
+                body.last_names.0[reference]
+            }
+            Anchor::Name(reference, index) => function.source_map(db).references[reference][index],
+            Anchor::Expr(expr) => function.source_map(db).exprs[expr],
         };
         let hint = match (&problem.hint, problem.anchor) {
             (Hint::Text(text), _) => Some(text.clone()),

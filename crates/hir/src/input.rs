@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, RwLock};
 
 use hako_mir::{ItemRef, Text};
+use hako_syntax::{GreenNode, Parse};
 use rustc_hash::FxHashMap;
 
 #[salsa::db]
@@ -157,6 +158,8 @@ pub struct Sources {
     files: RwLock<FxHashMap<Arc<Path>, File>>,
     probes: RwLock<FxHashMap<PathBuf, Probe>>,
     modules: RwLock<FxHashMap<(File, File), Module>>,
+    /// Only to share memory with: no result depends on them.
+    last_trees: RwLock<FxHashMap<File, GreenNode>>,
 }
 
 const UNPOISONED: &str = "nothing panics while holding a table of inputs";
@@ -168,6 +171,7 @@ impl Sources {
             files: RwLock::default(),
             probes: RwLock::default(),
             modules: RwLock::default(),
+            last_trees: RwLock::default(),
         }
     }
 
@@ -179,6 +183,15 @@ impl Sources {
     pub fn shown(&self, path: &Path) -> String {
         let relative = path.strip_prefix(self.file_system.working_directory()).ok();
         relative.filter(|it| !it.as_os_str().is_empty()).unwrap_or(path).display().to_string()
+    }
+
+    /// Salsa keeps the old node of a definition that is equal, so a tree that shared nothing with the last
+    /// one would double the file's memory.
+    pub(crate) fn share_with_last_tree(&self, file: File, parse: Parse) -> Parse {
+        let last = self.last_trees.write().expect(UNPOISONED).remove(&file);
+        let parse = if let Some(last) = last { parse.sharing_with(&last) } else { parse };
+        self.last_trees.write().expect(UNPOISONED).insert(file, parse.green().clone());
+        parse
     }
 
     pub fn known_file(&self, path: &Path) -> Option<File> {

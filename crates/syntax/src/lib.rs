@@ -16,6 +16,7 @@ mod lexer;
 mod line_index;
 pub mod literal;
 mod parser;
+mod sharing;
 
 pub use rowan::{GreenNode, TextRange, TextSize};
 

@@ -36,6 +36,7 @@ pub(crate) fn lower(
             lists: Vec::with_capacity(size / 2),
             locals: Arena::with_capacity(size.min(8)),
             references: Arena::new(),
+            last_names: Default::default(),
             loops: IdVec::default(),
             routines: IdVec::with_capacity(1),
             texts: Arc::default(),
@@ -310,6 +311,7 @@ impl Lowerer<'_> {
     pub(super) fn extend_reference(&mut self, id: ReferenceId, name: Token<'_>) {
         let text = self.text(name.text());
         self.body.references[id].path.push(text);
+        self.body.last_names.0.insert(id, name.range());
         if let Some(map) = &mut self.source_map {
             map.references[id].push(name.range());
         }

@@ -8,7 +8,7 @@ use hako_mir::{FunctionRef, RoutineId, Site};
 pub struct Outcome {
     /// The exit status of the process.
     pub status: u8,
-    /// The text of the entry point's result, if that is null, a Bool, a number or a String.
+    /// The text of the entry point's result, if that is null, a Bool, a number or a String, which is quoted.
     pub result: Option<String>,
     /// Why the program ended before its entry point returned.
     pub stop: Option<Stop>,

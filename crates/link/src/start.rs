@@ -80,7 +80,8 @@ fn exit_status(result: &Value) -> u8 {
 /// The text of a value whose text takes none of the program's code.
 fn plain_text(runtime: &mut Runtime, value: &Value) -> Option<String> {
     let is_plain = value.is_string() || !value.is_counted();
-    is_plain.then(|| runtime.text(value).ok()).flatten().map(|text| text.to_string())
+    let text = is_plain.then(|| runtime.text(value).ok()).flatten()?;
+    Some(if value.is_string() { format!("{text:?}") } else { text.to_string() })
 }
 
 fn run_error(linker: &Linker<'_>, runtime: &Runtime, stop: &runtime::Stop, trace: &Trace) -> RunError {

@@ -30,7 +30,9 @@ pub(crate) fn binary_kinds(op: BinaryOp, a: Kinds, b: Kinds) -> Kinds {
     }
     match op {
         Add => arithmetic_kinds(a, b) | when((a | b).may_be(Kinds::STRING), Kinds::STRING),
-        Multiply => arithmetic_kinds(a, b) | when(a.may_be(Kinds::STRING) && b.may_be(Kinds::INT), Kinds::STRING),
+        Multiply => {
+            arithmetic_kinds(a, b) | when(a.may_be(Kinds::STRING) && b.may_be(Kinds::INT), Kinds::STRING)
+        }
         Subtract | Divide | Remainder => arithmetic_kinds(a, b),
         ShiftLeft | ShiftRight | BitAnd | BitOr | BitXor => a & b & Kinds::INT,
         Equal | NotEqual => Kinds::BOOL,
@@ -51,7 +53,8 @@ pub(crate) fn operand_kinds(op: BinaryOp, other: Kinds, is_left: bool) -> Kinds 
         Subtract | Divide | Remainder => Kinds::NUMBER,
         ShiftLeft | ShiftRight | BitAnd | BitOr | BitXor => Kinds::INT,
         Less | LessOrEqual | Greater | GreaterOrEqual => {
-            when(other.may_be(Kinds::NUMBER), Kinds::NUMBER) | when(other.may_be(Kinds::STRING), Kinds::STRING)
+            when(other.may_be(Kinds::NUMBER), Kinds::NUMBER)
+                | when(other.may_be(Kinds::STRING), Kinds::STRING)
         }
     }
 }

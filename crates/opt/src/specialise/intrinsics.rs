@@ -92,8 +92,9 @@ impl Builder<'_> {
                 let length = this.string_length(it[0]);
                 this.is_empty(length)
             }),
-            ("charAt", _) => self
-                .case(split, &[string, index(0)], |this, it| this.pure(Operation::CharAt, it, Kinds::SHORT_STRING)),
+            ("charAt", _) => self.case(split, &[string, index(0)], |this, it| {
+                this.pure(Operation::CharAt, it, Kinds::SHORT_STRING)
+            }),
             ("charCodeAt", _) => self.case(split, &[string, index(0)], |this, it| {
                 this.pure(Operation::CharCodeAt, it, Kinds::INT)
             }),

@@ -25,6 +25,7 @@ pub(crate) fn tidy(function: &mut Function) {
         drop_dead_code(function);
     }
     reorder(function);
+    rotate_loops(function);
     merge_blocks(function);
     reorder(function);
     renumber(function);
@@ -127,11 +128,41 @@ fn copy_branches(function: &mut Function) {
         }
         let mut assigned = function.blocks[label].insts.iter().flat_map(Inst::results);
         if assigned.any(|var| tested.contains(&var.into())) {
-            let Block { insts, exit, .. } = function.blocks[next].clone();
-            function.blocks[label].insts.extend(insts);
-            function.blocks[label].exit = exit;
+            append_copy(function, label, next);
         }
     }
+}
+
+/// Repeats a loop's test at its end, so that a round takes one jump instead of two.
+fn rotate_loops(function: &mut Function) {
+    let mut latches = IdVec::filled(Vec::new(), function.blocks.len());
+    for (label, block) in function.blocks.iter() {
+        block
+            .exit
+            .targets()
+            .into_iter()
+            .filter(|&target| target <= label)
+            .for_each(|header| latches[header].push(label));
+    }
+    for (header, latches) in latches.iter() {
+        let (&[latch], Block { insts, exit: Exit::Branch { then, otherwise, .. }, .. }) =
+            (&latches[..], &function.blocks[header])
+        else {
+            continue;
+        };
+        // If both ways stayed in the loop, it would get two entries.
+        let leaves = *then > latch || *otherwise > latch;
+        if leaves && insts.len() <= MOST_COPIED && function.blocks[latch].exit == Exit::Jump(header) {
+            append_copy(function, latch, header);
+        }
+    }
+}
+
+/// Puts a copy of `next` in place of the jump that ends `label`.
+fn append_copy(function: &mut Function, label: Label, next: Label) {
+    let Block { insts, exit, .. } = function.blocks[next].clone();
+    function.blocks[label].insts.extend(insts);
+    function.blocks[label].exit = exit;
 }
 
 fn drop_dead_code(function: &mut Function) {

@@ -11,6 +11,7 @@ use crate::facts::{Effects, Inlining, InstFacts, RoutineFacts, Summary};
 impl Inference<'_> {
     pub(super) fn finish(mut self) -> ProgramFacts {
         let effects = self.effects();
+        let sizes = self.sizes();
         let has_exact_lifetimes = self.program.uses_weak();
         let mut facts = ProgramFacts::default();
         for index in self.routines.ids().skip(1) {
@@ -26,7 +27,7 @@ impl Inference<'_> {
                 inputs,
                 result: self.read(Place::Result(index)).kinds,
                 effects: effects[index],
-                inlining: inlining(routine),
+                inlining: inlining(sizes[index]),
             };
 
             let state = std::mem::take(&mut self.routines[index]);
@@ -44,6 +45,31 @@ impl Inference<'_> {
             facts.routines.push((name, summary, Arc::new(routine_facts)));
         }
         facts
+    }
+
+    /// Roughly how many instructions each routine has once its small callees are inlined into it.
+    fn sizes(&self) -> IdVec<RoutineIndex, usize> {
+        let size_with = |index: RoutineIndex, sizes: &IdVec<RoutineIndex, usize>| {
+            let state = &self.routines[index];
+            let Some((name, function)) = &state.code else { return usize::MAX };
+            let routine = &function.routines[name.routine];
+            // A handler must not see the frames of the code around it, which an inlined one would.
+            if routine.blocks.values().any(|block| matches!(block.terminator, Terminator::Try { .. })) {
+                return usize::MAX;
+            }
+            let own =
+                routine.insts.iter().filter(|inst| !matches!(inst.op, Op::Const(_) | Op::Release)).count();
+            let call = |&callee: &RoutineIndex| {
+                if callee != index && inlining(sizes[callee]) <= Inlining::Small {
+                    sizes[callee]
+                } else {
+                    CALL_SIZE
+                }
+            };
+            own + state.insts.iter().flat_map(|inst| &inst.callees).map(call).sum::<usize>()
+        };
+        let unknown = IdVec::filled(usize::MAX, self.routines.len());
+        (0..SIZE_LEVELS).fold(unknown, |sizes, _| sizes.ids().map(|index| size_with(index, &sizes)).collect())
     }
 
     /// What each routine may overwrite, itself or through calls. Nothing calls start-up, so its entry is
@@ -83,15 +109,17 @@ fn reads_receiver(routine: &Routine) -> bool {
         || routine.blocks.values().any(|block| block.terminator.operand() == Some(receiver))
 }
 
-fn inlining(routine: &Routine) -> Inlining {
-    // A handler must not see the frames of the code around it, which an inlined one would.
-    if routine.blocks.values().any(|block| matches!(block.terminator, Terminator::Try { .. })) {
-        return Inlining::Never;
-    }
-    match routine.insts.iter().filter(|inst| !matches!(inst.op, Op::Const(_) | Op::Release)).count() {
-        0..=8 => Inlining::Tiny,
-        9..=20 => Inlining::Small,
-        21..=48 => Inlining::Medium,
+/// What a call that is not inlined adds to a routine's size.
+const CALL_SIZE: usize = 4;
+
+/// How many levels of callees a size takes in.
+const SIZE_LEVELS: usize = 3;
+
+fn inlining(size: usize) -> Inlining {
+    match size {
+        0..=10 => Inlining::Tiny,
+        11..=32 => Inlining::Small,
+        33..=64 => Inlining::Medium,
         _ => Inlining::Never,
     }
 }

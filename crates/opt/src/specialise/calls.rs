@@ -44,7 +44,8 @@ impl Builder<'_> {
         // A routine may be inlined into itself once, which halves the calls of a recursion.
         let is_allowed = self.inlining.len() < MOST_INLINING_DEPTH
             && self.graph.nodes.len() < INLINING_BUDGET
-            && !self.inlining[1..].contains(routine);
+            && !self.inlining[1..].contains(routine)
+            && (is_likely || self.inlining.len() == 1);
         let result = if self.current.is_some() && is_allowed && summary.inlining <= largest {
             self.inline(routine, &inputs)
         } else {

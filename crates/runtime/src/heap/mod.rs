@@ -219,8 +219,10 @@ impl<T> Deref for Ref<T> {
     }
 }
 
-/// How deep `destroy` recurses before it puts objects aside for its outermost call.
-const MAX_DESTROY_DEPTH: u32 = 48;
+/// How deep a destruction goes before it counts its depth in thread-local storage, which is slower.
+const MAX_DIRECT_DEPTH: u32 = 24;
+/// How many counted levels there may be before objects are put aside for the outermost.
+const MAX_DESTROY_DEPTH: u32 = 16;
 
 thread_local! {
     static DESTROY_DEPTH: Cell<u32> = const { Cell::new(0) };
@@ -234,14 +236,43 @@ thread_local! {
 /// The object's count must just have reached 0.
 #[inline(never)]
 pub(crate) unsafe extern "C" fn destroy(object: NonNull<u8>) {
-    let header = object.cast();
+    // SAFETY: promised by the caller.
+    unsafe { objects::destroy(object.cast(), 0) }
+}
+
+/// Releases the values that a dying object holds, itself `depth` levels below the first.
+///
+/// # Safety
+/// The values must not be used again.
+#[inline(always)]
+pub(crate) unsafe fn release_all(values: NonNull<[crate::Value]>, depth: u32) {
+    // SAFETY: promised by the caller; each counted value owns one reference.
+    unsafe {
+        for object in values.as_ref().iter().filter_map(crate::Value::as_object) {
+            let count = &object.header().count;
+            count.set(count.get() - 1);
+            match count.get() {
+                0 if depth < MAX_DIRECT_DEPTH => objects::destroy(object.as_ptr(), depth + 1),
+                0 => destroy_counted(object.as_ptr()),
+                _ => {}
+            }
+        }
+    }
+}
+
+/// For an object whose contents are dropped by code that passes no depth along.
+///
+/// # Safety
+/// The object's count must have reached 0.
+#[inline(never)]
+pub(crate) unsafe fn destroy_counted(header: NonNull<Header>) {
     let depth = DESTROY_DEPTH.get();
     if depth == MAX_DESTROY_DEPTH {
         return defer(header);
     }
     DESTROY_DEPTH.set(depth + 1);
     // SAFETY: promised by the caller.
-    unsafe { objects::destroy(header) };
+    unsafe { objects::destroy_any(header) };
     if depth == 0 && ANY_DEFERRED.get() {
         destroy_deferred();
     }
@@ -258,7 +289,7 @@ fn defer(header: NonNull<Header>) {
 fn destroy_deferred() {
     while let Some(header) = DEFERRED.with_borrow_mut(Vec::pop) {
         // SAFETY: only objects whose count reached 0 are deferred, each once.
-        unsafe { destroy(header.cast()) };
+        unsafe { destroy_counted(header) };
     }
     ANY_DEFERRED.set(false);
 }

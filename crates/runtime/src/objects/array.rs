@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::ptr::NonNull;
 use std::slice;
 
-use crate::heap::{Body, Header, Kind, Ref, pool};
+use crate::heap::{self, Body, Header, Kind, Ref, pool};
 use crate::{Failure, Outcome, Tag, Value};
 
 /// How elements are stored. An unboxed kind has the number of its elements' [`Tag`].
@@ -352,11 +352,13 @@ impl Default for Array {
 /// # Safety
 /// `header` must start an array to which no reference is left.
 #[inline(never)]
-pub(super) unsafe fn destroy(header: NonNull<Header>) {
+pub(super) unsafe fn destroy(header: NonNull<Header>, depth: u32) {
     // SAFETY: a handle is a transparent pointer, and this one is never dropped.
     unsafe {
         let array = ManuallyDrop::new(mem::transmute::<NonNull<Header>, Array>(header));
-        array.clear();
+        if array.element_kind() == ElementKind::Any {
+            heap::release_all(NonNull::slice_from_raw_parts(array.0.data.get().cast(), array.len()), depth);
+        }
         pool::free_block(array.0.data.get(), array.0.capacity.get() * array.element_kind().size());
         Ref::<ArrayBody>::destroy(header);
     }

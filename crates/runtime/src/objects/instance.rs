@@ -132,6 +132,14 @@ pub(super) unsafe fn destroy(header: NonNull<Header>) {
     // SAFETY: an instance is a record.
     unsafe {
         release_side_storage(header.cast().as_ref());
-        record::destroy(header);
+        record::destroy(header, 0);
     }
+}
+
+/// # Safety
+/// `header` must start an instance.
+#[inline(always)]
+pub(super) unsafe fn has_side_storage(header: NonNull<Header>) -> bool {
+    // SAFETY: an instance is a record.
+    unsafe { header.cast::<Head>().as_ref().detail.get() != 0 }
 }

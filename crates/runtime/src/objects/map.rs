@@ -115,7 +115,12 @@ impl Map {
 
     #[inline(always)]
     fn probe(&self, table: &HashTable<Entry>, key: Key<'_>) -> Option<usize> {
-        let bucket = table.find_bucket_index(hash(&key.value()), |entry| key.matches(&entry.key))?;
+        // Two copies of the search, so that the one for keys that are words compares nothing else.
+        let bucket = if key.tag == Tag::String {
+            table.find_bucket_index(hash(&key.value()), |entry| key.matches(&entry.key))?
+        } else {
+            table.find_bucket_index(hash(&key.value()), |entry| key.value().is_identical(&entry.key))?
+        };
         self.0.recent.set(bucket);
         Some(bucket)
     }

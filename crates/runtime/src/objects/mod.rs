@@ -23,14 +23,35 @@ pub use string::{Str, Text};
 pub use weak::Weak;
 
 use crate::Value;
-use crate::heap::{Flag, Header, Kind, Object, Ref};
+use crate::heap::{self, Flag, Header, Kind, Object, Ref};
+
+/// Frees an object that is `depth` levels below the first to go. The common kinds are handled here.
+///
+/// # Safety
+/// The object's count must have reached 0.
+#[inline(never)]
+pub(crate) unsafe fn destroy(header: NonNull<Header>, depth: u32) {
+    // SAFETY: the kind says which layout follows the header.
+    unsafe {
+        let is_plain = !header.as_ref().has(Flag::WeaklyHeld);
+        match header.as_ref().kind {
+            Kind::String => string::destroy(header),
+            Kind::Instance if is_plain && !instance::has_side_storage(header) => {
+                record::destroy(header, depth)
+            }
+            Kind::Closure | Kind::Cell | Kind::Enum => record::destroy(header, depth),
+            Kind::Array if is_plain => array::destroy(header, depth),
+            _ => heap::destroy_counted(header),
+        }
+    }
+}
 
 /// Drops an object's contents and frees it.
 ///
 /// # Safety
 /// No reference to the object may be left.
 #[inline(always)]
-pub(crate) unsafe fn destroy(header: NonNull<Header>) {
+pub(crate) unsafe fn destroy_any(header: NonNull<Header>) {
     // SAFETY: the kind says which layout follows the header.
     unsafe {
         if header.as_ref().has(Flag::WeaklyHeld) {
@@ -39,8 +60,8 @@ pub(crate) unsafe fn destroy(header: NonNull<Header>) {
         match header.as_ref().kind {
             Kind::String => string::destroy(header),
             Kind::Instance => instance::destroy(header),
-            Kind::Closure | Kind::Cell | Kind::Enum | Kind::Future => record::destroy(header),
-            Kind::Array => array::destroy(header),
+            Kind::Closure | Kind::Cell | Kind::Enum | Kind::Future => record::destroy(header, 0),
+            Kind::Array => array::destroy(header, 0),
             Kind::Map => Ref::<map::MapBody>::destroy(header),
             Kind::Weak => Ref::<weak::WeakBody>::destroy(header),
             Kind::Error => Ref::<error::ErrorBody>::destroy(header),

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use std::ptr::NonNull;
 use std::slice;
 
-use crate::heap::{Header, Kind, Object, pool};
+use crate::heap::{self, Header, Kind, Object, pool};
 use crate::{FunctionId, Symbol, Value, VariantId};
 
 /// The most slots of an instance, captures of a closure, or payloads of an enum value.
@@ -80,12 +80,12 @@ impl Record {
 /// # Safety
 /// `header` must start a record to which no reference is left.
 #[inline(always)]
-pub(super) unsafe fn destroy(header: NonNull<Header>) {
+pub(super) unsafe fn destroy(header: NonNull<Header>, depth: u32) {
     // SAFETY: the header counts the slots that follow the head.
     unsafe {
         let len = usize::from(header.as_ref().extra.get());
         let slots = header.cast::<Head>().add(1).cast::<Value>();
-        (0..len).for_each(|index| slots.add(index).drop_in_place());
+        heap::release_all(NonNull::slice_from_raw_parts(slots, len), depth);
         pool::free_object(header, size_with(len));
     }
 }

@@ -127,6 +127,7 @@ impl Runtime {
     }
 
     /// Appends the texts of `tails` to `head`, as a chain of `+` does.
+    #[inline]
     pub fn concat(&mut self, mut head: Str, tails: &[Value]) -> Outcome<Str> {
         if tails.iter().all(Value::is_string) {
             head.append_all(tails.iter().filter_map(Value::as_str))?;

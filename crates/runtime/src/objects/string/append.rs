@@ -1,9 +1,9 @@
 //! Joining strings. Appending takes amortised constant time per byte, shared or not.
 
 use std::fmt::{self, Write};
-use std::iter;
 
 use super::buffer::Position;
+use super::room::Room;
 use super::{Head, MAX_INLINE, MAX_SHORT, Str, View, count_chars};
 use crate::{Failure, Outcome};
 
@@ -16,14 +16,11 @@ impl Str {
             let (bytes, chars) = (tail.byte_len(), tail.len());
             match self.head() {
                 None if self.byte_len() + bytes <= MAX_SHORT => {
-                    // The lengths in the low byte add without a carry.
-                    self.0 += ((tail.0 & !0xff) >> (8 * self.byte_len())) + (tail.0 & 0xfe);
+                    self.append_within_word(tail);
                     return Ok(());
                 }
                 Some(head) if head.has_own_room(8) => {
-                    // SAFETY: there is room for the whole word, of which `bytes` count.
-                    unsafe { head.end().cast::<[u8; 8]>().write(tail.0.to_be_bytes()) };
-                    head.lengthen(bytes, chars);
+                    head.lengthen_inline(bytes, chars).write(tail);
                     return Ok(());
                 }
                 _ => {}
@@ -32,29 +29,21 @@ impl Str {
         self.append_slow(tail)
     }
 
+    /// Both must be short, and so must the result.
+    #[inline(always)]
+    fn append_within_word(&mut self, tail: &Str) {
+        // The lengths in the low byte add without a carry.
+        self.0 += ((tail.0 & !0xff) >> (8 * self.byte_len())) + (tail.0 & 0xfe);
+    }
+
     #[inline(never)]
     fn append_slow(&mut self, tail: &Str) -> Outcome<()> {
         if self.is_empty() {
             *self = tail.clone();
-            return Ok(());
+        } else if !tail.is_empty() {
+            self.lengthen(tail.byte_len(), tail.len())?.write(tail);
         }
-        if tail.is_short() && self.as_view().is_some_and(|view| view.try_extend_with_word(tail)) {
-            self.lengthen_view(tail.byte_len(), tail.len());
-            return Ok(());
-        }
-        self.push_counted(&tail.text(), tail.len(), 0)
-    }
-
-    /// Takes in what was just written after this view.
-    #[inline(always)]
-    fn lengthen_view(&mut self, bytes: usize, chars: usize) {
-        let view = self.as_view().expect("only views have a buffer to extend");
-        if view.head.header.is_unique() {
-            view.head.lengthen(bytes, chars);
-        } else {
-            let (bytes, chars) = (self.byte_len() + bytes, self.len() + chars);
-            *self = Str::view(view.buffer.clone(), view.head.data, view.first_char as usize, bytes, chars);
-        }
+        Ok(())
     }
 
     #[inline]
@@ -63,7 +52,7 @@ impl Str {
         if tail.len() <= MAX_SHORT {
             self.append(&Str::with_count(tail, chars)?)
         } else {
-            self.push_counted(tail, chars, 0)
+            self.lengthen(tail.len(), chars).map(|mut room| room.write_bytes(tail.as_bytes()))
         }
     }
 
@@ -88,57 +77,70 @@ impl Str {
     }
 
     /// Appends several strings, making room for all of them at once.
-    pub fn append_all<'a>(&mut self, tails: impl Iterator<Item = &'a Str> + Clone) -> Outcome<()> {
-        let mut upcoming: usize = tails.clone().map(Str::byte_len).sum();
-        for tail in tails {
-            upcoming -= tail.byte_len();
-            let can_share = self.is_empty() && tail.as_view().is_some();
-            if can_share || self.byte_len() + tail.byte_len() <= MAX_SHORT {
-                self.append(tail)?;
-            } else {
-                self.push_counted(&tail.text(), tail.len(), upcoming)?;
-            }
+    #[inline(always)]
+    pub fn append_all<'a>(&mut self, mut tails: impl Iterator<Item = &'a Str> + Clone) -> Outcome<()> {
+        // Sharing the first keeps `"" + s + x` from copying a long `s`.
+        if self.is_empty() {
+            *self = tails.next().cloned().unwrap_or_default();
+        }
+        let (bytes, chars) =
+            tails.clone().fold((0, 0), |(bytes, chars), tail| (bytes + tail.byte_len(), chars + tail.len()));
+        if self.byte_len() + bytes <= MAX_SHORT {
+            tails.for_each(|tail| self.append_within_word(tail));
+        } else if bytes > 0 {
+            let mut room = self.lengthen(bytes, chars)?;
+            tails.for_each(|tail| room.write(tail));
         }
         Ok(())
     }
 
-    /// The result must be too long for a short string. `upcoming` more bytes are expected.
-    fn push_counted(&mut self, tail: &str, chars: usize, upcoming: usize) -> Outcome<()> {
-        if tail.is_empty() {
-            return Ok(());
+    /// Makes the string longer, and gives the room for its new end. It must then be too long to be short.
+    #[inline(always)]
+    fn lengthen(&mut self, bytes: usize, chars: usize) -> Outcome<Room> {
+        let (old_bytes, all_bytes, all_chars) =
+            (self.byte_len(), self.byte_len() + bytes, self.len() + chars);
+        if let Some(head) = self.head().filter(|head| head.has_own_room(bytes)) {
+            return Ok(head.lengthen_inline(bytes, chars));
         }
-        let (old_bytes, all_chars) = (self.byte_len(), self.len() + chars);
-        let bytes = old_bytes + tail.len();
-        if let Some(view) = self.as_view() {
-            if view.try_extend_buffer(tail) {
-                self.lengthen_view(tail.len(), chars);
-                return Ok(());
+        if let Some(view) = self.as_view()
+            && let Some(room) = view.try_extend_buffer(bytes)
+        {
+            if view.head.header.is_unique() {
+                view.head.lengthen(bytes, chars);
+            } else {
+                *self = Str::view(
+                    view.buffer.clone(),
+                    view.head.data,
+                    view.first_char as usize,
+                    all_bytes,
+                    all_chars,
+                );
             }
-        } else if let Some(head) = self.head().filter(|head| head.has_own_room(tail.len())) {
-            // SAFETY: there is room, and `tail` cannot borrow from a string that only `self` holds.
-            unsafe { head.end().copy_from_nonoverlapping(tail.as_ptr(), tail.len()) };
-            head.lengthen(tail.len(), chars);
-            return Ok(());
+            return Ok(room);
         }
-        // Spare room only pays for a string that is being built: one that nobody else holds, or
-        // one too long to copy at every step.
-        let is_growing = old_bytes >= tail.len()
-            && self.head().is_some_and(|head| head.header.is_unique() || bytes > MAX_INLINE);
-        let capacity = bytes + upcoming.max(if is_growing { bytes / 2 } else { 0 });
-        *self = Str::from_parts([&*self.text(), tail], bytes, all_chars, capacity)?;
-        Ok(())
+        // Much spare room only pays for a string that is being built: one that nobody else holds, or one
+        // too long to copy at every step. A little lets the last piece be stored as a word.
+        let is_growing = old_bytes >= bytes
+            && self.head().is_some_and(|head| head.header.is_unique() || all_bytes > MAX_INLINE);
+        let spare = MAX_SHORT + if is_growing { all_bytes / 2 } else { 0 };
+        let (longer, mut room) = Str::unwritten(all_bytes, all_chars, all_bytes + spare)?;
+        room.write(self);
+        *self = longer;
+        Ok(room)
     }
 
     /// Empty if `count` is below 1.
     pub fn repeat(&self, count: i64) -> Outcome<Str> {
         let count = if self.is_empty() { 0 } else { count.max(0) as usize };
         let bytes = self.byte_len().checked_mul(count).ok_or(Failure::OUT_OF_MEMORY)?;
-        let text = self.text();
         if bytes <= MAX_SHORT {
             let mut repeated = Str::EMPTY;
-            return (0..count).try_for_each(|_| repeated.append(self)).map(|()| repeated);
+            (0..count).for_each(|_| repeated.append_within_word(self));
+            return Ok(repeated);
         }
-        Str::from_parts(iter::repeat_n(&*text, count), bytes, self.len() * count, bytes)
+        let (repeated, mut room) = Str::unwritten(bytes, self.len() * count, bytes)?;
+        (0..count).for_each(|_| room.write(self));
+        Ok(repeated)
     }
 }
 
@@ -149,9 +151,13 @@ impl Head {
         self.header.is_unique() && self.byte_len.get() as usize + bytes <= self.capacity as usize
     }
 
+    /// For a string that `has_own_room`.
     #[inline(always)]
-    fn end(&self) -> *mut u8 {
-        self.data.as_ptr().wrapping_add(self.byte_len.get() as usize)
+    fn lengthen_inline(&self, bytes: usize, chars: usize) -> Room {
+        let used = self.byte_len.get() as usize;
+        self.lengthen(bytes, chars);
+        // SAFETY: nobody else holds the string, and its cell goes on to `capacity`.
+        unsafe { Room::new(self.data.add(used), self.capacity as usize - used) }
     }
 
     #[inline(always)]
@@ -163,30 +169,18 @@ impl Head {
 }
 
 impl View {
-    /// The offset in the buffer at which this view ends.
+    /// Room right after this view, unless that place is taken or too small.
     #[inline(always)]
-    fn end(&self) -> usize {
-        self.buffer.offset_of(self.head.data) + self.head.byte_len.get() as usize
-    }
-
-    /// Like `try_extend_buffer` for a short string, with one store in place of a copy.
-    #[inline(always)]
-    fn try_extend_with_word(&self, tail: &Str) -> bool {
-        self.end() == self.buffer.used() && self.buffer.try_push(&tail.0.to_be_bytes(), tail.byte_len())
-    }
-
-    /// Writes `tail` right after this view, unless that place is taken or too small.
-    #[inline]
-    fn try_extend_buffer(&self, tail: &str) -> bool {
-        let end = self.end();
+    fn try_extend_buffer(&self, bytes: usize) -> Option<Room> {
+        let end = self.buffer.offset_of(self.head.data) + self.head.byte_len.get() as usize;
         if end != self.buffer.used() {
             if !self.buffer.header().is_unique() {
-                return false;
+                return None;
             }
             let char = (self.first_char + self.head.char_len.get()) as usize;
-            // SAFETY: this is the buffer's only view, and it ends there.
+            // SAFETY: this is the buffer's only view.
             unsafe { self.buffer.truncate(Position { char, byte: end }) };
         }
-        self.buffer.try_push(tail.as_bytes(), tail.len())
+        self.buffer.try_extend(bytes)
     }
 }

@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::ptr::NonNull;
 use std::slice;
 
+use super::room::Room;
 use crate::heap::{Body, Kind, Ref, pool};
 use crate::{Failure, Outcome};
 
@@ -81,18 +82,15 @@ impl Buffer {
         byte.addr().get() - self.data.addr().get()
     }
 
-    /// Appends the first `len` bytes of `text`, which must be UTF-8. Gives false if there is no
-    /// room for all of `text`.
+    /// Adds `bytes` to the used part, if they fit.
     #[inline(always)]
-    pub(super) fn try_push(&self, text: &[u8], len: usize) -> bool {
+    pub(super) fn try_extend(&self, bytes: usize) -> Option<Room> {
         let used = self.used.get();
-        let fits = text.len() <= self.capacity - used;
-        if fits {
-            // SAFETY: there is room, and no view covers the unused part.
-            unsafe { self.data.add(used).as_ptr().copy_from_nonoverlapping(text.as_ptr(), text.len()) };
-            self.used.set(used + len);
-        }
-        fits
+        (bytes <= self.capacity - used).then(|| {
+            self.used.set(used + bytes);
+            // SAFETY: no view covers what was unused.
+            unsafe { Room::new(self.data.add(used), self.capacity - used) }
+        })
     }
 
     /// # Safety

@@ -12,6 +12,7 @@
 
 mod append;
 mod buffer;
+mod room;
 mod search;
 mod slice;
 
@@ -27,6 +28,7 @@ use std::{alloc, fmt};
 pub(super) use buffer::Buffer;
 use rustc_hash::FxBuildHasher;
 
+use self::room::Room;
 use crate::Outcome;
 use crate::heap::{Flag, Header, Kind, Object, Ref, pool};
 
@@ -100,7 +102,7 @@ impl Str {
             let bits = text.bytes().rev().fold(0, |bits, byte| bits >> 8 | u64::from(byte) << 56);
             return Ok(Str::short(bits, text.len(), chars));
         }
-        Str::from_parts([text], text.len(), chars, text.len())
+        Str::long(text.as_bytes(), chars)
     }
 
     pub fn from_int(number: i64) -> Outcome<Str> {
@@ -115,37 +117,36 @@ impl Str {
         Str::short(u64::from_be_bytes(bytes), len, 1)
     }
 
-    /// A long string of `parts`, which have `bytes` and `chars` in all, with room for `capacity`.
-    #[inline]
-    fn from_parts(
-        parts: impl IntoIterator<Item = impl Deref<Target = str>>,
-        bytes: usize,
-        chars: usize,
-        capacity: usize,
-    ) -> Outcome<Str> {
-        let (string, data) = if bytes <= MAX_INLINE {
-            let capacity = capacity.clamp(bytes, MAX_INLINE).next_multiple_of(pool::GRAIN);
-            let cell = pool::allocate_object(size_of::<Head>() + capacity).cast::<Head>();
-            // SAFETY: the cell has room for the head and `capacity` bytes.
-            unsafe {
-                let data = cell.add(1).cast();
-                cell.write(Head::new(data, bytes, chars, capacity));
-                (Str(cell.as_ptr() as u64, PhantomData), data)
-            }
-        } else {
-            let buffer = Buffer::new(bytes, capacity)?;
-            let data = buffer.data();
-            (Str::view(buffer, data, 0, bytes, chars), data)
-        };
-        let mut written = 0;
-        for part in parts {
-            assert!(part.len() <= bytes - written);
-            // SAFETY: the new string has room for `bytes`.
-            unsafe { data.add(written).as_ptr().copy_from_nonoverlapping(part.as_ptr(), part.len()) };
-            written += part.len();
-        }
-        assert!(written == bytes);
+    /// `bytes` must be UTF-8 of `chars` code points, and too many for a short string.
+    #[inline(always)]
+    fn long(bytes: &[u8], chars: usize) -> Outcome<Str> {
+        let (string, mut room) = Str::unwritten(bytes.len(), chars, bytes.len())?;
+        room.write_bytes(bytes);
         Ok(string)
+    }
+
+    /// A long string of this length, which can grow to `capacity` bytes.
+    #[inline(always)]
+    fn unwritten(bytes: usize, chars: usize, capacity: usize) -> Outcome<(Str, Room)> {
+        if bytes > MAX_INLINE {
+            return Str::unwritten_view(bytes, chars, capacity);
+        }
+        let capacity = capacity.max(bytes).min(MAX_INLINE).next_multiple_of(pool::GRAIN);
+        let cell = pool::allocate_object(size_of::<Head>() + capacity).cast::<Head>();
+        // SAFETY: the cell is new, and has room for the head and `capacity` bytes.
+        unsafe {
+            let data = cell.add(1).cast();
+            cell.write(Head::new(data, bytes, chars, capacity));
+            Ok((Str(cell.as_ptr() as u64, PhantomData), Room::new(data, capacity)))
+        }
+    }
+
+    fn unwritten_view(bytes: usize, chars: usize, capacity: usize) -> Outcome<(Str, Room)> {
+        let buffer = Buffer::new(bytes, capacity)?;
+        let data = buffer.data();
+        // SAFETY: the buffer is new.
+        let room = unsafe { Room::new(data, buffer.capacity()) };
+        Ok((Str::view(buffer, data, 0, bytes, chars), room))
     }
 
     /// `data` and the counts must describe whole code points within the used part of `buffer`.
@@ -255,7 +256,15 @@ impl Head {
         unsafe { std::slice::from_raw_parts(self.data.as_ptr(), self.byte_len.get() as usize) }
     }
 
-    #[inline(never)]
+    #[inline(always)]
+    fn has_bytes_of(&self, other: &Head) -> bool {
+        let (a, b) = (self.bytes(), other.bytes());
+        // Words and keys mostly fit two overlapping loads.
+        let ends = |bytes: &[u8]| (bytes.first_chunk::<8>().copied(), bytes.last_chunk::<8>().copied());
+        a.len() == b.len() && if a.len() <= 16 { ends(a) == ends(b) } else { a == b }
+    }
+
+    #[inline]
     fn compute_hash(&self) {
         self.hash.set((FxBuildHasher.hash_one(self.bytes()) as u32).max(1));
     }
@@ -313,8 +322,7 @@ impl From<&str> for Str {
 impl PartialEq for Str {
     #[inline(always)]
     fn eq(&self, other: &Str) -> bool {
-        self.0 == other.0
-            || matches!((self.head(), other.head()), (Some(a), Some(b)) if a.bytes() == b.bytes())
+        self.0 == other.0 || matches!((self.head(), other.head()), (Some(a), Some(b)) if a.has_bytes_of(b))
     }
 }
 

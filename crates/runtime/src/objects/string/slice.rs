@@ -45,7 +45,7 @@ impl Str {
         if end == start.wrapping_add(1) { Ok(self.char_at(start)) } else { self.substring_slow(start, end) }
     }
 
-    #[inline(never)]
+    #[inline]
     fn substring_slow(&self, start: i64, end: i64) -> Outcome<Str> {
         let (start, end) = (start.max(0) as usize, (end.max(0) as usize).min(self.len()));
         if start >= end {
@@ -65,7 +65,7 @@ impl Str {
                 let data = unsafe { view.head.data.add(bytes.start) };
                 Ok(Str::view(view.buffer.clone(), data, view.first_char as usize + start, len, chars))
             }
-            _ => Str::from_parts([&self.text()[bytes]], len, chars, len),
+            _ => Str::long(&self.text().as_bytes()[bytes], chars),
         }
     }
 

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use hako_link::Linker;
+use hako_llvm::Pointers;
 use hako_mir::{FunctionRef, ItemRef, Program, Receiver, RoutineRef, Site, Startup, StartupStep};
 use hako_native::{Binder, Binding, Context, Kinds, Link, TracePoint};
 use hako_opt::lir::Function;
@@ -69,8 +70,8 @@ impl<'a> Image<'a> {
         Ok(Image { routines, description, places, bindings })
     }
 
-    pub fn llvm_ir(&self) -> String {
-        hako_llvm::module(&self.routines, self.description.words.len(), &|link| self.bindings[link])
+    pub(crate) fn llvm_module(&self, pointers: Pointers) -> String {
+        hako_llvm::module(&self.routines, self.description.words.len(), &|link| self.bindings[link], pointers)
     }
 
     pub(crate) fn cranelift_object(&self, verifies: bool) -> Vec<u8> {

@@ -41,6 +41,11 @@ impl Generator {
 }
 
 impl Image<'_> {
+    /// For the installed version of LLVM, or else for a current one.
+    pub fn llvm_ir(&self) -> String {
+        self.llvm_module(Toolchain::find().map(|toolchain| toolchain.pointers()).unwrap_or_default())
+    }
+
     /// A position-independent object file that defines `hako_context` and `hako_entries`.
     pub fn object(&self, generator: &Generator) -> Result<Vec<u8>, BuildError> {
         if !cfg!(target_os = "linux") {
@@ -48,7 +53,7 @@ impl Image<'_> {
         }
         match generator {
             Generator::Llvm(toolchain) => {
-                through_files(("code.ll", self.llvm_ir().as_bytes()), |ir, object| {
+                through_files(("code.ll", self.llvm_module(toolchain.pointers()).as_bytes()), |ir, object| {
                     toolchain.commands(ir, object)
                 })
             }

@@ -15,18 +15,18 @@ use hako_opt::lir::{
 use rustc_hash::FxHashMap;
 
 use crate::module::{EMPTY_NODE, Module, Regions};
-
-const PAIR: &str = "{ i64, i64 }";
+use crate::types::{self, PAIR, Pointers, name};
 
 /// How much likelier an ordinary block is than a cold one.
 const WARM_WEIGHT: u32 = 2000;
 
 pub(crate) fn write(module: &mut Module<'_>, routine: &RoutineRef, lir: &Function, attributes: &str) {
-    let Module { out, symbols, binding, regions } = module;
+    let Module { out, symbols, binding, regions, pointers, context } = module;
     let params: Vec<_> = (0..lir.params.len() as u32).map(Value::Local).collect();
     let typed: Vec<_> = params.iter().map(|param| format!("i64 {param}")).collect();
     push_line!(out, "define internal {PAIR} {}({}) {attributes} {{", symbols[routine], comma_list(&typed));
-    push_line!(out, "  %scratch = alloca [{} x i8], align 8", lir.scratch_bytes.max(8));
+    push_line!(out, "  {SCRATCH} = alloca i8, i32 {}, align 8", lir.scratch_bytes.max(8));
+    push_line!(out, "  {CONTEXT} = bitcast {context} to {}", pointers.to("i8"));
     let in_memory = crossing_variables(lir);
     for (var, &ty) in lir.vars.iter().filter(|&(var, _)| in_memory[var]) {
         push_line!(out, "  %{var} = alloca {}", name(ty));
@@ -38,6 +38,7 @@ pub(crate) fn write(module: &mut Module<'_>, routine: &RoutineRef, lir: &Functio
         binding,
         symbols,
         regions,
+        pointers: *pointers,
         in_memory,
         latest: IdVec::filled(None, lir.vars.len()),
         block: Label::new(0),
@@ -82,7 +83,7 @@ enum Value {
     Named(&'static str),
 }
 
-const CONTEXT: Value = Value::Named("@hako_context");
+const CONTEXT: Value = Value::Named("%context");
 const SCRATCH: Value = Value::Named("%scratch");
 
 impl Display for Value {
@@ -102,6 +103,7 @@ struct Writer<'a> {
     binding: &'a dyn Fn(&Link) -> Binding,
     symbols: &'a FxHashMap<&'a RoutineRef, String>,
     regions: &'a mut Regions,
+    pointers: Pointers,
     in_memory: IdVec<Var, bool>,
     /// Each variable's value, which holds only in the block that gave it.
     latest: IdVec<Var, Option<(Label, Value)>>,
@@ -176,19 +178,19 @@ impl Writer<'_> {
     }
 
     fn load(&mut self, from: Address, ty: Type) -> Value {
-        let (pointer, (volatile, marks)) = (self.pointer(from), self.access(from.region));
-        let narrow = narrow_type(from.width);
-        let value =
-            value!(self, "load {volatile}{}, ptr {pointer}, align 1{marks}", narrow.unwrap_or(name(ty)));
+        let narrow = types::narrow(from.width);
+        let ty = narrow.unwrap_or(name(ty));
+        let (pointer, (volatile, marks)) = (self.pointer(from, ty), self.access(from.region));
+        let value = value!(self, "load {volatile}{ty}, {pointer}, align 1{marks}");
         narrow.map_or(value, |narrow| value!(self, "zext {narrow} {value} to i64"))
     }
 
     fn store(&mut self, to: Address, operand: Operand) {
-        let (pointer, (volatile, marks)) = (self.pointer(to), self.access(to.region));
-        let (whole, narrow) = (self.operand(operand), narrow_type(to.width));
+        let (whole, narrow) = (self.operand(operand), types::narrow(to.width));
         let value = narrow.map_or(whole, |narrow| value!(self, "trunc i64 {whole} to {narrow}"));
         let ty = narrow.unwrap_or(name(self.lir.type_of(operand)));
-        push_line!(self.out, "  store {volatile}{ty} {value}, ptr {pointer}, align 1{marks}");
+        let (pointer, (volatile, marks)) = (self.pointer(to, ty), self.access(to.region));
+        push_line!(self.out, "  store {volatile}{ty} {value}, {pointer}, align 1{marks}");
     }
 
     /// What goes before the type of a load or store, and what goes at its end.
@@ -201,38 +203,50 @@ impl Writer<'_> {
         }
     }
 
-    fn pointer(&mut self, Address { base, offset, .. }: Address) -> Value {
-        let base = match base {
+    /// With its type before it.
+    fn pointer(&mut self, Address { base, offset, .. }: Address, pointee: &str) -> String {
+        let (bytes, wanted) = (self.pointers.to("i8"), self.pointers.to(pointee));
+        let mut pointer = match base {
             Operand::Context => CONTEXT,
             Operand::Scratch => SCRATCH,
             _ => {
                 let word = self.operand(base);
-                value!(self, "inttoptr i64 {word} to ptr")
+                value!(self, "inttoptr i64 {word} to {bytes}")
             }
         };
-        if offset == 0 { base } else { value!(self, "getelementptr i8, ptr {base}, i64 {offset}") }
+        if offset != 0 {
+            pointer = value!(self, "getelementptr i8, {bytes} {pointer}, i64 {offset}");
+        }
+        if self.pointers == Pointers::Typed {
+            pointer = value!(self, "bitcast {bytes} {pointer} to {wanted}");
+        }
+        format!("{wanted} {pointer}")
     }
 
-    fn load_from_context(&mut self, ty: &str, offset: usize) -> Value {
-        let pointer = format_args!("getelementptr (i8, ptr {CONTEXT}, i64 {offset})");
-        value!(self, "load {ty}, ptr {pointer}, align 8, !invariant.load {EMPTY_NODE}")
+    fn context_word(&mut self, offset: usize) -> Value {
+        let (width, region) = (Width::Word, Region::Constant);
+        self.load(Address { base: Operand::Context, offset: offset as i32, width, region }, Type::Word)
     }
 
     fn call(&mut self, results: [Option<Var>; 2], callee: Callee, args: &[Operand]) {
         let args: Vec<_> = args.iter().map(|&arg| format!("i64 {}", self.operand(arg))).collect();
+        let gives_nothing = callee == Callee::Helper(Helper::Destroy);
         let (target, effects) = match callee {
             Callee::Routine(link) => match &self.lir.links[link] {
                 Link::Routine(routine) => (self.symbols[routine].clone(), ""),
                 _ => unreachable!("only routines are called"),
             },
-            Callee::Helper(helper) => (
-                self.load_from_context("ptr", Context::helper_offset(helper)).to_string(),
-                if helper.is_pure() { " readonly willreturn" } else { "" },
-            ),
+            Callee::Helper(helper) => {
+                let address = self.context_word(Context::helper_offset(helper));
+                let ty =
+                    self.pointers.to(types::function(if gives_nothing { "void" } else { PAIR }, args.len()));
+                let target = value!(self, "inttoptr i64 {address} to {ty}");
+                (target.to_string(), if helper.is_pure() { " readonly willreturn" } else { "" })
+            }
         };
         let cold = if self.lir.blocks[self.block].is_cold { " cold" } else { "" };
         let call = format!("{target}({}) nounwind{effects}{cold}", comma_list(&args));
-        if callee == Callee::Helper(Helper::Destroy) {
+        if gives_nothing {
             push_line!(self.out, "  call void {call}");
             return;
         }
@@ -291,17 +305,18 @@ impl Writer<'_> {
             Operand::Float(bits) => Value::Float(bits),
             Operand::Link(link) => match (self.binding)(&self.lir.links[link]) {
                 Binding::Number(number) => Value::Int(number as i64),
-                Binding::Slot(index) => self.load_from_context("i64", Context::slot_offset(index)),
+                Binding::Slot(index) => self.context_word(Context::slot_offset(index)),
             },
-            Operand::Context => value!(self, "ptrtoint ptr {CONTEXT} to i64"),
-            Operand::Scratch => value!(self, "ptrtoint ptr {SCRATCH} to i64"),
+            Operand::Context => value!(self, "ptrtoint {} {CONTEXT} to i64", self.pointers.to("i8")),
+            Operand::Scratch => value!(self, "ptrtoint {} {SCRATCH} to i64", self.pointers.to("i8")),
         }
     }
 
     fn read(&mut self, var: Var) -> Value {
+        let ty = name(self.lir.vars[var]);
         let value = match self.latest[var] {
             Some((block, value)) if block == self.block => value,
-            _ => value!(self, "load {}, ptr %{var}", name(self.lir.vars[var])),
+            _ => value!(self, "load {ty}, {} %{var}", self.pointers.to(ty)),
         };
         self.latest[var] = Some((self.block, value));
         value
@@ -310,24 +325,9 @@ impl Writer<'_> {
     fn assign(&mut self, var: Var, value: Value) {
         self.latest[var] = Some((self.block, value));
         if self.in_memory[var] {
-            push_line!(self.out, "  store {} {value}, ptr %{var}", name(self.lir.vars[var]));
+            let ty = name(self.lir.vars[var]);
+            push_line!(self.out, "  store {ty} {value}, {} %{var}", self.pointers.to(ty));
         }
-    }
-}
-
-fn name(ty: Type) -> &'static str {
-    match ty {
-        Type::Word => "i64",
-        Type::Float => "double",
-    }
-}
-
-fn narrow_type(width: Width) -> Option<&'static str> {
-    match width {
-        Width::Byte => Some("i8"),
-        Width::Half => Some("i16"),
-        Width::Int32 => Some("i32"),
-        Width::Word => None,
     }
 }
 

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `module` | the symbols, attributes and metadata around the functions |
 //! | `function` | one function's instructions |
+//! | `types` | how types are spelt, which depends on the version |
 //! | `budget` | which functions of a very large program are optimised |
 //! | `toolchain` | which LLVM is installed, and the commands that make an object file with it |
 
@@ -11,6 +12,8 @@ mod budget;
 mod function;
 mod module;
 mod toolchain;
+mod types;
 
 pub use module::module;
 pub use toolchain::{OLDEST_VERSION, Toolchain};
+pub use types::Pointers;

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::budget::worth_optimising;
 use crate::function;
+use crate::types::{self, PAIR, Pointers};
 
 pub(crate) const EMPTY_NODE: &str = "!0";
 const REGION_ROOT: &str = "!1";
@@ -32,19 +33,26 @@ pub fn module(
     routines: &[(RoutineRef, &Function)],
     slots: usize,
     binding: &dyn Fn(&Link) -> Binding,
+    pointers: Pointers,
 ) -> String {
     let symbols: FxHashMap<_, _> =
         routines.iter().enumerate().map(|(index, (name, _))| (name, symbol(index, name))).collect();
-    let context_bytes = Context::slot_offset(slots);
+    let context = format!("[{} x i8]", Context::slot_offset(slots));
     let mut out = String::new();
     // The code generators put in the target's full layout. Older optimisers go by this one.
     push_line!(out, r#"target datalayout = "e-m:e-i64:64-n32:64-S128""#);
     push_line!(out, r#"target triple = "{}-unknown-linux-gnu""#, std::env::consts::ARCH);
-    push_line!(out, "\n@hako_context = dso_local global [{context_bytes} x i8] zeroinitializer, align 64");
-    let entries: Vec<_> = routines.iter().map(|(name, _)| format!("ptr {}", symbols[name])).collect();
-    push_line!(out, "@hako_entries = constant [{} x ptr] [{}]\n", entries.len(), comma_list(&entries));
+    push_line!(out, "\n@hako_context = dso_local global {context} zeroinitializer, align 64");
+    let address = pointers.to("i8");
+    let entry = |(name, lir): &(RoutineRef, &Function)| {
+        let ty = pointers.to(types::function(PAIR, lir.params.len()));
+        format!("{address} bitcast ({ty} {} to {address})", symbols[name])
+    };
+    let entries: Vec<_> = routines.iter().map(entry).collect();
+    push_line!(out, "@hako_entries = constant [{} x {address}] [{}]\n", entries.len(), comma_list(&entries));
 
-    let mut module = Module { out, symbols, binding, regions: Regions::default() };
+    let context = format!("{} @hako_context", pointers.to(context));
+    let mut module = Module { out, symbols, binding, pointers, context, regions: Regions::default() };
     for ((name, lir), is_optimised) in routines.iter().zip(worth_optimising(routines.iter().map(|it| it.1))) {
         function::write(&mut module, name, lir, if is_optimised { OPTIMISED } else { UNOPTIMISED });
     }
@@ -58,6 +66,9 @@ pub(crate) struct Module<'a> {
     pub(crate) out: String,
     pub(crate) symbols: FxHashMap<&'a RoutineRef, String>,
     pub(crate) binding: &'a dyn Fn(&Link) -> Binding,
+    pub(crate) pointers: Pointers,
+    /// The context's symbol, with its type before it.
+    pub(crate) context: String,
     pub(crate) regions: Regions,
 }
 

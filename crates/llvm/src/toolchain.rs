@@ -3,12 +3,13 @@
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use crate::Pointers;
+
 pub const OLDEST_VERSION: u32 = 14;
 
 /// Distributions install `clang-19` and the like. Suffixes are tried from this one down.
 const HIGHEST_SUFFIX: u32 = 30;
 
-/// From this version on, `ptr` needs no flag.
 const OPAQUE_POINTERS_VERSION: u32 = 15;
 
 #[derive(Clone, Debug)]
@@ -36,10 +37,13 @@ impl Toolchain {
         })
     }
 
+    pub fn pointers(&self) -> Pointers {
+        if self.version < OPAQUE_POINTERS_VERSION { Pointers::Typed } else { Pointers::Opaque }
+    }
+
     /// Run in order, they compile the text at `ir` to a position-independent object, for any processor of
     /// this architecture. Both paths must be absolute, and other files may appear beside `ir`.
     pub fn commands(&self, ir: &Path, object: &Path) -> Vec<Command> {
-        let pointer_flag = (self.version < OPAQUE_POINTERS_VERSION).then_some("-opaque-pointers");
         let command = |tool: &str, flags: &[&str], input: &Path, output: &Path| {
             let mut command = Command::new(tool);
             command.args(flags).arg(input).arg("-o").arg(output);
@@ -48,19 +52,15 @@ impl Toolchain {
         match &self.tools {
             Tools::Clang(clang) => {
                 let flags = ["-O2", "-c", "-fPIC", "-ffp-contract=off", "-Wno-override-module"];
-                let mut clang = command(clang, &flags, ir, object);
-                clang.args(pointer_flag.into_iter().flat_map(|flag| ["-mllvm", flag]));
-                vec![clang]
+                vec![command(clang, &flags, ir, object)]
             }
             Tools::Separate { opt, llc } => {
                 let bitcode = ir.with_extension("bc");
                 let flags = ["-O2", "-filetype=obj", "-relocation-model=pic"];
-                let mut commands = vec![
+                vec![
                     command(opt, &["-passes=default<O2>"], ir, &bitcode),
                     command(llc, &flags, &bitcode, object),
-                ];
-                commands.iter_mut().for_each(|command| _ = command.args(pointer_flag));
-                commands
+                ]
             }
         }
     }

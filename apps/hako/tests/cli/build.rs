@@ -159,6 +159,16 @@ fn a_function_too_large_to_optimise_still_works() {
     }
 }
 
+/// LLVM 14 crashes on this loop if it is given opaque pointers.
+#[test]
+fn a_loop_that_updates_an_array_in_place_builds() {
+    let text = "local counts = []\nfor i in 0..128 { counts.push(i) }\n\
+                for i in 0..1280 { counts.set(i % 128, counts.get(i % 128) + 1) }\nprint(counts.get(5))";
+    for built in Built::of(text) {
+        assert_eq!(built.run(&[]).quiet_success(), "15\n");
+    }
+}
+
 #[test]
 fn an_object_file_defines_the_two_symbols() {
     let sandbox = Sandbox::of(HELLO);
@@ -175,7 +185,7 @@ fn llvm_ir_needs_no_tools() {
     let sandbox = Sandbox::of(HELLO);
     let ir = with_tools(&sandbox, &[], "build main.hako --emit llvm-ir -o -").quiet_success();
     assert!(ir.contains("\n@hako_entries = constant [1 x ptr]"), "{ir}");
-    sandbox.hako("build main.hako --emit llvm-ir -o main.ll").quiet_success();
+    with_tools(&sandbox, &[], "build main.hako --emit llvm-ir -o main.ll").quiet_success();
     assert_eq!(sandbox.read("main.ll"), ir);
 }
 

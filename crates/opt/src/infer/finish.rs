@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use hako_mir::{IdVec, Op, Routine, Terminator};
+use hako_mir::{Block, BlockId, IdVec, Op, Routine, Terminator};
 use hako_native::Kinds;
 
 use super::{Inference, InstState, Place, ProgramFacts, RoutineIndex};
@@ -59,6 +59,8 @@ impl Inference<'_> {
             }
             let own =
                 routine.insts.iter().filter(|inst| !matches!(inst.op, Op::Const(_) | Op::Release)).count();
+            let goes_back = |(id, block): &(BlockId, &Block)| block.terminator.targets().any(|to| to <= *id);
+            let own = own + LOOP_SIZE * routine.blocks.iter().filter(goes_back).count();
             let call = |&callee: &RoutineIndex| {
                 if callee != index && inlining(sizes[callee]) <= Inlining::Small {
                     sizes[callee]
@@ -111,6 +113,9 @@ fn reads_receiver(routine: &Routine) -> bool {
 
 /// What a call that is not inlined adds to a routine's size.
 const CALL_SIZE: usize = 4;
+
+/// What a loop adds. Beside a loop a call costs little, and in a routine of its own it has all registers.
+const LOOP_SIZE: usize = 24;
 
 /// How many levels of callees a size takes in.
 const SIZE_LEVELS: usize = 3;

@@ -18,6 +18,8 @@ use hako_opt::lir::{
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::detour;
+
 /// How code reaches what lies outside it.
 pub(crate) trait Target {
     fn context(&mut self, builder: &mut FunctionBuilder<'_>) -> Value;
@@ -25,6 +27,8 @@ pub(crate) trait Target {
     /// The address of a [`Binding::Slot`], as a base and an offset.
     fn slot(&mut self, builder: &mut FunctionBuilder<'_>, index: usize) -> (Value, usize);
     fn helper(&mut self, builder: &mut FunctionBuilder<'_>, helper: Helper) -> Value;
+    /// The stub of [`detour`].
+    fn detour(&mut self, builder: &mut FunctionBuilder<'_>) -> Value;
     /// Nothing but the call follows.
     fn routine(&mut self, builder: &mut FunctionBuilder<'_>, link: LinkId, signature: SigRef) -> Destination;
 }
@@ -60,6 +64,8 @@ pub(crate) fn emit(
         variables: lir.vars.values().map(|&ty| builder.declare_var(machine_type(ty))).collect(),
         blocks: lir.blocks.ids().map(|_| builder.create_block()).collect(),
         scratch: builder.create_sized_stack_slot(scratch),
+        detour: None,
+        is_in_detour: false,
         signatures: FxHashMap::default(),
         regions: FxHashMap::default(),
         builder,
@@ -83,6 +89,9 @@ struct Emitter<'a> {
     variables: IdVec<Var, Variable>,
     blocks: IdVec<Label, ir::Block>,
     scratch: StackSlot,
+    /// The words that the stub of [`detour`] uses, and its signature.
+    detour: Option<(StackSlot, SigRef)>,
+    is_in_detour: bool,
     /// By the number of arguments.
     signatures: FxHashMap<usize, SigRef>,
     regions: FxHashMap<Region, AliasRegion>,
@@ -93,8 +102,10 @@ impl Emitter<'_> {
         let lir = self.lir;
         let mut edges_to_come = IdVec::filled(0u32, lir.blocks.len());
         lir.blocks.values().flat_map(|block| block.exit.targets()).for_each(|to| edges_to_come[to] += 1);
+        let detours = detour::detours(lir);
 
         for (label, block) in lir.blocks.iter() {
+            self.is_in_detour = detours[label];
             self.builder.switch_to_block(self.blocks[label]);
             if label.index() == 0 {
                 self.parameters(self.blocks[label]);
@@ -252,6 +263,9 @@ impl Emitter<'_> {
 
     fn call(&mut self, results: [Option<Var>; 2], callee: Callee, args: &[Operand]) {
         let args: SmallVec<[Value; 6]> = args.iter().map(|&arg| self.operand(arg)).collect();
+        if let (Callee::Helper(helper), true) = (callee, self.is_in_detour) {
+            return self.call_by_detour(results, helper, &args);
+        }
         let signature = *(self.signatures.entry(args.len()))
             .or_insert_with(|| self.builder.import_signature(signature(self.isa, args.len())));
         let destination = match callee {
@@ -265,6 +279,29 @@ impl Emitter<'_> {
         for (index, result) in results.into_iter().enumerate() {
             if let Some(var) = result {
                 self.assign(var, self.builder.inst_results(call)[index]);
+            }
+        }
+    }
+
+    fn call_by_detour(&mut self, results: [Option<Var>; 2], helper: Helper, args: &[Value]) {
+        let (slot, signature) = *self.detour.get_or_insert_with(|| {
+            let bytes = detour::offset(detour::FRAME_WORDS) as u32;
+            let slot = StackSlotData::new(StackSlotKind::ExplicitSlot, bytes, 3);
+            (self.builder.create_sized_stack_slot(slot), self.builder.import_signature(detour::signature()))
+        });
+        let (helper, flags) = (self.target.helper(&mut self.builder, helper), MemFlagsData::trusted());
+        for (word, &value) in [helper].iter().chain(args).enumerate() {
+            let address = self.builder.ins().stack_addr(I64, slot, detour::offset(word));
+            self.builder.ins().store(flags, value, address, 0);
+        }
+        let (stub, frame) =
+            (self.target.detour(&mut self.builder), self.builder.ins().stack_addr(I64, slot, 0));
+        self.builder.ins().call_indirect(signature, stub, &[frame]);
+        for (word, result) in results.into_iter().enumerate() {
+            if let Some(var) = result {
+                let address = self.builder.ins().stack_addr(I64, slot, detour::offset(word));
+                let value = self.builder.ins().load(I64, flags, address, 0);
+                self.assign(var, value);
             }
         }
     }

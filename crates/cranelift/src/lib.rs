@@ -3,9 +3,11 @@
 //! | Module | Job |
 //! |---|---|
 //! | `emit` | one function as Cranelift's IR, for any `Target` |
+//! | `detour` | rare calls that leave the registers alone |
 //! | `memory` | code that runs in this process |
 //! | `object` | an object file of a whole program |
 
+mod detour;
 mod emit;
 mod memory;
 mod object;

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::io;
 use std::mem::offset_of;
+use std::sync::OnceLock;
 
 use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::ir::types::I64;
@@ -17,6 +18,7 @@ use hako_native::{Binding, Entry, Helper};
 use hako_opt::lir::{Function, LinkId};
 use memmap2::{Mmap, MmapMut};
 
+use crate::detour;
 use crate::emit::{Destination, Target, emit};
 
 /// What code reads about one of its links while it runs.
@@ -76,12 +78,28 @@ impl Compiler {
         addresses: Addresses,
         binding: &mut dyn FnMut(LinkId) -> Binding,
     ) -> io::Result<MachineCode> {
+        let target = &mut InMemory { addresses, detour: self.detour()?.entry() as *const u8, binding };
+        self.context.clear();
+        emit(lir, target, &*self.isa, &mut self.context.func, &mut self.builder);
+        self.finish()
+    }
+
+    fn detour(&mut self) -> io::Result<&'static MachineCode> {
+        static STUB: OnceLock<MachineCode> = OnceLock::new();
+        if let Some(stub) = STUB.get() {
+            return Ok(stub);
+        }
+        self.context.clear();
+        detour::emit_stub(&*self.isa, &mut self.context.func, &mut self.builder);
+        let stub = self.finish()?;
+        Ok(STUB.get_or_init(|| stub))
+    }
+
+    /// Compiles the function in `self.context`.
+    fn finish(&mut self) -> io::Result<MachineCode> {
         const PAGE: usize = 4096;
         const CACHE_LINE: usize = 64;
 
-        self.context.clear();
-        let target = &mut InMemory { addresses, binding };
-        emit(lir, target, &*self.isa, &mut self.context.func, &mut self.builder);
         let compiled = self.context.compile(&*self.isa, &mut Default::default());
         let buffer = &compiled.unwrap_or_else(|error| panic!("Cranelift failed: {:?}", error.inner)).buffer;
         let code = buffer.data();
@@ -109,6 +127,7 @@ fn link_own_call(code: &mut [u8], reloc: &FinalizedMachReloc) {
 
 struct InMemory<'a> {
     addresses: Addresses,
+    detour: *const u8,
     binding: &'a mut dyn FnMut(LinkId) -> Binding,
 }
 
@@ -131,6 +150,10 @@ impl Target for InMemory<'_> {
 
     fn helper(&mut self, builder: &mut FunctionBuilder<'_>, helper: Helper) -> Value {
         builder.ins().iconst(I64, helper.address() as i64)
+    }
+
+    fn detour(&mut self, builder: &mut FunctionBuilder<'_>) -> Value {
+        address(builder, self.detour)
     }
 
     fn routine(&mut self, builder: &mut FunctionBuilder<'_>, link: LinkId, signature: SigRef) -> Destination {

@@ -10,6 +10,7 @@ use hako_native::{Binding, Context, Helper, Link};
 use hako_opt::lir::{Function, LinkId};
 use rustc_hash::FxHashMap;
 
+use crate::detour;
 use crate::emit::{Destination, Target, emit, load_constant, signature};
 
 const WORD: usize = size_of::<u64>();
@@ -57,9 +58,13 @@ fn fill_module(
     export(&mut module, "hako_entries", data)?;
 
     let (mut code, mut reused) = (module.make_context(), FunctionBuilderContext::new());
+    let detour = module.declare_function("detour", Linkage::Local, &detour::signature())?;
+    detour::emit_stub(&*isa, &mut code.func, &mut reused);
+    module.define_function(detour, &mut code)?;
+    module.clear_context(&mut code);
     for (name, lir) in routines {
         let context = module.declare_data_in_func(context, &mut code.func);
-        let target = &mut InObject { module: &mut module, ids: &ids, lir, context, binding };
+        let target = &mut InObject { module: &mut module, ids: &ids, lir, context, detour, binding };
         emit(lir, target, &*isa, &mut code.func, &mut reused);
         module.define_function(ids[name], &mut code)?;
         module.clear_context(&mut code);
@@ -79,6 +84,7 @@ struct InObject<'a> {
     ids: &'a FxHashMap<&'a RoutineRef, FuncId>,
     lir: &'a Function,
     context: GlobalValue,
+    detour: FuncId,
     binding: &'a dyn Fn(&Link) -> Binding,
 }
 
@@ -98,6 +104,11 @@ impl Target for InObject<'_> {
     fn helper(&mut self, builder: &mut FunctionBuilder<'_>, helper: Helper) -> Value {
         let context = self.context(builder);
         load_constant(builder, (context, Context::helper_offset(helper)))
+    }
+
+    fn detour(&mut self, builder: &mut FunctionBuilder<'_>) -> Value {
+        let stub = self.module.declare_func_in_func(self.detour, builder.func);
+        builder.ins().func_addr(I64, stub)
     }
 
     fn routine(&mut self, builder: &mut FunctionBuilder<'_>, link: LinkId, _: SigRef) -> Destination {

@@ -51,6 +51,10 @@ pub(crate) enum Command {
     Test(TestArgs),
     /// Format source files in place
     Fmt(FmtArgs),
+    /// Say how each loop is compiled, and what keeps it slow
+    Explain(ExplainArgs),
+    /// Run code as it is typed
+    Repl,
     /// Print one query's result
     Dump(DumpArgs),
 }
@@ -219,6 +223,17 @@ pub(crate) struct FmtArgs {
     /// Write nothing; show a diff, and fail if there is one
     #[arg(long)]
     pub(crate) check: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct ExplainArgs {
+    pub(crate) file: PathBuf,
+    /// Only this function: `Box.method` or `name`
+    #[arg(long, value_name = "NAME")]
+    pub(crate) function: Option<String>,
+    /// Write a page that shows the source beside each phase, to this file or with `-` to standard output
+    #[arg(long, value_name = "OUT")]
+    pub(crate) html: Option<PathBuf>,
 }
 
 #[derive(Args)]

@@ -4,7 +4,9 @@ mod build;
 mod check;
 mod compile;
 mod dump;
+mod explain;
 mod fmt;
+mod repl;
 mod run;
 mod test;
 mod watch;
@@ -27,6 +29,8 @@ pub(crate) fn dispatch(Cli { command, compile: flags }: Cli) -> CommandResult {
         Command::Watch(args) => watch::watch(&args, flags),
         Command::Test(args) => test::test(&db, &args),
         Command::Fmt(args) => fmt::fmt(&db, &args),
+        Command::Explain(args) => explain::explain(&db, &args),
+        Command::Repl => repl::repl(flags),
         Command::Dump(args) => dump::dump(&db, &args),
     };
     if flags.stats {

@@ -8,8 +8,8 @@ mod optimised;
 mod trees;
 
 use hako_hir::{Function, Module, functions};
-use hako_joinir::print::{frag_graphs, frag_json, frag_text, plan_json, plan_text};
-use hako_mir::print::{Graph, dot, function_graphs, function_json, function_text};
+use hako_joinir::print::{frag_graphs, frag_json, frag_lines, plan_json, plan_lines};
+use hako_mir::print::{Graph, Line, dot, function_graphs, function_json, function_lines};
 use hako_mir::{FunctionRef, push_line};
 use hako_plan::join_plan;
 use serde_json::{Value as Json, json};
@@ -97,7 +97,12 @@ pub fn dump(
     }
 }
 
-fn select<'db>(db: &'db dyn Db, program: Module, only: Option<&str>) -> Result<Vec<Function<'db>>, String> {
+/// The entry file's functions, or those called `only`, which are all in one file.
+pub fn select<'db>(
+    db: &'db dyn Db,
+    program: Module,
+    only: Option<&str>,
+) -> Result<Vec<Function<'db>>, String> {
     let all = functions(db, program);
     let Some(name) = only else { return Ok(all.clone()) };
     let is_named = |function: &&Function<'_>| {
@@ -143,9 +148,9 @@ fn dump_functions<'db>(db: &'db dyn Db, functions: &[Function<'db>], phase: Phas
         Format::Text => {
             let section = |&function: &Function<'db>| {
                 let mut out = format!("function {}\n", function.key(db));
-                InternalError::naming(db, function, || text(db, function, phase))
-                    .lines()
-                    .for_each(|line| push_line!(out, "  {line}"));
+                InternalError::naming(db, function, || lines(db, function, phase))
+                    .iter()
+                    .for_each(|line| push_line!(out, "  {}", line.text));
                 out
             };
             functions.iter().map(section).collect::<Vec<_>>().join("\n")
@@ -187,35 +192,38 @@ fn to_json<'db>(db: &'db dyn Db, function: Function<'db>, phase: Phase) -> Json 
         Phase::MergedMir => function_json(merged_mir(db, function)),
         Phase::ControlForm => control_form::to_json(merged_mir(db, function)),
         Phase::Bytecode | Phase::Types | Phase::Lir | Phase::ExecutedValue => {
-            json!({"lines": text(db, function, phase).lines().collect::<Json>()})
+            json!({"lines": lines(db, function, phase).into_iter().map(|line| line.text).collect::<Json>()})
         }
     }
 }
 
-fn text<'db>(db: &'db dyn Db, function: Function<'db>, phase: Phase) -> String {
+/// One function's text in any phase but `executed-value`.
+pub fn lines<'db>(db: &'db dyn Db, function: Function<'db>, phase: Phase) -> Vec<Line> {
+    let split = |text: String| text.lines().map(|line| line.to_owned().into()).collect::<Vec<_>>();
     match phase {
-        Phase::Parse => trees::function_syntax(db, function).debug_tree(),
-        Phase::Hir => trees::body_text(&function.body(db).tree()),
+        Phase::Parse => split(trees::function_syntax(db, function).debug_tree()),
+        Phase::Hir => trees::body_lines(&function.body(db).tree()),
         Phase::LoopScope
         | Phase::CapturedEnv
         | Phase::CarrierInfo
         | Phase::ConditionEnv
-        | Phase::UpdateEnv => analyses_text::text(phase, &to_json(db, function, phase)),
+        | Phase::UpdateEnv => split(analyses_text::text(phase, &to_json(db, function, phase))),
         Phase::JoinPlan => {
-            analyses_text::text(phase, &analyses::domain_plan(db, function))
-                + &plan_text(&join_plan(db, function).core)
+            let mut lines = split(analyses_text::text(phase, &analyses::domain_plan(db, function)));
+            lines.extend(plan_lines(&join_plan(db, function).core));
+            lines
         }
-        Phase::JoinFrag => frag_text(join_frag(db, function)),
-        Phase::MergedMir => function_text(merged_mir(db, function)),
-        Phase::ControlForm => control_form::text(merged_mir(db, function)),
+        Phase::JoinFrag => frag_lines(join_frag(db, function)),
+        Phase::MergedMir => function_lines(merged_mir(db, function)),
+        Phase::ControlForm => split(control_form::text(merged_mir(db, function))),
         Phase::Bytecode => {
             let module = function.module(db);
             let reference =
                 FunctionRef { file: module.file(db).path(db).clone(), key: function.key(db).clone() };
             hako_vm::disassemble(&DbProgram { db, program: module.root(db) }, &reference)
         }
-        Phase::Types => optimised::types(db, function),
-        Phase::Lir => optimised::lir(db, function),
+        Phase::Types => split(optimised::types(db, function)),
+        Phase::Lir => split(optimised::lir(db, function)),
         Phase::ExecutedValue => unreachable!("a run is not dumped by function"),
     }
 }

@@ -11,6 +11,7 @@ mod internal_error;
 mod lower;
 pub mod optimise;
 mod program;
+pub mod repl;
 mod report;
 mod session;
 mod stats;

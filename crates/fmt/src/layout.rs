@@ -100,7 +100,9 @@ impl<'s> Layout<'s> {
             return (if list.is_expanded && !is_empty { Line::Next } else { Line::Same }, list.closer_indent);
         }
         if starts_item {
-            let own_line = list.is_expanded && previous.kind != Comma;
+            // `local x = open() fini { … }` reads as one statement.
+            let may_follow = previous.kind == Comma || token.kind == FiniKw && !previous.opens();
+            let own_line = list.is_expanded && !may_follow;
             return (if own_line { Line::Next } else { Line::AsWritten }, list.inner_indent);
         }
         let continues_statement = matches!(token.kind, ElseKw | CatchKw | CleanupKw)

@@ -20,7 +20,7 @@ use hako_syntax::TextRange;
 use la_arena::{Arena, ArenaMap, Idx, RawIdx};
 use smallvec::SmallVec;
 
-pub(crate) use self::lower::lower;
+pub(crate) use self::lower::{Surroundings, lower};
 pub use self::print::Tree;
 use crate::{Diagnostic, Severity};
 

@@ -3,7 +3,7 @@
 use hako_mir::{FunctionKey, FunctionKind, Site};
 use hako_syntax::TextRange;
 
-use crate::body::{Body, SourceMap, lower};
+use crate::body::{Body, SourceMap, Surroundings, lower};
 use crate::items::items;
 use crate::names::is_declared;
 use crate::{Db, Definition, Module};
@@ -68,12 +68,12 @@ impl<'db> Function<'db> {
 
     fn lower(self, db: &'db dyn Db, source_map: Option<&mut SourceMap>) -> Body {
         let definition = self.definition(db);
-        lower(
-            definition.key(db),
-            definition.green(db),
-            &|name| is_declared(db, self.module(db), name),
-            source_map,
-        )
+        let module = self.module(db);
+        let surroundings = Surroundings {
+            is_declared: &|name| is_declared(db, module, name),
+            is_prompt: module.is_prompt_input(db),
+        };
+        lower(definition.key(db), definition.green(db), surroundings, source_map)
     }
 }
 
@@ -81,7 +81,8 @@ impl<'db> Function<'db> {
 #[salsa::tracked]
 fn body<'db>(db: &'db dyn Db, definition: Definition<'db>) -> Body {
     crate::trace_query!("body", db, definition);
-    lower(definition.key(db), definition.green(db), &|_| true, None)
+    let surroundings = Surroundings { is_declared: &|_| true, is_prompt: false };
+    lower(definition.key(db), definition.green(db), surroundings, None)
 }
 
 /// Not shared: whether `x = 1` declares `x` depends on the rest of the program.

@@ -21,6 +21,10 @@ pub trait FileSystem: Send + Sync {
     /// The `.hako` files below a directory, by canonical path, in no particular order.
     fn source_files(&self, directory: &Path) -> Vec<PathBuf>;
     fn working_directory(&self) -> &Path;
+    /// See [`Module::is_prompt_input`]. The answer for a path never changes.
+    fn is_prompt_input(&self, _path: &Path) -> bool {
+        false
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -140,6 +144,13 @@ impl Module {
 
     pub fn root(self, db: &dyn Db) -> Module {
         Module::program(db, self.entry(db))
+    }
+
+    /// Whether it was typed at a prompt, where the entry file stands for all that has been typed. Its names
+    /// then mean what they mean in the entry file, its top-level variables are that file's globals, and a
+    /// final expression is its result.
+    pub(crate) fn is_prompt_input(self, db: &dyn Db) -> bool {
+        db.sources().file_system.is_prompt_input(self.file(db).path(db))
     }
 
     pub(crate) fn item_ref(self, db: &dyn Db, name: &Text) -> ItemRef {

@@ -32,7 +32,7 @@ pub use input::{Contents, Db, File, FileSystem, Module, PathKind, Probe, Sources
 pub use item_tree::Outline;
 pub use items::{Definition, line_index, outline, parse};
 pub use modules::{imports, load_order, uses_weak};
-pub use names::NameInModule;
+pub use names::{NameInModule, is_declared};
 pub use reach::{BoxCall, box_calls};
 pub use resolve::{Resolution, Target, resolution};
 pub use startup::{entry_point, startup_steps};

@@ -113,7 +113,8 @@ pub(crate) fn callable_meaning<'db>(db: &'db dyn Db, key: NameInModule<'db>) -> 
     })
 }
 
-pub(crate) fn is_declared(db: &dyn Db, module: Module, name: &Text) -> bool {
+/// Whether the name means something other than a built-in.
+pub fn is_declared(db: &dyn Db, module: Module, name: &Text) -> bool {
     meaning(db, NameInModule::new(db, module, name)).is_some_and(|meaning| *meaning != Meaning::Builtin)
 }
 
@@ -133,6 +134,7 @@ pub(crate) fn find_path<'db>(
 
 fn first_meaning(db: &dyn Db, key: NameInModule<'_>, suits: impl Fn(&Meaning) -> bool) -> Option<Meaning> {
     let (module, name) = (key.module(db), key.name(db));
+    let module = if module.is_prompt_input(db) { module.root(db) } else { module };
     let own = || Declaration::find(db, module, name).map(Meaning::Item).filter(&suits);
     let alias = || {
         let target = imports(db, module)

@@ -4,7 +4,7 @@ mod enums;
 
 use std::sync::Arc;
 
-use hako_mir::{BuiltinId, ItemId, MessageId, Op, Symbols, Text, VariantId};
+use hako_mir::{BuiltinId, FunctionKind, ItemId, MessageId, Op, Symbols, Text, VariantId};
 use hako_runtime::builtins;
 use la_arena::ArenaMap;
 use smallvec::SmallVec;
@@ -93,7 +93,8 @@ pub fn resolution<'db>(db: &'db dyn Db, function: Function<'db>) -> Resolution {
     };
     let mut targets = ArenaMap::with_capacity(body.references.len());
     for (id, reference) in body.references.iter() {
-        targets.insert(id, resolver.reference(id, reference));
+        let target = resolver.reference(id, reference);
+        targets.insert(id, resolver.postponed(id, &target).unwrap_or(target));
     }
     for &id in &body.open_matches {
         resolver.check_coverage(id, &targets);
@@ -149,6 +150,21 @@ impl<'db> Resolver<'db> {
             Usage::Record(_) => self.record(path, &fields),
             Usage::Pattern { payloads, .. } => self.pattern(path, payloads, &fields),
         }
+    }
+
+    /// At a prompt, a later input may declare what is missing or take away what was there. So a name that
+    /// does not fit fails when it is used, and only the input's own statements are refused for it.
+    fn postponed(&mut self, id: ReferenceId, target: &Target) -> Option<Target> {
+        if *target != Target::Invalid || !self.module.is_prompt_input(self.db) {
+            return None;
+        }
+        let problem =
+            self.problems.last_mut().filter(|it| matches!(it.anchor, Anchor::Name(at, _) if at == id))?;
+        if self.function.key(self.db).kind != FunctionKind::TopLevel {
+            problem.severity = Severity::Warning;
+        }
+        let message = self.symbols.messages.push(problem.message.as_str().into());
+        Some(Target::Late { message, evaluates_arguments: false })
     }
 
     fn report(&mut self, severity: Severity, path: Path<'_>, name: usize, message: String, hint: Hint) {

@@ -3,5 +3,5 @@
 mod frag;
 mod plan;
 
-pub use frag::{frag_graphs, frag_json, frag_text};
-pub use plan::{carrier_init, plan_json, plan_text};
+pub use frag::{frag_graphs, frag_json, frag_lines};
+pub use plan::{carrier_init, plan_json, plan_lines};

@@ -17,4 +17,4 @@ pub use class::{Class, ClassDescription, Init};
 pub use linker::{BoxId, Linker};
 pub use operators::binary_op;
 pub use outcome::{Frame, Outcome, RunError, Stop};
-pub use start::run;
+pub use start::{evaluate, run};

@@ -130,6 +130,13 @@ impl<'p> Linker<'p> {
         Ok(linked)
     }
 
+    /// Has each box whose declaration has changed registered anew. Its instances keep their class.
+    pub fn forget_changed_boxes(&self) {
+        for (item, linked) in &mut self.boxes.borrow_mut().entries {
+            linked.take_if(|linked| linked.decl != self.program.box_decl(item));
+        }
+    }
+
     /// Registers the box when it is first asked for.
     pub fn class(&self, runtime: &mut Runtime, id: BoxId) -> Outcome<Rc<Class>> {
         Ok(self.linked(runtime, id)?.class)

@@ -7,7 +7,28 @@ use crate::{Frame, Linker, Outcome, RunError, Stop};
 
 /// Runs the start-up steps and the entry point, calling all code through the runtime's engine.
 pub fn run(linker: &Linker<'_>, runtime: &mut Runtime, startup: &Startup, args: &[String]) -> Outcome {
-    let mut ending = run_steps(linker, runtime, startup, args).map_err(|_| runtime.take_stop());
+    let ending = run_steps(linker, runtime, startup, args).map_err(|_| runtime.take_stop());
+    conclude(linker, runtime, ending)
+}
+
+/// Like [`run`], for a prompt: only a top-level `return` gives a result, and that may be any value.
+pub fn evaluate(linker: &Linker<'_>, runtime: &mut Runtime, startup: &Startup) -> Outcome {
+    let (mut ending, mut result) =
+        (run_steps(linker, runtime, startup, &[]).map_err(|_| runtime.take_stop()), None);
+    if let Err((runtime::Stop::Halt(value), _)) = &ending {
+        match shown_text(runtime, value) {
+            Ok(text) => result = Some(text),
+            Err(_) => ending = Err(runtime.take_stop()),
+        }
+    }
+    Outcome { result, ..conclude(linker, runtime, ending) }
+}
+
+fn conclude(
+    linker: &Linker<'_>,
+    runtime: &mut Runtime,
+    mut ending: Result<Value, (runtime::Stop, Trace)>,
+) -> Outcome {
     if runtime.flush().is_err() {
         let failed_output = runtime.take_stop();
         // The program's own error says more than the loss of its output.
@@ -80,8 +101,12 @@ fn exit_status(result: &Value) -> u8 {
 /// The text of a value whose text takes none of the program's code.
 fn plain_text(runtime: &mut Runtime, value: &Value) -> Option<String> {
     let is_plain = value.is_string() || !value.is_counted();
-    let text = is_plain.then(|| runtime.text(value).ok()).flatten()?;
-    Some(if value.is_string() { format!("{text:?}") } else { text.to_string() })
+    is_plain.then(|| shown_text(runtime, value).ok()).flatten()
+}
+
+fn shown_text(runtime: &mut Runtime, value: &Value) -> runtime::Outcome<String> {
+    let text = runtime.text(value)?;
+    Ok(if value.is_string() { format!("{text:?}") } else { text.to_string() })
 }
 
 fn run_error(linker: &Linker<'_>, runtime: &Runtime, stop: &runtime::Stop, trace: &Trace) -> RunError {

@@ -96,6 +96,11 @@ impl Kinds {
         Kinds::EACH.iter().map(|&(tag, _)| tag).filter(move |&tag| self.may_be(Kinds::of(tag)))
     }
 
+    /// What users call each kind.
+    pub fn names(self) -> impl Iterator<Item = &'static str> {
+        Kinds::EACH.iter().filter(move |&&(tag, _)| self.may_be(Kinds::of(tag))).map(|&(_, name)| name)
+    }
+
     pub fn repr(self) -> Repr {
         let mut tags = (self - Kinds::NULL).tags();
         match (tags.next(), tags.next(), self.may_be(Kinds::NULL)) {
@@ -153,11 +158,7 @@ impl Sub for Kinds {
 /// `Integer | null`, or `never`.
 impl fmt::Display for Kinds {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let names: Vec<_> = Kinds::EACH
-            .iter()
-            .filter(|&&(tag, _)| self.may_be(Kinds::of(tag)))
-            .map(|&(_, name)| name)
-            .collect();
+        let names: Vec<_> = self.names().collect();
         f.write_str(&if names.is_empty() { "never".to_owned() } else { names.join(" | ") })
     }
 }

@@ -40,6 +40,15 @@ pub struct RoutineFacts {
     pub(crate) has_exact_lifetimes: bool,
 }
 
+impl RoutineFacts {
+    /// For the call or field access at this index of the routine's instructions: among how many boxes or
+    /// closures it has to choose, or `None` if some are left to the runtime's look-up.
+    pub fn known_targets(&self, inst: usize) -> Option<usize> {
+        let facts = &self.insts[inst];
+        facts.is_exhaustive.then_some(facts.cases.len())
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct InstFacts {
     /// Of the instruction and all that it calls.

@@ -48,6 +48,7 @@ pub struct Parse {
     errors: Vec<SyntaxError>,
     usings: Vec<Using>,
     has_weak: bool,
+    has_unterminated: bool,
 }
 
 /// A `using` line.
@@ -90,6 +91,11 @@ impl Parse {
     /// Every `using` line that has a target, at any depth, in source order.
     pub fn usings(&self) -> &[Using] {
         &self.usings
+    }
+
+    /// Whether a string or comment has no end.
+    pub fn has_unterminated(&self) -> bool {
+        self.has_unterminated
     }
 
     /// Whether the prefix operator `weak` occurs.

@@ -70,7 +70,10 @@ fn parse_with(text: &str, refuse_dangling_dots: bool) -> (Parse, bool) {
     let Parser { builder, mut errors, usings, has_weak, has_dangling_dot, .. } = p;
     errors.extend_from_slice(&lexed.errors);
     errors.sort_by_key(|error| error.range.start());
-    (Parse { green: builder.finish(), errors, usings, has_weak }, has_dangling_dot)
+    (
+        Parse { green: builder.finish(), errors, usings, has_weak, has_unterminated: lexed.has_unterminated },
+        has_dangling_dot,
+    )
 }
 
 pub(crate) struct Parser<'t> {

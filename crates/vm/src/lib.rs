@@ -6,11 +6,13 @@
 //! | `compile` | register allocation, and the choice of instructions |
 //! | `bytecode` | the instructions, their layout in memory, and their text |
 //! | `machine` | the stack, the interpreter, and handing hot code to a faster [`Tier`] |
+//! | `session` | one runtime that runs one piece of code after another |
 
 mod bytecode;
 mod compile;
 pub mod liveness;
 mod machine;
+mod session;
 
 use std::mem;
 use std::rc::Rc;
@@ -18,11 +20,13 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use hako_link::{Linker, Outcome};
-use hako_mir::{FunctionRef, Program, Startup, push_line};
+use hako_mir::print::Line;
+use hako_mir::{FunctionRef, Program, Startup};
 use hako_runtime::{Engine, Host, Runtime};
 
 use crate::machine::Machine;
 pub use crate::machine::Tier;
+pub use crate::session::{Session, with_session};
 
 /// Runs a program to its end. If `program` unwinds, all that the run made is freed.
 pub fn run(program: &dyn Program, startup: &Startup, args: &[String], host: Host) -> Outcome {
@@ -39,15 +43,16 @@ pub fn engine(
 }
 
 /// The bytecode of a function and its closures, as it is before it has run.
-pub fn disassemble(program: &dyn Program, function: &FunctionRef) -> String {
+pub fn disassemble(program: &dyn Program, function: &FunctionRef) -> Vec<Line> {
     with_machine(program, Host::default(), |machine, runtime| {
-        let mut text = String::new();
+        let mut lines = Vec::new();
         for routine in machine.linker.mir(function).routines.ids() {
             let id = machine.linker.function_id(function, routine);
             let code = machine.code(runtime, id);
-            push_line!(text, "{}", bytecode::listing(code, &machine.linker, runtime));
+            lines.extend(bytecode::listing(code, &machine.linker, runtime));
+            lines.push(String::new().into());
         }
-        text
+        lines
     })
 }
 

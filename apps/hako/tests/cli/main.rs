@@ -6,9 +6,14 @@ mod check;
 mod compile;
 mod depfile;
 mod dump;
+mod explain;
+mod explain_page;
 mod fmt;
 mod library_reference;
 mod options;
 mod programs;
+mod repl;
+#[cfg(unix)]
+mod repl_terminal;
 mod run;
 mod support;

@@ -82,7 +82,7 @@ pub(super) fn graphs(function: &Function) -> Vec<Graph> {
     graphs.iter_mut().flat_map(|graph| &mut graph.nodes).for_each(|node| node.lines.clear());
     for (routine, form) in forms(function) {
         for (part, block) in parts(form).into_iter().filter_map(|(part, block)| Some((part, block?))) {
-            graphs[routine.index()].nodes[block.index()].lines.push(format!("{} {part}", name(form)));
+            graphs[routine.index()].nodes[block.index()].lines.push(format!("{} {part}", name(form)).into());
         }
     }
     graphs

@@ -2,7 +2,7 @@
 
 use hako_hir::body::Tree;
 use hako_hir::{File, Function, parse};
-use hako_mir::push_line;
+use hako_mir::print::Line;
 use hako_syntax::{Element, Node};
 use serde_json::{Value as Json, json};
 
@@ -40,7 +40,7 @@ pub(super) fn body_json(tree: &Tree) -> Json {
 }
 
 /// Statements a line each, and expressions in prefix form.
-pub(super) fn body_text(tree: &Tree) -> String {
+pub(super) fn body_lines(tree: &Tree) -> Vec<Line> {
     fn inline(tree: &Tree, out: &mut String) {
         out.push_str(&tree.label);
         for child in &tree.children {
@@ -50,17 +50,17 @@ pub(super) fn body_text(tree: &Tree) -> String {
             out.push_str(close);
         }
     }
-    fn lines(tree: &Tree, depth: usize, out: &mut String) {
-        out.extend(std::iter::repeat_n("  ", depth));
+    fn lines(tree: &Tree, depth: usize, out: &mut Vec<Line>) {
+        let mut text = "  ".repeat(depth);
         if tree.is_block {
-            push_line!(out, "{}", tree.label);
+            out.push(Line { text: text + &tree.label, site: tree.site });
             tree.children.iter().for_each(|child| lines(child, depth + 1, out));
         } else {
-            inline(tree, out);
-            out.push('\n');
+            inline(tree, &mut text);
+            out.push(Line { text, site: tree.site });
         }
     }
-    let mut out = String::new();
+    let mut out = Vec::new();
     lines(tree, 0, &mut out);
     out
 }

@@ -19,11 +19,17 @@ use super::{
 };
 use crate::{Diagnostic, Severity};
 
-/// `is_declared` says whether the program declares a name; only top-level code asks.
+/// What only top-level code depends on.
+pub(crate) struct Surroundings<'a> {
+    /// Whether the program declares a name.
+    pub(crate) is_declared: &'a dyn Fn(&Text) -> bool,
+    pub(crate) is_prompt: bool,
+}
+
 pub(crate) fn lower(
     key: &FunctionKey,
     green: &GreenNode,
-    is_declared: &dyn Fn(&Text) -> bool,
+    surroundings: Surroundings<'_>,
     source_map: Option<&mut SourceMap>,
 ) -> Body {
     let node = Node::new(green, 0.into());
@@ -50,7 +56,7 @@ pub(crate) fn lower(
         pending: Vec::with_capacity(names),
         context: Context::new(RoutineId::main()),
         source_map,
-        is_declared,
+        surroundings,
     };
     lowerer.definition(key, node);
     lowerer.finish()
@@ -65,7 +71,7 @@ pub(super) struct Lowerer<'a> {
     pub(super) pending: Vec<ExprId>,
     pub(super) context: Context,
     pub(super) source_map: Option<&'a mut SourceMap>,
-    pub(super) is_declared: &'a dyn Fn(&Text) -> bool,
+    pub(super) surroundings: Surroundings<'a>,
 }
 
 /// Where in its routine the walk is.

@@ -24,8 +24,12 @@ pub(super) fn keyword(range: TextRange, word: &str) -> TextRange {
 impl Lowerer<'_> {
     pub(super) fn top_level(&mut self, file: ast::SourceFile<'_>) -> ExprId {
         self.statements(file.range(), |this, warned| {
-            for item in file.items() {
+            let mut items = file.items().peekable();
+            while let Some(item) = items.next() {
                 match item {
+                    ast::Item::Stmt(stmt) if this.surroundings.is_prompt => {
+                        this.prompt_statement(stmt, items.peek().is_none())
+                    }
                     ast::Item::Global(decl) => {
                         let Some(name) = decl.name() else { continue };
                         let place = Place::Path(this.reference([name], Usage::Assign));
@@ -46,6 +50,33 @@ impl Lowerer<'_> {
         })
     }
 
+    /// Variables outlive the input that declares them, so they are globals.
+    fn prompt_statement(&mut self, stmt: ast::Stmt<'_>, is_last: bool) {
+        let keep = |this: &mut Self, name: Token<'_>, value| {
+            let place = Place::Path(this.reference([name], Usage::Assign));
+            let store = this.alloc(Expr::Store(Box::new(Store { place, op: None, value })), name.range());
+            this.pending.push(store);
+        };
+        match stmt {
+            ast::Stmt::Local(stmt) => {
+                for (name, value) in stmt.bindings() {
+                    let value = self.initial_value(name, value);
+                    keep(self, name, value);
+                }
+            }
+            ast::Stmt::Nowait(stmt) if let Some(name) = stmt.name() => {
+                let value = self.expr(stmt.value());
+                let future = self.alloc(Expr::Unary(UnaryOp::Future, value), stmt.range());
+                keep(self, name, future);
+            }
+            ast::Stmt::Expr(expr) if is_last => {
+                let result = self.tail_expr(expr, Tail::Return);
+                self.pending.push(result);
+            }
+            stmt => self.statement(stmt),
+        }
+    }
+
     /// `x = 1` directly in a file, where nothing is called `x`.
     fn implicit_declaration<'t>(
         &mut self,
@@ -54,7 +85,7 @@ impl Lowerer<'_> {
         let ast::Stmt::Assign(assign) = stmt else { return None };
         let (Some(ast::Expr::Name(name)), None) = (assign.target(), assign.op()) else { return None };
         let text = self.text(name.text());
-        (self.scopes.find(text).is_none() && !(self.is_declared)(&self.texts[text]))
+        (self.scopes.find(text).is_none() && !(self.surroundings.is_declared)(&self.texts[text]))
             .then(|| (name, assign.value()))
     }
 
@@ -147,11 +178,15 @@ impl Lowerer<'_> {
         self.pending.push(lowered);
     }
 
-    fn local(&mut self, name: Token<'_>, value: Option<ast::Expr<'_>>) -> LocalId {
-        let value = match value {
+    fn initial_value(&mut self, name: Token<'_>, value: Option<ast::Expr<'_>>) -> ExprId {
+        match value {
             Some(_) => self.expr(value),
             None => self.alloc(Expr::Literal(Literal::Null), name.range()),
-        };
+        }
+    }
+
+    fn local(&mut self, name: Token<'_>, value: Option<ast::Expr<'_>>) -> LocalId {
+        let value = self.initial_value(name, value);
         let local = self.declare(name, LocalKind::Declared);
         let declaration = self.initialise(local, value, name.range());
         self.pending.push(declaration);

@@ -1,9 +1,9 @@
 //! A body as a tree of labels, for dumps.
 
 use hako_mir::print::{comma_list, literal};
-use hako_mir::{RoutineId, Span};
+use hako_mir::{RoutineId, Site, Span};
 
-use super::{Body, Expr, ExprId, LogicalOp, MatchArm, Pattern, Place, ReferenceId, Store, Usage};
+use super::{Body, Expr, ExprId, LogicalOp, MatchArm, Pattern, Place, ReferenceId, Store, Usage, site_of};
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Tree {
@@ -11,11 +11,12 @@ pub struct Tree {
     pub children: Vec<Tree>,
     /// Whether each child belongs on a line of its own.
     pub is_block: bool,
+    pub site: Option<Site>,
 }
 
 fn node(label: impl Into<String>, children: impl IntoIterator<Item = Tree>) -> Tree {
     let children: Vec<_> = children.into_iter().collect();
-    Tree { label: label.into(), is_block: children.iter().any(|child| child.is_block), children }
+    Tree { label: label.into(), is_block: children.iter().any(|child| child.is_block), children, site: None }
 }
 
 fn block(label: impl Into<String>, children: impl IntoIterator<Item = Tree>) -> Tree {
@@ -41,6 +42,10 @@ impl Body {
     }
 
     fn expr_tree(&self, id: ExprId) -> Tree {
+        Tree { site: Some(site_of(id)), ..self.unplaced_tree(id) }
+    }
+
+    fn unplaced_tree(&self, id: ExprId) -> Tree {
         let one = |id: &ExprId| self.expr_tree(*id);
         let list = |list: &Span<ExprId>| self.list(*list).iter().map(one);
         let dot = |is_optional: &bool| if *is_optional { "?." } else { "." };

@@ -1,7 +1,9 @@
 //! A fragment's continuations and boundaries.
 
-use hako_mir::print::{Graph, GraphNode, InstPrinter, labelled_edges, signature, strings, terminator_json};
-use hako_mir::{Id, push_line};
+use hako_mir::Id;
+use hako_mir::print::{
+    Graph, GraphNode, InstPrinter, Line, labelled_edges, signature, strings, terminator_json,
+};
 use serde_json::{Value as Json, json};
 
 use crate::{Binding, ContId, ContKind, Fragment, JoinFrag, JoinModule, JoinValue};
@@ -41,8 +43,8 @@ fn node(printer: &Printer<'_>, module: &JoinModule, id: ContId) -> GraphNode {
             .insts
             .of(&module.insts)
             .iter()
-            .map(|inst| printer.inst(inst))
-            .chain([terminator])
+            .map(|inst| printer.line(inst))
+            .chain([terminator.into()])
             .collect(),
         is_loop_header: continuation.kind == ContKind::LoopStep,
         edges: labelled_edges(continuation.terminator, |edge| module.calls[edge].callee.index()),
@@ -60,40 +62,40 @@ pub fn frag_graphs(frag: &JoinFrag) -> Vec<Graph> {
     graphs.collect()
 }
 
-pub fn frag_text(frag: &JoinFrag) -> String {
-    let mut out = String::new();
+pub fn frag_lines(frag: &JoinFrag) -> Vec<Line> {
+    let mut out = Vec::new();
     for (id, Fragment { module, boundaries, meta }) in frag.fragments.iter() {
         let printer = printer(frag, module);
         let inputs: Vec<_> = module.receiver.iter().chain(&module.params).copied().collect();
-        push_line!(out, "{}", signature(id, &printer.values(&inputs), &printer.values(&module.captures)));
+        out.push(signature(id, &printer.values(&inputs), &printer.values(&module.captures)).into());
         for node in module.continuations.ids().map(|id| node(&printer, module, id)) {
-            push_line!(out, "  {}:", node.name);
-            node.lines.iter().for_each(|line| push_line!(out, "    {line}"));
+            out.push(format!("  {}:", node.name).into());
+            out.extend(node.lines.into_iter().map(|line| line.indented(2)));
         }
         for boundary in boundaries {
-            push_line!(out, "  boundary of {}:", boundary.loop_id);
+            out.push(format!("  boundary of {}:", boundary.loop_id).into());
             for (role, bindings) in [("input", &boundary.inputs), ("condition", &boundary.condition_bindings)]
             {
                 for binding in bindings {
-                    push_line!(
-                        out,
-                        "    {role} {} <- host {}",
-                        printer.value(binding.join_value),
-                        binding.host_value
+                    out.push(
+                        format!(
+                            "    {role} {} <- host {}",
+                            printer.value(binding.join_value),
+                            binding.host_value
+                        )
+                        .into(),
                     );
                 }
             }
             for binding in &boundary.exit_bindings {
-                push_line!(
-                    out,
-                    "    exit {} -> host {}",
-                    printer.value(binding.exit_value),
-                    binding.host_value
+                out.push(
+                    format!("    exit {} -> host {}", printer.value(binding.exit_value), binding.host_value)
+                        .into(),
                 );
             }
         }
         if let Some(result) = meta.expr_result {
-            push_line!(out, "  expr_result: {}", printer.value(result));
+            out.push(format!("  expr_result: {}", printer.value(result)).into());
         }
     }
     out

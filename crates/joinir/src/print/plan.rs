@@ -1,7 +1,7 @@
 //! A `CorePlan` as an indented tree, and as JSON.
 
-use hako_mir::print::{comma_list, describe, inst_text, literal, signature, strings};
-use hako_mir::{IdVec, Literal, Span, Text, TextId, push_line};
+use hako_mir::print::{Line, comma_list, describe, inst_text, literal, signature, strings};
+use hako_mir::{IdVec, Literal, Span, Text, TextId};
 use serde_json::{Value as Json, json};
 
 use crate::{
@@ -16,8 +16,8 @@ pub fn carrier_init(init: CarrierInit, texts: &IdVec<TextId, Text>) -> String {
     }
 }
 
-pub fn plan_text(plan: &CorePlan) -> String {
-    let mut printer = TextPrinter { names: Names::new(plan), out: String::new(), depth: 0 };
+pub fn plan_lines(plan: &CorePlan) -> Vec<Line> {
+    let mut printer = TextPrinter { names: Names::new(plan), out: Vec::new(), depth: 0 };
     for (id, routine) in plan.routines.iter() {
         let inputs = printer.names.variables(routine.receiver.iter().chain(&routine.params));
         let captures = printer.names.variables(&routine.captures);
@@ -153,13 +153,13 @@ impl<'a> Names<'a> {
 
 struct TextPrinter<'a> {
     names: Names<'a>,
-    out: String,
+    out: Vec<Line>,
     depth: usize,
 }
 
 impl TextPrinter<'_> {
     fn line(&mut self, line: &str) {
-        push_line!(self.out, "{:1$}{line}", "", 2 * self.depth);
+        self.out.push(Line::from(line.to_owned()).indented(self.depth));
     }
 
     fn nested(&mut self, head: &str, contents: impl FnOnce(&mut Self)) {
@@ -182,7 +182,10 @@ impl TextPrinter<'_> {
     fn steps(&mut self, steps: &[Step]) {
         for step in steps {
             match step {
-                Step::Effect(effect) => self.line(&self.effect(*effect)),
+                Step::Effect(effect) => {
+                    let site = if let Effect::Compute { site, .. } = effect { Some(*site) } else { None };
+                    self.out.push(Line { text: self.effect(*effect), site }.indented(self.depth))
+                }
                 Step::Exit(kind) => self.line(&self.exit(*kind)),
                 Step::If(plan) => self.if_plan(plan),
                 Step::Loop(plan) => self.loop_plan(plan),

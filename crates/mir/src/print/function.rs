@@ -2,35 +2,35 @@
 
 use serde_json::{Value as Json, json};
 
-use super::{Graph, GraphNode, InstPrinter, comma_list, labelled_edges, signature, strings, terminator_json};
-use crate::{Block, BlockId, ControlForm, Function, Id, Routine, RoutineId, Value, push_line};
+use super::{
+    Graph, GraphNode, InstPrinter, Line, comma_list, labelled_edges, signature, strings, terminator_json,
+};
+use crate::{Block, BlockId, ControlForm, Function, Id, Routine, RoutineId, Value};
 
 fn printer<'a>(function: &'a Function, routine: &'a Routine) -> InstPrinter<'a, Value> {
     InstPrinter::new(&function.tables, &routine.operands, &routine.value_names)
 }
 
 /// The PHIs, instructions and terminator of a block, a line each.
-pub fn block_lines(printer: &InstPrinter<'_, Value>, routine: &Routine, block: BlockId) -> Vec<String> {
+fn block_lines(printer: &InstPrinter<'_, Value>, routine: &Routine, block: BlockId) -> Vec<Line> {
     let phis = routine.phis_of(block).iter().map(|phi| {
         let inputs = routine.inputs_of(phi).iter().map(|(source, value)| format!("{source}: {value}"));
-        format!("{} = phi [{}]", printer.value(phi.result), comma_list(inputs))
+        format!("{} = phi [{}]", printer.value(phi.result), comma_list(inputs)).into()
     });
-    let insts = routine.insts_of(block).iter().map(|inst| printer.inst(inst));
+    let insts = routine.insts_of(block).iter().map(|inst| printer.line(inst));
     let terminator = printer.terminator(routine.blocks[block].terminator, |target| target.to_string());
-    phis.chain(insts).chain([terminator]).collect()
+    phis.chain(insts).chain([terminator.into()]).collect()
 }
 
-pub fn function_text(function: &Function) -> String {
-    let mut out = String::new();
+pub fn function_lines(function: &Function) -> Vec<Line> {
+    let mut out = Vec::new();
     for (id, routine) in function.routines.iter() {
         let printer = printer(function, routine);
         let inputs: Vec<_> = routine.receiver.iter().chain(&routine.params).copied().collect();
-        push_line!(out, "{}", signature(id, &printer.values(&inputs), &printer.values(&routine.captures)));
+        out.push(signature(id, &printer.values(&inputs), &printer.values(&routine.captures)).into());
         for block in routine.blocks.ids() {
-            push_line!(out, "  {block}:");
-            for line in block_lines(&printer, routine, block) {
-                push_line!(out, "    {line}");
-            }
+            out.push(format!("  {block}:").into());
+            out.extend(block_lines(&printer, routine, block).into_iter().map(|line| line.indented(2)));
         }
     }
     out

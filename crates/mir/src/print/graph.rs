@@ -1,5 +1,6 @@
 //! Control-flow graphs as DOT.
 
+use super::Line;
 use crate::{Terminator, push_line};
 
 /// A control-flow graph with its text, ready to be drawn.
@@ -10,7 +11,7 @@ pub struct Graph {
 
 pub struct GraphNode {
     pub name: String,
-    pub lines: Vec<String>,
+    pub lines: Vec<Line>,
     pub is_loop_header: bool,
     /// Indices of other nodes, with a label each.
     pub edges: Vec<(usize, &'static str)>,
@@ -35,8 +36,11 @@ pub fn dot(graphs: &[Graph]) -> String {
     for (cluster, graph) in graphs.iter().enumerate() {
         push_line!(out, "  subgraph cluster_{cluster} {{\n    label=\"{}\"", escape(&graph.name));
         for (index, node) in graph.nodes.iter().enumerate() {
-            let label: String =
-                [&node.name].into_iter().chain(&node.lines).map(|line| escape(line) + "\\l").collect();
+            let label: String = [&node.name]
+                .into_iter()
+                .chain(node.lines.iter().map(|line| &line.text))
+                .map(|line| escape(line) + "\\l")
+                .collect();
             let style = if node.is_loop_header { ", style=bold" } else { "" };
             push_line!(out, "    n{cluster}_{index} [label=\"{label}\"{style}]");
             for (target, label) in &node.edges {

@@ -6,7 +6,7 @@ use std::hash::Hash;
 
 use serde_json::{Value as Json, json};
 
-use super::{comma_list, strings};
+use super::{Line, comma_list, strings};
 use crate::{IdVec, Inst, Literal, Op, RoutineId, Tables, Terminator, Text, TextId, VariableName, Variant};
 
 pub fn literal(literal: Literal, texts: &IdVec<TextId, Text>) -> String {
@@ -94,9 +94,10 @@ impl<'a, V: Copy + Eq + Hash + Display> InstPrinter<'a, V> {
         comma_list(values.iter().map(|&value| self.value(value)))
     }
 
-    pub fn inst(&self, inst: &Inst<V>) -> String {
+    pub fn line(&self, inst: &Inst<V>) -> Line {
         let result = inst.result.map(|result| self.value(result));
-        inst_text(inst.op, self.tables, result, &self.values(inst.operands.of(self.operands)))
+        let text = inst_text(inst.op, self.tables, result, &self.values(inst.operands.of(self.operands)));
+        Line { text, site: Some(inst.site) }
     }
 
     pub fn terminator<T>(&self, terminator: Terminator<V, T>, target: impl Fn(T) -> String) -> String {

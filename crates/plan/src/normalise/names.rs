@@ -20,13 +20,18 @@ impl Normaliser<'_> {
             Target::Value { op, names } => {
                 self.fields_of(op, &self.body.references[reference].path[names..], at)
             }
+            Target::Late { message, .. } => self.compute(Op::LateError(message), &[], at),
             _ => self.constant(Literal::Null, at),
         }
     }
 
     /// The operations that read and write a place, and their operands.
     pub(super) fn place(&mut self, reference: ReferenceId, at: ExprId) -> Option<(Op, Op, Operands)> {
-        let Target::Value { op, names } = self.resolution.targets[reference] else { return None };
+        let Target::Value { op, names } = self.resolution.targets[reference] else {
+            // Raises the late error, if it is one.
+            self.path(reference, at);
+            return None;
+        };
         match (op, self.body.references[reference].path[names..].split_last()) {
             (_, Some((&name, fields))) => Some((
                 Op::GetField(name),

@@ -1,19 +1,19 @@
 //! Bytecode as text. `r1!` is a register that the instruction may empty, and `@4` an instruction.
 
 use hako_link::Linker;
-use hako_mir::print::comma_list;
-use hako_mir::{RoutineId, push_line};
+use hako_mir::RoutineId;
+use hako_mir::print::{Line, comma_list};
 use hako_runtime::{FunctionId, Runtime, Value};
 
 use super::operand::Operand;
 use super::{Arg, Code, Instr, Target};
 
-pub(crate) fn listing(code: &Code, linker: &Linker<'_>, runtime: &Runtime) -> String {
+pub(crate) fn listing(code: &Code, linker: &Linker<'_>, runtime: &Runtime) -> Vec<Line> {
     let function_name = |id: FunctionId| match linker.routine(id) {
         (function, routine) if routine == RoutineId::main() => function.key.to_string(),
         (function, routine) => format!("{} {routine}", function.key),
     };
-    let mut text = format!("{}, {} registers\n", function_name(code.function), code.registers);
+    let mut lines = vec![format!("{}, {} registers", function_name(code.function), code.registers).into()];
     for (index, origin) in code.origins.iter().enumerate() {
         // SAFETY: there is an origin for each instruction.
         let (at, mut instr) = unsafe { (code.entry.add(index), code.entry.add(index).read()) };
@@ -50,7 +50,8 @@ pub(crate) fn listing(code: &Code, linker: &Linker<'_>, runtime: &Runtime) -> St
             });
         });
         let handler = origin.handler.map_or(String::new(), |to| format!("  catch {}", show_target(to)));
-        push_line!(text, "{index:>5}  {:<15} {}{handler}", instr.name(), comma_list(operands));
+        let text = format!("{index:>5}  {:<15} {}{handler}", instr.name(), comma_list(operands));
+        lines.push(Line { text, site: origin.site });
     }
-    text
+    lines
 }

@@ -29,7 +29,7 @@ pub(crate) struct Machine {
     interrupt: Arc<AtomicBool>,
     methods: MethodCache,
     selectors: RefCell<Selectors>,
-    /// By [`FunctionId`]. Like the next two it only grows, since instructions point to its entries.
+    /// By [`FunctionId`]. Like the next two it only grows during a call, since instructions point to its entries.
     functions: RefCell<Vec<Option<Rc<Code>>>>,
     shared_calls: RefCell<Vec<Rc<SharedCall>>>,
     constructions: RefCell<Vec<Rc<Construction>>>,
@@ -74,6 +74,16 @@ impl Machine {
             functions.resize(index + 1, None);
         }
         Rc::as_ptr(functions[index].insert(Rc::new(code)))
+    }
+
+    /// Has each routine compiled again when it is next called.
+    ///
+    /// # Safety
+    ///
+    /// No call may be under way, and nothing that [`Machine::code`] gave may be used again.
+    pub(crate) unsafe fn forget_code(&self) {
+        self.methods.0.iter().for_each(|entry| entry.set((0, ptr::null())));
+        drop((self.functions.take(), self.shared_calls.take(), self.constructions.take()));
     }
 
     #[inline(always)]

@@ -1,0 +1,124 @@
+//! `hako explain`, as text.
+
+use expect_test::{Expect, expect};
+
+use crate::support::Sandbox;
+
+#[track_caller]
+fn explains(program: &str, expected: Expect) {
+    expected.assert_eq(&Sandbox::of(program).hako("explain main.hako").quiet_success());
+}
+
+#[test]
+fn a_loop_with_carriers_a_capture_and_a_promotion() {
+    explains(
+        include_str!("../../../../test_data/pipeline/scanners/atoi.hako"),
+        expect![[r#"
+        main.hako:6 in atoi: loop(i < s.length())
+          pattern   Break: a `break` can end it early
+          carried   `i` goes up by 1
+                    `v` gathers digits in base 10, from `pos`
+          captured  `digits` is always "0123456789"
+          promoted  `pos` becomes a value and a flag: whether `indexOf` found anything
+          types     `i`, `v`, `pos`: Integer
+                    `s`, `digits`, `ch`: String
+          slow      nothing found: no mixed types, and no call left to look up
+    "#]],
+    );
+}
+
+#[test]
+fn mixed_types_and_shared_variables_are_slow() {
+    explains(
+        "local total = 0, seen = 0
+local report = fn() { seen }
+local row = [1, 2.5]
+for i in 0..10 {
+  if i == 5 { total = 'half' }
+  total = total + i
+  seen += 1
+  for j in 0..2 { print(row[j] * 2) }
+}
+print(total + report())",
+        expect![[r#"
+            main.hako:4 in <top>: for i in 0..10
+              pattern   IfPhi: a branch decides what the next round starts with
+              carried   `total` gets a new value
+                        `i` goes up by 1
+              types     `row`: Array
+                        `seen`, `i`, `j`: Integer
+                        `total`: Integer | String
+              slow      `total` is an Integer or a String here, so each use tests which
+                        `seen` is shared with a closure, so it lives on the heap
+
+            main.hako:8 in <top>: for j in 0..2 { print(row[j] * 2) }
+              pattern   SimpleWhile: it counts, and only its test ends it
+              carried   `j` goes up by 1
+              types     `row`: Array
+                        `j`: Integer
+              slow      line 8: an operand of `*` is an Integer, a Float or null
+        "#]],
+    );
+}
+
+#[test]
+fn calls_with_several_targets_or_no_known_one_are_slow() {
+    explains(
+        "box A { size() { return 1 } }
+box B { size() { return 2 } }
+box Holder { size }
+function sum(shapes, holder, steps) {
+  local total = 0
+  for i in 0..2 {
+    total += shapes[i].size()
+    total += holder.size()
+    total += steps[i]()
+    holder.extra = total
+  }
+  return total
+}
+local holder = new Holder()
+holder.size = fn() { 3 }
+sum([new A(), new B()], holder, [fn() { 4 }, fn() { 5 }])",
+        expect![[r#"
+            main.hako:6 in sum: for i in 0..2
+              pattern   SimpleWhile: it counts, and only its test ends it
+              carried   `total` has a computed value added to it
+                        `i` goes up by 1
+              types     `shapes`, `steps`: Array
+                        `total`, `i`: Integer
+                        `holder`: instance
+              slow      line 7: the call of `size` chooses among 2 boxes
+                        line 8: the call of `size` cannot be resolved, so it is looked up each time
+                        line 9: a call chooses among 2 closures
+                        line 10: the field `extra` is looked up by name
+        "#]],
+    );
+}
+
+#[test]
+fn says_when_no_run_reaches_a_loop() {
+    explains(
+        "function unused(n) {\n  while n > 0 { n -= 2 }\n}\nexit(0)\nreturn\nloop {}",
+        expect![[r#"
+        main.hako:2 in unused: while n > 0 { n -= 2 }
+          pattern   SimpleWhile: it counts, and only its test ends it
+          carried   `n` goes down by 2
+          types     unknown: no run from the entry point reaches this code
+
+        main.hako:6 in <top>: loop {}
+          pattern   General: it fits no named pattern, and is compiled like any other
+          types     unknown: no run reaches this loop
+    "#]],
+    );
+}
+
+#[test]
+fn picks_a_function_and_refuses_what_it_cannot_explain() {
+    let sandbox = Sandbox::of("function f() { loop { break } }\nfunction g() {}");
+    assert!(sandbox.hako("explain main.hako --function f").quiet_success().starts_with("main.hako:1 in f:"));
+    assert_eq!(sandbox.hako("explain main.hako --function g").quiet_success(), "There are no loops.\n");
+    sandbox.hako("explain main.hako --function h").says(2, "there is no function `h`");
+    sandbox.hako("explain main.hako --html main.hako").says(1, "it is one of the inputs");
+    Sandbox::of("loop { x }").hako("explain main.hako").says(1, "`x` is not declared");
+}

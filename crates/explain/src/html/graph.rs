@@ -1,0 +1,162 @@
+//! A routine's control-flow graph as SVG. `layout-rs` places the blocks and routes the edges; the markup is
+//! made here, so that each instruction is an element that knows its source line.
+
+use hako_mir::print::{Graph, GraphNode};
+use hako_mir::{BlockId, ControlForm, Id, IdVec, Routine, push_line};
+use html_escape::encode_text;
+use layout::core::base::Orientation;
+use layout::core::format::{ClipHandle, RenderBackend};
+use layout::core::geometry::Point;
+use layout::core::style::StyleAttr;
+use layout::std_shapes::shapes::{Arrow, Element, ShapeKind};
+use layout::topo::layout::VisualGraph;
+
+use super::link;
+use crate::loops::Subject;
+
+pub(super) const LEGEND: &str = r#"<p class="legend"><span class="header">loop header</span>
+<span class="looping">in a loop</span> <span class="phi">PHI</span> <span class="true">true</span>
+<span class="false">false</span> <span class="back">next round</span> <span class="error">error</span></p>"#;
+
+/// The time to lay out a graph grows faster than its square, and a larger one could not be read anyway.
+const MOST_BLOCKS: usize = 120;
+
+const LONGEST_LINE: usize = 48;
+
+/// For the font that the style sheet sets.
+const CHARACTER_WIDTH: f64 = 7.3;
+const LINE_HEIGHT: f64 = 15.0;
+const PADDING: f64 = 6.0;
+
+pub(super) fn draw(subject: Subject<'_>, routine: &Routine, graph: &Graph) -> String {
+    if graph.nodes.len() > MOST_BLOCKS {
+        return format!(
+            "<p>Its {} blocks are too many to draw; merged-mir lists them.</p>",
+            graph.nodes.len()
+        );
+    }
+    let mut layout = VisualGraph::new(Orientation::TopToBottom);
+    let handles: Vec<_> = graph.nodes.iter().map(|node| layout.add_node(outline(node))).collect();
+    // The library turns round each edge that closes a cycle, so the edges that lead back must come last.
+    let edges = graph.nodes.iter().enumerate();
+    let mut edges: Vec<_> = edges
+        .flat_map(|(from, node)| node.edges.iter().map(move |&(to, label)| (to <= from, from, to, label)))
+        .collect();
+    edges.sort();
+    for (leads_back, from, to, label) in edges {
+        let class = if leads_back { "back" } else { label };
+        layout.add_edge(Arrow::simple_with_properties("", class), handles[from], handles[to]);
+    }
+    let mut canvas = Canvas { svg: String::new(), corner: Point::zero() };
+    layout.do_it(false, false, false, &mut canvas);
+
+    let looping = blocks_in_loops(routine);
+    for ((block, node), &handle) in routine.blocks.ids().zip(&graph.nodes).zip(&handles) {
+        let (start, end) = layout.pos(handle).bbox(false);
+        let (x, y, width, height) = (start.x, start.y, end.x - start.x, end.y - start.y);
+        let class = if node.is_loop_header {
+            "header"
+        } else if looping[block] {
+            "looping"
+        } else {
+            ""
+        };
+        canvas.cover(end);
+        let svg = &mut canvas.svg;
+        push_line!(svg, r#"<g transform="translate({x:.0} {y:.0})">"#);
+        push_line!(svg, r#"<rect class="block {class}" width="{width:.0}" height="{height:.0}" rx="4"/>"#);
+        push_line!(svg, r#"<text class="name" x="{PADDING}" y="{LINE_HEIGHT}">{}</text>"#, node.name);
+        for (index, line) in node.lines.iter().enumerate() {
+            let class = if index < routine.phis_of(block).len() { "phi" } else { "" };
+            let (top, source_line) =
+                (LINE_HEIGHT * (index + 1) as f64, line.site.map(|site| subject.line(site)));
+            push_line!(
+                svg,
+                r#"<g class="{class}"{} transform="translate(2 {})"><rect width="{:.0}" height="{LINE_HEIGHT}"/><text x="4" y="11">{}</text></g>"#,
+                link(source_line),
+                top + 4.0,
+                width - 4.0,
+                encode_text(&shortened(&line.text))
+            );
+        }
+        *svg += "</g>\n";
+    }
+    let Canvas { svg, corner: Point { x, y } } = canvas;
+    format!("<svg width=\"{:.0}\" height=\"{:.0}\">\n{svg}</svg>", x + PADDING, y + PADDING)
+}
+
+fn shortened(text: &str) -> String {
+    text.char_indices().nth(LONGEST_LINE).map_or(text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+}
+
+fn outline(node: &GraphNode) -> Element {
+    let columns = node.lines.iter().map(|line| shortened(&line.text).chars().count()).max().unwrap_or(0);
+    let size = Point::new(
+        columns as f64 * CHARACTER_WIDTH + 2.0 * PADDING,
+        (node.lines.len() + 1) as f64 * LINE_HEIGHT + PADDING,
+    );
+    Element::create(ShapeKind::new_box(""), StyleAttr::simple(), Orientation::TopToBottom, size)
+}
+
+/// Whether a path leads from each block back to the header of a loop around it.
+fn blocks_in_loops(routine: &Routine) -> IdVec<BlockId, bool> {
+    let predecessors = routine.predecessors();
+    let mut looping = IdVec::filled(false, routine.blocks.len());
+    // Outer loops come last, and their walk has to pass through the inner ones.
+    for shape in routine.control_forms.iter().rev().filter_map(ControlForm::as_loop) {
+        let mut pending = Vec::from_iter(shape.latch);
+        while let Some(block) = pending.pop() {
+            if block.index() >= shape.header.index() && !std::mem::replace(&mut looping[block], true) {
+                pending.extend(&predecessors[block]);
+            }
+        }
+    }
+    looping
+}
+
+/// Takes only the edges from the library.
+struct Canvas {
+    svg: String,
+    corner: Point,
+}
+
+impl Canvas {
+    fn cover(&mut self, point: Point) {
+        self.corner = Point::new(self.corner.x.max(point.x), self.corner.y.max(point.y));
+    }
+}
+
+impl RenderBackend for Canvas {
+    /// Each point of the path comes with a control point. `heads` says which end is the target.
+    fn draw_arrow(
+        &mut self,
+        path: &[(Point, Point)],
+        _: bool,
+        heads: (bool, bool),
+        _: &StyleAttr,
+        class: Option<String>,
+        _: &str,
+    ) {
+        let mut data = String::new();
+        for (index, &(first, second)) in path.iter().enumerate() {
+            let (before, between) = [("M", "C"), (" ", " "), ("S", " ")][index.min(2)];
+            data += &format!("{before}{:.0},{:.0}{between}{:.0},{:.0}", first.x, first.y, second.x, second.y);
+            self.cover(first);
+            self.cover(second);
+        }
+        let (class, end) = (class.unwrap_or_default(), if heads.0 { "start" } else { "end" });
+        push_line!(self.svg, r#"<path class="edge {class}" d="{data}" marker-{end}="url(#arrow)"/>"#);
+    }
+
+    fn draw_rect(&mut self, _: Point, _: Point, _: &StyleAttr, _: Option<String>, _: Option<ClipHandle>) {}
+
+    fn draw_line(&mut self, _: Point, _: Point, _: &StyleAttr, _: Option<String>) {}
+
+    fn draw_circle(&mut self, _: Point, _: Point, _: &StyleAttr, _: Option<String>) {}
+
+    fn draw_text(&mut self, _: Point, _: &str, _: &StyleAttr) {}
+
+    fn create_clip(&mut self, _: Point, _: Point, _: usize) -> ClipHandle {
+        0
+    }
+}

@@ -1,0 +1,38 @@
+//! What the compiler made of each loop, in a user's words.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `loops` | a report on each loop of a function |
+//! | `structure` | its pattern, and what it carries, captures and promotes |
+//! | `speed` | its types, and what keeps it slow |
+//! | `html` | the page that shows the source beside each phase |
+
+mod html;
+mod loops;
+mod speed;
+mod structure;
+
+use hako_driver::{Db, shown_path};
+use hako_hir::Function;
+use hako_mir::push_line;
+
+pub use crate::html::page;
+
+/// The functions must belong to a program without errors.
+pub fn text<'db>(db: &'db dyn Db, functions: &[Function<'db>]) -> String {
+    let mut sections = Vec::new();
+    for &function in functions {
+        let path = shown_path(db, function.module(db).file(db));
+        for report in loops::reports(db, function) {
+            let mut out =
+                format!("{path}:{} in {}: {}\n", report.line, function.key(db).plain_name(), report.head);
+            for (topic, notes) in &report.topics {
+                for (index, note) in notes.iter().enumerate() {
+                    push_line!(out, "  {:10}{}", if index == 0 { topic } else { "" }, note.text);
+                }
+            }
+            sections.push(out);
+        }
+    }
+    if sections.is_empty() { format!("{}\n", loops::NO_LOOPS) } else { sections.join("\n") }
+}

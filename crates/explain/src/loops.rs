@@ -1,0 +1,104 @@
+//! A report on each loop of a function.
+
+use hako_driver::Db;
+use hako_hir::body::{Body, Expr, LocalId, site_of};
+use hako_hir::{Function, line_index};
+use hako_mir::{IdVec, LoopId, Site};
+use hako_syntax::TextSize;
+
+use crate::speed::Speed;
+use crate::structure;
+
+pub(crate) const NO_LOOPS: &str = "There are no loops.";
+
+const LONGEST_HEAD: usize = 70;
+
+pub(crate) struct LoopReport {
+    pub(crate) line: u32,
+    /// The start of the loop's source.
+    pub(crate) head: String,
+    /// None is empty.
+    pub(crate) topics: Vec<(&'static str, Vec<Note>)>,
+}
+
+pub(crate) struct Note {
+    pub(crate) text: String,
+    /// The line that it speaks of, if not the loop's own.
+    pub(crate) line: Option<u32>,
+}
+
+impl From<String> for Note {
+    fn from(text: String) -> Note {
+        Note { text, line: None }
+    }
+}
+
+/// A function, and the means to point into its source.
+#[derive(Clone, Copy)]
+pub(crate) struct Subject<'db> {
+    pub(crate) db: &'db dyn Db,
+    pub(crate) function: Function<'db>,
+    pub(crate) body: &'db Body,
+}
+
+impl<'db> Subject<'db> {
+    pub(crate) fn new(db: &'db dyn Db, function: Function<'db>) -> Subject<'db> {
+        Subject { db, function, body: function.body(db) }
+    }
+
+    pub(crate) fn line_at(self, offset: TextSize) -> u32 {
+        line_index(self.db, self.function.module(self.db).file(self.db)).line_col(offset).line
+    }
+
+    pub(crate) fn line(self, site: Site) -> u32 {
+        self.line_at(self.function.site_range(self.db, site).start())
+    }
+
+    /// In quotes, as the source spells it: the count of a `for` loop goes by its variable's name.
+    pub(crate) fn name(self, local: LocalId) -> String {
+        format!("`{}`", self.body.texts[self.body.locals[local].name.stem])
+    }
+
+    pub(crate) fn loop_sites(self) -> IdVec<LoopId, Option<Site>> {
+        let mut sites = IdVec::filled(None, self.body.loops.len());
+        for (expr_id, expr) in self.body.exprs.iter() {
+            if let Expr::Loop(id) = *expr {
+                sites[id] = Some(site_of(expr_id));
+            }
+        }
+        sites
+    }
+
+    fn head(self, site: Site) -> String {
+        let source = self.function.module(self.db).file(self.db).contents(self.db).shown();
+        let rest = source[self.function.site_range(self.db, site)].chars();
+        let mut first_line = rest.take_while(|&it| it != '\n');
+        let head: String = first_line.by_ref().take(LONGEST_HEAD).collect();
+        let ellipsis = if first_line.next().is_some() { "…" } else { "" };
+        head.trim_end().trim_end_matches('{').trim_end().to_owned() + ellipsis
+    }
+}
+
+/// In source order.
+pub(crate) fn reports<'db>(db: &'db dyn Db, function: Function<'db>) -> Vec<LoopReport> {
+    let subject = Subject::new(db, function);
+    if subject.body.loops.is_empty() {
+        return Vec::new();
+    }
+    let speed = Speed::new(subject);
+    let report = |(id, site): (LoopId, &Option<Site>)| {
+        let site = (*site)?;
+        let (types, slow) = speed.of(id);
+        let mut topics = vec![
+            ("pattern", vec![structure::pattern(subject, id)]),
+            ("carried", structure::carried(subject, id)),
+            ("captured", structure::captured(subject, id)),
+            ("promoted", structure::promoted(subject, id)),
+            ("types", types),
+            ("slow", slow),
+        ];
+        topics.retain(|(_, notes)| !notes.is_empty());
+        Some(LoopReport { line: subject.line(site), head: subject.head(site), topics })
+    };
+    subject.loop_sites().iter().filter_map(report).collect()
+}

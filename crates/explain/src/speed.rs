@@ -1,0 +1,221 @@
+//! A loop's types, and what keeps it slow: the places where machine code has to decide as it runs.
+
+use std::collections::BTreeMap;
+
+use hako_driver::merged_mir;
+use hako_driver::optimise::{Start, StartedRoutine, routine_facts};
+use hako_hir::body::LocalId;
+use hako_mir::{
+    BinaryOp, ControlForm, FunctionRef, Id, IdVec, LoopId, NameForm, Op, Routine, RoutineId, RoutineRef,
+    Tables, TextId, Value,
+};
+use hako_native::{Kinds, Repr};
+use hako_opt::RoutineFacts;
+use hako_plan::loop_scope;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::loops::{Note, Subject};
+
+pub(crate) struct Speed<'db> {
+    subject: Subject<'db>,
+    tables: &'db Tables,
+    /// `None` for a routine that no run reaches.
+    routines: IdVec<RoutineId, Option<Inferred<'db>>>,
+    /// The innermost loop around each expression.
+    owners: Vec<Option<LoopId>>,
+}
+
+struct Inferred<'db> {
+    mir: &'db Routine,
+    facts: &'db RoutineFacts,
+    /// The variables that each value is given to.
+    holders: FxHashMap<Value, Vec<TextId>>,
+    /// The indices of the instructions, sorted by site, so that a loop's are neighbours.
+    by_site: Vec<usize>,
+    /// The values that the loops' headers merge.
+    header_phis: FxHashMap<LoopId, Vec<Value>>,
+}
+
+/// What a loop does with a variable.
+#[derive(Clone, Copy, Default)]
+struct Usage {
+    kinds: Kinds,
+    /// Whether at any one place it may be of kinds that need a tag to tell them apart.
+    is_mixed: bool,
+}
+
+impl<'db> Speed<'db> {
+    pub(crate) fn new(subject: Subject<'db>) -> Speed<'db> {
+        let Subject { db, function, body } = subject;
+        let (module, mir) = (function.module(db), merged_mir(db, function));
+        let start = Start::new(db, module.root(db), None);
+        let name = FunctionRef { file: module.file(db).path(db).clone(), key: function.key(db).clone() };
+        let routines = mir.routines.iter().map(|(routine, code)| {
+            let key = StartedRoutine::new(db, start, RoutineRef { function: name.clone(), routine });
+            Some(Inferred::new(code, routine_facts(db, key)?))
+        });
+        let mut owners = vec![None; body.exprs.len()];
+        for (id, node) in body.loops.iter() {
+            owners[node.extent.exprs.start as usize..node.extent.exprs.end as usize].fill(Some(id));
+        }
+        Speed { subject, tables: &mir.tables, routines: routines.collect(), owners }
+    }
+
+    /// The notes on types, and those on speed.
+    pub(crate) fn of(&self, id: LoopId) -> (Vec<Note>, Vec<Note>) {
+        let node = &self.subject.body.loops[id];
+        let Some(inferred) = &self.routines[node.routine] else {
+            let text = "unknown: no run from the entry point reaches this code".to_owned();
+            return (vec![text.into()], Vec::new());
+        };
+        let insts = [node.extent.exprs.start, node.extent.exprs.end].map(|bound| {
+            inferred.by_site.partition_point(|&inst| inferred.mir.insts[inst].site.index() < bound as usize)
+        });
+        let insts = &inferred.by_site[insts[0]..insts[1]];
+        if !inferred.header_phis.contains_key(&id)
+            || !insts.is_empty() && !insts.iter().any(|&it| inferred.runs(it))
+        {
+            return (vec!["unknown: no run reaches this loop".to_owned().into()], Vec::new());
+        }
+
+        let (mut types, mut slow) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
+        let mut usages = inferred.usages(id, insts);
+        for local in self.variables(id) {
+            let Some(usage) = usages.remove(&self.subject.body.locals[local].name.stem) else { continue };
+            let name = self.subject.name(local);
+            if usage.is_mixed {
+                slow.push(format!("{name} is {} here, so each use tests which", phrase(usage.kinds)).into());
+            }
+            if self.subject.body.locals[local].is_cell() {
+                slow.push(format!("{name} is shared with a closure, so it lives on the heap").into());
+            }
+            if !usage.kinds.is_empty() {
+                types.entry(usage.kinds.to_string()).or_default().push(name);
+            }
+        }
+        let mut said = FxHashSet::default();
+        for &inst in insts.iter().filter(|&&inst| inferred.runs(inst)) {
+            let site = inferred.mir.insts[inst].site;
+            if self.owners[site.index()] == Some(id)
+                && let Some(obstacle) = self.obstacle(inferred, inst)
+            {
+                let line = self.subject.line(site);
+                let text = format!("line {line}: {obstacle}");
+                slow.extend(said.insert(text.clone()).then_some(Note { text, line: Some(line) }));
+            }
+        }
+        if slow.is_empty() {
+            slow.push("nothing found: no mixed types, and no call left to look up".to_owned().into());
+        }
+        let types = types.into_iter().map(|(kinds, names)| format!("{}: {kinds}", names.join(", ")).into());
+        (types.collect(), slow)
+    }
+
+    /// Those that the source names, in the order of declaration.
+    fn variables(&self, id: LoopId) -> Vec<LocalId> {
+        let shape = &loop_scope(self.subject.db, self.subject.function)[id];
+        let lists = [&shape.carriers, &shape.pinned, &shape.invariants, &shape.body_locals];
+        let mut locals: Vec<_> = lists.into_iter().flatten().copied().collect();
+        locals.retain(|&local| self.subject.body.locals[local].name.form == NameForm::Written);
+        locals.sort();
+        locals
+    }
+
+    fn obstacle(&self, inferred: &Inferred<'_>, index: usize) -> Option<String> {
+        let inst = &inferred.mir.insts[index];
+        let operands = inferred.mir.operands_of(inst);
+        let kinds = |value: &Value| inferred.facts.values[*value];
+        let first = operands.first().map(kinds).unwrap_or_default();
+        let targets = inferred.facts.known_targets(index);
+        match inst.op {
+            Op::CallMethod(name) => {
+                let (name, receiver) = (&self.tables[name], first - Kinds::NULL);
+                match targets.filter(|_| receiver.may_be(Kinds::INSTANCE)) {
+                    None if receiver.may_be(Kinds::INSTANCE) => {
+                        Some(format!("the call of `{name}` cannot be resolved, so it is looked up each time"))
+                    }
+                    _ if is_mixed(receiver) => Some(format!("`{name}` is called on {}", phrase(receiver))),
+                    Some(boxes @ 2..) => Some(format!("the call of `{name}` chooses among {boxes} boxes")),
+                    _ => None,
+                }
+            }
+            Op::CallValue => match targets {
+                None => Some("the call of a closure cannot be resolved".to_owned()),
+                Some(closures @ 2..) => Some(format!("a call chooses among {closures} closures")),
+                Some(_) => None,
+            },
+            Op::GetField(name) | Op::SetField(name) if first.may_be(Kinds::INSTANCE) && targets.is_none() => {
+                Some(format!("the field `{}` is looked up by name", self.tables[name]))
+            }
+            // A variable has a note of its own, and equality is cheap whatever it compares.
+            Op::Binary(op) if !matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) => {
+                let unnamed = operands.iter().filter(|value| !inferred.holders.contains_key(value));
+                let mixed = unnamed.map(kinds).find(|&kinds| is_mixed(kinds))?;
+                Some(format!("an operand of `{}` is {}", op.symbol(), phrase(mixed)))
+            }
+            _ => None,
+        }
+    }
+}
+
+impl<'db> Inferred<'db> {
+    fn new(mir: &'db Routine, facts: &'db RoutineFacts) -> Inferred<'db> {
+        let mut holders = FxHashMap::<_, Vec<_>>::default();
+        for &(value, name) in &mir.value_names {
+            if !matches!(name.form, NameForm::Flag | NameForm::End) {
+                holders.entry(value).or_default().push(name.stem);
+            }
+        }
+        // What is read from a cell belongs to the cell's variable.
+        for inst in mir.insts.iter().filter(|inst| inst.op == Op::LoadCell) {
+            let variables = holders.get(&mir.operands_of(inst)[0]).cloned().unwrap_or_default();
+            inst.result.into_iter().for_each(|result| holders.entry(result).or_default().extend(&variables));
+        }
+        let mut by_site: Vec<_> = (0..mir.insts.len()).collect();
+        by_site.sort_by_key(|&inst| mir.insts[inst].site.index());
+        let shapes = mir.control_forms.iter().filter_map(ControlForm::as_loop);
+        let header_phis =
+            shapes.map(|shape| (shape.id, mir.phis_of(shape.header).iter().map(|phi| phi.result).collect()));
+        Inferred { mir, facts, holders, by_site, header_phis: header_phis.collect() }
+    }
+
+    /// Inference gives no kinds to what comes after something that always fails.
+    fn runs(&self, inst: usize) -> bool {
+        let operands = self.mir.operands_of(&self.mir.insts[inst]);
+        operands.iter().all(|&value| !self.facts.values[value].is_empty())
+    }
+
+    fn usages(&self, id: LoopId, insts: &[usize]) -> FxHashMap<TextId, Usage> {
+        let insts = insts.iter().map(|&inst| &self.mir.insts[inst]).filter(|inst| inst.op != Op::Release);
+        let touched = insts.flat_map(|inst| self.mir.operands_of(inst).iter().chain(&inst.result));
+        let mut usages = FxHashMap::<_, Usage>::default();
+        for value in touched.chain(&self.header_phis[&id]) {
+            let kinds = self.facts.values[*value] - Kinds::CELL;
+            for &variable in self.holders.get(value).into_iter().flatten() {
+                let usage = usages.entry(variable).or_default();
+                usage.kinds |= kinds;
+                usage.is_mixed |= is_mixed(kinds);
+            }
+        }
+        usages
+    }
+}
+
+fn is_mixed(kinds: Kinds) -> bool {
+    kinds.repr() == Repr::Tagged
+}
+
+/// "an Integer, a String or null".
+fn phrase(kinds: Kinds) -> String {
+    const MOST_NAMED: usize = 5;
+    let with_article = |name: &str| match name {
+        "null" => name.to_owned(),
+        _ if name.starts_with(['A', 'I', 'e', 'i']) => format!("an {name}"),
+        _ => format!("a {name}"),
+    };
+    match &kinds.names().map(with_article).collect::<Vec<_>>()[..] {
+        names if names.len() > MOST_NAMED => format!("one of {} types", names.len()),
+        [others @ .., last] if !others.is_empty() => format!("{} or {last}", others.join(", ")),
+        names => names.concat(),
+    }
+}

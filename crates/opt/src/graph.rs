@@ -99,6 +99,8 @@ pub(crate) enum Operation {
     /// An ordering of two Strings.
     Order(BinaryOp),
     Equal,
+    /// Its operand.
+    Alias,
     Truth,
     Number(NumberOp),
     /// Whether a record's class, function or variant is this.

@@ -93,6 +93,7 @@ impl<'a> Lowerer<'a> {
             Operation::Number(op) => self.number(*op, &args, result),
             Operation::Order(op) => self.order_strings(*op, args[0], args[1], result),
             Operation::Equal => self.equal(args[0], args[1], result),
+            Operation::Alias => self.share(args[0], result),
             Operation::Truth => {
                 let test = self.truth(args[0]);
                 self.set_outcome(result, test);

@@ -5,6 +5,7 @@
 
 mod calls;
 mod concat;
+mod escape;
 mod instructions;
 mod intrinsics;
 mod known;
@@ -46,6 +47,7 @@ pub(crate) fn specialise(
     };
     builder.current = Some(builder.new_block(false));
     builder.root(routine, start);
+    escape::remove_local_records(&mut builder.graph);
     concat::fuse(&mut builder.graph);
     builder.graph
 }

@@ -3,6 +3,7 @@
 //! Cranelift folds no branches and threads no jumps, and what is dropped here neither emitter has to compile.
 
 mod fold;
+mod select;
 
 use hako_mir::{Id, IdVec};
 
@@ -25,6 +26,9 @@ pub(crate) fn tidy(function: &mut Function) {
         drop_dead_code(function);
     }
     reorder(function);
+    select::select(function);
+    reorder(function);
+    drop_dead_code(function);
     rotate_loops(function);
     merge_blocks(function);
     reorder(function);

@@ -56,6 +56,11 @@ impl Lowerer<'_> {
 
     pub(super) fn load_narrower(&mut self, place: Place, kinds: Kinds, result: Held) {
         let value = self.peek(place, kinds);
+        self.share(value, result);
+    }
+
+    /// Makes a value that something else holds the current instruction's result.
+    pub(super) fn share(&mut self, value: Held, result: Held) {
         if self.is_result_owned() {
             self.retain(value);
         }

@@ -1,4 +1,4 @@
-//! Strings. A short one is its own word, and a character of a long ASCII one is a load.
+//! Strings. A short one is its own word, and a character of an ASCII one is a shift or a load.
 
 use hako_mir::BinaryOp as Op;
 use hako_native::{Helper, Kinds, Link};
@@ -13,6 +13,9 @@ use crate::lir::{BinaryOp, Label, Operand, Region, Relation, Test, Width};
 
 /// How far up a short string's first byte is.
 const FIRST_BYTE_SHIFT: i64 = 56;
+/// And its lengths, of three bits each.
+const CHARS_SHIFT: i64 = 1;
+const BYTES_SHIFT: i64 = 4;
 
 /// The low byte of a string of one ASCII character.
 fn one_character() -> i64 {
@@ -29,6 +32,11 @@ impl Lowerer<'_> {
 
     fn head_length(&mut self, string: Held, offset: usize) -> Operand {
         self.read(at(string.payload, offset, Width::Int32, Region::Text))
+    }
+
+    fn short_length(&mut self, string: Held, shift: i64) -> Operand {
+        let shifted = self.binary(BinaryOp::ShiftRightUnsigned, string.payload, shift);
+        self.binary(BinaryOp::And, shifted, 7)
     }
 
     pub(super) fn require_no_two_long_strings(&mut self, a: Held, b: Held, otherwise: Label) {
@@ -70,34 +78,47 @@ impl Lowerer<'_> {
             this.set_word(result, length);
         };
         self.either(false, of_long, |this| {
-            let shifted = this.binary(BinaryOp::ShiftRightUnsigned, string.payload, 1);
-            let length = this.binary(BinaryOp::And, shifted, 7);
+            let length = this.short_length(string, CHARS_SHIFT);
             this.set_word(result, length);
         });
     }
 
     /// The character at an index, as a String or as its code.
     pub(super) fn character(&mut self, string: Held, index: Held, as_code: bool, result: Held) {
-        let of_long_ascii = |this: &mut Self, otherwise| {
-            let is_long = this.is_long(string);
-            this.require(is_long, otherwise);
-            let (bytes, chars) = (
-                this.head_length(string, layout::STRING_BYTE_LEN),
-                this.head_length(string, layout::STRING_CHAR_LEN),
-            );
-            this.require(test(bytes, Relation::Equal, chars), otherwise);
-            this.require(test(index.payload, Relation::Below, bytes), otherwise);
-            let data = this.read(at(string.payload, layout::STRING_DATA, Width::Word, Region::Text));
-            let address = this.binary(BinaryOp::Add, data, index.payload);
-            let mut value = this.read(at(address, 0, Width::Byte, Region::Text));
-            if !as_code {
-                let shifted = this.binary(BinaryOp::ShiftLeft, value, FIRST_BYTE_SHIFT);
-                value = this.binary(BinaryOp::Or, shifted, one_character());
-            }
-            this.set_word(result, value);
+        let of_ascii = |this: &mut Self, otherwise| {
+            let require_inside = |this: &mut Self, bytes, chars| {
+                this.require(test(bytes, Relation::Equal, chars), otherwise);
+                this.require(test(index.payload, Relation::Below, bytes), otherwise);
+            };
+            let finish = |this: &mut Self, mut value| {
+                if !as_code {
+                    let shifted = this.binary(BinaryOp::ShiftLeft, value, FIRST_BYTE_SHIFT);
+                    value = this.binary(BinaryOp::Or, shifted, one_character());
+                }
+                this.set_word(result, value);
+            };
+            let of_long = |this: &mut Self, short| {
+                let is_long = this.is_long(string);
+                this.require(is_long, short);
+                let [bytes, chars] =
+                    [layout::STRING_BYTE_LEN, layout::STRING_CHAR_LEN].map(|it| this.head_length(string, it));
+                require_inside(this, bytes, chars);
+                let data = this.read(at(string.payload, layout::STRING_DATA, Width::Word, Region::Text));
+                let address = this.binary(BinaryOp::Add, data, index.payload);
+                let byte = this.read(at(address, 0, Width::Byte, Region::Text));
+                finish(this, byte);
+            };
+            this.either(false, of_long, |this| {
+                let [bytes, chars] = [BYTES_SHIFT, CHARS_SHIFT].map(|it| this.short_length(string, it));
+                require_inside(this, bytes, chars);
+                let bits = this.binary(BinaryOp::ShiftLeft, index.payload, 3);
+                let rest = this.binary(BinaryOp::ShiftLeft, string.payload, bits);
+                let byte = this.binary(BinaryOp::ShiftRightUnsigned, rest, FIRST_BYTE_SHIFT);
+                finish(this, byte);
+            });
         };
         let helper = if as_code { Helper::CharCodeAt } else { Helper::CharAt };
-        self.either(true, of_long_ascii, |this| this.call_helper_into(helper, &[string, index], result));
+        self.either(true, of_ascii, |this| this.call_helper_into(helper, &[string, index], result));
     }
 
     pub(super) fn table_index_of(&mut self, haystack: Use, part: Held, result: Held) {

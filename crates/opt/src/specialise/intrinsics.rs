@@ -35,9 +35,13 @@ impl Builder<'_> {
             (Owner::Function, name) => self.math(&mut split, &[], name, args),
             _ => {}
         }
-        let index = builtins::all().position(|other| other == builtin).expect("it is one of them");
-        let words = [self.link(Link::Builtin(index)), self.null()];
+        let words = [self.builtin_link(builtin), self.null()];
         self.otherwise(split, Helper::CallBuiltin, &[&words, args].concat(), result, effects)
+    }
+
+    fn builtin_link(&mut self, builtin: &Builtin) -> Use {
+        let index = builtins::all().position(|other| other == builtin).expect("it is one of them");
+        self.link(Link::Builtin(index))
     }
 
     /// Adds a case for each kind of receiver whose method is one of the fast ones.
@@ -61,6 +65,7 @@ impl Builder<'_> {
                 continue;
             };
             let receiver = Need { kinds: Kinds::of(tag), ..receiver };
+            let fast_cases = split.done.len();
             match (builtin.owner, builtin.names[0]) {
                 (Owner::String, name) => self.string_method(split, receiver, name, args),
                 (Owner::Array, name) => self.array_method(split, receiver, name, args, facts.stored),
@@ -73,6 +78,13 @@ impl Builder<'_> {
                     self.number_method(split, &[], receiver, name)
                 }
                 _ => {}
+            }
+            // Any other built-in of the only possible kind at least needs no look-up.
+            if split.done.len() == fast_cases && (kinds - Kinds::NULL) == receiver.kinds {
+                self.case(split, &[receiver], |this, it| {
+                    let args = [&[this.builtin_link(builtin), it[0]], args].concat();
+                    this.emit_fallible(Operation::Helper(Helper::CallBuiltin), &args, result, facts.effects)
+                });
             }
         }
     }

@@ -73,8 +73,18 @@ pub(super) static TABLE: &[Builtin] = &[
 
 /// The pieces of `text` around each occurrence of a `separator` that is not empty.
 fn pieces<'t>(text: &'t str, separator: &'t str) -> impl Iterator<Item = &'t str> {
-    let ends = memmem::find_iter(text.as_bytes(), separator).chain([text.len()]);
-    ends.scan(0, move |start, end| Some(&text[std::mem::replace(start, end + separator.len())..end]))
+    // Setting up a general search costs more than splitting a line at a comma.
+    let finder = (separator.len() > 1).then(|| memmem::Finder::new(separator));
+    let mut rest = Some(text);
+    std::iter::from_fn(move || {
+        let text = rest?;
+        let end = match &finder {
+            Some(finder) => finder.find(text.as_bytes()),
+            None => memchr::memchr(separator.as_bytes()[0], text.as_bytes()),
+        };
+        rest = end.map(|end| &text[end + separator.len()..]);
+        Some(&text[..end.unwrap_or(text.len())])
+    })
 }
 
 fn replace(c: &mut Call<'_>) -> Outcome {

@@ -247,6 +247,7 @@ pub(crate) unsafe fn free_block(block: NonNull<u8>, size: usize) {
 
 /// # Safety
 /// `block` must be a block of `size` bytes, and `new_size` larger. On success it is gone.
+#[inline]
 pub(crate) unsafe fn grow_block(block: NonNull<u8>, size: usize, new_size: usize) -> Outcome<NonNull<u8>> {
     // SAFETY: promised by the caller; `layout_of` vouches for both sizes.
     unsafe {

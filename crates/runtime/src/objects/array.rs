@@ -91,8 +91,8 @@ unsafe impl Body for ArrayBody {
     const KIND: Kind = Kind::Array;
 }
 
-/// The size of an array's first block, in bytes.
-const FIRST_BLOCK: usize = 64;
+/// The size of the first block that an array grows into, in bytes.
+const FIRST_BLOCK: usize = 128;
 
 #[derive(Clone)]
 #[repr(transparent)]
@@ -255,7 +255,23 @@ impl Array {
 
     /// A new array of the elements in `range` that exist.
     pub fn slice(&self, range: Range<usize>) -> Outcome<Array> {
-        Array::from_values((range.start..range.end.min(self.len())).map(|index| self.get(index as i64)))
+        let (slice, kind) = (Array::new(), self.element_kind());
+        let len = range.end.min(self.len()).saturating_sub(range.start);
+        if len > 0 {
+            slice.reallocate(kind, len)?;
+            let (from, to) = (self.0.data.get(), slice.0.data.get());
+            // SAFETY: the range is within this array, and the new one has room for it.
+            unsafe {
+                if kind == ElementKind::Any {
+                    let (from, to) = (from.cast::<Value>().add(range.start), to.cast::<Value>());
+                    (0..len).for_each(|index| to.add(index).write(from.add(index).as_ref().clone()));
+                } else {
+                    to.copy_from_nonoverlapping(from.add(range.start * kind.size()), len * kind.size());
+                }
+            }
+            slice.0.len.set(len);
+        }
+        Ok(slice)
     }
 
     /// Sees changes that are made to the array meanwhile.
@@ -310,22 +326,25 @@ impl Array {
     }
 
     /// Makes room for one more element, of kind `added`.
-    #[cold]
+    #[inline(never)]
     fn make_room(&self, added: ElementKind) -> Outcome<()> {
         let (len, capacity) = (self.len(), self.0.capacity.get());
         let kind = if len == 0 || added == self.element_kind() { added } else { ElementKind::Any };
         let wanted = if len > 0 && len < capacity { capacity } else { len * 2 };
-        self.reallocate(kind, wanted.max(FIRST_BLOCK / kind.size()))
+        self.reallocate(kind, wanted.max(FIRST_BLOCK >> kind.size().ilog2()))
     }
 
     /// `kind` must hold every element, and `capacity` must grow if the kind stays the same.
+    #[inline(always)]
     fn reallocate(&self, kind: ElementKind, capacity: usize) -> Outcome<()> {
         let (old_kind, old) = (self.element_kind(), self.0.data.get());
         let old_size = self.0.capacity.get() * old_kind.size();
         let size = capacity.checked_mul(kind.size()).ok_or(Failure::OUT_OF_MEMORY)?;
         // SAFETY: `old` is a block of `old_size` bytes, whose elements move to the new one.
         let data = unsafe {
-            if kind == old_kind {
+            if old_size == 0 {
+                pool::allocate_block(size)?
+            } else if kind == old_kind {
                 pool::grow_block(old, old_size, size)?
             } else {
                 let data = pool::allocate_block(size)?;

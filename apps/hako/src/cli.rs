@@ -57,6 +57,8 @@ pub(crate) enum Command {
     Repl,
     /// Print one query's result
     Dump(DumpArgs),
+    /// Print a script that completes hako's commands in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args)]

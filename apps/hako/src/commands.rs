@@ -3,6 +3,7 @@
 mod build;
 mod check;
 mod compile;
+mod completions;
 mod dump;
 mod explain;
 mod fmt;
@@ -32,6 +33,7 @@ pub(crate) fn dispatch(Cli { command, compile: flags }: Cli) -> CommandResult {
         Command::Explain(args) => explain::explain(&db, &args),
         Command::Repl => repl::repl(flags),
         Command::Dump(args) => dump::dump(&db, &args),
+        Command::Completions { shell } => completions::completions(shell),
     };
     if flags.stats {
         telemetry::print_stats(&db.take_executions());

@@ -1,4 +1,35 @@
 //! The compiler as a database, and what the commands do with it.
+//!
+//! Set a file, ask for results, edit the file and ask again. Only what the edit touched is computed twice.
+//!
+//! ```
+//! use std::{path::Path, sync::Arc};
+//! use hako_driver::{Captured, Console, Contents, Database, Goal, MemoryFiles, Options, Request, Severity};
+//!
+//! let (path, text) = (Path::new("/main.hako"), "function answer() { return 41 }\nprint(answer())");
+//! let files = MemoryFiles::default();
+//! files.write(path, text);
+//! let mut db = Database::new(Arc::new(files), Options { record_executions: true, ..Options::default() });
+//!
+//! let run = |db: &Database| {
+//!     let program = db.program(path);
+//!     let goal = Goal { least: Severity::Error, lower: true };
+//!     assert_eq!(hako_driver::compile(db, &[program], goal).errors(), 0);
+//!     let printed = Captured::default();
+//!     let console = Console { stdout: Box::new(printed.clone()), ..Console::default() };
+//!     hako_driver::execute(db, &Request::main(program, Vec::new()), console);
+//!     (printed.text(), db.take_executions().keys("merged_mir").len())
+//! };
+//!
+//! // Deep programs need more stack than a thread usually has.
+//! hako_driver::with_large_stack(move || {
+//!     assert_eq!(run(&db), ("41\n".to_owned(), 2));
+//!
+//!     let file = db.file(path);
+//!     db.set_contents(file, Contents::Text(text.replace("41", "42")));
+//!     assert_eq!(run(&db), ("42\n".to_owned(), 1), "only `answer` is lowered again");
+//! });
+//! ```
 
 mod backend;
 pub mod build;

@@ -22,6 +22,14 @@ fn help_and_version_go_to_standard_output() {
 }
 
 #[test]
+fn bash_completes_a_command_with_the_script() {
+    let script = Sandbox::new(&[]).hako("completions bash").quiet_success();
+    let typed = "COMP_WORDS=(hako wa); COMP_CWORD=1; _hako hako wa hako; echo ${COMPREPLY[*]}";
+    let bash = Finished::of(&mut std::process::Command::new("bash"), format!("{script}\n{typed}").as_bytes());
+    assert_eq!(bash.quiet_success(), "watch\n");
+}
+
+#[test]
 fn stats_count_and_time_the_executions() {
     let stats = Sandbox::of(SOURCE).hako("compile --stats main.hako").stderr;
     for (query, count) in [("parse", "1"), ("loop_scope", "3"), ("merged_mir", "3")] {

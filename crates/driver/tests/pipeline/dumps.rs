@@ -44,4 +44,4 @@ macro_rules! areas {
     )*};
 }
 
-areas!(scanners, patterns, promotions, captures, updates, handlers, expressions);
+areas!(scanners, patterns, promotions, captures, updates, handlers, expressions, optimiser);

@@ -108,3 +108,46 @@ impl Function {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use hako_native::Helper;
+
+    use super::*;
+    use crate::lir::{Block, Label, Region, Var};
+
+    /// The rule that a function of one block breaks. It has a word, a float and 8 bytes of scratch area.
+    fn broken_rule(insts: &[Inst], exit: Exit) -> Option<&'static str> {
+        let function = Function {
+            vars: [Type::Word, Type::Float].into_iter().collect(),
+            blocks: [Block { insts: insts.to_vec(), exit, is_cold: false }].into_iter().collect(),
+            scratch_bytes: 8,
+            ..Function::default()
+        };
+        verify(&function).err().map(|violation| violation.invariant)
+    }
+
+    #[test]
+    fn each_rule_refuses_its_damage() {
+        let rule_of = |inst| broken_rule(&[inst], Exit::Unreachable);
+        let copy = |to| Inst::Copy { to: Var::new(to), from: 1.into() };
+        assert_eq!([copy(0), copy(1)].map(rule_of), [None, Some("LirTypes")]);
+
+        let store = |offset| Inst::Store {
+            to: Address { base: Operand::Scratch, offset, width: Width::Word, region: Region::Scratch },
+            value: 1.into(),
+        };
+        assert_eq!([store(0), store(1)].map(rule_of), [None, Some("LirScratch")]);
+
+        let destroy = |words| Inst::Call {
+            results: [None, None],
+            callee: Callee::Helper(Helper::Destroy),
+            args: (0..words).map(Operand::Int).collect(),
+        };
+        assert_eq!([destroy(1), destroy(2)].map(rule_of), [None, Some("LirCalls")]);
+
+        for target in [0, 1] {
+            assert_eq!(broken_rule(&[], Exit::Jump(Label::new(target))), Some("LirBlocks"));
+        }
+    }
+}

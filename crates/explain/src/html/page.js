@@ -1,11 +1,19 @@
 // Pointing at anything with a `data-line` lights all that has the same one. A click keeps it lit, and
 // scrolls the other side there. The address holds the panel and that line, as in `#graph:7`.
 
-const source = document.getElementById("source");
-const panels = [...document.querySelectorAll("[data-panel]")];
-const byLine = Map.groupBy(document.querySelectorAll("[data-line]"), (element) => element.dataset.line);
-let panel, pinned, lit;
+/** @type {(selector: string) => HTMLElement[]} */
+const all = (selector) => Array.from(document.querySelectorAll(selector));
 
+const [source] = all("#source");
+const panels = all("[data-panel]");
+const byLine = Map.groupBy(all("[data-line]"), (element) => element.dataset.line);
+let [panel] = panels;
+/** @type {string | undefined} */
+let pinned;
+/** @type {string | undefined} */
+let lit;
+
+/** @param {string | undefined} line */
 function light(line) {
   byLine.get(lit)?.forEach((element) => element.classList.remove("lit"));
   byLine.get(line)?.forEach((element) => element.classList.add("lit"));
@@ -17,8 +25,8 @@ function followAddress() {
   panel = panels.find((it) => it.dataset.panel === name) ?? panels[0];
   pinned = line ?? pinned;
   panels.forEach((it) => (it.hidden = it !== panel));
-  for (const tab of document.querySelectorAll("nav a")) {
-    tab.ariaCurrent = tab.hash === `#${panel.dataset.panel}` ? "page" : null;
+  for (const tab of all("nav a")) {
+    tab.ariaCurrent = tab.getAttribute("href") === `#${panel.dataset.panel}` ? "page" : null;
   }
   light(pinned);
   for (const side of [source, panel]) {
@@ -29,7 +37,9 @@ function followAddress() {
   }
 }
 
-const lineOf = (event) => event.target.closest("[data-line]")?.dataset.line;
+/** @type {(event: Event) => string | undefined} */
+const lineOf = (event) =>
+  /** @type {Element} */ (event.target).closest("[data-line]")?.getAttribute("data-line") ?? undefined;
 
 addEventListener("mouseover", (event) => light(lineOf(event) ?? pinned));
 addEventListener("click", (event) => {

@@ -49,7 +49,7 @@ class Heap {
 
 /** @param {Edge[][]} graph @param {number} start */
 function totalDistance(graph, start) {
-  const best = new Array(graph.length).fill(1000000000);
+  const best = graph.map(() => 1000000000);
   const heap = new Heap();
   heap.add({ target: start, weight: 0 });
   best[start] = 0;

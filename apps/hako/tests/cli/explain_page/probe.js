@@ -1,15 +1,24 @@
 // Uses the page as a reader would, and then replaces it with what it saw, as JSON.
 
 addEventListener("load", async () => {
-  const all = (selector) => [...document.querySelectorAll(selector)];
+  /** @type {(selector: string) => HTMLElement[]} */
+  const all = (selector) => Array.from(document.querySelectorAll(selector));
+  /** @type {(selector: string) => string[]} */
   const texts = (selector) => all(selector).map((element) => element.textContent);
   const visiblePanels = () => all("section").filter((it) => it.checkVisibility()).map((it) => it.dataset.panel);
+  /** @type {(type: string, element: Element) => boolean} */
   const send = (type, element) => element.dispatchEvent(new MouseEvent(type, { bubbles: true }));
-  const navigate = (action) => new Promise((done) => (addEventListener("hashchange", done, { once: true }), action()));
-  const openPanel = (name) => navigate(() => document.querySelector(`nav a[href="#${name}"]`).click());
-  const heading = document.querySelector("h1");
+  /** @type {(action: () => void) => Promise<Event>} */
+  const navigate = (action) => new Promise((done) => {
+    addEventListener("hashchange", done, { once: true });
+    action();
+  });
+  /** @type {(name: string) => Promise<Event>} */
+  const openPanel = (name) => navigate(() => all(`nav a[href="#${name}"]`)[0].click());
+  const [heading] = all("h1");
   const line6 = all("#source div")[5];
 
+  /** @type {Record<string, unknown> & { panels: Record<string, unknown> }} */
   const found = {
     source: texts("#source div"),
     heading: heading.textContent,
@@ -35,8 +44,10 @@ addEventListener("load", async () => {
   send("mouseover", heading);
   found.litAfterClick = texts("#source .lit");
 
+  /** @type {(element: Element) => DOMRect} */
   const box = (element) => element.getBoundingClientRect();
   const blocks = all("svg .block").map(box);
+  /** @type {(a: DOMRect, b: DOMRect) => boolean} */
   const meet = (a, b) => a !== b && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
   found.graph = {
     headers: all("svg .header").length,
@@ -44,7 +55,7 @@ addEventListener("load", async () => {
     phis: texts("svg .phi").filter((text) => text.includes("= phi")).length,
     backEdges: all("svg .back").length,
     overlaps: blocks.filter((a) => blocks.some((b) => meet(a, b))).length,
-    overflows: all("svg g g text").filter((text) => box(text).right > box(text.parentNode.parentNode.firstElementChild).right).length,
+    overflows: all("svg g g text").filter((text) => box(text).right > box(/** @type {Element} */ (text.parentElement?.parentElement?.firstElementChild)).right).length,
   };
 
   const output = document.createElement("output");

@@ -42,5 +42,5 @@ pub(crate) fn narrow(width: Width) -> Option<&'static str> {
 }
 
 pub(crate) fn function(result: &str, words: usize) -> String {
-    format!("{result} ({})", comma_list(&vec!["i64"; words]))
+    format!("{result} ({})", comma_list(vec!["i64"; words]))
 }

@@ -26,16 +26,18 @@ pub(crate) struct Description {
     pub(crate) traces: Vec<Vec<Vec<(u32, u32)>>>,
 }
 
-/// The boxes that the code or the start-up names.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Declarations {
+    /// Empty unless a routine is huge, and so needs the VM. The sites are indices into [`Places`].
+    pub(crate) functions: FxHashMap<FunctionRef, Arc<Function>>,
+    /// Those that the code or the start-up names.
     pub(crate) boxes: FxHashMap<ItemRef, Arc<BoxDecl>>,
     pub(crate) uses_weak: bool,
 }
 
 impl Program for Declarations {
-    fn function(&self, _: &FunctionRef) -> Arc<Function> {
-        unreachable!("native code needs no MIR")
+    fn function(&self, function: &FunctionRef) -> Arc<Function> {
+        self.functions[function].clone()
     }
 
     fn box_decl(&self, item: &ItemRef) -> Arc<BoxDecl> {

@@ -1,10 +1,11 @@
 //! A program laid out for an executable: what each link is bound to, and the description that says so.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use hako_link::Linker;
 use hako_llvm::Pointers;
-use hako_mir::{FunctionRef, ItemRef, Program, Receiver, RoutineRef, Site, Startup, StartupStep};
+use hako_mir::{FunctionRef, Id, ItemRef, Op, Program, Receiver, RoutineRef, Site, Startup, StartupStep};
 use hako_native::{Binder, Binding, Context, Kinds, Link, TracePoint};
 use hako_opt::lir::Function;
 use hako_runtime::{Host, Runtime};
@@ -37,9 +38,13 @@ impl<'a> Image<'a> {
     ) -> Result<Image<'a>, BuildError> {
         let mut links: Numbered<_> = routines.iter().map(|it| Link::Routine(it.name.clone())).collect();
         links.extend(routines.iter().flat_map(|it| it.lir.links.values().cloned()));
-        let boxes = boxes(&startup, &links).into_iter().map(|item| (item.clone(), program.box_decl(item)));
+        let mut sites = Numbered::default();
+        let functions = functions_for_vm(program, routines, &mut sites);
+        let boxes =
+            boxes(&startup, &links).into_iter().chain(functions.values().flat_map(|it| named_boxes(it)));
+        let boxes = boxes.map(|item| (item.clone(), program.box_decl(item))).collect();
         let mut description = Description {
-            declarations: Declarations { boxes: boxes.collect(), uses_weak: program.uses_weak() },
+            declarations: Declarations { functions, boxes, uses_weak: program.uses_weak() },
             inputs: routines.iter().map(|it| it.inputs.iter().map(|kinds| kinds.0).collect()).collect(),
             startup,
             ..Description::default()
@@ -48,7 +53,6 @@ impl<'a> Image<'a> {
         // A rehearsal of what the executable does when it starts.
         let mut runtime = Runtime::new(Host::default(), Rc::new(Code::NONE));
         let (linker, context, mut binder) = (Linker::new(program), Context::new(), Binder::default());
-        let mut sites = Numbered::default();
         let mut bindings = FxHashMap::default();
         for link in &links {
             let binding = if let Link::Traces(points) = link {
@@ -82,6 +86,34 @@ impl<'a> Image<'a> {
             verifies,
         )
     }
+}
+
+/// If a routine is huge, the MIR of all that it might call, since the VM translates a routine before it
+/// hands the call on.
+fn functions_for_vm<'a>(
+    program: &dyn Program,
+    routines: &[Routine<'a>],
+    sites: &mut Numbered<(&'a FunctionRef, Site)>,
+) -> FxHashMap<FunctionRef, Arc<hako_mir::Function>> {
+    if !routines.iter().any(|it| program.function(&it.name.function).routines[it.name.routine].is_huge()) {
+        return FxHashMap::default();
+    }
+    let names: Numbered<&'a FunctionRef> = routines.iter().map(|it| &it.name.function).collect();
+    let with_places = |name: &'a FunctionRef| {
+        let mut function = Arc::unwrap_or_clone(program.function(name));
+        let insts = function.routines.values_mut().flat_map(|routine| &mut routine.insts);
+        // A constant is never in a trace.
+        for inst in insts.filter(|inst| !matches!(inst.op, Op::Const(_))) {
+            inst.site = Site::new(sites.insert_full((name, inst.site)).0);
+        }
+        (name.clone(), Arc::new(function))
+    };
+    names.into_iter().map(with_places).collect()
+}
+
+fn named_boxes(function: &hako_mir::Function) -> impl Iterator<Item = &ItemRef> {
+    let insts = function.routines.values().flat_map(|routine| &routine.insts);
+    insts.filter_map(|inst| inst.op.named_box()).map(|item| &function.tables[item])
 }
 
 fn boxes<'a>(startup: &'a Startup, links: &'a Numbered<Link>) -> Numbered<&'a ItemRef> {

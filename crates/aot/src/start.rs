@@ -1,18 +1,20 @@
 //! Running the attached program.
 
-use std::io;
 use std::rc::Rc;
+use std::{io, mem};
 
 use hako_link::{Linker, Outcome};
+use hako_mir::{BlockId, Program};
 use hako_native::{Binder, Context, Entry, Kinds, Repr, call_native};
 use hako_runtime::{self as runtime, Engine, Frame, FunctionId, Host, Runtime, Value};
+use hako_vm::Tier;
 use libloading::Library;
 
 use crate::Attachment;
 use crate::attachment::damaged;
 use crate::description::Description;
 
-/// The engine of an executable, in which every routine is native code.
+/// An executable's native code. That of a huge routine only calls the runtime's engine, which is then the VM.
 pub(crate) struct Code {
     context: *mut Context,
     /// By [`FunctionId`].
@@ -38,6 +40,32 @@ impl Engine for Code {
     }
 }
 
+impl Tier for Code {
+    fn patience(&self, _: usize) -> Option<u64> {
+        Some(0)
+    }
+
+    fn call(
+        &self,
+        runtime: &mut Runtime,
+        function: FunctionId,
+        this: &Value,
+        args: &[Value],
+    ) -> runtime::Outcome {
+        Engine::call(self, runtime, function, this, args)
+    }
+
+    fn resume(
+        &self,
+        _: &mut Runtime,
+        _: FunctionId,
+        _: BlockId,
+        _: &mut dyn FnMut(&[hako_mir::Value]) -> Vec<Value>,
+    ) -> runtime::Outcome {
+        unreachable!("a routine that has native code never starts in the VM")
+    }
+}
+
 impl Attachment {
     /// Runs the program to its end. It fails only if the program cannot be loaded.
     pub fn run(&self, args: &[String], host: Host) -> io::Result<Outcome> {
@@ -57,9 +85,17 @@ impl Attachment {
         let reprs = inputs.into_iter().map(|kinds| kinds.into_iter().map(|it| Kinds(it).repr()).collect());
         let code = Code { context: memory, routines: entries.iter().copied().zip(reprs).collect() };
 
+        // SAFETY: an engine cannot borrow, but all that holds this reference belongs to the locals below.
+        let program = unsafe { mem::transmute::<&dyn Program, &'static dyn Program>(&declarations) };
+        let linker = Rc::new(Linker::new(program));
+        let engine: Rc<dyn Engine> = if declarations.functions.is_empty() {
+            Rc::new(code)
+        } else {
+            hako_vm::engine(linker.clone(), host.interrupt.clone(), Box::new(code))
+        };
+        let mut runtime = Runtime::new(host, engine);
         // These two hold values, so they are dropped before the runtime.
-        let mut runtime = Runtime::new(host, Rc::new(code));
-        let (linker, mut binder) = (Linker::new(&declarations), Binder::default());
+        let (linker, mut binder) = (linker, Binder::default());
         // SAFETY: native code runs only within this function.
         unsafe { context.attach(&linker, &runtime) };
         let frames = |point: Vec<(u32, u32)>| {

@@ -20,7 +20,7 @@ pub enum Backend {
     /// Starts in the VM, and compiles what turns hot.
     Auto(Tiering),
     Vm,
-    /// Compiles each routine when it is first called.
+    /// Compiles each routine when it is first called, unless it is huge.
     Jit,
 }
 
@@ -41,7 +41,7 @@ pub(crate) fn run(db: &dyn Db, request: &Request, host: Host) -> Outcome {
         program,
         optimiser: &Untracked { db, request, handle: OnceCell::new() },
         cache: (!options.is_batch).then(|| db.code_cache()),
-        tiering: if let Backend::Auto(tiering) = options.backend { Some(tiering) } else { None },
+        tiering: if let Backend::Auto(tiering) = options.backend { tiering } else { Tiering::After(0) },
         verifies: options.verify,
     };
     hako_jit::run(setup, &startup, &request.args, host)

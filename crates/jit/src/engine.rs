@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use hako_cranelift::LinkCell;
 use hako_link::Linker;
-use hako_mir::{BlockId, Id, IdVec, Op, RoutineRef};
+use hako_mir::{BlockId, Id, IdVec, RoutineRef};
 use hako_native::{Binder, Entry, Kinds, Link, Pair, Repr, call_native, values_from_words};
 use hako_opt::Optimised;
 use hako_runtime::{Engine, FunctionId, Outcome, Runtime, Value};
@@ -190,12 +190,8 @@ impl Jit {
     fn depend_on(&self, source: &RoutineRef) {
         self.linker.uses_weak();
         let mir = self.linker.mir(&source.function);
-        for inst in &mir.routines[source.routine].insts {
-            if let Op::New(item) | Op::Shared(item) | Op::CallStatic(item, _) | Op::CallParent(item, _) =
-                inst.op
-            {
-                self.setup.program.box_decl(&mir.tables[item]);
-            }
+        for item in mir.routines[source.routine].insts.iter().filter_map(|inst| inst.op.named_box()) {
+            self.setup.program.box_decl(&mir.tables[item]);
         }
     }
 }

@@ -40,8 +40,7 @@ pub struct Setup<'a> {
     pub optimiser: &'a dyn Optimiser,
     /// Keeps code for later runs. Without it, code may hold addresses that are good for this run alone.
     pub cache: Option<&'a CodeCache>,
-    /// Without it, nothing is interpreted.
-    pub tiering: Option<Tiering>,
+    pub tiering: Tiering,
     /// Check Cranelift's IR, and the values that enter native code.
     pub verifies: bool,
 }
@@ -51,13 +50,8 @@ pub fn run(setup: Setup<'_>, startup: &Startup, args: &[String], host: Host) -> 
     // SAFETY: an engine cannot borrow, but all that holds these references belongs to the locals below.
     let setup = unsafe { mem::transmute::<Setup<'_>, Setup<'static>>(setup) };
     let linker = Rc::new(Linker::new(setup.program));
-    let jit = Jit::new(setup, linker.clone());
-    let engine = match setup.tiering {
-        Some(tiering) => {
-            hako_vm::engine(linker.clone(), host.interrupt.clone(), Box::new(Tiered::new(jit, tiering)))
-        }
-        None => Rc::new(jit),
-    };
+    let tier = Tiered::new(Jit::new(setup, linker.clone()), setup.tiering);
+    let engine = hako_vm::engine(linker.clone(), host.interrupt.clone(), Box::new(tier));
     let mut runtime = Runtime::new(host, engine);
     // Dropped before the runtime, which then releases the linker's values before it ends the heap.
     let linker = linker;

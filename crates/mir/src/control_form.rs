@@ -1,5 +1,7 @@
 //! `ControlForm`: the one view of a routine's loops and ifs, over blocks of type `B`.
 
+use serde::{Deserialize, Serialize};
+
 use crate::define_id;
 
 define_id!(
@@ -7,14 +9,14 @@ define_id!(
     LoopId, "loop"
 );
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ControlForm<B> {
     Loop(LoopShape<B>),
     If(IfShape<B>),
 }
 
 /// A part is `None` where no path reaches it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LoopShape<B> {
     pub id: LoopId,
     /// The only block outside the loop that jumps to the header.
@@ -32,7 +34,7 @@ pub struct LoopShape<B> {
 }
 
 /// One test and what it guards. The arms of an `else if` chain share their merge block.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct IfShape<B> {
     /// Where the test starts; one with `&&` or `||` takes several blocks.
     pub cond_block: B,

@@ -16,17 +16,3 @@ pub(crate) mod path {
         OsString::deserialize(deserializer).map(|path| PathBuf::from(path).into())
     }
 }
-
-pub(crate) mod id {
-    use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
-    use crate::Id;
-
-    pub(crate) fn serialize<S: Serializer>(id: &impl Id, serializer: S) -> Result<S::Ok, S::Error> {
-        id.index().serialize(serializer)
-    }
-
-    pub(crate) fn deserialize<'de, D: Deserializer<'de>, I: Id>(deserializer: D) -> Result<I, D::Error> {
-        usize::deserialize(deserializer).map(I::new)
-    }
-}

@@ -1,5 +1,7 @@
 //! Functions, blocks, PHIs and instructions.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{ControlForm, Id, IdVec, Op, Span, Tables, VariableName, define_id};
 
 define_id!(
@@ -23,7 +25,7 @@ impl RoutineId {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Function {
     pub tables: Tables,
     pub routines: IdVec<RoutineId, Routine>,
@@ -34,7 +36,7 @@ pub struct Function {
 /// Block 0 is the entry. Every block is reachable, and they stand in reverse postorder: only the edge from
 /// a loop's latch to its header leads backwards. Two blocks are joined by at most one edge, which may be
 /// critical.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Routine {
     /// `me`, in any member of a box. A closure gets it as a capture instead.
     pub receiver: Option<Value>,
@@ -55,7 +57,7 @@ pub struct Routine {
     pub control_forms: Vec<ControlForm<BlockId>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Block {
     /// Assigned all at once, on the way in.
     pub phis: Span<Phi>,
@@ -63,7 +65,7 @@ pub struct Block {
     pub terminator: Terminator<Value, BlockId>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Phi {
     pub result: Value,
     /// One for each predecessor.
@@ -71,7 +73,7 @@ pub struct Phi {
 }
 
 /// An operation on values of type `V`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Inst<V> {
     pub op: Op,
     pub result: Option<V>,
@@ -80,7 +82,7 @@ pub struct Inst<V> {
 }
 
 /// The end of a block, over values `V` and targets `T`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Terminator<V, T> {
     Jump(T),
     /// Tests the truth of any value, which cannot fail.
@@ -133,6 +135,12 @@ impl<V: Copy, T: Copy> Terminator<V, T> {
 }
 
 impl Routine {
+    /// Making machine code takes more than linear time, so every back end leaves such a routine to the VM.
+    pub fn is_huge(&self) -> bool {
+        const MOST_PARTS: usize = 40_000;
+        self.blocks.len() + self.phi_inputs.len() + self.insts.len() + self.operands.len() > MOST_PARTS
+    }
+
     /// The values whose end a weak reference could see. The inputs are not among them: the caller holds those.
     pub fn observable_values(&self) -> IdVec<Value, bool> {
         let mut phis_fed = IdVec::filled(Vec::new(), self.value_count as usize);

@@ -3,6 +3,8 @@
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut, Range};
 
+use serde::{Deserialize, Serialize};
+
 /// An index into one kind of table. Declare one with [`define_id!`](crate::define_id).
 pub trait Id: Copy + Eq {
     fn new(index: usize) -> Self;
@@ -29,6 +31,18 @@ macro_rules! define_id {
             }
         }
 
+        impl $crate::serde::Serialize for $name {
+            fn serialize<S: $crate::serde::Serializer>(&self, serializer: S) -> ::std::result::Result<S::Ok, S::Error> {
+                $crate::serde::Serialize::serialize(&self.0, serializer)
+            }
+        }
+
+        impl<'de> $crate::serde::Deserialize<'de> for $name {
+            fn deserialize<D: $crate::serde::Deserializer<'de>>(deserializer: D) -> ::std::result::Result<Self, D::Error> {
+                $crate::serde::Deserialize::deserialize(deserializer).map(Self)
+            }
+        }
+
         impl ::std::fmt::Display for $name {
             fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
                 write!(f, "{}{}", $prefix, $crate::Id::index(*self))
@@ -44,7 +58,7 @@ macro_rules! define_id {
 }
 
 /// A `Vec` indexed by `I`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct IdVec<I, T> {
     items: Vec<T>,
     id: PhantomData<fn(I)>,
@@ -154,6 +168,7 @@ impl<I: Id, T> IndexMut<I> for IdVec<I, T> {
 
 /// A run of `T`s in a flat list. One list per function, instead of a `Vec` per node, keeps the nodes
 /// `Copy` and the allocations few.
+#[derive(Serialize, Deserialize)]
 pub struct Span<T> {
     start: u32,
     end: u32,

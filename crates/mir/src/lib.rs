@@ -23,6 +23,8 @@ pub use program::{
     BoxDecl, Entry, Field, FunctionKey, FunctionKind, FunctionRef, InitStep, ItemRef, Program, Property,
     PropertyKind, Receiver, RoutineRef, Startup, StartupStep,
 };
+#[doc(hidden)]
+pub use serde;
 pub use smol_str::SmolStr as Text;
 pub use tables::{
     BuiltinId, ItemId, MessageId, NameForm, Symbols, Tables, TextId, VariableName, Variant, VariantId,

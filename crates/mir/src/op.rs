@@ -1,8 +1,10 @@
 //! What an instruction does. The plan, JoinIR and MIR share these operations.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{BuiltinId, ItemId, MessageId, RoutineId, TextId, VariantId};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Literal {
     Null,
     Bool(bool),
@@ -12,7 +14,7 @@ pub enum Literal {
     String(TextId),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum UnaryOp {
     Negate,
     Not,
@@ -27,7 +29,7 @@ pub enum UnaryOp {
     RangeBound,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum BinaryOp {
     Add,
     Subtract,
@@ -48,7 +50,7 @@ pub enum BinaryOp {
 }
 
 /// An operation. Each comment begins with the operands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Op {
     Const(Literal),
     /// `[operand]`
@@ -131,6 +133,16 @@ pub enum Op {
 }
 
 impl Op {
+    /// The box whose declaration it needs.
+    pub fn named_box(self) -> Option<ItemId> {
+        match self {
+            Op::New(item) | Op::Shared(item) | Op::CallStatic(item, _) | Op::CallParent(item, _) => {
+                Some(item)
+            }
+            _ => None,
+        }
+    }
+
     pub fn has_result(self) -> bool {
         !matches!(
             self,

@@ -44,7 +44,6 @@ pub struct FunctionRef {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct RoutineRef {
     pub function: FunctionRef,
-    #[serde(with = "encoding::id")]
     pub routine: RoutineId,
 }
 

@@ -9,8 +9,8 @@ use std::ptr::NonNull;
 use hako_link::BoxId;
 use hako_runtime::builtins::Builtin;
 use hako_runtime::{
-    Array, BinaryOp, ClassId, ErrorKind, Key, Map, Outcome, Runtime, Stop, Str, Symbol, UnaryOp, Value,
-    layout,
+    Array, BinaryOp, ClassId, ErrorKind, FunctionId, Key, Map, Outcome, Runtime, Stop, Str, Symbol, UnaryOp,
+    Value, layout,
 };
 
 use crate::convention::value;
@@ -240,6 +240,10 @@ helpers! {
             call(runtime, &values, |runtime, this, args| runtime.call_method_from(ClassId(parent as u32), this, symbol(name), args))
         };
         CallValue(values: List) => call(runtime, &values, Runtime::call_value);
+        /// Leaves a routine that has no machine code of its own to the runtime's engine.
+        Interpret(routine: usize, values: List) => {
+            call(runtime, &values, |runtime, this, args| runtime.call_function(FunctionId(routine as u32), this, args))
+        };
         CallBuiltin(builtin: &'static Builtin, values: List) => call(runtime, &values, |runtime, this, args| builtin.call(runtime, this, args));
 
         /// Gives the pending error, and fails again if the stop is not one that can be caught.

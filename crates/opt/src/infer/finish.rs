@@ -53,12 +53,17 @@ impl Inference<'_> {
             let state = &self.routines[index];
             let Some((name, function)) = &state.code else { return usize::MAX };
             let routine = &function.routines[name.routine];
+            if routine.is_huge() {
+                return usize::MAX;
+            }
             // A handler must not see the frames of the code around it, which an inlined one would.
             if routine.blocks.values().any(|block| matches!(block.terminator, Terminator::Try { .. })) {
                 return usize::MAX;
             }
             let own =
                 routine.insts.iter().filter(|inst| !matches!(inst.op, Op::Const(_) | Op::Release)).count();
+            let literals = routine.insts.iter().filter(|inst| matches!(inst.op, Op::Array | Op::Map));
+            let own = own + literals.map(|inst| inst.operands.len() / ELEMENTS_PER_SIZE).sum::<usize>();
             let goes_back = |(id, block): &(BlockId, &Block)| block.terminator.targets().any(|to| to <= *id);
             let own = own + LOOP_SIZE * routine.blocks.iter().filter(goes_back).count();
             let call = |&callee: &RoutineIndex| {
@@ -116,6 +121,9 @@ const CALL_SIZE: usize = 4;
 
 /// What a loop adds. Beside a loop a call costs little, and in a routine of its own it has all registers.
 const LOOP_SIZE: usize = 24;
+
+/// This many elements of a literal count as one instruction.
+const ELEMENTS_PER_SIZE: usize = 8;
 
 /// How many levels of callees a size takes in.
 const SIZE_LEVELS: usize = 3;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use hako_mir::{BlockId, Function, Id, IdVec, Inst, Op, Routine, RoutineRef, Terminator, Value};
-use hako_native::Kinds;
+use hako_native::{Helper, Kinds, Link};
 use smallvec::SmallVec;
 
 use super::{Builder, Edge};
@@ -62,6 +62,9 @@ impl Builder<'_> {
         let code = self.source.code(name);
         self.graph.has_exact_lifetimes = code.1.has_exact_lifetimes;
         let mut frame = self.frame(name, &code);
+        if start.is_none() && frame.routine.is_huge() {
+            return self.hand_to_vm(name);
+        }
         let first = start.unwrap_or(BlockId::new(0));
         let mut args = Uses::new();
         if start.is_some() {
@@ -78,9 +81,7 @@ impl Builder<'_> {
             let phis: Vec<_> = frame.phis(first).collect();
             args.extend(phis.into_iter().map(|phi| self.value(&mut frame, phi.result)));
         } else {
-            let inputs: Uses =
-                self.source.summary(name).inputs.into_iter().map(|kinds| self.new_node(kinds)).collect();
-            self.graph.inputs = inputs.iter().map(|input| input.node).collect();
+            let inputs = self.declare_inputs(name);
             self.bind_inputs(&mut frame, &inputs);
         }
         frame.incoming[first].extend(self.take_edge(args));
@@ -95,6 +96,23 @@ impl Builder<'_> {
         for edge in frame.returns {
             self.graph.blocks[edge.block].exit = Exit::Return(edge.args[0]);
         }
+    }
+
+    fn declare_inputs(&mut self, name: &RoutineRef) -> Uses {
+        let inputs: Uses =
+            self.source.summary(name).inputs.into_iter().map(|kinds| self.new_node(kinds)).collect();
+        self.graph.inputs = inputs.iter().map(|input| input.node).collect();
+        inputs
+    }
+
+    /// Makes code that only passes the call on. The VM adds the routine's frame to a trace.
+    fn hand_to_vm(&mut self, name: &RoutineRef) {
+        let mut args = self.declare_inputs(name);
+        args.insert(0, self.link(Link::Routine(name.clone())));
+        let summary = self.source.summary(name);
+        let call = Operation::Helper(Helper::Interpret);
+        let result = self.emit_fallible(call, &args, summary.result, summary.effects);
+        self.close(Exit::Return(result));
     }
 
     /// `inputs` are the receiver or closure, and a value for each parameter.

@@ -66,7 +66,9 @@ impl Machine {
     fn add_code(&self, runtime: &mut Runtime, id: FunctionId) -> *const Code {
         let mut code = compile(id, &self.linker, runtime, &mut self.selectors.borrow_mut());
         if let Some(tier) = &self.tier {
-            code.heat = Heat::new(code.len(), tier.patience(code.len()));
+            let (function, routine) = self.linker.routine(id);
+            let is_huge = self.linker.mir(&function).routines[routine].is_huge();
+            code.heat = Heat::new(code.len(), tier.patience(code.len()).filter(|_| !is_huge));
         }
         self.stack.expect_frames_of(&code);
         let (mut functions, index) = (self.functions.borrow_mut(), id.0 as usize);

@@ -13,8 +13,10 @@ pub trait Tier {
     /// How many instructions a routine of this many may run in the VM. `None` keeps it there.
     fn patience(&self, instructions: usize) -> Option<u64>;
 
-    /// Whether hot routines are welcome yet. Once true, it stays so.
-    fn is_ready(&self) -> bool;
+    /// Whether hot routines are welcome yet. Once true, it stays so. In an executable they always are.
+    fn is_ready(&self) -> bool {
+        true
+    }
 
     /// As [`Engine::call`](hako_runtime::Engine::call).
     fn call(&self, runtime: &mut Runtime, function: FunctionId, this: &Value, args: &[Value]) -> Outcome;

@@ -46,9 +46,10 @@ pub fn load_order(db: &dyn Db, program: Module) -> Vec<Module> {
     order
 }
 
+/// At the prompt, a later input may.
 #[salsa::tracked(returns(copy))]
 pub fn uses_weak(db: &dyn Db, program: Module) -> bool {
-    load_order(db, program).iter().any(|module| has_weak(db, module.file(db)))
+    program.is_prompt_input(db) || load_order(db, program).iter().any(|module| has_weak(db, module.file(db)))
 }
 
 #[salsa::tracked(returns(copy))]

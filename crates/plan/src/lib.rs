@@ -14,7 +14,7 @@ mod update;
 mod walk;
 
 use hako_hir::body::{LocalId, index_of};
-use hako_hir::{Db, Function, resolution};
+use hako_hir::{Db, Function, Module, resolution, uses_weak};
 use hako_joinir::{CorePlan, VarId};
 use hako_mir::{Id, IdVec, LoopId};
 
@@ -42,7 +42,9 @@ pub fn join_plan<'db>(db: &'db dyn Db, function: Function<'db>) -> JoinPlan {
     let (carriers, conditions, updates) =
         (carrier_info(db, function), condition_env(db, function), update_env(db, function));
     let domain = pattern::domain_plans(body, loop_scope(db, function), carriers, conditions, updates);
-    let core = normalise::normalise(body, resolution(db, function), carriers, conditions, updates, &domain);
+    let may_use_weak = || uses_weak(db, Module::program(db, function.module(db).entry(db)));
+    let resolution = resolution(db, function);
+    let core = normalise::normalise(body, resolution, carriers, conditions, updates, &domain, &may_use_weak);
     JoinPlan { domain, core }
 }
 

@@ -27,6 +27,7 @@ pub(crate) fn normalise(
     conditions: &ConditionEnv,
     updates: &UpdateEnv,
     domain: &PerLoop<DomainPlan>,
+    may_use_weak: &dyn Fn() -> bool,
 ) -> CorePlan {
     let variables: IdVec<_, _> = carriers.variable_names(body).map(Some).collect();
     let mut normaliser = Normaliser {
@@ -35,6 +36,7 @@ pub(crate) fn normalise(
         conditions,
         updates,
         domain,
+        may_use_weak,
         declared_at: IdVec::filled(None, variables.len()),
         plan: CorePlan {
             tables: Tables { texts: body.texts.clone(), symbols: resolution.symbols.clone() },
@@ -63,6 +65,8 @@ struct Normaliser<'a> {
     conditions: &'a ConditionEnv,
     updates: &'a UpdateEnv,
     domain: &'a PerLoop<DomainPlan>,
+    /// Asking makes the plan depend on the whole program.
+    may_use_weak: &'a dyn Fn() -> bool,
     plan: CorePlan,
     routine: RoutineId,
     /// The steps of all open sequences, innermost last.

@@ -9,6 +9,10 @@ use hako_mir::{Literal, Op};
 
 use super::Normaliser;
 
+/// Each exit releases all that it leaves, which is quadratic. A release of more values than this is left out
+/// unless a weak reference could tell.
+const MOST_RELEASED: usize = 128;
+
 /// The statement, or the test of an `if` or loop, that temporaries belong to.
 #[derive(Default)]
 pub(super) struct Statement {
@@ -74,6 +78,9 @@ impl Normaliser<'_> {
 
     /// Marks all that has been held since `mark` as needed up to here.
     pub(super) fn release_since(&mut self, mark: usize, at: ExprId) {
+        if self.held.len() > mark + MOST_RELEASED && !(self.may_use_weak)() {
+            return;
+        }
         // Straight after an exit, which has released everything on its own path, there is nothing to mark.
         if self.held.len() > mark && !matches!(self.steps.last(), Some(Step::Exit(_))) {
             let held = std::mem::take(&mut self.held);

@@ -1,11 +1,13 @@
 //! Where the database gets its files: the disk, or memory.
 
 use std::collections::BTreeMap;
+use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{PoisonError, RwLock};
 use std::{fs, io};
 
 use hako_hir::{Contents, FileSystem, PathKind};
+use hako_syntax::MAX_SOURCE_LEN;
 
 /// Whether a file of this name counts when a directory is given.
 pub fn is_source_name(path: &Path) -> bool {
@@ -19,6 +21,18 @@ pub struct Disk {
 impl Disk {
     pub fn new() -> io::Result<Disk> {
         Ok(Disk { working_directory: std::env::current_dir()? })
+    }
+
+    /// Refuses a file that is too large before reading it, and reads a device only so far.
+    pub fn read_source(path: &Path) -> io::Result<Vec<u8>> {
+        let (file, most) = (fs::File::open(path)?, MAX_SOURCE_LEN as u64);
+        let size = file.metadata()?.len();
+        if size > most {
+            return Err(io::Error::other(format!("it is larger than the limit of {} MiB", most >> 20)));
+        }
+        let mut bytes = Vec::with_capacity(size as usize);
+        file.take(most + 1).read_to_end(&mut bytes)?;
+        Ok(bytes)
     }
 
     /// The paths named `*.hako` below a directory, without following links. `enter` gets each directory
@@ -37,7 +51,7 @@ impl Disk {
 
 impl FileSystem for Disk {
     fn read(&self, path: &Path) -> Contents {
-        Contents::from_bytes(fs::read(path))
+        Contents::from_bytes(Disk::read_source(path))
     }
 
     fn kind(&self, path: &Path) -> PathKind {

@@ -40,6 +40,8 @@ pub enum Contents {
 impl Contents {
     pub fn from_bytes(bytes: io::Result<Vec<u8>>) -> Contents {
         match bytes.map(String::from_utf8) {
+            // ASCII saved as UTF-16 without a byte order mark would pass for UTF-8.
+            Ok(Ok(text)) if text.bytes().take(2).any(|byte| byte == 0) => Contents::NotUtf8(String::new()),
             Ok(Ok(text)) => Contents::Text(text),
             Ok(Err(error)) => {
                 let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];

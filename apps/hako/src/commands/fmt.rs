@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::{fs, io};
 
-use hako_driver::{Database, MemoryFiles, Options, Report};
+use hako_driver::{Contents, Database, Disk, MemoryFiles, Options, Report};
 use hako_fmt::FormatError;
 use rayon::prelude::*;
 use similar::TextDiff;
@@ -52,9 +52,15 @@ pub(super) fn fmt(db: &Database, args: &FmtArgs) -> CommandResult {
 }
 
 fn attempt(path: &Path) -> io::Result<Attempt> {
-    let text =
-        if path == STANDARD_INPUT { io::read_to_string(io::stdin()) } else { fs::read_to_string(path) }?;
+    let text = if path == STANDARD_INPUT { io::read_to_string(io::stdin()) } else { read(path) }?;
     Ok(Attempt { formatted: hako_fmt::format(&text), text })
+}
+
+fn read(path: &Path) -> io::Result<String> {
+    match Contents::from_bytes(Ok(Disk::read_source(path)?)) {
+        Contents::Text(text) => Ok(text),
+        _ => Err(io::Error::other("it is not UTF-8")),
+    }
 }
 
 fn conclude(db: &Database, path: &Path, attempt: io::Result<Attempt>, only_check: bool) -> CommandResult<()> {

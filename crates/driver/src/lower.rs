@@ -23,6 +23,8 @@ pub fn join_frag<'db>(db: &'db dyn Db, function: Function<'db>) -> JoinFrag {
 pub fn merged_mir<'db>(db: &'db dyn Db, function: Function<'db>) -> Arc<hako_mir::Function> {
     hako_hir::trace_query!("merged_mir", db, function);
     InternalError::naming(db, function, || {
+        #[cfg(debug_assertions)]
+        fail_if_asked(db, function);
         let mir = merge(join_frag(db, function));
         verify(db, || hako_mir::verify(&mir));
         Arc::new(mir)
@@ -35,4 +37,12 @@ pub(crate) fn verify(db: &dyn Db, check: impl FnOnce() -> Result<(), Violation>)
     {
         panic!("{violation}");
     }
+}
+
+/// Lets a test see an internal error: lowering fails for the function that `HAKO_FAULT` names.
+#[cfg(debug_assertions)]
+fn fail_if_asked(db: &dyn Db, function: Function<'_>) {
+    static NAME: std::sync::LazyLock<Option<String>> =
+        std::sync::LazyLock::new(|| std::env::var("HAKO_FAULT").ok());
+    assert!(NAME.as_ref().is_none_or(|name| *name != function.key(db).to_string()), "`HAKO_FAULT` names it");
 }

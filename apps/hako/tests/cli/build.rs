@@ -1,16 +1,15 @@
 //! `hako build`, and the executables that it makes.
 
 use std::fs;
-use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use crate::support::{Finished, Sandbox, has_llvm, repository};
 
 const HELLO: &str = "print(\"hello\")";
 
-fn generators() -> impl Iterator<Item = &'static str> {
+pub(crate) fn generators() -> impl Iterator<Item = &'static str> {
     ["cranelift"].into_iter().chain(has_llvm().then_some("llvm"))
 }
 
@@ -103,25 +102,6 @@ fn errors_read_as_in_a_run_without_the_excerpt() {
             assert_eq!((finished.status, &finished.stdout), (Some(1), &run.stdout));
             assert_eq!(finished.stderr.lines().collect::<Vec<_>>(), expected);
         }
-    }
-}
-
-#[test]
-fn endless_recursion_is_an_error() {
-    for built in Built::of("function f() { return f() + 1 }\nf()") {
-        let finished = built.run(&[]);
-        finished.says(1, "error: stack overflow\n  at f (main.hako:1:");
-        finished.says(1, "more calls");
-    }
-}
-
-#[test]
-fn a_closed_pipe_ends_an_executable_quietly() {
-    for built in Built::of("loop { print(\"y\") }") {
-        let mut child = built.command().stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        child.stdout.take().unwrap().read_exact(&mut [0; 2]).unwrap();
-        let output = child.wait_with_output().unwrap();
-        assert_eq!((output.status.code(), output.stderr), (Some(1), Vec::new()));
     }
 }
 

@@ -10,6 +10,8 @@ mod explain;
 mod explain_page;
 mod fmt;
 mod library_reference;
+#[cfg(target_os = "linux")]
+mod limits;
 mod options;
 mod programs;
 mod repl;

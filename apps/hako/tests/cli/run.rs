@@ -1,8 +1,5 @@
 //! `hako run`, and `hako FILE`.
 
-use std::io::Read;
-use std::process::Stdio;
-
 use crate::support::Sandbox;
 
 const ECHO: &str = "function main(args) { print(args) }";
@@ -49,28 +46,4 @@ fn an_uncaught_error_has_a_trace() {
     let finished = Sandbox::of("function f() { return 1 / 0 }\nf()").hako("main.hako");
     finished.says(1, "DivisionByZero: ");
     finished.says(1, "  at f (main.hako:1:25)\n  at <top> (main.hako:2:1)\n");
-}
-
-#[test]
-fn endless_recursion_is_an_error() {
-    Sandbox::of("function f() { return f() + 1 }\nf()").hako("main.hako").says(1, "more calls");
-}
-
-#[test]
-fn what_is_no_source_file_is_an_error() {
-    let sandbox = Sandbox::new(&[("src/a.hako", "")]);
-    sandbox.write("latin1.hako", b"print(\"caf\xe9\")");
-    sandbox.hako("absent.hako").says(1, "cannot read absent.hako");
-    sandbox.hako("run src").says(1, "it is a directory");
-    sandbox.hako("latin1.hako").says(1, "not UTF-8");
-}
-
-#[test]
-fn a_closed_pipe_ends_the_program_quietly() {
-    let sandbox = Sandbox::of("loop { print(\"y\") }");
-    let mut child =
-        sandbox.command("main.hako").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    child.stdout.take().unwrap().read_exact(&mut [0; 2]).unwrap();
-    let output = child.wait_with_output().unwrap();
-    assert_eq!((output.status.code(), output.stderr), (Some(1), Vec::new()));
 }

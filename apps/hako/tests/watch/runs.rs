@@ -105,6 +105,23 @@ fn no_end_of_a_program_ends_the_watcher() {
     watch.until_output("1\n");
 }
 
+#[cfg(debug_assertions)]
+#[test]
+fn an_internal_error_does_not_end_the_watcher() {
+    let scratch = Scratch::with(&[("main.hako", "print(0)")]);
+    let mut command = scratch.hako(&["watch", "--format", "json", "main.hako", "--run"]);
+    let watch = crate::support::Watch::of(command.env("HAKO_FAULT", "cursed/0").env_remove("RUST_BACKTRACE"));
+    watch.until_output("0\n");
+    for round in 1..3 {
+        scratch.save("main.hako", "function cursed() { return 1 }\nprint(cursed())");
+        let line = watch.next();
+        assert!(line["internal_error"].as_str().unwrap().contains("cursed/0 in main.hako"));
+        assert!(line.get("run").is_none());
+        scratch.save("main.hako", &format!("print({round})"));
+        watch.until_output(&format!("{round}\n"));
+    }
+}
+
 #[test]
 fn captured_output_is_bounded() {
     let text = "local s = \"x\"\nloop(s.length() < 20000000) { s = s + s }\nprint(s)";

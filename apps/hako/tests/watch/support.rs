@@ -50,12 +50,8 @@ impl Scratch {
         self.watch_as("json", args)
     }
 
-    /// Its lines are those of standard output and standard error together.
     pub(crate) fn watch_as(&self, format: &str, args: &[&str]) -> Watch {
-        let (reader, writer) = std::io::pipe().unwrap();
-        let mut command = self.hako(&["watch", "--format", format]);
-        command.args(args).stdin(Stdio::piped()).stdout(writer.try_clone().unwrap()).stderr(writer);
-        Watch { child: command.spawn().unwrap(), lines: lines_of(reader) }
+        Watch::of(self.hako(&["watch", "--format", format]).args(args))
     }
 }
 
@@ -73,6 +69,13 @@ pub(crate) struct Watch {
 }
 
 impl Watch {
+    /// Its lines are those of standard output and standard error together.
+    pub(crate) fn of(command: &mut Command) -> Watch {
+        let (reader, writer) = std::io::pipe().unwrap();
+        command.stdin(Stdio::piped()).stdout(writer.try_clone().unwrap()).stderr(writer);
+        Watch { child: command.spawn().unwrap(), lines: lines_of(reader) }
+    }
+
     pub(crate) fn line(&self) -> String {
         let line = self.lines.recv_timeout(PATIENCE).expect("the watcher prints another line");
         println!("{line:.400}");

@@ -69,7 +69,7 @@ struct Builder<'a> {
     inlining: Vec<RoutineRef>,
 }
 
-/// How a value was made, where a later operation can gain from knowing.
+/// How a value was made, where a later operation can gain from knowing. It must hold wherever the value is used.
 #[derive(Clone)]
 enum Origin {
     /// The node plus 1.
@@ -193,10 +193,14 @@ impl Builder<'_> {
     }
 
     fn remember(&mut self, op: Operation, args: &[Use], value: Use, changed_by: Effects) {
-        // Using an object again would keep it alive for longer, which a weak reference could see.
-        if !self.graph.has_exact_lifetimes || value.kinds.is(Kinds::PLAIN) {
+        if self.may_use_again(value) {
             self.known.remember(op, args, value, changed_by);
         }
+    }
+
+    /// Using an object again would keep it alive for longer, which a weak reference could see.
+    fn may_use_again(&self, value: Use) -> bool {
+        !self.graph.has_exact_lifetimes || value.kinds.is(Kinds::PLAIN)
     }
 
     fn pure(&mut self, op: Operation, args: &[Use], result: Kinds) -> Use {

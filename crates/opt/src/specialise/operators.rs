@@ -59,16 +59,20 @@ impl Builder<'_> {
             return self.bool(!known);
         }
         let (truth, yes) = (self.truth(value), self.bool(true));
-        let opposite = self.pure(Operation::Int(BinaryOp::BitXor), &[truth, yes], Kinds::BOOL);
-        self.note_test(opposite, value, Origin::Not(value));
-        opposite
+        self.test(Operation::Int(BinaryOp::BitXor), &[truth, yes], value, Origin::Not)
     }
 
-    /// Lets a branch on `outcome` test `tested` itself, unless that would keep an object alive for longer.
-    fn note_test(&mut self, outcome: Use, tested: Use, origin: Origin) {
-        if !self.graph.has_exact_lifetimes || tested.kinds.is(Kinds::PLAIN) {
-            self.origins.insert(outcome.node, origin);
+    /// A pure operation that tests one value. A branch on its outcome can then test that value itself.
+    fn test(&mut self, op: Operation, args: &[Use], tested: Use, origin: fn(Use) -> Origin) -> Use {
+        // An earlier outcome also serves other paths, where what is known on this one does not hold.
+        if let Some(earlier) = self.known.value(&op, args) {
+            return earlier;
         }
+        let outcome = self.pure(op, args, Kinds::BOOL);
+        if self.may_use_again(tested) {
+            self.origins.insert(outcome.node, origin(tested));
+        }
+        outcome
     }
 
     pub(super) fn equal(&mut self, a: Use, b: Use) -> Use {
@@ -81,12 +85,10 @@ impl Builder<'_> {
         {
             return self.bool(a == b);
         }
-        let outcome = self.pure(Operation::Equal, &[a, b], Kinds::BOOL);
-        if let Some((tested, _)) = [(a, b), (b, a)].into_iter().find(|(_, other)| other.kinds == Kinds::NULL)
-        {
-            self.note_test(outcome, tested, Origin::IsNull(tested));
+        match [(a, b), (b, a)].into_iter().find(|(_, other)| other.kinds == Kinds::NULL) {
+            Some((tested, _)) => self.test(Operation::Equal, &[a, b], tested, Origin::IsNull),
+            None => self.pure(Operation::Equal, &[a, b], Kinds::BOOL),
         }
-        outcome
     }
 
     pub(super) fn one_of(&mut self, subject: Use, choices: &[Use]) -> Use {

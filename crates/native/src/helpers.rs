@@ -196,7 +196,6 @@ helpers! {
         CharAt(string: Handle<Str>, index: i64) pure => string.char_at(index);
         CharCodeAt(string: Handle<Str>, index: i64) pure => string.char_code_at(index);
         IndexOf(string: Handle<Str>, part: Handle<Str>, from: i64) pure => string.index_of(&part, from);
-        ArrayGet(array: Handle<Array>, index: i64) => array.get(index);
         ArrayPop(array: Handle<Array>) => array.pop();
         /// The key of this and the other map helpers is an Integer or a String.
         MapGet(map: Handle<Map>, key: Borrowed) => with_key(key, |key| map.get(key));

@@ -41,11 +41,3 @@ pub(crate) fn owner_of(tag: Tag) -> Option<Owner> {
         Tag::Cell | Tag::Library => return None,
     })
 }
-
-/// The kind of box that a name such as `Math` stands for.
-pub(crate) fn shared_box_owner(name: &str) -> Owner {
-    match builtins::constructor(name).map(|constructor| constructor.result) {
-        Some(builtins::Type::Library(owner)) => owner,
-        _ => unreachable!("`{name}` is a shared library box, and each of those has a constructor"),
-    }
-}

@@ -3,7 +3,6 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::builtins::{self, Owner};
 use crate::{EnumValue, Instance, Runtime, Symbol, Value};
 
 /// One of the program's functions. Only the engine knows what the number means.
@@ -40,6 +39,7 @@ pub struct Slot {
     pub name: Symbol,
     pub is_weak: bool,
     /// False for a field that methods only assign. Finalising does not cascade into those.
+    /// No method may have such a field's name, since the slot would hide it before any assignment.
     pub is_declared: bool,
 }
 
@@ -79,11 +79,6 @@ pub struct VariantSpec {
 pub(crate) enum Member {
     Field(u32),
     WeakField(u32),
-    /// An undeclared field named like a method, which it hides only once it has been written.
-    ShadowingField {
-        slot: u32,
-        is_written: u32,
-    },
     Computed(FunctionId),
     /// The outcome is kept in the slot after `state`.
     Once {
@@ -117,15 +112,7 @@ impl Class {
         };
         let mut members = FxHashMap::default();
         for (slot, field) in (0..).zip(&spec.slots) {
-            let is_method =
-                methods.contains_key(&field.name) || builtins::is_bindable(Owner::Instance, field.name);
-            let member = match field {
-                Slot { is_weak: true, .. } => Member::WeakField(slot),
-                Slot { is_declared: false, .. } if is_method => {
-                    Member::ShadowingField { slot, is_written: hidden_slots(1) }
-                }
-                _ => Member::Field(slot),
-            };
+            let member = if field.is_weak { Member::WeakField(slot) } else { Member::Field(slot) };
             members.insert(field.name, member);
         }
         for Property { name, kind, function } in spec.properties {

@@ -4,12 +4,12 @@ use hako_mir::{
     BinaryOp, BlockId, Function, IdVec, Op, Routine, RoutineRef, Terminator, UnaryOp, Value, VariantId,
 };
 use hako_native::Kinds;
+use hako_runtime::builtins;
 use smallvec::SmallVec;
 
 use super::types::{Object, Origin, Type};
 use super::{Inference, InstState, Place, RoutineIndex};
 use crate::facts::Effects;
-use crate::methods::shared_box_owner;
 use crate::operators::{binary_kinds, literal_kinds};
 
 /// For each block that is entered only when an `IsVariant` holds, its subject and variant.
@@ -131,19 +131,17 @@ impl Inference<'_> {
             Op::StoreCell => self.add_contents(operands[0], Kinds::CELL, operands[1], Effects::CELLS),
             Op::Shared(item) => self.shared_instance(&tables[item]).1,
             Op::SharedBuiltin(builtin) => {
-                self.types.object(Object::Library(shared_box_owner(&tables[builtin]))).1
+                let owner =
+                    builtins::shared_box_owner(&tables[builtin]).expect("name resolution found the box");
+                self.types.object(Object::Library(owner)).1
             }
             Op::FunctionValue(item, arity) => self.closure(tables[item].function(arity).into(), &[]),
             Op::Closure(routine) => self.closure(RoutineRef { routine, ..name.clone() }, operands),
             Op::CallFunction(item) => {
                 self.call_function(&tables[item].function(operands.len() as u32), Type::NULL, operands)
             }
-            Op::CallBuiltin(name) => {
-                self.named_builtin(hako_runtime::builtins::function(&tables[name]), operands)
-            }
-            Op::NewBuiltin(name) => {
-                self.named_builtin(hako_runtime::builtins::constructor(&tables[name]), operands)
-            }
+            Op::CallBuiltin(name) => self.named_builtin(builtins::function(&tables[name]), operands),
+            Op::NewBuiltin(name) => self.named_builtin(builtins::constructor(&tables[name]), operands),
             Op::CallValue => self.direct_closure_call(operands[0], &operands[1..]),
             Op::CallMethod(method) => self.direct_method_call(operands[0], &tables[method], &operands[1..]),
             Op::CallStatic(item, method) => self.static_call(&tables[item], &tables[method], operands),

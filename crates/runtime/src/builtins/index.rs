@@ -74,7 +74,8 @@ pub fn is_shared_box(name: &str) -> bool {
     shared_box_owner(name).is_some()
 }
 
-pub(crate) fn shared_box_owner(name: &str) -> Option<Owner> {
+/// The kind of box that a name such as `Math` stands for.
+pub fn shared_box_owner(name: &str) -> Option<Owner> {
     match name {
         "ConsoleBox" | "console" => Some(Owner::Console),
         "MathBox" | "Math" => Some(Owner::Math),

@@ -21,8 +21,8 @@ mod time;
 mod universal;
 
 pub use describe::{Builtin, Effect, Owner, Type};
-pub use index::{constructor, function, instance_method, is_name, is_shared_box, method};
-pub(crate) use index::{is_bindable, method_named, shared_box_owner, symbol_names};
+pub use index::{constructor, function, instance_method, is_name, is_shared_box, method, shared_box_owner};
+pub(crate) use index::{is_bindable, method_named, symbol_names};
 
 static TABLES: &[&[Builtin]] = &[
     functions::TABLE,

@@ -45,11 +45,6 @@ impl Runtime {
                 instance.set(slot, value);
                 return Ok(());
             }
-            Some(&Member::ShadowingField { slot, is_written }) => {
-                instance.set(slot, value);
-                instance.set(is_written, true.into());
-                return Ok(());
-            }
         };
         let message = format!("`{}.{}` {problem}", self.type_name(owner), self.symbol_text(name));
         Err(self.raise(ErrorKind::TypeError, message))
@@ -61,9 +56,6 @@ impl Runtime {
             self.check_alive(instance)?;
             return Ok(match self.class(instance.class()).members.get(&name).copied() {
                 Some(Member::Field(slot) | Member::WeakField(slot)) => Some(instance.get(slot)),
-                Some(Member::ShadowingField { slot, is_written }) => {
-                    instance.get(is_written).is_truthy().then(|| instance.get(slot))
-                }
                 Some(Member::Computed(function)) => Some(self.call_function(function, owner, &[])?),
                 Some(Member::Once { function, state }) => {
                     Some(self.read_once(instance, name, function, state)?)

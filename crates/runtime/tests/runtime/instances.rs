@@ -35,21 +35,6 @@ fn calls_follow_the_arity_rule() {
 }
 
 #[test]
-fn an_undeclared_field_hides_a_method_once_it_is_written() {
-    let rt = &mut runtime_with(Host::default(), &[|_, _, _| Ok("called".into())]);
-    let (mut spec, name) = (spec(rt, &["size"]), rt.intern("size"));
-    spec.slots[0].is_declared = false;
-    spec.methods.push(Method { name, parameters: 0, function: FunctionId(0) });
-    let class = rt.define_class(spec);
-    assert_eq!(rt.readable_slot(class, name).or(rt.writable_slot(class, name)), None);
-    let node = rt.new_instance(class).into();
-    let bound = rt.get_field(&node, name).unwrap();
-    assert_eq!(rt.call_value(&bound, &[]), Ok("called".into()));
-    rt.set_field(&node, name, Value::NULL).unwrap();
-    assert_eq!(rt.get_field(&node, name), Ok(Value::NULL));
-}
-
-#[test]
 fn a_once_property_keeps_its_value_or_error() {
     let rt = &mut runtime_with(
         Host::default(),

@@ -18,7 +18,7 @@ pub(crate) fn has_llvm() -> bool {
     assert!(std::env::var_os("HAKO_REQUIRE_LLVM").is_none(), "{missing}");
     // The harness would hide what `eprintln!` writes.
     let test = std::thread::current();
-    writeln!(std::io::stderr(), "{}: skipping what needs LLVM", test.name().unwrap_or_default()).unwrap();
+    _ = writeln!(std::io::stderr(), "{}: skipping what needs LLVM", test.name().unwrap_or_default());
     false
 }
 

@@ -59,6 +59,8 @@ pub(crate) enum Command {
     Dump(DumpArgs),
     /// Print a script that completes hako's commands in a shell
     Completions { shell: clap_complete::Shell },
+    /// Serve an editor over standard input and output
+    Lsp,
 }
 
 #[derive(Args)]

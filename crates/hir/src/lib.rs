@@ -16,6 +16,7 @@ mod input;
 mod item_tree;
 mod items;
 mod limits;
+pub mod lookup;
 mod modules;
 mod names;
 mod reach;

@@ -120,7 +120,7 @@ pub enum Access {
 
 impl Access {
     #[inline]
-    pub(super) fn from_token(kind: SyntaxKind) -> Option<Self> {
+    pub fn from_token(kind: SyntaxKind) -> Option<Self> {
         Some(match kind {
             SyntaxKind::Dot => Self::Dot,
             SyntaxKind::QuestionDot => Self::Optional,

@@ -1,0 +1,52 @@
+//! Completion, mostly in code that does not parse.
+
+use serde_json::json;
+
+use crate::editor::{Editor, LIBRARY, UTIL, list};
+
+const USING: &str = "using \"lib/the util.hako\" as Util\n";
+
+#[test]
+fn offers_what_fits_and_nothing_else() {
+    for (code, offered, withheld) in [
+        ("function f(param) {\n local one = 1\n { local inner = 2 }\n return |\n local later = 3\n}", "one param f Util helper print loop", "inner later clamp"),
+        ("local top = 1\nfunction f(param) {\n for index in 0..3 {\n  if |", "index param", "top"),
+        ("local top = 1\nfunction f(param) {}\nprint(|", "top", "param"),
+        ("function f(param) {\n local part = par|\n}", "param", "part print"),
+        ("function f() {\n Util.|\n return 1\n}", "clamp helper toString", "area print"),
+        ("function f() {\n Util.cl|\n}", "clamp", "helper"),
+        ("function f() {\n local s = new Square(1)\n s.|\n}", "area twice size side", "clamp push"),
+        ("box B from Shape {\n m() { print(me.| }\n}", "m area size", "side"),
+        ("box B from Shape {\n m() { tw| }\n}", "twice", "area"),
+        ("function f() {\n local s = \"😀\"\n if s.trim().| {", "substring", "push area"),
+        ("function f(x) {\n x.|\n}", "substring push keys area", "print"),
+        ("print(Token::|)", "End Word", "area"),
+        ("env.|", "console get", "print"),
+        ("local a = new |", "Square ArrayBox", "helper print"),
+        ("using \"|", "other.hako", "main.hako"),
+        ("using |", "other app.log", "print"),
+        ("// pri|", "", "print"),
+        ("print(\"pri|\")", "", "print"),
+    ] {
+        let main = format!("{USING}{}", code.replace('|', ""));
+        let mut editor = Editor::with(&[("main.hako", &main), (UTIL, LIBRARY), ("other.hako", "")]);
+        std::fs::write(editor.path("hako.toml"), "[modules]\n\"app.log\" = \"other.hako\"").unwrap();
+        let changes = json!({"changes": [{"uri": editor.uri("hako.toml"), "type": 1}]});
+        editor.client.notify("workspace/didChangeWatchedFiles", changes);
+
+        let line = code.lines().find(|line| line.contains('|')).unwrap();
+        let place = format!("main.hako: {line}\r");
+        let found = editor.ask("completion", &place, json!({})).unwrap();
+        let labels: Vec<_> = list(&found["items"]).iter().map(|it| it["label"].as_str().unwrap()).collect();
+        let missing: Vec<_> = offered.split_whitespace().filter(|it| !labels.contains(it)).collect();
+        let extra: Vec<_> = withheld.split_whitespace().filter(|it| labels.contains(it)).collect();
+        assert!(missing.is_empty() && extra.is_empty(), "{code}\nmissing {missing:?}, extra {extra:?}");
+    }
+}
+
+#[test]
+fn an_item_has_its_signature_and_comment() {
+    let found = Editor::sample().ask("completion", "main.hako: Util.cl|amp", json!({})).unwrap();
+    assert_eq!(found["items"][0]["detail"], "Util.clamp(n, limit)");
+    assert_eq!(found["items"][0]["documentation"]["value"], "Keeps `n` below the limit.\nIt never fails.");
+}

@@ -1,0 +1,80 @@
+//! Renames, and the reasons for refusing them.
+
+use serde_json::json;
+
+use crate::editor::{Editor, LIBRARY, MAIN, UTIL, dressed, list, offsets};
+
+/// Gives the texts of `main.hako` and the library afterwards.
+fn renamed(editor: &mut Editor, place: &str, new: &str) -> Result<[String; 2], String> {
+    let result = editor.ask("rename", place, json!({"newName": new})).map_err(|error| error.message)?;
+    let mut texts = editor.texts.clone();
+    for (uri, edits) in result["changes"].as_object().unwrap() {
+        let text = texts.get_mut(editor.name_of(uri)).unwrap();
+        for edit in list(edits).iter().rev() {
+            text.replace_range(offsets(text, &edit["range"]), edit["newText"].as_str().unwrap());
+        }
+    }
+    Ok(["main.hako", UTIL].map(|name| texts[name].clone()))
+}
+
+#[test]
+fn changes_every_use_in_every_file() {
+    let mut editor = Editor::sample();
+    for (place, old) in [
+        ("main.hako: |total =", "total"),
+        ("main.hako: |Util.clamp", "Util"),
+        ("main.hako: Util.|clamp", "clamp"),
+        ("main.hako: square.|area", "area"),
+        ("main.hako: Token::|End", "End"),
+        ("lib/the util.hako: box |Shape", "Shape"),
+        ("lib/the util.hako: |size:", "size"),
+    ] {
+        let expected = [MAIN, LIBRARY].map(|text| dressed(&text.replace(old, "新𠮷")));
+        assert_eq!(renamed(&mut editor, place, "新𠮷"), Ok(expected), "{place}");
+    }
+    let range = editor.ask("prepareRename", "main.hako: Util.cl|amp", json!({})).unwrap();
+    assert_eq!(editor.marked(&editor.uri("main.hako"), &range), "main.hako:3 [clamp]");
+}
+
+#[test]
+fn a_record_pattern_keeps_its_field() {
+    let [main, _] = renamed(&mut Editor::sample(), "main.hako: |text.length", "word").unwrap();
+    assert!(main.contains("Word { text: word } => word.length()"), "{main}");
+}
+
+#[test]
+fn an_alias_with_a_name_of_its_own_is_renamed_alone() {
+    let main = MAIN.replace("Util", "Tools");
+    let mut editor = Editor::with(&[("main.hako", &main), (UTIL, LIBRARY)]);
+    let expected = [dressed(&MAIN.replace("Util", "Kit")), dressed(LIBRARY)];
+    assert_eq!(renamed(&mut editor, "main.hako: |Tools.clamp", "Kit"), Ok(expected));
+}
+
+#[test]
+fn refusals_give_the_reason() {
+    let area = "main.hako: square.|area";
+    for (added, place, new, reason) in [
+        ("function f(x) { x.area() }", area, "a", "main.hako:8:26 looks up `area` when the program runs"),
+        ("function f(x) { x.area() }", "main.hako: x.|area", "a", "known only when the program runs"),
+        ("function f(x) { x.is(\"Square\") }", "main.hako: new |Square", "A", "looks up `Square`"),
+        ("box B { get(i) {} } function f(x) { x[0] }", "main.hako: |get(", "a", "looks up `get`"),
+        ("interface I { area() }", area, "a", "the interface `I` lists `area`"),
+        ("function f( { area }", area, "a", "the syntax error at main.hako:8"),
+        ("box B { a() { helper(1) } }", "main.hako: + |helper", "a", "would go to its method"),
+        ("box B { a() { helper(1) } }", "main.hako: |a() { h", "helper", "clash with the `helper` at"),
+        ("", area, "twice", "already has a member `twice`"),
+        ("", area, "toString", "the language itself looks for `toString`"),
+        ("", "lib/the util.hako: |birth", "a", "the language itself looks for `birth`"),
+        ("", "main.hako: |print", "a", "`print` is built in"),
+        ("", "main.hako: |total =", "loop", "`loop` cannot be a name"),
+        ("", "main.hako: |total =", "a, b", "`a, b` cannot be a name"),
+        ("", "main.hako: |total =", "t", "clash with the `t` at main.hako:5"),
+        ("", "main.hako: |total =", "helper", "clash with the `helper` at main.hako:6"),
+        ("", "main.hako: |helper", "square", "clash with the `square` at main.hako:4"),
+        ("", "main.hako: |helper", "Shape", "`Shape` already means something"),
+    ] {
+        let mut editor = Editor::with(&[("main.hako", &format!("{MAIN}{added}")), (UTIL, LIBRARY)]);
+        let refusal = renamed(&mut editor, place, new).expect_err(reason);
+        assert!(refusal.contains(reason), "{refusal}");
+    }
+}

@@ -1,0 +1,90 @@
+//! Hover, symbols, semantic tokens and formatting.
+
+use expect_test::expect;
+use serde_json::{Value, json};
+
+use crate::editor::{Editor, UTIL, list, offsets};
+
+fn about(editor: &mut Editor, method: &str, name: &str) -> Value {
+    let options = json!({"tabSize": 8, "insertSpaces": false});
+    let params = json!({"textDocument": {"uri": editor.uri(name)}, "options": options});
+    editor.client.request(&format!("textDocument/{method}"), params).unwrap()
+}
+
+fn hovers(editor: &mut Editor, places: &[&str]) -> String {
+    let hovers = places.iter().map(|place| {
+        let hover = editor.ask("hover", place, json!({})).unwrap();
+        let marked = editor.marked(&editor.uri("main.hako"), &hover["range"]);
+        format!("{marked}\n{}\n", hover["contents"]["value"].as_str().unwrap())
+    });
+    hovers.collect()
+}
+
+#[test]
+fn hover_on_names() {
+    let places = ["main.hako: .|clamp", "main.hako: |Util.", "main.hako: |print", "main.hako: (|total"];
+    expect![[""]].assert_eq(&hovers(&mut Editor::sample(), &places));
+}
+
+#[test]
+fn hover_on_loops() {
+    let text = "function atoi(s) {
+        local digits = \"01`\", i = 0, v = 0
+        loop(i < s.length()) {
+          local pos = digits.indexOf(s.substring(i, i + 1))
+          if pos < 0 { break }
+          v = v * 10 + pos
+          i = i + 1
+        }
+        return v
+      }
+      for k in 0..3 { print(k) }";
+    let places = ["main.hako: |loop", "main.hako: f|or k", "main.hako: .|indexOf"];
+    expect![[""]].assert_eq(&hovers(&mut Editor::with(&[("main.hako", text)]), &places));
+}
+
+#[test]
+fn symbols() {
+    let mut editor = Editor::sample();
+    let mut shown = String::new();
+    for outer in list(&about(&mut editor, "documentSymbol", UTIL)) {
+        let members = outer["children"].as_array().into_iter().flatten().map(|it| ("  ", it));
+        for (indent, it) in [("", outer)].into_iter().chain(members) {
+            let name = editor.marked(&editor.uri(UTIL), &it["selectionRange"]).replace(UTIL, "");
+            shown += &format!("{indent}{name} {} {}\n", it["kind"], it["detail"]);
+        }
+    }
+    expect![[""]].assert_eq(&shown);
+
+    let found = editor.client.request("workspace/symbol", json!({"query": "sqr"})).unwrap();
+    let found: Vec<_> = list(&found).iter().map(|it| editor.location(&it["location"])).collect();
+    assert_eq!(found, ["lib/the util.hako:12 [Square]"]);
+}
+
+#[test]
+fn semantic_tokens() {
+    let mut editor = Editor::with(&[("main.hako", "box B { m(p) { print(\"😀\n\" + p.f + 1) } }")]);
+    let tokens = about(&mut editor, "semanticTokens/full", "main.hako");
+    let numbers: Vec<_> = list(&tokens["data"]).iter().map(|it| it.as_u64().unwrap()).collect();
+    let (text, mut shown) = (&editor.texts["main.hako"], String::new());
+    let (mut line, mut start) = (0, 0);
+    for token in numbers.chunks(5) {
+        (line, start) = (line + token[0], token[1] + if token[0] == 0 { start } else { 0 });
+        let [from, to] = [start, start + token[2]].map(|at| json!({"line": line, "character": at}));
+        let covered = &text[offsets(text, &json!({"start": from, "end": to}))];
+        shown += &format!("{covered} type {} modifiers {}\n", token[3], token[4]);
+    }
+    expect![[""]].assert_eq(&shown);
+}
+
+#[test]
+fn formatting() {
+    let mut editor = Editor::with(&[("main.hako", "print( \"😀\"+1 )")]);
+    let edits = about(&mut editor, "formatting", "main.hako");
+    let mut text = editor.texts["main.hako"].clone();
+    text.replace_range(offsets(&text, &edits[0]["range"]), edits[0]["newText"].as_str().unwrap());
+    assert_eq!(text, "/*😀é*/ print(\"😀\" + 1)\r\n");
+
+    editor.replace("main.hako", ")", "");
+    assert_eq!(about(&mut editor, "formatting", "main.hako"), Value::Null);
+}

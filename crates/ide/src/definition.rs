@@ -1,0 +1,42 @@
+//! Where the name at a position is declared.
+
+use hako_hir::{Db, File, Module, load_order};
+use hako_syntax::{TextRange, TextSize};
+
+use crate::names::{Occurrence, Symbol};
+use crate::{Declaration, FileRange, Kind, declarations};
+
+/// Several places mean overloads, or a member of a value whose box is not known.
+pub fn definition(db: &dyn Db, module: Module, offset: TextSize) -> Vec<FileRange> {
+    match Occurrence::at(db, module, offset).map(|it| it.symbol.through_alias()) {
+        Some(Symbol::Local(range, _)) => vec![FileRange { file: module.file(db), range }],
+        Some(Symbol::File(file)) => vec![FileRange { file, range: TextRange::default() }],
+        Some(symbol) => {
+            let found = declarations_of(db, module, &symbol).into_iter();
+            found.map(|(file, it)| FileRange { file, range: it.name_range }).collect()
+        }
+        None => Vec::new(),
+    }
+}
+
+/// The declarations that a symbol may mean in the module's program.
+pub(crate) fn declarations_of<'db>(db: &'db dyn Db, module: Module, symbol: &Symbol) -> Vec<(File, &'db Declaration)> {
+    match symbol {
+        Symbol::Declared(file, key) => declarations(db, *file).versions(key).map(|it| (*file, it)).collect(),
+        Symbol::Dynamic { name, is_called } => {
+            let mut found: Vec<_> = all_members(db, module).filter(|(_, it)| it.name == *name).collect();
+            let suits = |(_, it): &(File, &Declaration)| (it.kind == Kind::Method) == *is_called;
+            if found.iter().any(suits) {
+                found.retain(suits);
+            }
+            found
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// Every member that is declared in the module's program.
+pub(crate) fn all_members(db: &dyn Db, module: Module) -> impl Iterator<Item = (File, &Declaration)> {
+    let files = load_order(db, module.root(db)).iter().map(|module| module.file(db));
+    files.flat_map(|file| declarations(db, file).iter().filter(|it| it.owner.is_some()).map(move |it| (file, it)))
+}

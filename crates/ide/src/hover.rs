@@ -1,0 +1,111 @@
+//! What to say about the name or loop at a position.
+
+use hako_hir::body::{Expr, LocalId};
+use hako_hir::{Db, Module, functions, parse};
+use hako_mir::print::{comma_list, literal};
+use hako_mir::{FunctionKind, NameForm};
+use hako_runtime::builtins::{Builtin, Owner};
+use hako_syntax::{SyntaxKind, TextRange, TextSize};
+
+use crate::Kind;
+use crate::cursor::token_before;
+use crate::definition::declarations_of;
+use crate::names::{Occurrence, Symbol};
+use crate::value::builtin_methods;
+
+/// A member of an unknown value can mean any number of declarations.
+const MOST_NOTES: usize = 8;
+
+pub struct Hover {
+    pub range: TextRange,
+    pub notes: Vec<Note>,
+}
+
+pub struct Note {
+    /// One line of Hakorune.
+    pub code: String,
+    /// Markdown, possibly empty.
+    pub prose: String,
+}
+
+pub fn hover(db: &dyn Db, module: Module, offset: TextSize) -> Option<Hover> {
+    of_loop(db, module, offset).or_else(|| of_name(db, module, offset))
+}
+
+fn of_name(db: &dyn Db, module: Module, offset: TextSize) -> Option<Hover> {
+    let Occurrence { range, symbol, .. } = Occurrence::at(db, module, offset)?;
+    let symbol = symbol.through_alias();
+    let declared = declarations_of(db, module, &symbol).into_iter().take(MOST_NOTES);
+    let mut notes: Vec<_> = declared.map(|(file, it)| it.note(file.contents(db).shown())).collect();
+    match symbol {
+        Symbol::Local(name, kind) => {
+            let name = &module.file(db).contents(db).shown()[name];
+            notes.push(match kind {
+                Kind::Parameter => Note { code: name.to_owned(), prose: "A parameter.".to_owned() },
+                _ => Note { code: format!("local {name}"), prose: String::new() },
+            });
+        }
+        Symbol::File(file) => {
+            notes.push(Note { code: format!("using {:?}", db.sources().shown(file.path(db))), prose: String::new() })
+        }
+        Symbol::Builtin(builtin) => notes.push(builtin.into()),
+        Symbol::Dynamic { name, is_called: true } => {
+            notes.extend(builtin_methods(None).filter(|it| it.names.contains(&&*name)).map(Note::from))
+        }
+        _ => {}
+    }
+    (!notes.is_empty()).then_some(Hover { range, notes })
+}
+
+impl From<&Builtin> for Note {
+    fn from(builtin: &Builtin) -> Note {
+        let code = match builtin.owner {
+            Owner::Function => builtin.to_string(),
+            Owner::Constructor => format!("new {builtin}"),
+            owner if owner.name().contains(' ') => format!("({}).{builtin}", owner.name()),
+            owner => format!("{}.{builtin}", owner.name()),
+        };
+        Note { code, prose: builtin.doc.to_owned() }
+    }
+}
+
+fn of_loop(db: &dyn Db, module: Module, offset: TextSize) -> Option<Hover> {
+    let keyword = token_before(parse(db, module.file(db)).root(), offset + TextSize::new(1))
+        .filter(|it| matches!(it.kind(), SyntaxKind::LoopKw | SyntaxKind::WhileKw | SyntaxKind::ForKw))?;
+    // The top-level code comes last, and takes what no definition holds.
+    let &function = functions(db, module).iter().find(|function| {
+        let definition = function.definition(db);
+        function.key(db).kind == FunctionKind::TopLevel
+            || TextRange::at(definition.offset(db), definition.green(db).text_len()).contains(offset)
+    })?;
+    let (body, map) = (function.body(db), function.source_map(db));
+    let start = keyword.range().start() - function.definition(db).offset(db);
+    let id = body.exprs.iter().find_map(|(at, expr)| match *expr {
+        Expr::Loop(id) if map.exprs[at].start() == start => Some(id),
+        _ => None,
+    })?;
+
+    // The count of a `for` loop goes by the name of its variable.
+    let name = |local: LocalId| format!("`{}`", body.texts[body.locals[local].name.stem]);
+    let carriers = hako_plan::loop_scope(db, function)[id].carriers.iter().map(|&it| name(it));
+    let captured = hako_plan::captured_env(db, function)[id].vars.iter();
+    let captured = captured.filter(|it| body.locals[it.local].name.form == NameForm::Written);
+    let captures = captured.map(|it| format!("{} = {}", name(it.local), code_span(&literal(it.value, &body.texts))));
+    let promoted = hako_plan::carrier_info(db, function).loops[id].promoted_body_locals.iter();
+    let lists: [(&str, Vec<String>); 3] = [
+        ("Carries from round to round", carriers.collect()),
+        ("Captures as constants", captures.collect()),
+        ("Promotes", promoted.map(|it| name(it.local)).collect()),
+    ];
+    let mut prose = format!("- Pattern: {:?}", hako_plan::join_plan(db, function).domain[id].pattern);
+    for (label, list) in lists {
+        prose += &format!("\n- {label}: {}", if list.is_empty() { "nothing".to_owned() } else { comma_list(list) });
+    }
+    Some(Hover { range: keyword.range(), notes: vec![Note { code: keyword.text().to_owned(), prose }] })
+}
+
+/// Markdown that shows a literal as it is, whatever backticks it holds.
+fn code_span(text: &str) -> String {
+    let fence = "`".repeat(text.split(|it| it != '`').map(str::len).max().unwrap_or(0) + 1);
+    format!("{fence}{text}{fence}")
+}

@@ -1,0 +1,228 @@
+//! What a file declares and where, with each declaration's heading and comments.
+
+use hako_hir::{Db, File, parse};
+use hako_mir::Text;
+use hako_syntax::{Element, Node, SyntaxKind, TextRange, Token, ast};
+use rustc_hash::FxHashMap;
+
+use crate::Note;
+use crate::cursor::descendants;
+
+/// What a name or token is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Module,
+    Box,
+    Interface,
+    Enum,
+    Variant,
+    Function,
+    Method,
+    /// A stored field or a property.
+    Field,
+    Global,
+    Parameter,
+    Variable,
+    Keyword,
+    Comment,
+    String,
+    Number,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Declaration {
+    pub kind: Kind,
+    pub name: Text,
+    /// The box, interface or enum that it is a member of.
+    pub owner: Option<Text>,
+    pub name_range: TextRange,
+    pub range: TextRange,
+    /// The first `me.name = …` of a field that is not declared, or `B` in `static function B.m()`.
+    pub is_implicit: bool,
+    heading: TextRange,
+    comments: TextRange,
+}
+
+/// Names a declaration with all its overloads. Fields and methods have separate namespaces.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Key {
+    pub(crate) owner: Option<Text>,
+    pub(crate) name: Text,
+    pub(crate) is_field: bool,
+}
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Declarations {
+    list: Vec<Declaration>,
+    by_key: FxHashMap<Key, Vec<usize>>,
+}
+
+#[salsa::tracked]
+pub fn declarations(db: &dyn Db, file: File) -> Declarations {
+    let mut found = Declarations::default();
+    let root = parse(db, file).root();
+    found.collect(root, None);
+    found.collect_implicit(root);
+    found
+}
+
+impl Key {
+    pub(crate) fn item(name: impl Into<Text>) -> Key {
+        Key { owner: None, name: name.into(), is_field: false }
+    }
+
+    pub(crate) fn member(owner: &Text, name: &str, is_field: bool) -> Key {
+        Key { owner: Some(owner.clone()), name: name.into(), is_field }
+    }
+}
+
+impl Declarations {
+    /// In source order, the implicit ones last.
+    pub fn iter(&self) -> impl Iterator<Item = &Declaration> + Clone {
+        self.list.iter()
+    }
+
+    pub(crate) fn versions(&self, key: &Key) -> impl Iterator<Item = &Declaration> + use<'_> {
+        self.by_key.get(key).into_iter().flatten().map(|&index| &self.list[index])
+    }
+
+    pub(crate) fn get(&self, key: &Key) -> Option<&Declaration> {
+        self.versions(key).next()
+    }
+
+    fn add(&mut self, declaration: Declaration) {
+        let versions = self.by_key.entry(declaration.key()).or_default();
+        if versions.is_empty() || !declaration.is_implicit {
+            versions.push(self.list.len());
+            self.list.push(declaration);
+        }
+    }
+
+    fn collect(&mut self, parent: Node<'_>, owner: Option<&Text>) {
+        for (node, comments) in with_comments(parent) {
+            let function = ast::Function::cast(node);
+            let owner = function.and_then(ast::Function::owner).map(|it| it.text().into()).or(owner.cloned());
+            let kind = match node.kind() {
+                SyntaxKind::BoxDecl => Kind::Box,
+                SyntaxKind::InterfaceDecl => Kind::Interface,
+                SyntaxKind::EnumDecl => Kind::Enum,
+                SyntaxKind::GlobalDecl => Kind::Global,
+                SyntaxKind::Variant => Kind::Variant,
+                SyntaxKind::Function if owner.is_none() => Kind::Function,
+                SyntaxKind::Function | SyntaxKind::MethodSignature => Kind::Method,
+                SyntaxKind::Field | SyntaxKind::Property => Kind::Field,
+                SyntaxKind::FieldList => {
+                    self.collect(node, owner.as_ref());
+                    continue;
+                }
+                _ => continue,
+            };
+            let Some(name) = function.map_or_else(|| node.token(SyntaxKind::Name), ast::Function::name) else {
+                continue;
+            };
+            self.add(Declaration {
+                range: node.range(),
+                is_implicit: false,
+                heading: heading(node, name),
+                comments,
+                ..Declaration::implicit(kind, name, owner)
+            });
+            if matches!(kind, Kind::Box | Kind::Interface | Kind::Enum) {
+                self.collect(node, Some(&name.text().into()));
+            }
+        }
+    }
+
+    fn collect_implicit(&mut self, root: Node<'_>) {
+        for item in root.children().filter_map(ast::Item::cast) {
+            let (owner, node) = match item {
+                ast::Item::Box(declaration) => (declaration.name(), declaration.node()),
+                ast::Item::Function(function) => (function.owner(), function.node()),
+                _ => continue,
+            };
+            let Some(owner) = owner else { continue };
+            self.add(Declaration::implicit(Kind::Box, owner, None));
+            for assignment in descendants(node).filter_map(ast::AssignStmt::cast) {
+                if let Some(ast::Expr::Field(field)) = assignment.target()
+                    && let (Some(ast::Expr::Me(_)), Some(name)) = (field.receiver(), field.name())
+                {
+                    self.add(Declaration::implicit(Kind::Field, name, Some(owner.text().into())));
+                }
+            }
+        }
+    }
+}
+
+impl Declaration {
+    fn implicit(kind: Kind, name: Token<'_>, owner: Option<Text>) -> Declaration {
+        Declaration {
+            kind,
+            name: name.text().into(),
+            owner,
+            name_range: name.range(),
+            range: name.range(),
+            is_implicit: true,
+            heading: name.range(),
+            comments: TextRange::default(),
+        }
+    }
+
+    pub(crate) fn key(&self) -> Key {
+        Key { owner: self.owner.clone(), name: self.name.clone(), is_field: self.kind == Kind::Field }
+    }
+
+    /// All before the body or value, on one line. `text` is the file's.
+    pub fn signature(&self, text: &str) -> String {
+        text[self.heading].split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
+    pub(crate) fn note(&self, text: &str) -> Note {
+        let lines = text[self.comments].lines().map(|line| {
+            let line = line.trim().trim_end_matches("*/").trim_start_matches(['/', '#']).trim_start_matches('*');
+            line.strip_prefix(' ').unwrap_or(line).trim_end()
+        });
+        let prose = lines.collect::<Vec<_>>().join("\n").trim().to_owned();
+        let signature = self.signature(text);
+        let code = match &self.owner {
+            Some(owner) if signature.starts_with(&*self.name) => format!("{owner}.{signature}"),
+            _ => signature,
+        };
+        Note { code, prose }
+    }
+}
+
+fn heading(node: Node<'_>, name: Token<'_>) -> TextRange {
+    use SyntaxKind::{Attribute, Block, Comma, Eq, FatArrow, LBrace, Variant};
+    if node.kind() == Variant {
+        return node.range();
+    }
+    // A property may begin with its block.
+    let parts = node.children().filter(|it| !it.kind().is_trivia()).skip_while(|it| matches!(it.kind(), Attribute | Block));
+    let parts = parts.take_while(|it| !matches!(it.kind(), Block | LBrace | Eq | FatArrow | Comma));
+    parts.map(Element::range).fold(name.range(), TextRange::cover)
+}
+
+/// Each child node, with the lines of comment directly above it.
+fn with_comments(parent: Node<'_>) -> impl Iterator<Item = (Node<'_>, TextRange)> {
+    let mut comments: Option<TextRange> = None;
+    let mut starts_line = true;
+    parent.children().filter_map(move |child| {
+        match (child.kind(), child) {
+            (SyntaxKind::Whitespace, Element::Token(space)) => {
+                let breaks = space.text().matches('\n').count();
+                starts_line |= breaks > 0;
+                comments = comments.filter(|_| breaks < 2);
+            }
+            (SyntaxKind::Comment, _) if starts_line => {
+                comments = Some(comments.unwrap_or(child.range()).cover(child.range()))
+            }
+            (SyntaxKind::Comment | SyntaxKind::Attribute, _) => {}
+            _ => {
+                starts_line = false;
+                let above = comments.take().unwrap_or_default();
+                return Some((child.into_node()?, above));
+            }
+        }
+        None
+    })
+}

@@ -62,7 +62,8 @@ impl Bench {
     /// `None` if the file lacks the lines to edit.
     fn work_in(&mut self, path: &Path) -> Option<()> {
         let (uri, text) = (uri(path), fs::read_to_string(path).ok()?);
-        let (salt_line, salt) = text.lines().enumerate().find_map(|(line, it)| Some((line, it.find(SALT)?)))?;
+        let (salt_line, salt) =
+            text.lines().enumerate().find_map(|(line, it)| Some((line, it.find(SALT)?)))?;
         let (call_line, dot) = text.lines().enumerate().find_map(|(line, it)| {
             it.trim_start().strip_prefix("return ").filter(|it| it.starts_with(char::is_uppercase))?;
             Some((line, it.find('.')?))
@@ -73,7 +74,13 @@ impl Bench {
 
         self.edit("edit to diagnostics", &uri, at(salt_line, salt + SALT.len()), "1", None);
         let method = json!({"textDocument": {"uri": uri}, "position": at(call_line, dot + 1)});
-        self.edit("edit to definition", &uri, at(salt_line, salt + SALT.len()), "1", Some(("definition", method)));
+        self.edit(
+            "edit to definition",
+            &uri,
+            at(salt_line, salt + SALT.len()),
+            "1",
+            Some(("definition", method)),
+        );
         for (what, typed) in [
             ("edit to completion: names in scope", ""),
             ("edit to completion: members of a box", "me."),
@@ -87,7 +94,13 @@ impl Bench {
         self.edit("edit to diagnostics: a syntax error", &uri, at(salt_line, salt + SALT.len()), "(", None);
         self.client.change(&uri, -1, json!({"text": text}));
         self.client.diagnostics(&uri, |it| it["version"] == -1);
-        self.edit("edit to diagnostics: a new function", &uri, at(text.lines().count(), 0), "function added() {}", None);
+        self.edit(
+            "edit to diagnostics: a new function",
+            &uri,
+            at(text.lines().count(), 0),
+            "function added() {}",
+            None,
+        );
         self.client.notify("textDocument/didClose", json!({"textDocument": {"uri": uri}}));
         Some(())
     }

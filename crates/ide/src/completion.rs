@@ -33,7 +33,8 @@ pub fn complete(db: &dyn Db, module: Module, offset: TextSize) -> Completions {
     let file = module.file(db);
     let (before, root) = (&file.contents(db).shown()[..offset.into()], parse(db, file).root());
     let line = before.rsplit('\n').next().unwrap_or(before).trim_start();
-    let target = line.strip_prefix("using ").map(str::trim_start).filter(|it| !it.contains(char::is_whitespace));
+    let target =
+        line.strip_prefix("using ").map(str::trim_start).filter(|it| !it.contains(char::is_whitespace));
     let typed = match target {
         Some(target) => target.trim_start_matches(['"', '\'']),
         None => &before[before.trim_end_matches(|it: char| it.is_alphanumeric() || it == '_').len()..],
@@ -100,7 +101,8 @@ impl<'a> List<'a> {
     fn declared(&mut self, module: Module, owner: Option<&Text>, suits: impl Fn(Kind) -> bool) {
         let file = module.file(self.db);
         let text = file.contents(self.db).shown();
-        for it in declarations(self.db, file).iter().filter(|it| it.owner.as_ref() == owner && suits(it.kind)) {
+        for it in declarations(self.db, file).iter().filter(|it| it.owner.as_ref() == owner && suits(it.kind))
+        {
             self.add(&it.name, it.kind, Source::Declared(text, it));
         }
     }
@@ -182,7 +184,11 @@ impl<'a> List<'a> {
         for variable in names.variables.iter().rev() {
             // A function does not see the variables of the top-level code.
             let is_own = definition.is_none_or(|it| it.contains_range(variable.name));
-            if is_own && variable.scope.start() <= offset && focus <= variable.scope.end() && variable.name.end() < offset {
+            if is_own
+                && variable.scope.start() <= offset
+                && focus <= variable.scope.end()
+                && variable.name.end() < offset
+            {
                 self.add(&text[variable.name], variable.kind, Source::None);
             }
         }
@@ -209,7 +215,9 @@ impl<'a> List<'a> {
         let files = db.sources().known_files().into_iter();
         let files = files.filter(|&it| it != own && *it.contents(db) != hako_hir::Contents::Missing);
         let mut paths: Vec<_> = files
-            .filter_map(|file| own.path(db).ancestors().find_map(|it| file.path(db).strip_prefix(it).ok())?.to_str())
+            .filter_map(|file| {
+                own.path(db).ancestors().find_map(|it| file.path(db).strip_prefix(it).ok())?.to_str()
+            })
             .filter_map(|path| Some((path, path.strip_suffix(".hako")?)))
             .collect();
         paths.sort_unstable();

@@ -20,7 +20,11 @@ pub fn definition(db: &dyn Db, module: Module, offset: TextSize) -> Vec<FileRang
 }
 
 /// The declarations that a symbol may mean in the module's program.
-pub(crate) fn declarations_of<'db>(db: &'db dyn Db, module: Module, symbol: &Symbol) -> Vec<(File, &'db Declaration)> {
+pub(crate) fn declarations_of<'db>(
+    db: &'db dyn Db,
+    module: Module,
+    symbol: &Symbol,
+) -> Vec<(File, &'db Declaration)> {
     match symbol {
         Symbol::Declared(file, key) => declarations(db, *file).versions(key).map(|it| (*file, it)).collect(),
         Symbol::Dynamic { name, is_called } => {
@@ -38,5 +42,7 @@ pub(crate) fn declarations_of<'db>(db: &'db dyn Db, module: Module, symbol: &Sym
 /// Every member that is declared in the module's program.
 pub(crate) fn all_members(db: &dyn Db, module: Module) -> impl Iterator<Item = (File, &Declaration)> {
     let files = load_order(db, module.root(db)).iter().map(|module| module.file(db));
-    files.flat_map(|file| declarations(db, file).iter().filter(|it| it.owner.is_some()).map(move |it| (file, it)))
+    files.flat_map(|file| {
+        declarations(db, file).iter().filter(|it| it.owner.is_some()).map(move |it| (file, it))
+    })
 }

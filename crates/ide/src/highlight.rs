@@ -33,7 +33,12 @@ pub fn highlight(db: &dyn Db, module: Module) -> Vec<Highlight> {
             _ => return None,
         };
         let is_builtin = name.is_some_and(|it| matches!(it.symbol, Symbol::Builtin(_)));
-        Some(Highlight { range, kind, is_declaration: name.is_some_and(|it| it.is_declaration()), is_builtin })
+        Some(Highlight {
+            range,
+            kind,
+            is_declaration: name.is_some_and(|it| it.is_declaration()),
+            is_builtin,
+        })
     });
     highlights.collect()
 }

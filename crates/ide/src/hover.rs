@@ -45,9 +45,10 @@ fn of_name(db: &dyn Db, module: Module, offset: TextSize) -> Option<Hover> {
                 _ => Note { code: format!("local {name}"), prose: String::new() },
             });
         }
-        Symbol::File(file) => {
-            notes.push(Note { code: format!("using {:?}", db.sources().shown(file.path(db))), prose: String::new() })
-        }
+        Symbol::File(file) => notes.push(Note {
+            code: format!("using {:?}", db.sources().shown(file.path(db))),
+            prose: String::new(),
+        }),
         Symbol::Builtin(builtin) => notes.push(builtin.into()),
         Symbol::Dynamic { name, is_called: true } => {
             notes.extend(builtin_methods(None).filter(|it| it.names.contains(&&*name)).map(Note::from))
@@ -90,7 +91,8 @@ fn of_loop(db: &dyn Db, module: Module, offset: TextSize) -> Option<Hover> {
     let carriers = hako_plan::loop_scope(db, function)[id].carriers.iter().map(|&it| name(it));
     let captured = hako_plan::captured_env(db, function)[id].vars.iter();
     let captured = captured.filter(|it| body.locals[it.local].name.form == NameForm::Written);
-    let captures = captured.map(|it| format!("{} = {}", name(it.local), code_span(&literal(it.value, &body.texts))));
+    let captures =
+        captured.map(|it| format!("{} = {}", name(it.local), code_span(&literal(it.value, &body.texts))));
     let promoted = hako_plan::carrier_info(db, function).loops[id].promoted_body_locals.iter();
     let lists: [(&str, Vec<String>); 3] = [
         ("Carries from round to round", carriers.collect()),
@@ -99,7 +101,10 @@ fn of_loop(db: &dyn Db, module: Module, offset: TextSize) -> Option<Hover> {
     ];
     let mut prose = format!("- Pattern: {:?}", hako_plan::join_plan(db, function).domain[id].pattern);
     for (label, list) in lists {
-        prose += &format!("\n- {label}: {}", if list.is_empty() { "nothing".to_owned() } else { comma_list(list) });
+        prose += &format!(
+            "\n- {label}: {}",
+            if list.is_empty() { "nothing".to_owned() } else { comma_list(list) }
+        );
     }
     Some(Hover { range: keyword.range(), notes: vec![Note { code: keyword.text().to_owned(), prose }] })
 }

@@ -20,10 +20,10 @@ pub use hako_hir::Diagnostic;
 pub use hako_syntax::{TextRange, TextSize};
 
 pub use crate::completion::{Completion, Completions, complete};
-pub use crate::outline::{Declaration, Declarations, Kind, declarations};
 pub use crate::definition::definition;
 pub use crate::highlight::{Highlight, highlight};
 pub use crate::hover::{Hover, Note, hover};
+pub use crate::outline::{Declaration, Declarations, Kind, declarations};
 pub use crate::references::references;
 pub use crate::rename::{Edit, RenameError, prepare_rename, rename};
 pub use crate::search::search;

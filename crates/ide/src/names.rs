@@ -17,12 +17,19 @@ pub(crate) enum Symbol {
     Local(TextRange, Kind),
     Declared(File, Key),
     /// An alias of `file` that is not called as the `item` that it stands for.
-    Alias { file: File, name: Text, item: Option<Text> },
+    Alias {
+        file: File,
+        name: Text,
+        item: Option<Text>,
+    },
     /// The target of a `using`.
     File(File),
     Builtin(&'static Builtin),
     /// A member that only a run could find.
-    Dynamic { name: Text, is_called: bool },
+    Dynamic {
+        name: Text,
+        is_called: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,7 +86,10 @@ impl Names {
 impl Occurrence {
     /// The name that a cursor at `offset` is in or touches.
     pub(crate) fn at(db: &dyn Db, module: Module, offset: TextSize) -> Option<Occurrence> {
-        Names::near(db, module, offset).occurrences.into_iter().rfind(|it| it.range.contains_inclusive(offset))
+        Names::near(db, module, offset)
+            .occurrences
+            .into_iter()
+            .rfind(|it| it.range.contains_inclusive(offset))
     }
 
     pub(crate) fn is_declaration(&self) -> bool {

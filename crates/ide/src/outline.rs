@@ -117,7 +117,8 @@ impl Declarations {
                 }
                 _ => continue,
             };
-            let Some(name) = function.map_or_else(|| node.token(SyntaxKind::Name), ast::Function::name) else {
+            let Some(name) = function.map_or_else(|| node.token(SyntaxKind::Name), ast::Function::name)
+            else {
                 continue;
             };
             self.add(Declaration {
@@ -178,7 +179,8 @@ impl Declaration {
 
     pub(crate) fn note(&self, text: &str) -> Note {
         let lines = text[self.comments].lines().map(|line| {
-            let line = line.trim().trim_end_matches("*/").trim_start_matches(['/', '#']).trim_start_matches('*');
+            let line =
+                line.trim().trim_end_matches("*/").trim_start_matches(['/', '#']).trim_start_matches('*');
             line.strip_prefix(' ').unwrap_or(line).trim_end()
         });
         let prose = lines.collect::<Vec<_>>().join("\n").trim().to_owned();
@@ -197,30 +199,37 @@ fn heading(node: Node<'_>, name: Token<'_>) -> TextRange {
         return node.range();
     }
     // A property may begin with its block.
-    let parts = node.children().filter(|it| !it.kind().is_trivia()).skip_while(|it| matches!(it.kind(), Attribute | Block));
+    let parts = node
+        .children()
+        .filter(|it| !it.kind().is_trivia())
+        .skip_while(|it| matches!(it.kind(), Attribute | Block));
     let parts = parts.take_while(|it| !matches!(it.kind(), Block | LBrace | Eq | FatArrow | Comma));
     parts.map(Element::range).fold(name.range(), TextRange::cover)
 }
 
 /// Each child node, with the lines of comment directly above it.
 fn with_comments(parent: Node<'_>) -> impl Iterator<Item = (Node<'_>, TextRange)> {
-    let mut comments: Option<TextRange> = None;
-    let mut starts_line = true;
+    let mut above: Option<TextRange> = None;
+    let mut on_this_line: Option<TextRange> = None;
+    let mut follows_code = false;
     parent.children().filter_map(move |child| {
         match (child.kind(), child) {
             (SyntaxKind::Whitespace, Element::Token(space)) => {
                 let breaks = space.text().matches('\n').count();
-                starts_line |= breaks > 0;
-                comments = comments.filter(|_| breaks < 2);
+                if breaks > 0 {
+                    above = above.into_iter().chain(on_this_line.take()).reduce(TextRange::cover);
+                    above = above.filter(|_| breaks == 1);
+                    follows_code = false;
+                }
             }
-            (SyntaxKind::Comment, _) if starts_line => {
-                comments = Some(comments.unwrap_or(child.range()).cover(child.range()))
+            (SyntaxKind::Comment, _) if !follows_code => {
+                on_this_line = Some(on_this_line.unwrap_or(child.range()).cover(child.range()))
             }
             (SyntaxKind::Comment | SyntaxKind::Attribute, _) => {}
             _ => {
-                starts_line = false;
-                let above = comments.take().unwrap_or_default();
-                return Some((child.into_node()?, above));
+                (follows_code, on_this_line) = (true, None);
+                let comments = above.take().unwrap_or_default();
+                return Some((child.into_node()?, comments));
             }
         }
         None

@@ -6,8 +6,8 @@ use hako_mir::Text;
 use hako_syntax::TextSize;
 use rustc_hash::FxHashSet;
 
-use crate::outline::Key;
 use crate::names::{Names, Occurrence, Symbol};
+use crate::outline::Key;
 use crate::{FileRange, Kind, Workspace, declarations};
 
 /// A member's include its overrides, and its name on values whose box is not known. The workspace must be
@@ -25,7 +25,9 @@ pub fn references(
     for &module in &target.modules {
         let Some(names) = target.names_in(workspace, module, &[])? else { continue };
         let uses = names.occurrences.iter().filter(|it| with_declarations || !it.is_declaration());
-        let uses = uses.filter(|it| target.is(&it.symbol) || target.is(&it.symbol.through_alias()) || target.may_be(&it.symbol));
+        let uses = uses.filter(|it| {
+            target.is(&it.symbol) || target.is(&it.symbol.through_alias()) || target.may_be(&it.symbol)
+        });
         found.extend(uses.map(|it| FileRange { file: module.file(db), range: it.range }));
     }
     Ok(found)
@@ -47,7 +49,9 @@ impl Target {
             Symbol::Declared(file, _) | Symbol::Alias { file, .. } | Symbol::File(file) => {
                 workspace.modules_around(file, from)
             }
-            Symbol::Builtin(_) | Symbol::Dynamic { .. } => workspace.modules_around(from.file(workspace.db()), from),
+            Symbol::Builtin(_) | Symbol::Dynamic { .. } => {
+                workspace.modules_around(from.file(workspace.db()), from)
+            }
         };
         let family = match &symbol {
             Symbol::Declared(file, key) => family(workspace.db(), &modules, *file, key),
@@ -58,8 +62,12 @@ impl Target {
 
     pub(crate) fn is(&self, symbol: &Symbol) -> bool {
         match (&self.symbol, symbol) {
-            (Symbol::Declared(_, own), Symbol::Declared(file, Key { owner: Some(owner), name, is_field })) => {
-                (&own.name, own.is_field) == (name, *is_field) && self.family.contains(&(*file, owner.clone()))
+            (
+                Symbol::Declared(_, own),
+                Symbol::Declared(file, Key { owner: Some(owner), name, is_field }),
+            ) => {
+                (&own.name, own.is_field) == (name, *is_field)
+                    && self.family.contains(&(*file, owner.clone()))
             }
             (own, other) => own == other,
         }
@@ -72,7 +80,9 @@ impl Target {
 
     fn member_name(&self) -> Option<&Text> {
         match &self.symbol {
-            Symbol::Declared(_, Key { owner: Some(_), name, .. }) | Symbol::Dynamic { name, .. } => Some(name),
+            Symbol::Declared(_, Key { owner: Some(_), name, .. }) | Symbol::Dynamic { name, .. } => {
+                Some(name)
+            }
             _ => None,
         }
     }
@@ -89,7 +99,9 @@ impl Target {
             return Err(Interrupted);
         }
         let text = module.file(db).contents(db).shown();
-        let may_occur = self.member_name().is_none_or(|name| text.contains(&**name) || also.iter().any(|it| text.contains(it)));
+        let may_occur = self
+            .member_name()
+            .is_none_or(|name| text.contains(&**name) || also.iter().any(|it| text.contains(it)));
         Ok(may_occur.then(|| Names::of(db, module)))
     }
 }
@@ -112,7 +124,8 @@ fn family(db: &dyn Db, modules: &[Module], file: File, key: &Key) -> FxHashSet<(
     }
     let mut family = FxHashSet::from_iter([(file, owner.clone())]);
     loop {
-        let joined: Vec<_> = groups.extract_if(.., |group| group[1..].iter().any(|it| family.contains(it))).collect();
+        let joined: Vec<_> =
+            groups.extract_if(.., |group| group[1..].iter().any(|it| family.contains(it))).collect();
         if joined.is_empty() {
             return family;
         }

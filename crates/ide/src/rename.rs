@@ -4,8 +4,8 @@ use hako_driver::Interrupted;
 use hako_hir::{Db, File, Module, line_index, lookup, parse};
 use hako_syntax::{TextRange, TextSize, ast};
 
-use crate::outline::Key;
 use crate::names::{Names, Occurrence, Role, Symbol, Variable};
+use crate::outline::Key;
 use crate::references::Target;
 use crate::value::{Value, box_member};
 use crate::{FileRange, Kind, Workspace, declarations};
@@ -87,7 +87,9 @@ fn renamable(db: &dyn Db, module: Module, offset: TextSize) -> Result<Occurrence
         Symbol::File(_) => refuse!("this is the name of a file or module, which the editor has to rename"),
         Symbol::Builtin(_) => refuse!("`{name}` is built in"),
         Symbol::Dynamic { .. } => refuse!("which `{name}` this means is known only when the program runs"),
-        Symbol::Declared(_, key) if is_special(key, name) => refuse!("the language itself looks for `{name}` by this name"),
+        Symbol::Declared(_, key) if is_special(key, name) => {
+            refuse!("the language itself looks for `{name}` by this name")
+        }
         _ => Ok(found),
     }
 }
@@ -98,7 +100,8 @@ fn is_special(key: &Key, name: &str) -> bool {
 
 fn is_name(text: &str) -> bool {
     let parse = hako_syntax::parse(&format!("local {text}"));
-    let declared = parse.root().children().filter_map(ast::LocalStmt::cast).flat_map(ast::LocalStmt::bindings);
+    let declared =
+        parse.root().children().filter_map(ast::LocalStmt::cast).flat_map(ast::LocalStmt::bindings);
     !parse.has_errors() && declared.map(|(name, _)| name.text()).eq([text])
 }
 
@@ -120,14 +123,20 @@ impl Renaming<'_> {
         let Renaming { db, old, new, .. } = *self;
         match &self.target.symbol {
             Symbol::Local(..) => {}
-            Symbol::Declared(_, key) if is_special(key, new) => refuse!("the language itself looks for `{new}` by this name"),
+            Symbol::Declared(_, key) if is_special(key, new) => {
+                refuse!("the language itself looks for `{new}` by this name")
+            }
             Symbol::Declared(_, Key { owner: Some(_), .. }) => {
                 for &module in &self.target.modules {
                     let file = module.file(db);
                     for it in declarations(db, file).iter() {
-                        let has = |name| declarations(db, file).get(&Key::member(&it.name, name, false)).is_some();
+                        let has =
+                            |name| declarations(db, file).get(&Key::member(&it.name, name, false)).is_some();
                         if it.kind == Kind::Interface && self.kind == Kind::Method && has(old) {
-                            refuse!("the interface `{}` lists `{old}`, and calls through it cannot be followed", it.name);
+                            refuse!(
+                                "the interface `{}` lists `{old}`, and calls through it cannot be followed",
+                                it.name
+                            );
                         }
                         if it.owner.is_none() && self.target.family.contains(&(file, it.name.clone())) {
                             let found = Value::Box(module, it.name.clone()).member(db, new, true).0;
@@ -150,7 +159,11 @@ impl Renaming<'_> {
     fn check_syntax(&self, file: File) -> Result {
         let error = parse(self.db, file).errors().iter().find(|it| it.is_error());
         match error.filter(|_| file.contents(self.db).shown().contains(self.old)) {
-            Some(error) => refuse!("the syntax error at {} may hide a use of `{}`", self.place(file, error.range), self.old),
+            Some(error) => refuse!(
+                "the syntax error at {} may hide a use of `{}`",
+                self.place(file, error.range),
+                self.old
+            ),
             None => Ok(()),
         }
     }
@@ -159,7 +172,8 @@ impl Renaming<'_> {
         let old = self.old;
         let dynamic = names.occurrences.iter().find(|it| self.target.may_be(&it.symbol)).map(|it| it.range);
         let is_looked_up = matches!(self.kind, Kind::Method | Kind::Box | Kind::Interface | Kind::Enum);
-        let indirect = names.indirect.iter().find(|(name, _)| is_looked_up && name == old).map(|&(_, range)| range);
+        let indirect =
+            names.indirect.iter().find(|(name, _)| is_looked_up && name == old).map(|&(_, range)| range);
         match dynamic.or(indirect) {
             Some(range) => refuse!(
                 "{} looks up `{old}` when the program runs, so it may or may not mean this one",
@@ -173,16 +187,20 @@ impl Renaming<'_> {
     fn check_hiding(&self, module: Module, names: &Names, uses: &[&Occurrence]) -> Result {
         let (db, new, file) = (self.db, self.new, module.file(self.db));
         let text = file.contents(db).shown();
-        let definitions: Vec<_> = declarations(db, file).iter().filter(|it| it.kind != Kind::Box).map(|it| it.range).collect();
+        let definitions: Vec<_> =
+            declarations(db, file).iter().filter(|it| it.kind != Kind::Box).map(|it| it.range).collect();
         let definition_at = |range| definitions.iter().find(|it| it.contains_range(range));
         let reaches = |variable: &Variable, range: TextRange| {
-            variable.scope.contains_inclusive(range.start()) && definition_at(variable.name) == definition_at(range)
+            variable.scope.contains_inclusive(range.start())
+                && definition_at(variable.name) == definition_at(range)
         };
-        let mut namesakes = names.occurrences.iter().filter(|it| it.role != Role::Qualified && &text[it.range] == new);
+        let mut namesakes =
+            names.occurrences.iter().filter(|it| it.role != Role::Qualified && &text[it.range] == new);
 
-        let hider = names.variables.iter().filter(|it| &text[it.name] == new).find(|variable| {
-            uses.iter().any(|it| it.role != Role::Qualified && reaches(variable, it.range))
-        });
+        let hider =
+            names.variables.iter().filter(|it| &text[it.name] == new).find(|variable| {
+                uses.iter().any(|it| it.role != Role::Qualified && reaches(variable, it.range))
+            });
         let hidden = match &self.target.symbol {
             Symbol::Local(name, _) => {
                 let own = names.variables.iter().find(|it| it.name == *name);
@@ -208,7 +226,9 @@ impl Renaming<'_> {
             for it in declarations(db, file).iter() {
                 if let Some(owner) = &it.owner
                     && box_member(db, module, owner, new, false).is_some()
-                    && uses.iter().any(|found| found.role == Role::Bare && it.range.contains_range(found.range))
+                    && uses
+                        .iter()
+                        .any(|found| found.role == Role::Bare && it.range.contains_range(found.range))
                 {
                     refuse!("in `{owner}`, a call of `{new}` would go to its method of that name");
                 }

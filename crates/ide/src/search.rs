@@ -22,7 +22,11 @@ impl Fit {
             return Some(if rest.is_empty() { Fit::Exact } else { Fit::Prefix });
         }
         let mut letters = name.chars().flat_map(char::to_lowercase);
-        typed.chars().flat_map(char::to_lowercase).all(|wanted| letters.any(|it| it == wanted)).then_some(Fit::Scattered)
+        typed
+            .chars()
+            .flat_map(char::to_lowercase)
+            .all(|wanted| letters.any(|it| it == wanted))
+            .then_some(Fit::Scattered)
     }
 }
 

@@ -5,8 +5,8 @@ use hako_hir::{Db, Module};
 use hako_mir::Text;
 use hako_runtime::builtins::{self, Builtin, Owner, Type};
 
-use crate::outline::Key;
 use crate::names::Symbol;
+use crate::outline::Key;
 use crate::{Kind, declarations};
 
 /// Anything but `Unknown` is certain, because renaming relies on it.
@@ -77,7 +77,13 @@ pub(crate) fn builtin_methods(receiver: Option<Owner>) -> impl Iterator<Item = &
 }
 
 /// The member that the box has, itself or from an ancestor. A declared field goes before an assigned one.
-pub(crate) fn box_member(db: &dyn Db, module: Module, owner: &Text, name: &str, is_field: bool) -> Option<Symbol> {
+pub(crate) fn box_member(
+    db: &dyn Db,
+    module: Module,
+    owner: &Text,
+    name: &str,
+    is_field: bool,
+) -> Option<Symbol> {
     let found = lookup::lineage(db, module, owner).iter().filter_map(|(module, owner)| {
         let (file, key) = (module.file(db), Key::member(owner, name, is_field));
         Some((declarations(db, file).get(&key)?.is_implicit, Symbol::Declared(file, key)))
@@ -132,7 +138,9 @@ impl Value {
                 let method = builtin(owner).filter(|_| is_called);
                 return (method.map(Symbol::Builtin), method.map_or(Value::Unknown, Value::result_of));
             }
-            Value::Enum(module, owner) => Some(Symbol::Declared(module.file(db), Key::member(owner, name, false))),
+            Value::Enum(module, owner) => {
+                Some(Symbol::Declared(module.file(db), Key::member(owner, name, false)))
+            }
             Value::Box(module, owner) => [!is_called, is_called]
                 .into_iter()
                 .find_map(|is_field| box_member(db, *module, owner, name, is_field))

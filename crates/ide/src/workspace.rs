@@ -154,7 +154,9 @@ impl FileSystem for Overlay {
 
     fn source_files(&self, directory: &Path) -> Vec<PathBuf> {
         let mut files = self.disk.source_files(directory);
-        files.extend(self.buffers().keys().filter(|it| it.starts_with(directory) && is_source_name(it)).cloned());
+        files.extend(
+            self.buffers().keys().filter(|it| it.starts_with(directory) && is_source_name(it)).cloned(),
+        );
         files
     }
 

@@ -2,9 +2,10 @@
 
 use lsp_types::notification::{DidChangeWatchedFiles, Notification};
 use lsp_types::{
-    ClientCapabilities, CompletionOptions, InitializeResult, OneOf, Registration, RegistrationParams, RenameOptions,
-    SemanticTokensFullOptions, SemanticTokensOptions, ServerCapabilities, ServerInfo, TextDocumentSyncKind,
-    TextDocumentSyncOptions, WorkspaceFoldersServerCapabilities, WorkspaceServerCapabilities,
+    ClientCapabilities, CompletionOptions, InitializeResult, OneOf, Registration, RegistrationParams,
+    RenameOptions, SemanticTokensFullOptions, SemanticTokensOptions, ServerCapabilities, ServerInfo,
+    TextDocumentSyncKind, TextDocumentSyncOptions, WorkspaceFoldersServerCapabilities,
+    WorkspaceServerCapabilities,
 };
 use serde_json::json;
 
@@ -21,7 +22,10 @@ pub(crate) fn offer() -> InitializeResult {
         full: Some(SemanticTokensFullOptions::Bool(true)),
         ..Default::default()
     };
-    let folders = WorkspaceFoldersServerCapabilities { supported: Some(true), change_notifications: Some(OneOf::Left(true)) };
+    let folders = WorkspaceFoldersServerCapabilities {
+        supported: Some(true),
+        change_notifications: Some(OneOf::Left(true)),
+    };
     let capabilities = ServerCapabilities {
         text_document_sync: Some(sync.into()),
         definition_provider: Some(OneOf::Left(true)),
@@ -31,12 +35,18 @@ pub(crate) fn offer() -> InitializeResult {
             work_done_progress_options: Default::default(),
         })),
         hover_provider: Some(true.into()),
-        completion_provider: Some(CompletionOptions { trigger_characters: Some(vec![".".to_owned()]), ..Default::default() }),
+        completion_provider: Some(CompletionOptions {
+            trigger_characters: Some(vec![".".to_owned()]),
+            ..Default::default()
+        }),
         document_symbol_provider: Some(OneOf::Left(true)),
         workspace_symbol_provider: Some(OneOf::Left(true)),
         semantic_tokens_provider: Some(tokens.into()),
         document_formatting_provider: Some(OneOf::Left(true)),
-        workspace: Some(WorkspaceServerCapabilities { workspace_folders: Some(folders), file_operations: None }),
+        workspace: Some(WorkspaceServerCapabilities {
+            workspace_folders: Some(folders),
+            file_operations: None,
+        }),
         ..Default::default()
     };
     let info = ServerInfo { name: "hako".to_owned(), version: Some(env!("CARGO_PKG_VERSION").to_owned()) };

@@ -2,9 +2,9 @@
 
 use hako_ide::{Completions, Declaration, Declarations, Highlight, Kind, Note};
 use lsp_types::{
-    CompletionItem, CompletionItemKind as Item, CompletionList, DocumentSymbol, Documentation, MarkupContent, MarkupKind,
-    Position, SemanticToken, SemanticTokenModifier, SemanticTokenType as Token, SemanticTokens, SemanticTokensLegend,
-    SymbolKind as Symbol, TextEdit,
+    CompletionItem, CompletionItemKind as Item, CompletionList, DocumentSymbol, Documentation, MarkupContent,
+    MarkupKind, Position, SemanticToken, SemanticTokenModifier, SemanticTokenType as Token, SemanticTokens,
+    SemanticTokensLegend, SymbolKind as Symbol, TextEdit,
 };
 
 use crate::lines::Lines;
@@ -65,7 +65,9 @@ fn markdown(value: String) -> MarkupContent {
 }
 
 pub(crate) fn notes(notes: &[Note]) -> MarkupContent {
-    let notes = notes.iter().map(|Note { code, prose }| format!("```hako\n{code}\n```\n\n{prose}").trim_end().to_owned());
+    let notes = notes
+        .iter()
+        .map(|Note { code, prose }| format!("```hako\n{code}\n```\n\n{prose}").trim_end().to_owned());
     markdown(notes.collect::<Vec<_>>().join("\n\n---\n\n"))
 }
 
@@ -77,7 +79,9 @@ pub(crate) fn completions(found: Completions, lines: &Lines) -> CompletionList {
             label: it.name.to_string(),
             kind: Some(KINDS[index_of(it.kind)].2),
             detail,
-            documentation: prose.filter(|it| !it.is_empty()).map(|it| Documentation::MarkupContent(markdown(it))),
+            documentation: prose
+                .filter(|it| !it.is_empty())
+                .map(|it| Documentation::MarkupContent(markdown(it))),
             sort_text: Some(format!("{rank:03}")),
             // An editor replaces a word by itself, but it would take a path for several.
             text_edit: (it.kind == Kind::Module).then(|| TextEdit::new(range, it.name.to_string()).into()),

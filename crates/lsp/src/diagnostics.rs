@@ -5,7 +5,9 @@ use std::io;
 use hako_driver::{File, Severity};
 use hako_ide::Diagnostic;
 use lsp_types::notification::PublishDiagnostics;
-use lsp_types::{DiagnosticRelatedInformation, DiagnosticSeverity, DiagnosticTag, Location, PublishDiagnosticsParams, Uri};
+use lsp_types::{
+    DiagnosticRelatedInformation, DiagnosticSeverity, DiagnosticTag, Location, PublishDiagnosticsParams, Uri,
+};
 use rustc_hash::FxHashMap;
 
 use crate::documents::Documents;
@@ -20,7 +22,8 @@ impl Published {
     /// Each version of an open document gets a message, even if it says nothing new, and gets it first.
     pub(crate) fn update(&mut self, documents: &mut Documents) -> io::Result<()> {
         let db = documents.workspace.db();
-        let mut now: FxHashMap<File, Vec<&Diagnostic>> = self.0.keys().map(|&file| (file, Vec::new())).collect();
+        let mut now: FxHashMap<File, Vec<&Diagnostic>> =
+            self.0.keys().map(|&file| (file, Vec::new())).collect();
         for report in documents.workspace.reports() {
             now.entry(report.file).or_default().push(&report.diagnostic);
         }
@@ -60,7 +63,11 @@ fn convert(diagnostic: &Diagnostic, uri: &Uri, lines: &Lines) -> lsp_types::Diag
     });
     lsp_types::Diagnostic {
         range: lines.range(*range),
-        severity: Some(if *severity == Severity::Error { DiagnosticSeverity::ERROR } else { DiagnosticSeverity::WARNING }),
+        severity: Some(if *severity == Severity::Error {
+            DiagnosticSeverity::ERROR
+        } else {
+            DiagnosticSeverity::WARNING
+        }),
         source: Some("hako".to_owned()),
         message: hint.as_ref().map_or_else(|| message.clone(), |hint| format!("{message}\nhelp: {hint}")),
         related_information: related.map(|it| vec![it]),

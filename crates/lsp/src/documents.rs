@@ -52,7 +52,10 @@ impl Documents {
         if let Some(document) = self.open.get(&**path) {
             return document.uri.clone();
         }
-        let written = self.folders.iter().find_map(|(folder, written)| Some(written.join(path.strip_prefix(folder).ok()?)));
+        let written = self
+            .folders
+            .iter()
+            .find_map(|(folder, written)| Some(written.join(path.strip_prefix(folder).ok()?)));
         let bytes = written.as_deref().unwrap_or(path).as_os_str().as_bytes();
         format!("file://{}", percent_encode(bytes, ESCAPED)).parse().expect("an escaped path is a URI")
     }
@@ -64,7 +67,8 @@ impl Documents {
     pub(crate) fn lines(&self, file: File) -> Lines {
         let text = self.text(file);
         // An editor drops the byte order mark of a file that it opens.
-        let has_mark = text.starts_with('\u{feff}') && !self.open.contains_key(&**file.path(self.workspace.db()));
+        let has_mark =
+            text.starts_with('\u{feff}') && !self.open.contains_key(&**file.path(self.workspace.db()));
         Lines::new(text, if has_mark { TextSize::of('\u{feff}') } else { 0.into() })
     }
 

@@ -61,13 +61,20 @@ impl Lines {
     /// The part of `range` on each of its lines.
     pub(crate) fn split(&self, range: TextRange) -> impl Iterator<Item = Range> {
         let lines = &self.lines[self.line_of(range.start())..=self.line_of(range.end())];
-        lines.iter().filter_map(move |line| line.intersect(range)).filter(|it| !it.is_empty()).map(|it| self.range(it))
+        lines
+            .iter()
+            .filter_map(move |line| line.intersect(range))
+            .filter(|it| !it.is_empty())
+            .map(|it| self.range(it))
     }
 
     fn position(&self, offset: TextSize) -> Position {
         let number = self.line_of(offset);
         let line = self.lines[number];
-        Position::new(number as u32, self.units(offset.clamp(line.start(), line.end())) - self.units(line.start()))
+        Position::new(
+            number as u32,
+            self.units(offset.clamp(line.start(), line.end())) - self.units(line.start()),
+        )
     }
 
     fn line_of(&self, offset: TextSize) -> usize {
@@ -91,7 +98,9 @@ mod tests {
         let text = "a😀é\r\n\r\n箱x\ry\n😀😀";
         let lines = Lines::new(text, 0.into());
         let mut expected = Position::new(0, 0);
-        for (index, letter) in text.char_indices().filter(|&(at, it)| it != '\n' || !text[..at].ends_with('\r')) {
+        for (index, letter) in
+            text.char_indices().filter(|&(at, it)| it != '\n' || !text[..at].ends_with('\r'))
+        {
             let offset = TextSize::new(index as u32);
             assert_eq!((lines.position(offset), lines.offset(expected)), (expected, offset));
             expected = match letter {
@@ -105,7 +114,8 @@ mod tests {
     #[test]
     fn a_position_that_does_not_exist_is_moved_to_one_that_does() {
         let lines = Lines::new("a😀\r\nb", 0.into());
-        let offsets = [(0, 2), (0, u32::MAX), (7, 0)].map(|(line, at)| u32::from(lines.offset(Position::new(line, at))));
+        let offsets = [(0, 2), (0, u32::MAX), (7, 0)]
+            .map(|(line, at)| u32::from(lines.offset(Position::new(line, at))));
         assert_eq!(offsets, [1, 5, 8]);
     }
 }

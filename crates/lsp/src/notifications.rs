@@ -2,12 +2,12 @@
 
 use hako_ide::TextRange;
 use lsp_types::notification::{
-    DidChangeTextDocument, DidChangeWatchedFiles, DidChangeWorkspaceFolders, DidCloseTextDocument, DidOpenTextDocument,
-    Notification,
+    DidChangeTextDocument, DidChangeWatchedFiles, DidChangeWorkspaceFolders, DidCloseTextDocument,
+    DidOpenTextDocument, Notification,
 };
 use lsp_types::{
-    DidChangeTextDocumentParams, DidChangeWatchedFilesParams, DidChangeWorkspaceFoldersParams, DidCloseTextDocumentParams,
-    DidOpenTextDocumentParams, TextDocumentItem,
+    DidChangeTextDocumentParams, DidChangeWatchedFilesParams, DidChangeWorkspaceFoldersParams,
+    DidCloseTextDocumentParams, DidOpenTextDocumentParams, TextDocumentItem,
 };
 use serde_json::{Value, from_value};
 
@@ -62,7 +62,11 @@ fn reread(documents: &mut Documents, params: DidChangeWatchedFilesParams) {
     documents.workspace.reread(&paths);
 }
 
-fn change_folders(documents: &mut Documents, DidChangeWorkspaceFoldersParams { event }: DidChangeWorkspaceFoldersParams) {
-    let [added, removed] = [event.added, event.removed].map(|it| Vec::from_iter(it.into_iter().map(|folder| folder.uri)));
+fn change_folders(
+    documents: &mut Documents,
+    DidChangeWorkspaceFoldersParams { event }: DidChangeWorkspaceFoldersParams,
+) {
+    let [added, removed] =
+        [event.added, event.removed].map(|it| Vec::from_iter(it.into_iter().map(|folder| folder.uri)));
     documents.change_folders(&added, &removed);
 }

@@ -6,10 +6,11 @@ use hako_ide::{FileRange, RenameError, TextSize};
 use lsp_server::ErrorCode;
 use lsp_types::request::{self as method, Request};
 use lsp_types::{
-    CompletionParams, CompletionResponse, DocumentFormattingParams, DocumentSymbolParams, DocumentSymbolResponse,
-    GotoDefinitionParams, GotoDefinitionResponse, Hover, HoverContents, HoverParams, Location, OneOf, PrepareRenameResponse,
-    ReferenceParams, RenameParams, SemanticTokensParams, SemanticTokensResult, TextDocumentIdentifier,
-    TextDocumentPositionParams, TextEdit, WorkspaceEdit, WorkspaceSymbol, WorkspaceSymbolParams, WorkspaceSymbolResponse,
+    CompletionParams, CompletionResponse, DocumentFormattingParams, DocumentSymbolParams,
+    DocumentSymbolResponse, GotoDefinitionParams, GotoDefinitionResponse, Hover, HoverContents, HoverParams,
+    Location, OneOf, PrepareRenameResponse, ReferenceParams, RenameParams, SemanticTokensParams,
+    SemanticTokensResult, TextDocumentIdentifier, TextDocumentPositionParams, TextEdit, WorkspaceEdit,
+    WorkspaceSymbol, WorkspaceSymbolParams, WorkspaceSymbolResponse,
 };
 use serde_json::Value;
 
@@ -38,7 +39,9 @@ impl From<serde_json::Error> for Failure {
 impl From<RenameError> for Failure {
     fn from(error: RenameError) -> Failure {
         match error {
-            RenameError::Refused(reason) => Failure::Error(ErrorCode::RequestFailed, format!("cannot rename: {reason}")),
+            RenameError::Refused(reason) => {
+                Failure::Error(ErrorCode::RequestFailed, format!("cannot rename: {reason}"))
+            }
             RenameError::Interrupted => Failure::Interrupted,
         }
     }
@@ -78,7 +81,10 @@ fn document(documents: &mut Documents, id: &TextDocumentIdentifier) -> Result<(M
     Ok((module, documents.lines(module.file(documents.workspace.db()))))
 }
 
-fn cursor(documents: &mut Documents, at: &TextDocumentPositionParams) -> Result<(Module, TextSize, Lines), Failure> {
+fn cursor(
+    documents: &mut Documents,
+    at: &TextDocumentPositionParams,
+) -> Result<(Module, TextSize, Lines), Failure> {
     let (module, lines) = document(documents, &at.text_document)?;
     Ok((module, lines.offset(at.position), lines))
 }
@@ -91,11 +97,15 @@ fn definition(documents: &mut Documents, params: GotoDefinitionParams) -> Answer
 fn references(documents: &mut Documents, params: ReferenceParams) -> Answer<Vec<Location>> {
     documents.workspace.compile()?;
     let (module, offset, _) = cursor(documents, &params.text_document_position)?;
-    let found = hako_ide::references(&documents.workspace, module, offset, params.context.include_declaration)?;
+    let found =
+        hako_ide::references(&documents.workspace, module, offset, params.context.include_declaration)?;
     Ok(Some(documents.locations(found)))
 }
 
-fn prepare_rename(documents: &mut Documents, params: TextDocumentPositionParams) -> Answer<PrepareRenameResponse> {
+fn prepare_rename(
+    documents: &mut Documents,
+    params: TextDocumentPositionParams,
+) -> Answer<PrepareRenameResponse> {
     let (module, offset, lines) = cursor(documents, &params)?;
     let range = hako_ide::prepare_rename(documents.workspace.db(), module, offset)?;
     Ok(Some(PrepareRenameResponse::Range(lines.range(range))))
@@ -106,7 +116,9 @@ fn rename(documents: &mut Documents, params: RenameParams) -> Answer<WorkspaceEd
     let (module, offset, _) = cursor(documents, &params.text_document_position)?;
     let edits = hako_ide::rename(&documents.workspace, module, offset, &params.new_name)?;
     let mut result = WorkspaceEdit::default();
-    for (Location { uri, range }, edit) in documents.locations(edits.iter().map(|it| it.place)).into_iter().zip(edits) {
+    for (Location { uri, range }, edit) in
+        documents.locations(edits.iter().map(|it| it.place)).into_iter().zip(edits)
+    {
         result.changes.get_or_insert_default().entry(uri).or_default().push(TextEdit::new(range, edit.text));
     }
     Ok(Some(result))
@@ -114,25 +126,39 @@ fn rename(documents: &mut Documents, params: RenameParams) -> Answer<WorkspaceEd
 
 fn hover(documents: &mut Documents, params: HoverParams) -> Answer<Hover> {
     let (module, offset, lines) = cursor(documents, &params.text_document_position_params)?;
-    Ok(hako_ide::hover(documents.workspace.db(), module, offset)
-        .map(|it| Hover { contents: HoverContents::Markup(convert::notes(&it.notes)), range: Some(lines.range(it.range)) }))
+    Ok(hako_ide::hover(documents.workspace.db(), module, offset).map(|it| Hover {
+        contents: HoverContents::Markup(convert::notes(&it.notes)),
+        range: Some(lines.range(it.range)),
+    }))
 }
 
 fn completion(documents: &mut Documents, params: CompletionParams) -> Answer<CompletionResponse> {
     let (module, offset, lines) = cursor(documents, &params.text_document_position)?;
-    Ok(Some(convert::completions(hako_ide::complete(documents.workspace.db(), module, offset), &lines).into()))
+    Ok(Some(
+        convert::completions(hako_ide::complete(documents.workspace.db(), module, offset), &lines).into(),
+    ))
 }
 
-fn document_symbols(documents: &mut Documents, params: DocumentSymbolParams) -> Answer<DocumentSymbolResponse> {
+fn document_symbols(
+    documents: &mut Documents,
+    params: DocumentSymbolParams,
+) -> Answer<DocumentSymbolResponse> {
     let db = documents.workspace.db();
     let file = db.file(&documents.path(&params.text_document.uri));
-    Ok(Some(convert::outline(hako_ide::declarations(db, file), documents.text(file), &documents.lines(file)).into()))
+    Ok(Some(
+        convert::outline(hako_ide::declarations(db, file), documents.text(file), &documents.lines(file))
+            .into(),
+    ))
 }
 
-fn workspace_symbols(documents: &mut Documents, params: WorkspaceSymbolParams) -> Answer<WorkspaceSymbolResponse> {
+fn workspace_symbols(
+    documents: &mut Documents,
+    params: WorkspaceSymbolParams,
+) -> Answer<WorkspaceSymbolResponse> {
     documents.workspace.compile()?;
     let found = hako_ide::search(&documents.workspace, &params.query);
-    let locations = documents.locations(found.iter().map(|&(file, it)| FileRange { file, range: it.name_range }));
+    let locations =
+        documents.locations(found.iter().map(|&(file, it)| FileRange { file, range: it.name_range }));
     let symbols = found.iter().zip(locations).map(|((_, it), location)| WorkspaceSymbol {
         name: it.name.to_string(),
         kind: convert::symbol_kind(it.kind),

@@ -105,20 +105,28 @@ impl Server {
     fn request(&mut self, request: Request) -> io::Result<()> {
         let refusal = |code, message: &str| Err(Failure::Error(code, message.to_owned()));
         let result = match (self.phase, request.method.as_str()) {
-            (Phase::Starting, Initialize::METHOD) => {
-                serde_json::from_value(request.params.clone()).map(|it| self.initialize(it)).map_err(Failure::from)
+            (Phase::Starting, Initialize::METHOD) => serde_json::from_value(request.params.clone())
+                .map(|it| self.initialize(it))
+                .map_err(Failure::from),
+            (Phase::Starting, _) => {
+                refusal(ErrorCode::ServerNotInitialized, "`initialize` has to come first")
             }
-            (Phase::Starting, _) => refusal(ErrorCode::ServerNotInitialized, "`initialize` has to come first"),
             (Phase::ShutDown, _) => refusal(ErrorCode::InvalidRequest, "the server has been shut down"),
-            (_, Initialize::METHOD) => refusal(ErrorCode::InvalidRequest, "the server is already initialised"),
+            (_, Initialize::METHOD) => {
+                refusal(ErrorCode::InvalidRequest, "the server is already initialised")
+            }
             (_, Shutdown::METHOD) => {
                 self.phase = Phase::ShutDown;
                 Ok(Value::Null)
             }
-            _ if self.is_cancelled(&request.id) => refusal(ErrorCode::RequestCanceled, "the request was cancelled"),
+            _ if self.is_cancelled(&request.id) => {
+                refusal(ErrorCode::RequestCanceled, "the request was cancelled")
+            }
             _ if self.is_stale(&request) => refusal(ErrorCode::ContentModified, "the document has changed"),
-            (_, method) => InternalError::catch(|| requests::handle(&mut self.documents, method, request.params.clone()))
-                .unwrap_or_else(|error| refusal(ErrorCode::InternalError, &error.to_string())),
+            (_, method) => {
+                InternalError::catch(|| requests::handle(&mut self.documents, method, request.params.clone()))
+                    .unwrap_or_else(|error| refusal(ErrorCode::InternalError, &error.to_string()))
+            }
         };
         match result {
             Ok(value) => send(Response { id: request.id, response_result: Ok(value) })?,
@@ -148,7 +156,8 @@ impl Server {
     /// Whether the editor has already changed the document that the request is about.
     fn is_stale(&self, request: &Request) -> bool {
         let uri = &request.params["textDocument"]["uri"];
-        uri.is_string() && self.waiting(DidChangeTextDocument::METHOD).any(|it| it["textDocument"]["uri"] == *uri)
+        uri.is_string()
+            && self.waiting(DidChangeTextDocument::METHOD).any(|it| it["textDocument"]["uri"] == *uri)
     }
 
     /// The parameters of the queue's notifications of one kind.

@@ -65,7 +65,9 @@ impl Client {
 
     /// The next diagnostics that arrive for a document and are `wanted`.
     pub(crate) fn diagnostics(&mut self, uri: &str, wanted: impl Fn(&Value) -> bool) -> Value {
-        match self.wait(|it| matches!(it, Message::Notification(it) if it.params["uri"] == uri && wanted(&it.params))) {
+        match self.wait(
+            |it| matches!(it, Message::Notification(it) if it.params["uri"] == uri && wanted(&it.params)),
+        ) {
             Message::Notification(mut notification) => notification.params["diagnostics"].take(),
             _ => unreachable!(),
         }

@@ -9,7 +9,11 @@ const USING: &str = "using \"lib/the util.hako\" as Util\n";
 #[test]
 fn offers_what_fits_and_nothing_else() {
     for (code, offered, withheld) in [
-        ("function f(param) {\n local one = 1\n { local inner = 2 }\n return |\n local later = 3\n}", "one param f Util helper print loop", "inner later clamp"),
+        (
+            "function f(param) {\n local one = 1\n { local inner = 2 }\n return |\n local later = 3\n}",
+            "one param f Util helper print loop",
+            "inner later clamp",
+        ),
         ("local top = 1\nfunction f(param) {\n for index in 0..3 {\n  if |", "index param", "top"),
         ("local top = 1\nfunction f(param) {}\nprint(|", "top", "param"),
         ("function f(param) {\n local part = par|\n}", "param", "part print"),

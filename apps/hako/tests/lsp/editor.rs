@@ -74,7 +74,8 @@ impl Editor {
     /// The files are on the disk, and the first is open.
     pub(crate) fn with(files: &[(&str, &str)]) -> Editor {
         let folder = tempfile::tempdir().unwrap();
-        let texts: BTreeMap<_, _> = files.iter().map(|(name, text)| (name.to_string(), dressed(text))).collect();
+        let texts: BTreeMap<_, _> =
+            files.iter().map(|(name, text)| (name.to_string(), dressed(text))).collect();
         for (name, text) in &texts {
             let path = folder.path().join(name);
             fs::create_dir_all(path.parent().unwrap()).unwrap();

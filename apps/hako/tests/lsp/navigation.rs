@@ -5,8 +5,10 @@ use serde_json::json;
 use crate::editor::{Editor, list};
 
 fn places(editor: &mut Editor, method: &str, place: &str, with_declaration: bool) -> String {
-    let found = editor.ask(method, place, json!({"context": {"includeDeclaration": with_declaration}})).unwrap();
-    let mut places: Vec<_> = list(&found).iter().map(|it| editor.location(it).replace("lib/the ", "")).collect();
+    let found =
+        editor.ask(method, place, json!({"context": {"includeDeclaration": with_declaration}})).unwrap();
+    let mut places: Vec<_> =
+        list(&found).iter().map(|it| editor.location(it).replace("lib/the ", "")).collect();
     places.sort();
     places.join(", ").replace(".hako", "")
 }

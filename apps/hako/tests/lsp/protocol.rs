@@ -12,7 +12,8 @@ fn code(result: Result<Value, ResponseError>) -> i32 {
 }
 
 fn send_raw(editor: &mut Editor, bodies: &[String]) {
-    let framed: String = bodies.iter().map(|it| format!("Content-Length: {}\r\n\r\n{it}", it.len())).collect();
+    let framed: String =
+        bodies.iter().map(|it| format!("Content-Length: {}\r\n\r\n{it}", it.len())).collect();
     editor.client.input.write_all(framed.as_bytes()).unwrap();
     editor.client.input.flush().unwrap();
 }
@@ -27,7 +28,8 @@ fn cancelled_and_stale_requests_are_not_answered() {
         let params = json!({"textDocument": {"uri": editor.uri(name)}});
         json!({"id": id, "method": "textDocument/documentSymbol", "params": params}).to_string()
     };
-    let change = json!({"textDocument": {"uri": editor.uri("main.hako"), "version": 1}, "contentChanges": []});
+    let change =
+        json!({"textDocument": {"uri": editor.uri("main.hako"), "version": 1}, "contentChanges": []});
     let messages = [
         request(100, "pipe"),
         request(101, UTIL),
@@ -52,13 +54,22 @@ fn bad_messages_do_not_end_the_server() {
     editor.client.notify("textDocument/didChange", json!(7));
     editor.client.change(&editor.uri("never opened.hako"), 1, json!({"text": ""}));
     assert_eq!(code(editor.client.request("no/such", json!({}))), ErrorCode::MethodNotFound as i32);
-    assert_eq!(code(editor.client.request("textDocument/hover", json!([1]))), ErrorCode::InvalidParams as i32);
+    assert_eq!(
+        code(editor.client.request("textDocument/hover", json!([1]))),
+        ErrorCode::InvalidParams as i32
+    );
     for name in ["main.hako", "missing.hako", "lib"] {
-        let far = json!({"textDocument": {"uri": editor.uri(name)}, "position": {"line": 900, "character": 900}});
+        let far =
+            json!({"textDocument": {"uri": editor.uri(name)}, "position": {"line": 900, "character": 900}});
         assert_eq!(editor.client.request("textDocument/hover", far).unwrap(), Value::Null);
     }
     let complaints = editor.client.passed_over.iter();
-    assert_eq!(complaints.filter(|it| matches!(it, Message::Notification(it) if it.method == "window/showMessage")).count(), 3);
+    assert_eq!(
+        complaints
+            .filter(|it| matches!(it, Message::Notification(it) if it.method == "window/showMessage"))
+            .count(),
+        3
+    );
     assert_eq!(editor.replace("main.hako", "7", "8"), [""; 0]);
 }
 
@@ -82,9 +93,15 @@ fn asks_for_file_events_and_exits_cleanly_only_after_a_shutdown() {
         let mut editor = Editor::sample();
         if shuts_down {
             editor.client.request("shutdown", Value::Null).unwrap();
-            assert_eq!(code(editor.client.request("workspace/symbol", json!({}))), ErrorCode::InvalidRequest as i32);
+            assert_eq!(
+                code(editor.client.request("workspace/symbol", json!({}))),
+                ErrorCode::InvalidRequest as i32
+            );
             let mut earlier = editor.client.passed_over.iter();
-            assert!(earlier.any(|it| matches!(it, Message::Request(it) if it.method == "client/registerCapability")));
+            assert!(
+                earlier
+                    .any(|it| matches!(it, Message::Request(it) if it.method == "client/registerCapability"))
+            );
         }
         editor.client.notify("exit", Value::Null);
         assert_eq!(editor.client.server.wait().unwrap().code(), Some(status));

@@ -54,7 +54,7 @@ fn an_alias_with_a_name_of_its_own_is_renamed_alone() {
 fn refusals_give_the_reason() {
     let area = "main.hako: square.|area";
     for (added, place, new, reason) in [
-        ("function f(x) { x.area() }", area, "a", "main.hako:8:26 looks up `area` when the program runs"),
+        ("function f(x) { x.area() }", area, "a", "main.hako:8:25 looks up `area` when the program runs"),
         ("function f(x) { x.area() }", "main.hako: x.|area", "a", "known only when the program runs"),
         ("function f(x) { x.is(\"Square\") }", "main.hako: new |Square", "A", "looks up `Square`"),
         ("box B { get(i) {} } function f(x) { x[0] }", "main.hako: |get(", "a", "looks up `get`"),

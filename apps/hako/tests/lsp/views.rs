@@ -23,7 +23,34 @@ fn hovers(editor: &mut Editor, places: &[&str]) -> String {
 #[test]
 fn hover_on_names() {
     let places = ["main.hako: .|clamp", "main.hako: |Util.", "main.hako: |print", "main.hako: (|total"];
-    expect![[""]].assert_eq(&hovers(&mut Editor::sample(), &places));
+    expect![[r#"
+        main.hako:3 [clamp]
+        ```hako
+        Util.clamp(n, limit)
+        ```
+
+        Keeps `n` below the limit.
+        It never fails.
+        😀é
+        main.hako:3 [Util]
+        ```hako
+        static box Util
+        ```
+
+        Small helpers.
+        😀é
+        main.hako:6 [print]
+        ```hako
+        print([value])
+        ```
+
+        Writes the value's text as a line on standard output.
+        main.hako:4 [total]
+        ```hako
+        local total
+        ```
+    "#]]
+    .assert_eq(&hovers(&mut Editor::sample(), &places));
 }
 
 #[test]
@@ -40,7 +67,33 @@ fn hover_on_loops() {
       }
       for k in 0..3 { print(k) }";
     let places = ["main.hako: |loop", "main.hako: f|or k", "main.hako: .|indexOf"];
-    expect![[""]].assert_eq(&hovers(&mut Editor::with(&[("main.hako", text)]), &places));
+    expect![[r#"
+        main.hako:3 [loop]
+        ```hako
+        loop
+        ```
+
+        - Pattern: Break
+        - Carries from round to round: `i`, `v`
+        - Captures as constants: `digits` = ``"01`"``
+        - Promotes: `pos`
+        main.hako:11 [for]
+        ```hako
+        for
+        ```
+
+        - Pattern: SimpleWhile
+        - Carries from round to round: `k`
+        - Captures as constants: nothing
+        - Promotes: nothing
+        main.hako:4 [indexOf]
+        ```hako
+        StringBox.indexOf(part, [from])
+        ```
+
+        Where `part` first occurs, searching forwards from `from`, or -1.
+    "#]]
+    .assert_eq(&hovers(&mut Editor::with(&[("main.hako", text)]), &places));
 }
 
 #[test]
@@ -54,7 +107,22 @@ fn symbols() {
             shown += &format!("{indent}{name} {} {}\n", it["kind"], it["detail"]);
         }
     }
-    expect![[""]].assert_eq(&shown);
+    expect![[r#"
+        :2 [Util] 5 "static box Util"
+          :5 [clamp] 6 "clamp(n, limit)"
+        :7 [Shape] 5 "box Shape"
+          :8 [size] 8 "size: Integer"
+          :9 [area] 6 "area()"
+          :10 [twice] 6 "twice()"
+        :12 [Square] 5 "box Square from Shape"
+          :13 [birth] 6 "birth(side)"
+          :14 [area] 6 "area()"
+        :16 [Token] 10 "enum Token"
+          :16 [End] 22 "End"
+          :16 [Word] 22 "Word { text: String }"
+        :17 [helper] 12 "function helper(x)"
+    "#]]
+    .assert_eq(&shown);
 
     let found = editor.client.request("workspace/symbol", json!({"query": "sqr"})).unwrap();
     let found: Vec<_> = list(&found).iter().map(|it| editor.location(&it["location"])).collect();
@@ -74,7 +142,20 @@ fn semantic_tokens() {
         let covered = &text[offsets(text, &json!({"start": from, "end": to}))];
         shown += &format!("{covered} type {} modifiers {}\n", token[3], token[4]);
     }
-    expect![[""]].assert_eq(&shown);
+    expect![[r#"
+        /*😀é*/ type 11 modifiers 0
+        box type 10 modifiers 0
+        B type 1 modifiers 1
+        m type 6 modifiers 1
+        p type 8 modifiers 1
+        print type 5 modifiers 2
+        "😀 type 12 modifiers 0
+        /*😀é*/" type 12 modifiers 0
+        p type 8 modifiers 0
+        f type 7 modifiers 0
+        1 type 13 modifiers 0
+    "#]]
+    .assert_eq(&shown);
 }
 
 #[test]

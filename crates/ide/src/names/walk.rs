@@ -36,7 +36,11 @@ pub(super) fn walk(db: &dyn Db, module: Module, focus: Option<TextSize>) -> Name
         }
     }
     for declaration in declarations(db, file).iter().filter(|it| !it.is_implicit) {
-        walker.add(declaration.name_range, Some(Symbol::Declared(file, declaration.key())), Role::Declaration);
+        walker.add(
+            declaration.name_range,
+            Some(Symbol::Declared(file, declaration.key())),
+            Role::Declaration,
+        );
     }
     for (using, import) in parse.usings().iter().zip(imports(db, module)) {
         let Some(target) = import.module else { continue };
@@ -161,7 +165,9 @@ impl<'db> Walker<'db> {
                 self.children(node);
                 self.owner = None;
             }
-            Syntax::Function | Syntax::Field | Syntax::Property | Syntax::StaticBlock => self.definition(node),
+            Syntax::Function | Syntax::Field | Syntax::Property | Syntax::StaticBlock => {
+                self.definition(node)
+            }
             Syntax::Block | Syntax::BlockExpr | Syntax::ClosureExpr => self.scoped(node),
             Syntax::Catch | Syntax::ForStmt | Syntax::MatchArm => self.scoped(node),
             Syntax::LocalStmt => self.local_statement(node),
@@ -188,7 +194,11 @@ impl<'db> Walker<'db> {
             }
             Syntax::ArrayExpr | Syntax::MapExpr => {
                 self.children(node);
-                return Value::Builtin(if node.kind() == Syntax::MapExpr { Owner::Map } else { Owner::Array });
+                return Value::Builtin(if node.kind() == Syntax::MapExpr {
+                    Owner::Map
+                } else {
+                    Owner::Array
+                });
             }
             _ => self.children(node),
         }
@@ -226,10 +236,12 @@ impl<'db> Walker<'db> {
         for child in code(node) {
             let value = self.element(child, false);
             if child.kind() == Syntax::Name {
-                declared = self.locals.get(&child.range()).map(|&local| (local, self.names.variables.len() - 1));
+                declared =
+                    self.locals.get(&child.range()).map(|&local| (local, self.names.variables.len() - 1));
             } else if let (Syntax::Eq, Some((local, index))) = (previous, declared) {
                 let scope = &mut self.names.variables[index].scope;
-                *scope = TextRange::new((child.range().end() + TextSize::new(1)).min(scope.end()), scope.end());
+                *scope =
+                    TextRange::new((child.range().end() + TextSize::new(1)).min(scope.end()), scope.end());
                 if !local.is_assigned {
                     self.values.insert(local.name, value.stored(self.db));
                 }
@@ -264,7 +276,9 @@ impl<'db> Walker<'db> {
                 Element::Token(name) if name.kind() == Syntax::Name => {
                     let meaning = match &value {
                         None => value::of_name(self.db, self.module, name.text(), false),
-                        Some(before) => before.member(self.db, name.text(), node.kind() == Syntax::FromCallExpr),
+                        Some(before) => {
+                            before.member(self.db, name.text(), node.kind() == Syntax::FromCallExpr)
+                        }
                     };
                     value = Some(self.named(name, meaning, Role::Qualified));
                 }
@@ -288,7 +302,11 @@ impl<'db> Walker<'db> {
         children.for_each(|argument| _ = self.element(argument, false));
         // Only a built-in function's result is known.
         match callee {
-            Some((Element::Token(name), value @ Value::Builtin(_))) if !self.locals.contains_key(&name.range()) => value,
+            Some((Element::Token(name), value @ Value::Builtin(_)))
+                if !self.locals.contains_key(&name.range()) =>
+            {
+                value
+            }
             _ => Value::Unknown,
         }
     }
@@ -304,8 +322,9 @@ impl<'db> Walker<'db> {
     fn pattern(&mut self, node: Node<'_>) {
         let Some(pattern) = ast::NamedPattern::cast(node) else { return };
         let (db, module) = (self.db, self.module);
-        let enumeration =
-            pattern.enum_name().map(|it| self.named(it, value::of_name(db, module, it.text(), false), Role::Qualified));
+        let enumeration = pattern
+            .enum_name()
+            .map(|it| self.named(it, value::of_name(db, module, it.text(), false), Role::Qualified));
         if let Some(name) = pattern.name() {
             let symbol = match (&enumeration, &lookup::enums_having(db, module, name.text())[..]) {
                 (Some(enumeration), _) => enumeration.member(db, name.text(), false).0,
@@ -337,7 +356,9 @@ fn code(node: Node<'_>) -> impl Iterator<Item = Element<'_>> {
 fn inside(node: Node<'_>) -> TextRange {
     let end = match node.children().next_back() {
         Some(last) if last.kind() == Syntax::RBrace => last.range().start(),
-        Some(Element::Node(last)) if matches!(last.kind(), Syntax::Block | Syntax::Catch | Syntax::Cleanup) => {
+        Some(Element::Node(last))
+            if matches!(last.kind(), Syntax::Block | Syntax::Catch | Syntax::Cleanup) =>
+        {
             inside(last).end()
         }
         _ => node.range().end(),

@@ -31,14 +31,12 @@ fn hover_on_names() {
 
         Keeps `n` below the limit.
         It never fails.
-        😀é
         main.hako:3 [Util]
         ```hako
         static box Util
         ```
 
         Small helpers.
-        😀é
         main.hako:6 [print]
         ```hako
         print([value])

@@ -113,7 +113,7 @@ impl SyntaxKind {
 
     /// A token or node that fills the place of an expression.
     #[inline]
-    pub(crate) fn is_expr(self) -> bool {
+    pub fn is_expr(self) -> bool {
         (Self::MeKw..=Self::NameRef).contains(&self) || self >= Self::ErrorExpr
     }
 }

@@ -1,0 +1,176 @@
+//! The oracle: a tree walker over the syntax of one file that compiles without errors.
+//!
+//! It shares the parser and the runtime with the back ends, and nothing that lies between them.
+
+mod budget;
+mod calls;
+mod declarations;
+mod expressions;
+mod statements;
+
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
+
+use hako_driver::Captured;
+use hako_runtime::{
+    Array, Engine, ErrorKind, Failure, FunctionId, Host, Outcome, Runtime, Stop, Str, Value, VarCell,
+};
+use hako_syntax::ast::{Item, SourceFile};
+use hako_syntax::{Node, Parse};
+
+use self::budget::Budget;
+use self::declarations::{Code, Declarations};
+use crate::Behaviour;
+
+/// `None` if the program imports a file, or passes the bounds on steps, depth or size.
+pub fn evaluate(parse: &Parse) -> Option<Behaviour> {
+    if !parse.usings().is_empty() {
+        return None;
+    }
+    let output = Captured::default();
+    let program = Rc::new(Program::default());
+    let host = Host { stdout: Box::new(output.clone()), stack_bytes: 4 << 20, ..Host::default() };
+    let runtime = &mut Runtime::new(host, program.clone());
+    // Dropped before the runtime, which then releases the program's values before it ends the heap.
+    let program = program;
+    program.declarations.get_or_init(|| Declarations::new(parse.file(), runtime, &program.code));
+
+    let (status, error) = match Activation::new(&program, runtime, Value::NULL, None).start(parse.file()) {
+        Ok(result) | Err(Jump::Return(result)) => {
+            (result.as_int().map_or(u8::from(result.as_bool() == Some(true)), |status| status as u8), None)
+        }
+        Err(_) => match runtime.take_stop().0 {
+            Stop::Error(error) => (1, Some(error.kind().name().to_owned())),
+            Stop::Exit(status) => (status, None),
+            _ => return None,
+        },
+    };
+    runtime.flush().ok()?;
+    Some(Behaviour { output: output.text(), status, error })
+}
+
+#[derive(Default)]
+struct Program {
+    declarations: OnceCell<Declarations>,
+    /// By [`FunctionId`]. Closures join it when they are first made.
+    code: RefCell<Vec<Rc<Code>>>,
+    budget: Budget,
+}
+
+impl Engine for Program {
+    fn call(&self, runtime: &mut Runtime, function: FunctionId, this: &Value, args: &[Value]) -> Outcome {
+        let code = self.code.borrow()[function.0 as usize].clone();
+        let mut activation = Activation::new(self, runtime, this.clone(), code.owner.as_deref());
+        if let Some(closure) = this.as_closure() {
+            let cells = closure.captures().iter().filter_map(Value::as_cell).cloned();
+            activation.variables.extend(code.captures.iter().map(String::as_str).zip(cells));
+            activation.me = activation.variable("me").map(|me| me.get()).into();
+        }
+        match activation.run(Node::new(&code.green, code.offset), args) {
+            Ok(value) | Err(Jump::Return(value)) => Ok(value),
+            Err(_) => Err(Failure::PENDING),
+        }
+    }
+}
+
+/// Why a piece of code did not reach its end.
+enum Jump {
+    Break,
+    Continue,
+    Return(Value),
+    /// The runtime holds the details.
+    Fail,
+}
+
+impl From<Failure> for Jump {
+    fn from(_: Failure) -> Jump {
+        Jump::Fail
+    }
+}
+
+type Flow<T = Value> = Result<T, Jump>;
+
+/// One call that is under way.
+struct Activation<'a> {
+    program: &'a Program,
+    declarations: &'a Declarations,
+    runtime: &'a mut Runtime,
+    me: Value,
+    /// The box in which the code is written.
+    owner: Option<&'a str>,
+    /// Innermost last.
+    variables: Vec<(&'a str, VarCell)>,
+    /// Where the innermost block's variables start.
+    block_start: usize,
+    /// What the statements under way have computed, which weak references can see.
+    temporaries: Vec<Value>,
+}
+
+impl<'a> Activation<'a> {
+    fn new(program: &'a Program, runtime: &'a mut Runtime, me: Value, owner: Option<&'a str>) -> Self {
+        let declarations = program.declarations.get().expect("declarations are gathered before code runs");
+        let (variables, temporaries) = Default::default();
+        Activation { program, declarations, runtime, me, owner, variables, block_start: 0, temporaries }
+    }
+
+    fn start(&mut self, file: SourceFile<'a>) -> Flow {
+        let Declarations { boxes, functions, .. } = self.declarations;
+        for declared in boxes {
+            self.initialise(&declared.shared, &declared.shared_steps)?;
+        }
+        let mut top_level =
+            file.items().filter(|item| matches!(item, Item::Stmt(_) | Item::Global(_))).peekable();
+        let has_statements = top_level.clone().any(|item| matches!(item, Item::Stmt(_)));
+        self.scoped(|this| this.sequence(&mut top_level))?;
+
+        let mut mains = boxes.iter().filter_map(|it| Some((it, it.methods.get("main")?.last()?)));
+        let (receiver, version) = if let Some((main, version)) = mains.clone().find(|it| it.0.name == "Main") {
+            (if main.is_static { main.shared.clone() } else { self.construct(main, &[])? }, version)
+        } else if let Some(version) = functions.get("main").and_then(|main| main.versions.last()) {
+            (Value::NULL, version)
+        } else if let Some((first, version)) = mains.find(|it| it.0.is_static && !has_statements) {
+            (first.shared.clone(), version)
+        } else {
+            return Ok(Value::NULL);
+        };
+        Ok(self.runtime.call_function(version.function, &receiver, &[Array::new().into()])?)
+    }
+
+    fn variable(&self, name: &str) -> Option<VarCell> {
+        self.variables.iter().rfind(|(known, _)| *known == name).map(|(_, cell)| cell.clone())
+    }
+
+    fn declare(&mut self, name: &'a str, value: Value) {
+        self.variables.push((name, VarCell::new(value)));
+    }
+
+    /// Runs `work` as a block, whose variables end with it.
+    fn scoped<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.block_start, self.variables.len());
+        let result = work(self);
+        self.variables.truncate(std::mem::replace(&mut self.block_start, outer));
+        result
+    }
+
+    /// Runs `work` as a statement, whose temporaries end with it.
+    fn full<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let mark = self.temporaries.len();
+        let result = work(self);
+        self.temporaries.truncate(mark);
+        result
+    }
+
+    fn name_error<T>(&mut self, name: &str) -> Flow<T> {
+        Err(self.runtime.raise(ErrorKind::NameError, format_args!("nothing fits `{name}`")).into())
+    }
+}
+
+fn string(text: &str) -> Value {
+    Str::from(text).into()
+}
+
+/// For a part of the syntax that only an error leaves out.
+#[track_caller]
+fn part<T>(part: Option<T>) -> T {
+    part.expect("the program has no errors")
+}

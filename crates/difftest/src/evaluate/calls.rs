@@ -1,0 +1,165 @@
+//! Calls of every spelling, and construction.
+
+use hako_runtime::builtins::{self, Builtin, Owner};
+use hako_runtime::{Method, Value, VariantId};
+use hako_syntax::ast::{Access, Expr};
+
+use super::declarations::{DeclaredBox, Step};
+use super::{Activation, Flow, part};
+
+type Args<'a> = std::vec::IntoIter<Expr<'a>>;
+
+impl<'a> Activation<'a> {
+    /// `piped` is the left side of `|>`, after which `expr` need not have parentheses.
+    pub(super) fn call(&mut self, expr: Expr<'a>, piped: Option<Expr<'a>>) -> Flow {
+        let with = |args| piped.into_iter().chain(Option::into_iter(args).flatten()).collect::<Vec<_>>().into_iter();
+        match expr {
+            Expr::Call(node) => self.call_callee(part(node.callee()), with(Some(node.args()))),
+            Expr::MethodCall(node) => {
+                let (receiver, name) = (part(node.receiver()), part(node.name()).text());
+                self.call_method(receiver, node.access(), name, with(Some(node.args())))
+            }
+            Expr::Field(node) => {
+                self.call_method(part(node.receiver()), node.access(), part(node.name()).text(), with(None))
+            }
+            Expr::FromCall(node) => {
+                let [parent, name] = [node.parent(), node.name()].map(|it| part(it).text());
+                let ancestors = self.own_box().map_or(&[][..], |own| &own.lineage[1..]);
+                if !ancestors.iter().any(|ancestor| ancestor == parent) {
+                    return self.name_error(parent);
+                }
+                let (args, name) = (self.each(with(Some(node.args())))?, self.runtime.intern(name));
+                let class = part(self.declarations.box_named(parent)).class;
+                Ok(self.runtime.call_method_from(class, &self.me, name, &args)?)
+            }
+            Expr::New(node) => {
+                let (name, args) = (part(part(node.ty()).path().next_back()).text(), with(Some(node.args())));
+                match self.declarations.box_named(name) {
+                    Some(declared) => self.each(args).and_then(|args| self.construct(declared, &args)),
+                    None => self.call_builtin(builtins::constructor(name), name, args),
+                }
+            }
+            Expr::ExternCall(_) => self.name_error("externcall"),
+            _ => self.call_callee(expr, with(None)),
+        }
+    }
+
+    fn own_box(&self) -> Option<&'a DeclaredBox> {
+        self.declarations.box_named(self.owner?)
+    }
+
+    pub(super) fn is_own_method(&self, name: &str) -> bool {
+        name != "print" && self.own_box().is_some_and(|own| own.methods.contains_key(name))
+    }
+
+    fn call_callee(&mut self, callee: Expr<'a>, args: Args<'a>) -> Flow {
+        if let Some(name) = self.free_name(callee) {
+            if self.is_own_method(name) {
+                let args = self.each(args)?;
+                return self.send(&self.me.clone(), name, &args);
+            }
+            if let Some(function) = self.declarations.functions.get(name) {
+                let args = self.each(args)?;
+                let Some(version) = fitting(&function.versions, &args) else { return self.name_error(name) };
+                return Ok(self.runtime.call_function(version.function, &Value::NULL, &args)?);
+            }
+            if self.declared_value(name).is_none() {
+                return self.call_builtin(builtins::function(name), name, args);
+            }
+        }
+        let (callee, args) = (self.expr(callee)?, self.each(args)?);
+        Ok(self.runtime.call_value(&callee, &args)?)
+    }
+
+    fn call_method(&mut self, receiver: Expr<'a>, access: Access, name: &str, args: Args<'a>) -> Flow {
+        if let Some(variant) = self.variant_at(receiver, name) {
+            let payload = self.each(args)?;
+            return Ok(self.runtime.new_enum(variant, payload.into_iter()).into());
+        }
+        if let Some(path) = self.builtin_path(receiver) {
+            let name = format!("{path}.{name}");
+            return self.call_builtin(builtins::function(&name), &name, args);
+        }
+        let value = self.expr(receiver)?;
+        if value.is_null() && access == Access::Optional {
+            return Ok(value);
+        }
+        let args = self.each(args)?;
+        if let Some(declared) = self.free_name(receiver).and_then(|it| self.declarations.box_named(it)) {
+            let symbol = self.runtime.intern(name);
+            let is_answered = declared.members.contains(&symbol)
+                || declared.methods.get(name).is_some_and(|versions| fitting(versions, &args).is_some())
+                || builtins::method(Owner::Instance, symbol, args.len()).is_some();
+            if !is_answered {
+                return self.name_error(name);
+            }
+        }
+        self.send(&value, name, &args)
+    }
+
+    pub(super) fn send(&mut self, receiver: &Value, name: &str, args: &[Value]) -> Flow {
+        if !matches!(name, "get" | "set" | "push" | "length") {
+            self.spend_on(args.iter().chain([receiver]))?;
+        }
+        if let ("repeat", [count]) = (name, args) {
+            self.spend_on_repeating(receiver, count)?;
+        }
+        let name = self.runtime.intern(name);
+        Ok(self.runtime.call_method(receiver, name, args)?)
+    }
+
+    fn call_builtin(&mut self, builtin: Option<&'static Builtin>, name: &str, args: Args<'a>) -> Flow {
+        let Some(builtin) = builtin else { return self.name_error(name) };
+        let args = self.each(args)?;
+        self.spend_on(&args)?;
+        Ok(builtin.call(self.runtime, &Value::NULL, &args)?)
+    }
+
+    pub(super) fn construct(&mut self, declared: &DeclaredBox, args: &[Value]) -> Flow {
+        let instance = self.runtime.new_instance(declared.class).into();
+        self.initialise(&instance, &declared.steps)?;
+        let versions = ["birth", "pack", "init"].into_iter().find_map(|name| declared.methods.get(name));
+        match versions.and_then(|versions| fitting(versions, args)) {
+            Some(version) if version.parameters == 0 || !args.is_empty() => {
+                self.runtime.call_function(version.function, &instance, args)?;
+            }
+            None if !args.is_empty() => return self.name_error("birth"),
+            _ => {}
+        }
+        Ok(instance)
+    }
+
+    pub(super) fn initialise(&mut self, instance: &Value, steps: &[Step]) -> Flow<()> {
+        for &step in steps {
+            match step {
+                Step::Run(function) => self.runtime.call_function(function, instance, &[])?,
+                Step::Read(property) => self.runtime.get_field(instance, property)?,
+            };
+        }
+        Ok(())
+    }
+
+    /// The name that `expr` is, unless a local variable has it.
+    fn free_name(&self, expr: Expr<'a>) -> Option<&'a str> {
+        let Expr::Name(name) = expr else { return None };
+        self.variable(name.text()).is_none().then(|| name.text())
+    }
+
+    pub(super) fn variant_at(&self, receiver: Expr<'a>, name: &str) -> Option<VariantId> {
+        Some(self.declarations.variant(self.free_name(receiver)?, name)?.id)
+    }
+
+    /// A dotted name such as `env.console`, whose first part is no value.
+    fn builtin_path(&self, expr: Expr<'a>) -> Option<String> {
+        if let Expr::Field(field) = expr {
+            return Some(format!("{}.{}", self.builtin_path(field.receiver()?)?, field.name()?.text()));
+        }
+        let name = self.free_name(expr).filter(|name| builtins::is_name(name) && !builtins::is_shared_box(name))?;
+        self.declared_value(name).is_none().then(|| name.to_owned())
+    }
+}
+
+/// The arity rule.
+fn fitting<'m>(versions: &'m [Method], args: &[Value]) -> Option<&'m Method> {
+    versions.iter().find(|version| version.parameters as usize >= args.len())
+}

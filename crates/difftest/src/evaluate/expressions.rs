@@ -1,0 +1,228 @@
+//! Operators, literals, closures and `match`.
+
+use hako_runtime::{Array, BinaryOp, Closure, FunctionId, Key, Map, Str, UnaryOp, Value, VarCell};
+use hako_syntax::ast::{self, Access, Expr, LiteralValue, Pattern, PrefixOp};
+use hako_syntax::{Element, SyntaxKind};
+
+use super::declarations::Code;
+use super::{Activation, Flow, Jump, part, string};
+
+impl<'a> Activation<'a> {
+    pub(super) fn expr(&mut self, expr: Expr<'a>) -> Flow {
+        self.spend(1)?;
+        let value = self.compute(expr)?;
+        let passes_on = matches!(
+            expr,
+            Expr::Name(_) | Expr::Me(_) | Expr::Assign(_) | Expr::Binary(_) | Expr::Conditional(_)
+        );
+        if value.is_counted() && !passes_on {
+            self.temporaries.push(value.clone());
+        }
+        Ok(value)
+    }
+
+    fn compute(&mut self, expr: Expr<'a>) -> Flow {
+        Ok(match expr {
+            Expr::Name(name) => self.named(name.text())?,
+            Expr::Me(_) => self.me.clone(),
+            Expr::Literal(literal) => literal_value(literal),
+            Expr::Block(block) => self.block(block)?,
+            Expr::Assign(node) => self.assign(part(node.target()), None, part(node.value()))?,
+            Expr::Prefix(node) => {
+                let operand = self.expr(part(node.operand()))?;
+                self.runtime.unary(unary_op(node.op()), &operand)?
+            }
+            Expr::Binary(node) => {
+                let (left, right) = (self.expr(part(node.lhs()))?, part(node.rhs()));
+                match node.op() {
+                    ast::BinaryOp::Coalesce if left.is_null() => self.expr(right)?,
+                    ast::BinaryOp::Coalesce => left,
+                    ast::BinaryOp::And => (is_true(left) && is_true(self.expr(right)?)).into(),
+                    ast::BinaryOp::Or => (is_true(left) || is_true(self.expr(right)?)).into(),
+                    op => {
+                        let right = self.expr(right)?;
+                        self.binary(op, &left, &right)?
+                    }
+                }
+            }
+            Expr::Conditional(node) => {
+                let holds = is_true(self.expr(part(node.condition()))?);
+                self.expr(part(if holds { node.then_value() } else { node.else_value() }))?
+            }
+            Expr::Propagate(node) => {
+                let result = self.expr(part(node.operand()))?;
+                if !is_true(self.send(&result, "isOk", &[])?) {
+                    return Err(Jump::Return(result));
+                }
+                self.send(&result, "getValue", &[])?
+            }
+            Expr::Field(node) => {
+                let (receiver, name) = (part(node.receiver()), part(node.name()).text());
+                if let Some(variant) = self.variant_at(receiver, name) {
+                    return Ok(self.runtime.new_enum(variant, std::iter::empty()).into());
+                }
+                let (owner, name) = (self.expr(receiver)?, self.runtime.intern(name));
+                let is_skipped = owner.is_null() && node.access() == Access::Optional;
+                if is_skipped { owner } else { self.runtime.get_field(&owner, name)? }
+            }
+            Expr::Index(node) => {
+                let (owner, index) = (self.expr(part(node.receiver()))?, self.expr(part(node.index()))?);
+                self.send(&owner, "get", &[index])?
+            }
+            Expr::Pipe(node) => self.call(part(node.callee()), node.value())?,
+            Expr::Call(_) | Expr::MethodCall(_) | Expr::FromCall(_) | Expr::ExternCall(_) | Expr::New(_) => {
+                self.call(expr, None)?
+            }
+            Expr::Record(node) => {
+                let [enum_name, name] = [node.enum_name(), node.variant()].map(|it| part(it).text());
+                let variant = part(self.declarations.variant(enum_name, name));
+                let mut payload = vec![Value::NULL; variant.fields.len()];
+                for entry in node.entries() {
+                    let place = part(variant.fields.iter().position(|field| *field == part(entry.key())));
+                    payload[place] = self.expr(part(entry.value()))?;
+                }
+                self.runtime.new_enum(variant.id, payload.into_iter()).into()
+            }
+            Expr::Array(node) => Array::from_values(self.each(node.elements())?)?.into(),
+            Expr::Map(node) => {
+                let (values, map) = (self.each(node.entries().filter_map(|it| it.value()))?, Map::new());
+                for (entry, value) in node.entries().zip(values) {
+                    map.set(Key::string(&Str::new(&part(entry.key()))?), value)?;
+                }
+                map.into()
+            }
+            Expr::Closure(node) => self.closure(node),
+            Expr::Match(node) => self.choose(node)?,
+        })
+    }
+
+    pub(super) fn each(&mut self, exprs: impl Iterator<Item = Expr<'a>>) -> Flow<Vec<Value>> {
+        exprs.map(|expr| self.expr(expr)).collect()
+    }
+
+    fn named(&mut self, name: &str) -> Flow {
+        let value = self.declared_value(name).or_else(|| self.runtime.shared_box(name));
+        value.map_or_else(|| self.name_error(name), Ok)
+    }
+
+    pub(super) fn declared_value(&self, name: &str) -> Option<Value> {
+        (self.variable(name).map(|cell| cell.get()))
+            .or_else(|| self.declarations.globals.get(name).map(VarCell::get))
+            .or_else(|| Some(self.declarations.functions.get(name)?.value.clone()))
+            .or_else(|| Some(self.declarations.box_named(name)?.shared.clone()))
+    }
+
+    pub(super) fn binary(&mut self, op: ast::BinaryOp, left: &Value, right: &Value) -> Flow {
+        self.spend_on([left, right])?;
+        if op == ast::BinaryOp::Mul {
+            self.spend_on_repeating(left, right)?;
+        }
+        Ok(self.runtime.binary(binary_op(op), left, right)?)
+    }
+
+    /// A closure captures each visible variable whose name occurs in it, even where it hides that name.
+    fn closure(&mut self, node: ast::ClosureExpr<'a>) -> Value {
+        let mut captures = Vec::new();
+        let mut pending = vec![Element::Node(node.node())];
+        while let Some(element) = pending.pop() {
+            pending.extend(element.into_node().into_iter().flat_map(|node| node.children()));
+            let name = element.into_token().filter(|it| it.kind() == SyntaxKind::NameRef).map(|it| it.text());
+            if let Some((name, cell)) = name.and_then(|name| Some((name, self.variable(name)?))) {
+                captures.push((name.to_owned(), cell));
+            } else if name.is_some_and(|name| self.is_own_method(name))
+                || matches!(element.kind(), SyntaxKind::MeKw | SyntaxKind::ThisKw | SyntaxKind::FromCallExpr)
+            {
+                captures.push(("me".to_owned(), VarCell::new(self.me.clone())));
+            }
+        }
+        let (names, cells): (Vec<_>, Vec<_>) = captures.into_iter().unzip();
+        let mut code = self.program.code.borrow_mut();
+        let index = code.iter().position(|known| known.offset == node.range().start()).unwrap_or_else(|| {
+            code.push(Code::new(node.node(), self.owner, names));
+            code.len() - 1
+        });
+        let parameters = node.params().count() as u32;
+        Closure::new(FunctionId(index as u32), parameters, cells.into_iter().map(Value::from)).into()
+    }
+
+    fn choose(&mut self, node: ast::MatchExpr<'a>) -> Flow {
+        let subject = self.expr(part(node.subject()))?;
+        let mut arms: Vec<_> = node.arms().collect();
+        arms.sort_by_key(|arm| matches!((arm.pattern(), arm.guard()), (Some(Pattern::Wildcard(_)), None)));
+        for arm in arms {
+            let taken = self.scoped(|this| -> Flow<_> {
+                let fits = this.bind(part(arm.pattern()), &subject)
+                    && arm.guard().map_or(Ok(true), |guard| this.expr(guard).map(is_true))?;
+                fits.then(|| this.expr(part(arm.value()))).transpose()
+            })?;
+            if let Some(value) = taken {
+                return Ok(value);
+            }
+        }
+        Err(self.runtime.match_error(&subject).into())
+    }
+
+    /// Gives whether the pattern fits, having declared its variables if so.
+    fn bind(&mut self, pattern: Pattern<'a>, subject: &Value) -> bool {
+        let pattern = match pattern {
+            Pattern::Wildcard(_) => return true,
+            Pattern::Literal(pattern) => return pattern.literals().any(|it| literal_value(it) == *subject),
+            Pattern::Named(pattern) => pattern,
+        };
+        let name = part(pattern.name()).text();
+        let mut variants = self.declarations.variants.iter().filter(|variant| {
+            variant.name == name && pattern.enum_name().is_none_or(|it| it.text() == variant.enum_name)
+        });
+        if variants.clone().next().is_none() {
+            pattern.bindings().for_each(|binding| self.declare(binding.text(), subject.clone()));
+            return self.runtime.is_a(subject, &name.into());
+        }
+        let Some(value) = subject.as_enum() else { return false };
+        let Some(variant) = variants.find(|variant| variant.id == value.variant()) else { return false };
+        for (binding, payload) in pattern.bindings().zip(value.payload()) {
+            self.declare(binding.text(), payload.clone());
+        }
+        for binding in pattern.record_bindings() {
+            let place = part(variant.fields.iter().position(|field| field == part(binding.field()).text()));
+            self.declare(part(binding.binding()).text(), value.payload()[place].clone());
+        }
+        true
+    }
+}
+
+/// Takes the value, so that it is gone before whatever the test decides on.
+fn is_true(value: Value) -> bool {
+    value.is_truthy()
+}
+
+fn literal_value(literal: ast::Literal<'_>) -> Value {
+    match part(literal.value()) {
+        LiteralValue::Null => Value::NULL,
+        LiteralValue::Bool(value) => value.into(),
+        LiteralValue::Int(value) => value.into(),
+        LiteralValue::Float(value) => value.into(),
+        LiteralValue::Str(text) => string(&text),
+    }
+}
+
+fn unary_op(op: PrefixOp) -> UnaryOp {
+    match op {
+        PrefixOp::Neg => UnaryOp::Neg,
+        PrefixOp::Not => UnaryOp::Not,
+        PrefixOp::BitNot => UnaryOp::BitNot,
+        PrefixOp::Weak => UnaryOp::Weak,
+        PrefixOp::Await => UnaryOp::Await,
+    }
+}
+
+fn binary_op(op: ast::BinaryOp) -> BinaryOp {
+    macro_rules! same_names {
+        ($($name:ident)*) => {
+            match op {
+                $(ast::BinaryOp::$name => BinaryOp::$name,)*
+                _ => unreachable!("{op:?} may skip its right side"),
+            }
+        };
+    }
+    same_names!(Add Sub Mul Div Rem BitAnd BitOr BitXor Shl Shr Eq Ne Lt Le Gt Ge)
+}

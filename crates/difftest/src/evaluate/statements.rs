@@ -1,0 +1,191 @@
+//! Bodies, blocks, statements and handlers.
+
+use hako_runtime::{Stop, UnaryOp, Value, VarCell};
+use hako_syntax::Node;
+use hako_syntax::ast::{self, Block, Body, Expr, Handlers, Item, Stmt};
+
+use super::{Activation, Flow, Jump, part};
+
+impl<'a> Activation<'a> {
+    /// Runs the syntax of a `Code`.
+    pub(super) fn run(&mut self, node: Node<'a>, args: &[Value]) -> Flow {
+        let mut args = args.iter().cloned();
+        if let Some(function) = ast::Function::cast(node) {
+            function.params().for_each(|name| self.declare(name.text(), args.next().into()));
+            self.guarded(Body::Block(part(function.body())), function.handlers()).map(|_| Value::NULL)
+        } else if let Some(closure) = ast::ClosureExpr::cast(node) {
+            closure.params().for_each(|name| self.declare(name.text(), args.next().into()));
+            self.block(part(closure.body()))
+        } else if let Some(property) = ast::Property::cast(node) {
+            self.guarded(part(property.body()), property.handlers())
+        } else if let Some(field) = ast::Field::cast(node) {
+            let value = self.expr(part(field.initializer()))?;
+            let name = self.runtime.intern(part(field.name()).text());
+            Ok(self.runtime.set_field(&self.me, name, value)?.into())
+        } else {
+            self.block(part(ast::StaticBlock::cast(node).and_then(ast::StaticBlock::body)))
+        }
+    }
+
+    /// Gives the value of the last statement.
+    pub(super) fn block(&mut self, block: Block<'a>) -> Flow {
+        self.scoped(|this| this.sequence(&mut block.stmts().map(Item::Stmt)))
+    }
+
+    pub(super) fn sequence(&mut self, items: &mut dyn Iterator<Item = Item<'a>>) -> Flow {
+        let mut items = items.peekable();
+        while let Some(item) = items.next() {
+            match item {
+                Item::Stmt(Stmt::Fini(fini)) => {
+                    let visible = self.variables.len();
+                    let rest = self.sequence(&mut items);
+                    // Later variables are still alive, but the block cannot name them.
+                    self.variables[visible..].iter_mut().for_each(|(name, _)| *name = "");
+                    return self.then_always(rest, part(fini.body()));
+                }
+                Item::Stmt(Stmt::Expr(last)) if items.peek().is_none() => return self.full(|this| this.expr(last)),
+                Item::Stmt(statement) => self.full(|this| this.statement(statement))?,
+                Item::Global(global) => {
+                    let value = self.full(|this| this.expr(part(global.value())))?;
+                    self.declarations.globals[part(global.name()).text()].set(value);
+                }
+                _ => {}
+            }
+        }
+        Ok(Value::NULL)
+    }
+
+    fn statement(&mut self, statement: Stmt<'a>) -> Flow<()> {
+        self.spend(1)?;
+        match statement {
+            Stmt::Local(local) => {
+                for (name, value) in local.bindings() {
+                    let value = self.optional(value)?;
+                    self.declare(name.text(), value);
+                }
+            }
+            Stmt::Nowait(nowait) => {
+                let (name, value) = (part(nowait.name()).text(), self.optional(nowait.value())?);
+                let future = self.runtime.unary(UnaryOp::Nowait, &value)?;
+                match self.variables[self.block_start..].iter().find(|(known, _)| *known == name) {
+                    Some((_, cell)) => cell.set(future),
+                    None => self.declare(name, future),
+                }
+            }
+            Stmt::If(chain) => {
+                for (condition, block) in chain.arms() {
+                    if self.holds(part(condition))? {
+                        return self.block(part(block)).map(drop);
+                    }
+                }
+                chain.else_block().map(|block| self.block(block)).transpose()?;
+            }
+            Stmt::Loop(node) => {
+                while node.condition().map_or(Ok(true), |test| self.holds(test))? && self.round(node.body())? {}
+            }
+            Stmt::For(node) => {
+                let bounds = [self.optional(node.start())?, self.optional(node.end())?];
+                let mut integer = |bound: &Value| bound.as_int().ok_or_else(|| self.runtime.bad_range_bound(bound));
+                for count in integer(&bounds[0])?..integer(&bounds[1])? {
+                    let goes_on = self.scoped(|this| {
+                        this.declare(part(node.name()).text(), count.into());
+                        this.round(node.body())
+                    })?;
+                    if !goes_on {
+                        break;
+                    }
+                }
+            }
+            Stmt::Break(_) => return Err(Jump::Break),
+            Stmt::Continue(_) => return Err(Jump::Continue),
+            Stmt::Return(node) => return Err(Jump::Return(self.optional(node.value())?)),
+            Stmt::Assign(node) => _ = self.assign(part(node.target()), node.op(), part(node.value()))?,
+            Stmt::Guarded(node) => _ = self.guarded(part(node.body()), node.handlers())?,
+            Stmt::Block(block) => _ = self.block(block)?,
+            Stmt::Expr(expr) => _ = self.expr(expr)?,
+            Stmt::Fini(_) => unreachable!("`sequence` takes these"),
+        }
+        Ok(())
+    }
+
+    fn optional(&mut self, expr: Option<Expr<'a>>) -> Flow {
+        expr.map_or(Ok(Value::NULL), |expr| self.expr(expr))
+    }
+
+    fn holds(&mut self, condition: Expr<'a>) -> Flow<bool> {
+        self.full(|this| Ok(this.expr(condition)?.is_truthy()))
+    }
+
+    /// Gives whether the loop goes on.
+    fn round(&mut self, body: Option<Block<'a>>) -> Flow<bool> {
+        self.spend(1)?;
+        match self.block(part(body)) {
+            Ok(_) | Err(Jump::Continue) => Ok(true),
+            Err(Jump::Break) => Ok(false),
+            Err(other) => Err(other),
+        }
+    }
+
+    pub(super) fn assign(&mut self, place: Expr<'a>, op: Option<ast::BinaryOp>, value: Expr<'a>) -> Flow {
+        let new_value = |this: &mut Self, read: &dyn Fn(&mut Self) -> Flow| match op {
+            None => this.expr(value),
+            Some(op) => {
+                let (old, operand) = (read(this)?, this.expr(value)?);
+                this.binary(op, &old, &operand)
+            }
+        };
+        match place {
+            Expr::Field(field) => {
+                let owner = self.expr(part(field.receiver()))?;
+                let name = self.runtime.intern(part(field.name()).text());
+                let value = new_value(self, &|this| Ok(this.runtime.get_field(&owner, name)?))?;
+                Ok(self.runtime.set_field(&owner, name, value)?.into())
+            }
+            Expr::Index(element) => {
+                let (owner, index) = (self.optional(element.receiver())?, self.optional(element.index())?);
+                let value = new_value(self, &|this| this.send(&owner, "get", std::slice::from_ref(&index)))?;
+                self.send(&owner, "set", &[index, value])
+            }
+            _ => {
+                let name = part(place.element().into_token()).text();
+                let known = self.variable(name).or_else(|| self.declarations.globals.get(name).cloned());
+                let cell = known.clone().unwrap_or_else(|| VarCell::new(Value::NULL));
+                cell.set(new_value(self, &|_| Ok(cell.get()))?);
+                // At the top level, assigning a new name declares it.
+                self.variables.extend(known.is_none().then(|| (name, cell.clone())));
+                Ok(cell.get())
+            }
+        }
+    }
+
+    fn guarded(&mut self, body: Body<'a>, handlers: Handlers<'a>) -> Flow {
+        let mut result = match body {
+            Body::Block(block) => self.block(block),
+            Body::Expr(expr) => self.full(|this| this.expr(expr)),
+        };
+        if let Some(error) = self.runtime.catch() {
+            let takes = |kind: &str| kind == "Error" || kind == error.kind().name();
+            result = match handlers.catches().find(|it| it.kind().is_none_or(|kind| takes(kind.text()))) {
+                None => Err(self.runtime.stop(Stop::Error(error)).into()),
+                Some(catch) => self.scoped(|this| {
+                    this.declare(catch.name().map_or("", |name| name.text()), error.into());
+                    this.block(part(catch.body()))
+                }),
+            };
+        }
+        match handlers.cleanup() {
+            Some(cleanup) => self.then_always(result, cleanup),
+            None => result,
+        }
+    }
+
+    /// Runs `block` and then goes on with `result`, unless that is a stop that no handler sees.
+    fn then_always(&mut self, result: Flow, block: Block<'a>) -> Flow {
+        let error = self.runtime.catch();
+        if matches!(result, Err(Jump::Fail)) && error.is_none() {
+            return result;
+        }
+        self.block(block)?;
+        error.map_or(result, |error| Err(self.runtime.stop(Stop::Error(error)).into()))
+    }
+}

@@ -1,0 +1,227 @@
+//! The pieces that programs are made of. [`super::template`] explains the holes.
+//!
+//! An expression form must be able to stand before `.`. A form listed twice is used twice as often.
+
+use super::Type;
+
+#[rustfmt::skip]
+pub(super) fn literals(ty: &Type) -> &'static [&'static str] {
+    match ty {
+        Type::Int => &[
+            "0", "1", "1", "2", "$(3|4|5|7|10)", "$(3|4|5|7|10)", "(-$(1|1|2|8))", "$(63|64|100|255|0xFF00)",
+            "$(2147483647|4294967296|9007199254740993|9223372036854775807)", "(-9223372036854775808)",
+        ],
+        Type::Float => &[
+            "$(0.0|0.5|1.0|2.0)", "$(0.1|1.5|3.25|1e3)", "(-$(0.0|1.0|2.5))", "(0.0 % 0.0)",
+            "$(9007199254740992.0|9223372036854775808.0|1e19|1e-7)", "(1e308 * $(10.0|-10.0))",
+        ],
+        Type::Number => &["$(0|1|3)", "$(0.5|1.0)"],
+        Type::Bool => &["true", "false"],
+        Type::String => &[
+            r#""$(|a|b|0|7| )""#, r#""$(ab|12|-3|1.5|a,b)""#, r#""$(seven77|eight888|0123456789)""#,
+            r#""$(é|日本語|😀|a😀é)""#, r#""$(  42 apples, 7 pears |héllo, wörld 日本 2048px)""#,
+            r#"$('q\t'|r"\d"|"\u00e9\n")"#,
+        ],
+        Type::Any => &["null"],
+        Type::Enum => &["E::Zero", "E$(::|.)One($I)", "E::Two($S, $A)", "E::Rec { y: $A, x: $N }"],
+        Type::Array(_) => &["[]", "[$T]", "[$T, $T]", "[$T, $T, $T]", "[$T, $T, $T, $T, $T]", "(new ArrayBox())"],
+        Type::Map(_) => &["(new MapBox())", r#"(%{"a" => $T, "1" => $T})"#, "({a: $T, b: $T, a: $T})"],
+        Type::Closure(_) => &["$c"],
+        Type::Result(_) => &["Result.Ok($T)", "Result.Ok($T)", "Result.Err($S)"],
+        Type::Weak => &["(weak [$A])", "(weak $O)", "(weak $o)"],
+        Type::Object => &[],
+    }
+}
+
+#[rustfmt::skip]
+pub(super) fn operations(ty: &Type) -> &'static [&'static str] {
+    match ty {
+        Type::Int => &[
+            "($I + $I)", "($I - $I)", "($I * $I)", "($I $(+|-) 1)", "($I $(/|%) $(2|3|8|10|-1|-4))",
+            "($I $(/|%) ($I | 1))", "($I $(&|^|<<|>>) $I)", "($I | $I)", "($I * 10 + $I)", "($(-|~)$I)",
+            "($I $(+|-|*|<<|&) $I $(+|-|*|>>|^) $I)", "$I.abs()", "$(min|max|Math.min|MathBox.max)($I, $I)",
+            "$N.toInteger()", "Math.$(floor|ceil|round)($N)", "$B.toInteger()", "$S.$(length|len|size)()",
+            "$S.$(indexOf|lastIndexOf)($S)", "$S.indexOf($S, $i)", "$S.charCodeAt($i)", "($S.toInteger() ?? $I)",
+            "$L.length()", "$L.indexOf($N)", "$M.size()", "(new RandomBox($I)).randInt(0, 9)",
+        ],
+        Type::Float => &[
+            "($F $(+|-|*) $N)", "($N $(+|-|*|%) $F)", "($F $(+|-|*) $F)", "($F / $(2|3.0|-0.5))", "(-$F)",
+            "$N.toFloat()", "$F.abs()", "Math.sqrt($N)", "$(min|max)($F, $N)", "($S.toFloat() ?? $F)",
+        ],
+        Type::Number => &["($N $(+|-|*) $N)", "($N $(/|%) $(2|3|0.5))", "(-$N)", "abs($N)", "$(min|max)($N, $N)"],
+        Type::Bool => &[
+            "($I $(<|<=|>|>=|==|!=) $I)", "($I $(<|<=|>|>=|==|!=) $I)", "($I % $(2|3) == $(0|1))",
+            "($N $(<|<=|>|>=|==|!=) $N)", "(!($F $(<|<=|>|>=) $N))", "($S $(<|<=|>|>=|==|!=) $S)",
+            "($A $(==|!=) $A)", "($A $(==|!=) null)", "($B $(&&|and) $B)", "($B || $B)", "($A $(&&|or) $A)",
+            "($(!|not )$A)", "$A.equals($A)", "$S.$(contains|startsWith|endsWith)($S)", "$S.isEmpty()",
+            r#"$A.is("$(Integer|Float|String|Array|Map|Null|Bool|Base|Left|Shape|E)")"#, "$M.has($k)",
+            "($A.$(length|keys|m0|abs) != null)",
+        ],
+        Type::String => &[
+            "($S + $S)", "($S + $A)", "($A + $S)", r#"("<" + $A + $S + $A + ">")"#, "($S + $I + $F + $B)",
+            "$S.substring($i, $i)", "$S.substring($i)", "$S.charAt($i)", "$S[$i]", "($S * ($I % 3))", "str($A)",
+            "$A.$(toString|type_name)()", "$S.$(trim|toUpperCase|stringify)()", r#"$S.replace("a", $S)"#,
+            r#"$L.join("-")"#, r#"$S.split("$(,| |)").join("/")"#, r#"$M.keys().join("")"#,
+            "JSON.stringify([$I, $S, $B])",
+        ],
+        Type::Any => &[
+            "$L[$i]", "$L.pop()", "$L.remove($i)", "$M[$k]", "$M.$(a|b)", "$R.$(getValue|getError)()",
+            "$S.toInteger()", "$O.$(next|extra)", "$O.next?.$(next|extra)", "$O.next?.toString()",
+            r#"$O.getField("extra")"#, "$W.weak_to_strong()", "JSON.parse(JSON.stringify([$I, {k: $S}]))",
+        ],
+        Type::Object => &["($O.next ?? $O)"],
+        Type::Weak => &["(weak $O)", "(weak $o)", "($O.watched ?? $W)"],
+        Type::Array(_) => &["$L.slice($i)", "$L.slice($i, $i)", "$L.$(map|filter)($C)", "$M.values()"],
+        Type::Map(_) | Type::Closure(_) | Type::Result(_) | Type::Enum => literals(ty),
+    }
+}
+
+/// Ways for a value of any type to travel.
+pub(super) const FLOWS: &[&str] = &[
+    "($B ? $T : $T)",
+    "($A ? $T : $T)",
+    "($L[$i] ?? $T)",
+    "($l[$i] ?? $T)",
+    "($l.pop() ?? $T)",
+    "($m.get($k) ?? $T)",
+    "($M.$(a|b) ?? $T)",
+    "$M.getOr($k, $T)",
+    "[$T, $T][$(0|1)]",
+    "$C($T)",
+    "$C.call($T)",
+    "($T |> $C.call)",
+    "($R.getValue() ?? $T)",
+    "Result.Ok($T).unwrap()",
+    "({\nprint($#)\n$T\n})",
+    "({\n$;\n$T\n})",
+    "({\nlocal $n = $T\n$<$;\n$T$>\n})",
+    "({\n$x = $T\n$T\n})",
+    "({\nnowait $n = $T\nawait $n\n})",
+    "(match $I {\n0 => $T,\n1 | -1 | 2.0 => $T,\n_ if $B => $T,\n_ => $T\n})",
+    "(match $A {\n_ => $T,\nnull | true => $T,\n\"a\" | \"\" | 1 => $T\n})",
+    "(match $A {\n$(Integer|String|Array|Base) if $B => $T,\nFloat => $T,\n_ => $T\n})",
+    "(match $E {\nZero => $T,\nOne(_) if $B => $T,\nE::Two(_, _) => $T,\n_ => $T\n})",
+    "(match E::Two($S, $T) {\nTwo(_, $n) => $<$T$>,\n_ => $t\n})",
+    "(match E::Rec { x: 0, y: $T } {\nRec { x: _, y: $n } => $<$T$>,\n_ => $t\n})",
+];
+
+/// Ways for a value to come out of one whose type is not known.
+pub(super) fn narrowings(ty: &Type) -> &'static [&'static str] {
+    match ty {
+        Type::Int => &[
+            "(match $A {\nInteger($n) => $<($n + $T)$>,\n_ => $T\n})",
+            "(match $E {\nZero => $T,\nOne($n) => $<($n + $T)$>,\nTwo($n, _) => $n.length(),\nRec { x, y } => x.toInteger()\n})",
+            "({\nlocal $n = $A\n$n.is(\"Integer\") ? $n * 2 : $T\n})",
+        ],
+        Type::String => &["(match $A {\nString($n) => $<($n + $T)$>,\n_ => $T\n})"],
+        Type::Object => &["(match $A {\nBase($n) => $n,\n_ => $T\n})"],
+        Type::Any => &["(match $E {\nTwo(_, $n) => $n,\nRec { x, y } => y,\n_ => $T\n})"],
+        _ => FLOWS,
+    }
+}
+
+/// Expressions that may well fail.
+pub(super) const RISKS: &[&str] = &[
+    "($I $(/|%) $I)",
+    "($N $(/|%) $N)",
+    "($A $(+|-|*|<|&) $A)",
+    "$L[$i]",
+    "$M[$A]",
+    "$R.unwrap()",
+    "$A.$(length|next|abs|isOk|nothing)()",
+    "$A.$(next|extra|a)",
+    "$A[$A]",
+    "$A.as(\"$(Integer|String|Base)\")",
+    "$C($T, $T)",
+    "$C()",
+    "($(-|~|await )$A)",
+    "(weak $A)",
+    "panic($A)",
+    "$(Nowhere.m|new Nowhere|env.nowhere)($A)",
+    "(match $A {\nZero => $T,\nOne(_) => $T,\nTwo(_, _) => $T,\nRec { x, y } => E::Zero\n})",
+];
+
+/// Statements about the type of some place.
+pub(super) const UPDATES: &[&str] = &[
+    "$x = $T",
+    "$x = $T",
+    "$x = $T",
+    "$x = $T",
+    "$x = $y",
+    "local $n = $x\n$x = $y\n$y = $n",
+    "local $n = $x\n$x = $y\n$y = $n",
+    "local $n = $x\n$x = $T\nprint($n)",
+    "local $n = $x\n$;\nprint([$n, $x])",
+    "$x = $T\n$;\nprint($x)",
+    "$x = $T\n$y = $T\nprint($x)",
+    "if $B {\n$x = $T\n} else {\n$y = $T\n}",
+    "print($T)",
+];
+
+/// More statements about a place of this type.
+#[rustfmt::skip]
+pub(super) fn updates(ty: &Type) -> &'static [&'static str] {
+    match ty {
+        Type::Int => &["$x $(+|-|*)= $I", "$x = $x + $(1|2)", "$x = $x * 10 + $I", "$x $(/|%)= $(3|7)", "$x = $x + $y"],
+        Type::Float | Type::Number => &["$x $(+|-|*)= $N", "$x = $x * 10 + $I", "$x /= 2"],
+        Type::String => &[
+            "$x += $A", "$x = $x + $S", "$x = $x + $I + $S", "$x = $S + $x", "$x = ($x + $y).substring(0, 20)",
+            "local $n = $x\n$x = $x + $S\n$y = $n + $S", "local $n = $x + $I\nprint($n + $A)\nprint($n + $S)",
+        ],
+        Type::Array(_) => &[
+            "$l.push($T)", "$L.push($T)", "$l[0] = $T", "$L.set(0, $T)", "$l[$l.length()] = $T", "$l.insert(0, $T)",
+            "if $l.length() > 1 {\n$l[1] = $T\n}", "$l.$(pop|pop|reverse|clear)()", "$L.forEach($C)",
+            "local $n = $l[0]\n$L[0] = $T\nprint([$n, $l[0]])", "local $n = $l[0]\n$l.$(pop|clear)()\n$;\nprint($n)",
+            "$l.sort() catch (TypeError $n) {\nprint($#)\n}",
+        ],
+        Type::Map(_) => &[
+            "$m[$k] = $T", "$M.set($k, $T)", "$m.$(a|b) = $T", "$m.delete($k)", "print($m.values())",
+            "local $n = $m.a\n$m.a = $T\nprint($n)",
+        ],
+        Type::Object => &[
+            "$O.next = $O", "$o.next = null", "$O.extra = $A", r#"$O.setField("extra", $A)"#, "$O.watched = $W",
+            "local $n = $o.next\n$O.next = $O\nprint($n)", "local $n = $o.extra\n$;\nprint([$n, $o.extra])",
+            "local $n = $O\nprint(\"\" + $I + $n + $S + $O)",
+        ],
+        Type::Closure(_) => &["print($C($T))"],
+        Type::Bool | Type::Any | Type::Enum | Type::Weak | Type::Result(_) => &["print($A)"],
+    }
+}
+
+/// Statements with blocks.
+pub(super) const COMPOUNDS: &[&str] = &[
+    "if $B {\n$*}",
+    "if $A {\n$*}",
+    "if $B {\n$*} else {\n$*}",
+    "if $B {\n$*} else {\n$*}",
+    "if $B {\n$*} else if $B {\n$*} else {\n$*}",
+    "{\n$*}",
+    "$(try |){\n$*} catch {\n$*}",
+    "{\n$*} cleanup {\n$!}",
+    "{\n$*if $B {\npanic($A)\n}\n$;\n} catch ($(Panic|Error) $n) {\nprint($n.kind)\n$*} cleanup {\n$!}",
+    "{\n$x = $T\nprint($I / ($I % 2))\n$x = $T\n} catch (TypeError $n) {\n$*} catch {\nprint($x)\n}",
+    "{\n{\n$*panic($S)\n} catch ($n) {\n$*panic($n)\n}\n} catch {\n$*}",
+    "fini {\n$!}",
+    "match $I % 3 {\n0 => {\n$*}\n1 => {\n$*}\n_ => {}\n}",
+];
+
+/// Statements that show how long an object lives.
+pub(super) const LIFETIMES: &[&str] = &[
+    "local $n = [$T]\nlocal w$n = weak $n\n$;\nprint(w$n)\n$n = null\nprint(w$n)",
+    "local $n\n{\nlocal o$n = [$T]\n$n = weak o$n\n$;\nprint($n)\n}\nprint($n)",
+    "local $n = weak $(%{}|[1])\nprint($n)",
+    "local $n = weak $l\n$;\nprint($n)",
+    "local $n = weak $o\n$;\nprint($n)",
+    "print($W)",
+];
+
+/// Statements that may well fail, or make later ones fail.
+pub(super) const RISKY_STATEMENTS: &[&str] = &[
+    "$O.fini()",
+    "$L[$i] = $A",
+    "$L[$i] += $A",
+    "$A.$(next|extra|watched) = $A",
+    "$x = $A",
+    "if $B {\n$x = $A\n}",
+    "for $n in 0..$A % 3 {\nprint($n)\n}",
+];

@@ -17,6 +17,7 @@ use hako_driver::{InternalError, with_large_stack};
 
 use crate::failure::{CommandResult, Failure};
 
+#[cfg(not(feature = "valgrind"))]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

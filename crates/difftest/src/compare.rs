@@ -7,16 +7,20 @@ use std::{fs, io};
 
 use hako_driver::{
     Backend, Captured, Console, Database, FileSystem, Goal, InternalError, MemoryFiles, Options, Outcome,
-    Request, Severity, Stop, compile, execute,
+    Request, Severity, Stop, Tiering, compile, execute,
 };
 use hako_runtime::live_objects;
 
 use crate::{Behaviour, Fault, Reach, Verdict, evaluate};
 
-/// Those that run in this process. The VM comes first.
-pub const BACK_ENDS: &[(&str, Backend)] = &[("vm", Backend::Vm), ("jit", Backend::Jit)];
+/// Those that run in this process, the VM first. `auto` compiles a routine after `threshold` rounds.
+pub fn back_ends(threshold: u32) -> [(&'static str, Backend); 3] {
+    [("vm", Backend::Vm), ("jit", Backend::Jit), ("auto", Backend::Auto(Tiering::After(threshold)))]
+}
 
 pub(crate) const ENTRY: &str = "/main.hako";
+
+const VALGRIND_OPTIONS: &[&str] = &["--quiet", "--leak-check=full", "--show-leak-kinds=definite"];
 
 /// Implementations that run as processes of their own.
 #[derive(Clone, Default, clap::Args)]
@@ -30,6 +34,9 @@ pub struct Outside {
     /// Also run each program with this command, to whose words the file's path is added
     #[arg(long, value_name = "COMMAND", value_delimiter = ' ')]
     pub interpreter: Vec<String>,
+    /// Run the executables under Valgrind; `hako` should have its `valgrind` feature
+    #[arg(long, requires = "build_with")]
+    pub valgrind: bool,
 }
 
 /// Needs a large stack.
@@ -44,7 +51,8 @@ pub fn compare(source: &str, outside: &Outside) -> Verdict {
     let Some(expected) = evaluate(&hako_syntax::parse(source)) else { return Ok(Reach::Part) };
 
     let mut on_vm = None;
-    for &(name, backend) in BACK_ENDS {
+    // Settings vary with the text, so that a saved program runs as it did when it was generated.
+    for (name, backend) in back_ends(source.len() as u32 % 3) {
         let options = Options { backend, is_batch: source.len().is_multiple_of(2), ..Options::default() };
         let (output, outcome) = run_counting_leaks(files.clone(), Path::new(ENTRY), options)
             .map_err(|fault| Fault::new(format!("{name} {}", fault.summary), fault.detail))?;
@@ -112,11 +120,31 @@ impl Outside {
         let Some(hako) = &self.build_with else { return Ok(()) };
         for codegen in &self.codegen {
             let mut build = Command::new(hako);
-            let built = build.args(["build", "--codegen", codegen, "-o"]).args([&executable, &file]).output()?;
+            let built =
+                build.args(["build", "--codegen", codegen, "-o"]).args([&executable, &file]).output()?;
             if !built.status.success() {
-                return Err(Fault::new(format!("{codegen} cannot build"), String::from_utf8_lossy(&built.stderr)));
+                return Err(Fault::new(
+                    format!("{codegen} cannot build"),
+                    String::from_utf8_lossy(&built.stderr),
+                ));
             }
-            agree(&format!("the {codegen} executable"), &behaviour(&mut Command::new(&executable))?, expected)?;
+            if self.valgrind {
+                let log = directory.path().join("valgrind.log");
+                Command::new("valgrind")
+                    .args(VALGRIND_OPTIONS)
+                    .arg(format!("--log-file={}", log.display()))
+                    .arg(&executable)
+                    .output()?;
+                let findings = fs::read_to_string(log)?;
+                if !findings.is_empty() {
+                    return Err(Fault::new(format!("Valgrind faults the {codegen} executable"), findings));
+                }
+            }
+            agree(
+                &format!("the {codegen} executable"),
+                &behaviour(&mut Command::new(&executable))?,
+                expected,
+            )?;
         }
         Ok(())
     }

@@ -124,7 +124,8 @@ impl<'a> Activation<'a> {
         self.scoped(|this| this.sequence(&mut top_level))?;
 
         let mut mains = boxes.iter().filter_map(|it| Some((it, it.methods.get("main")?.last()?)));
-        let (receiver, version) = if let Some((main, version)) = mains.clone().find(|it| it.0.name == "Main") {
+        let (receiver, version) = if let Some((main, version)) = mains.clone().find(|it| it.0.name == "Main")
+        {
             (if main.is_static { main.shared.clone() } else { self.construct(main, &[])? }, version)
         } else if let Some(version) = functions.get("main").and_then(|main| main.versions.last()) {
             (Value::NULL, version)

@@ -18,16 +18,55 @@ static SOURCES: LazyLock<Vec<String>> = LazyLock::new(|| test_data("hako"));
 static MANIFESTS: LazyLock<Vec<String>> = LazyLock::new(|| test_data("toml"));
 
 const ODD_PIECES: &[&str] = &[
-    "\"", "'", "r#\"", "/*", "\\", "\\u", "\\ud83d", "\r", "\r\n", "\0", "\u{feff}", "\u{3000}", "“", "é", "😀", "{",
-    "}", "(", ")", "[", "]", "[[", "?", "..", "::", "=>", "=", "0x", "1e", "9223372036854775808", "@", "%{", "\"\"\"",
+    "\"",
+    "'",
+    "r#\"",
+    "/*",
+    "\\",
+    "\\u",
+    "\\ud83d",
+    "\r",
+    "\r\n",
+    "\0",
+    "\u{feff}",
+    "\u{3000}",
+    "“",
+    "é",
+    "😀",
+    "{",
+    "}",
+    "(",
+    ")",
+    "[",
+    "]",
+    "[[",
+    "?",
+    "..",
+    "::",
+    "=>",
+    "=",
+    "0x",
+    "1e",
+    "9223372036854775808",
+    "@",
+    "%{",
+    "\"\"\"",
 ];
 
 /// The files that a manifest's paths can find, and the names that the entry file imports.
 const FILES: &[&str] = &["a.hako", "lib/b.hako", "lib/lib.hako", "lib/c/d.hako", "pkg/pkg.hako"];
 const NAMES: &[&str] = &["a", "b", "app", "app.b", "app.c.d", "text.b", "pkg"];
 const TABLES: &[&str] = &[
-    "modules", "modules.app", "modules.workspace", "module_roots", "using", "using.aliases", "aliases",
-    "using.pkg", "module", "exports",
+    "modules",
+    "modules.app",
+    "modules.workspace",
+    "module_roots",
+    "using",
+    "using.aliases",
+    "aliases",
+    "using.pkg",
+    "module",
+    "exports",
 ];
 
 /// In a manifest input, a workspace member's manifest follows this.
@@ -91,7 +130,8 @@ fn graft(rng: &mut Rng, text: &mut String, donor: &str) {
 
 pub fn parser_input(seed: u64) -> String {
     let rng = &mut Rng::with_seed(seed);
-    let (mut text, donor) = (if rng.u8(..4) == 0 { String::new() } else { some_source(rng) }, some_source(rng));
+    let (mut text, donor) =
+        (if rng.u8(..4) == 0 { String::new() } else { some_source(rng) }, some_source(rng));
     (0..rng.u8(1..20)).for_each(|_| damage_text(rng, &mut text, &donor));
     text
 }
@@ -118,11 +158,25 @@ fn manifest(rng: &mut Rng) -> String {
         text += &format!("[{table}]\n");
         let keys = NAMES.iter().chain(&["members", "paths", "path", "main", "name", ""]);
         for key in rng.clone().choose_multiple(keys, rng.usize(..5)) {
-            let paths = ["lib", "pkg/", "", ".", "..", "/", "../../a.hako", "lib/hako_module.toml", "hako.toml", "text"];
+            let paths = [
+                "lib",
+                "pkg/",
+                "",
+                ".",
+                "..",
+                "/",
+                "../../a.hako",
+                "lib/hako_module.toml",
+                "hako.toml",
+                "text",
+            ];
             let choices = [FILES, NAMES, &paths][rng.usize(..3)];
             let word = one_of(rng, choices);
             text += &match rng.u8(..30) {
-                0 => format!("\"{key}\" = {}\n", one_of(rng, &["1", "[]", "[[1]]", "{ path = 1 }", "1979-05-27"])),
+                0 => format!(
+                    "\"{key}\" = {}\n",
+                    one_of(rng, &["1", "[]", "[[1]]", "{ path = 1 }", "1979-05-27"])
+                ),
                 _ if key.ends_with('s') => format!("{key} = [\"{word}\", \"lib/hako_module.toml\"]\n"),
                 _ => format!("\"{key}\" = \"{word}\"\n"),
             };
@@ -172,8 +226,10 @@ fn compile_fully(files: MemoryFiles) -> Verdict {
         if compilation.errors() > 0 {
             return Ok(Reach::Part);
         }
-        dump(&db, program, Phase::Bytecode, None, Format::Text).map_err(|it| Fault::new("no bytecode", it))?;
-        build::build(&db, program, |_| Ok(Reach::All)).map_err(|it| Fault::new("no native code", it.to_string()))
+        dump(&db, program, Phase::Bytecode, None, Format::Text)
+            .map_err(|it| Fault::new("no bytecode", it))?;
+        build::build(&db, program, |_| Ok(Reach::All))
+            .map_err(|it| Fault::new("no native code", it.to_string()))
     })?
 }
 

@@ -14,7 +14,7 @@ pub mod fuzz;
 mod generate;
 mod shrink;
 
-pub use crate::compare::{BACK_ENDS, Outside, compare, run_counting_leaks};
+pub use crate::compare::{Outside, back_ends, compare, run_counting_leaks};
 pub use crate::evaluate::evaluate;
 pub use crate::generate::generate;
 pub use crate::shrink::shrink;

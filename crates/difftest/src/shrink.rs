@@ -58,7 +58,10 @@ fn collect(parent: Node<'_>, text: &str, edits: &mut Vec<Edit>) {
         for inner in node.children().filter(|_| is_list || node.kind().is_expr()) {
             let inside = &text[Range::from(inner.range())];
             if inner.kind() == SyntaxKind::Block {
-                edits.push((range.clone(), inside.strip_prefix('{').and_then(|it| it.strip_suffix('}')).unwrap_or("").into()));
+                edits.push((
+                    range.clone(),
+                    inside.strip_prefix('{').and_then(|it| it.strip_suffix('}')).unwrap_or("").into(),
+                ));
             } else if inner.kind().is_expr() {
                 edits.push((range.clone(), inside.to_owned()));
             }

@@ -56,7 +56,8 @@ impl Run<'_> {
             let answer = Answer::to(["--worker", &format!("{},{}", seeds.start, seeds.end)])?;
             size *= if started.elapsed() < BATCH_TIME { 2 } else { 1 };
             let passed = answer.output.lines().take_while(|line| line.starts_with(PASSED));
-            self.in_part.fetch_add(passed.clone().filter(|&line| line == PASSED_IN_PART).count() as u64, Relaxed);
+            self.in_part
+                .fetch_add(passed.clone().filter(|&line| line == PASSED_IN_PART).count() as u64, Relaxed);
             let mut done = passed.count() as u64;
             if !answer.status.success() {
                 self.faults.fetch_add(1, Relaxed);
@@ -79,16 +80,22 @@ impl Run<'_> {
             input = shrink(&input, |candidate| {
                 let path = file.path().to_string_lossy();
                 let tried = fs::write(&file, candidate).and_then(|()| Answer::to(["--file", &path]));
-                tried.ok().filter(|it| !it.status.success() && it.summary() == summary).map(|it| answer = it).is_some()
+                tried
+                    .ok()
+                    .filter(|it| !it.status.success() && it.summary() == summary)
+                    .map(|it| answer = it)
+                    .is_some()
             });
         }
-        let detail: Vec<_> = answer.output.lines().skip_while(|line| line.starts_with(PASSED)).skip(1).collect();
+        let detail: Vec<_> =
+            answer.output.lines().skip_while(|line| line.starts_with(PASSED)).skip(1).collect();
         println!("{}\n{}---- the input of seed {seed}\n{input}\n----", detail.join("\n"), answer.errors);
         Ok(())
     }
 
     fn print_totals(&self) {
-        let [checked, in_part, faults] = [&self.checked, &self.in_part, &self.faults].map(|it| it.load(Relaxed));
+        let [checked, in_part, faults] =
+            [&self.checked, &self.in_part, &self.faults].map(|it| it.load(Relaxed));
         let seconds = self.started.elapsed().as_secs();
         println!("{checked} inputs in {seconds} s: {faults} with a fault, {in_part} checked only in part");
     }
@@ -104,7 +111,8 @@ impl Answer {
     /// Runs this program again, with more arguments.
     fn to(more: [&str; 2]) -> io::Result<Answer> {
         let ended = Command::new(env::current_exe()?).args(env::args_os().skip(1)).args(more).output()?;
-        let [output, errors] = [ended.stdout, ended.stderr].map(|it| String::from_utf8_lossy(&it).into_owned());
+        let [output, errors] =
+            [ended.stdout, ended.stderr].map(|it| String::from_utf8_lossy(&it).into_owned());
         Ok(Answer { status: ended.status, output, errors })
     }
 

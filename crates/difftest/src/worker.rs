@@ -19,7 +19,9 @@ const PATIENCE: Duration = Duration::from_secs(120);
 pub(crate) fn check_each(args: &Args, mut inputs: impl Iterator<Item = String> + Send) -> bool {
     let (progress, watchdog) = mpsc::channel();
     let watchdog = thread::spawn(move || {
-        if let Some(RecvTimeoutError::Timeout) = std::iter::repeat_with(|| watchdog.recv_timeout(PATIENCE)).find_map(Result::err) {
+        if let Some(RecvTimeoutError::Timeout) =
+            std::iter::repeat_with(|| watchdog.recv_timeout(PATIENCE)).find_map(Result::err)
+        {
             println!("it hangs");
             process::exit(1);
         }

@@ -42,7 +42,9 @@ pub fn build<T>(
 pub fn run(attachment: &Attachment, args: &[String], console: Console) -> io::Result<Outcome> {
     let Console { stdout, stderr, stdin, line_buffered, interrupt } = console;
     let stack_bytes = STACK_BYTES - STACK_RESERVE;
-    attachment.run(args, Host { stdout, stderr, stdin, line_buffered, interrupt, stack_bytes })
+    let outcome = attachment.run(args, Host { stdout, stderr, stdin, line_buffered, interrupt, stack_bytes });
+    debug_assert_eq!(hako_runtime::live_objects(), 0, "the program's code has leaked objects");
+    outcome
 }
 
 /// `Kind: message` and the calls that led there. An executable has no source to quote.

@@ -9,6 +9,8 @@ mod dump;
 mod explain;
 mod explain_page;
 mod fmt;
+#[cfg(target_os = "linux")]
+mod generated;
 mod library_reference;
 #[cfg(target_os = "linux")]
 mod limits;

@@ -29,7 +29,8 @@ impl Activation<'_> {
     }
 
     pub(super) fn spend_on_repeating(&mut self, text: &Value, count: &Value) -> Flow<()> {
-        let size = text.as_str().zip(count.as_int()).map(|(text, count)| count.saturating_mul(text.len() as i64));
+        let size =
+            text.as_str().zip(count.as_int()).map(|(text, count)| count.saturating_mul(text.len() as i64));
         self.spend(if size > Some(LARGEST_VALUE as i64) { usize::MAX } else { 0 })
     }
 }

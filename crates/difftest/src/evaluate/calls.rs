@@ -12,7 +12,8 @@ type Args<'a> = std::vec::IntoIter<Expr<'a>>;
 impl<'a> Activation<'a> {
     /// `piped` is the left side of `|>`, after which `expr` need not have parentheses.
     pub(super) fn call(&mut self, expr: Expr<'a>, piped: Option<Expr<'a>>) -> Flow {
-        let with = |args| piped.into_iter().chain(Option::into_iter(args).flatten()).collect::<Vec<_>>().into_iter();
+        let with =
+            |args| piped.into_iter().chain(Option::into_iter(args).flatten()).collect::<Vec<_>>().into_iter();
         match expr {
             Expr::Call(node) => self.call_callee(part(node.callee()), with(Some(node.args()))),
             Expr::MethodCall(node) => {
@@ -154,7 +155,8 @@ impl<'a> Activation<'a> {
         if let Expr::Field(field) = expr {
             return Some(format!("{}.{}", self.builtin_path(field.receiver()?)?, field.name()?.text()));
         }
-        let name = self.free_name(expr).filter(|name| builtins::is_name(name) && !builtins::is_shared_box(name))?;
+        let name =
+            self.free_name(expr).filter(|name| builtins::is_name(name) && !builtins::is_shared_box(name))?;
         self.declared_value(name).is_none().then(|| name.to_owned())
     }
 }

@@ -145,7 +145,11 @@ impl Gatherer<'_> {
 
     fn method(&mut self, function: ast::Function<'_>, owner: Option<&str>) -> Method {
         let name = self.runtime.intern(part(function.name()).text());
-        Method { name, parameters: function.params().count() as u32, function: self.add(function.node(), owner) }
+        Method {
+            name,
+            parameters: function.params().count() as u32,
+            function: self.add(function.node(), owner),
+        }
     }
 
     fn variants(&mut self, declaration: ast::EnumDecl<'_>) -> Vec<Variant> {
@@ -158,7 +162,12 @@ impl Gatherer<'_> {
                 name: self.runtime.intern(name),
                 fields: fields.iter().map(|field| self.runtime.intern(field)).collect(),
             };
-            Variant { enum_name: enum_name.into(), name: name.into(), fields, id: self.runtime.define_variant(spec) }
+            Variant {
+                enum_name: enum_name.into(),
+                name: name.into(),
+                fields,
+                id: self.runtime.define_variant(spec),
+            }
         };
         declaration.variants().map(define).collect()
     }
@@ -178,7 +187,9 @@ impl Gatherer<'_> {
                 Member::Method(function) => written.methods.push(self.method(function, owner)),
                 Member::Field(field) => self.field(field, &mut written),
                 Member::FieldList(list) => list.fields().for_each(|field| self.field(field, &mut written)),
-                Member::StaticBlock(block) => written.static_blocks.push(Step::Run(self.add(block.node(), owner))),
+                Member::StaticBlock(block) => {
+                    written.static_blocks.push(Step::Run(self.add(block.node(), owner)))
+                }
                 Member::Property(property) => {
                     let name = self.runtime.intern(part(property.name()).text());
                     let kind = match property.kind() {
@@ -189,7 +200,11 @@ impl Gatherer<'_> {
                             PropertyKind::BirthOnce
                         }
                     };
-                    written.properties.push(Property { name, kind, function: self.add(property.node(), owner) });
+                    written.properties.push(Property {
+                        name,
+                        kind,
+                        function: self.add(property.node(), owner),
+                    });
                 }
             }
         }
@@ -225,7 +240,8 @@ impl Gatherer<'_> {
             properties: lookup_order.iter().rev().flat_map(|it| it.properties.clone()).collect(),
             methods: lookup_order.iter().flat_map(|it| it.methods.clone()).collect(),
         };
-        let members = spec.slots.iter().map(|it| it.name).chain(spec.properties.iter().map(|it| it.name)).collect();
+        let members =
+            spec.slots.iter().map(|it| it.name).chain(spec.properties.iter().map(|it| it.name)).collect();
         let mut methods = FxHashMap::<_, Vec<Method>>::default();
         for method in &spec.methods {
             let versions = methods.entry(self.runtime.symbol_text(method.name).to_string()).or_default();
@@ -249,8 +265,11 @@ impl Gatherer<'_> {
             methods,
             members,
             steps: steps_where(&|is_static| written.is_static || !is_static),
-            shared_steps: [steps_where(&|is_static| written.is_static || is_static), written.static_blocks.clone()]
-                .concat(),
+            shared_steps: [
+                steps_where(&|is_static| written.is_static || is_static),
+                written.static_blocks.clone(),
+            ]
+            .concat(),
             shared: self.runtime.new_instance(class).into(),
         }
     }

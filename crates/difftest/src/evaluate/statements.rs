@@ -43,7 +43,9 @@ impl<'a> Activation<'a> {
                     self.variables[visible..].iter_mut().for_each(|(name, _)| *name = "");
                     return self.then_always(rest, part(fini.body()));
                 }
-                Item::Stmt(Stmt::Expr(last)) if items.peek().is_none() => return self.full(|this| this.expr(last)),
+                Item::Stmt(Stmt::Expr(last)) if items.peek().is_none() => {
+                    return self.full(|this| this.expr(last));
+                }
                 Item::Stmt(statement) => self.full(|this| this.statement(statement))?,
                 Item::Global(global) => {
                     let value = self.full(|this| this.expr(part(global.value())))?;
@@ -81,11 +83,14 @@ impl<'a> Activation<'a> {
                 chain.else_block().map(|block| self.block(block)).transpose()?;
             }
             Stmt::Loop(node) => {
-                while node.condition().map_or(Ok(true), |test| self.holds(test))? && self.round(node.body())? {}
+                while node.condition().map_or(Ok(true), |test| self.holds(test))?
+                    && self.round(node.body())?
+                {}
             }
             Stmt::For(node) => {
                 let bounds = [self.optional(node.start())?, self.optional(node.end())?];
-                let mut integer = |bound: &Value| bound.as_int().ok_or_else(|| self.runtime.bad_range_bound(bound));
+                let mut integer =
+                    |bound: &Value| bound.as_int().ok_or_else(|| self.runtime.bad_range_bound(bound));
                 for count in integer(&bounds[0])?..integer(&bounds[1])? {
                     let goes_on = self.scoped(|this| {
                         this.declare(part(node.name()).text(), count.into());

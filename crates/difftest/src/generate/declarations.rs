@@ -102,7 +102,10 @@ impl Generator {
                 match property {
                     Some(kind) => format!("{kind}{name}: Any {}", this.routine(&callable, None)),
                     None if index > 0 && this.rng.bool() => {
-                        format!("override {name}{}", this.routine(&callable, Some(&format!("from Base.{name}"))))
+                        format!(
+                            "override {name}{}",
+                            this.routine(&callable, Some(&format!("from Base.{name}")))
+                        )
                     }
                     None => format!("{name}{}", this.routine(&callable, None)),
                 }
@@ -145,11 +148,13 @@ impl Generator {
                 names.push(this.fresh("v"));
                 this.declare(&names[names.len() - 1], ty.clone(), true);
             }
-            let parameters = callable.parameters.as_ref().map_or(String::new(), |_| format!("({})", names.join(", ")));
+            let parameters =
+                callable.parameters.as_ref().map_or(String::new(), |_| format!("({})", names.join(", ")));
             // Small routines are inlined, and large ones called.
             let size = this.pick(&[0, 0, 1, 2, 4, 8]);
             let body = this.scoped(|this| {
-                let mut body = delegate.map_or(String::new(), |callee| format!("print({callee}{parameters})\n"));
+                let mut body =
+                    delegate.map_or(String::new(), |callee| format!("print({callee}{parameters})\n"));
                 this.statements_left = size;
                 if size > 0 {
                     body += &this.statements(size, 3);
@@ -184,7 +189,10 @@ impl Generator {
                 this.declare("round", Type::Int, false);
                 format!("print({})", this.call(&callable, 1))
             });
-            body += &format!("for round in 0..3 {{\n{}\n}}\n", if self.wildness > 0 { guarded(&call) } else { call });
+            body += &format!(
+                "for round in 0..3 {{\n{}\n}}\n",
+                if self.wildness > 0 { guarded(&call) } else { call }
+            );
         }
         body += &self.report(0);
         let ending = self.pick(&["", "", "", "return $I\n", "return $A\n", "exit($I)\n", "panic($A)\n"]);

@@ -57,7 +57,9 @@ impl Generator {
                 let place = self.place(|place| place.ty == *ty && is_variable(place))?;
                 Some(format!("({} = {})", place.text, self.expr(ty, depth)))
             }
-            1 if matches!(self.context.result, Some(Type::Any | Type::Result(_))) => self.fill("($R?)", ty, depth),
+            1 if matches!(self.context.result, Some(Type::Any | Type::Result(_))) => {
+                self.fill("($R?)", ty, depth)
+            }
             _ => self.fill_any(forms::narrowings(ty), ty, depth),
         }
     }
@@ -70,7 +72,11 @@ impl Generator {
                 continue;
             }
             for (name, ty) in self.fields.iter().filter(|_| place.ty == Type::Object) {
-                found.push(Place { text: format!("{}.{name}", place.text), ty: ty.clone(), is_assignable: true });
+                found.push(Place {
+                    text: format!("{}.{name}", place.text),
+                    ty: ty.clone(),
+                    is_assignable: true,
+                });
             }
             found.push(place.clone());
         }
@@ -98,7 +104,9 @@ impl Generator {
             0 if !args.is_empty() => format!("({} |> {callee}({}))", args[0], args[1..].join(", ")),
             1 => format!("({callee})({})", args.join(", ")),
             2 => format!("[{callee}][0]({})", args.join(", ")),
-            3..9 if is_method && self.context.in_box => format!("{}({})", &callable.name[1..], args.join(", ")),
+            3..9 if is_method && self.context.in_box => {
+                format!("{}({})", &callable.name[1..], args.join(", "))
+            }
             _ => format!("{callee}({})", args.join(", ")),
         }
     }
@@ -107,13 +115,19 @@ impl Generator {
         self.scoped(|this| {
             let Context { rounds, in_box, .. } = this.context;
             let result = Some(ty.clone());
-            this.context = Context { result, before_continue: None, rounds: rounds * 3, in_closure: true, in_box };
+            this.context =
+                Context { result, before_continue: None, rounds: rounds * 3, in_closure: true, in_box };
             // Calling a variable's closure from the closure that replaces it would never end.
-            let hidden: Vec<_> = this.places.iter().filter(|it| matches!(it.ty, Type::Closure(_))).cloned().collect();
+            let hidden: Vec<_> =
+                this.places.iter().filter(|it| matches!(it.ty, Type::Closure(_))).cloned().collect();
             hidden.iter().for_each(|place| this.declare(&place.text, Type::Any, false));
             let parameter = this.fresh("p");
             this.declare(&parameter, ty.clone(), true);
-            let body = if this.statements_left > 0 && this.rng.bool() { this.statement(depth) } else { String::new() };
+            let body = if this.statements_left > 0 && this.rng.bool() {
+                this.statement(depth)
+            } else {
+                String::new()
+            };
             let keyword = this.pick(&["", "", "return "]);
             format!("(fn({parameter}) {{\n{body}\n{keyword}{}\n}})", this.expr(ty, depth))
         })

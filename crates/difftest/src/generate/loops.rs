@@ -54,11 +54,20 @@ impl Generator {
             0 | 1 => (format!("for {i} in 0..{rounds} {{"), String::new()),
             2 => (format!("for {i} in ($I % 3)..min($I, {rounds}) {{"), String::new()),
             3 => (format!("local {i} = 0\nloop({i} < {rounds}) {{"), format!("{i} = {i} + 1\n")),
-            4 => (format!("local {i} = {rounds}\nwhile {i} > 0 && ($B || $B) {{"), format!("{i} -= $(1|2)\n")),
-            5 => (format!("local {i} = 0\nloop(({i} = {i} + 1) <= {rounds} && ($A || $B)) {{"), String::new()),
-            6 => (format!("local {i} = 0\nloop {{\n{i} += 1\nif {i} > {rounds} {{\nbreak\n}}"), String::new()),
+            4 => {
+                (format!("local {i} = {rounds}\nwhile {i} > 0 && ($B || $B) {{"), format!("{i} -= $(1|2)\n"))
+            }
+            5 => {
+                (format!("local {i} = 0\nloop(({i} = {i} + 1) <= {rounds} && ($A || $B)) {{"), String::new())
+            }
+            6 => {
+                (format!("local {i} = 0\nloop {{\n{i} += 1\nif {i} > {rounds} {{\nbreak\n}}"), String::new())
+            }
             7 => (format!("local {i} = 0\nloop({i} < {rounds}) {{\n{i} = {i} + 1"), String::new()),
-            _ => (format!("local {i} = 0\nloop(true) {{"), format!("{i} += 1\nif {i} >= {rounds} {{\nbreak\n}}\n")),
+            _ => (
+                format!("local {i} = 0\nloop(true) {{"),
+                format!("{i} += 1\nif {i} >= {rounds} {{\nbreak\n}}\n"),
+            ),
         };
         let (head, step) = (self.head(&head), self.write(&step, 0));
         self.declare(i, Type::Int, false);
@@ -88,7 +97,9 @@ impl Generator {
         let (head, step) = match self.rng.u8(..3) {
             0 => (format!("for {i} in 0..min({copy}.length(), 9) {{"), String::new()),
             1 => (format!("local {i} = 0\nloop({i} < {copy}.length() && {i} < 9) {{"), format!("{i} += 1\n")),
-            _ => (format!("local {i} = min({copy}.length(), 9) - 1\nloop({i} >= 0) {{"), format!("{i} -= 1\n")),
+            _ => {
+                (format!("local {i} = min({copy}.length(), 9) - 1\nloop({i} >= 0) {{"), format!("{i} -= 1\n"))
+            }
         };
         self.declare(i, Type::Int, false);
         self.declare(&copy, array.ty.clone(), false);

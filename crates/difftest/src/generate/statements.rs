@@ -11,7 +11,8 @@ impl Generator {
 
     pub(super) fn statements(&mut self, count: u32, depth: u32) -> String {
         let first = self.statement(depth) + "\n";
-        first + &(1..count.min(self.statements_left)).map(|_| self.statement(depth) + "\n").collect::<String>()
+        first
+            + &(1..count.min(self.statements_left)).map(|_| self.statement(depth) + "\n").collect::<String>()
     }
 
     /// It may be several.
@@ -26,9 +27,13 @@ impl Generator {
             (5..10, Some(depth)) => self.fill_any(forms::COMPOUNDS, &ty, depth),
             (10..13, _) => Some(self.local(expr_depth)),
             (13..17, _) if self.statements_left > 0 => self.exit(),
-            (17..19, _) if self.statements_left > 0 => self.fill_any(forms::LIFETIMES, ty.subject(), expr_depth),
+            (17..19, _) if self.statements_left > 0 => {
+                self.fill_any(forms::LIFETIMES, ty.subject(), expr_depth)
+            }
             (19, _) if self.wildness > 0 => self.fill_any(forms::RISKY_STATEMENTS, &ty, expr_depth),
-            (20..27, _) if self.statements_left > 0 => self.fill_any(forms::updates(&ty), ty.subject(), expr_depth),
+            (20..27, _) if self.statements_left > 0 => {
+                self.fill_any(forms::updates(&ty), ty.subject(), expr_depth)
+            }
             _ => None,
         };
         let statement = statement

@@ -144,6 +144,12 @@ impl Drop for Pool {
     }
 }
 
+/// A memory checker sees only what the global allocator is asked for.
+#[inline(always)]
+fn is_pooled(size: usize) -> bool {
+    size <= MAX_SMALL && !cfg!(feature = "unpooled")
+}
+
 fn layout_of(size: usize) -> Option<Layout> {
     Layout::from_size_align(size, align_of::<Header>()).ok()
 }
@@ -179,7 +185,7 @@ unsafe fn free_large(memory: NonNull<u8>, size: usize) {
 /// Gives room for an object, whose header the caller must write at once.
 #[inline(always)]
 pub(crate) fn allocate_object(size: usize) -> NonNull<Header> {
-    if size > MAX_SMALL {
+    if !is_pooled(size) {
         return allocate_large_object(size);
     }
     OBJECTS.with(|lists| lists.pop(size, Contents::Objects)).cast()
@@ -203,7 +209,7 @@ fn allocate_large_object(size: usize) -> NonNull<Header> {
 pub(crate) unsafe fn free_object(object: NonNull<Header>, size: usize) {
     // SAFETY: promised by the caller.
     unsafe {
-        if size > MAX_SMALL {
+        if !is_pooled(size) {
             free_large_object(object, size);
         } else {
             OBJECTS.with(|lists| lists.push(object.cast(), size));
@@ -224,7 +230,7 @@ unsafe fn free_large_object(object: NonNull<Header>, size: usize) {
 pub(crate) fn allocate_block(size: usize) -> Outcome<NonNull<u8>> {
     match size {
         0 => Ok(NonNull::<Header>::dangling().cast()),
-        1..=MAX_SMALL => Ok(BLOCKS.with(|lists| lists.pop(size, Contents::Blocks))),
+        _ if is_pooled(size) => Ok(BLOCKS.with(|lists| lists.pop(size, Contents::Blocks))),
         // SAFETY: the size is not zero.
         _ => (layout_of(size).and_then(|layout| NonNull::new(unsafe { alloc::alloc(layout) })))
             .ok_or(Failure::OUT_OF_MEMORY),
@@ -239,7 +245,7 @@ pub(crate) unsafe fn free_block(block: NonNull<u8>, size: usize) {
     unsafe {
         match size {
             0 => {}
-            1..=MAX_SMALL => BLOCKS.with(|lists| lists.push(block, size)),
+            _ if is_pooled(size) => BLOCKS.with(|lists| lists.push(block, size)),
             _ => free_large(block, size),
         }
     }
@@ -251,7 +257,7 @@ pub(crate) unsafe fn free_block(block: NonNull<u8>, size: usize) {
 pub(crate) unsafe fn grow_block(block: NonNull<u8>, size: usize, new_size: usize) -> Outcome<NonNull<u8>> {
     // SAFETY: promised by the caller; `layout_of` vouches for both sizes.
     unsafe {
-        if size > MAX_SMALL {
+        if !is_pooled(size) {
             let layout = layout_of(new_size).and(layout_of(size)).ok_or(Failure::OUT_OF_MEMORY)?;
             return NonNull::new(alloc::realloc(block.as_ptr(), layout, new_size))
                 .ok_or(Failure::OUT_OF_MEMORY);

@@ -1,0 +1,18 @@
+//! Generated programs as built executables. `hako-difftest` runs many more on the other back ends.
+
+use hako_difftest::{Outside, compare, generate};
+use hako_driver::with_large_stack;
+use rayon::prelude::*;
+
+use crate::support::has_llvm;
+
+#[test]
+fn executables_agree_with_the_evaluator() {
+    let codegen = ["cranelift"].into_iter().chain(has_llvm().then_some("llvm")).map(String::from).collect();
+    let outside =
+        Outside { build_with: Some(env!("CARGO_BIN_EXE_hako").into()), codegen, ..Outside::default() };
+    (0..16).into_par_iter().for_each(|seed| {
+        let verdict = with_large_stack(|| compare(&generate(seed), &outside));
+        assert!(verdict.is_ok(), "seed {seed}: {verdict:?}");
+    });
+}

@@ -1,0 +1,58 @@
+//! The programs of `test_data/programs`, whose output is known.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{env, fs};
+
+use hako_difftest::{back_ends, evaluate, run_counting_leaks};
+use hako_driver::{Database, Disk, Goal, Options, Severity, compile, with_large_stack};
+
+/// Those without errors. Some write files, so the working directory becomes a scratch one.
+fn programs() -> Vec<PathBuf> {
+    env::set_current_dir(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../test_data/programs").canonicalize().unwrap();
+    let db = Database::new(Arc::new(Disk::new().unwrap()), Options::default());
+    let compiles = |path: &PathBuf| {
+        compile(&db, &[db.program(path)], Goal { least: Severity::Error, lower: false }).errors() == 0
+    };
+    let sources = Disk::walk(&root, |_| {}).map(Result::unwrap);
+    sources.filter(|path| path.with_extension("out").exists()).filter(compiles).collect()
+}
+
+#[test]
+fn nothing_leaks_on_any_back_end() {
+    with_large_stack(|| {
+        for path in programs() {
+            for (name, backend) in back_ends(1) {
+                let options = Options { backend, ..Options::default() };
+                let run = run_counting_leaks(Arc::new(Disk::new().unwrap()), &path, options);
+                assert!(run.is_ok(), "{} on {name}: {run:?}", path.display());
+            }
+        }
+    });
+}
+
+#[test]
+fn the_evaluator_gives_the_known_output() {
+    with_large_stack(|| {
+        let mut evaluated = 0;
+        for path in programs() {
+            let beside = |ending| fs::read_to_string(path.with_extension(ending)).ok();
+            let source = beside("hako").unwrap();
+            let needs_world = beside("args").or(beside("stdin")).is_some() || source.contains("FileBox");
+            let Some(behaviour) = (!needs_world).then(|| evaluate(&hako_syntax::parse(&source))).flatten()
+            else {
+                continue;
+            };
+            let status = beside("exit").map_or(0, |text| text.trim().parse().unwrap());
+            assert_eq!(
+                (behaviour.output, behaviour.status),
+                (beside("out").unwrap(), status),
+                "{}",
+                path.display()
+            );
+            evaluated += 1;
+        }
+        assert!(evaluated > 100);
+    });
+}

@@ -1,0 +1,5 @@
+//! The short runs, and tests of the tools that they rely on.
+
+mod known_programs;
+mod short_runs;
+mod tools;

@@ -1,0 +1,45 @@
+//! The generator, the shrinker and the comparison themselves.
+
+use std::collections::BTreeSet;
+
+use hako_difftest::{Outside, Reach, compare, evaluate, generate, shrink};
+use hako_driver::with_large_stack;
+use hako_syntax::parse;
+
+#[test]
+fn most_programs_run_to_their_end_and_the_rest_fail_in_many_ways() {
+    let ends: Vec<_> =
+        with_large_stack(|| (0..400).filter_map(|seed| evaluate(&parse(&generate(seed)))).collect());
+    let errors: Vec<_> = ends.iter().filter_map(|end| end.error.as_deref()).collect();
+    assert!(errors.len() * 3 < ends.len(), "{} of {} fail", errors.len(), ends.len());
+    assert!(errors.iter().collect::<BTreeSet<_>>().len() >= 4, "{errors:?}");
+}
+
+#[test]
+fn shrinking_leaves_only_what_the_fault_needs() {
+    let source =
+        "local a = [1, 2]\nfor i in 0..3 {\n  if i > 0 { print(a.length() + 7 * (i + 42)) }\n}\nprint(a)";
+    let shrunk = shrink(source, |text| !parse(text).has_errors() && text.contains("42"));
+    assert_eq!(shrunk, "42\n");
+}
+
+#[test]
+fn an_endless_or_explosive_program_reaches_no_back_end() {
+    for source in
+        ["loop {}", "function f() { f() }\nf()", "local s = 'a'\nloop { s += s }", "print('a' * 4000000000)"]
+    {
+        assert_eq!(
+            with_large_stack(|| compare(source, &Outside::default())).unwrap(),
+            Reach::Part,
+            "{source}"
+        );
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn an_interpreter_that_prints_something_else_is_a_fault() {
+    let outside = Outside { interpreter: vec!["cat".to_owned()], ..Outside::default() };
+    let fault = with_large_stack(|| compare("print(1)", &outside)).unwrap_err();
+    assert_eq!(fault.summary, "the interpreter differs from the evaluator");
+}

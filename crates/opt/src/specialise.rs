@@ -6,6 +6,7 @@
 mod calls;
 mod concat;
 mod escape;
+mod dead_ends;
 mod instructions;
 mod intrinsics;
 mod known;
@@ -44,6 +45,7 @@ pub(crate) fn specialise(
         handler: None,
         loop_depth: 0,
         inlining: Vec::new(),
+        dead_ends: Vec::new(),
     };
     builder.current = Some(builder.new_block(false));
     builder.root(routine, start);
@@ -67,6 +69,8 @@ struct Builder<'a> {
     loop_depth: u32,
     /// The routine being compiled, and those being inlined into it.
     inlining: Vec<RoutineRef>,
+    /// The blocks that end a path or a loop's round, and so may never lead to a return.
+    dead_ends: Vec<BlockRef>,
 }
 
 /// How a value was made, where a later operation can gain from knowing. It must hold wherever the value is used.
@@ -219,6 +223,7 @@ impl Builder<'_> {
 
     fn close(&mut self, exit: Exit) {
         if let Some(block) = self.current.take() {
+            self.dead_ends.extend(matches!(exit, Exit::Unreachable).then_some(block));
             self.graph.blocks[block].exit = exit;
         }
     }

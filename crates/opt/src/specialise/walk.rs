@@ -1,5 +1,6 @@
 //! The walk over one routine's blocks, whether it is the root or is being inlined.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use hako_mir::{BlockId, Function, Id, IdVec, Inst, Op, Routine, RoutineRef, Terminator, Value};
@@ -15,13 +16,14 @@ pub(super) struct Frame<'a> {
     pub(super) name: &'a RoutineRef,
     pub(super) function: &'a Function,
     pub(super) facts: &'a RoutineFacts,
-    routine: &'a Routine,
+    pub(super) routine: &'a Routine,
     source: usize,
     caller: Option<PointId>,
     values: IdVec<Value, Option<Use>>,
     /// Whether a `Release` of the value counts as reading it.
-    is_held: IdVec<Value, bool>,
+    pub(super) is_held: IdVec<Value, bool>,
     is_needed: IdVec<Value, bool>,
+    pub(super) live_out: OnceCell<IdVec<BlockId, Vec<Value>>>,
     /// The edges into each block that the walk has yet to reach.
     incoming: IdVec<BlockId, Vec<Edge>>,
     headers: IdVec<BlockId, Option<BlockRef>>,
@@ -31,7 +33,7 @@ pub(super) struct Frame<'a> {
 }
 
 /// The operands that an instruction reads.
-fn reads<'a>(
+pub(super) fn reads<'a>(
     routine: &'a Routine,
     inst: &'a Inst<Value>,
     is_held: &IdVec<Value, bool>,
@@ -158,6 +160,7 @@ impl Builder<'_> {
             values: IdVec::filled(None, routine.value_count as usize),
             is_needed: needed_values(routine, &is_held),
             is_held,
+            live_out: OnceCell::new(),
             incoming: routine.blocks.ids().map(|_| Vec::new()).collect(),
             headers: IdVec::filled(None, routine.blocks.len()),
             latches,
@@ -180,14 +183,18 @@ impl Builder<'_> {
         }
     }
 
-    /// A value that the walk has not met was defined before the loop where it started.
     fn value(&mut self, frame: &mut Frame<'_>, value: Value) -> Use {
-        let found = *frame.values[value].get_or_insert_with(|| {
+        let found = self.unrefined_value(frame, value);
+        self.known.refined(found)
+    }
+
+    /// A value that the walk has not met was defined before the loop where it started.
+    pub(super) fn unrefined_value(&mut self, frame: &mut Frame<'_>, value: Value) -> Use {
+        *frame.values[value].get_or_insert_with(|| {
             let input = self.new_node(frame.facts.values[value]);
             self.graph.loop_inputs.push((value, input.node));
             input
-        });
-        self.known.refined(found)
+        })
     }
 
     fn blocks(&mut self, frame: &mut Frame<'_>, first: BlockId) {
@@ -244,7 +251,14 @@ impl Builder<'_> {
                 self.handler = Some(Vec::new());
             }
             let inferred = inst.result.map_or(Kinds::NULL, |result| frame.facts.values[result]);
+            let dead_ends = self.dead_ends.len();
             let result = self.instruction(frame, inst.op, &args, inferred, &frame.facts.insts[index]);
+            self.hold_in_dead_ends(
+                frame,
+                dead_ends,
+                id,
+                &frame.routine.insts[index..block.insts.range().end],
+            );
             if is_guarded {
                 failures = self.handler.take().unwrap_or_default();
             }
@@ -297,7 +311,11 @@ impl Builder<'_> {
             self.emit(Operation::Poll, &[], Kinds::NULL, Effects::NONE);
         }
         match (self.take_edge(args), header) {
-            (Some(edge), Some(header)) => self.jump(edge, header),
+            (Some(edge), Some(header)) => {
+                self.dead_ends.push(edge.block);
+                self.hold_in_dead_ends(frame, self.dead_ends.len() - 1, from, &[]);
+                self.jump(edge, header);
+            }
             (edge, _) => frame.incoming[target].extend(edge),
         }
     }
@@ -305,7 +323,7 @@ impl Builder<'_> {
 
 impl<'a> Frame<'a> {
     /// Those that something reads.
-    fn phis(&self, block: BlockId) -> impl Iterator<Item = &'a hako_mir::Phi> + use<'a, '_> {
+    pub(super) fn phis(&self, block: BlockId) -> impl Iterator<Item = &'a hako_mir::Phi> + use<'a, '_> {
         self.routine.phis_of(block).iter().filter(|phi| self.is_needed[phi.result])
     }
 }

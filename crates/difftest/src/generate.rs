@@ -108,9 +108,10 @@ impl Generator {
     /// Forgets the places that `write` declares, and what it changes in the context.
     fn scoped<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
         let (context, outer) = (self.context.clone(), self.block_start);
-        self.block_start = self.places.len();
+        let start = self.places.len();
+        self.block_start = start;
         let written = write(self);
-        self.places.truncate(self.block_start);
+        self.places.truncate(start);
         (self.context, self.block_start) = (context, outer);
         written
     }

@@ -51,7 +51,7 @@ impl Generator {
     }
 
     pub(super) fn local(&mut self, depth: u32) -> String {
-        let (own, outer) = (self.places[self.block_start..].to_vec(), &self.places[..self.block_start]);
+        let (outer, own) = self.places.split_at(self.block_start);
         let shadowable = outer.iter().filter(|place| {
             place.text.starts_with('v') && place.is_assignable && own.iter().all(|it| it.text != place.text)
         });

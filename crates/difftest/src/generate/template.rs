@@ -64,7 +64,11 @@ impl Generator {
                 "$i" => self.index(),
                 "$k" => self.key(),
                 "$#" => self.fresh(""),
-                "$;" => self.scoped(|this| this.statement(depth)),
+                "$;" => self.scoped(|this| {
+                    // It has no block of its own, so it must shadow nothing.
+                    this.block_start = 0;
+                    this.statement(depth)
+                }),
                 "$*" => self.block(depth),
                 "$!" => self.scoped(|this| {
                     (this.context.result, this.context.before_continue) = (None, None);

@@ -39,7 +39,8 @@ fn the_evaluator_gives_the_known_output() {
         for path in programs() {
             let beside = |ending| fs::read_to_string(path.with_extension(ending)).ok();
             let source = beside("hako").unwrap();
-            let needs_world = beside("args").or(beside("stdin")).is_some() || source.contains("FileBox");
+            let needs_world = ["args", "stdin"].iter().any(|it| path.with_extension(it).exists())
+                || source.contains("FileBox");
             let Some(behaviour) = (!needs_world).then(|| evaluate(&hako_syntax::parse(&source))).flatten()
             else {
                 continue;

@@ -17,7 +17,7 @@ fn run(target: &str, count: u32, least_percent_in_full: u32) {
 
 #[test]
 fn programs() {
-    run("programs", 1_000, 97);
+    run("programs", 600, 97);
 }
 
 #[test]

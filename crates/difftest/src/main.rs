@@ -39,8 +39,8 @@ struct Args {
     /// Check this input alone
     #[arg(long)]
     file: Option<PathBuf>,
-    /// Check the range of seeds `FIRST,END` in this process, with a line of output for each
-    #[arg(long, value_delimiter = ',', hide = true)]
+    /// Check this range of seeds in this process, with a line of output for each
+    #[arg(long, value_delimiter = ',', value_name = "FIRST,END")]
     worker: Vec<u64>,
     #[command(flatten)]
     outside: Outside,

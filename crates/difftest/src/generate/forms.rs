@@ -218,6 +218,7 @@ pub(super) const LIFETIMES: &[&str] = &[
 /// Statements that may well fail, or make later ones fail.
 pub(super) const RISKY_STATEMENTS: &[&str] = &[
     "$O.fini()",
+    "$(Nowhere.m|env.nowhere)({\n$x = $T\n$;\n}) catch {}",
     "$L[$i] = $A",
     "$L[$i] += $A",
     "$A.$(next|extra|watched) = $A",

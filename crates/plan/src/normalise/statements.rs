@@ -154,6 +154,8 @@ impl Normaliser<'_> {
             for carrier in domain.carriers.iter().filter(|carrier| carrier.init != CarrierInit::FromHost) {
                 this.declared_at[carrier.variable] = Some(this.depth);
             }
+            // A carrier gets a new value even if its assignment is in arguments that are never evaluated.
+            this.assigned.extend(domain.carriers.iter().map(|carrier| carrier.variable));
             let test = node.test.map(|test| this.full_condition(test));
             this.frames.push(Frame::Loop { held: this.held.len() });
             let body = this.statement_branch(|this| this.statement(node.body)).steps;

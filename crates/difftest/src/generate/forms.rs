@@ -205,6 +205,21 @@ pub(super) const COMPOUNDS: &[&str] = &[
     "match $I % 3 {\n0 => {\n$*}\n1 => {\n$*}\n_ => {}\n}",
 ];
 
+/// Shapes in which an optimiser's shortcut is wrong, too particular to come about by chance.
+pub(super) const TRAPS: &[&str] = &[
+    // One object under two names.
+    "local $n = $O\nlocal b$n = [$n][0]\n$n.n = $I\nb$n.n = $I\nprint($n.n)",
+    // A load whose place is overwritten before its use.
+    "local $n = [[$T]]\nlocal b$n = $n[0]\n$n[0] = [$T, $T]\nprint([[$T], b$n])",
+    // A text that changes in the middle of a join.
+    "local $n = [1]\nlocal b$n = $S + $n\n$n.$(pop|clear)()\nprint(b$n + $S)",
+    // A new type that arrives by another spelling of a store.
+    "local $n = {a: 1}\n$n.a = $A\nprint($n[\"a\"])",
+    "local $n = $O\n$n.setField(\"$(next|spare)\", $A)\nprint([$n.next, $n.spare])",
+    // Operands at the edge, where the compiler cannot see them.
+    "local $n = [-9223372036854775808, -1, $I]\nprint($n[0] $(/|%|<<|*) $n[$(1|1|2)])",
+];
+
 /// Statements that show how long an object lives.
 pub(super) const LIFETIMES: &[&str] = &[
     "local $n = [$T]\nlocal w$n = weak $n\n$;\nprint(w$n)\n$n = null\nprint(w$n)",
@@ -213,6 +228,8 @@ pub(super) const LIFETIMES: &[&str] = &[
     "local $n = weak $l\n$;\nprint($n)",
     "local $n = weak $o\n$;\nprint($n)",
     "print($W)",
+    "for $n in 0..2 {\nlocal o$n = [$T]\nlocal w$n = weak o$n\nif $B {\nprint(w$n)\n$(break|continue)\n}\n}",
+    "{\nlocal $n = [$T]\nlocal w$n = weak $n\nprint(w$n)\npanic($A)\n} catch {}",
 ];
 
 /// Statements that may well fail, or make later ones fail.

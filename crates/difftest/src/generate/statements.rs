@@ -34,6 +34,7 @@ impl Generator {
             (20..27, _) if self.statements_left > 0 => {
                 self.fill_any(forms::updates(&ty), ty.subject(), expr_depth)
             }
+            (27 | 28, Some(_)) => self.fill_any(forms::TRAPS, &ty, 0),
             _ => None,
         };
         let statement = statement

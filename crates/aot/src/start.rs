@@ -114,7 +114,10 @@ impl Attachment {
             // SAFETY: the library has a word after the context for each of these links.
             unsafe { memory.byte_add(Context::slot_offset(index)).cast::<u64>().write(bind(link)?) };
         }
-        Ok(hako_link::run(&linker, &mut runtime, &startup, args))
+        let outcome = hako_link::run(&linker, &mut runtime, &startup, args);
+        // The context lies in the library's memory, where nothing drops it.
+        context.set_traces(Vec::new());
+        Ok(outcome)
     }
 }
 

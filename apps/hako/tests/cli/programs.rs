@@ -25,12 +25,19 @@ struct BackEnd {
     command: fn(&Sandbox, &str) -> Command,
 }
 
-const BACK_ENDS: &[BackEnd] =
-    &[BackEnd { name: "vm", command: |sandbox, entry| run_with("vm", sandbox, entry) }];
+const BACK_ENDS: &[BackEnd] = &[
+    BackEnd { name: "vm", command: |sandbox, entry| run_with("vm", sandbox, entry) },
+    BackEnd { name: "jit", command: |sandbox, entry| run_with("jit", sandbox, entry) },
+    BackEnd { name: "auto", command: |sandbox, entry| run_with("auto", sandbox, entry) },
+    BackEnd {
+        name: "eager auto",
+        command: |sandbox, entry| run_with("auto --compile-after 2", sandbox, entry),
+    },
+];
 
 fn run_with(backend: &str, sandbox: &Sandbox, entry: &str) -> Command {
-    let mut command = sandbox.command("run --verify --backend");
-    command.args([backend, entry, "--"]);
+    let mut command = sandbox.command(&format!("run --verify --backend {backend}"));
+    command.args([entry, "--"]);
     command
 }
 

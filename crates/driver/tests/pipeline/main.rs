@@ -5,4 +5,5 @@ mod diagnostics;
 mod dumps;
 mod incremental;
 mod invariants;
+mod native;
 mod support;

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use hako_driver::dump::{Format, Phase, dump};
 use hako_driver::{
-    Captured, Console, Contents, Database, Execution, Goal, MemoryFiles, Module, Options, Request, Severity,
-    compile, execute,
+    Backend, Captured, Console, Contents, Database, Execution, Goal, MemoryFiles, Module, Options, Request,
+    Severity, compile, execute,
 };
 
 pub(crate) struct Project {
@@ -22,11 +22,19 @@ fn absolute(name: &str) -> PathBuf {
 impl Project {
     /// The first file is the entry.
     pub(crate) fn new(files: &[(&str, &str)]) -> Project {
+        Project::with_backend(Backend::default(), files)
+    }
+
+    pub(crate) fn on(backend: Backend, text: &str) -> Project {
+        Project::with_backend(backend, &[("main.hako", text)])
+    }
+
+    fn with_backend(backend: Backend, files: &[(&str, &str)]) -> Project {
         let memory = MemoryFiles::default();
         files.iter().for_each(|&(name, text)| memory.write(absolute(name), text));
         let db = Database::new(
             Arc::new(memory),
-            Options { verify: true, record_executions: true, ..Options::default() },
+            Options { verify: true, record_executions: true, backend, is_batch: false },
         );
         Project { program: db.program(&absolute(files[0].0)), db }
     }

@@ -19,6 +19,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::detour;
+use crate::variables::share;
 
 /// How code reaches what lies outside it.
 pub(crate) trait Target {
@@ -61,7 +62,7 @@ pub(crate) fn emit(
     let mut builder = FunctionBuilder::new(into, reused);
     let scratch = StackSlotData::new(StackSlotKind::ExplicitSlot, lir.scratch_bytes, 3);
     let mut emitter = Emitter {
-        variables: lir.vars.values().map(|&ty| builder.declare_var(machine_type(ty))).collect(),
+        variables: share(lir, |ty| builder.declare_var(machine_type(ty))),
         blocks: lir.blocks.ids().map(|_| builder.create_block()).collect(),
         scratch: builder.create_sized_stack_slot(scratch),
         detour: None,
@@ -86,7 +87,7 @@ struct Emitter<'a> {
     lir: &'a Function,
     target: &'a mut dyn Target,
     isa: &'a dyn TargetIsa,
-    variables: IdVec<Var, Variable>,
+    variables: IdVec<Var, Option<Variable>>,
     blocks: IdVec<Label, ir::Block>,
     scratch: StackSlot,
     /// The words that the stub of [`detour`] uses, and its signature.
@@ -131,13 +132,17 @@ impl Emitter<'_> {
         }
     }
 
+    fn variable(&self, var: Var) -> Variable {
+        self.variables[var].expect("the code mentions it")
+    }
+
     fn assign(&mut self, var: Var, value: Value) {
-        self.builder.def_var(self.variables[var], value);
+        self.builder.def_var(self.variable(var), value);
     }
 
     fn operand(&mut self, operand: Operand) -> Value {
         match operand {
-            Operand::Var(var) => self.builder.use_var(self.variables[var]),
+            Operand::Var(var) => self.builder.use_var(self.variable(var)),
             Operand::Int(word) => self.builder.ins().iconst(I64, word),
             Operand::Float(bits) => self.builder.ins().f64const(Ieee64::with_bits(bits)),
             Operand::Link(link) => match self.target.binding(link) {

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `emit` | one function as Cranelift's IR, for any `Target` |
 //! | `detour` | rare calls that leave the registers alone |
+//! | `variables` | which variables can share one of Cranelift's |
 //! | `memory` | code that runs in this process |
 //! | `object` | an object file of a whole program |
 
@@ -11,6 +12,7 @@ mod detour;
 mod emit;
 mod memory;
 mod object;
+mod variables;
 
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};

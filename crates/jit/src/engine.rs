@@ -94,7 +94,7 @@ impl Jit {
         })
     }
 
-    fn name(&self, id: FunctionId) -> RoutineRef {
+    pub(crate) fn name(&self, id: FunctionId) -> RoutineRef {
         let (function, routine) = self.linker.routine(id);
         RoutineRef { function, routine }
     }

@@ -12,17 +12,26 @@ use hako_vm::Tier;
 
 use crate::engine::Jit;
 
-/// Compiling one instruction takes about as long as interpreting it this many times.
-const RUNS_PER_INSTRUCTION: u64 = 4000;
+/// Optimising a bytecode instruction is worth it once that has run this many times on average. Only then is
+/// it known how much inlining adds, and so what machine code will cost.
+const RUNS_PER_INSTRUCTION: u64 = 3000;
 
-/// What any routine costs to compile, as instructions of its own.
+/// What any routine costs to optimise, as instructions of its own.
 const OVERHEAD: usize = 20;
+
+/// Making machine code for one instruction of the low-level IR costs about this many in the VM.
+const WORK_PER_LOW_LEVEL_INSTRUCTION: u64 = 1000;
 
 /// Compile time grows faster than size, so a routine with more instructions stays in the VM.
 const MOST_INSTRUCTIONS: usize = 10_000;
 
-/// For each byte of source: lowering it to MIR, and inference.
-const INFERENCE_TIME: Duration = Duration::from_nanos(100);
+/// What the first compile costs beyond later ones, and what each byte of source adds to that for MIR and
+/// inference.
+const START_TIME: Duration = Duration::from_millis(2);
+const TIME_PER_BYTE: Duration = Duration::from_nanos(100);
+
+/// How many instructions a hot routine runs between two looks at the clock.
+const CLOCK_PERIOD: u64 = 50_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tiering {
@@ -36,12 +45,12 @@ pub(crate) struct Tiered {
     jit: Jit,
     tiering: Tiering,
     began: Instant,
-    inference_time: OnceCell<Duration>,
+    start_time: OnceCell<Duration>,
 }
 
 impl Tiered {
     pub(crate) fn new(jit: Jit, tiering: Tiering) -> Tiered {
-        Tiered { jit, tiering, began: Instant::now(), inference_time: OnceCell::new() }
+        Tiered { jit, tiering, began: Instant::now(), start_time: OnceCell::new() }
     }
 }
 
@@ -53,9 +62,18 @@ impl Tier for Tiered {
         })
     }
 
-    fn is_ready(&self) -> bool {
-        let estimate = || INFERENCE_TIME.mul_f64(self.jit.setup.optimiser.source_bytes() as f64);
-        self.tiering != Tiering::Thrifty || self.began.elapsed() >= *self.inference_time.get_or_init(estimate)
+    fn delay(&self, function: FunctionId, at_loop: Option<BlockId>, work: u64) -> u64 {
+        if self.tiering != Tiering::Thrifty {
+            return 0;
+        }
+        let optimiser = self.jit.setup.optimiser;
+        let estimate = || START_TIME + TIME_PER_BYTE.mul_f64(optimiser.source_bytes() as f64);
+        if self.began.elapsed() < *self.start_time.get_or_init(estimate) {
+            return CLOCK_PERIOD;
+        }
+        let optimised = optimiser.optimised(&self.jit.name(function), at_loop);
+        let size: usize = optimised.lir.blocks.values().map(|block| block.insts.len() + 1).sum();
+        (WORK_PER_LOW_LEVEL_INSTRUCTION * size as u64).saturating_sub(work)
     }
 
     fn call(&self, runtime: &mut Runtime, function: FunctionId, this: &Value, args: &[Value]) -> Outcome {

@@ -13,7 +13,7 @@ use crate::support::{Project, test_data};
 const NATIVE: [Backend; 2] = [Backend::Jit, Backend::Auto(Tiering::After(2))];
 
 const PROGRAM: &str = "
-function unused() { try { return 70 } catch (e) { return 0 } }
+function unused(n) { try { return 70 / n } catch (e) { return 0 } }
 function tiny(n) { return n + 11 }
 function guarded(n) { try { return n * 22 } catch (e) { return 0 } }
 function apart(n) { try { return n - 33 } catch (e) { return 0 } }
@@ -21,7 +21,7 @@ function work(n) { try { return tiny(n) + guarded(n) } catch (e) { return 0 } }
 function main() {
   local sum = 0
   for i in 0..100 { sum = sum + work(i) + apart(i) }
-  if sum == 0 { unused() }
+  if sum == 0 { unused(sum) }
   print(sum)
 }";
 
@@ -80,7 +80,7 @@ fn an_edit_compiles_what_changed_what_inlines_it_and_what_has_new_facts() {
 
 #[test]
 fn code_that_is_reused_gets_the_strings_and_globals_of_its_run() {
-    let text = "local count = 0
+    let text = "global count = 0
       function note() { try { count = count + 1  return \"a long constant \" + count } catch (e) { return e } }
       function main() { note()  print(note() + \" first\") }";
     let mut project = Project::on(Backend::Jit, text);

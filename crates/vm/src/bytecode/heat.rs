@@ -11,12 +11,13 @@ use super::{Instr, Target};
 /// Credit is in bytes of bytecode, as jumps are.
 const INSTR: i64 = size_of::<Instr>() as i64;
 
-/// In instructions, like the next.
+/// In instructions.
 const CALL_OVERHEAD: i64 = 4;
-const POSTPONEMENT: i64 = 50_000;
 
 pub(crate) struct Heat {
     credit: Cell<i64>,
+    /// All the credit that it has been given.
+    granted: Cell<i64>,
     /// With less credit than this, a call is hot.
     call_level: Cell<i64>,
     call_cost: i64,
@@ -29,7 +30,13 @@ impl Heat {
         const FOR_EVER: u64 = (i64::MAX / INSTR) as u64;
         let allowance = patience.map_or(FOR_EVER, |patience| patience.min(FOR_EVER)) as i64 * INSTR;
         let call_cost = (CALL_OVERHEAD + instructions as i64 / 4) * INSTR;
-        Heat { credit: Cell::new(allowance), call_level: Cell::new(allowance / 2), call_cost, allowance }
+        Heat {
+            credit: Cell::new(allowance),
+            granted: Cell::new(allowance),
+            call_level: Cell::new(allowance / 2),
+            call_cost,
+            allowance,
+        }
     }
 
     /// Counts a call, and gives whether the routine is hot.
@@ -46,9 +53,18 @@ impl Heat {
         self.credit.get() < 0
     }
 
-    /// For a routine that is hot before the tier is ready.
-    pub(crate) fn postpone(&self) {
-        self.credit.update(|credit| credit + POSTPONEMENT * INSTR);
+    /// About how many instructions it has run.
+    pub(crate) fn work(&self) -> u64 {
+        ((self.granted.get() - self.credit.get()) / INSTR) as u64
+    }
+
+    pub(crate) fn postpone(&self, instructions: u64) {
+        self.grant(instructions as i64 * INSTR);
+    }
+
+    fn grant(&self, amount: i64) {
+        self.credit.update(|credit| credit + amount);
+        self.granted.update(|granted| granted + amount);
     }
 
     pub(crate) fn is_promoted(&self) -> bool {
@@ -58,7 +74,7 @@ impl Heat {
     /// From now on every call is hot. Calls under way get new credit for their loops.
     pub(crate) fn promote(&self) {
         self.call_level.set(i64::MAX);
-        self.credit.set(self.allowance / 2);
+        self.grant(self.allowance / 2 - self.credit.get());
     }
 
     /// Takes back what was counted for a call that the tier ran.

@@ -13,9 +13,10 @@ pub trait Tier {
     /// How many instructions a routine of this many may run in the VM. `None` keeps it there.
     fn patience(&self, instructions: usize) -> Option<u64>;
 
-    /// Whether hot routines are welcome yet. Once true, it stays so. In an executable they always are.
-    fn is_ready(&self) -> bool {
-        true
+    /// How many more instructions a hot routine, which has run `work` of them, must run before the tier
+    /// takes its calls, or takes over at this loop. In an executable there is nothing to wait for.
+    fn delay(&self, _function: FunctionId, _at_loop: Option<BlockId>, _work: u64) -> u64 {
+        0
     }
 
     /// As [`Engine::call`](hako_runtime::Engine::call).
@@ -34,22 +35,24 @@ pub trait Tier {
 
 impl Machine {
     /// The tier that takes a routine which has turned hot.
-    fn tier_for(&self, code: &Code) -> Option<&dyn Tier> {
-        let tier = self.tier.as_deref().filter(|tier| code.heat.is_promoted() || tier.is_ready());
-        if tier.is_none() {
-            code.heat.postpone();
-        }
-        tier
-    }
-
-    pub(super) fn tier_for_call(&self, code: &Code) -> Option<&dyn Tier> {
-        let tier = self.tier_for(code)?;
-        if code.heat.is_promoted() {
-            code.heat.refund_call()
+    #[inline(never)]
+    fn tier_for(&self, code: &Code, at_loop: Option<BlockId>) -> Option<&dyn Tier> {
+        let tier = self.tier.as_deref()?;
+        let delay = tier.delay(code.function, at_loop, code.heat.work());
+        if delay > 0 {
+            code.heat.postpone(delay)
         } else {
             code.heat.promote()
         }
-        Some(tier)
+        (delay == 0).then_some(tier)
+    }
+
+    pub(super) fn tier_for_call(&self, code: &Code) -> Option<&dyn Tier> {
+        if code.heat.is_promoted() {
+            code.heat.refund_call();
+            return self.tier.as_deref();
+        }
+        self.tier_for(code, None)
     }
 
     /// As `enter`, for a call that is hot.
@@ -72,10 +75,10 @@ impl Machine {
     /// header expects them.
     pub(super) fn repeat_hot(&self, runtime: &mut Runtime, at: Cursor, to: Target) -> Cursor {
         let code = self.stack.code_of(at);
-        let Some(tier) = self.tier_for(code) else { return at.jump(to) };
-        code.heat.promote();
+        let header = code.header_of(at.instr);
+        let Some(tier) = self.tier_for(code, Some(header)) else { return at.jump(to) };
 
-        let (header, mut ended) = (code.header_of(at.instr), None);
+        let mut ended = None;
         let outcome = tier.resume(runtime, code.function, header, &mut |wanted| {
             let registers = registers_at(code.function, &self.linker, header, wanted);
             let values = registers.into_iter().map(|register| at.replace(register, Value::NULL)).collect();

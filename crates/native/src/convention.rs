@@ -60,8 +60,19 @@ pub(crate) unsafe fn value(tag: u64, payload: u64) -> Value {
 /// # Safety
 /// `entry` must be a routine whose inputs are kept as `inputs`, the values must have the kinds that it was
 /// compiled for, and its [`Context`](crate::Context) must have been entered.
-#[inline]
+#[inline(always)]
 pub unsafe fn call_native(entry: Entry, inputs: &[Repr], this: &Value, args: &[Value]) -> Outcome {
+    // A callback or a property: the words fit the registers, so they need no list.
+    if inputs.len() <= 2 {
+        let (mut words, mut count) = ([0; 4], 0);
+        for (repr, value) in inputs.iter().zip([Some(this), args.first()]) {
+            let (tag, payload) = value.map_or((0, 0), |value| (value.tag() as u64, value.payload()));
+            (words[count], words[count + 1]) = if repr.words() == 2 { (tag, payload) } else { (payload, 0) };
+            count += repr.words();
+        }
+        // SAFETY: promised by the caller.
+        return unsafe { entry(words[0], words[1], words[2], words[3], 0, 0).into_outcome() };
+    }
     let null = Value::NULL;
     let values = [this].into_iter().chain(args).chain(std::iter::repeat(&null));
     let mut words = SmallVec::<[u64; 12]>::new();

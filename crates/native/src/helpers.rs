@@ -201,6 +201,8 @@ helpers! {
         MapGet(map: Handle<Map>, key: Borrowed) => with_key(key, |key| map.get(key));
         MapHas(map: Handle<Map>, key: Borrowed) pure => with_key(key, |key| map.has(key));
         MapLength(map: Handle<Map>) pure => map.len();
+        IsOk(result: Borrowed) pure => matches!(result.get().as_result(), Some(Ok(_)));
+        OkValue(result: Borrowed) => result.get().as_result().and_then(Result::ok).cloned();
     }
 
     |context, runtime| {
@@ -225,6 +227,7 @@ helpers! {
         /// For a literal too long to be made at once.
         ExtendArray(array: Handle<Array>, items: List) => polled(runtime, items.get().iter().try_for_each(|item| array.push(item.clone()))?);
         ArrayPush(array: Handle<Array>, item: Owned) => polled(runtime, array.push(item.take())?);
+        NewResult(is_ok: i64, payload: Owned) => polled(runtime, Value::result(is_ok != 0, payload.take()));
         NewMap() => polled(runtime, Map::new());
         MapSet(map: Handle<Map>, key: Borrowed, item: Owned) => polled(runtime, with_key(key, |key| map.set(key, item.take()))?);
 

@@ -38,6 +38,8 @@ pub struct Runtime {
     pub(crate) pending: Pending,
     /// What `env.set` has set. The process's own environment is shared with other runs.
     pub(crate) environment: FxHashMap<Str, Str>,
+    /// Recently compiled patterns.
+    pub(crate) regexes: FxHashMap<String, Rc<regex::Regex>>,
     pub(crate) used_world: bool,
     /// Last, so that it ends after the other fields have released their values.
     _lease: Lease,
@@ -74,11 +76,13 @@ impl Runtime {
             variants: Vec::new(),
             pending: Pending::default(),
             environment: FxHashMap::default(),
+            regexes: FxHashMap::default(),
             used_world: false,
         }
     }
 
     /// Calls one of the program's functions through the engine.
+    #[inline]
     pub fn call_function(&mut self, function: FunctionId, this: &Value, args: &[Value]) -> Outcome {
         self.check_stack()?;
         self.poll()?;

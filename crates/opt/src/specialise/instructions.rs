@@ -4,6 +4,7 @@ use hako_mir::{Function, Literal, Op, RoutineRef};
 use hako_native::{Helper, Kinds, Link};
 use hako_runtime::{Tag, builtins};
 
+use super::split::{Need, Split};
 use super::walk::Frame;
 use super::{Builder, Origin};
 use crate::facts::{Effects, InstFacts};
@@ -117,7 +118,9 @@ impl Builder<'_> {
             Op::Payload(index) => self.load_slot(args[0].within(Kinds::ENUM), index, result, Effects::NONE),
             Op::IsType(name) => {
                 let name = self.constant(Constant::String(tables[name].clone()));
-                self.helper(Helper::IsType, &[args[0], name], Kinds::BOOL)
+                let mut split = Split::default();
+                self.basic_type_test(&mut split, Need::fast(args[0], Kinds::NONE), name);
+                self.otherwise(split, Helper::IsType, &[args[0], name], Kinds::BOOL, Effects::NONE)
             }
 
             Op::Caught => {

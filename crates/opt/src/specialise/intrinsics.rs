@@ -32,6 +32,10 @@ impl Builder<'_> {
             (Owner::Constructor, "ArrayBox") => return self.array(&[]),
             (Owner::Constructor, "MapBox") => return self.helper(Helper::NewMap, &[], Kinds::MAP),
             (Owner::Function, "str") => return self.concat(args, effects),
+            (Owner::Function, name @ ("Result.Ok" | "Result.Err")) if args.len() == 1 => {
+                let is_ok = self.int(i64::from(name == "Result.Ok"));
+                return self.helper(Helper::NewResult, &[is_ok, args[0]], result);
+            }
             (Owner::Function, name) => self.math(&mut split, &[], name, args),
             _ => {}
         }
@@ -54,6 +58,9 @@ impl Builder<'_> {
         result: Kinds,
         facts: &InstFacts,
     ) {
+        if let ("is", &[type_name]) = (name, args) {
+            self.basic_type_test(split, receiver, type_name);
+        }
         let mut kinds = receiver.value.kinds & (receiver.valid - Kinds::INSTANCE);
         if kinds.tags().count() > MOST_RECEIVER_KINDS {
             kinds = kinds & (Kinds::STRING | Kinds::ARRAY | Kinds::MAP);
@@ -70,6 +77,12 @@ impl Builder<'_> {
                 (Owner::String, name) => self.string_method(split, receiver, name, args),
                 (Owner::Array, name) => self.array_method(split, receiver, name, args, facts.stored),
                 (Owner::Map, name) => self.map_method(split, receiver, name, args, result),
+                (Owner::Result, "isOk") => {
+                    self.case(split, &[receiver], |this, it| this.helper(Helper::IsOk, it, Kinds::BOOL))
+                }
+                (Owner::Result, "getValue") => {
+                    self.case(split, &[receiver], |this, it| this.helper(Helper::OkValue, it, result))
+                }
                 (Owner::Math, name) => self.math(split, &[receiver], name, args),
                 (Owner::Any, "toString") if receiver.kinds.is(Kinds::PLAIN) => {
                     self.case(split, &[receiver], |this, it| this.concat(it, Effects::NONE))
@@ -86,6 +99,19 @@ impl Builder<'_> {
                     this.emit_fallible(Operation::Helper(Helper::CallBuiltin), &args, result, facts.effects)
                 });
             }
+        }
+    }
+
+    /// Adds the cases of `subject.is(name)` that the tag decides, if the name is a constant.
+    pub(super) fn basic_type_test(&mut self, split: &mut Split, subject: Need, name: Use) {
+        let Some(Constant::String(name)) = self.as_constant(name) else { return };
+        let basic = Kinds::PLAIN | Kinds::ARRAY | Kinds::MAP;
+        let named = basic
+            .tags()
+            .filter(|&tag| owner_of(tag).is_some_and(|owner| owner.is_named(&name)))
+            .fold(Kinds::NONE, |kinds, tag| kinds | Kinds::of(tag));
+        for (kinds, answer) in [(named, true), (basic - named, false)] {
+            self.case(split, &[Need { kinds, ..subject }], |this, _| this.bool(answer));
         }
     }
 

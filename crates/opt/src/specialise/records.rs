@@ -3,6 +3,7 @@
 use hako_mir::{ItemRef, Text};
 use hako_native::{Helper, Kinds, Link};
 use hako_runtime::Tag;
+use hako_runtime::builtins::{self, Owner};
 
 use super::split::{Need, Split};
 use super::{Builder, Origin};
@@ -112,6 +113,15 @@ impl Builder<'_> {
             this.load_slot(instance, slot, facts.stored, Effects::field(name))
         };
         self.dispatch(&mut split, need, facts, &[], load);
+        // A missing key that names a method gives a closure, which is left to the runtime.
+        if facts.cases.is_empty()
+            && !builtins::all().any(|it| it.owner.includes(Owner::Map) && it.names.contains(&&**name))
+        {
+            self.case(&mut split, &[Need { kinds: Kinds::MAP, ..need }], |this, it| {
+                let key = this.constant(Constant::String(name.clone()));
+                this.helper(Helper::MapGet, &[it[0], key], result)
+            });
+        }
         let name = self.symbol(name);
         self.otherwise(split, Helper::GetField, &[name, owner], result, facts.effects)
     }

@@ -93,7 +93,7 @@ fn sort(c: &mut Call<'_>) -> Outcome {
 }
 
 /// Calls the argument on a snapshot of the elements, and gathers what `keep` makes of each result.
-fn collect(c: &mut Call<'_>, keep: fn(Value, Value) -> Option<Value>) -> Outcome {
+fn collect(c: &mut Call<'_>, keep: impl Fn(Value, Value) -> Option<Value>) -> Outcome {
     c.typed(0, "a closure", Value::as_closure)?;
     let (snapshot, kept) = (c.this_array().slice(0..usize::MAX)?, Array::new());
     for element in snapshot.iter() {

@@ -1,6 +1,7 @@
 //! `RegexBox`.
 
 use std::cell::{Ref, RefCell};
+use std::rc::Rc;
 
 use regex::Regex;
 
@@ -8,6 +9,9 @@ use super::call::{Call, done, done_text, done_texts};
 use super::{Builtin, Owner, Type};
 use crate::objects::{Library, State};
 use crate::{ErrorKind, Outcome, Str};
+
+/// A run remembers this many patterns, since programs often make the same one in a loop.
+const MOST_REMEMBERED: usize = 32;
 
 #[rustfmt::skip]
 pub(super) static TABLE: &[Builtin] = &[
@@ -34,23 +38,31 @@ pub(super) static TABLE: &[Builtin] = &[
         |c| search(c, |regex, text| done_texts(regex.split(text)))),
 ];
 
-fn slot<'a>(c: &Call<'a>) -> &'a RefCell<Option<Regex>> {
+fn slot<'a>(c: &Call<'a>) -> &'a RefCell<Option<Rc<Regex>>> {
     let State::Regex(slot) = c.state() else { unreachable!() };
     slot
 }
 
 /// The pattern in the first argument, if there is one.
-fn compile(c: &mut Call<'_>) -> Outcome<Option<Regex>> {
+fn compile(c: &mut Call<'_>) -> Outcome<Option<Rc<Regex>>> {
     if c.args.is_empty() {
         return Ok(None);
     }
     let pattern = c.string(0)?;
-    Regex::new(&pattern.text()).map(Some).map_err(|error| {
+    if let Some(regex) = c.runtime.regexes.get(&*pattern.text()) {
+        return Ok(Some(regex.clone()));
+    }
+    let regex = Regex::new(&pattern.text()).map(Rc::new).map_err(|error| {
         // The library draws the pattern over several lines, and ends with the reason.
         let report = error.to_string();
         let reason = report.rsplit("error: ").next().unwrap_or_default();
         c.runtime.raise(ErrorKind::ValueError, format_args!("bad pattern {pattern:?}: {reason}"))
-    })
+    })?;
+    if c.runtime.regexes.len() == MOST_REMEMBERED {
+        c.runtime.regexes.clear();
+    }
+    c.runtime.regexes.insert(pattern.to_string(), regex.clone());
+    Ok(Some(regex))
 }
 
 fn search(c: &mut Call<'_>, run: impl FnOnce(&Regex, &str) -> Outcome) -> Outcome {

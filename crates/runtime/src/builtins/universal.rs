@@ -3,7 +3,6 @@
 use super::call::{Call, done};
 use super::functions::panic;
 use super::{Builtin, Owner, Type};
-use crate::objects::{Library, State};
 use crate::{ErrorKind, Outcome, Str, Symbol, Value};
 use Owner::{Any, Closure, Constructor, Function, Instance, Null, Result, Scalar, Weak};
 
@@ -71,10 +70,10 @@ pub(super) static TABLE: &[Builtin] = &[
 
     Function.define(&["Result.Ok", "ResultBox.Ok"], &["value"], Type::Library(Result),
         "A result that stands for success.",
-        |c| done(Library::new(Result, State::Result { is_ok: true, payload: c.any(0) }))),
+        |c| done(Value::result(true, c.any(0)))),
     Function.define(&["Result.Err", "ResultBox.Err"], &["error"], Type::Library(Result),
         "A result that stands for failure.",
-        |c| done(Library::new(Result, State::Result { is_ok: false, payload: c.any(0) }))),
+        |c| done(Value::result(false, c.any(0)))),
     Result.define(&["isOk", "is_ok"], &[], Type::Bool,
         "Whether `Result.Ok` made it.",
         |c| done(result(c).is_ok())),
@@ -111,6 +110,5 @@ fn set_field(c: &mut Call<'_>) -> Outcome {
 }
 
 fn result<'a>(c: &Call<'a>) -> std::result::Result<&'a Value, &'a Value> {
-    let State::Result { is_ok, payload } = c.state() else { unreachable!() };
-    if *is_ok { Ok(payload) } else { Err(payload) }
+    c.this_as(Value::as_result)
 }

@@ -77,13 +77,15 @@ impl ElementKind {
     }
 }
 
-/// `data` is a block of `capacity` elements, of which `len` are initialised. Their kind is in the
+/// `data` has room for `capacity` elements, of which `len` are initialised. Their kind is in the
 /// header.
 #[repr(C)]
 pub(crate) struct ArrayBody {
     pub(crate) len: Cell<usize>,
     pub(crate) capacity: Cell<usize>,
     pub(crate) data: Cell<NonNull<u8>>,
+    /// The bytes of the block before `data`, left by removals near the front.
+    gap: Cell<usize>,
 }
 
 // SAFETY: `destroy` below treats this kind as this type.
@@ -102,7 +104,7 @@ impl Array {
     #[inline]
     pub fn new() -> Array {
         let data = Cell::new(NonNull::<Value>::dangling().cast());
-        Array(Ref::new(ArrayBody { len: Cell::new(0), capacity: Cell::new(0), data }))
+        Array(Ref::new(ArrayBody { len: Cell::new(0), capacity: Cell::new(0), data, gap: Cell::new(0) }))
     }
 
     /// Reserves exactly as much as the iterator promises.
@@ -221,12 +223,47 @@ impl Array {
         if index >= self.len() {
             return Value::NULL;
         }
+        if index < self.len() / 2 {
+            return self.remove_near_front(index);
+        }
         self.with_elements(
             |values| values[index..].rotate_left(1),
             |bytes| bytes[index..].rotate_left(1),
             |words| words[index..].rotate_left(1),
         );
         self.pop()
+    }
+
+    /// Moves the elements before `index` instead of those after it, so that a queue is cheap.
+    fn remove_near_front(&self, index: usize) -> Value {
+        self.with_elements(
+            |values| values[..=index].rotate_right(1),
+            |bytes| bytes[..=index].rotate_right(1),
+            |words| words[..=index].rotate_right(1),
+        );
+        let (kind, data) = (self.element_kind(), self.0.data.get());
+        self.0.len.update(|len| len - 1);
+        self.0.capacity.update(|capacity| capacity - 1);
+        self.0.gap.update(|gap| gap + kind.size());
+        // SAFETY: the first element is initialised, and the array no longer owns it.
+        unsafe {
+            self.0.data.set(data.add(kind.size()));
+            ManuallyDrop::into_inner(kind.read(data, 0))
+        }
+    }
+
+    /// Moves the elements back to the start of their block.
+    #[inline(always)]
+    fn close_gap(&self) {
+        let (gap, size, data) = (self.0.gap.take(), self.element_kind().size(), self.0.data.get());
+        if gap > 0 {
+            // SAFETY: the block begins `gap` bytes before the elements.
+            unsafe {
+                data.copy_to(data.sub(gap), self.len() * size);
+                self.0.data.set(data.sub(gap));
+            }
+            self.0.capacity.update(|capacity| capacity + gap / size);
+        }
     }
 
     pub fn clear(&self) {
@@ -328,15 +365,22 @@ impl Array {
     /// Makes room for one more element, of kind `added`.
     #[inline(never)]
     fn make_room(&self, added: ElementKind) -> Outcome<()> {
+        self.close_gap();
         let (len, capacity) = (self.len(), self.0.capacity.get());
         let kind = if len == 0 || added == self.element_kind() { added } else { ElementKind::Any };
-        let wanted = if len > 0 && len < capacity { capacity } else { len * 2 };
+        let is_same_kind = kind == self.element_kind();
+        // A gap that gave little room would have to be closed again too soon.
+        if is_same_kind && len + len / 2 < capacity {
+            return Ok(());
+        }
+        let wanted = if !is_same_kind && len > 0 && len < capacity { capacity } else { len * 2 };
         self.reallocate(kind, wanted.max(FIRST_BLOCK >> kind.size().ilog2()))
     }
 
     /// `kind` must hold every element, and `capacity` must grow if the kind stays the same.
     #[inline(always)]
     fn reallocate(&self, kind: ElementKind, capacity: usize) -> Outcome<()> {
+        self.close_gap();
         let (old_kind, old) = (self.element_kind(), self.0.data.get());
         let old_size = self.0.capacity.get() * old_kind.size();
         let size = capacity.checked_mul(kind.size()).ok_or(Failure::OUT_OF_MEMORY)?;
@@ -378,7 +422,8 @@ pub(super) unsafe fn destroy(header: NonNull<Header>, depth: u32) {
         if array.element_kind() == ElementKind::Any {
             heap::release_all(NonNull::slice_from_raw_parts(array.0.data.get().cast(), array.len()), depth);
         }
-        pool::free_block(array.0.data.get(), array.0.capacity.get() * array.element_kind().size());
+        let (gap, room) = (array.0.gap.get(), array.0.capacity.get() * array.element_kind().size());
+        pool::free_block(array.0.data.get().sub(gap), gap + room);
         Ref::<ArrayBody>::destroy(header);
     }
 }

@@ -88,6 +88,7 @@ impl Instance {
         release_side_storage(self.0.head());
     }
 
+    #[inline(always)]
     pub(crate) fn dynamic_fields(&self) -> Option<Map> {
         let index = self.0.head().detail.get().checked_sub(1)?;
         SIDE.with_borrow(|side| side.maps[index as usize].as_deref().cloned())

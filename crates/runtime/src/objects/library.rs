@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::fs::File;
+use std::rc::Rc;
 use std::time::Instant;
 
 use regex::Regex;
@@ -26,7 +27,7 @@ pub(crate) enum State {
     /// The last text's value, or what was wrong with it.
     JsonDoc(RefCell<Result<Value, String>>),
     JsonNode(Value),
-    Regex(RefCell<Option<Regex>>),
+    Regex(RefCell<Option<Rc<Regex>>>),
     Buffer(RefCell<VecDeque<u8>>),
 }
 
@@ -44,7 +45,22 @@ unsafe impl Body for LibraryBody {
 #[repr(transparent)]
 pub(crate) struct Library(Ref<LibraryBody>);
 
+impl Value {
+    /// `Result.Ok(payload)` or `Result.Err(payload)`.
+    #[inline(always)]
+    pub fn result(is_ok: bool, payload: Value) -> Value {
+        Library::new(Owner::Result, State::Result { is_ok, payload }).into()
+    }
+
+    #[inline(always)]
+    pub fn as_result(&self) -> Option<Result<&Value, &Value>> {
+        let State::Result { is_ok, payload } = self.as_library()?.state() else { return None };
+        Some(if *is_ok { Ok(payload) } else { Err(payload) })
+    }
+}
+
 impl Library {
+    #[inline(always)]
     pub(crate) fn new(owner: Owner, state: State) -> Library {
         Library(Ref::new(LibraryBody { owner, state }))
     }
@@ -54,6 +70,7 @@ impl Library {
         self.0.owner
     }
 
+    #[inline]
     pub(crate) fn state(&self) -> &State {
         &self.0.state
     }

@@ -85,8 +85,18 @@ struct Entry {
     value: Value,
 }
 
+/// Up to this many entries, as in a map that stands for a record, looking at each beats hashing.
+const MOST_LISTED: usize = 8;
+
+/// The entries are all in `list` until it overflows, and all in `hashed` from then on.
+#[derive(Default)]
+struct Table {
+    list: Vec<Entry>,
+    hashed: HashTable<Entry>,
+}
+
 pub(super) struct MapBody {
-    table: UnsafeCell<HashTable<Entry>>,
+    table: UnsafeCell<Table>,
     /// The bucket last found, so that `has`, `get` and `set` on one key probe once.
     recent: Cell<usize>,
 }
@@ -108,7 +118,7 @@ impl Map {
 
     /// Lends the table to `access`, which must not use the map.
     #[inline(always)]
-    fn with_table<R>(&self, access: impl FnOnce(&mut HashTable<Entry>) -> R) -> R {
+    fn with_table<R>(&self, access: impl FnOnce(&mut Table) -> R) -> R {
         // SAFETY: this is the only way to the table, and its users do not nest.
         access(unsafe { &mut *self.0.table.get() })
     }
@@ -126,8 +136,11 @@ impl Map {
     }
 
     #[inline(always)]
-    fn find<'t>(&self, table: &'t mut HashTable<Entry>, key: Key<'_>) -> Option<&'t mut Entry> {
-        let recent = self.0.recent.get();
+    fn find<'t>(&self, table: &'t mut Table, key: Key<'_>) -> Option<&'t mut Entry> {
+        if table.hashed.is_empty() {
+            return table.list.iter_mut().find(|entry| key.matches(&entry.key));
+        }
+        let (table, recent) = (&mut table.hashed, self.0.recent.get());
         let is_recent = table.get_bucket(recent).is_some_and(|entry| key.matches(&entry.key));
         let bucket = if is_recent { recent } else { self.probe(table, key)? };
         // SAFETY: the bucket was just seen to be occupied.
@@ -136,7 +149,7 @@ impl Map {
 
     #[inline(always)]
     pub fn len(&self) -> usize {
-        self.with_table(|table| table.len())
+        self.with_table(|table| table.list.len() + table.hashed.len())
     }
 
     #[inline(always)]
@@ -146,12 +159,21 @@ impl Map {
 
     #[inline]
     pub fn has(&self, key: Key<'_>) -> bool {
-        self.with_table(|table| self.probe(table, key).is_some())
+        self.with_table(|table| {
+            if table.hashed.is_empty() {
+                self.find(table, key).is_some()
+            } else {
+                self.probe(&table.hashed, key).is_some()
+            }
+        })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, key: Key<'_>) -> Option<Value> {
-        self.with_table(|table| Some(self.find(table, key)?.value.clone()))
+        self.with_table(
+            #[inline(always)]
+            |table| Some(self.find(table, key)?.value.clone()),
+        )
     }
 
     #[inline]
@@ -165,7 +187,10 @@ impl Map {
 
     pub fn remove(&self, key: Key<'_>) -> Option<Value> {
         let removed = self.with_table(|table| {
-            let found = table.find_entry(hash(&key.value()), |entry| key.matches(&entry.key));
+            if let Some(index) = table.list.iter().position(|entry| key.matches(&entry.key)) {
+                return Some(table.list.swap_remove(index));
+            }
+            let found = table.hashed.find_entry(hash(&key.value()), |entry| key.matches(&entry.key));
             Some(found.ok()?.remove().0)
         });
         removed.map(|entry| entry.value)
@@ -180,7 +205,7 @@ impl Map {
         let mut entries = Vec::new();
         entries.try_reserve_exact(self.len())?;
         self.with_table(|table| {
-            table.iter().try_for_each(|entry| {
+            table.list.iter().chain(&table.hashed).try_for_each(|entry| {
                 pool::check_memory()?;
                 let key = entry.key.clone().into_str().or_else(|key| Str::from_int(key.payload() as i64))?;
                 entries.push((key, entry.value.clone()));
@@ -192,12 +217,25 @@ impl Map {
     }
 }
 
+#[inline(always)]
+fn insert_new(table: &mut Table, key: Key<'_>, value: Value) -> Outcome<()> {
+    if !table.hashed.is_empty() || table.list.len() == MOST_LISTED {
+        return insert_hashed(table, key, value);
+    }
+    table.list.try_reserve(1)?;
+    table.list.push(Entry { key: Value::clone(&key.value()), value });
+    Ok(())
+}
+
 #[inline(never)]
-fn insert_new(table: &mut HashTable<Entry>, key: Key<'_>, value: Value) -> Outcome<()> {
+fn insert_hashed(table: &mut Table, key: Key<'_>, value: Value) -> Outcome<()> {
     let rehash = |entry: &Entry| hash(&entry.key);
-    table.try_reserve(1, rehash).map_err(|_| Failure::OUT_OF_MEMORY)?;
+    table.hashed.try_reserve(table.list.len() + 1, rehash).map_err(|_| Failure::OUT_OF_MEMORY)?;
+    for entry in mem::take(&mut table.list) {
+        table.hashed.insert_unique(rehash(&entry), entry, rehash);
+    }
     let key = Value::clone(&key.value());
-    table.insert_unique(hash(&key), Entry { key, value }, rehash);
+    table.hashed.insert_unique(hash(&key), Entry { key, value }, rehash);
     Ok(())
 }
 

@@ -64,6 +64,7 @@ impl Runtime {
     }
 
     /// `callee(args)`
+    #[inline]
     pub fn call_value(&mut self, callee: &Value, args: &[Value]) -> Outcome {
         let Some(closure) = callee.as_closure() else {
             let found = self.describe_type(callee);

@@ -11,6 +11,7 @@ const FAILED: i64 = 2;
 
 impl Runtime {
     /// `owner.name`
+    #[inline]
     pub fn get_field(&mut self, owner: &Value, name: Symbol) -> Outcome {
         if let Some(value) = self.stored_field(owner, name)? {
             return Ok(value);
@@ -51,12 +52,16 @@ impl Runtime {
     }
 
     /// The value of a field, key or property, if `owner` has it.
+    #[inline(always)]
     pub(crate) fn stored_field(&mut self, owner: &Value, name: Symbol) -> Outcome<Option<Value>> {
         if let Some(instance) = owner.as_instance() {
             self.check_alive(instance)?;
             return Ok(match self.class(instance.class()).members.get(&name).copied() {
                 Some(Member::Field(slot) | Member::WeakField(slot)) => Some(instance.get(slot)),
                 Some(Member::Computed(function)) => Some(self.call_function(function, owner, &[])?),
+                Some(Member::Once { state, .. }) if instance.get(state).as_int() == Some(COMPUTED) => {
+                    Some(instance.get(state + 1))
+                }
                 Some(Member::Once { function, state }) => {
                     Some(self.read_once(instance, name, function, state)?)
                 }
@@ -92,6 +97,7 @@ impl Runtime {
         }
     }
 
+    #[cold]
     fn read_once(&mut self, instance: &Instance, name: Symbol, function: FunctionId, state: u32) -> Outcome {
         if instance.get(state).is_null() {
             instance.set(state, COMPUTING.into());
@@ -114,6 +120,7 @@ impl Runtime {
     }
 }
 
+#[inline(always)]
 fn dynamic_field(instance: &Instance, name: &Str) -> Option<Value> {
     instance.dynamic_fields()?.get(Key::string(name))
 }

@@ -1,19 +1,28 @@
 //! The names of types, and tests against them.
 
 use crate::builtins::Owner;
-use crate::{Runtime, Str, Symbol, Tag, Value};
+use crate::{Runtime, Str, Symbol, Value};
 
 /// The names of a basic type besides that of its box. Messages use the first.
-fn short_names(value: &Value) -> &'static [&'static str] {
-    match value.tag() {
-        Tag::Null => &["Null", "Void", "VoidBox"],
-        Tag::Bool => &["Bool"],
-        Tag::Int => &["Integer"],
-        Tag::Float => &["Float"],
-        Tag::ShortString | Tag::String => &["String"],
-        Tag::Array => &["Array"],
-        Tag::Map => &["Map"],
+#[inline]
+fn short_names(owner: Owner) -> &'static [&'static str] {
+    match owner {
+        Owner::Null => &["Null", "Void", "VoidBox"],
+        Owner::Bool => &["Bool"],
+        Owner::Int => &["Integer"],
+        Owner::Float => &["Float"],
+        Owner::String => &["String"],
+        Owner::Array => &["Array"],
+        Owner::Map => &["Map"],
         _ => &[],
+    }
+}
+
+impl Owner {
+    /// The result of `value.is(name)` for a value of this type, which the program has not declared.
+    #[inline]
+    pub fn is_named(self, name: &str) -> bool {
+        short_names(self).contains(&name) || self.name() == name
     }
 }
 
@@ -33,15 +42,14 @@ impl Runtime {
 
     /// The type as an error message names it.
     pub fn describe_type(&self, value: &Value) -> Str {
-        let short = if value.is_null() { Some(&"null") } else { short_names(value).first() };
+        let short = if value.is_null() { Some(&"null") } else { short_names(Owner::of(value)).first() };
         short.map_or_else(|| self.type_name(value), |&name| name.into())
     }
 
     /// The result of `value.is(name)`.
     pub fn is_a(&self, value: &Value, name: &Str) -> bool {
         let Some(declared) = self.declared_type(value) else {
-            let name = &*name.text();
-            return short_names(value).contains(&name) || Owner::of(value).name() == name;
+            return Owner::of(value).is_named(&name.text());
         };
         let others = value.as_instance().map_or(&[][..], |instance| &self.class(instance.class()).is_also);
         self.symbol_text(declared) == name || others.iter().any(|&other| self.symbol_text(other) == name)

@@ -54,6 +54,17 @@ fn arrays_match_the_model() {
 }
 
 #[test]
+fn a_queue_keeps_its_order_while_its_block_is_reused() {
+    for len in [2, 15, 16, 100] {
+        let queue = Array::from_values((0..len).map(Value::int)).unwrap();
+        for next in len..1000 {
+            assert_eq!(queue.remove(0), Value::int(next - len));
+            queue.push(Value::int(next)).unwrap();
+        }
+    }
+}
+
+#[test]
 fn the_first_element_chooses_the_kind_and_a_mismatch_widens_it() {
     let kinds =
         [(1i64.into(), ElementKind::Int), (1.0.into(), ElementKind::Float), (true.into(), ElementKind::Bool)];

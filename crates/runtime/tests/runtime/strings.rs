@@ -49,6 +49,11 @@ fn run_against_model(seed: u64, alphabet: &[char]) {
                 pool[target] = (whole.substring(start, end).unwrap(), part);
             }
             6 => pool[target] = (string(&fresh).repeat(3).unwrap(), fresh.repeat(3)),
+            7 => {
+                let ((tail, model), mut joined) = (pool[source].clone(), string(&fresh));
+                joined.append(&tail).unwrap();
+                pool[target] = (joined, [fresh, model].concat());
+            }
             _ => {
                 pool[target].0.append(&string(&fresh)).unwrap();
                 pool[target].1.extend(fresh);
@@ -65,6 +70,30 @@ fn run_against_model(seed: u64, alphabet: &[char]) {
     }
     drop(pool);
     assert_eq!(live_objects(), 0);
+}
+
+#[test]
+fn wrapping_a_long_string_keeps_earlier_versions_and_copies_little() {
+    let mut rng = Rng::with_seed(7);
+    let mut current = (string(&['語'; 400]), vec!['語'; 400]);
+    for _ in 0..300 {
+        let fresh: Vec<_> = (0..rng.usize(1..12)).map(|_| ['a', 'é', '語'][rng.usize(..3)]).collect();
+        let mut wrapped = string(&fresh);
+        wrapped.append_all([&current.0, &string(&fresh)].into_iter()).unwrap();
+        let model = [&fresh[..], &current.1, &fresh].concat();
+        let earlier = std::mem::replace(&mut current, (wrapped, model));
+        for entry in [&earlier, &current] {
+            assert_eq!(&*entry.0.text(), String::from_iter(&entry.1));
+            check_searches(&mut rng, entry, &fresh);
+        }
+    }
+    let before = EVER_ALLOCATED.get();
+    for _ in 0..20_000 {
+        let mut longer = Str::from("ab");
+        longer.append(&current.0).unwrap();
+        current.0 = longer;
+    }
+    assert!(EVER_ALLOCATED.get() - before < 20 * current.0.byte_len());
 }
 
 #[test]

@@ -40,6 +40,8 @@ impl Str {
     fn append_slow(&mut self, tail: &Str) -> Outcome<()> {
         if self.is_empty() {
             *self = tail.clone();
+        } else if self.is_prefix_for(tail.byte_len()) {
+            *self = self.prepended_to(tail)?;
         } else if !tail.is_empty() {
             self.lengthen(tail.byte_len(), tail.len())?.write(tail);
         }
@@ -87,6 +89,10 @@ impl Str {
             tails.clone().fold((0, 0), |(bytes, chars), tail| (bytes + tail.byte_len(), chars + tail.len()));
         if self.byte_len() + bytes <= MAX_SHORT {
             tails.for_each(|tail| self.append_within_word(tail));
+        } else if self.is_prefix_for(bytes) {
+            let mut joined = self.clone();
+            tails.try_for_each(|tail| joined.append_slow(tail))?;
+            *self = joined;
         } else if bytes > 0 {
             let mut room = self.lengthen(bytes, chars)?;
             tails.for_each(|tail| room.write(tail));

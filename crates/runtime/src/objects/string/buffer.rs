@@ -22,6 +22,9 @@ impl Position {
     /// Walks to code point `target` of `bytes`, which may be the end.
     #[inline]
     pub(super) fn seek(mut self, bytes: &[u8], target: usize) -> Position {
+        if target > self.char + 2 {
+            self = self.skip_words(bytes, target);
+        }
         while self.char < target {
             self.byte += bytes[self.byte].leading_ones().max(1) as usize;
             self.char += 1;
@@ -32,16 +35,37 @@ impl Position {
         }
         self
     }
+
+    /// Goes forwards eight bytes at a time, to `target` or to the last code point that this reaches.
+    #[inline]
+    fn skip_words(mut self, bytes: &[u8], target: usize) -> Position {
+        const ONES: u64 = u64::MAX / 255;
+        while let Some(word) = bytes[self.byte..].first_chunk().copied().map(u64::from_le_bytes) {
+            // Each byte of this counts the code points that start at it or earlier in the word.
+            let started = ((!word >> 7 | word >> 6) & ONES).wrapping_mul(ONES);
+            let (count, left) = ((started >> 56) as usize, target - self.char);
+            if count > left {
+                let reached = (started + ONES * (127 - left as u64)) & (ONES << 7);
+                return Position { char: target, byte: self.byte + reached.trailing_zeros() as usize / 8 };
+            }
+            self = Position { char: self.char + count, byte: self.byte + 8 };
+        }
+        self.byte += bytes[self.byte..].iter().take_while(|byte| byte.leading_ones() == 1).count();
+        self
+    }
 }
 
-/// UTF-8 text that grows at its end only, so that views of it and the index stay valid.
+/// UTF-8 text that grows at its ends only, so that views of it stay valid.
 pub(crate) struct Buffer {
     data: NonNull<u8>,
     capacity: usize,
+    /// Where the text begins. Each unused byte before it is zero, and was first counted as a code point.
+    start: Cell<Position>,
+    /// Where the text ends.
     used: Cell<usize>,
     /// The last position looked up, from which a scan goes on.
     cursor: Cell<Position>,
-    /// Entry `n` is the offset of code point `(n + 1) * STRIDE`. Built as far as needed.
+    /// Entry `n` is the offset of code point `(n + 1) * STRIDE` from `start`. Built as far as needed.
     breadcrumbs: RefCell<Vec<u32>>,
 }
 
@@ -51,17 +75,21 @@ unsafe impl Body for Buffer {
 }
 
 impl Buffer {
-    /// The caller must fill the first `used` bytes.
-    pub(super) fn new(used: usize, capacity: usize) -> Outcome<Ref<Buffer>> {
+    /// The caller must fill the bytes from `front` up to `used`.
+    pub(super) fn new(front: usize, used: usize, capacity: usize) -> Outcome<Ref<Buffer>> {
         let capacity = capacity.max(used).min(u32::MAX as usize);
         if capacity < used {
             return Err(Failure::OUT_OF_MEMORY);
         }
+        let (data, start) = (pool::allocate_block(capacity)?, Position { char: front, byte: front });
+        // SAFETY: the block is new, and `front` is at most `used`.
+        unsafe { data.write_bytes(0, front) };
         Ok(Ref::new(Buffer {
-            data: pool::allocate_block(capacity)?,
+            data,
             capacity,
+            start: Cell::new(start),
             used: Cell::new(used),
-            cursor: Cell::default(),
+            cursor: Cell::new(start),
             breadcrumbs: RefCell::default(),
         }))
     }
@@ -93,11 +121,27 @@ impl Buffer {
         })
     }
 
+    /// Adds `bytes` before the text, if it begins at `first` and they fit. Gives their address.
+    pub(super) fn try_extend_front(
+        &self,
+        first: NonNull<u8>,
+        bytes: usize,
+        chars: usize,
+    ) -> Option<NonNull<u8>> {
+        let start = self.start.get();
+        (self.offset_of(first) == start.byte && bytes <= start.byte).then(|| {
+            self.start.set(Position { char: start.char - chars, byte: start.byte - bytes });
+            self.breadcrumbs.borrow_mut().clear();
+            // SAFETY: the block has that many bytes before the text.
+            unsafe { first.sub(bytes) }
+        })
+    }
+
     /// # Safety
     /// `end` must be a position in the used part, and no view may reach past it.
     pub(super) unsafe fn truncate(&self, end: Position) {
         self.used.set(end.byte);
-        self.breadcrumbs.borrow_mut().truncate(end.char / STRIDE);
+        self.breadcrumbs.borrow_mut().truncate((end.char - self.start.get().char) / STRIDE);
         if self.cursor.get().char > end.char {
             self.cursor.set(end);
         }
@@ -109,16 +153,17 @@ impl Buffer {
         let bytes = unsafe { slice::from_raw_parts(self.data.as_ptr(), self.used.get()) };
         let mut from = self.cursor.get();
         if from.char.abs_diff(target) > STRIDE / 2 {
-            from = self.breadcrumb(bytes, target / STRIDE);
+            from = self.breadcrumb(bytes, (target - self.start.get().char) / STRIDE);
         }
         self.cursor.set(from.seek(bytes, target));
         self.cursor.get().byte
     }
 
     fn breadcrumb(&self, bytes: &[u8], index: usize) -> Position {
+        let start = self.start.get();
         let at = |crumbs: &[u32], index: usize| Position {
-            char: index * STRIDE,
-            byte: index.checked_sub(1).map_or(0, |entry| crumbs[entry] as usize),
+            char: start.char + index * STRIDE,
+            byte: index.checked_sub(1).map_or(start.byte, |entry| crumbs[entry] as usize),
         };
         let mut crumbs = self.breadcrumbs.borrow_mut();
         while crumbs.len() < index {

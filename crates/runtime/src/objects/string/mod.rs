@@ -12,6 +12,7 @@
 
 mod append;
 mod buffer;
+mod prepend;
 mod room;
 mod search;
 mod slice;
@@ -53,7 +54,7 @@ pub(crate) struct Head {
 struct View {
     head: Head,
     buffer: Ref<Buffer>,
-    /// The number of code points in the buffer before this string.
+    /// The buffer's number for this string's first code point.
     first_char: u32,
 }
 
@@ -142,7 +143,7 @@ impl Str {
     }
 
     fn unwritten_view(bytes: usize, chars: usize, capacity: usize) -> Outcome<(Str, Room)> {
-        let buffer = Buffer::new(bytes, capacity)?;
+        let buffer = Buffer::new(0, bytes, capacity)?;
         let data = buffer.data();
         // SAFETY: the buffer is new.
         let room = unsafe { Room::new(data, buffer.capacity()) };

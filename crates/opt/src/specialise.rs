@@ -5,8 +5,8 @@
 
 mod calls;
 mod concat;
-mod escape;
 mod dead_ends;
+mod escape;
 mod instructions;
 mod intrinsics;
 mod known;

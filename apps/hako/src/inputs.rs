@@ -18,7 +18,9 @@ pub(crate) fn disk() -> CommandResult<Disk> {
 }
 
 pub(crate) fn canonical(path: &Path) -> CommandResult<PathBuf> {
-    path.canonicalize().map_err(|error| Failure::on(path, "read", error))
+    // A pipe, such as `/dev/stdin`, can be read though it has no canonical path.
+    let found = path.canonicalize().or_else(|_| path.metadata().and_then(|_| std::path::absolute(path)));
+    found.map_err(|error| Failure::on(path, "read", error))
 }
 
 pub(crate) fn program(db: &Database, file: &Path) -> CommandResult<Module> {

@@ -9,8 +9,8 @@ use std::ptr::NonNull;
 use hako_link::BoxId;
 use hako_runtime::builtins::Builtin;
 use hako_runtime::{
-    Array, BinaryOp, ClassId, ErrorKind, FunctionId, Key, Map, Outcome, Runtime, Stop, Str, Symbol, UnaryOp,
-    Value, layout,
+    Array, BinaryOp, ClassId, ErrorKind, FunctionId, Instance, Key, Map, Outcome, Runtime, Stop, Str, Symbol,
+    UnaryOp, Value, layout,
 };
 
 use crate::convention::value;
@@ -45,7 +45,7 @@ struct Owned(u64, u64);
 #[repr(C)]
 struct List(*const Value, usize);
 
-/// The word of a `Str`, `Array` or `Map`.
+/// The word of a `Str`, `Array`, `Map` or `Instance`.
 type Handle<T> = ManuallyDrop<T>;
 type OwnedStr = Str;
 
@@ -110,7 +110,7 @@ macro_rules! parameters {
 }
 
 parameters! {
-    Word: i64, u64, usize, &'static Builtin, Handle<Str>, Handle<Array>, Handle<Map>;
+    Word: i64, u64, usize, &'static Builtin, Handle<Str>, Handle<Array>, Handle<Map>, Handle<Instance>;
     OwnedWord: OwnedStr;
     Value: Borrowed;
     OwnedValue: Owned;
@@ -201,8 +201,8 @@ helpers! {
         MapGet(map: Handle<Map>, key: Borrowed) => with_key(key, |key| map.get(key));
         MapHas(map: Handle<Map>, key: Borrowed) pure => with_key(key, |key| map.has(key));
         MapLength(map: Handle<Map>) pure => map.len();
-        IsOk(result: Borrowed) pure => matches!(result.get().as_result(), Some(Ok(_)));
-        OkValue(result: Borrowed) => result.get().as_result().and_then(Result::ok).cloned();
+        /// Of a live instance whose box has no member by that name.
+        DynamicField(instance: Handle<Instance>, name: Handle<Str>) => instance.dynamic_field(&name);
     }
 
     |context, runtime| {
@@ -227,8 +227,15 @@ helpers! {
         /// For a literal too long to be made at once.
         ExtendArray(array: Handle<Array>, items: List) => polled(runtime, items.get().iter().try_for_each(|item| array.push(item.clone()))?);
         ArrayPush(array: Handle<Array>, item: Owned) => polled(runtime, array.push(item.take())?);
-        NewResult(is_ok: i64, payload: Owned) => polled(runtime, Value::result(is_ok != 0, payload.take()));
-        NewMap() => polled(runtime, Map::new());
+        /// Takes String keys and their values in turn.
+        NewMap(entries: List) => {
+            let map = Map::new();
+            for [key, item] in entries.get().as_chunks().0 {
+                map.set(Key::of(key).expect("the keys of a literal are Strings"), item.clone())?;
+            }
+            polled(runtime, map)
+        };
+        SetDynamicField(instance: Handle<Instance>, name: Handle<Str>, item: Owned) => polled(runtime, instance.set_dynamic_field(&name, item.take())?);
         MapSet(map: Handle<Map>, key: Borrowed, item: Owned) => polled(runtime, with_key(key, |key| map.set(key, item.take()))?);
 
         Binary(op: usize, a: Borrowed, b: Borrowed) => runtime.binary(BINARY_OPS[op], &a.get(), &b.get()).and_then(|it| polled(runtime, it));

@@ -45,7 +45,8 @@ impl RoutineFacts {
     /// closures it has to choose, or `None` if some are left to the runtime's look-up.
     pub fn known_targets(&self, inst: usize) -> Option<usize> {
         let facts = &self.insts[inst];
-        facts.is_exhaustive.then_some(facts.cases.len())
+        let is_looked_up = facts.cases.iter().any(|case| matches!(case, Case::Undeclared(_)));
+        (facts.is_exhaustive && !is_looked_up).then_some(facts.cases.len())
     }
 }
 
@@ -63,6 +64,8 @@ pub(crate) struct InstFacts {
     pub(crate) is_answered: bool,
     /// The only kind of library box that the receiver can be.
     pub(crate) library: Option<Owner>,
+    /// For an array's `map`, `filter` or `forEach`: the only routine that it can call, which takes the element.
+    pub(crate) callback: Option<RoutineRef>,
     pub(crate) construction: Option<Box<Construction>>,
 }
 
@@ -72,6 +75,13 @@ pub(crate) enum Case {
         class: ItemRef,
         slot: u32,
     },
+    /// A `once` or `birth_once` property, by the first of its hidden slots.
+    Once {
+        class: ItemRef,
+        state: u32,
+    },
+    /// The box has nothing by that name: the field is a dynamic one, or the method a built-in.
+    Undeclared(ItemRef),
     /// A method or a computed property.
     Method {
         class: ItemRef,
@@ -106,10 +116,11 @@ impl Effects {
     pub(crate) const ELEMENTS: Effects = Effects(1);
     pub(crate) const CELLS: Effects = Effects(2);
     pub(crate) const GLOBALS: Effects = Effects(4);
+    pub(crate) const ONCE: Effects = Effects(8);
 
     pub(crate) fn field(name: &str) -> Effects {
         use std::hash::BuildHasher;
-        Effects(8 << (rustc_hash::FxBuildHasher.hash_one(name) % 125))
+        Effects(16 << (rustc_hash::FxBuildHasher.hash_one(name) % 124))
     }
 
     pub(crate) fn touches(self, other: Effects) -> bool {

@@ -3,6 +3,7 @@
 //! One walk builds the graph, inlining calls as it meets them. It carries along what is [`Known`] on the
 //! current path, so a value is tested once and a field is loaded once.
 
+mod callbacks;
 mod calls;
 mod concat;
 mod dead_ends;
@@ -272,6 +273,24 @@ impl Builder<'_> {
         }
         self.current = Some(target);
         Some(joined)
+    }
+
+    /// Goes on in a new loop's header, whose parameters have these kinds and start as `args`.
+    fn begin_loop(&mut self, args: Uses, kinds: impl IntoIterator<Item = Kinds>) -> (BlockRef, Uses) {
+        let header = self.new_block(self.is_cold());
+        let params: Uses = kinds.into_iter().map(|kinds| self.new_node(kinds)).collect();
+        self.graph.blocks[header].params = params.iter().map(|param| param.node).collect();
+        self.close(Exit::Jump { target: header, args });
+        self.current = Some(header);
+        self.known.forget_values();
+        (header, params)
+    }
+
+    /// Lets an interrupt end the loop whose round is ending.
+    fn poll(&mut self) {
+        if self.settings.is_interruptible {
+            self.emit(Operation::Poll, &[], Kinds::NULL, Effects::NONE);
+        }
     }
 
     /// Joins edges that carry one value each.

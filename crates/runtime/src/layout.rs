@@ -51,6 +51,12 @@ pub const BOUND_METHOD: u32 = Closure::BOUND;
 
 /// The hidden slots that a `once` or `birth_once` property adds after an instance's fields.
 pub const SLOTS_PER_ONCE: usize = 2;
+/// The Integer in the first of them once the second holds the property's value.
+pub const ONCE_COMPUTED: i64 = crate::ops::COMPUTED;
+
+/// The slots of a Result, which is a record with the tag of a library box.
+pub const RESULT_IS_OK: u32 = 0;
+pub const RESULT_PAYLOAD: u32 = 1;
 
 pub const GRAIN: usize = pool::GRAIN;
 pub const MAX_SMALL: usize = pool::MAX_SMALL;

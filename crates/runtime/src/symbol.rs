@@ -33,8 +33,6 @@ well_known! {
     MESSAGE = "message",
     GET = "get",
     SET = "set",
-    IS_OK = "isOk",
-    GET_VALUE = "getValue",
 }
 
 #[derive(Default)]
@@ -60,6 +58,7 @@ impl Symbols {
         })
     }
 
+    #[inline(always)]
     pub(crate) fn find(&self, text: &Str) -> Option<Symbol> {
         self.by_text.get(text).copied()
     }

@@ -62,9 +62,19 @@ impl Inference<'_> {
 
     /// A method call that is the instruction itself.
     pub(super) fn direct_method_call(&mut self, receiver: Type, name: &Text, arguments: &[Type]) -> Type {
+        let builtin = builtin_method(Owner::Instance, name, arguments.len());
         self.record_cases(receiver, |this, class| {
-            this.method_case(class, class, name, arguments).filter(|_| !is_fini(name, arguments))
+            let undeclared = || builtin.map(|_| Case::Undeclared(this.classes[class].item.clone()));
+            let case = this.method_case(class, class, name, arguments).or_else(undeclared);
+            case.filter(|_| !is_fini(name, arguments))
         });
+        if let ("map" | "filter" | "forEach", &[callback]) = (name.as_str(), arguments)
+            && let [only] = self.types.objects(callback, Kinds::CLOSURE)[..]
+            && let Object::Closure(routine) = *self.types.get(only)
+            && self.parameter_count(routine) > 0
+        {
+            self.inst.facts.callback = Some(self.code(routine).0.clone());
+        }
         if let [only] = self.types.objects(receiver, Kinds::LIBRARY)[..]
             && let Object::Library(owner) = *self.types.get(only)
         {

@@ -4,7 +4,7 @@
 //! be tested for that.
 
 use hako_mir::{
-    BlockId, FunctionKey, FunctionKind, FunctionRef, Id, IdVec, InitStep, ItemRef, Op, PropertyKind,
+    BlockId, BoxDecl, FunctionKey, FunctionKind, FunctionRef, Id, IdVec, InitStep, ItemRef, Op, PropertyKind,
     RoutineId, Terminator,
 };
 use hako_runtime::layout;
@@ -27,6 +27,12 @@ pub(crate) fn may_construct(key: &FunctionKey) -> bool {
 
 fn slot_set(slot: u32) -> SlotSet {
     1u128.checked_shl(slot).unwrap_or(0)
+}
+
+/// How many slots the fields and the first `properties` properties of a box take.
+pub(super) fn slots_before(decl: &BoxDecl, properties: usize) -> u32 {
+    let remembered = decl.properties[..properties].iter().filter(|it| it.kind != PropertyKind::Computed);
+    (decl.fields.len() + layout::SLOTS_PER_ONCE * remembered.count()) as u32
 }
 
 impl Inference<'_> {
@@ -91,10 +97,8 @@ impl Inference<'_> {
             InitStep::Call(function) => ConstructionStep::Call(function.clone().into()),
             InitStep::Read(name) => ConstructionStep::Read(name.clone()),
         });
-        let remembered =
-            decl.properties.iter().filter(|property| property.kind != PropertyKind::Computed).count();
         self.inst.facts.construction = Some(Box::new(Construction {
-            slots: (decl.fields.len() + layout::SLOTS_PER_ONCE * remembered) as u32,
+            slots: slots_before(&decl, decl.properties.len()),
             fields: decl.fields.iter().map(|field| Effects::field(&field.name)).collect(),
             steps: steps.collect(),
             constructor: constructor.cloned().map(Into::into),

@@ -4,8 +4,9 @@ use hako_mir::{PropertyKind, Text};
 use hako_native::Kinds;
 use hako_runtime::builtins::Owner;
 
+use super::construction::slots_before;
 use super::types::{Object, ObjectId, Type};
-use super::{ClassIndex, Inference, Place};
+use super::{Class, ClassIndex, Inference, Place};
 use crate::facts::{Case, Effects};
 use crate::methods::methods_named;
 
@@ -19,29 +20,43 @@ impl Inference<'_> {
         Some(Case::Slot { class: class.item.clone(), slot: *class.slots.get(name)? })
     }
 
+    fn property_case(&self, class: ClassIndex, name: &str) -> Option<Case> {
+        let Class { item, decl, .. } = &self.classes[class];
+        let index = decl.properties.iter().position(|property| property.name == name)?;
+        let (class, property) = (item.clone(), &decl.properties[index]);
+        Some(match property.kind {
+            PropertyKind::Computed => Case::Method { class, routine: property.function.clone().into() },
+            PropertyKind::Once | PropertyKind::BirthOnce => {
+                Case::Once { class, state: slots_before(decl, index) }
+            }
+        })
+    }
+
+    fn member_case(&self, class: ClassIndex, name: &str) -> Option<Case> {
+        self.slot_case(class, name).or_else(|| self.property_case(class, name))
+    }
+
+    /// Whether reading the field, where it is absent, gives a bound method.
+    fn has_method(&self, class: ClassIndex, name: &str) -> bool {
+        !self.classes[class].decl.versions(name).is_empty()
+            || methods_named(Owner::Instance, name).next().is_some()
+    }
+
     pub(super) fn get_field(&mut self, owner: Type, name: &Text) -> Type {
         self.record_cases(owner, |this, class| {
-            this.slot_case(class, name).or_else(|| {
-                let class = &this.classes[class];
-                let property = class
-                    .decl
-                    .properties
-                    .iter()
-                    .find(|it| it.name == *name && it.kind == PropertyKind::Computed)?;
-                Some(Case::Method { class: class.item.clone(), routine: property.function.clone().into() })
-            })
+            let undeclared = || Case::Undeclared(this.classes[class].item.clone());
+            this.member_case(class, name).or_else(|| (!this.has_method(class, name)).then(undeclared))
         });
         let mut results = Vec::new();
         for (object, class) in self.instances(owner) {
-            results.push(self.stored_field(object, name));
-            let class = &self.classes[class];
-            let is_member =
-                class.slots.contains_key(name) || class.decl.properties.iter().any(|it| it.name == *name);
-            if !is_member
-                && (!class.decl.versions(name).is_empty()
-                    || methods_named(Owner::Instance, name).next().is_some())
-            {
-                results.push(self.bind(self.types.alone(object), name));
+            let stored = self.stored_field(object, name);
+            results.push(stored);
+            match self.member_case(class, name) {
+                Some(Case::Once { .. }) => self.inst.facts.stored |= stored.kinds,
+                None if self.has_method(class, name) => {
+                    results.push(self.bind(self.types.alone(object), name))
+                }
+                _ => {}
             }
         }
         for (kind, part) in self.owners(owner).into_iter().filter(|&(kind, _)| kind != Owner::Null) {
@@ -76,11 +91,13 @@ impl Inference<'_> {
     }
 
     pub(super) fn set_field(&mut self, owner: Type, name: &Text, value: Type) -> Type {
-        // The runtime checks what goes into a weak field.
-        self.record_cases(owner, |this, class| {
-            this.slot_case(class, name).filter(|_| {
-                !this.classes[class].decl.fields[this.classes[class].slots[name] as usize].is_weak
-            })
+        self.record_cases(owner, |this, class| match this.member_case(class, name) {
+            // The runtime checks what goes into a weak field, and refuses to assign a property.
+            Some(case @ Case::Slot { slot, .. }) => {
+                (!this.classes[class].decl.fields[slot as usize].is_weak).then_some(case)
+            }
+            Some(_) => None,
+            None => Some(Case::Undeclared(this.classes[class].item.clone())),
         });
         for (object, class) in self.instances(owner) {
             match self.classes[class].slots.get(name) {

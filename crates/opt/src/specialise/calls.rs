@@ -2,6 +2,7 @@
 
 use hako_mir::{ItemRef, RoutineRef, Text};
 use hako_native::{Helper, Kinds, Link};
+use hako_runtime::builtins::Owner;
 
 use super::split::{Need, Split};
 use super::{Builder, Edge, Origin};
@@ -19,8 +20,16 @@ const INLINING_BUDGET: usize = 700;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Action<'a> {
-    Slot(u32),
+    Access(Member),
+    Once(u32),
     Call(&'a RoutineRef),
+}
+
+/// What a name comes to in an instance, where that is none of the program's code.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Member {
+    Slot(u32),
+    Undeclared,
 }
 
 impl Builder<'_> {
@@ -66,12 +75,19 @@ impl Builder<'_> {
         need: Need,
         facts: &InstFacts,
         args: &[Use],
-        slot: impl Fn(&mut Self, Use, u32) -> Use,
+        access: impl Fn(&mut Self, Use, Member) -> Use,
     ) {
         let mut groups: Vec<(Action<'_>, Vec<Link>)> = Vec::new();
         for case in &facts.cases {
             let (action, id) = match case {
-                Case::Slot { class, slot } => (Action::Slot(*slot), Link::Class(class.clone())),
+                Case::Slot { class, slot } => {
+                    (Action::Access(Member::Slot(*slot)), Link::Class(class.clone()))
+                }
+                Case::Once { class, state } => (Action::Once(*state), Link::Class(class.clone())),
+                Case::Undeclared(class) if facts.is_exhaustive => {
+                    (Action::Access(Member::Undeclared), Link::Class(class.clone()))
+                }
+                Case::Undeclared(_) => continue,
                 Case::Method { class, routine } => (Action::Call(routine), Link::Class(class.clone())),
                 Case::Closure(routine) => (Action::Call(routine), Link::Routine(routine.clone())),
             };
@@ -88,6 +104,8 @@ impl Builder<'_> {
         if groups.is_empty() || groups.len() > MOST_TARGETS {
             return;
         }
+        // Any number of boxes may lack the name, and the last group needs no tests.
+        groups.sort_by_key(|(action, _)| *action == Action::Access(Member::Undeclared));
         let Some((assumed, mut misses)) = self.assume(split, &[need]) else { return };
         split.is_covered &= facts.is_exhaustive;
 
@@ -96,7 +114,11 @@ impl Builder<'_> {
         for ((action, _), way) in groups.iter().zip(&mut ways) {
             self.join(vec![way]);
             let result = match *action {
-                Action::Slot(index) => slot(self, record, index),
+                Action::Access(member) => access(self, record, member),
+                Action::Once(state) => {
+                    split.is_covered = false;
+                    self.computed_once(record, state, facts.stored, &mut misses)
+                }
                 Action::Call(routine) => self.call(routine, record, args, is_likely),
             };
             split.done.extend(self.take_edge([result]));
@@ -122,9 +144,7 @@ impl Builder<'_> {
     }
 
     fn dispatch_call(&mut self, split: &mut Split, need: Need, facts: &InstFacts, args: &[Use]) {
-        self.dispatch(split, need, facts, args, |_, _, _| {
-            unreachable!("a call has no slots among its cases")
-        });
+        self.dispatch(split, need, facts, args, |_, _, _| unreachable!("each of its cases is a routine"));
     }
 
     pub(super) fn call_value(&mut self, callee: Use, args: &[Use], result: Kinds, facts: &InstFacts) -> Use {
@@ -151,7 +171,16 @@ impl Builder<'_> {
             .fold(Kinds::INSTANCE | Kinds::MAP, |valid, tag| valid | Kinds::of(tag));
 
         let mut split = Split::default();
-        self.dispatch_call(&mut split, Need { value: receiver, kinds: Kinds::INSTANCE, valid }, facts, args);
+        let instance = Need { value: receiver, kinds: Kinds::INSTANCE, valid };
+        self.dispatch(&mut split, instance, facts, args, |this, instance, _| match (name.as_str(), args) {
+            ("is", &[name]) if name.kinds.is(Kinds::STRING) => {
+                this.helper(Helper::IsType, &[instance, name], Kinds::BOOL)
+            }
+            _ => {
+                let builtin = builtin_method(Owner::Instance, name, args.len()).expect("inference found it");
+                this.call_builtin(builtin, instance, args, result, facts.effects)
+            }
+        });
         self.builtin_methods(
             &mut split,
             Need { value: receiver, kinds: Kinds::NONE, valid },

@@ -41,13 +41,7 @@ impl Builder<'_> {
             Op::Binary(op) => self.binary(op, args[0], args[1], facts.effects),
             Op::OneOf => self.one_of(args[0], &args[1..]),
             Op::Array => self.array(args),
-            Op::Map => {
-                let map = self.helper(Helper::NewMap, &[], Kinds::MAP);
-                args.chunks(2).for_each(|entry| {
-                    _ = self.helper(Helper::MapSet, &[map, entry[0], entry[1]], Kinds::NULL)
-                });
-                map
-            }
+            Op::Map => self.map(args),
 
             Op::GetField(name) => self.get_field(args[0], &tables[name], result, facts),
             Op::SetField(name) => {
@@ -141,6 +135,15 @@ impl Builder<'_> {
 
     pub(super) fn symbol(&mut self, name: &hako_mir::Text) -> Use {
         self.link(Link::Symbol(name.clone()))
+    }
+
+    /// `entries` are keys and values in turn.
+    pub(super) fn map(&mut self, entries: &[Use]) -> Use {
+        let (first, rest) = entries.split_at(entries.len().min(ELEMENTS_PER_CALL));
+        let map = self.helper(Helper::NewMap, first, Kinds::MAP);
+        rest.chunks(2)
+            .for_each(|entry| _ = self.helper(Helper::MapSet, &[map, entry[0], entry[1]], Kinds::NULL));
+        map
     }
 
     pub(super) fn array(&mut self, items: &[Use]) -> Use {

@@ -30,11 +30,10 @@ impl Builder<'_> {
         let mut split = Split::default();
         match (builtin.owner, builtin.names[0]) {
             (Owner::Constructor, "ArrayBox") => return self.array(&[]),
-            (Owner::Constructor, "MapBox") => return self.helper(Helper::NewMap, &[], Kinds::MAP),
+            (Owner::Constructor, "MapBox") => return self.map(&[]),
             (Owner::Function, "str") => return self.concat(args, effects),
             (Owner::Function, name @ ("Result.Ok" | "Result.Err")) if args.len() == 1 => {
-                let is_ok = self.int(i64::from(name == "Result.Ok"));
-                return self.helper(Helper::NewResult, &[is_ok, args[0]], result);
+                return self.new_result(name == "Result.Ok", args[0]);
             }
             (Owner::Function, name) => self.math(&mut split, &[], name, args),
             _ => {}
@@ -43,7 +42,19 @@ impl Builder<'_> {
         self.otherwise(split, Helper::CallBuiltin, &[&words, args].concat(), result, effects)
     }
 
-    fn builtin_link(&mut self, builtin: &Builtin) -> Use {
+    pub(super) fn call_builtin(
+        &mut self,
+        builtin: &Builtin,
+        this: Use,
+        args: &[Use],
+        result: Kinds,
+        effects: Effects,
+    ) -> Use {
+        let args = [&[self.builtin_link(builtin), this], args].concat();
+        self.emit_fallible(Operation::Helper(Helper::CallBuiltin), &args, result, effects)
+    }
+
+    pub(super) fn builtin_link(&mut self, builtin: &Builtin) -> Use {
         let index = builtins::all().position(|other| other == builtin).expect("it is one of them");
         self.link(Link::Builtin(index))
     }
@@ -75,13 +86,16 @@ impl Builder<'_> {
             let fast_cases = split.done.len();
             match (builtin.owner, builtin.names[0]) {
                 (Owner::String, name) => self.string_method(split, receiver, name, args),
+                (Owner::Array, name @ ("map" | "filter" | "forEach")) => {
+                    self.array_callback(split, receiver, name, args[0], facts)
+                }
                 (Owner::Array, name) => self.array_method(split, receiver, name, args, facts.stored),
                 (Owner::Map, name) => self.map_method(split, receiver, name, args, result),
-                (Owner::Result, "isOk") => {
-                    self.case(split, &[receiver], |this, it| this.helper(Helper::IsOk, it, Kinds::BOOL))
-                }
-                (Owner::Result, "getValue") => {
-                    self.case(split, &[receiver], |this, it| this.helper(Helper::OkValue, it, result))
+                (Owner::Result, "isOk") => self.case(split, &[receiver], |this, it| this.is_ok(it[0])),
+                (Owner::Result, name @ ("getValue" | "getError")) => {
+                    self.case(split, &[receiver], |this, it| {
+                        this.result_payload(it[0], name == "getValue", result)
+                    })
                 }
                 (Owner::Math, name) => self.math(split, &[receiver], name, args),
                 (Owner::Any, "toString") if receiver.kinds.is(Kinds::PLAIN) => {
@@ -95,8 +109,7 @@ impl Builder<'_> {
             // Any other built-in of the only possible kind at least needs no look-up.
             if split.done.len() == fast_cases && (kinds - Kinds::NULL) == receiver.kinds {
                 self.case(split, &[receiver], |this, it| {
-                    let args = [&[this.builtin_link(builtin), it[0]], args].concat();
-                    this.emit_fallible(Operation::Helper(Helper::CallBuiltin), &args, result, facts.effects)
+                    this.call_builtin(builtin, it[0], args, result, facts.effects)
                 });
             }
         }

@@ -1,14 +1,16 @@
-//! Instances, closures, cells and enum values: making them, and their slots.
+//! Instances, closures, cells, enum values and Results: making them, and their slots.
 
 use hako_mir::{ItemRef, Text};
 use hako_native::{Helper, Kinds, Link};
-use hako_runtime::Tag;
-use hako_runtime::builtins::{self, Owner};
+use hako_runtime::builtins::Owner;
+use hako_runtime::{Tag, layout};
 
+use super::calls::Member;
 use super::split::{Need, Split};
-use super::{Builder, Origin};
+use super::{Builder, Edge, Origin};
 use crate::facts::{ConstructionStep, Effects, InstFacts};
 use crate::graph::{Constant, Inst, Operation, Use};
+use crate::methods::methods_named;
 
 /// Of a new instance, this many fields are remembered to be null.
 const MOST_FRESH_FIELDS: usize = 12;
@@ -109,21 +111,65 @@ impl Builder<'_> {
     pub(super) fn get_field(&mut self, owner: Use, name: &Text, result: Kinds, facts: &InstFacts) -> Use {
         let mut split = Split::default();
         let need = Need { value: owner, kinds: Kinds::INSTANCE, valid: Kinds::ANY - Kinds::NULL };
-        let load = |this: &mut Self, instance, slot| {
-            this.load_slot(instance, slot, facts.stored, Effects::field(name))
-        };
-        self.dispatch(&mut split, need, facts, &[], load);
+        let key = |this: &mut Self| this.constant(Constant::String(name.clone()));
+        self.dispatch(&mut split, need, facts, &[], |this, instance, member| match member {
+            Member::Slot(slot) => this.load_slot(instance, slot, facts.stored, Effects::field(name)),
+            Member::Undeclared => {
+                let key = key(this);
+                this.helper(Helper::DynamicField, &[instance, key], result)
+            }
+        });
         // A missing key that names a method gives a closure, which is left to the runtime.
-        if facts.cases.is_empty()
-            && !builtins::all().any(|it| it.owner.includes(Owner::Map) && it.names.contains(&&**name))
-        {
+        if facts.cases.is_empty() && methods_named(Owner::Map, name).next().is_none() {
             self.case(&mut split, &[Need { kinds: Kinds::MAP, ..need }], |this, it| {
-                let key = this.constant(Constant::String(name.clone()));
+                let key = key(this);
                 this.helper(Helper::MapGet, &[it[0], key], result)
             });
         }
         let name = self.symbol(name);
         self.otherwise(split, Helper::GetField, &[name, owner], result, facts.effects)
+    }
+
+    /// The value of a `once` property. Where it has none yet, the path is added to `misses`.
+    pub(super) fn computed_once(
+        &mut self,
+        instance: Use,
+        state: u32,
+        kinds: Kinds,
+        misses: &mut Vec<Edge>,
+    ) -> Use {
+        // Only finalising takes a computed value away, and that counts as overwriting everything.
+        let reached = self.load_slot(instance, state, Kinds::NULL | Kinds::INT, Effects::ONCE);
+        let computed = self.int(layout::ONCE_COMPUTED);
+        let is_computed = self.equal(reached, computed);
+        let [hit, miss] = self.branch(is_computed, None, [Kinds::BOOL; 2], true);
+        misses.extend(miss);
+        self.join(Vec::from_iter(hit));
+        self.load_slot(instance, state + 1, kinds, Effects::ONCE)
+    }
+
+    pub(super) fn new_result(&mut self, is_ok: bool, payload: Use) -> Use {
+        let is_ok = self.bool(is_ok);
+        self.record(Tag::Library, Constant::Int(0), Constant::Int(0), &[is_ok, payload])
+    }
+
+    /// `isOk()`
+    pub(super) fn is_ok(&mut self, result: Use) -> Use {
+        self.load_slot(result, layout::RESULT_IS_OK, Kinds::BOOL, Effects::NONE)
+    }
+
+    /// `getValue()`, or `getError()` if not `of_ok`. `kinds` is what either may give.
+    pub(super) fn result_payload(&mut self, result: Use, of_ok: bool, kinds: Kinds) -> Use {
+        let is_ok = self.is_ok(result);
+        let [ok, failed] = self.branch_on_truth(is_ok);
+        let (wanted, other) = if of_ok { (ok, failed) } else { (failed, ok) };
+        self.join(Vec::from_iter(wanted));
+        let payload = self.load_slot(result, layout::RESULT_PAYLOAD, kinds, Effects::NONE);
+        let mut ways = Vec::from_iter(self.take_edge([payload]));
+        self.join(Vec::from_iter(other));
+        let null = self.null();
+        ways.extend(self.take_edge([null]));
+        self.join_value(ways)
     }
 
     /// `old` is what may be in the field.
@@ -137,8 +183,16 @@ impl Builder<'_> {
     ) -> Use {
         let mut split = Split::default();
         let need = Need { value: owner, kinds: Kinds::INSTANCE, valid: Kinds::INSTANCE | Kinds::MAP };
-        self.dispatch(&mut split, need, facts, &[], |this, instance, slot| {
-            this.store_slot(instance, slot, value, old, Effects::field(name))
+        let set = |this: &mut Self, helper, owner| {
+            let key = this.constant(Constant::String(name.clone()));
+            this.helper(helper, &[owner, key, value], Kinds::NULL)
+        };
+        self.dispatch(&mut split, need, facts, &[], |this, instance, member| match member {
+            Member::Slot(slot) => this.store_slot(instance, slot, value, old, Effects::field(name)),
+            Member::Undeclared => set(this, Helper::SetDynamicField, instance),
+        });
+        self.case(&mut split, &[Need { kinds: Kinds::MAP, ..need }], |this, it| {
+            set(this, Helper::MapSet, it[0])
         });
         let name = self.symbol(name);
         self.otherwise(split, Helper::SetField, &[name, owner, value], Kinds::NULL, facts.effects)

@@ -206,7 +206,9 @@ impl Builder<'_> {
             self.loop_depth = outer_depth + open_loops.len() as u32;
             let Some(mut args) = self.join(std::mem::take(&mut frame.incoming[id])) else { continue };
             if frame.latches[id].is_some() {
-                args = self.loop_header(frame, id, args);
+                let kinds = frame.phis(id).map(|phi| frame.facts.values[phi.result]);
+                let (header, params) = self.begin_loop(args, kinds);
+                (frame.headers[id], args) = (Some(header), params);
             }
             for (phi, arg) in frame.phis(id).zip(args).collect::<Vec<_>>() {
                 frame.values[phi.result] = Some(arg);
@@ -214,16 +216,6 @@ impl Builder<'_> {
             self.block(frame, id, first);
         }
         self.loop_depth = outer_depth;
-    }
-
-    fn loop_header(&mut self, frame: &mut Frame<'_>, id: BlockId, args: Uses) -> Uses {
-        let header = self.new_block(self.is_cold());
-        let params: Uses = frame.phis(id).map(|phi| self.new_node(frame.facts.values[phi.result])).collect();
-        self.graph.blocks[header].params = params.iter().map(|param| param.node).collect();
-        self.close(Exit::Jump { target: header, args });
-        (self.current, frame.headers[id]) = (Some(header), Some(header));
-        self.known.forget_values();
-        params
     }
 
     fn block(&mut self, frame: &mut Frame<'_>, id: BlockId, first: BlockId) {
@@ -307,8 +299,8 @@ impl Builder<'_> {
             return frame.returns.extend(self.take_edge([result]));
         }
         let header = frame.headers[target].filter(|_| (first..=from).contains(&target));
-        if header.is_some() && self.settings.is_interruptible {
-            self.emit(Operation::Poll, &[], Kinds::NULL, Effects::NONE);
+        if header.is_some() {
+            self.poll();
         }
         match (self.take_edge(args), header) {
             (Some(edge), Some(header)) => {

@@ -190,6 +190,10 @@ impl<T: Body> Ref<T> {
         self.0.header()
     }
 
+    pub(crate) fn into_object(self) -> Object {
+        self.0
+    }
+
     /// # Safety
     /// `header` must start a `Boxed<T>` to which no reference is left.
     #[inline]

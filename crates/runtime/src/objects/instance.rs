@@ -8,7 +8,7 @@ use std::ptr::NonNull;
 use super::Map;
 use super::record::{self, Head, Record};
 use crate::heap::{Flag, Header, Kind};
-use crate::{ClassId, Value};
+use crate::{ClassId, Key, Outcome, Str, Value};
 
 /// The bit that finalising sets in an instance's class id.
 pub(crate) const DEAD: u32 = 1 << 31;
@@ -88,25 +88,38 @@ impl Instance {
         release_side_storage(self.0.head());
     }
 
+    /// A field for which the box has no slot.
     #[inline(always)]
-    pub(crate) fn dynamic_fields(&self) -> Option<Map> {
-        let index = self.0.head().detail.get().checked_sub(1)?;
-        SIDE.with_borrow(|side| side.maps[index as usize].as_deref().cloned())
+    pub fn dynamic_field(&self, name: &Str) -> Option<Value> {
+        self.dynamic_fields()?.get(Key::string(name))
     }
 
-    pub(crate) fn dynamic_fields_or_new(&self) -> Map {
-        self.dynamic_fields().unwrap_or_else(|| {
-            let fields = Map::new();
-            SIDE.with_borrow_mut(|side| {
-                let index = side.vacant.pop().unwrap_or_else(|| {
-                    side.maps.push(None);
-                    side.maps.len() as u32
-                });
-                side.maps[index as usize - 1] = Some(ManuallyDrop::new(fields.clone()));
-                self.0.head().detail.set(index);
+    #[inline(always)]
+    pub fn set_dynamic_field(&self, name: &Str, value: Value) -> Outcome<()> {
+        self.dynamic_fields().unwrap_or_else(|| self.add_dynamic_fields()).set(Key::string(name), value)
+    }
+
+    #[inline(always)]
+    fn dynamic_fields(&self) -> Option<Map> {
+        let index = self.0.head().detail.get().checked_sub(1)?;
+        SIDE.with(
+            #[inline(always)]
+            |side| side.borrow().maps[index as usize].as_deref().cloned(),
+        )
+    }
+
+    #[cold]
+    fn add_dynamic_fields(&self) -> Map {
+        let fields = Map::new();
+        SIDE.with_borrow_mut(|side| {
+            let index = side.vacant.pop().unwrap_or_else(|| {
+                side.maps.push(None);
+                side.maps.len() as u32
             });
-            fields
-        })
+            side.maps[index as usize - 1] = Some(ManuallyDrop::new(fields.clone()));
+            self.0.head().detail.set(index);
+        });
+        fields
     }
 }
 

@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 use std::mem::{self, ManuallyDrop};
 
 use hashbrown::HashTable;
+use smallvec::SmallVec;
 
 use crate::heap::{Body, Kind, Ref, pool};
 use crate::{Failure, Outcome, Str, Tag, Value};
@@ -88,11 +89,17 @@ struct Entry {
 /// Up to this many entries, as in a map that stands for a record, looking at each beats hashing.
 const MOST_LISTED: usize = 8;
 
-/// The entries are all in `list` until it overflows, and all in `hashed` from then on.
-#[derive(Default)]
-struct Table {
-    list: Vec<Entry>,
-    hashed: HashTable<Entry>,
+enum Table {
+    /// The first few lie in the map itself.
+    Listed(SmallVec<[Entry; 4]>),
+    Hashed(HashTable<Entry>),
+}
+
+impl Default for Table {
+    #[inline(always)]
+    fn default() -> Table {
+        Table::Listed(SmallVec::new())
+    }
 }
 
 pub(super) struct MapBody {
@@ -111,7 +118,7 @@ unsafe impl Body for MapBody {
 pub struct Map(Ref<MapBody>);
 
 impl Map {
-    #[inline]
+    #[inline(always)]
     pub fn new() -> Map {
         Map(Ref::new(MapBody { table: UnsafeCell::default(), recent: Cell::new(0) }))
     }
@@ -137,10 +144,11 @@ impl Map {
 
     #[inline(always)]
     fn find<'t>(&self, table: &'t mut Table, key: Key<'_>) -> Option<&'t mut Entry> {
-        if table.hashed.is_empty() {
-            return table.list.iter_mut().find(|entry| key.matches(&entry.key));
-        }
-        let (table, recent) = (&mut table.hashed, self.0.recent.get());
+        let table = match table {
+            Table::Listed(list) => return list.iter_mut().find(|entry| key.matches(&entry.key)),
+            Table::Hashed(hashed) => hashed,
+        };
+        let recent = self.0.recent.get();
         let is_recent = table.get_bucket(recent).is_some_and(|entry| key.matches(&entry.key));
         let bucket = if is_recent { recent } else { self.probe(table, key)? };
         // SAFETY: the bucket was just seen to be occupied.
@@ -149,7 +157,10 @@ impl Map {
 
     #[inline(always)]
     pub fn len(&self) -> usize {
-        self.with_table(|table| table.list.len() + table.hashed.len())
+        self.with_table(|table| match table {
+            Table::Listed(list) => list.len(),
+            Table::Hashed(hashed) => hashed.len(),
+        })
     }
 
     #[inline(always)]
@@ -159,12 +170,9 @@ impl Map {
 
     #[inline]
     pub fn has(&self, key: Key<'_>) -> bool {
-        self.with_table(|table| {
-            if table.hashed.is_empty() {
-                self.find(table, key).is_some()
-            } else {
-                self.probe(&table.hashed, key).is_some()
-            }
+        self.with_table(|table| match table {
+            Table::Listed(_) => self.find(table, key).is_some(),
+            Table::Hashed(hashed) => self.probe(hashed, key).is_some(),
         })
     }
 
@@ -176,22 +184,27 @@ impl Map {
         )
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set(&self, key: Key<'_>, value: Value) -> Outcome<()> {
-        let replaced = self.with_table(|table| match self.find(table, key) {
-            Some(entry) => Ok(mem::replace(&mut entry.value, value)),
-            None => insert_new(table, key, value).map(|()| Value::NULL),
-        });
+        let replaced = self.with_table(
+            #[inline(always)]
+            |table| match self.find(table, key) {
+                Some(entry) => Ok(mem::replace(&mut entry.value, value)),
+                None => insert_new(table, key, value).map(|()| Value::NULL),
+            },
+        );
         replaced.map(drop)
     }
 
     pub fn remove(&self, key: Key<'_>) -> Option<Value> {
-        let removed = self.with_table(|table| {
-            if let Some(index) = table.list.iter().position(|entry| key.matches(&entry.key)) {
-                return Some(table.list.swap_remove(index));
+        let removed = self.with_table(|table| match table {
+            Table::Listed(list) => {
+                list.iter().position(|entry| key.matches(&entry.key)).map(|index| list.swap_remove(index))
             }
-            let found = table.hashed.find_entry(hash(&key.value()), |entry| key.matches(&entry.key));
-            Some(found.ok()?.remove().0)
+            Table::Hashed(hashed) => {
+                let found = hashed.find_entry(hash(&key.value()), |entry| key.matches(&entry.key));
+                Some(found.ok()?.remove().0)
+            }
         });
         removed.map(|entry| entry.value)
     }
@@ -204,13 +217,15 @@ impl Map {
     pub fn sorted_entries(&self) -> Outcome<Vec<(Str, Value)>> {
         let mut entries = Vec::new();
         entries.try_reserve_exact(self.len())?;
-        self.with_table(|table| {
-            table.list.iter().chain(&table.hashed).try_for_each(|entry| {
-                pool::check_memory()?;
-                let key = entry.key.clone().into_str().or_else(|key| Str::from_int(key.payload() as i64))?;
-                entries.push((key, entry.value.clone()));
-                Outcome::Ok(())
-            })
+        let add = |entry: &Entry| {
+            pool::check_memory()?;
+            let key = entry.key.clone().into_str().or_else(|key| Str::from_int(key.payload() as i64))?;
+            entries.push((key, entry.value.clone()));
+            Outcome::Ok(())
+        };
+        self.with_table(|table| match table {
+            Table::Listed(list) => list.iter().try_for_each(add),
+            Table::Hashed(hashed) => hashed.iter().try_for_each(add),
         })?;
         entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         Ok(entries)
@@ -219,23 +234,37 @@ impl Map {
 
 #[inline(always)]
 fn insert_new(table: &mut Table, key: Key<'_>, value: Value) -> Outcome<()> {
-    if !table.hashed.is_empty() || table.list.len() == MOST_LISTED {
-        return insert_hashed(table, key, value);
+    let entry = Entry { key: Value::clone(&key.value()), value };
+    match table {
+        Table::Listed(list) if list.len() < list.capacity() => {
+            list.push(entry);
+            Ok(())
+        }
+        _ => grow_and_insert(table, entry),
     }
-    table.list.try_reserve(1)?;
-    table.list.push(Entry { key: Value::clone(&key.value()), value });
-    Ok(())
 }
 
 #[inline(never)]
-fn insert_hashed(table: &mut Table, key: Key<'_>, value: Value) -> Outcome<()> {
+fn grow_and_insert(table: &mut Table, entry: Entry) -> Outcome<()> {
     let rehash = |entry: &Entry| hash(&entry.key);
-    table.hashed.try_reserve(table.list.len() + 1, rehash).map_err(|_| Failure::OUT_OF_MEMORY)?;
-    for entry in mem::take(&mut table.list) {
-        table.hashed.insert_unique(rehash(&entry), entry, rehash);
+    match table {
+        Table::Listed(list) if list.len() < MOST_LISTED => {
+            list.try_grow(MOST_LISTED).map_err(|_| Failure::OUT_OF_MEMORY)?;
+            list.push(entry);
+        }
+        Table::Listed(list) => {
+            let mut hashed = HashTable::new();
+            hashed.try_reserve(list.len() + 1, rehash).map_err(|_| Failure::OUT_OF_MEMORY)?;
+            list.drain(..)
+                .chain([entry])
+                .for_each(|entry| _ = hashed.insert_unique(rehash(&entry), entry, rehash));
+            *table = Table::Hashed(hashed);
+        }
+        Table::Hashed(hashed) => {
+            hashed.try_reserve(1, rehash).map_err(|_| Failure::OUT_OF_MEMORY)?;
+            hashed.insert_unique(rehash(&entry), entry, rehash);
+        }
     }
-    let key = Value::clone(&key.value());
-    table.hashed.insert_unique(hash(&key), Entry { key, value }, rehash);
     Ok(())
 }
 

@@ -1,5 +1,5 @@
 //! Objects that are a 16-byte head followed by values: closures, cells, enum values and futures.
-//! Instances have the same layout.
+//! Instances and Results have the same layout.
 
 use std::cell::Cell;
 use std::ptr::NonNull;
@@ -71,7 +71,7 @@ impl Record {
     /// # Safety
     /// No slot may be written while the result is in use.
     #[inline(always)]
-    unsafe fn values(&self) -> &[Value] {
+    pub(super) unsafe fn values(&self) -> &[Value] {
         // SAFETY: `len` slots follow the head.
         unsafe { slice::from_raw_parts(self.slots(), self.len()) }
     }

@@ -6,7 +6,7 @@ use crate::{Closure, ErrorKind, FunctionId, Instance, Key, Outcome, Runtime, Sto
 
 /// The states of a `once` property after its first read. Before that, the slot is null.
 const COMPUTING: i64 = 0;
-const COMPUTED: i64 = 1;
+pub(crate) const COMPUTED: i64 = 1;
 const FAILED: i64 = 2;
 
 impl Runtime {
@@ -35,7 +35,7 @@ impl Runtime {
         };
         self.check_alive(instance)?;
         let problem = match self.class(instance.class()).members.get(&name) {
-            None => return instance.dynamic_fields_or_new().set(Key::string(self.symbol_text(name)), value),
+            None => return instance.set_dynamic_field(self.symbol_text(name), value),
             Some(Member::Computed(_) | Member::Once { .. }) => {
                 "is a property, and cannot be assigned".to_owned()
             }
@@ -65,7 +65,7 @@ impl Runtime {
                 Some(Member::Once { function, state }) => {
                     Some(self.read_once(instance, name, function, state)?)
                 }
-                None => dynamic_field(instance, self.symbol_text(name)),
+                None => instance.dynamic_field(self.symbol_text(name)),
             });
         }
         if owner.is_null() {
@@ -84,7 +84,7 @@ impl Runtime {
         self.check_alive(instance)?;
         match self.symbols.find(name) {
             Some(name) => self.stored_field(&instance.clone().into(), name).map(Value::from),
-            None => Ok(dynamic_field(instance, name).into()),
+            None => Ok(instance.dynamic_field(name).into()),
         }
     }
 
@@ -93,7 +93,7 @@ impl Runtime {
         self.check_alive(instance)?;
         match self.symbols.find(name) {
             Some(name) => self.set_field(&instance.clone().into(), name, value),
-            None => instance.dynamic_fields_or_new().set(Key::string(name), value),
+            None => instance.set_dynamic_field(name, value),
         }
     }
 
@@ -118,9 +118,4 @@ impl Runtime {
             }
         }
     }
-}
-
-#[inline(always)]
-fn dynamic_field(instance: &Instance, name: &Str) -> Option<Value> {
-    instance.dynamic_fields()?.get(Key::string(name))
 }

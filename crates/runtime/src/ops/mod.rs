@@ -8,4 +8,5 @@ mod operators;
 mod text;
 mod types;
 
+pub(crate) use fields::COMPUTED;
 pub use operators::{BinaryOp, UnaryOp, divide, remainder};

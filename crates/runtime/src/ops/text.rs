@@ -1,7 +1,6 @@
 //! The text of a value.
 
 use crate::heap::Flag;
-use crate::objects::State;
 use crate::{EnumValue, ErrorKind, Failure, FunctionId, Instance, Outcome, Runtime, Str, Symbol, Value};
 
 impl Runtime {
@@ -80,8 +79,8 @@ impl Runtime {
             self.write_enum(out, value)
         } else if let Some(future) = value.as_future() {
             self.write_list(out, "Future(ready: ", [future.value().clone()], ")")
-        } else if let Some(State::Result { is_ok, payload }) = value.as_library().map(|boxed| boxed.state()) {
-            self.write_list(out, if *is_ok { "Ok(" } else { "Err(" }, [payload.clone()], ")")
+        } else if let Some(result @ (Ok(payload) | Err(payload))) = value.as_result() {
+            self.write_list(out, if result.is_ok() { "Ok(" } else { "Err(" }, [payload.clone()], ")")
         } else {
             self.write_opaque(out, value)
         }

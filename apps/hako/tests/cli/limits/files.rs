@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::os::unix::net::UnixListener;
+use std::process::Command;
 
 use super::{HAKO, capped, capped_hako};
 use crate::support::{Finished, Sandbox};
@@ -29,6 +30,13 @@ fn what_cannot_be_read_is_named() {
     for command in ["run", "build -o app", "dump hir", "explain"] {
         capped_hako(&sandbox, &format!("{command} folder")).says(1, "folder: it is a directory");
     }
+}
+
+#[test]
+fn a_source_can_come_through_a_pipe() {
+    let mut command = Command::new("sh");
+    command.args(["-c", "echo 'print(6 * 7)' | \"$0\" run /dev/stdin", HAKO]);
+    assert_eq!(Finished::of(&mut command, b"").quiet_success(), "42\n");
 }
 
 #[test]

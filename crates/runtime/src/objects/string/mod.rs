@@ -350,6 +350,7 @@ impl PartialOrd for Str {
 }
 
 impl Hash for Str {
+    #[inline(always)]
     fn hash<H: Hasher>(&self, state: &mut H) {
         // A short string's low bytes are mostly zero, and simple hashers only carry bits upwards.
         state.write_u64(self.hash_word() ^ self.hash_word().swap_bytes() << 1);

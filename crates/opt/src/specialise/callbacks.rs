@@ -1,0 +1,88 @@
+//! `map`, `filter` and `forEach` as loops, into which the one function that they call can be inlined.
+
+use hako_mir::{BinaryOp, RoutineRef};
+use hako_native::{Helper, Kinds};
+use hako_runtime::builtins::Owner;
+
+use super::Builder;
+use super::split::{Need, Split};
+use crate::facts::{Effects, InstFacts};
+use crate::graph::{Exit, Operation, Use};
+use crate::methods::builtin_method;
+
+impl Builder<'_> {
+    pub(super) fn array_callback(
+        &mut self,
+        split: &mut Split,
+        array: Need,
+        method: &str,
+        closure: Use,
+        facts: &InstFacts,
+    ) {
+        // The runtime's own loop decides when the elements die, which a weak reference could see.
+        let Some(routine) = facts.callback.as_ref().filter(|_| !self.graph.has_exact_lifetimes) else {
+            return;
+        };
+        self.case(split, &[array, Need::only(closure, Kinds::CLOSURE)], |this, it| {
+            let array = if facts.effects.touches(Effects::ELEMENTS) { this.snapshot(it[0]) } else { it[0] };
+            let kept = if method == "forEach" { this.null() } else { this.array(&[]) };
+            this.for_each_element(array, facts.stored, |this, element| {
+                let (element, result) = this.call_back(routine, it[1], element);
+                match method {
+                    "map" => this.keep(kept, result),
+                    "filter" => {
+                        let [is_true, is_false] = this.branch_on_truth(result);
+                        this.join(Vec::from_iter(is_true));
+                        this.keep(kept, element);
+                        let ways = this.take_edge([]).into_iter().chain(is_false).collect();
+                        this.join(ways);
+                    }
+                    _ => {}
+                }
+            });
+            kept
+        });
+    }
+
+    fn snapshot(&mut self, array: Use) -> Use {
+        let slice = builtin_method(Owner::Array, "slice", 1).expect("arrays have it");
+        let args = [self.builtin_link(slice), array, self.int(0)];
+        self.helper(Helper::CallBuiltin, &args, Kinds::ARRAY)
+    }
+
+    /// Gives the element, of no more kinds than the routine was inferred to take, and the result.
+    fn call_back(&mut self, routine: &RoutineRef, closure: Use, element: Use) -> (Use, Use) {
+        let element = element.within(self.source.summary(routine).inputs[1]);
+        if element.kinds.is_empty() {
+            self.close(Exit::Unreachable);
+        }
+        (element, self.call(routine, closure, &[element], true))
+    }
+
+    /// Adds to an array that has only ever been given values by this call.
+    fn keep(&mut self, array: Use, value: Use) {
+        self.emit(Operation::ArrayPush(value.kinds), &[array, value], Kinds::NULL, Effects::NONE);
+    }
+
+    /// `body` may add elements to the array, which are not visited, but must change no others.
+    fn for_each_element(&mut self, array: Use, elements: Kinds, body: impl FnOnce(&mut Self, Use)) {
+        let length = self.emit(Operation::ArrayLength, &[array], Kinds::INT, Effects::NONE);
+        let (zero, one) = (self.int(0), self.int(1));
+        let (header, index) = self.begin_loop([zero].into_iter().collect(), [Kinds::INT]);
+        let has_more = self.int_binary(BinaryOp::Less, index[0], length);
+        let [inside, after] = self.branch_on_truth(has_more);
+
+        self.join(Vec::from_iter(inside));
+        self.loop_depth += 1;
+        let get = Operation::ArrayGet(elements);
+        let element = self.emit(get, &[array, index[0]], elements | Kinds::NULL, Effects::NONE);
+        body(self, element.within(elements));
+        self.loop_depth -= 1;
+        let next = self.int_binary(BinaryOp::Add, index[0], one);
+        self.poll();
+        if let Some(edge) = self.take_edge([next]) {
+            self.jump(edge, header);
+        }
+        self.join(Vec::from_iter(after));
+    }
+}

@@ -38,12 +38,8 @@ pub struct RunError {
     pub hint: Option<String>,
     /// Innermost first. Of a very long trace, only both ends are kept.
     pub trace: Vec<Frame>,
-    /// How many frames are missing after the first [`RunError::INNER_FRAMES`] of `trace`.
+    /// How many frames are missing between those ends.
     pub omitted_frames: usize,
-}
-
-impl RunError {
-    pub const INNER_FRAMES: usize = hako_runtime::Trace::INNER;
 }
 
 /// A call that was under way, and how far it had got.

@@ -2,8 +2,7 @@
 
 use crate::{BlockId, Id, IdVec};
 
-pub struct Dominators {
-    parent: IdVec<BlockId, BlockId>,
+pub(crate) struct Dominators {
     /// Each block's place in a preorder walk of the dominator tree, and the size of its subtree.
     subtree: IdVec<BlockId, (u32, u32)>,
 }
@@ -11,7 +10,7 @@ pub struct Dominators {
 impl Dominators {
     /// Needs blocks in reverse postorder and a reducible graph, as a routine's are: a back edge then
     /// changes no dominator, and one pass is enough.
-    pub fn new(predecessors: &IdVec<BlockId, Vec<BlockId>>) -> Dominators {
+    pub(crate) fn new(predecessors: &IdVec<BlockId, Vec<BlockId>>) -> Dominators {
         let entry = BlockId::new(0);
         let mut parent = IdVec::filled(entry, predecessors.len());
         for (block, sources) in predecessors.iter().skip(1) {
@@ -31,16 +30,11 @@ impl Dominators {
             next_child[parent[block]] += subtree[block].1;
             next_child[block] = place + 1;
         }
-        Dominators { parent, subtree }
-    }
-
-    /// The entry is its own.
-    pub fn immediate(&self, block: BlockId) -> BlockId {
-        self.parent[block]
+        Dominators { subtree }
     }
 
     /// A block dominates itself.
-    pub fn dominates(&self, a: BlockId, b: BlockId) -> bool {
+    pub(crate) fn dominates(&self, a: BlockId, b: BlockId) -> bool {
         let (start, size) = self.subtree[a];
         (start..start + size).contains(&self.subtree[b].0)
     }

@@ -15,7 +15,6 @@ mod tables;
 mod verify;
 
 pub use control_form::{ControlForm, IfShape, LoopId, LoopShape};
-pub use dominators::Dominators;
 pub use function::{Block, BlockId, Function, Inst, Phi, Routine, RoutineId, Site, Terminator, Value};
 pub use id::{Id, IdVec, Span};
 pub use op::{BinaryOp, Literal, Op, UnaryOp};

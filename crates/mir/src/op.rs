@@ -50,6 +50,9 @@ pub enum BinaryOp {
 }
 
 /// An operation. Each comment begins with the operands.
+///
+/// The MIR goes on even after one that never returns, such as `Raise`, because the `Release`s further on
+/// say which values are alive until it runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Op {
     Const(Literal),
@@ -172,12 +175,6 @@ impl Op {
                 | Op::New(_)
                 | Op::NewBuiltin(_)
         )
-    }
-
-    /// Whether control never comes back. The MIR still goes on after such an instruction, because the
-    /// `Release`s further on say which values are alive until it runs.
-    pub fn never_returns(self) -> bool {
-        matches!(self, Op::Raise | Op::LateError(_) | Op::NoMatch | Op::Halt)
     }
 
     /// Whether the result can be, or can hold, an object that might be freed while the program runs.

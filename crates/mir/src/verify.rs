@@ -13,9 +13,8 @@
 
 use std::fmt;
 
-use crate::{
-    BlockId, ControlForm, Dominators, Function, Id, IdVec, LoopShape, Op, Routine, Terminator, Value,
-};
+use crate::dominators::Dominators;
+use crate::{BlockId, ControlForm, Function, Id, IdVec, LoopShape, Op, Routine, Terminator, Value};
 
 /// A broken invariant: a bug in the compiler, never in the user's program.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,4 +1,4 @@
-//! Conversion between byte offsets and the positions that people read.
+//! From byte offsets to the positions that people read.
 
 use rowan::{TextRange, TextSize};
 
@@ -38,23 +38,6 @@ impl LineIndex {
         let line = self.line_starts.partition_point(|&start| start <= offset);
         let col = self.code_points_before(offset) - self.code_points_before(self.line_starts[line - 1]);
         LineCol { line: line as u32, col: col + 1 }
-    }
-
-    /// The offset of a position, if its line exists. A column past the line's end means the end.
-    pub fn offset(&self, position: LineCol) -> Option<TextSize> {
-        let line = self.line_range(position.line)?;
-        let (mut low, mut high) = (u32::from(line.start()), u32::from(line.end()));
-        let wanted = self.code_points_before(low).saturating_add(position.col.saturating_sub(1));
-        // The last offset with no more than `wanted` code points started before it is a boundary.
-        while low < high {
-            let middle = high - (high - low) / 2;
-            if self.code_points_before(middle) <= wanted {
-                low = middle;
-            } else {
-                high = middle - 1;
-            }
-        }
-        Some(low.into())
     }
 
     /// A line without its final `\n`.

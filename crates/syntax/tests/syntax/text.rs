@@ -56,12 +56,11 @@ fn positions_count_code_points() {
     for (offset, character) in text.char_indices().skip(1).chain([(text.len(), '\n')]) {
         let offset = TextSize::new(offset as u32);
         assert_eq!(lines.line_col(offset), expected);
-        assert_eq!(lines.offset(expected), Some(offset));
         expected.col += 1;
         if character == '\n' {
-            assert_eq!(lines.offset(LineCol { col: 99, ..expected }), Some(offset));
+            assert_eq!(lines.line_range(expected.line).map(|line| line.end()), Some(offset));
             expected = LineCol { line: expected.line + 1, col: 1 };
         }
     }
-    assert_eq!(lines.offset(expected), None);
+    assert_eq!(lines.line_range(expected.line), None);
 }

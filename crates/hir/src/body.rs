@@ -111,7 +111,7 @@ pub struct Local {
     /// Assigned where an enclosing expression may still need its earlier value.
     pub is_assigned_in_expression: bool,
     /// Named by a closure.
-    pub is_captured: bool,
+    pub(crate) is_captured: bool,
     /// False if it only ever gets literals and results of arithmetic, which nobody can watch being freed.
     pub may_hold_object: bool,
 }

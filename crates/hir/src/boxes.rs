@@ -16,12 +16,12 @@ use crate::{Db, Module, NameInModule, find_function, outline};
 pub(crate) type BoxName = (Module, Text);
 
 #[derive(Debug, PartialEq, Eq)]
-pub struct BoxInfo {
+pub(crate) struct BoxInfo {
     /// The box and its ancestors, in look-up order.
     pub(crate) lineage: Vec<BoxName>,
     pub(crate) is_own_ancestor: bool,
     /// Without the fields that only an assignment brings about, so it depends on no body.
-    pub decl: BoxDecl,
+    pub(crate) decl: BoxDecl,
 }
 
 fn box_item<'db>(db: &'db dyn Db, (module, name): &BoxName) -> Option<&'db BoxItem> {
@@ -67,7 +67,7 @@ fn ancestry(db: &dyn Db, root: BoxName) -> Ancestry {
 }
 
 #[salsa::tracked]
-pub fn box_info<'db>(db: &'db dyn Db, key: NameInModule<'db>) -> BoxInfo {
+pub(crate) fn box_info<'db>(db: &'db dyn Db, key: NameInModule<'db>) -> BoxInfo {
     crate::trace_query!("box_info", db, key);
     let Ancestry { lineage, ancestors_first, is_own_ancestor } =
         ancestry(db, (key.module(db), key.name(db).clone()));

@@ -25,7 +25,8 @@ mod startup;
 mod test_discovery;
 mod trace;
 
-pub use boxes::{BoxInfo, box_decl, box_info};
+pub use boxes::box_decl;
+pub(crate) use boxes::{BoxInfo, box_info};
 pub use check::{check, hint_for_name_error};
 pub use diagnostic::{Diagnostic, Severity};
 pub use function::{Function, find_function, functions};

@@ -112,7 +112,7 @@ pub struct JoinFragmentMeta {
 }
 
 impl JoinModule {
-    pub fn params_of(&self, continuation: ContId) -> &[JoinValue] {
+    pub(crate) fn params_of(&self, continuation: ContId) -> &[JoinValue] {
         self.continuations[continuation].params.of(&self.values)
     }
 
@@ -123,7 +123,7 @@ impl JoinModule {
 
 impl JoinInlineBoundary {
     /// Every value that enters the loop without a PHI.
-    pub fn entry_bindings(&self) -> impl Iterator<Item = &Binding> {
+    pub(crate) fn entry_bindings(&self) -> impl Iterator<Item = &Binding> {
         self.inputs.iter().chain(&self.condition_bindings)
     }
 }

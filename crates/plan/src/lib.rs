@@ -50,6 +50,6 @@ pub fn join_plan<'db>(db: &'db dyn Db, function: Function<'db>) -> JoinPlan {
 
 /// The body's variables keep their indices in the plan. Promoted ones come after them.
 #[inline]
-pub fn variable_of(local: LocalId) -> VarId {
+fn variable_of(local: LocalId) -> VarId {
     VarId::new(index_of(local) as usize)
 }

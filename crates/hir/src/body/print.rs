@@ -35,7 +35,7 @@ impl Body {
     }
 
     /// The names of a reference, joined by dots.
-    pub fn path_text(&self, reference: ReferenceId) -> String {
+    fn path_text(&self, reference: ReferenceId) -> String {
         let names: Vec<_> =
             self.references[reference].path.iter().map(|&name| self.texts[name].as_str()).collect();
         names.join(".")

@@ -385,7 +385,7 @@ impl<'a> MapExpr<'a> {
 
 impl<'a> MapEntry<'a> {
     /// A word or a string.
-    pub fn key_token(self) -> Option<Token<'a>> {
+    fn key_token(self) -> Option<Token<'a>> {
         self.0.children().next()?.into_token()
     }
 

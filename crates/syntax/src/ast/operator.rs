@@ -90,7 +90,7 @@ impl BinaryOp {
 
     /// Higher binds tighter; the loosest is 1.
     #[inline]
-    pub const fn precedence(self) -> u8 {
+    pub(crate) const fn precedence(self) -> u8 {
         match self {
             Self::Coalesce => 1,
             Self::Or => 2,

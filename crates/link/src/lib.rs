@@ -3,7 +3,7 @@
 //! | Module | Job |
 //! |---|---|
 //! | `linker` | numbers for functions, boxes, globals and variants, given out on demand |
-//! | `class` | a box as plain data, its registration, and making instances of it |
+//! | `class` | registering a box with the runtime, and making instances of it |
 //! | `start` | the start-up sequence, which runs the program through the runtime's engine |
 //! | `outcome` | how a run ended |
 
@@ -13,7 +13,7 @@ mod operators;
 mod outcome;
 mod start;
 
-pub use class::{Class, ClassDescription, Init};
+pub use class::Class;
 pub use linker::{BoxId, Linker};
 pub use operators::binary_op;
 pub use outcome::{Frame, Outcome, RunError, Stop};

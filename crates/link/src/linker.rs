@@ -15,7 +15,7 @@ use hako_runtime::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::{Class, ClassDescription};
+use crate::Class;
 
 /// A box that the code mentions, and the index of its shared instance in the runtime.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -124,7 +124,7 @@ impl<'p> Linker<'p> {
             return Ok(linked.clone());
         }
         let decl = self.program.box_decl(&self.box_item(id));
-        let class = ClassDescription::new(&decl, |function| self.main_id(function)).register(runtime)?;
+        let class = Class::register(&decl, runtime, |function| self.main_id(function))?;
         let linked = LinkedBox { decl, class: Rc::new(class) };
         self.boxes.borrow_mut().entries[id.0 as usize].1 = Some(linked.clone());
         Ok(linked)

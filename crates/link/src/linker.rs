@@ -13,7 +13,8 @@ use hako_mir::{BoxDecl, Function, FunctionRef, ItemRef, Program, RoutineId, Vari
 use hako_runtime::{
     Closure, FunctionId, Instance, Outcome, Runtime, Symbol, Value, VariantId, VariantSpec, builtins,
 };
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::Class;
 
@@ -38,22 +39,14 @@ struct LinkedBox {
 }
 
 /// Dense numbers for keys, each with data that is filled in later.
-struct Numbering<K, Data> {
-    numbers: FxHashMap<K, u32>,
-    entries: Vec<(K, Data)>,
-}
+type Numbering<K, Data> = IndexMap<K, Data, FxBuildHasher>;
 
-impl<K: Clone + Eq + Hash, Data: Default> Numbering<K, Data> {
-    fn empty() -> RefCell<Self> {
-        RefCell::new(Numbering { numbers: FxHashMap::default(), entries: Vec::new() })
-    }
-
-    fn number(&mut self, key: K) -> u32 {
-        *self.numbers.entry(key).or_insert_with_key(|key| {
-            self.entries.push((key.clone(), Data::default()));
-            self.entries.len() as u32 - 1
-        })
-    }
+fn number<K: Eq + Hash, Data: Default>(numbering: &RefCell<Numbering<K, Data>>, key: K) -> u32 {
+    let mut numbering = numbering.borrow_mut();
+    let entry = numbering.entry(key);
+    let index = entry.index();
+    entry.or_default();
+    index as u32
 }
 
 impl<'p> Linker<'p> {
@@ -61,9 +54,9 @@ impl<'p> Linker<'p> {
         Linker {
             program,
             uses_weak: OnceCell::new(),
-            functions: Numbering::empty(),
-            boxes: Numbering::empty(),
-            globals: Numbering::empty(),
+            functions: RefCell::default(),
+            boxes: RefCell::default(),
+            globals: RefCell::default(),
             variants: RefCell::default(),
         }
     }
@@ -74,7 +67,7 @@ impl<'p> Linker<'p> {
 
     /// Ids count up from 0.
     pub fn function_id(&self, function: &FunctionRef, routine: RoutineId) -> FunctionId {
-        FunctionId(self.functions.borrow_mut().number((function.clone(), routine)))
+        FunctionId(number(&self.functions, (function.clone(), routine)))
     }
 
     pub(crate) fn main_id(&self, function: &FunctionRef) -> FunctionId {
@@ -82,7 +75,7 @@ impl<'p> Linker<'p> {
     }
 
     pub fn routine(&self, id: FunctionId) -> (FunctionRef, RoutineId) {
-        self.functions.borrow().entries[id.0 as usize].0.clone()
+        self.functions.borrow().keys()[id.0 as usize].clone()
     }
 
     pub fn mir(&self, function: &FunctionRef) -> Arc<Function> {
@@ -91,13 +84,15 @@ impl<'p> Linker<'p> {
 
     /// The one closure that stands for a named function.
     pub fn function_value(&self, id: FunctionId) -> Value {
-        let ((function, _), closure) = &mut self.functions.borrow_mut().entries[id.0 as usize];
+        let mut functions = self.functions.borrow_mut();
+        let ((function, _), closure) =
+            functions.get_index_mut(id.0 as usize).expect("the linker gave out the id");
         closure.get_or_insert_with(|| Closure::new(id, function.key.arity, iter::empty())).clone().into()
     }
 
     /// The index for [`Runtime::global`].
     pub fn global(&self, item: &ItemRef) -> u32 {
-        self.globals.borrow_mut().number(item.clone())
+        number(&self.globals, item.clone())
     }
 
     pub fn variant(&self, runtime: &mut Runtime, variant: &Variant) -> VariantId {
@@ -112,27 +107,27 @@ impl<'p> Linker<'p> {
     }
 
     pub fn box_id(&self, item: &ItemRef) -> BoxId {
-        BoxId(self.boxes.borrow_mut().number(item.clone()))
+        BoxId(number(&self.boxes, item.clone()))
     }
 
     pub fn box_item(&self, id: BoxId) -> ItemRef {
-        self.boxes.borrow().entries[id.0 as usize].0.clone()
+        self.boxes.borrow().keys()[id.0 as usize].clone()
     }
 
     fn linked(&self, runtime: &mut Runtime, id: BoxId) -> Outcome<LinkedBox> {
-        if let Some(linked) = &self.boxes.borrow().entries[id.0 as usize].1 {
+        if let Some(linked) = &self.boxes.borrow()[id.0 as usize] {
             return Ok(linked.clone());
         }
         let decl = self.program.box_decl(&self.box_item(id));
         let class = Class::register(&decl, runtime, |function| self.main_id(function))?;
         let linked = LinkedBox { decl, class: Rc::new(class) };
-        self.boxes.borrow_mut().entries[id.0 as usize].1 = Some(linked.clone());
+        self.boxes.borrow_mut()[id.0 as usize] = Some(linked.clone());
         Ok(linked)
     }
 
     /// Has each box whose declaration has changed registered anew. Its instances keep their class.
     pub fn forget_changed_boxes(&self) {
-        for (item, linked) in &mut self.boxes.borrow_mut().entries {
+        for (item, linked) in self.boxes.borrow_mut().iter_mut() {
             linked.take_if(|linked| linked.decl != self.program.box_decl(item));
         }
     }

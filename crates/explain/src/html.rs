@@ -10,7 +10,7 @@ use hako_driver::{Db, merged_mir, shown_path};
 use hako_hir::{Function, Module};
 use hako_mir::print::function_graphs;
 use hako_mir::{RoutineId, push_line};
-use hako_syntax::{SyntaxKind, SyntaxNode};
+use hako_syntax::{Element, Node, SyntaxKind};
 use html_escape::encode_text;
 
 use crate::loops::{self, Subject};
@@ -103,13 +103,10 @@ fn listing(subject: Subject<'_>, phase: Phase) -> String {
     let lines = dump::lines(db, function, phase);
     if phase == Phase::Parse {
         let definition = function.definition(db);
-        let elements = SyntaxNode::new_root(definition.green(db).clone()).descendants_with_tokens();
-        let starts =
-            elements.filter(|it| it.kind() != SyntaxKind::Whitespace).map(|it| it.text_range().start());
-        let rows = lines.iter().zip(starts);
-        return rows
-            .map(|(line, start)| row(&line.text, Some(subject.line_at(definition.offset(db) + start))))
-            .collect();
+        let root = Node::new(definition.green(db), definition.offset(db));
+        let elements = [Element::Node(root)].into_iter().chain(root.descendants());
+        let rows = lines.iter().zip(elements.filter(|it| it.kind() != SyntaxKind::Whitespace));
+        return rows.map(|(line, it)| row(&line.text, Some(subject.line_at(it.range().start())))).collect();
     }
     // The facts about a loop stand indented under its id.
     let (loop_sites, mut current_loop) = (subject.loop_sites().into_vec(), None);

@@ -52,7 +52,7 @@ pub fn format(text: &str) -> Result<String, FormatError> {
 
 /// The depth, kind and text of everything in the tree but trivia and separators.
 fn structure(parse: &Parse) -> impl Iterator<Item = (usize, SyntaxKind, &str)> {
-    tokens::preorder(parse.root()).filter_map(|(depth, element)| match element {
+    parse.root().preorder().filter_map(|(depth, element)| match element {
         Element::Node(node) => Some((depth, node.kind(), "")),
         Element::Token(token) => {
             let kind = token.kind();

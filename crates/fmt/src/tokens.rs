@@ -3,8 +3,8 @@
 
 use std::ops::Range;
 
+use hako_syntax::Node;
 use hako_syntax::SyntaxKind::{self, *};
-use hako_syntax::{Element, Node};
 
 /// A token that is printed. A `;` is none: the layout puts one wherever it is needed.
 pub(crate) struct Token<'a> {
@@ -61,28 +61,12 @@ impl Token<'_> {
     }
 }
 
-/// Everything below `root`, with the depth of its parent.
-pub(crate) fn preorder(root: Node<'_>) -> impl Iterator<Item = (usize, Element<'_>)> {
-    let mut path = vec![root.children()];
-    std::iter::from_fn(move || {
-        loop {
-            let Some(child) = path.last_mut()?.next() else {
-                path.pop();
-                continue;
-            };
-            let depth = path.len() - 1;
-            path.extend(child.into_node().map(Node::children));
-            return Some((depth, child));
-        }
-    })
-}
-
 pub(crate) fn flatten(root: Node<'_>) -> Tokens<'_> {
     let file = Ancestor { kind: SourceFile, depth: 0 };
     let (mut tokens, mut comments) = (Vec::<Token<'_>>::new(), Vec::new());
     let (mut path, mut openers) = (vec![file], Vec::new());
     let (mut gap, mut joint, mut line_ending, mut lines_so_far) = (Gap::default(), None, None, 0);
-    for (depth, element) in preorder(root) {
+    for (depth, element) in root.preorder() {
         path.truncate(depth + 1);
         let parent = path[depth];
         let (kind, text) = (element.kind(), element.into_token().map(|token| token.text()));

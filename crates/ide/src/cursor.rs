@@ -18,19 +18,3 @@ pub(crate) fn code_before(root: Node<'_>, offset: TextSize) -> Option<Token<'_>>
     let previous = |token: &Token<'_>| token_before(root, token.range().start());
     std::iter::successors(token_before(root, offset), previous).find(|token| !token.kind().is_trivia())
 }
-
-/// Everything below a node, in source order.
-pub(crate) fn descendants(node: Node<'_>) -> impl Iterator<Item = Element<'_>> {
-    let mut path = vec![node.children()];
-    std::iter::from_fn(move || {
-        loop {
-            match path.last_mut()?.next() {
-                Some(child) => {
-                    path.extend(child.into_node().map(Node::children));
-                    return Some(child);
-                }
-                None => _ = path.pop(),
-            }
-        }
-    })
-}

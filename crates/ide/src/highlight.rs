@@ -4,7 +4,6 @@ use hako_hir::{Db, Module, parse};
 use hako_syntax::{Element, SyntaxKind, TextRange};
 
 use crate::Kind;
-use crate::cursor::descendants;
 use crate::names::{Names, Symbol};
 
 pub struct Highlight {
@@ -18,7 +17,7 @@ pub struct Highlight {
 /// In source order.
 pub fn highlight(db: &dyn Db, module: Module) -> Vec<Highlight> {
     let occurrences = Names::of(db, module).occurrences;
-    let tokens = descendants(parse(db, module.file(db)).root()).filter_map(Element::into_token);
+    let tokens = parse(db, module.file(db)).root().descendants().filter_map(Element::into_token);
     let highlights = tokens.filter_map(|token| {
         let (range, mut name) = (token.range(), None);
         let kind = match token.kind() {

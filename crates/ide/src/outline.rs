@@ -6,7 +6,6 @@ use hako_syntax::{Element, Node, SyntaxKind, TextRange, Token, ast};
 use rustc_hash::FxHashMap;
 
 use crate::Note;
-use crate::cursor::descendants;
 
 /// What a name or token is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -143,7 +142,7 @@ impl Declarations {
             };
             let Some(owner) = owner else { continue };
             self.add(Declaration::implicit(Kind::Box, owner, None));
-            for assignment in descendants(node).filter_map(ast::AssignStmt::cast) {
+            for assignment in node.descendants().filter_map(ast::AssignStmt::cast) {
                 if let Some(ast::Expr::Field(field)) = assignment.target()
                     && let (Some(ast::Expr::Me(_)), Some(name)) = (field.receiver(), field.name())
                 {

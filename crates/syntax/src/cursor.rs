@@ -59,21 +59,34 @@ impl<'a> Node<'a> {
         self.tokens(kind).next()
     }
 
+    /// Everything below the node, in source order.
+    pub fn descendants(self) -> impl Iterator<Item = Element<'a>> {
+        self.preorder().map(|(_, element)| element)
+    }
+
+    /// The descendants, each with the depth of its parent below this node. It does not recurse.
+    pub fn preorder(self) -> impl Iterator<Item = (usize, Element<'a>)> {
+        let mut path = vec![self.children()];
+        std::iter::from_fn(move || {
+            loop {
+                let Some(child) = path.last_mut()?.next() else {
+                    path.pop();
+                    continue;
+                };
+                let depth = path.len() - 1;
+                path.extend(child.into_node().map(Node::children));
+                return Some((depth, child));
+            }
+        })
+    }
+
     /// The subtree as an indented outline, one node or token to a line, without white space.
     pub fn debug_tree(self) -> String {
         let mut out = format!("{self:?}\n");
-        let mut path = vec![self.children()];
-        while let Some(siblings) = path.last_mut() {
-            match siblings.next() {
-                None => drop(path.pop()),
-                Some(child) if child.kind() == SyntaxKind::Whitespace => {}
-                Some(child) => {
-                    // Indentation stops growing so that the output stays linear in the input.
-                    let indent = 2 * path.len().min(100);
-                    _ = writeln!(out, "{:indent$}{child:?}", "");
-                    path.extend(child.into_node().map(Node::children));
-                }
-            }
+        for (depth, element) in self.preorder().filter(|(_, it)| it.kind() != SyntaxKind::Whitespace) {
+            // Indentation stops growing so that the output stays linear in the input.
+            let indent = 2 * (depth + 1).min(100);
+            _ = writeln!(out, "{:indent$}{element:?}", "");
         }
         out
     }

@@ -131,19 +131,3 @@ impl From<rowan::SyntaxKind> for SyntaxKind {
         Self::ALL[usize::from(raw.0)]
     }
 }
-
-/// Ties rowan's navigable trees to [`SyntaxKind`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Hakorune {}
-
-impl rowan::Language for Hakorune {
-    type Kind = SyntaxKind;
-
-    fn kind_from_raw(raw: rowan::SyntaxKind) -> SyntaxKind {
-        raw.into()
-    }
-
-    fn kind_to_raw(kind: SyntaxKind) -> rowan::SyntaxKind {
-        kind.into()
-    }
-}

@@ -23,14 +23,10 @@ pub use rowan::{GreenNode, TextRange, TextSize};
 pub use crate::{
     cursor::{Children, Element, Node, Token},
     error::{Severity, SyntaxError},
-    kind::{Hakorune, SyntaxKind},
+    kind::SyntaxKind,
     line_index::{LineCol, LineIndex},
     parser::parse,
 };
-
-/// A node that knows its parent, for tools that navigate.
-pub type SyntaxNode = rowan::SyntaxNode<Hakorune>;
-pub type SyntaxToken = rowan::SyntaxToken<Hakorune>;
 
 /// How deep blocks, brackets and prefix operators may nest.
 pub const MAX_NESTING: u32 = 1_000;
@@ -72,10 +68,6 @@ impl Parse {
 
     pub fn file(&self) -> ast::SourceFile<'_> {
         ast::SourceFile::cast(self.root()).expect("the root is a source file")
-    }
-
-    pub fn syntax(&self) -> SyntaxNode {
-        SyntaxNode::new_root(self.green.clone())
     }
 
     /// Errors and warnings, in source order.

@@ -64,7 +64,7 @@ pub fn is_unfinished(text: &str) -> bool {
         return false;
     }
     let (mut open, mut last) = (0, Eof);
-    for token in parse.syntax().descendants_with_tokens().filter_map(|element| element.into_token()) {
+    for token in parse.root().descendants().filter_map(|element| element.into_token()) {
         match token.kind() {
             LParen | LBracket | LBrace | PercentBrace => open += 1,
             RParen | RBracket | RBrace if open == 0 => return false,

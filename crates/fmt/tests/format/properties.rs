@@ -7,7 +7,7 @@ use fastrand::Rng;
 use hako_driver::dump::{Format, Phase, dump};
 use hako_driver::{Database, MemoryFiles, Options, with_large_stack};
 use hako_fmt::format;
-use hako_syntax::{MAX_EXPR_DEPTH, MAX_NESTING, SyntaxKind, SyntaxToken, parse};
+use hako_syntax::{MAX_EXPR_DEPTH, MAX_NESTING, Parse, SyntaxKind, Token, parse};
 
 use crate::repository::sources;
 
@@ -29,12 +29,13 @@ const FILLERS: &[&str] = &[
     "/**\n * starred\n */\n",
 ];
 
-fn tokens(text: &str) -> Vec<SyntaxToken> {
-    parse(text).syntax().descendants_with_tokens().filter_map(|element| element.into_token()).collect()
+fn tokens(parse: &Parse) -> impl Iterator<Item = Token<'_>> {
+    parse.root().descendants().filter_map(|element| element.into_token())
 }
 
 fn comments(text: &str) -> Vec<String> {
-    let comments = tokens(text).into_iter().filter(|token| token.kind() == SyntaxKind::Comment);
+    let parsed = parse(text);
+    let comments = tokens(&parsed).filter(|token| token.kind() == SyntaxKind::Comment);
     comments.map(|comment| comment.text().lines().map(str::trim).collect::<Vec<_>>().join("\n")).collect()
 }
 
@@ -61,7 +62,7 @@ fn check(text: &str) -> bool {
 /// Puts white space, comments and semicolons between tokens, or takes white space away. A change is kept if
 /// the text still parses, whatever it then means.
 fn disturb(text: &str, rng: &mut Rng) -> String {
-    let mut pieces: Vec<_> = tokens(text).iter().map(|token| token.text().to_owned()).collect();
+    let mut pieces: Vec<_> = tokens(&parse(text)).map(|token| token.text().to_owned()).collect();
     for _ in 0..pieces.len().min(25) {
         let at = rng.usize(..pieces.len());
         let kept = if pieces[at].trim().is_empty() && rng.bool() { "" } else { &pieces[at] };

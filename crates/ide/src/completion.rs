@@ -202,9 +202,8 @@ impl<'a> List<'a> {
                 self.add(name, Kind::Box, Source::Builtin(builtin));
             }
         }
-        let kinds = (0..SyntaxKind::Eof as u16).map(|raw| SyntaxKind::from(rowan::SyntaxKind(raw)));
         // `throw` is reserved only so that it can be refused.
-        let keywords = kinds.filter(|&kind| kind.is_keyword() && kind != SyntaxKind::ThrowKw);
+        let keywords = SyntaxKind::keywords().filter(|&kind| kind != SyntaxKind::ThrowKw);
         keywords.filter_map(SyntaxKind::text).for_each(|word| self.add(word, Kind::Keyword, Source::None));
     }
 

@@ -95,6 +95,10 @@ impl SyntaxKind {
         (Self::AndKw..=Self::VoidKw).contains(&self) || (Self::AsKw..=Self::PublicKw).contains(&self)
     }
 
+    pub fn keywords() -> impl Iterator<Item = SyntaxKind> {
+        Self::ALL.iter().copied().filter(|kind| kind.is_keyword())
+    }
+
     /// A name or reserved word, as the lexer gives them.
     #[inline]
     pub(crate) fn is_word(self) -> bool {

@@ -6,8 +6,8 @@ use hako_driver::merged_mir;
 use hako_driver::optimise::{Start, StartedRoutine, routine_facts};
 use hako_hir::body::LocalId;
 use hako_mir::{
-    BinaryOp, ControlForm, FunctionRef, Id, IdVec, LoopId, NameForm, Op, Routine, RoutineId, RoutineRef,
-    Tables, TextId, Value,
+    BinaryOp, ControlForm, Id, IdVec, LoopId, NameForm, Op, Routine, RoutineId, RoutineRef, Tables, TextId,
+    Value,
 };
 use hako_native::{Kinds, Repr};
 use hako_opt::RoutineFacts;
@@ -49,7 +49,7 @@ impl<'db> Speed<'db> {
         let Subject { db, function, body } = subject;
         let (module, mir) = (function.module(db), merged_mir(db, function));
         let start = Start::new(db, module.root(db), None);
-        let name = FunctionRef { file: module.file(db).path(db).clone(), key: function.key(db).clone() };
+        let name = function.reference(db);
         let routines = mir.routines.iter().map(|(routine, code)| {
             let key = StartedRoutine::new(db, start, RoutineRef { function: name.clone(), routine });
             Some(Inferred::new(code, routine_facts(db, key)?))

@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use hako_mir::{
-    BoxDecl, Field, FunctionKey, FunctionKind, FunctionRef, InitStep, Property, PropertyKind, Text,
-};
+use hako_mir::{BoxDecl, Field, InitStep, Property, PropertyKind, Text};
 use hako_runtime::builtins;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -35,10 +33,6 @@ pub(crate) fn parents(db: &dyn Db, child: &BoxName) -> Vec<BoxName> {
         .filter_map(|path| find_path(db, child.0, path))
         .filter(|found| found.kind == DeclarationKind::Box);
     boxes.map(|found| (found.module, found.name.clone())).collect()
-}
-
-fn function_ref(db: &dyn Db, module: Module, key: FunctionKey) -> FunctionRef {
-    FunctionRef { file: module.file(db).path(db).clone(), key }
 }
 
 /// A depth-first walk that meets each ancestor once.
@@ -84,15 +78,7 @@ pub(crate) fn box_info<'db>(db: &'db dyn Db, key: NameInModule<'db>) -> BoxInfo 
                 find_path(db, *module, path).filter(|found| found.kind == DeclarationKind::Interface);
             decl.type_names.extend(interface.map(|found| &found.name).or(path.last()).cloned());
         }
-        decl.methods.extend(item.methods.iter().map(|method| {
-            let key = FunctionKey::new(
-                FunctionKind::Method,
-                Some(owner.clone()),
-                method.name.clone(),
-                method.arity,
-            );
-            function_ref(db, *module, key)
-        }));
+        decl.methods.extend(item.methods.iter().map(|method| module.function_ref(db, method.key(owner))));
     }
     // The sort is stable, so the nearest of equal methods comes first and stays.
     decl.methods.sort_by(|a, b| (&a.key.name, a.key.arity).cmp(&(&b.key.name, b.key.arity)));
@@ -129,7 +115,7 @@ fn add_members(
                 decl.properties.push(Property {
                     name,
                     kind: *kind,
-                    function: function_ref(db, module, key.clone()),
+                    function: module.function_ref(db, key.clone()),
                 });
             }
             _ => {}
@@ -144,13 +130,13 @@ fn add_members(
             MemberKind::Field { is_static, initialiser: Some(key), .. }
                 if own.is_static || *is_static == for_shared =>
             {
-                Some(InitStep::Call(function_ref(db, module, key.clone())))
+                Some(InitStep::Call(module.function_ref(db, key.clone())))
             }
             _ => None,
         })
     };
     let static_blocks =
-        own.static_blocks.iter().map(|key| InitStep::Call(function_ref(db, *own_module, key.clone())));
+        own.static_blocks.iter().map(|key| InitStep::Call(own_module.function_ref(db, key.clone())));
     let shared_reads = birth_once.iter().filter(|_| own.is_static).cloned();
     decl.shared_init = initialisers(true).chain(shared_reads).chain(static_blocks).collect();
     decl.instance_init = initialisers(false).chain(birth_once).collect();
@@ -162,24 +148,12 @@ fn add_members(
 pub fn box_decl<'db>(db: &'db dyn Db, key: NameInModule<'db>) -> Arc<BoxDecl> {
     let info = box_info(db, key);
     let mut decl = info.decl.clone();
-    let members = info
-        .decl
-        .fields
-        .iter()
-        .map(|field| &field.name)
-        .chain(info.decl.properties.iter().map(|it| &it.name));
-    let mut taken: FxHashSet<&Text> = members.collect();
+    let mut taken: FxHashSet<&Text> = info.decl.member_names().collect();
     let mut undeclared = Vec::new();
     for name in info.lineage.iter().rev() {
         let mut assigned = Vec::new();
         for method in box_item(db, name).into_iter().flat_map(|item| &item.methods) {
-            let key = FunctionKey::new(
-                FunctionKind::Method,
-                Some(name.1.clone()),
-                method.name.clone(),
-                method.arity,
-            );
-            let fields = find_function(db, name.0, &key)
+            let fields = find_function(db, name.0, &method.key(&name.1))
                 .into_iter()
                 .flat_map(|function| function.body(db).own_fields_assigned());
             assigned.extend(fields.filter(|field| taken.insert(field)));

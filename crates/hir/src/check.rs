@@ -10,7 +10,7 @@ use hako_mir::{Op, Symbols, Text};
 use hako_runtime::builtins;
 
 use self::doubt::{Doubt, has_broken_manifest};
-pub(crate) use self::suggest::closest;
+pub(crate) use self::suggest::did_you_mean;
 pub use self::suggest::hint_for_name_error;
 use crate::body::ReferenceId;
 use crate::diagnostic::counted;

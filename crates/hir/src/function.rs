@@ -1,6 +1,6 @@
 //! A function in a program: the key of every query from name resolution to the MIR.
 
-use hako_mir::{FunctionKey, FunctionKind, Site};
+use hako_mir::{FunctionKey, FunctionKind, FunctionRef, Site};
 use hako_syntax::TextRange;
 
 use crate::body::{Body, SourceMap, Surroundings, lower};
@@ -49,6 +49,11 @@ fn function_named<'db>(db: &'db dyn Db, name: FunctionName<'db>) -> Option<Funct
 impl<'db> Function<'db> {
     pub fn key(self, db: &'db dyn Db) -> &'db FunctionKey {
         self.definition(db).key(db)
+    }
+
+    /// What the MIR and the back ends know it by.
+    pub fn reference(self, db: &'db dyn Db) -> FunctionRef {
+        self.module(db).function_ref(db, self.key(db).clone())
     }
 
     pub fn body(self, db: &'db dyn Db) -> &'db Body {

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, RwLock};
 
-use hako_mir::{ItemRef, Text};
+use hako_mir::{FunctionKey, FunctionRef, ItemRef, Text};
 use hako_syntax::{GreenNode, Parse};
 use rustc_hash::FxHashMap;
 
@@ -157,6 +157,10 @@ impl Module {
 
     pub(crate) fn item_ref(self, db: &dyn Db, name: &Text) -> ItemRef {
         ItemRef { file: self.file(db).path(db).clone(), name: name.clone() }
+    }
+
+    pub(crate) fn function_ref(self, db: &dyn Db, key: FunctionKey) -> FunctionRef {
+        FunctionRef { file: self.file(db).path(db).clone(), key }
     }
 
     fn of(db: &dyn Db, entry: File, file: File) -> Module {

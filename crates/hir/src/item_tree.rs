@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use hako_mir::{FunctionKey, PropertyKind, Text};
+use hako_mir::{FunctionKey, FunctionKind, PropertyKind, Text};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -101,6 +101,12 @@ impl Outline {
 impl Item {
     fn as_box(&self) -> Option<&BoxItem> {
         if let ItemKind::Box(item) = &self.kind { Some(item) } else { None }
+    }
+}
+
+impl MethodItem {
+    pub(crate) fn key(&self, owner: &Text) -> FunctionKey {
+        FunctionKey::new(FunctionKind::Method, Some(owner.clone()), self.name.clone(), self.arity)
     }
 }
 

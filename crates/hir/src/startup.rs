@@ -1,6 +1,6 @@
 //! How a program starts.
 
-use hako_mir::{Entry, FunctionKey, FunctionRef, Receiver, StartupStep, Text};
+use hako_mir::{Entry, FunctionKey, Receiver, StartupStep, Text};
 
 use crate::item_tree::{BoxItem, ItemKind, MemberKind};
 use crate::{Db, Module, NameInModule, box_info, load_order, outline};
@@ -10,18 +10,14 @@ use crate::{Db, Module, NameInModule, box_info, load_order, outline};
 pub fn startup_steps(db: &dyn Db, program: Module) -> Vec<StartupStep> {
     let mut steps = Vec::new();
     for &module in load_order(db, program) {
-        let file = module.file(db);
-        let outline = outline(db, file);
+        let outline = outline(db, module.file(db));
         for (name, _) in outline.boxes().filter(|(_, item)| may_initialise(item)) {
             if !box_info(db, NameInModule::new(db, module, name)).decl.shared_init.is_empty() {
                 steps.push(StartupStep::InitialiseShared(module.item_ref(db, name)));
             }
         }
         if outline.has_top_level_code {
-            steps.push(StartupStep::TopLevel(FunctionRef {
-                file: file.path(db).clone(),
-                key: FunctionKey::top_level(),
-            }));
+            steps.push(StartupStep::TopLevel(module.function_ref(db, FunctionKey::top_level())));
         }
     }
     steps

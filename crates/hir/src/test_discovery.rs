@@ -1,6 +1,6 @@
 //! The tests that a file declares.
 
-use hako_mir::{Entry, FunctionKey, FunctionKind, FunctionRef, Receiver};
+use hako_mir::{Entry, Receiver};
 
 use crate::item_tree::ItemKind;
 use crate::{Db, Module, outline};
@@ -20,13 +20,7 @@ pub fn test_entries(db: &dyn Db, module: Module) -> Vec<Entry> {
             ItemKind::Box(declared) if declared.is_static => {
                 let tests = declared.methods.iter().filter(|it| it.name.starts_with(PREFIX) && it.arity == 0);
                 entries.extend(tests.map(|method| {
-                    let key = FunctionKey::new(
-                        FunctionKind::Method,
-                        Some(item.name.clone()),
-                        method.name.clone(),
-                        0,
-                    );
-                    let function = FunctionRef { file: owner.file.clone(), key };
+                    let function = module.function_ref(db, method.key(&item.name));
                     Entry { receiver: Some(Receiver::Shared(owner.clone())), function }
                 }));
             }

@@ -191,6 +191,11 @@ impl BoxDecl {
         self.method(name, arguments).filter(|function| arguments > 0 || function.key.arity == 0)
     }
 
+    /// Those of its fields, and then those of its properties.
+    pub fn member_names(&self) -> impl Iterator<Item = &Text> {
+        self.fields.iter().map(|field| &field.name).chain(self.properties.iter().map(|it| &it.name))
+    }
+
     /// Whether the box itself declares something that `Box.name(…)` could call.
     pub fn answers(&self, name: &str, arguments: usize) -> bool {
         self.method(name, arguments).is_some()

@@ -1,6 +1,6 @@
 //! The checks of boxes that need the rest of the program: parents, `override` and interfaces.
 
-use hako_mir::{FunctionKey, FunctionKind, Text};
+use hako_mir::Text;
 use hako_runtime::builtins;
 use hako_syntax::TextRange;
 
@@ -105,13 +105,7 @@ impl<'db> Checker<'db> {
                     decls.flat_map(|decl| &decl.methods).map(|it| it.key.name.as_str()),
                 ),
             };
-            let key = FunctionKey::new(
-                FunctionKind::Method,
-                Some(owner.clone()),
-                method.name.clone(),
-                method.arity,
-            );
-            let definition = items.definitions[items.by_key[&key]];
+            let definition = items.definitions[items.by_key[&method.key(owner)]];
             let error =
                 Diagnostic::error(definition.name_range(db), format!("`{}` overrides nothing", method.name));
             self.found.push(

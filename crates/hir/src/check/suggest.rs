@@ -14,7 +14,7 @@ use crate::{
 const MOST_CANDIDATES: usize = 2_000;
 
 /// The candidate that is the fewest edits away, if it is near enough to be a slip.
-pub(crate) fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let limit = (name.chars().count() / 3).min(3);
     let near = candidates
         .into_iter()
@@ -24,7 +24,7 @@ pub(crate) fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a s
     near.map(|it| (distance(it), it)).filter(|&(distance, _)| distance <= limit).min().map(|(_, it)| it)
 }
 
-pub(super) fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
+pub(crate) fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
     closest(name, candidates).map(|it| format!("did you mean `{it}`?"))
 }
 
@@ -78,9 +78,7 @@ pub(super) fn for_unknown_name(
 
     let own_box =
         function.key(db).owner.as_ref().map(|owner| &box_info(db, NameInModule::new(db, module, owner)).decl);
-    let members = own_box.iter().flat_map(|decl| {
-        decl.fields.iter().map(|it| &it.name).chain(decl.properties.iter().map(|it| &it.name))
-    });
+    let members = own_box.iter().flat_map(|decl| decl.member_names());
     if members.chain(body.own_fields_assigned().take(MOST_CANDIDATES)).any(|member| member == name) {
         return Some(format!("a field needs its receiver: `me.{name}`"));
     }

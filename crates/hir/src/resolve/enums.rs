@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Anchor, Hint, Path, Problem, Resolver, Target};
 use crate::body::{Expr, ExprId, Pattern, ReferenceId};
-use crate::check::closest;
+use crate::check::did_you_mean;
 use crate::item_tree::VariantItem;
 use crate::names::{Declaration, DeclarationKind, enums_with_variant, find_path};
 use crate::{NameInModule, Severity};
@@ -48,10 +48,8 @@ impl<'db> Resolver<'db> {
             ),
             None => {
                 let names = variants.iter().map(|variant| variant.name.as_str());
-                let hint = closest(name, names.clone()).map_or_else(
-                    || format!("its variants are: {}", comma_list(names)),
-                    |it| format!("did you mean `{it}`?"),
-                );
+                let hint = did_you_mean(name, names.clone())
+                    .unwrap_or_else(|| format!("its variants are: {}", comma_list(names)));
                 (format!("`{}` has no variant `{name}`", enumeration.name), hint)
             }
         };

@@ -7,9 +7,10 @@ mod graph;
 
 use hako_driver::dump::{self, Phase};
 use hako_driver::{Db, merged_mir, shown_path};
+use hako_hir::body::Loop;
 use hako_hir::{Function, Module};
 use hako_mir::print::function_graphs;
-use hako_mir::{RoutineId, push_line};
+use hako_mir::{Id, LoopId, RoutineId, push_line};
 use hako_syntax::{Element, Node, SyntaxKind};
 use html_escape::encode_text;
 
@@ -109,11 +110,12 @@ fn listing(subject: Subject<'_>, phase: Phase) -> String {
         return rows.map(|(line, it)| row(&line.text, Some(subject.line_at(it.range().start())))).collect();
     }
     // The facts about a loop stand indented under its id.
-    let (loop_sites, mut current_loop) = (subject.loop_sites().into_vec(), None);
+    let mut current_loop = None;
     let rows = lines.iter().map(|line| {
         if !line.text.starts_with(' ') {
             let number = line.text.strip_prefix("loop").and_then(|rest| rest.split(' ').next()?.parse().ok());
-            current_loop = number.and_then(|number: usize| *loop_sites.get(number)?);
+            current_loop =
+                number.and_then(|number| subject.body.loops.get(LoopId::new(number))).map(Loop::site);
         }
         row(&line.text, line.site.or(current_loop).map(|site| subject.line(site)))
     });

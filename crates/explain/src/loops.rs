@@ -1,9 +1,9 @@
 //! A report on each loop of a function.
 
 use hako_driver::Db;
-use hako_hir::body::{Body, Expr, LocalId, site_of};
+use hako_hir::body::{Body, LocalId, Loop};
 use hako_hir::{Function, line_index};
-use hako_mir::{IdVec, LoopId, Site};
+use hako_mir::{LoopId, Site};
 use hako_syntax::TextSize;
 
 use crate::speed::Speed;
@@ -59,16 +59,6 @@ impl<'db> Subject<'db> {
         format!("`{}`", self.body.texts[self.body.locals[local].name.stem])
     }
 
-    pub(crate) fn loop_sites(self) -> IdVec<LoopId, Option<Site>> {
-        let mut sites = IdVec::filled(None, self.body.loops.len());
-        for (expr_id, expr) in self.body.exprs.iter() {
-            if let Expr::Loop(id) = *expr {
-                sites[id] = Some(site_of(expr_id));
-            }
-        }
-        sites
-    }
-
     fn head(self, site: Site) -> String {
         let source = self.function.module(self.db).file(self.db).contents(self.db).shown();
         let rest = source[self.function.site_range(self.db, site)].chars();
@@ -86,8 +76,8 @@ pub(crate) fn reports<'db>(db: &'db dyn Db, function: Function<'db>) -> Vec<Loop
         return Vec::new();
     }
     let speed = Speed::new(subject);
-    let report = |(id, site): (LoopId, &Option<Site>)| {
-        let site = (*site)?;
+    let report = |(id, node): (LoopId, &Loop)| {
+        let site = node.site();
         let (types, slow) = speed.of(id);
         let mut topics = vec![
             ("pattern", vec![structure::pattern(subject, id)]),
@@ -98,7 +88,7 @@ pub(crate) fn reports<'db>(db: &'db dyn Db, function: Function<'db>) -> Vec<Loop
             ("slow", slow),
         ];
         topics.retain(|(_, notes)| !notes.is_empty());
-        Some(LoopReport { line: subject.line(site), head: subject.head(site), topics })
+        LoopReport { line: subject.line(site), head: subject.head(site), topics }
     };
-    subject.loop_sites().iter().filter_map(report).collect()
+    subject.body.loops.iter().map(report).collect()
 }

@@ -352,6 +352,13 @@ impl Body {
     }
 }
 
+impl Loop {
+    /// That of its [`Expr::Loop`], which comes straight after all that the loop holds.
+    pub fn site(&self) -> Site {
+        site_of(id_at(self.extent.exprs.end))
+    }
+}
+
 impl Extent {
     /// Whether the variable is declared before the extent begins.
     #[inline]

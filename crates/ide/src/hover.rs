@@ -1,6 +1,6 @@
 //! What to say about the name or loop at a position.
 
-use hako_hir::body::{Expr, LocalId};
+use hako_hir::body::LocalId;
 use hako_hir::{Db, Module, functions, parse};
 use hako_mir::print::{comma_list, literal};
 use hako_mir::{FunctionKind, NameForm};
@@ -79,12 +79,9 @@ fn of_loop(db: &dyn Db, module: Module, offset: TextSize) -> Option<Hover> {
         function.key(db).kind == FunctionKind::TopLevel
             || TextRange::at(definition.offset(db), definition.green(db).text_len()).contains(offset)
     })?;
-    let (body, map) = (function.body(db), function.source_map(db));
-    let start = keyword.range().start() - function.definition(db).offset(db);
-    let id = body.exprs.iter().find_map(|(at, expr)| match *expr {
-        Expr::Loop(id) if map.exprs[at].start() == start => Some(id),
-        _ => None,
-    })?;
+    let body = function.body(db);
+    let start = keyword.range().start();
+    let (id, _) = body.loops.iter().find(|(_, it)| function.site_range(db, it.site()).start() == start)?;
 
     // The count of a `for` loop goes by the name of its variable.
     let name = |local: LocalId| format!("`{}`", body.texts[body.locals[local].name.stem]);

@@ -1,26 +1,22 @@
 //! Gathers a module's diagnostics and gives them today's positions.
 
+mod calls;
 mod declarations;
 mod doubt;
 mod suggest;
+mod usings;
 
 use std::cell::OnceCell;
 
-use hako_mir::{Op, Symbols, Text};
-use hako_runtime::builtins;
+use hako_mir::Text;
 
-use self::doubt::{Doubt, has_broken_manifest};
+use self::doubt::Doubt;
 pub(crate) use self::suggest::did_you_mean;
 pub use self::suggest::hint_for_name_error;
-use crate::body::ReferenceId;
-use crate::diagnostic::counted;
 use crate::items::items;
-use crate::modules::{is_path, manifests};
+use crate::modules::manifests;
 use crate::resolve::{Anchor, Hint, Problem};
-use crate::{
-    Db, Diagnostic, File, Function, Module, NameInModule, Severity, Target, box_info, functions, imports,
-    parse, resolution,
-};
+use crate::{Db, Diagnostic, File, Function, Module, Severity, functions, imports, parse, resolution};
 
 /// A suggestion costs a search, so only this many of a file's unknown names get one.
 const MOST_SUGGESTIONS: usize = 100;
@@ -71,34 +67,6 @@ impl<'db> Checker<'db> {
         self.searches <= MOST_SUGGESTIONS
     }
 
-    fn usings(&mut self) {
-        let db = self.db;
-        let mut aliases = rustc_hash::FxHashMap::default();
-        for (using, import) in parse(db, self.module.file(db)).usings().iter().zip(imports(db, self.module)) {
-            let (target, range) = (&using.target, using.target_range);
-            match (import.module, &using.alias) {
-                (None, _) if has_broken_manifest(db, self.module) => {}
-                (None, _) if is_path(target) => self.found.push(
-                    Diagnostic::error(range, format!("cannot find the file `{target}`"))
-                        .hint("a path is tried from this file's directory, its ancestors, and the manifests' directories and `paths`"),
-                ),
-                (None, _) if self.least <= Severity::Warning => {
-                    let hint = self.may_search().then(|| suggest::did_you_mean(target, manifests(db, self.module.entry(db)).names()));
-                    let hint = hint.flatten().unwrap_or_else(|| "name its file under `[modules]` in `hako.toml`".to_owned());
-                    self.found.push(Diagnostic::new(Severity::Warning, range, format!("cannot find the module `{target}`")).hint(hint));
-                }
-                (Some(module), Some((alias, range))) => {
-                    let &mut (first_module, first_range) = aliases.entry(alias).or_insert((module, *range));
-                    if first_module != module {
-                        let error = Diagnostic::error(*range, format!("the alias `{alias}` is given to two files"));
-                        self.found.push(Diagnostic { related: Some((first_range, "first given here")), ..error });
-                    }
-                }
-                _ => {}
-            }
-        }
-    }
-
     fn function(&mut self, function: Function<'db>) {
         let db = self.db;
         if function.body(db).worst_problem >= Some(self.least) {
@@ -123,64 +91,6 @@ impl<'db> Checker<'db> {
                 }
             }
         }
-    }
-
-    /// Which methods a box has is left out of the resolution, so that adding one lowers no caller again.
-    fn unanswered_call(
-        &mut self,
-        function: Function<'db>,
-        symbols: &Symbols,
-        reference: ReferenceId,
-        target: &Target,
-    ) -> Option<Problem> {
-        let db = self.db;
-        let &Target::Call { op: op @ (Op::CallStatic(item, _) | Op::New(item)), arity } = target else {
-            return None;
-        };
-        let item = &symbols.items[item];
-        let module = self.module.sibling(db, File::at(db, &item.file));
-        let decl = &box_info(db, NameInModule::new(db, module, &item.name)).decl;
-        let body = function.body(db);
-        let arguments = counted(arity, "argument");
-        let (message, hint) = match op {
-            Op::CallStatic(_, name) => {
-                let name = &body.texts[name];
-                if decl.answers(name, arity as usize)
-                    || builtins::instance_method(name, arity as usize).is_some()
-                {
-                    return None;
-                }
-                match decl.versions(name).last() {
-                    Some(widest) => (
-                        format!(
-                            "`{}.{name}` takes at most {}, not {arity}",
-                            decl.name,
-                            counted(widest.key.arity, "argument")
-                        ),
-                        None,
-                    ),
-                    None => {
-                        let methods = decl.methods.iter().map(|method| method.key.name.as_str());
-                        (
-                            format!("`{}` has no method `{name}`", decl.name),
-                            self.may_search().then(|| suggest::did_you_mean(name, methods)).flatten(),
-                        )
-                    }
-                }
-            }
-            _ if arity == 0 || decl.constructor(arity as usize).is_some() => return None,
-            _ => (
-                format!("no constructor of `{}` takes {arguments}", decl.name),
-                Some("a box's constructor is its method `birth`".to_owned()),
-            ),
-        };
-        let anchor = Anchor::Name(reference, body.references[reference].path.len() - 1);
-        Some(Problem {
-            severity: Severity::Warning,
-            anchor,
-            message,
-            hint: hint.map_or(Hint::None, Hint::Text),
-        })
     }
 
     fn problem(&mut self, function: Function<'db>, problem: &Problem) {

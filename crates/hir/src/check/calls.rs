@@ -1,0 +1,70 @@
+//! The check of `Box.method(…)` and `new Box(…)` against what the box declares.
+
+use hako_mir::{Op, Symbols};
+use hako_runtime::builtins;
+
+use super::{Checker, did_you_mean};
+use crate::body::ReferenceId;
+use crate::diagnostic::counted;
+use crate::resolve::{Anchor, Hint, Problem};
+use crate::{File, Function, NameInModule, Severity, Target, box_info};
+
+impl<'db> Checker<'db> {
+    /// Which methods a box has is left out of the resolution, so that adding one lowers no caller again.
+    pub(super) fn unanswered_call(
+        &mut self,
+        function: Function<'db>,
+        symbols: &Symbols,
+        reference: ReferenceId,
+        target: &Target,
+    ) -> Option<Problem> {
+        let db = self.db;
+        let &Target::Call { op: op @ (Op::CallStatic(item, _) | Op::New(item)), arity } = target else {
+            return None;
+        };
+        let item = &symbols.items[item];
+        let module = self.module.sibling(db, File::at(db, &item.file));
+        let decl = &box_info(db, NameInModule::new(db, module, &item.name)).decl;
+        let body = function.body(db);
+        let arguments = counted(arity, "argument");
+        let (message, hint) = match op {
+            Op::CallStatic(_, name) => {
+                let name = &body.texts[name];
+                if decl.answers(name, arity as usize)
+                    || builtins::instance_method(name, arity as usize).is_some()
+                {
+                    return None;
+                }
+                match decl.versions(name).last() {
+                    Some(widest) => (
+                        format!(
+                            "`{}.{name}` takes at most {}, not {arity}",
+                            decl.name,
+                            counted(widest.key.arity, "argument")
+                        ),
+                        None,
+                    ),
+                    None => {
+                        let methods = decl.methods.iter().map(|method| method.key.name.as_str());
+                        (
+                            format!("`{}` has no method `{name}`", decl.name),
+                            self.may_search().then(|| did_you_mean(name, methods)).flatten(),
+                        )
+                    }
+                }
+            }
+            _ if arity == 0 || decl.constructor(arity as usize).is_some() => return None,
+            _ => (
+                format!("no constructor of `{}` takes {arguments}", decl.name),
+                Some("a box's constructor is its method `birth`".to_owned()),
+            ),
+        };
+        let anchor = Anchor::Name(reference, body.references[reference].path.len() - 1);
+        Some(Problem {
+            severity: Severity::Warning,
+            anchor,
+            message,
+            hint: hint.map_or(Hint::None, Hint::Text),
+        })
+    }
+}

@@ -6,6 +6,7 @@
 
 mod lower;
 mod lower_expr;
+mod lower_loop;
 mod lower_stmt;
 mod print;
 mod scopes;

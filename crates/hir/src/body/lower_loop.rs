@@ -1,0 +1,129 @@
+//! Loops, `break` and `continue`. A `for` becomes a plain loop with a step.
+
+use hako_mir::{BinaryOp, Literal, NameForm, UnaryOp, VariableName};
+use hako_syntax::{TextRange, Token, ast};
+
+use super::lower::Lowerer;
+use super::lower_stmt::Tail;
+use super::{Expr, ExprId, Extent, LocalId, LocalKind, Loop, id_at};
+
+impl Lowerer<'_> {
+    /// `test` gives the loop's test, and `rest` its body and step.
+    fn loop_with(
+        &mut self,
+        range: TextRange,
+        test: impl FnOnce(&mut Self) -> Option<ExprId>,
+        rest: impl FnOnce(&mut Self) -> (ExprId, Option<ExprId>),
+    ) -> ExprId {
+        let start = self.extent_start();
+        let routine = self.context.routine;
+        let id = self.body.loops.push(Loop {
+            routine,
+            test: None,
+            body: id_at(0),
+            step: None,
+            is_endless: true,
+            extent: Extent::default(),
+        });
+        let test = test(self);
+        let outer = self.context.innermost_loop.replace(id);
+        let ((body, step), _) = self.optionally(rest);
+        self.context.innermost_loop = outer;
+
+        let is_endless = test.is_none() && self.body.loops[id].is_endless;
+        self.context.is_reachable &= !is_endless;
+        self.body.loops[id] =
+            Loop { routine, test, body, step, is_endless, extent: self.extent_since(start) };
+        self.alloc(Expr::Loop(id), range)
+    }
+
+    pub(super) fn loop_stmt(&mut self, stmt: ast::LoopStmt<'_>) -> ExprId {
+        let is_true = |test: &ast::Expr<'_>| matches!(test, ast::Expr::Literal(it) if it.value() == Some(ast::LiteralValue::Bool(true)));
+        let test = stmt.condition().filter(|test| !is_true(test));
+        self.loop_with(
+            stmt.range(),
+            |this| test.map(|_| this.expr(test)),
+            |this| (this.block(stmt.body(), Tail::Discard), None),
+        )
+    }
+
+    /// `{ local count = start, end = stop  loop(count < end) { local i = count  body } }`, counting in the step.
+    pub(super) fn for_stmt(&mut self, stmt: ast::ForStmt<'_>) -> ExprId {
+        let Some(name) = stmt.name() else { return self.missing() };
+        let (stem, range) = (self.text(name.text()), name.range());
+        self.statements(stmt.range(), |this, _| {
+            let bounds =
+                [(NameForm::Count, stmt.start()), (NameForm::End, stmt.end())].map(|(form, bound)| {
+                    let value = this.expr(bound);
+                    let local = this.new_local(VariableName { stem, form }, range, LocalKind::Bound);
+                    let declaration = this.initialise(local, value, range);
+                    this.pending.push(declaration);
+                    (local, value, bound.map_or(range, ast::Expr::range))
+                });
+            for (local, value, range) in bounds {
+                if !matches!(this.body.exprs[value], Expr::Literal(Literal::Int(_))) {
+                    let bound = this.read(local, range);
+                    let checked = this.alloc(Expr::Unary(UnaryOp::RangeBound, bound), range);
+                    let check = this.assign(local, checked, range);
+                    this.pending.push(check);
+                }
+                this.body.locals[local].may_hold_object = false;
+            }
+            let [count, end] = bounds.map(|(local, ..)| local);
+            let counted = this.counted_loop(stmt, name, count, end);
+            this.pending.push(counted);
+            None
+        })
+    }
+
+    fn counted_loop(
+        &mut self,
+        stmt: ast::ForStmt<'_>,
+        name: Token<'_>,
+        count: LocalId,
+        end: LocalId,
+    ) -> ExprId {
+        let range = name.range();
+        let test = |this: &mut Self| {
+            let (count, end) = (this.read(count, range), this.read(end, range));
+            Some(this.alloc(Expr::Binary(BinaryOp::Less, count, end), range))
+        };
+        self.loop_with(stmt.range(), test, |this| {
+            let body = this.statements(stmt.range(), |this, _| {
+                let value = this.read(count, range);
+                let variable = this.declare(name, LocalKind::Bound);
+                let declaration = this.initialise(variable, value, range);
+                this.body.locals[variable].may_hold_object = false;
+                this.pending.push(declaration);
+                let block = this.block(stmt.body(), Tail::Discard);
+                this.pending.push(block);
+                None
+            });
+            let (old, one) = (this.read(count, range), this.alloc(Expr::Literal(Literal::Int(1)), range));
+            let next = this.alloc(Expr::Binary(BinaryOp::Add, old, one), range);
+            (body, Some(this.assign(count, next, range)))
+        })
+    }
+
+    pub(super) fn loop_exit(&mut self, keyword: Token<'_>, is_break: bool) -> ExprId {
+        let (word, range) = (keyword.text(), keyword.range());
+        let Some(id) = self.context.innermost_loop else {
+            return if self.context.in_cleanup {
+                self.error(
+                    range,
+                    &format!("`{word}` cannot leave a `cleanup` or `fini` block"),
+                    "such a block always runs to its end",
+                )
+            } else {
+                self.error(
+                    range,
+                    &format!("`{word}` is not inside a loop"),
+                    "to leave a function or closure, use `return`",
+                )
+            };
+        };
+        let was_reachable = std::mem::replace(&mut self.context.is_reachable, false);
+        self.body.loops[id].is_endless &= !(is_break && was_reachable);
+        self.alloc(if is_break { Expr::Break(id) } else { Expr::Continue(id) }, range)
+    }
+}

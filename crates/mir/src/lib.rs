@@ -13,6 +13,7 @@ pub mod print;
 mod program;
 mod tables;
 mod verify;
+mod violation;
 
 pub use control_form::{ControlForm, IfShape, LoopId, LoopShape};
 pub use function::{Block, BlockId, Function, Inst, Phi, Routine, RoutineId, Site, Terminator, Value};
@@ -28,4 +29,5 @@ pub use smol_str::SmolStr as Text;
 pub use tables::{
     BuiltinId, ItemId, MessageId, NameForm, Symbols, Tables, TextId, VariableName, Variant, VariantId,
 };
-pub use verify::{Violation, verify};
+pub use verify::verify;
+pub use violation::Violation;

@@ -1,9 +1,9 @@
 //! Times `hako lsp` as an editor sees it: from writing a message to having read the answer.
 //!
 //! ```text
-//! cargo bench -p hako                  a generated project of 100,000 lines
-//! cargo bench -p hako -- 1000000       one of that many lines
-//! cargo bench -p hako -- DIRECTORY     the project there, which is left as it is
+//! cargo bench -p hako --bench editor                  a generated project of 100,000 lines
+//! cargo bench -p hako --bench editor -- 1000000       one of that many lines
+//! cargo bench -p hako --bench editor -- DIRECTORY     the project there, which is left as it is
 //! ```
 //!
 //! Edits go to files that have a `local salt = N` line and a `return Box.method(…)` line.

@@ -265,7 +265,7 @@ fn phase_parser() -> impl TypedValueParser<Value = Phase> {
         .try_map(|name| Phase::from_name(&name).ok_or("unknown phase"))
 }
 
-pub(crate) fn parse() -> Cli {
+pub(crate) fn parse() -> Result<Cli, clap::Error> {
     let mut args: Vec<OsString> = std::env::args_os().collect();
     if args.get(1).is_some_and(|first| is_program(Path::new(first))) {
         // All that follows the file is the program's, whatever it looks like.
@@ -273,7 +273,7 @@ pub(crate) fn parse() -> Cli {
         let file = args[1].clone();
         args.splice(1..2 + own_separator, ["run".into(), file, "--".into()]);
     }
-    Cli::parse_from(args)
+    Cli::try_parse_from(args)
 }
 
 /// Whether `hako FIRST` means `hako run FIRST`. A mistyped command still gets clap's suggestion.

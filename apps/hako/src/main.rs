@@ -27,9 +27,20 @@ fn main() -> ExitCode {
         telemetry::start(false);
         return conclude(|| commands::run_attached(&attachment));
     }
-    let cli = cli::parse();
+    let cli = match cli::parse() {
+        Ok(cli) => cli,
+        Err(message) => return show_help_or_usage(&message),
+    };
     telemetry::start(cli.compile.stats);
     conclude(|| commands::dispatch(cli))
+}
+
+/// clap's own `exit` would report success for help that could not be written.
+fn show_help_or_usage(message: &clap::Error) -> ExitCode {
+    match message.print() {
+        Err(error) if !message.use_stderr() => Failure::of_output(error.kind(), error).report(),
+        _ => ExitCode::from(message.exit_code() as u8),
+    }
 }
 
 fn conclude(command: impl FnOnce() -> CommandResult + Send) -> ExitCode {

@@ -5,6 +5,7 @@ use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use hako_hir::{Db, Function};
+use hako_mir::{Blamed, panic_message};
 
 use crate::shown_path;
 
@@ -32,14 +33,14 @@ impl InternalError {
     }
 
     fn from_panic(payload: Box<dyn Any + Send>) -> InternalError {
+        if let Some(Blamed { function, message }) = payload.downcast_ref() {
+            let function = Some(format!("{} in {}", function.key, function.file.display()));
+            return InternalError { function, message: message.clone() };
+        }
         let message = match payload.downcast_ref::<salsa::Cancelled>() {
             Some(salsa::Cancelled::PropagatedPanic) => "a query failed on another thread",
             Some(_) => resume_unwind(payload),
-            None => payload
-                .downcast_ref::<String>()
-                .map(String::as_str)
-                .or(payload.downcast_ref::<&str>().copied())
-                .unwrap_or("unknown failure"),
+            None => panic_message(&*payload).unwrap_or("unknown failure"),
         };
         payload
             .downcast_ref()
@@ -62,3 +63,22 @@ impl fmt::Display for InternalError {
 }
 
 impl std::error::Error for InternalError {}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use hako_mir::ItemRef;
+
+    use super::InternalError;
+
+    #[test]
+    fn a_back_ends_panic_names_the_innermost_function() {
+        let function =
+            |name: &str| ItemRef { file: Path::new("/a.hako").into(), name: name.into() }.function(1);
+        let work = || function("outer").blame(|| function("inner").blame(|| panic!("no register")));
+        let expected =
+            InternalError { function: Some("inner/1 in /a.hako".into()), message: "no register".into() };
+        assert_eq!(InternalError::catch::<()>(work), Err(expected));
+    }
+}

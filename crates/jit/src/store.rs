@@ -110,7 +110,8 @@ impl Store {
         let earlier = self.pieces.remove(&key).filter(|piece| {
             piece.optimised == *optimised && piece.numbers.iter().all(|(&link, &word)| words[link] == word)
         });
-        let piece = earlier.map_or_else(|| self.compile(&key, optimised, words, stand_in), Ok)?;
+        let compile = || key.0.function.blame(|| self.compile(&key, optimised, words, stand_in));
+        let piece = earlier.map_or_else(compile, Ok)?;
         for (cell, &word) in piece.cells.iter().zip(words.values()) {
             cell.word.set(word);
             cell.entry.set(stand_in);

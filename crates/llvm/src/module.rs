@@ -54,7 +54,8 @@ pub fn module(
     let context = format!("{} @hako_context", pointers.to(context));
     let mut module = Module { out, symbols, binding, pointers, context, regions: Regions::default() };
     for ((name, lir), is_optimised) in routines.iter().zip(worth_optimising(routines.iter().map(|it| it.1))) {
-        function::write(&mut module, name, lir, if is_optimised { OPTIMISED } else { UNOPTIMISED });
+        let attributes = if is_optimised { OPTIMISED } else { UNOPTIMISED };
+        name.function.blame(|| function::write(&mut module, name, lir, attributes));
     }
     let Module { mut out, regions, .. } = module;
     push_line!(out, "{DECLARATIONS}\n{EMPTY_NODE} = !{{}}\n{REGION_ROOT} = !{{!\"regions\"}}");

@@ -3,6 +3,7 @@
 //! MIR is plain data. It names declarations by file and name, holds no source offsets and knows no
 //! database, so two compilations of the same source give equal MIR.
 
+mod blame;
 mod control_form;
 mod dominators;
 mod encoding;
@@ -15,6 +16,7 @@ mod tables;
 mod verify;
 mod violation;
 
+pub use blame::{Blamed, panic_message};
 pub use control_form::{ControlForm, IfShape, LoopId, LoopShape};
 pub use function::{Block, BlockId, Function, Inst, Phi, Routine, RoutineId, Site, Terminator, Value};
 pub use id::{Id, IdVec, Span};

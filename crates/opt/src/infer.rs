@@ -65,7 +65,7 @@ pub fn infer(program: &dyn Program, startup: &Startup) -> ProgramFacts {
         if routine == RoutineIndex::startup() {
             inference.startup(startup)
         } else {
-            inference.analyse(routine)
+            inference.code(routine).0.function.clone().blame(|| inference.analyse(routine))
         }
         inference.merge_contents();
     }

@@ -5,6 +5,7 @@ mod strings;
 
 use rowan::TextRange;
 
+pub use self::stray::describe_character;
 use crate::{SyntaxError, SyntaxKind, SyntaxKind::*};
 
 #[derive(Debug, Clone, Copy)]

@@ -24,6 +24,7 @@ pub use crate::{
     cursor::{Children, Element, Node, Token},
     error::{Severity, SyntaxError},
     kind::SyntaxKind,
+    lexer::describe_character,
     line_index::{LineCol, LineIndex},
     parser::parse,
 };

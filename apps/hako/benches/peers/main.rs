@@ -1,6 +1,6 @@
 //! Compares `hako` with Node and LuaJIT on the programs in `test_data/bench`, by CPU time.
 //!
-//! `cargo bench -p hako -- SET [NAME…]`
+//! `cargo bench -p hako --bench peers -- SET [NAME…]`
 
 mod race;
 

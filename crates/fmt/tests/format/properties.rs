@@ -86,6 +86,16 @@ fn hold_for_the_test_programs_however_they_are_spaced() {
 }
 
 #[test]
+fn hold_for_generated_programs_however_they_are_spaced() {
+    with_large_stack(|| {
+        for seed in 0..40 {
+            let text = hako_difftest::generate(seed);
+            assert!(check(&text) && check(&disturb(&text, &mut Rng::with_seed(seed))), "seed {seed}");
+        }
+    });
+}
+
+#[test]
 fn the_deepest_programs_are_formatted() {
     with_large_stack(|| {
         let (nesting, depth) = (MAX_NESTING as usize - 1, MAX_EXPR_DEPTH as usize - 1);

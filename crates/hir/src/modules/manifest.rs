@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use hako_syntax::TextRange;
+use hako_syntax::{TextRange, describe_character};
 use rustc_hash::FxHashMap;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
@@ -40,12 +40,25 @@ pub(super) fn manifest_tables(db: &dyn Db, file: File) -> Arc<Tables> {
     reader.tables.diagnostics.extend(Diagnostic::unreadable(contents));
     match DeTable::parse(contents.source()) {
         Ok(root) => reader.read(root.get_ref()),
-        Err(error) => reader.error(
-            error.span().unwrap_or_default(),
-            format!("this manifest is not valid TOML: {}", error.message()),
-        ),
+        Err(error) => {
+            let span = error.span().unwrap_or_default();
+            let cause = match look_alike(contents.source(), &span) {
+                Some(character) => format!("unexpected {}", describe_character(character)),
+                None => error.message().to_owned(),
+            };
+            reader.error(span, format!("this manifest is not valid TOML: {cause}"));
+        }
     }
     Arc::new(reader.tables)
+}
+
+/// A space or punctuation mark from outside ASCII, in the span or at its start. TOML's own message would
+/// puzzle whoever sees the ASCII character that it resembles.
+fn look_alike(text: &str, span: &Range<usize>) -> Option<char> {
+    let from_start = text.get(span.start..)?.char_indices();
+    let mut characters =
+        from_start.take_while(|&(at, _)| at < span.len().max(1)).map(|(_, character)| character);
+    characters.find(|character| !character.is_ascii() && !character.is_alphanumeric())
 }
 
 type Value<'a> = Spanned<DeValue<'a>>;

@@ -12,7 +12,7 @@ impl Lexer<'_> {
             return self.word(start);
         }
         let run_end = self.text.len() - rest.trim_start_matches(character).len();
-        let name = describe(character);
+        let name = describe_character(character);
         if character.is_whitespace() {
             let warning = SyntaxError::warning(range(start, run_end), format!("{name} in code"));
             self.out.warnings.push(warning.with_hint("it reads as a space; write an ordinary one"));
@@ -38,7 +38,7 @@ impl Lexer<'_> {
 }
 
 /// Names a character so that it can be told from the one it resembles.
-fn describe(character: char) -> String {
+pub fn describe_character(character: char) -> String {
     let code = format!("U+{:04X}", u32::from(character));
     match character {
         '\u{a0}' | '\u{2007}' | '\u{202f}' => format!("no-break space ({code})"),

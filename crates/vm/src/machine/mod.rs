@@ -64,9 +64,10 @@ impl Machine {
 
     #[cold]
     fn add_code(&self, runtime: &mut Runtime, id: FunctionId) -> *const Code {
-        let mut code = compile(id, &self.linker, runtime, &mut self.selectors.borrow_mut());
+        let (function, routine) = self.linker.routine(id);
+        let mut code =
+            function.blame(|| compile(id, &self.linker, runtime, &mut self.selectors.borrow_mut()));
         if let Some(tier) = &self.tier {
-            let (function, routine) = self.linker.routine(id);
             let is_huge = self.linker.mir(&function).routines[routine].is_huge();
             code.heat = Heat::new(code.len(), tier.patience(code.len()).filter(|_| !is_huge));
         }

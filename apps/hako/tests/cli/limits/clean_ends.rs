@@ -5,7 +5,7 @@ use std::io::Read;
 use std::process::Stdio;
 
 use super::Everywhere;
-use crate::support::Finished;
+use crate::support::{Finished, Sandbox};
 
 #[test]
 fn running_out_of_stack_or_memory_keeps_the_output_and_runs_no_handler() {
@@ -51,7 +51,10 @@ fn output_that_cannot_be_written_ends_the_program() {
         let output = child.wait_with_output().unwrap();
         assert_eq!((output.status.code(), output.stderr), (Some(1), Vec::new()));
     }
-    for mut command in program.commands("").chain(program.commands("endless")) {
+    let sandbox = Sandbox::new(&[]);
+    for mut command in
+        program.commands("").chain(program.commands("endless")).chain([sandbox.command("--help")])
+    {
         command.stdout(File::create("/dev/full").unwrap());
         Finished::of(&mut command, b"").says(1, "cannot write the output: No space left");
     }

@@ -70,6 +70,21 @@ fn look_alikes_are_named() {
 }
 
 #[test]
+fn look_alikes_are_named_in_a_manifest() {
+    for (line, message) in [
+        ("log = “log.hako”", "curly quote `“` (U+201C)"),
+        ("log\u{a0}= 'log.hako'", "no-break space (U+00A0)"),
+        ("log =\u{3000}'log.hako'", "full-width space (U+3000)"),
+    ] {
+        let manifest = format!("[modules]\n{line}\n");
+        let finished =
+            Sandbox::new(&[("hako.toml", &manifest), ("main.hako", "using log")]).hako("main.hako");
+        finished.says(1, message);
+        finished.says(1, "hako.toml:2:");
+    }
+}
+
+#[test]
 fn carets_line_up_under_japanese_text() {
     let finished = Sandbox::of("print(\"日本語\" + 名前)").hako("main.hako");
     finished.says(1, &format!("1 | print(\"日本語\" + 名前)\n  | {}^^^^\n", " ".repeat(17)));

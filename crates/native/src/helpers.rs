@@ -20,8 +20,7 @@ const BINARY_OPS: [BinaryOp; 16] = {
     use BinaryOp::*;
     [Add, Sub, Mul, Div, Rem, BitAnd, BitOr, BitXor, Shl, Shr, Eq, Ne, Lt, Le, Gt, Ge]
 };
-const UNARY_OPS: [UnaryOp; 5] =
-    [UnaryOp::Neg, UnaryOp::BitNot, UnaryOp::Weak, UnaryOp::Await, UnaryOp::Nowait];
+const UNARY_OPS: [UnaryOp; 4] = [UnaryOp::Neg, UnaryOp::BitNot, UnaryOp::Weak, UnaryOp::Await];
 
 /// How [`Helper::Binary`] is told the operator.
 pub fn binary_op_code(op: hako_mir::BinaryOp) -> i64 {

@@ -210,6 +210,34 @@ function instanceText(n) {
   return sum;
 }
 
+/** @param {number} n */
+function futures(n) {
+  // `await` in JavaScript goes through the event loop, which a finished future need not.
+  let sum = 0;
+  for (let i = 0; i < n; i++) {
+    const low = { ready: i & 7 };
+    sum += low.ready;
+  }
+  return sum;
+}
+
+class Resource {
+  /** @param {number[]} closed */
+  constructor(closed) {
+    this.closed = closed;
+  }
+  fini() {
+    this.closed[0] += 1;
+  }
+}
+
+/** @param {number} n */
+function finalising(n) {
+  const closed = [0];
+  for (let i = 0; i < n; i++) new Resource(closed).fini();
+  return closed[0];
+}
+
 module.exports = {
   closureCalls,
   closureCreation,
@@ -226,4 +254,6 @@ module.exports = {
   mixedNumbers,
   weakReferences,
   instanceText,
+  futures,
+  finalising,
 };

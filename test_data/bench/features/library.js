@@ -31,6 +31,37 @@ function jsonWriting(n) {
 }
 
 /** @param {number} n */
+function jsonNodes(n) {
+  const root = JSON.parse(JSON.stringify(records()));
+  let sum = 0;
+  for (let i = 0; i < n; i++) {
+    const user = root[i % 100];
+    sum += user.id + user.name.length;
+  }
+  return sum;
+}
+
+/** @param {number} n */
+function randomNumbers(n) {
+  let inRange = 0;
+  for (let i = 0; i < n; i++) {
+    if (Math.random() + Math.floor(Math.random() * 6 + 1) < 7) inRange += 1;
+  }
+  return inRange;
+}
+
+/** @param {number} n */
+function fileBytes(n) {
+  const bytes = Array.from({ length: 10000 }, (_, i) => i & 255);
+  let sum = 0;
+  for (let i = 0; i < n; i++) {
+    fs.writeFileSync("bytes.bin", Buffer.from(bytes));
+    sum += Array.from(fs.readFileSync("bytes.bin"))[i % 10000];
+  }
+  return sum;
+}
+
+/** @param {number} n */
 function regexSearch(n) {
   const regex = /[a-z]+[0-9]+/g;
   let sum = 0;
@@ -120,4 +151,7 @@ module.exports = {
   paths,
   files,
   printing,
+  jsonNodes,
+  randomNumbers,
+  fileBytes,
 };

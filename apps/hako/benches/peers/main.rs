@@ -54,26 +54,28 @@ fn read_sizes(set: &Path) -> Vec<(String, u64)> {
     rows.map(|row| (row[0].to_owned(), row[column].parse().expect("a size"))).collect()
 }
 
-/// Builds the program in `directory`, and gives the runners for the VM, `auto`, the executable and Node.
-fn runners(directory: &Path, executable: &Path) -> Vec<Runner> {
-    let source = directory.join("main.hako");
-    let built = Command::new(HAKO).arg("build").arg(&source).arg("-o").arg(executable).status();
+/// Builds the program, and gives the runners for the VM, `auto`, the executable and the `main.js` beside it.
+fn runners(source: &Path, executable: &Path) -> Vec<Runner> {
+    let built = Command::new(HAKO).arg("build").arg(source).arg("-o").arg(executable).status();
     assert!(built.is_ok_and(|status| status.success()), "cannot build {}", source.display());
     let run = |backend: &str| {
         let words = [HAKO, "run", "--backend", backend].map(PathBuf::from);
-        Runner(words.into_iter().chain([source.clone(), "--".into()]).collect())
+        Runner(words.into_iter().chain([source.into(), "--".into()]).collect())
     };
-    let node = Runner(vec!["node".into(), directory.join("main.js")]);
+    let node = Runner(vec!["node".into(), source.with_file_name("main.js")]);
     vec![run("vm"), run("auto"), Runner(vec![executable.into()]), node]
 }
 
 fn compare_features(set: &Path, sizes: &[(String, u64)], executable: &Path, rounds: u32) {
-    let runners = runners(set, executable);
+    let shared = runners(&set.join("main.hako"), executable);
     println!("Times as multiples of Node's. Growth is that of `auto`, from a tenth of the size.");
     print_header(&["vm", "auto", "built", "node s", "growth"]);
     let mut rows = Vec::new();
     for (name, size) in sizes {
-        let [small, full] = [size / 10, *size].map(|size| race(&runners, &[name, &size.to_string()], rounds));
+        let own_source = set.join(name).with_extension("hako");
+        let own = own_source.exists().then(|| runners(&own_source, &executable.with_file_name(name)));
+        let runners = own.as_ref().unwrap_or(&shared);
+        let [small, full] = [size / 10, *size].map(|size| race(runners, &[name, &size.to_string()], rounds));
         let row = vec![full[0] / full[3], full[1] / full[3], full[2] / full[3], full[3], full[1] / small[1]];
         print_row(name, &row);
         rows.push(row);
@@ -86,7 +88,7 @@ fn compare_programs(set: &Path, sizes: &[(String, u64)], executable: &Path, roun
     print_header(&["vm", "auto", "built", "node s", "luajit s"]);
     let mut rows = Vec::new();
     for (name, size) in sizes {
-        let mut runners = runners(&set.join(name), executable);
+        let mut runners = runners(&set.join(name).join("main.hako"), executable);
         runners.push(Runner(vec!["luajit".into(), set.join(name).join("main.lua")]));
         let mut row = race(&runners, &[&size.to_string()], rounds);
         let best_peer = row[3].min(row[4]);

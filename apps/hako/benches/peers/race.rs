@@ -11,7 +11,6 @@ pub(crate) struct Runner(pub(crate) Vec<PathBuf>);
 
 impl Runner {
     /// The seconds of CPU time, over all threads, and the output.
-    #[expect(clippy::zombie_processes, reason = "`wait4` reaps it")]
     fn run(&self, args: &[&str]) -> (f64, Vec<u8>) {
         let mut command = Command::new(&self.0[0]);
         command.args(&self.0[1..]).args(args).stdout(Stdio::piped());

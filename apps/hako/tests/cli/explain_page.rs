@@ -40,8 +40,7 @@ fn probe(sandbox: &Sandbox, page: &str) -> Option<Json> {
             if error.kind() == io::ErrorKind::NotFound && std::env::var_os(REQUIRE_BROWSER).is_none() =>
         {
             // `eprintln!` would be captured.
-            writeln!(io::stderr(), "skipping the test of the page: there is no `chromium` on the PATH")
-                .unwrap();
+            _ = writeln!(io::stderr(), "skipping the test of the page: there is no `chromium` on the PATH");
             return None;
         }
         output => output.expect("`chromium` starts"),

@@ -131,6 +131,9 @@ fn captured_output_is_bounded() {
 
 #[test]
 fn ctrl_c_ends_the_watcher_during_a_run() {
+    // Tests that run as a background job ignore the signal, and so would their children. A handler is not
+    // inherited.
+    ctrlc::set_handler(|| std::process::exit(130)).unwrap();
     let scratch = announcing(&format!("{ANNOUNCE}loop(true) {{ }}"));
     let mut watch = scratch.watch(&["main.hako", "--run"]);
     await_start(&scratch);

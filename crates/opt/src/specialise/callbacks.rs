@@ -19,10 +19,12 @@ impl Builder<'_> {
         closure: Use,
         facts: &InstFacts,
     ) {
-        // The runtime's own loop decides when the elements die, which a weak reference could see.
-        let Some(routine) = facts.callback.as_ref().filter(|_| !self.graph.has_exact_lifetimes) else {
+        let Some(routine) = &facts.callback else { return };
+        // The runtime's own loop decides when elements and results die, which a weak reference could see.
+        let handled = facts.stored | self.source.summary(routine).result;
+        if self.graph.has_exact_lifetimes && !handled.is(Kinds::PLAIN) {
             return;
-        };
+        }
         self.case(split, &[array, Need::only(closure, Kinds::CLOSURE)], |this, it| {
             let array = if facts.effects.touches(Effects::ELEMENTS) { this.snapshot(it[0]) } else { it[0] };
             let kept = if method == "forEach" { this.null() } else { this.array(&[]) };

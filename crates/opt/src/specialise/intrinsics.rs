@@ -121,7 +121,7 @@ impl Builder<'_> {
         let basic = Kinds::PLAIN | Kinds::ARRAY | Kinds::MAP;
         let named = basic
             .tags()
-            .filter(|&tag| owner_of(tag).is_some_and(|owner| owner.is_named(&name)))
+            .filter(|&tag| owner_of(tag).is_some_and(|owner| owner.is_named(name)))
             .fold(Kinds::NONE, |kinds, tag| kinds | Kinds::of(tag));
         for (kinds, answer) in [(named, true), (basic - named, false)] {
             self.case(split, &[Need { kinds, ..subject }], |this, _| this.bool(answer));

@@ -2,7 +2,7 @@
 
 use hako_mir::{BinaryOp, UnaryOp};
 use hako_native::{Helper, Kinds, binary_op_code, unary_op_code};
-use hako_runtime::UnaryOp as RuntimeOp;
+use hako_runtime::{Tag, UnaryOp as RuntimeOp};
 
 use super::split::{Need, Split};
 use super::{Builder, Origin};
@@ -43,8 +43,15 @@ impl Builder<'_> {
                 RuntimeOp::BitNot
             }
             UnaryOp::Weak => RuntimeOp::Weak,
-            UnaryOp::Future => RuntimeOp::Nowait,
-            UnaryOp::Await => RuntimeOp::Await,
+            UnaryOp::Future => {
+                return self.record(Tag::Future, Constant::Int(0), Constant::Int(0), &[operand]);
+            }
+            UnaryOp::Await => {
+                self.case(&mut split, &[Need::only(operand, Kinds::FUTURE)], |this, it| {
+                    this.load_slot(it[0], 0, result, Effects::NONE)
+                });
+                RuntimeOp::Await
+            }
         };
         let code = self.int(unary_op_code(general));
         self.otherwise(split, Helper::Unary, &[code, operand], result, Effects::NONE)

@@ -67,12 +67,12 @@ fn document<'a>(c: &Call<'a>) -> &'a RefCell<Result<Value, String>> {
 }
 
 fn content<'a>(c: &Call<'a>) -> &'a Value {
-    let State::JsonNode(content) = c.state() else { unreachable!() };
-    content
+    &c.this_as(Value::as_library).slots()[0]
 }
 
+#[inline(always)]
 fn node(content: Option<Value>) -> Outcome {
-    done(Library::new(JsonNode, State::JsonNode(content.into())))
+    done(Library::json_node(content.into()))
 }
 
 fn kind(content: &Value) -> &'static str {

@@ -178,10 +178,16 @@ pub(crate) struct Ref<T>(Object, PhantomData<T>);
 impl<T: Body> Ref<T> {
     #[inline]
     pub(crate) fn new(body: T) -> Ref<T> {
+        Ref::new_with(|| body)
+    }
+
+    /// Makes the body after allocating, so that a large one is built in place.
+    #[inline(always)]
+    pub(crate) fn new_with(body: impl FnOnce() -> T) -> Ref<T> {
         const { assert!(size_of::<Boxed<T>>() <= pool::MAX_SMALL && align_of::<Boxed<T>>() == 8) };
         let cell = pool::allocate_object(size_of::<Boxed<T>>());
         // SAFETY: the cell is new, and large and aligned enough.
-        unsafe { cell.cast().write(Boxed { header: Header::new(T::KIND, 0), body }) };
+        unsafe { cell.cast().write(Boxed { header: Header::new(T::KIND, 0), body: body() }) };
         Ref(Object(cell), PhantomData)
     }
 

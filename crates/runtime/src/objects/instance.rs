@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::iter;
 use std::mem::ManuallyDrop;
-use std::ptr::NonNull;
+use std::ptr::{self, NonNull};
 
 use super::Map;
 use super::record::{self, Head, Record};
@@ -102,10 +102,10 @@ impl Instance {
     #[inline(always)]
     fn dynamic_fields(&self) -> Option<Map> {
         let index = self.0.head().detail.get().checked_sub(1)?;
-        SIDE.with(
-            #[inline(always)]
-            |side| side.borrow().maps[index as usize].as_deref().cloned(),
-        )
+        // The access is inlined only if it does no more than this.
+        let side = SIDE.with(ptr::from_ref);
+        // SAFETY: the storage lives as long as the thread.
+        unsafe { &*side }.borrow().maps[index as usize].as_deref().cloned()
     }
 
     #[cold]

@@ -24,7 +24,6 @@ pub(crate) enum State {
     Random(Cell<u64>),
     /// The last text's value, or what was wrong with it.
     JsonDoc(RefCell<Result<Value, String>>),
-    JsonNode(Value),
     Regex(RefCell<Option<Rc<Regex>>>),
     Buffer(RefCell<VecDeque<u8>>),
 }
@@ -34,19 +33,20 @@ pub(super) struct LibraryBody {
     state: State,
 }
 
-// SAFETY: `objects::destroy` pairs this kind with this type, unless `is_result`.
+// SAFETY: `objects::destroy` pairs this kind with this type, unless `is_record`.
 unsafe impl Body for LibraryBody {
     const KIND: Kind = Kind::Library;
 }
 
-/// A [`LibraryBody`], or else a Result. That is a record, so that native code can make and read it.
+/// A [`LibraryBody`], or a record: a Result has two slots, which native code makes and reads, and a JSON
+/// node has one.
 #[derive(Clone)]
 #[repr(transparent)]
 pub(crate) struct Library(Object);
 
 /// Only a record counts slots in its header.
 #[inline(always)]
-pub(super) fn is_result(header: &Header) -> bool {
+pub(super) fn is_record(header: &Header) -> bool {
     header.extra.get() != 0
 }
 
@@ -59,9 +59,7 @@ impl Value {
 
     #[inline(always)]
     pub(crate) fn as_result(&self) -> Option<Result<&Value, &Value>> {
-        let object = &self.as_library().filter(|boxed| is_result(boxed.0.header()))?.0;
-        // SAFETY: a record is a transparent `Object`, and a Result's slots never change.
-        let slots = unsafe { (*ptr::from_ref(object).cast::<Record>()).values() };
+        let slots: &[_; 2] = self.as_library()?.slots().try_into().ok()?;
         let payload = &slots[layout::RESULT_PAYLOAD as usize];
         Some(if slots[layout::RESULT_IS_OK as usize].is_truthy() { Ok(payload) } else { Err(payload) })
     }
@@ -73,15 +71,34 @@ impl Library {
     }
 
     #[inline(always)]
+    pub(crate) fn json_node(content: Value) -> Library {
+        Library(Record::new(Kind::Library, 0, 0, 1, [content].into_iter()).0)
+    }
+
+    /// None, unless it is a record.
+    #[inline(always)]
+    pub(crate) fn slots(&self) -> &[Value] {
+        if !is_record(self.0.header()) {
+            return &[];
+        }
+        // SAFETY: a record is a transparent `Object`, and the slots of these never change.
+        unsafe { (*ptr::from_ref(&self.0).cast::<Record>()).values() }
+    }
+
+    #[inline(always)]
     fn body(&self) -> Option<&LibraryBody> {
-        // SAFETY: `new` made any that is no Result, and this reference keeps it alive.
-        (!is_result(self.0.header()))
+        // SAFETY: `new` made any that is no record, and this reference keeps it alive.
+        (!is_record(self.0.header()))
             .then(|| unsafe { &self.0.as_ptr().cast::<Boxed<LibraryBody>>().as_ref().body })
     }
 
     #[inline]
     pub(crate) fn owner(&self) -> Owner {
-        self.body().map_or(Owner::Result, |body| body.owner)
+        match self.body() {
+            Some(body) => body.owner,
+            None if self.slots().len() == 1 => Owner::JsonNode,
+            None => Owner::Result,
+        }
     }
 
     #[inline]

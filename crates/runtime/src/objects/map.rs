@@ -95,11 +95,8 @@ enum Table {
     Hashed(HashTable<Entry>),
 }
 
-impl Default for Table {
-    #[inline(always)]
-    fn default() -> Table {
-        Table::Listed(SmallVec::new())
-    }
+impl Table {
+    const EMPTY: Table = Table::Listed(SmallVec::new_const());
 }
 
 pub(super) struct MapBody {
@@ -120,7 +117,9 @@ pub struct Map(Ref<MapBody>);
 impl Map {
     #[inline(always)]
     pub fn new() -> Map {
-        Map(Ref::new(MapBody { table: UnsafeCell::default(), recent: Cell::new(0) }))
+        Map(Ref::new_with(
+            || const { MapBody { table: UnsafeCell::new(Table::EMPTY), recent: Cell::new(0) } },
+        ))
     }
 
     /// Lends the table to `access`, which must not use the map.
@@ -210,7 +209,7 @@ impl Map {
     }
 
     pub fn clear(&self) {
-        drop(self.with_table(mem::take));
+        drop(self.with_table(|table| mem::replace(table, Table::EMPTY)));
     }
 
     /// The keys, as text, with their values, in code point order.
@@ -234,18 +233,24 @@ impl Map {
 
 #[inline(always)]
 fn insert_new(table: &mut Table, key: Key<'_>, value: Value) -> Outcome<()> {
-    let entry = Entry { key: Value::clone(&key.value()), value };
+    let key = Value::clone(&key.value());
     match table {
         Table::Listed(list) if list.len() < list.capacity() => {
-            list.push(entry);
+            // `push` would take the entry through the stack, and stall on reading it back in wider loads.
+            // SAFETY: there is room for one more entry, which is written before it is counted.
+            unsafe {
+                list.as_mut_ptr().add(list.len()).write(Entry { key, value });
+                list.set_len(list.len() + 1);
+            }
             Ok(())
         }
-        _ => grow_and_insert(table, entry),
+        _ => grow_and_insert(table, key, value),
     }
 }
 
 #[inline(never)]
-fn grow_and_insert(table: &mut Table, entry: Entry) -> Outcome<()> {
+fn grow_and_insert(table: &mut Table, key: Value, value: Value) -> Outcome<()> {
+    let entry = Entry { key, value };
     let rehash = |entry: &Entry| hash(&entry.key);
     match table {
         Table::Listed(list) if list.len() < MOST_LISTED => {

@@ -40,7 +40,7 @@ pub(crate) unsafe fn destroy(header: NonNull<Header>, depth: u32) {
                 record::destroy(header, depth)
             }
             Kind::Closure | Kind::Cell | Kind::Enum => record::destroy(header, depth),
-            Kind::Library if library::is_result(header.as_ref()) => record::destroy(header, depth),
+            Kind::Library if library::is_record(header.as_ref()) => record::destroy(header, depth),
             Kind::Array if is_plain => array::destroy(header, depth),
             _ => heap::destroy_counted(header),
         }
@@ -66,7 +66,7 @@ pub(crate) unsafe fn destroy_any(header: NonNull<Header>) {
             Kind::Map => Ref::<map::MapBody>::destroy(header),
             Kind::Weak => Ref::<weak::WeakBody>::destroy(header),
             Kind::Error => Ref::<error::ErrorBody>::destroy(header),
-            Kind::Library if library::is_result(header.as_ref()) => record::destroy(header, 0),
+            Kind::Library if library::is_record(header.as_ref()) => record::destroy(header, 0),
             Kind::Library => Ref::<library::LibraryBody>::destroy(header),
             Kind::TextBuffer => Ref::<string::Buffer>::destroy(header),
         }

@@ -1,38 +1,45 @@
 //! `fini()`, and the check that keeps programs away from finalised instances.
 
+use std::mem;
+
 use crate::{ErrorKind, Failure, Instance, Outcome, Runtime, Symbol};
 
 impl Runtime {
     /// `instance.fini()`. It cascades through a chain of any length without recursion.
     pub fn finalise(&mut self, instance: &Instance) -> Outcome<()> {
-        // Dead instances, each with the number of its declared fields still to visit.
+        let Some(mut remaining) = self.kill(instance)? else { return Ok(()) };
+        let mut current = instance.clone();
+        // The dead instances that led to `current`, each with the number of its fields still to visit.
         let mut path = Vec::new();
-        self.kill(instance, &mut path)?;
-        while let Some((instance, remaining)) = path.last_mut() {
-            if *remaining == 0 {
-                instance.clear();
-                path.pop();
+        loop {
+            if remaining == 0 {
+                current.clear();
+                let Some(holder) = path.pop() else { return Ok(()) };
+                (current, remaining) = holder;
                 continue;
             }
-            *remaining -= 1;
-            let held = instance.get(self.class(instance.class()).declared_slots[*remaining]);
-            if let Some(held) = held.as_instance() {
-                self.kill(held, &mut path)?;
+            remaining -= 1;
+            let held = current.get(self.class(current.class()).declared_slots[remaining]);
+            if let Some(held) = held.as_instance()
+                && let Some(fields) = self.kill(held)?
+            {
+                path.try_reserve(1)?;
+                path.push((mem::replace(&mut current, held.clone()), mem::replace(&mut remaining, fields)));
             }
         }
-        Ok(())
     }
 
-    fn kill(&mut self, instance: &Instance, path: &mut Vec<(Instance, usize)>) -> Outcome<()> {
-        if instance.begin_finalising() {
-            if let Some(method) = self.class(instance.class()).method(Symbol::FINI, 0) {
-                self.call_function(method.function, &instance.clone().into(), &[])?;
-            }
-            instance.mark_dead();
-            path.try_reserve(1)?;
-            path.push((instance.clone(), self.class(instance.class()).declared_slots.len()));
+    /// Gives the number of the instance's declared fields, or `None` if finalising it began earlier.
+    #[inline(always)]
+    fn kill(&mut self, instance: &Instance) -> Outcome<Option<usize>> {
+        if !instance.begin_finalising() {
+            return Ok(None);
         }
-        Ok(())
+        if let Some(method) = self.class(instance.class()).method(Symbol::FINI, 0) {
+            self.call_function(method.function, &instance.clone().into(), &[])?;
+        }
+        instance.mark_dead();
+        Ok(Some(self.class(instance.class()).declared_slots.len()))
     }
 
     #[inline]

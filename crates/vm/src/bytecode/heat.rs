@@ -13,6 +13,7 @@ const INSTR: i64 = size_of::<Instr>() as i64;
 
 /// In instructions.
 const CALL_OVERHEAD: i64 = 4;
+const CALLBACK_OVERHEAD: i64 = 10;
 
 pub(crate) struct Heat {
     credit: Cell<i64>,
@@ -51,6 +52,11 @@ impl Heat {
     pub(crate) fn count_round(&self, header: Target) -> bool {
         self.credit.update(|credit| credit + header.offset() as i64 - INSTR);
         self.credit.get() < 0
+    }
+
+    /// Counts the calls that a built-in such as `map` made for the routine. They are a loop of its own.
+    pub(crate) fn count_callbacks(&self, calls: u64) {
+        self.credit.update(|credit| credit - calls as i64 * CALLBACK_OVERHEAD * INSTR);
     }
 
     /// About how many instructions it has run.

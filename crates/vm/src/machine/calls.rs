@@ -19,6 +19,7 @@ impl Engine for Machine {
     fn call(&self, runtime: &mut Runtime, function: FunctionId, this: &Value, args: &[Value]) -> Outcome {
         let code = self.code(runtime, function);
         assert!(args.len() <= code.parameters);
+        self.callbacks.update(|count| count + 1);
         if code.heat.count_call()
             && let Some(tier) = self.tier_for_call(code)
         {
@@ -157,7 +158,12 @@ impl Machine {
             self.methods.insert(receiver, selector, code);
             return self.enter(runtime, at, code, argc, at.slot(dst));
         }
-        at.try_give(dst, self.stack.lend(argc, |this, args| runtime.call_method(this, name, args)))
+        let earlier = self.callbacks.get();
+        let result = self.stack.lend(argc, |this, args| runtime.call_method(this, name, args));
+        if self.callbacks.get() != earlier {
+            self.stack.code_of(at).heat.count_callbacks(self.callbacks.get() - earlier);
+        }
+        at.try_give(dst, result)
     }
 
     pub(super) fn call_parent(

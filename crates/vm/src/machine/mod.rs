@@ -26,6 +26,8 @@ pub(crate) struct Machine {
     pub(crate) linker: Rc<Linker<'static>>,
     tier: Option<Box<dyn Tier>>,
     stack: Stack,
+    /// How many calls the runtime has made.
+    callbacks: Cell<u64>,
     interrupt: Arc<AtomicBool>,
     methods: MethodCache,
     selectors: RefCell<Selectors>,
@@ -45,6 +47,7 @@ impl Machine {
             linker,
             tier,
             stack: Stack::new(),
+            callbacks: Cell::new(0),
             interrupt,
             methods: MethodCache::new(),
             selectors: RefCell::default(),

@@ -107,9 +107,7 @@ fn deep_structures_are_compared_finalised_printed_encoded_and_freed() {
 #[cfg(debug_assertions)]
 #[test]
 fn an_internal_error_names_the_function_and_asks_for_a_report() {
-    let sandbox = crate::support::Sandbox::of(
-        "function cursed(x) { return x }\nfunction test_it() { cursed(1) }\ncursed(1)",
-    );
+    let sandbox = Sandbox::of("function cursed(x) { return x }\nfunction test_it() { cursed(1) }\ncursed(1)");
     for words in [
         "run --backend vm",
         "run --backend jit",

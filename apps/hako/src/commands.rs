@@ -15,7 +15,7 @@ mod watch;
 use hako_driver::{Compilation, Database, Goal, Module, Severity};
 
 use crate::cli::{Cli, Command};
-use crate::failure::{CommandResult, Failure};
+use crate::failure::{CommandResult, Failure, Status};
 use crate::{inputs, output, telemetry};
 
 pub(crate) use self::run::run_attached;
@@ -34,7 +34,9 @@ pub(crate) fn dispatch(Cli { command, compile: flags }: Cli) -> CommandResult {
         Command::Repl => repl::repl(flags),
         Command::Dump(args) => dump::dump(&db, &args),
         Command::Completions { shell } => completions::completions(shell),
-        Command::Lsp => hako_lsp::serve(inputs::disk()?).map_err(|it| Failure::of_output(it.kind(), it)),
+        Command::Lsp => {
+            hako_lsp::serve(inputs::disk()?).map(Status).map_err(|it| Failure::of_output(it.kind(), it))
+        }
     };
     if flags.stats {
         telemetry::print_stats(&db.take_executions());

@@ -1,14 +1,24 @@
 //! Why a command ends early, and the exit status for each reason.
 
 use std::path::Path;
-use std::process::ExitCode;
 use std::{fmt, io};
 
 use hako_driver::InternalError;
 
 use crate::output;
 
-pub(crate) type CommandResult<T = ExitCode> = Result<T, Failure>;
+pub(crate) type CommandResult<T = Status> = Result<T, Failure>;
+
+/// The process's exit status.
+#[derive(Clone, Copy)]
+pub(crate) struct Status(pub(crate) u8);
+
+impl Status {
+    pub(crate) const SUCCESS: Status = Status(0);
+    pub(crate) const FAILURE: Status = Status(1);
+    pub(crate) const USAGE: Status = Status(2);
+    pub(crate) const INTERNAL_ERROR: Status = Status(70);
+}
 
 pub(crate) enum Failure {
     /// Nothing is left to say: the diagnostics have been shown, or nobody is reading.
@@ -19,8 +29,6 @@ pub(crate) enum Failure {
 }
 
 impl Failure {
-    pub(crate) const INTERNAL_STATUS: u8 = 70;
-
     pub(crate) fn on(path: &Path, action: &str, reason: impl fmt::Display) -> Failure {
         Failure::Error(format!("cannot {action} {}: {reason}", path.display()))
     }
@@ -34,14 +42,14 @@ impl Failure {
         }
     }
 
-    pub(crate) fn report(self) -> ExitCode {
+    pub(crate) fn report(self) -> Status {
         let (status, message) = match self {
-            Failure::Silent => return ExitCode::FAILURE,
-            Failure::Error(message) => (1, format!("error: {message}")),
-            Failure::Usage(message) => (2, format!("error: {message}")),
-            Failure::Internal(error) => (Failure::INTERNAL_STATUS, error.to_string()),
+            Failure::Silent => return Status::FAILURE,
+            Failure::Error(message) => (Status::FAILURE, format!("error: {message}")),
+            Failure::Usage(message) => (Status::USAGE, format!("error: {message}")),
+            Failure::Internal(error) => (Status::INTERNAL_ERROR, error.to_string()),
         };
         output::say(message);
-        ExitCode::from(status)
+        status
     }
 }

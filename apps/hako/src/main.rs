@@ -1,5 +1,7 @@
 //! The `hako` command: the command line, the terminal and the disk. The work is done in `hako_driver`.
 
+#[cfg(not(feature = "valgrind"))]
+mod allocator;
 mod cli;
 mod commands;
 mod depfile;
@@ -10,18 +12,19 @@ mod progress;
 mod telemetry;
 mod watcher;
 
-use std::process::ExitCode;
-
 use hako_driver::build::Attachment;
 use hako_driver::{InternalError, with_large_stack};
 
-use crate::failure::{CommandResult, Failure};
+use crate::failure::{CommandResult, Failure, Status};
 
-#[cfg(not(feature = "valgrind"))]
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+fn main() {
+    #[cfg(all(target_os = "linux", not(feature = "valgrind")))]
+    allocator::use_huge_pages_for_a_large_heap();
+    // A thread's heap costs page faults to set up and to wind down, so one thread does it all, and exits.
+    with_large_stack(|| std::process::exit(run().0.into()))
+}
 
-fn main() -> ExitCode {
+fn run() -> Status {
     // What `hako build` makes is a copy of this executable with a program attached.
     if let Some(attachment) = Attachment::of_this_process() {
         telemetry::start(false);
@@ -36,14 +39,14 @@ fn main() -> ExitCode {
 }
 
 /// clap's own `exit` would report success for help that could not be written.
-fn show_help_or_usage(message: &clap::Error) -> ExitCode {
+fn show_help_or_usage(message: &clap::Error) -> Status {
     match message.print() {
         Err(error) if !message.use_stderr() => Failure::of_output(error.kind(), error).report(),
-        _ => ExitCode::from(message.exit_code() as u8),
+        _ => Status(message.exit_code() as u8),
     }
 }
 
-fn conclude(command: impl FnOnce() -> CommandResult + Send) -> ExitCode {
-    let result = with_large_stack(|| InternalError::catch(command));
+fn conclude(command: impl FnOnce() -> CommandResult) -> Status {
+    let result = InternalError::catch(command);
     result.unwrap_or_else(|error| Err(Failure::Internal(error))).unwrap_or_else(Failure::report)
 }

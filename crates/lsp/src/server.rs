@@ -2,7 +2,6 @@
 
 use std::collections::VecDeque;
 use std::io;
-use std::process::ExitCode;
 use std::sync::atomic::Ordering;
 
 use hako_driver::{Disk, InternalError, Interrupted};
@@ -18,8 +17,9 @@ use crate::requests::{self, Failure};
 use crate::transport::{self, complain, send};
 use crate::{capabilities, notifications};
 
-/// Serves until the editor says `exit` or closes the input. It needs a thread with a large stack.
-pub fn serve(disk: Disk) -> io::Result<ExitCode> {
+/// Serves until the editor says `exit` or closes the input, and gives the exit status. It needs a thread with
+/// a large stack.
+pub fn serve(disk: Disk) -> io::Result<u8> {
     let mut server = Server {
         documents: Documents::new(disk),
         published: Published::default(),
@@ -29,7 +29,7 @@ pub fn serve(disk: Disk) -> io::Result<ExitCode> {
         watchers: None,
     };
     let result = server.run();
-    let status = if server.phase == Phase::ShutDown { ExitCode::SUCCESS } else { ExitCode::FAILURE };
+    let status = if server.phase == Phase::ShutDown { 0 } else { 1 };
     // The process is about to end, and freeing a large database takes long.
     std::mem::forget(server);
     result.map(|()| status)

@@ -2,13 +2,12 @@
 
 use std::fs::{self, OpenOptions};
 use std::path::Path;
-use std::process::ExitCode;
 
 use hako_driver::build::{BuildError, Generator, Image};
 use hako_driver::{Database, Db, Goal, Module, Severity};
 
 use crate::cli::{Artefact, BuildArgs, Codegen};
-use crate::failure::{CommandResult, Failure};
+use crate::failure::{CommandResult, Failure, Status};
 use crate::{depfile, inputs, output, progress};
 
 pub(super) fn build(db: &Database, args: &BuildArgs) -> CommandResult {
@@ -49,7 +48,7 @@ pub(super) fn build(db: &Database, args: &BuildArgs) -> CommandResult {
             file.and_then(|mut file| executable.write_to(&mut file)).map_err(cannot_write)
         }),
     }?;
-    Ok(ExitCode::SUCCESS)
+    Ok(Status::SUCCESS)
 }
 
 fn generate<T>(

@@ -1,11 +1,9 @@
 //! `hako check`
 
-use std::process::ExitCode;
-
 use hako_driver::{Database, Db, Goal, Severity, compile};
 
 use crate::cli::{CheckArgs, ReportFormat};
-use crate::failure::CommandResult;
+use crate::failure::{CommandResult, Status};
 use crate::output::counted;
 use crate::{inputs, output};
 
@@ -23,5 +21,5 @@ pub(super) fn check(db: &Database, args: &CheckArgs) -> CommandResult {
             output::say(format!("checked {}: {errors}, {warnings}", counted(checked.file_count(db), "file")));
         }
     }
-    Ok(if checked.errors() == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if checked.errors() == 0 { Status::SUCCESS } else { Status::FAILURE })
 }

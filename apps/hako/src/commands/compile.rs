@@ -1,14 +1,13 @@
 //! `hako compile`
 
 use std::path::Path;
-use std::process::ExitCode;
 use std::time::Instant;
 
 use hako_driver::dump::{Format, emit_mir};
 use hako_driver::{Database, Goal, Severity};
 
 use crate::cli::{CompileArgs, MirFormat};
-use crate::failure::CommandResult;
+use crate::failure::{CommandResult, Status};
 use crate::output::counted;
 use crate::{depfile, inputs, output, progress};
 
@@ -37,5 +36,5 @@ pub(super) fn compile(db: &Database, args: &CompileArgs) -> CommandResult {
             began.elapsed().as_secs_f64() * 1e3
         ))?;
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(Status::SUCCESS)
 }

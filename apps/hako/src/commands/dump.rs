@@ -1,12 +1,10 @@
 //! `hako dump`
 
-use std::process::ExitCode;
-
 use hako_driver::dump::Format;
 use hako_driver::{Database, Goal, Severity, compile};
 
 use crate::cli::{DumpArgs, DumpFormat};
-use crate::failure::{CommandResult, Failure};
+use crate::failure::{CommandResult, Failure, Status};
 use crate::{inputs, output};
 
 pub(super) fn dump(db: &Database, args: &DumpArgs) -> CommandResult {
@@ -23,5 +21,5 @@ pub(super) fn dump(db: &Database, args: &DumpArgs) -> CommandResult {
                 .map_err(Failure::Usage)?,
         )?;
     }
-    super::shown(db, checked).map(|_| ExitCode::SUCCESS)
+    super::shown(db, checked).map(|_| Status::SUCCESS)
 }

@@ -1,12 +1,10 @@
 //! `hako explain`
 
-use std::process::ExitCode;
-
 use hako_driver::Database;
 use hako_driver::dump::select;
 
 use crate::cli::ExplainArgs;
-use crate::failure::{CommandResult, Failure};
+use crate::failure::{CommandResult, Failure, Status};
 use crate::{inputs, output};
 
 pub(super) fn explain(db: &Database, args: &ExplainArgs) -> CommandResult {
@@ -17,5 +15,5 @@ pub(super) fn explain(db: &Database, args: &ExplainArgs) -> CommandResult {
         Some(path) => output::write_text(db, path, &hako_explain::page(db, program, &functions))?,
         None => output::print(&hako_explain::text(db, &functions))?,
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(Status::SUCCESS)
 }

@@ -1,7 +1,6 @@
 //! `hako fmt`
 
 use std::path::Path;
-use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 use std::{fs, io};
@@ -12,7 +11,7 @@ use rayon::prelude::*;
 use similar::TextDiff;
 
 use crate::cli::FmtArgs;
-use crate::failure::{CommandResult, Failure};
+use crate::failure::{CommandResult, Failure, Status};
 use crate::{inputs, output};
 
 const STANDARD_INPUT: &str = "-";
@@ -41,7 +40,7 @@ pub(super) fn fmt(db: &Database, args: &FmtArgs) -> CommandResult {
     paths.dedup();
 
     let attempts: Vec<_> = hako_driver::in_parallel(|| paths.par_iter().map(|path| attempt(path)).collect());
-    let mut status = ExitCode::SUCCESS;
+    let mut status = Status::SUCCESS;
     for (path, attempt) in paths.iter().zip(attempts) {
         // One bad file does not keep the others from being formatted.
         if let Err(failure) = conclude(db, path, attempt, args.check) {

@@ -2,7 +2,6 @@
 
 use std::io::{self, BufReader, IsTerminal};
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::sync::atomic::Ordering;
 
 use hako_driver::repl::{Evaluation, Repl, is_unfinished, with_repl};
@@ -11,7 +10,7 @@ use rustyline::error::ReadlineError;
 use rustyline::{Config, DefaultEditor};
 
 use crate::cli::CompileFlags;
-use crate::failure::{CommandResult, Failure};
+use crate::failure::{CommandResult, Failure, Status};
 use crate::{inputs, output};
 
 const HISTORY_ENTRIES: usize = 1_000;
@@ -36,7 +35,7 @@ pub(super) fn repl(flags: CompileFlags) -> CommandResult {
                 Evaluation::Finished(None) => {}
                 Evaluation::Finished(Some(value)) => output::print(&(value + "\n"))?,
                 Evaluation::Refused => has_failed = true,
-                Evaluation::Stopped { stop: Stop::Exit, status } => return Ok(ExitCode::from(status)),
+                Evaluation::Stopped { stop: Stop::Exit, status } => return Ok(Status(status)),
                 Evaluation::Stopped { stop, .. } => {
                     report(repl, &stop)?;
                     has_failed = true;
@@ -44,7 +43,7 @@ pub(super) fn repl(flags: CompileFlags) -> CommandResult {
             }
         }
         // A person has seen the errors and moved on; a script has not.
-        Ok(if has_failed && !is_interactive { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+        Ok(if has_failed && !is_interactive { Status::FAILURE } else { Status::SUCCESS })
     })
 }
 

@@ -2,13 +2,12 @@
 
 use std::ffi::OsString;
 use std::io::{self, BufReader, IsTerminal};
-use std::process::ExitCode;
 
 use hako_driver::build::{self, Attachment};
 use hako_driver::{Console, Database, Outcome, Request, RunError, Stop, execute, render_run_error};
 
 use crate::cli::RunArgs;
-use crate::failure::{CommandResult, Failure};
+use crate::failure::{CommandResult, Failure, Status};
 use crate::{inputs, output};
 
 pub(super) fn run(db: &Database, args: RunArgs) -> CommandResult {
@@ -33,7 +32,7 @@ fn conclude(outcome: &Outcome, render: impl FnOnce(&RunError) -> String) -> Comm
         Some(Stop::OutputFailed { kind, message }) => return Err(Failure::of_output(*kind, message)),
         Some(Stop::Exit | Stop::Interrupted) | None => {}
     }
-    Ok(ExitCode::from(outcome.status))
+    Ok(Status(outcome.status))
 }
 
 pub(super) fn standard_streams() -> Console {

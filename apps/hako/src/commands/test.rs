@@ -1,6 +1,5 @@
 //! `hako test`
 
-use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use hako_driver::{
@@ -9,7 +8,7 @@ use hako_driver::{
 };
 
 use crate::cli::TestArgs;
-use crate::failure::{CommandResult, Failure};
+use crate::failure::{CommandResult, Failure, Status};
 use crate::output::counted;
 use crate::{inputs, output};
 
@@ -25,9 +24,9 @@ pub(super) fn test(db: &Database, args: &TestArgs) -> CommandResult {
     }
     let tally = run_and_show(db, &tests, Shown::All)?;
     Ok(match tally {
-        Tally { has_internal_error: true, .. } => ExitCode::from(Failure::INTERNAL_STATUS),
-        Tally { failed: 0, .. } => ExitCode::SUCCESS,
-        _ => ExitCode::FAILURE,
+        Tally { has_internal_error: true, .. } => Status::INTERNAL_ERROR,
+        Tally { failed: 0, .. } => Status::SUCCESS,
+        _ => Status::FAILURE,
     })
 }
 

@@ -149,6 +149,16 @@ impl Lowerer<'_> {
             }
             this.set_outcome(result, difference);
         };
-        self.either(false, by_bits, |this| this.call_helper_into(Helper::Equal, &[a, b], result));
+        let by_contents = |this: &mut Self| this.call_helper_into(Helper::Equal, &[a, b], result);
+        // Equal literals are one object, so text that came from a literal mostly needs no comparing.
+        let by_address = |this: &mut Self, otherwise| {
+            let same = test(this.word(a), Relation::Equal, this.word(b));
+            this.require(same, otherwise);
+            this.set_outcome(result, same);
+        };
+        self.either(false, by_bits, |this| match may_be_long && subtle.is_empty() {
+            true => this.either(false, by_address, by_contents),
+            false => by_contents(this),
+        });
     }
 }

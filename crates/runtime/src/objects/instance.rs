@@ -99,27 +99,27 @@ impl Instance {
         self.dynamic_fields().unwrap_or_else(|| self.add_dynamic_fields()).set(Key::string(name), value)
     }
 
+    /// The handle is not counted. It is good until the instance is cleared.
     #[inline(always)]
-    fn dynamic_fields(&self) -> Option<Map> {
+    fn dynamic_fields(&self) -> Option<ManuallyDrop<Map>> {
         let index = self.0.head().detail.get().checked_sub(1)?;
         // The access is inlined only if it does no more than this.
         let side = SIDE.with(ptr::from_ref);
-        // SAFETY: the storage lives as long as the thread.
-        unsafe { &*side }.borrow().maps[index as usize].as_deref().cloned()
+        // SAFETY: the storage lives as long as the thread, and the copy is never dropped.
+        unsafe { ptr::read(&(*side).borrow().maps[index as usize]) }
     }
 
     #[cold]
-    fn add_dynamic_fields(&self) -> Map {
-        let fields = Map::new();
+    fn add_dynamic_fields(&self) -> ManuallyDrop<Map> {
         SIDE.with_borrow_mut(|side| {
             let index = side.vacant.pop().unwrap_or_else(|| {
                 side.maps.push(None);
                 side.maps.len() as u32
             });
-            side.maps[index as usize - 1] = Some(ManuallyDrop::new(fields.clone()));
+            side.maps[index as usize - 1] = Some(ManuallyDrop::new(Map::new()));
             self.0.head().detail.set(index);
         });
-        fields
+        self.dynamic_fields().expect("they have just been added")
     }
 }
 

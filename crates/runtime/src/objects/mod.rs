@@ -39,7 +39,7 @@ pub(crate) unsafe fn destroy(header: NonNull<Header>, depth: u32) {
             Kind::Instance if is_plain && !instance::has_side_storage(header) => {
                 record::destroy(header, depth)
             }
-            Kind::Closure | Kind::Cell | Kind::Enum => record::destroy(header, depth),
+            Kind::Closure | Kind::Cell | Kind::Enum | Kind::Future => record::destroy(header, depth),
             Kind::Library if library::is_record(header.as_ref()) => record::destroy(header, depth),
             Kind::Array if is_plain => array::destroy(header, depth),
             _ => heap::destroy_counted(header),

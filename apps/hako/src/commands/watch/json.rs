@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::{Reporter, Round, Run};
 use crate::cli::WatchArgs;
 use crate::commands::test::explain;
-use crate::failure::{CommandResult, Failure};
+use crate::failure::{CommandResult, Status};
 use crate::output;
 
 /// The line that is being put together.
@@ -82,7 +82,7 @@ fn run_json(db: &Database, run: &Run<'_>) -> Value {
         Console { stdout: Box::new(stdout.clone()), stderr: Box::new(stderr.clone()), ..Console::default() };
     let (status, replayed, error) = match run.execute(console) {
         None => return interrupted(),
-        Some(Err(error)) => (Failure::INTERNAL_STATUS, false, Some(error.to_string())),
+        Some(Err(error)) => (Status::INTERNAL_ERROR.0, false, Some(error.to_string())),
         Some(Ok(Execution { outcome, replayed })) => match &outcome.stop {
             Some(Stop::Error(error)) => {
                 (outcome.status, replayed, Some(render_run_error(db, run.program, error, false)))

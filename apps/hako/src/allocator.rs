@@ -10,7 +10,7 @@ pub(crate) fn use_huge_pages_for_a_large_heap() {
     use rustix::mm::{Advice, madvise};
 
     const HUGE_PAGE: usize = 2 << 20;
-    const SMALL_HEAP: usize = 20 << 20;
+    const SMALL_HEAP: usize = 14 << 20;
     const ARENA: usize = 1 << 30;
 
     let near_the_start = Box::new(0_u8);

@@ -34,11 +34,25 @@ pub(crate) unsafe fn destroy(header: NonNull<Header>, depth: u32) {
     // SAFETY: the kind says which layout follows the header.
     unsafe {
         let is_plain = !header.as_ref().has(Flag::WeaklyHeld);
+        // Two tests for the commonest kinds are predicted better than one jump through a table.
+        if header.as_ref().kind == Kind::String {
+            return string::destroy(header);
+        }
+        if is_plain && header.as_ref().kind == Kind::Instance && !instance::has_side_storage(header) {
+            return record::destroy(header, depth);
+        }
+        destroy_other(header, depth)
+    }
+}
+
+/// # Safety
+/// As for [`destroy`].
+#[inline(never)]
+unsafe fn destroy_other(header: NonNull<Header>, depth: u32) {
+    // SAFETY: the kind says which layout follows the header.
+    unsafe {
+        let is_plain = !header.as_ref().has(Flag::WeaklyHeld);
         match header.as_ref().kind {
-            Kind::String => string::destroy(header),
-            Kind::Instance if is_plain && !instance::has_side_storage(header) => {
-                record::destroy(header, depth)
-            }
             Kind::Closure | Kind::Cell | Kind::Enum | Kind::Future => record::destroy(header, depth),
             Kind::Library if library::is_record(header.as_ref()) => record::destroy(header, depth),
             Kind::Array if is_plain => array::destroy(header, depth),

@@ -89,7 +89,7 @@ enum BackendName {
     Auto,
     /// Only interpret
     Vm,
-    /// Compile every function to machine code when it is first called
+    /// Compile each function to machine code when it is first called, unless it is very long
     Jit,
 }
 

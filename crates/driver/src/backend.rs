@@ -20,7 +20,7 @@ pub enum Backend {
     /// Starts in the VM, and compiles what turns hot.
     Auto(Tiering),
     Vm,
-    /// Compiles each routine when it is first called, unless it is huge.
+    /// Compiles each routine when it is first called, unless it is very long.
     Jit,
 }
 

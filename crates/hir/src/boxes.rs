@@ -163,8 +163,7 @@ pub fn box_decl<'db>(db: &'db dyn Db, key: NameInModule<'db>) -> Arc<BoxDecl> {
         undeclared.append(&mut assigned);
     }
     let is_method = |name: &Text| {
-        !info.decl.versions(name).is_empty()
-            || (0..=2).any(|count| builtins::instance_method(name, count).is_some())
+        !info.decl.versions(name).is_empty() || builtins::has_method(builtins::Owner::Instance, name)
     };
     // A field without a slot still works, only more slowly.
     let room = MAX_MEMBERS.saturating_sub(decl.fields.len() + decl.properties.len());

@@ -10,9 +10,12 @@ use crate::references::Target;
 use crate::value::{Value, box_member};
 use crate::{FileRange, Kind, Workspace, declarations};
 
-/// The methods that the language calls without a call in the text.
-const HOOKS: [&str; 8] = ["birth", "pack", "init", "fini", "toString", "str", "stringify", "main"];
 const ENTRY_POINTS: [&str; 2] = ["Main", "main"];
+
+/// The methods that the language calls without a call in the text.
+fn hooks() -> Vec<&'static str> {
+    [&hako_mir::BoxDecl::CONSTRUCTORS[..], &hako_runtime::text_method_names(), &["fini", "main"]].concat()
+}
 
 pub struct Edit {
     pub place: FileRange,
@@ -95,7 +98,7 @@ fn renamable(db: &dyn Db, module: Module, offset: TextSize) -> Result<Occurrence
 }
 
 fn is_special(key: &Key, name: &str) -> bool {
-    !key.is_field && if key.owner.is_some() { &HOOKS[..] } else { &ENTRY_POINTS }.contains(&name)
+    !key.is_field && if key.owner.is_some() { hooks().contains(&name) } else { ENTRY_POINTS.contains(&name) }
 }
 
 fn is_name(text: &str) -> bool {

@@ -173,6 +173,9 @@ pub enum InitStep {
 }
 
 impl BoxDecl {
+    /// `new` calls the first of these that the box has.
+    pub const CONSTRUCTORS: [&str; 3] = ["birth", "pack", "init"];
+
     /// The versions of a method, fewest parameters first.
     pub fn versions(&self, name: &str) -> &[FunctionRef] {
         let start = self.methods.partition_point(|method| method.key.name.as_str() < name);
@@ -187,7 +190,7 @@ impl BoxDecl {
 
     /// What `new` calls. With none, it succeeds without arguments and is a `NameError` with any.
     pub fn constructor(&self, arguments: usize) -> Option<&FunctionRef> {
-        let name = ["birth", "pack", "init"].into_iter().find(|name| !self.versions(name).is_empty())?;
+        let name = BoxDecl::CONSTRUCTORS.into_iter().find(|name| !self.versions(name).is_empty())?;
         self.method(name, arguments).filter(|function| arguments > 0 || function.key.arity == 0)
     }
 

@@ -56,7 +56,7 @@ pub(crate) struct InstFacts {
     pub(crate) effects: Effects,
     /// What the field, element, cell or global that it touches may hold.
     pub(crate) stored: Kinds,
-    /// For a call: the routines that it reaches directly. For a field: the boxes that have a slot for it.
+    /// For a call or field: what it comes to for each box or closure that gets here.
     pub(crate) cases: Vec<Case>,
     /// Whether every instance or closure that gets here is one of `cases`, and has not been finalised.
     pub(crate) is_exhaustive: bool,

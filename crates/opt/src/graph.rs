@@ -122,7 +122,7 @@ pub(crate) enum Operation {
     ArraySet(Kinds),
     ArrayPush(Kinds),
 
-    /// `[slots…]`: an instance, closure, cell or enum value. The two numbers go in its head.
+    /// `[slots…]`: an instance, closure, cell, enum value, future or Result. The two numbers go in its head.
     Record {
         tag: Tag,
         id: Constant,

@@ -15,7 +15,6 @@ mod graph;
 mod infer;
 pub mod lir;
 mod lower;
-mod methods;
 mod operators;
 mod ownership;
 mod specialise;

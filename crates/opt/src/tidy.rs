@@ -103,20 +103,12 @@ fn merge_blocks(function: &mut Function) {
 /// Copies a small block that ends in a branch into each predecessor that sets what it tests. The copy can
 /// often be decided, as when an inlined function returns `true` or an element is known to be an Integer.
 fn copy_branches(function: &mut Function) {
-    let mut is_header = IdVec::filled(false, function.blocks.len());
-    for (label, block) in function.blocks.iter() {
-        block
-            .exit
-            .targets()
-            .into_iter()
-            .filter(|&target| target <= label)
-            .for_each(|target| is_header[target] = true);
-    }
+    let latches = latches(function);
     // From the back, so that a block which only passes a value on has got its own copy first.
     for label in function.blocks.ids().rev() {
         let Exit::Jump(next) = function.blocks[label].exit else { continue };
         let Block { insts, exit: Exit::Branch { test, .. }, .. } = &function.blocks[next] else { continue };
-        if is_header[next]
+        if !latches[next].is_empty()
             || insts.len() > MOST_COPIED
             || insts.iter().any(|inst| matches!(inst, Inst::Call { .. }))
         {
@@ -137,8 +129,8 @@ fn copy_branches(function: &mut Function) {
     }
 }
 
-/// Repeats a loop's test at its end, so that a round takes one jump instead of two.
-fn rotate_loops(function: &mut Function) {
+/// For each block, those that jump back to it.
+fn latches(function: &Function) -> IdVec<Label, Vec<Label>> {
     let mut latches = IdVec::filled(Vec::new(), function.blocks.len());
     for (label, block) in function.blocks.iter() {
         block
@@ -148,6 +140,12 @@ fn rotate_loops(function: &mut Function) {
             .filter(|&target| target <= label)
             .for_each(|header| latches[header].push(label));
     }
+    latches
+}
+
+/// Repeats a loop's test at its end, so that a round takes one jump instead of two.
+fn rotate_loops(function: &mut Function) {
+    let latches = latches(function);
     for (header, latches) in latches.iter() {
         let (&[latch], Block { insts, exit: Exit::Branch { then, otherwise, .. }, .. }) =
             (&latches[..], &function.blocks[header])

@@ -11,10 +11,10 @@
 use std::mem::offset_of;
 use std::ptr::NonNull;
 
+use crate::Tag;
 use crate::heap::{self, Boxed, Header, pool};
 use crate::objects::array::ArrayBody;
-use crate::objects::{self, record, string};
-use crate::{Closure, Tag};
+use crate::objects::{record, string};
 
 /// The `u32` reference count of any object.
 pub const COUNT: usize = offset_of!(Header, count);
@@ -26,10 +26,6 @@ pub const STRING_BYTE_LEN: usize = offset_of!(string::Head, byte_len);
 pub const STRING_CHAR_LEN: usize = offset_of!(string::Head, char_len);
 /// A pointer to at least eight bytes.
 pub const STRING_DATA: usize = offset_of!(string::Head, data);
-/// A `u32` that whoever appends in place must set to 0.
-pub const STRING_HASH: usize = offset_of!(string::Head, hash);
-/// A `u32`: the length up to which a string with a count of 1 may grow in place.
-pub const STRING_CAPACITY: usize = offset_of!(string::Head, capacity);
 
 /// A `u16` [`crate::ElementKind`].
 pub const ARRAY_ELEMENT_KIND: usize = offset_of!(Header, extra);
@@ -44,10 +40,6 @@ pub const RECORD_ID: usize = offset_of!(record::Head, id);
 pub const RECORD_DETAIL: usize = offset_of!(record::Head, detail);
 /// The first field, capture or payload, or the value of a cell or future.
 pub const RECORD_SLOTS: usize = size_of::<record::Head>();
-/// Set in the [`RECORD_ID`] of a finalised instance.
-pub const DEAD: u32 = objects::DEAD;
-/// The [`RECORD_ID`] of a closure that is a bound method.
-pub const BOUND_METHOD: u32 = Closure::BOUND;
 
 /// The hidden slots that a `once` or `birth_once` property adds after an instance's fields.
 pub const SLOTS_PER_ONCE: usize = 2;

@@ -12,11 +12,7 @@
 //! | [`builtins`] | the table of built-in functions and methods |
 //! | [`layout`] | offsets that native code relies on |
 //!
-//! Invariants:
-//! - Only `value`, `heap` and `objects` contain `unsafe`.
-//! - Releasing a value never runs the program's code, and uses bounded stack.
-//! - A handle never lends a reference into a mutable object, so aliases cannot invalidate one.
-//! - Each thread has its own heap, and values stay on their thread.
+//! `docs/runtime.md` lists the invariants.
 
 pub mod builtins;
 mod class;
@@ -40,7 +36,7 @@ pub use objects::{
     Array, Closure, ElementKind, EnumValue, ErrorBox, Future, Instance, Key, MAX_SLOTS, Map, Str, Text,
     VarCell, Weak,
 };
-pub use ops::{BinaryOp, UnaryOp, divide, remainder};
+pub use ops::{BinaryOp, UnaryOp, text_method_names};
 pub use runtime::{Engine, Runtime};
 pub use symbol::Symbol;
 pub use value::{Tag, Value};

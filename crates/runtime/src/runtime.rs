@@ -137,7 +137,7 @@ impl Runtime {
     }
 
     #[inline(always)]
-    pub fn check_stack(&mut self) -> Outcome<()> {
+    pub(crate) fn check_stack(&mut self) -> Outcome<()> {
         if stack_position() < self.stack_limit { Err(self.stop(Stop::StackOverflow)) } else { Ok(()) }
     }
 

@@ -143,7 +143,7 @@ impl Value {
 
     /// A Float, or the nearest Float to an Integer.
     #[inline(always)]
-    pub fn as_number(&self) -> Option<f64> {
+    pub(crate) fn as_number(&self) -> Option<f64> {
         self.as_float().or_else(|| Some(self.as_int()? as f64))
     }
 
@@ -155,22 +155,9 @@ impl Value {
 
     /// Takes a String out, or gives the value back.
     #[inline(always)]
-    pub fn into_str(self) -> Result<Str, Value> {
+    pub(crate) fn into_str(self) -> Result<Str, Value> {
         // SAFETY: under either string tag the payload is a `Str`, whose reference moves.
         if self.is_string() { Ok(unsafe { Str::from_word(self.into_raw().1) }) } else { Err(self) }
-    }
-
-    /// Changes a String in place. Gives `None` for any other value.
-    #[inline(always)]
-    pub fn update_str<R>(&mut self, update: impl FnOnce(&mut Str) -> R) -> Option<R> {
-        if !self.is_string() {
-            return None;
-        }
-        // SAFETY: the tag was just checked, and `self` is null while the string is out.
-        let mut string = unsafe { Str::from_word(self.take().into_raw().1) };
-        let result = update(&mut string);
-        mem::forget(mem::replace(self, string.into()));
-        Some(result)
     }
 
     /// # Safety

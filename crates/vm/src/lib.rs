@@ -2,7 +2,7 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | [`liveness`] | where each MIR value is live |
+//! | `liveness` | where each MIR value is live |
 //! | `compile` | register allocation, and the choice of instructions |
 //! | `bytecode` | the instructions, their layout in memory, and their text |
 //! | `machine` | the stack, the interpreter, and handing hot code to a faster [`Tier`] |
@@ -10,7 +10,7 @@
 
 mod bytecode;
 mod compile;
-pub mod liveness;
+mod liveness;
 mod machine;
 mod session;
 

@@ -10,12 +10,12 @@ use std::ops::Range;
 
 use hako_mir::{BlockId, Id, IdVec, Op, Routine, Span, Value};
 
-pub type Position = u32;
+pub(crate) type Position = u32;
 
 /// The edges that may be followed for any value, and what each value or block adds to the budget.
 const FREE_STEPS: usize = 64;
 
-pub struct Liveness {
+pub(crate) struct Liveness {
     /// One more than there are blocks.
     block_starts: Vec<Position>,
     spans: IdVec<Value, Span<Range<Position>>>,
@@ -28,7 +28,7 @@ pub struct Liveness {
 impl Liveness {
     /// With `uses_weak`, a `Release` is a read, a call's operands last until it has returned, and the
     /// ranges of [observable](Self::is_observable) values are always exact.
-    pub fn new(routine: &Routine, uses_weak: bool) -> Liveness {
+    pub(crate) fn new(routine: &Routine, uses_weak: bool) -> Liveness {
         let mut block_starts = Vec::with_capacity(routine.blocks.len() + 1);
         block_starts.push(0);
         for (id, block) in routine.blocks.iter() {
@@ -51,7 +51,7 @@ impl Liveness {
         liveness
     }
 
-    pub fn block_start(&self, block: BlockId) -> Position {
+    pub(crate) fn block_start(&self, block: BlockId) -> Position {
         self.block_starts[block.index()]
     }
 
@@ -60,33 +60,33 @@ impl Liveness {
     }
 
     /// Where a block's instruction, or after those its terminator, reads its operands.
-    pub fn read_position(&self, block: BlockId, index: usize) -> Position {
+    pub(crate) fn read_position(&self, block: BlockId, index: usize) -> Position {
         self.block_start(block) + 2 * index as Position + 1
     }
 
     /// In rising order. Empty for a constant, and for a PHI that nothing reads.
-    pub fn ranges(&self, value: Value) -> &[Range<Position>] {
+    pub(crate) fn ranges(&self, value: Value) -> &[Range<Position>] {
         self.spans[value].of(&self.ranges)
     }
 
-    pub fn is_read(&self, value: Value) -> bool {
+    pub(crate) fn is_read(&self, value: Value) -> bool {
         self.is_read[value]
     }
 
     /// A value is live on entry to a block, as its PHIs are, if it is live at the block's start.
-    pub fn is_live_at(&self, value: Value, position: Position) -> bool {
+    pub(crate) fn is_live_at(&self, value: Value, position: Position) -> bool {
         let ranges = self.ranges(value);
         let index = ranges.partition_point(|range| range.end <= position);
         ranges.get(index).is_some_and(|range| range.start <= position)
     }
 
     /// Whether a weak reference could tell when the value is freed.
-    pub fn is_observable(&self, value: Value) -> bool {
+    pub(crate) fn is_observable(&self, value: Value) -> bool {
         self.is_observable[value]
     }
 
     /// The observable values that are live at the block's end, but not on entry to all its successors.
-    pub fn lost_on_exit(&self, block: BlockId) -> &[Value] {
+    pub(crate) fn lost_on_exit(&self, block: BlockId) -> &[Value] {
         self.lost_on_exit.get(block).map_or(&[], Vec::as_slice)
     }
 

@@ -1,6 +1,7 @@
 //! `hako build`
 
 use std::fs::{self, OpenOptions};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
 use hako_driver::build::{BuildError, Generator, Image};
@@ -41,10 +42,7 @@ pub(super) fn build(db: &Database, args: &BuildArgs) -> CommandResult {
         }),
         Artefact::Exe => output::create_file(db, out, |place| {
             let executable = generate(db, program, |image| image.executable(&generator()?))?;
-            let mut options = OpenOptions::new();
-            #[cfg(unix)]
-            std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o777);
-            let file = options.write(true).create(true).truncate(true).open(place);
+            let file = OpenOptions::new().mode(0o777).write(true).create(true).truncate(true).open(place);
             file.and_then(|mut file| executable.write_to(&mut file)).map_err(cannot_write)
         }),
     }?;

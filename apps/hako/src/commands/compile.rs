@@ -32,8 +32,8 @@ pub(super) fn compile(db: &Database, args: &CompileArgs) -> CommandResult {
         let (functions, files) =
             (counted(compiled.functions, "function"), counted(compiled.file_count(db), "file"));
         output::print(&format!(
-            "compiled {functions} from {files} in {:.1} ms\n",
-            began.elapsed().as_secs_f64() * 1e3
+            "compiled {functions} from {files} in {}\n",
+            output::duration(began.elapsed())
         ))?;
     }
     Ok(Status::SUCCESS)

@@ -87,6 +87,10 @@ pub(super) const FLOWS: &[&str] = &[
     "($M.$(a|b) ?? $T)",
     "$M.getOr($k, $T)",
     "[$T, $T][$(0|1)]",
+    // A container that has held nothing else, so that inference must follow this one store.
+    "({\nlocal $n = []\n$n.push($T)\n$n[0]\n})",
+    "({\nlocal $n = []\n$n.$(insert|set)(0, $T)\n$n.pop()\n})",
+    "({\nlocal $n = %{}\n$n.set(1, $T)\n$n.values()[0]\n})",
     "$C($T)",
     "$C.call($T)",
     "($T |> $C.call)",

@@ -31,7 +31,7 @@ impl<'db> Checker<'db> {
             Op::CallStatic(_, name) => {
                 let name = &body.texts[name];
                 if decl.answers(name, arity as usize)
-                    || builtins::instance_method(name, arity as usize).is_some()
+                    || builtins::builtin_method(builtins::Owner::Instance, name, arity as usize).is_some()
                 {
                     return None;
                 }

@@ -2,12 +2,11 @@
 
 use hako_mir::{ItemRef, Text};
 use hako_native::Kinds;
-use hako_runtime::builtins::Owner;
+use hako_runtime::builtins::{Owner, builtin_method};
 
 use super::types::{Object, ObjectId, Type};
 use super::{ClassIndex, Inference, Place};
 use crate::facts::{Case, Effects};
-use crate::methods::{builtin_method, owner_of};
 
 fn is_fini(name: &str, arguments: &[Type]) -> bool {
     name == "fini" && arguments.is_empty()
@@ -31,7 +30,7 @@ impl Inference<'_> {
             });
         let mut owners: Vec<_> = libraries.collect();
         for tag in (of.kinds - Kinds::INSTANCE).tags() {
-            owners.extend(owner_of(tag).map(|owner| (owner, self.types.filter(of, Kinds::of(tag)))));
+            owners.extend(Owner::of_tag(tag).map(|owner| (owner, self.types.filter(of, Kinds::of(tag)))));
         }
         owners
     }

@@ -22,7 +22,7 @@ const MOST_PARENTS: usize = 8;
 /// Whether a store in this function may find the field still null, whatever its type says.
 pub(crate) fn may_construct(key: &FunctionKey) -> bool {
     key.kind == FunctionKind::FieldInitialiser
-        || (key.kind == FunctionKind::Method && matches!(key.name.as_str(), "birth" | "pack" | "init"))
+        || (key.kind == FunctionKind::Method && BoxDecl::CONSTRUCTORS.contains(&key.name.as_str()))
 }
 
 fn slot_set(slot: u32) -> SlotSet {
@@ -43,7 +43,7 @@ impl Inference<'_> {
         if is_new {
             let decl = self.classes[class].decl.clone();
             let mut text_methods =
-                ["toString", "str", "stringify"].into_iter().filter_map(|name| decl.method(name, 0));
+                hako_runtime::text_method_names().into_iter().filter_map(|name| decl.method(name, 0));
             if let Some(method) = text_methods.find(|method| method.key.arity == 0) {
                 let routine = self.routine(method.clone().into());
                 self.write(Place::Input(routine, 0), instance);

@@ -2,13 +2,12 @@
 
 use hako_mir::{PropertyKind, Text};
 use hako_native::Kinds;
-use hako_runtime::builtins::Owner;
+use hako_runtime::builtins::{Owner, has_method};
 
 use super::construction::slots_before;
 use super::types::{Object, ObjectId, Type};
 use super::{Class, ClassIndex, Inference, Place};
 use crate::facts::{Case, Effects};
-use crate::methods::methods_named;
 
 impl Inference<'_> {
     fn class_of(&self, instance: ObjectId) -> ClassIndex {
@@ -38,8 +37,7 @@ impl Inference<'_> {
 
     /// Whether reading the field, where it is absent, gives a bound method.
     fn has_method(&self, class: ClassIndex, name: &str) -> bool {
-        !self.classes[class].decl.versions(name).is_empty()
-            || methods_named(Owner::Instance, name).next().is_some()
+        !self.classes[class].decl.versions(name).is_empty() || has_method(Owner::Instance, name)
     }
 
     pub(super) fn get_field(&mut self, owner: Type, name: &Text) -> Type {
@@ -65,7 +63,7 @@ impl Inference<'_> {
                 continue;
             }
             results.push(self.contents(part, Kinds::MAP).or_null());
-            if methods_named(kind, name).next().is_some() {
+            if has_method(kind, name) {
                 results.push(self.bind(part, name));
             }
         }

@@ -170,11 +170,7 @@ impl Inference<'_> {
                 self.join_all(payloads)
             }
             Op::Caught => Type::plain(Kinds::ERROR),
-            Op::NoMatch => {
-                self.may_make_text(operands);
-                Type::NEVER
-            }
-            Op::Raise | Op::LateError(_) | Op::Halt | Op::Release => Type::NEVER,
+            Op::NoMatch | Op::Raise | Op::LateError(_) | Op::Halt | Op::Release => Type::NEVER,
         }
     }
 

@@ -128,7 +128,7 @@ impl Lowerer<'_> {
         }
         // The kinds of `a` for which the same bits are not the same as being equal.
         let (both, has_float) = (a.kinds & b.kinds, (a.kinds | b.kinds).may_be(Kinds::FLOAT));
-        let mut subtle = both & (Kinds::ENUM | Kinds::WEAK);
+        let mut subtle = both & Kinds::ENUM;
         if has_float && b.kinds.may_be(Kinds::NUMBER) {
             subtle |= a.kinds & if b.kinds.may_be(Kinds::FLOAT) { Kinds::NUMBER } else { Kinds::FLOAT };
         }

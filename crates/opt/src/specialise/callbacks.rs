@@ -2,13 +2,12 @@
 
 use hako_mir::{BinaryOp, RoutineRef};
 use hako_native::{Helper, Kinds};
-use hako_runtime::builtins::Owner;
+use hako_runtime::builtins::{Owner, builtin_method};
 
 use super::Builder;
 use super::split::{Need, Split};
 use crate::facts::{Effects, InstFacts};
 use crate::graph::{Exit, Operation, Use};
-use crate::methods::builtin_method;
 
 impl Builder<'_> {
     pub(super) fn array_callback(
@@ -39,7 +38,8 @@ impl Builder<'_> {
                         let ways = this.take_edge([]).into_iter().chain(is_false).collect();
                         this.join(ways);
                     }
-                    _ => {}
+                    "forEach" => {}
+                    _ => unreachable!("`{method}` has no loop"),
                 }
             });
             kept

@@ -2,13 +2,12 @@
 
 use hako_mir::{ItemRef, RoutineRef, Text};
 use hako_native::{Helper, Kinds, Link};
-use hako_runtime::builtins::Owner;
+use hako_runtime::builtins::{Owner, builtin_method};
 
 use super::split::{Need, Split};
 use super::{Builder, Edge, Origin};
 use crate::facts::{Case, Inlining, InstFacts};
 use crate::graph::{Exit, Operation, Use, Uses};
-use crate::methods::{builtin_method, owner_of};
 
 /// With more targets than this, a call is left to the runtime's look-up.
 const MOST_TARGETS: usize = 24;
@@ -162,8 +161,9 @@ impl Builder<'_> {
         facts: &InstFacts,
     ) -> Use {
         // An instance or a map may have a closure by any name.
-        let answers =
-            |&tag: &_| owner_of(tag).is_none_or(|owner| builtin_method(owner, name, args.len()).is_some());
+        let answers = |&tag: &_| {
+            Owner::of_tag(tag).is_none_or(|owner| builtin_method(owner, name, args.len()).is_some())
+        };
         let valid = receiver
             .kinds
             .tags()

@@ -2,13 +2,12 @@
 
 use hako_mir::BinaryOp;
 use hako_native::{Helper, Kinds, Link};
-use hako_runtime::builtins::{self, Builtin, Owner};
+use hako_runtime::builtins::{self, Builtin, Owner, builtin_method};
 
 use super::split::{Need, Split};
 use super::{Builder, Origin};
 use crate::facts::{Effects, InstFacts};
 use crate::graph::{Constant, NumberOp, Operation, Use};
-use crate::methods::{builtin_method, owner_of};
 
 /// The longest haystack whose positions fit the bytes of a table.
 const LONGEST_TABLE: usize = 254;
@@ -77,8 +76,9 @@ impl Builder<'_> {
             kinds = kinds & (Kinds::STRING | Kinds::ARRAY | Kinds::MAP);
         }
         for tag in kinds.tags() {
-            let Some(builtin) =
-                owner_of(tag).or(facts.library).and_then(|owner| builtin_method(owner, name, args.len()))
+            let Some(builtin) = Owner::of_tag(tag)
+                .or(facts.library)
+                .and_then(|owner| builtin_method(owner, name, args.len()))
             else {
                 continue;
             };
@@ -121,7 +121,7 @@ impl Builder<'_> {
         let basic = Kinds::PLAIN | Kinds::ARRAY | Kinds::MAP;
         let named = basic
             .tags()
-            .filter(|&tag| owner_of(tag).is_some_and(|owner| owner.is_named(name)))
+            .filter(|&tag| Owner::of_tag(tag).is_some_and(|owner| owner.is_named(name)))
             .fold(Kinds::NONE, |kinds, tag| kinds | Kinds::of(tag));
         for (kinds, answer) in [(named, true), (basic - named, false)] {
             self.case(split, &[Need { kinds, ..subject }], |this, _| this.bool(answer));

@@ -1,8 +1,8 @@
-//! Instances, closures, cells, enum values and Results: making them, and their slots.
+//! Making records, and reading and writing slots: fields, properties, payloads and globals.
 
 use hako_mir::{ItemRef, Text};
 use hako_native::{Helper, Kinds, Link};
-use hako_runtime::builtins::Owner;
+use hako_runtime::builtins::{Owner, has_method};
 use hako_runtime::{Tag, layout};
 
 use super::calls::Member;
@@ -10,7 +10,6 @@ use super::split::{Need, Split};
 use super::{Builder, Edge, Origin};
 use crate::facts::{ConstructionStep, Effects, InstFacts};
 use crate::graph::{Constant, Inst, Operation, Use};
-use crate::methods::methods_named;
 
 /// Of a new instance, this many fields are remembered to be null.
 const MOST_FRESH_FIELDS: usize = 12;
@@ -120,7 +119,7 @@ impl Builder<'_> {
             }
         });
         // A missing key that names a method gives a closure, which is left to the runtime.
-        if facts.cases.is_empty() && methods_named(Owner::Map, name).next().is_none() {
+        if facts.cases.is_empty() && !has_method(Owner::Map, name) {
             self.case(&mut split, &[Need { kinds: Kinds::MAP, ..need }], |this, it| {
                 let key = key(this);
                 this.helper(Helper::MapGet, &[it[0], key], result)

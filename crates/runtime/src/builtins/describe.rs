@@ -64,7 +64,14 @@ impl Owner {
     /// The type of `value`. The tag decides it, except for library boxes.
     #[inline]
     pub fn of(value: &Value) -> Owner {
-        match value.tag() {
+        Owner::of_tag(value.tag())
+            .unwrap_or_else(|| value.as_library().map_or(Owner::Any, |boxed| boxed.owner()))
+    }
+
+    /// `None` for a library box, and for a cell, which is no value.
+    #[inline]
+    pub fn of_tag(tag: Tag) -> Option<Owner> {
+        Some(match tag {
             Tag::Null => Owner::Null,
             Tag::Bool => Owner::Bool,
             Tag::Int => Owner::Int,
@@ -78,8 +85,8 @@ impl Owner {
             Tag::Future => Owner::Future,
             Tag::Weak => Owner::Weak,
             Tag::Error => Owner::Error,
-            Tag::Cell | Tag::Library => value.as_library().map_or(Owner::Any, |boxed| boxed.owner()),
-        }
+            Tag::Cell | Tag::Library => return None,
+        })
     }
 
     /// Whether a receiver of type `receiver` has this owner's methods.

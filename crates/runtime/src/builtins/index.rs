@@ -90,9 +90,14 @@ pub fn is_name(name: &str) -> bool {
     INDEX.roots.contains(name)
 }
 
-/// A method that every instance has.
-pub fn instance_method(name: &str, argc: usize) -> Option<&'static Builtin> {
-    method(Owner::Instance, *INDEX.symbols.get(name)?, argc)
+/// As [`method`], for a compiler, which has no symbols.
+pub fn builtin_method(receiver: Owner, name: &str, argc: usize) -> Option<&'static Builtin> {
+    method(receiver, *INDEX.symbols.get(name)?, argc)
+}
+
+/// Whether the receiver has a built-in method of this name, for any number of arguments.
+pub fn has_method(receiver: Owner, name: &str) -> bool {
+    INDEX.symbols.get(name).is_some_and(|&name| method_named(receiver, name).is_some())
 }
 
 /// The method for a receiver whose type is [`Owner::of`] it.

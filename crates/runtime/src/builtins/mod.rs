@@ -21,7 +21,9 @@ mod time;
 mod universal;
 
 pub use describe::{Builtin, Effect, Owner, Type};
-pub use index::{constructor, function, instance_method, is_name, is_shared_box, method, shared_box_owner};
+pub use index::{
+    builtin_method, constructor, function, has_method, is_name, is_shared_box, method, shared_box_owner,
+};
 pub(crate) use index::{is_bindable, method_named, symbol_names};
 
 static TABLES: &[&[Builtin]] = &[

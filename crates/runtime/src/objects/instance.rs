@@ -11,7 +11,7 @@ use crate::heap::{Flag, Header, Kind};
 use crate::{ClassId, Key, Outcome, Str, Value};
 
 /// The bit that finalising sets in an instance's class id.
-pub(crate) const DEAD: u32 = 1 << 31;
+const DEAD: u32 = 1 << 31;
 
 /// The fields that have no slot, for the few instances that have any. Index `n` is `maps[n - 1]`.
 struct SideStorage {

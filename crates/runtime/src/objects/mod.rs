@@ -14,7 +14,6 @@ use std::ptr::{self, NonNull};
 pub use array::{Array, ElementKind};
 pub use error::ErrorBox;
 pub(crate) use error::UnknownMethod;
-pub(crate) use instance::DEAD;
 pub use instance::Instance;
 pub(crate) use library::{Library, State};
 pub use map::{Key, Map};

@@ -97,7 +97,7 @@ pub struct Closure(Record);
 
 impl Closure {
     /// What a bound method has in place of a function.
-    pub(crate) const BOUND: u32 = u32::MAX;
+    const BOUND: u32 = u32::MAX;
 
     #[inline]
     pub fn new(
@@ -180,7 +180,7 @@ impl EnumValue {
     }
 
     #[inline(always)]
-    pub fn variant_name(&self) -> Symbol {
+    pub(crate) fn variant_name(&self) -> Symbol {
         Symbol(self.0.head().detail.get())
     }
 

@@ -9,4 +9,5 @@ mod text;
 mod types;
 
 pub(crate) use fields::COMPUTED;
-pub use operators::{BinaryOp, UnaryOp, divide, remainder};
+pub use operators::{BinaryOp, UnaryOp};
+pub use text::text_method_names;

@@ -73,13 +73,13 @@ impl BinaryOp {
 
 /// Integer `/`, or `None` for a zero divisor.
 #[inline(always)]
-pub fn divide(a: i64, b: i64) -> Option<i64> {
+fn divide(a: i64, b: i64) -> Option<i64> {
     (b != 0).then(|| a.wrapping_div(b))
 }
 
 /// Integer `%`, or `None` for a zero divisor.
 #[inline(always)]
-pub fn remainder(a: i64, b: i64) -> Option<i64> {
+fn remainder(a: i64, b: i64) -> Option<i64> {
     (b != 0).then(|| a.wrapping_rem(b))
 }
 
@@ -117,15 +117,6 @@ impl Runtime {
         result.ok_or_else(|| self.binary_error(op, a, b))
     }
 
-    /// `*target = *target + tail`, in place for a String. An error leaves `target` as it was.
-    #[inline]
-    pub fn add_assign(&mut self, target: &mut Value, tail: &Value) -> Outcome<()> {
-        match target.update_str(|string| self.append_text(string, tail)) {
-            Some(appended) => appended,
-            None => self.binary(BinaryOp::Add, target, tail).map(|sum| *target = sum),
-        }
-    }
-
     /// Appends the texts of `tails` to `head`, as a chain of `+` does.
     #[inline]
     pub fn concat(&mut self, mut head: Str, tails: &[Value]) -> Outcome<Str> {
@@ -138,7 +129,7 @@ impl Runtime {
     }
 
     #[cold]
-    pub fn division_by_zero(&mut self) -> Failure {
+    fn division_by_zero(&mut self) -> Failure {
         self.raise(ErrorKind::DivisionByZero, "division by zero")
     }
 

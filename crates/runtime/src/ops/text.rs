@@ -3,6 +3,13 @@
 use crate::heap::Flag;
 use crate::{EnumValue, ErrorKind, Failure, FunctionId, Instance, Outcome, Runtime, Str, Symbol, Value};
 
+const TEXT_METHODS: [Symbol; 3] = [Symbol::TO_STRING, Symbol::STR, Symbol::STRINGIFY];
+
+/// An instance's text comes from the first of these methods that its box has.
+pub fn text_method_names() -> [&'static str; 3] {
+    TEXT_METHODS.map(|name| Symbol::WELL_KNOWN[name.0 as usize])
+}
+
 impl Runtime {
     #[inline]
     pub fn text(&mut self, value: &Value) -> Outcome<Str> {
@@ -103,8 +110,7 @@ impl Runtime {
     fn text_method(&self, instance: &Instance) -> Option<FunctionId> {
         let class = self.class(instance.class());
         let parameterless = |name| class.method(name, 0).filter(|method| method.parameters == 0);
-        let method =
-            [Symbol::TO_STRING, Symbol::STR, Symbol::STRINGIFY].into_iter().find_map(parameterless)?;
+        let method = TEXT_METHODS.into_iter().find_map(parameterless)?;
         (!instance.is_dead()).then_some(method.function)
     }
 

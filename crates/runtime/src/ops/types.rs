@@ -41,7 +41,7 @@ impl Runtime {
     }
 
     /// The type as an error message names it.
-    pub fn describe_type(&self, value: &Value) -> Str {
+    pub(crate) fn describe_type(&self, value: &Value) -> Str {
         let short = if value.is_null() { Some(&"null") } else { short_names(Owner::of(value)).first() };
         short.map_or_else(|| self.type_name(value), |&name| name.into())
     }

@@ -95,8 +95,10 @@ fn a_failing_to_string_leaves_the_left_operand() {
     let mut spec = spec(rt, &[]);
     spec.methods.push(Method { name: Symbol::TO_STRING, parameters: 0, function: FunctionId(0) });
     let class = rt.define_class(spec);
-    let (tail, mut text) = (array(&[rt.new_instance(class).into()]), Value::from("a long string"));
-    assert!(rt.add_assign(&mut text, &tail).is_err());
+    let (tail, mut text) =
+        (array(&[rt.new_instance(class).into()]), hako_runtime::Str::from("a long string"));
+    assert!(rt.append_text(&mut text, &tail).is_err());
+    let text = Value::from(text);
     assert_eq!(text, "a long string".into());
     assert_eq!(show(rt, |rt| rt.binary(BinaryOp::Add, &text, &tail)), "Panic: no text");
 }

@@ -27,7 +27,10 @@ fn names_are_found() {
         ["env", "JSON", "__mir__", "Result", "ArrayBox", "print", "Math"].into_iter().all(builtins::is_name)
     );
     assert!(!builtins::is_name("length") && !builtins::is_name("env.get"));
-    assert!(builtins::instance_method("is", 1).is_some() && builtins::instance_method("is", 0).is_none());
+    assert!(
+        builtins::builtin_method(Owner::Instance, "is", 1).is_some()
+            && builtins::builtin_method(Owner::Instance, "is", 0).is_none()
+    );
     assert_eq!(builtins::function("assert").unwrap().to_string(), "assert(condition, [message])");
 }
 

@@ -58,11 +58,11 @@ impl Str {
         }
     }
 
-    pub fn push_int(&mut self, number: i64) -> Outcome<()> {
+    pub(crate) fn push_int(&mut self, number: i64) -> Outcome<()> {
         self.push_str(itoa::Buffer::new().format(number))
     }
 
-    pub fn push_float(&mut self, number: f64) -> Outcome<()> {
+    pub(crate) fn push_float(&mut self, number: f64) -> Outcome<()> {
         self.push_fmt(format_args!("{number}"))
     }
 

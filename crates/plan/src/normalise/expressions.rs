@@ -1,5 +1,6 @@
 //! Expressions, evaluated from left to right.
 
+use hako_hir::Target;
 use hako_hir::body::{Expr, ExprId, LocalId, LogicalOp, Place, Store};
 use hako_joinir::{Arm, Branch, Condition, Effect, IfPlan, Operand, Step};
 use hako_mir::{BinaryOp, Literal, Op, Span, UnaryOp};
@@ -10,6 +11,17 @@ use super::conditions::Position;
 use super::exits::Leave;
 
 pub(super) type Operands = SmallVec<[Operand; 4]>;
+
+/// What holds the result of a choice until the statement ends.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Choice {
+    /// Nothing need.
+    Bool,
+    /// The statement, in place of the branch that made it.
+    Temporary,
+    /// Each branch holds what it made, and so a value that came from a variable is not held.
+    PassedOn,
+}
 
 impl Normaliser<'_> {
     #[inline]
@@ -60,7 +72,7 @@ impl Normaliser<'_> {
                 let left = self.value(left);
                 self.choose(
                     id,
-                    true,
+                    self.choice_of(id),
                     |this| this.equals(left, Literal::Null, id),
                     |this| this.value(right),
                     |_| left,
@@ -69,7 +81,7 @@ impl Normaliser<'_> {
             Expr::Logical(op, left, right) => self.short_circuit(op, left, right, id),
             Expr::Conditional { test, then, otherwise } => self.choose(
                 id,
-                true,
+                self.choice_of(id),
                 |this| this.inner_condition(test),
                 |this| this.value(then),
                 |this| this.value(otherwise),
@@ -159,7 +171,7 @@ impl Normaliser<'_> {
         }
         self.choose(
             at,
-            true,
+            Choice::Temporary,
             |this| this.equals(object, Literal::Null, at),
             |_| object,
             |this| access(this, object),
@@ -178,8 +190,10 @@ impl Normaliser<'_> {
         };
         let decided = |this: &mut Self| this.constant(Literal::Bool(op == LogicalOp::Or), at);
         match op {
-            LogicalOp::And => self.choose(at, false, |this| this.inner_condition(left), right, decided),
-            _ => self.choose(at, false, |this| this.inner_condition(left), decided, right),
+            LogicalOp::And => {
+                self.choose(at, Choice::Bool, |this| this.inner_condition(left), right, decided)
+            }
+            _ => self.choose(at, Choice::Bool, |this| this.inner_condition(left), decided, right),
         }
     }
 
@@ -193,19 +207,44 @@ impl Normaliser<'_> {
         )
     }
 
+    fn choice_of(&self, id: ExprId) -> Choice {
+        if self.statement.last != Some(id) && self.may_pass_on(id) {
+            Choice::PassedOn
+        } else {
+            Choice::Temporary
+        }
+    }
+
+    /// Whether the value may be that of a variable which the rest of the statement could reassign.
+    fn may_pass_on(&self, id: ExprId) -> bool {
+        match self.body.exprs[id] {
+            Expr::Local(local) => {
+                self.body.locals[local].is_cell() || self.body.locals[local].is_assigned_in_expression
+            }
+            Expr::Path(reference) => {
+                matches!(self.resolution.targets[reference], Target::Value { op: Op::LoadGlobal(_), .. })
+            }
+            Expr::Assign { .. } | Expr::Store(_) => true,
+            Expr::Logical(LogicalOp::Coalesce, a, b) | Expr::Conditional { then: a, otherwise: b, .. } => {
+                self.may_pass_on(b) || self.may_pass_on(a)
+            }
+            _ => false,
+        }
+    }
+
     fn choose(
         &mut self,
         at: ExprId,
-        may_give_object: bool,
+        choice: Choice,
         condition: impl FnOnce(&mut Self) -> Condition,
         then: impl FnOnce(&mut Self) -> Operand,
         otherwise: impl FnOnce(&mut Self) -> Operand,
     ) -> Operand {
         let value = self.if_value(|this| {
-            let arm = Arm { condition: condition(this), then: this.value_branch(at, then) };
-            (vec![arm], this.value_branch(at, otherwise))
+            let arm = Arm { condition: condition(this), then: this.branch_of(choice, at, then) };
+            (vec![arm], this.branch_of(choice, at, otherwise))
         });
-        if may_give_object { self.hold(value) } else { value }
+        if choice == Choice::Temporary { self.hold(value) } else { value }
     }
 
     pub(super) fn if_value(&mut self, lower: impl FnOnce(&mut Self) -> (Vec<Arm>, Branch)) -> Operand {
@@ -224,9 +263,13 @@ impl Normaliser<'_> {
 
     /// One branch of the expression `of`.
     pub(super) fn value_branch(&mut self, of: ExprId, lower: impl FnOnce(&mut Self) -> Operand) -> Branch {
+        self.branch_of(Choice::Temporary, of, lower)
+    }
+
+    fn branch_of(&mut self, choice: Choice, of: ExprId, lower: impl FnOnce(&mut Self) -> Operand) -> Branch {
         let (start, mark) = (self.steps.len(), self.held.len());
         let value = lower(self);
-        if self.held.len() > mark {
+        if self.held.len() > mark && choice != Choice::PassedOn {
             self.forget(value);
         }
         if self.statement.last == Some(of) {

@@ -36,6 +36,7 @@ pub(crate) struct CompileFlags {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Command {
     /// Run a program
     Run(RunArgs),

@@ -11,10 +11,13 @@ mod matches;
 mod names;
 mod statements;
 
+use std::cell::OnceCell;
+
 use hako_hir::body::{Body, Expr, ExprId, LocalId, site_of};
 use hako_hir::{Resolution, Target};
 use hako_joinir::{CorePlan, Effect, ExitKind, Operand, PlanValue, RoutinePlan, Seq, Step, VarId};
 use hako_mir::{Id, IdVec, Literal, Op, RoutineId, Span, Tables};
+use rustc_hash::FxHashSet;
 
 use self::exits::Frame;
 use self::lifetimes::Statement;
@@ -50,6 +53,7 @@ pub(crate) fn normalise(
         assigned: Vec::with_capacity(16),
         held: Vec::with_capacity(16),
         statement: Statement::default(),
+        passing_choices: OnceCell::new(),
         frames: Vec::new(),
         kont_count: 0,
     };
@@ -80,6 +84,8 @@ struct Normaliser<'a> {
     /// The variables in scope and the temporaries of unfinished statements that may hold objects.
     held: Vec<Operand>,
     statement: Statement,
+    /// Each `??` and `?:` that may pass on the value of a variable.
+    passing_choices: OnceCell<FxHashSet<ExprId>>,
     frames: Vec<Frame>,
     kont_count: usize,
 }

@@ -4,6 +4,7 @@ use hako_hir::Target;
 use hako_hir::body::{Expr, ExprId, LocalId, LogicalOp, Place, Store};
 use hako_joinir::{Arm, Branch, Condition, Effect, IfPlan, Operand, Step};
 use hako_mir::{BinaryOp, Literal, Op, Span, UnaryOp};
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::Normaliser;
@@ -15,7 +16,7 @@ pub(super) type Operands = SmallVec<[Operand; 4]>;
 /// What holds the result of a choice until the statement ends.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Choice {
-    /// Nothing need.
+    /// Nothing, since a Bool is no object.
     Bool,
     /// The statement, in place of the branch that made it.
     Temporary,
@@ -208,15 +209,30 @@ impl Normaliser<'_> {
     }
 
     fn choice_of(&self, id: ExprId) -> Choice {
-        if self.statement.last != Some(id) && self.may_pass_on(id) {
+        let passing = || self.passing_choices.get_or_init(|| self.find_passing_choices());
+        if self.statement.last != Some(id) && passing().contains(&id) {
             Choice::PassedOn
         } else {
             Choice::Temporary
         }
     }
 
-    /// Whether the value may be that of a variable which the rest of the statement could reassign.
-    fn may_pass_on(&self, id: ExprId) -> bool {
+    /// One pass serves chains of any length, since children come before their parent.
+    fn find_passing_choices(&self) -> FxHashSet<ExprId> {
+        let mut choices = FxHashSet::default();
+        for (id, expr) in self.body.exprs.iter() {
+            if let Expr::Logical(LogicalOp::Coalesce, a, b) | Expr::Conditional { then: a, otherwise: b, .. } =
+                *expr
+                && [a, b].into_iter().any(|part| choices.contains(&part) || self.passes_on_variable(part))
+            {
+                choices.insert(id);
+            }
+        }
+        choices
+    }
+
+    /// Whether the value is that of a variable which the rest of the statement could reassign.
+    fn passes_on_variable(&self, id: ExprId) -> bool {
         match self.body.exprs[id] {
             Expr::Local(local) => {
                 self.body.locals[local].is_cell() || self.body.locals[local].is_assigned_in_expression
@@ -225,9 +241,6 @@ impl Normaliser<'_> {
                 matches!(self.resolution.targets[reference], Target::Value { op: Op::LoadGlobal(_), .. })
             }
             Expr::Assign { .. } | Expr::Store(_) => true,
-            Expr::Logical(LogicalOp::Coalesce, a, b) | Expr::Conditional { then: a, otherwise: b, .. } => {
-                self.may_pass_on(b) || self.may_pass_on(a)
-            }
             _ => false,
         }
     }

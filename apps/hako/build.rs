@@ -1,4 +1,4 @@
-//! Links `hako` at a fixed address on Linux. Relocating its tables would take a quarter of a short run.
+//! Links `hako` at a fixed address on Linux. Relocating its tables would take a fifth of a short run.
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");

@@ -65,9 +65,10 @@ fn fill_module(
     for (name, lir) in routines {
         let context = module.declare_data_in_func(context, &mut code.func);
         let target = &mut InObject { module: &mut module, ids: &ids, lir, context, detour, binding };
-        name.function.blame(|| emit(lir, target, &*isa, &mut code.func, &mut reused));
-        name.function
-            .blame(|| module.define_function(ids[name], &mut code).expect("Cranelift accepts the code"));
+        name.function.blame(|| {
+            emit(lir, target, &*isa, &mut code.func, &mut reused);
+            target.module.define_function(ids[name], &mut code).expect("Cranelift accepts the code");
+        });
         module.clear_context(&mut code);
     }
     Ok(module)

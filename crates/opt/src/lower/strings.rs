@@ -39,7 +39,7 @@ impl Lowerer<'_> {
         self.binary(BinaryOp::And, shifted, 7)
     }
 
-    /// Two long strings can be equal in different places. Any other two values are equal if their bits are.
+    /// Two long strings can be equal though their addresses differ.
     pub(super) fn require_no_two_long_strings(&mut self, a: Held, b: Held, otherwise: Label) {
         let differs = if (a.kinds | b.kinds) == Kinds::STRING {
             let either = self.binary(BinaryOp::Or, a.payload, b.payload);

@@ -1,5 +1,5 @@
 //! Objects that are a 16-byte head followed by values: closures, cells, enum values and futures.
-//! Instances and Results have the same layout.
+//! Instances, Results and JSON nodes have the same layout.
 
 use std::cell::Cell;
 use std::ptr::NonNull;

@@ -81,7 +81,7 @@ pub(crate) fn reports<'db>(db: &'db dyn Db, function: Function<'db>) -> Vec<Loop
         let (types, slow) = speed.of(id);
         let mut topics = vec![
             ("pattern", vec![structure::pattern(subject, id)]),
-            ("carried", structure::carried(subject, id)),
+            ("carried", structure::carried(subject, id, |local| speed.kinds_at_round_start(id, local))),
             ("captured", structure::captured(subject, id)),
             ("promoted", structure::promoted(subject, id)),
             ("types", types),

@@ -34,6 +34,8 @@ struct Inferred<'db> {
     by_site: Vec<usize>,
     /// The values that the loops' headers merge.
     header_phis: FxHashMap<LoopId, Vec<Value>>,
+    /// The kinds of those values, by the name of their variable.
+    carried: FxHashMap<(LoopId, TextId), Kinds>,
 }
 
 /// What a loop does with a variable.
@@ -111,6 +113,14 @@ impl<'db> Speed<'db> {
         (types.collect(), slow)
     }
 
+    /// What a carrier holds when a round starts. It is empty where no run reaches the loop.
+    pub(crate) fn kinds_at_round_start(&self, id: LoopId, carrier: LocalId) -> Kinds {
+        let body = self.subject.body;
+        let Some(inferred) = &self.routines[body.loops[id].routine] else { return Kinds::default() };
+        let kinds = inferred.carried.get(&(id, body.locals[carrier].name.stem));
+        kinds.copied().unwrap_or_default()
+    }
+
     /// Those that the source names, in the order of declaration.
     fn variables(&self, id: LoopId) -> Vec<LocalId> {
         let shape = &loop_scope(self.subject.db, self.subject.function)[id];
@@ -174,9 +184,18 @@ impl<'db> Inferred<'db> {
         let mut by_site: Vec<_> = (0..mir.insts.len()).collect();
         by_site.sort_by_key(|&inst| mir.insts[inst].site.index());
         let shapes = mir.control_forms.iter().filter_map(ControlForm::as_loop);
-        let header_phis =
-            shapes.map(|shape| (shape.id, mir.phis_of(shape.header).iter().map(|phi| phi.result).collect()));
-        Inferred { mir, facts, holders, by_site, header_phis: header_phis.collect() }
+        let header_phis: FxHashMap<LoopId, Vec<Value>> = shapes
+            .map(|shape| (shape.id, mir.phis_of(shape.header).iter().map(|phi| phi.result).collect()))
+            .collect();
+        let mut carried = FxHashMap::<_, Kinds>::default();
+        for (&id, values) in &header_phis {
+            for value in values {
+                for &variable in holders.get(value).into_iter().flatten() {
+                    *carried.entry((id, variable)).or_default() |= facts.values[*value];
+                }
+            }
+        }
+        Inferred { mir, facts, holders, by_site, header_phis, carried }
     }
 
     /// Inference gives no kinds to what comes after something that always fails.

@@ -3,6 +3,7 @@
 use hako_hir::body::{LocalId, site_of};
 use hako_mir::LoopId;
 use hako_mir::print::{comma_list, literal};
+use hako_native::Kinds;
 use hako_plan::{
     Addend, LoopPattern, Promotion, PromotionKind, Update, captured_env, carrier_info, join_plan, loop_scope,
 };
@@ -26,13 +27,30 @@ pub(crate) fn pattern(subject: Subject<'_>, id: LoopId) -> Note {
     format!("{pattern:?}: {meaning}").into()
 }
 
-pub(crate) fn carried(subject: Subject<'_>, id: LoopId) -> Vec<Note> {
+/// `kinds_of` gives what inference found that a variable holds in this loop, which is empty if no run gets there.
+pub(crate) fn carried(subject: Subject<'_>, id: LoopId, kinds_of: impl Fn(LocalId) -> Kinds) -> Vec<Note> {
     let locals = &loop_scope(subject.db, subject.function)[id].carriers;
     let carriers = &carrier_info(subject.db, subject.function).loops[id].carriers;
     let notes = locals.iter().zip(carriers).map(|(&local, carrier)| {
-        format!("{} {}", subject.name(local), change(subject, carrier.update.unwrap_or(Update::Other))).into()
+        let update = for_kinds(carrier.update.unwrap_or(Update::Other), kinds_of(local));
+        format!("{} {}", subject.name(local), change(subject, update)).into()
     });
     notes.collect()
+}
+
+/// An update is found from the source alone, where `v + x` may be a sum or a joined text. The types decide.
+fn for_kinds(update: Update<LocalId>, kinds: Kinds) -> Update<LocalId> {
+    let (may_be_text, is_text) = (kinds.may_be(Kinds::STRING), kinds == Kinds::STRING);
+    match update {
+        _ if kinds.is_empty() => update,
+        Update::Unchanged => update,
+        Update::StringAppend(addend) if !may_be_text => Update::Accumulation(addend),
+        Update::StringAppend(_) if is_text => update,
+        Update::Accumulation(addend) if is_text => Update::StringAppend(addend),
+        Update::Step(_) | Update::VaryingStep { .. } if is_text => Update::StringAppend(Addend::Several),
+        _ if may_be_text => Update::Other,
+        _ => update,
+    }
 }
 
 fn change(subject: Subject<'_>, update: Update<LocalId>) -> String {
@@ -40,17 +58,37 @@ fn change(subject: Subject<'_>, update: Update<LocalId>) -> String {
         Addend::Constant(value) => literal(value, &subject.body.texts),
         Addend::Variable(local) => subject.name(local),
         Addend::Temporary => "a computed value".to_owned(),
+        Addend::Several => "any number of values".to_owned(),
     };
     match update {
-        Update::Step(step) => {
-            format!("goes {} by {}", if step < 0 { "down" } else { "up" }, step.unsigned_abs())
-        }
+        Update::Unchanged => "changes only in the round that leaves the loop".to_owned(),
+        Update::Step(step) => steps(Some(step), Some(step)),
+        Update::VaryingStep { least, most } => steps(least, most),
         Update::Accumulation(addend) => format!("has {} added to it", amount(addend)),
+        Update::Subtraction(addend) => format!("has {} subtracted from it", amount(addend)),
         Update::NumberAccumulation { base, digit } => {
             format!("gathers digits in base {base}, from {}", amount(digit))
         }
         Update::StringAppend(addend) => format!("has {} appended to it", amount(addend)),
         Update::Other => "gets a new value".to_owned(),
+    }
+}
+
+/// Says that a round adds between `least` and `most`, where `None` is no bound.
+fn steps(least: Option<i64>, most: Option<i64>) -> String {
+    let (direction, smallest, largest) = match (least, most) {
+        (Some(0), Some(0)) => return "ends each round as it began".to_owned(),
+        (Some(least @ 0..), most) => ("up", least.unsigned_abs(), most.map(i64::unsigned_abs)),
+        (least, Some(most @ ..=0)) => ("down", most.unsigned_abs(), least.map(i64::unsigned_abs)),
+        (Some(least), Some(most)) => return format!("changes by between {least} and {most}"),
+        _ => return "goes up or down".to_owned(),
+    };
+    match (smallest, largest) {
+        (0, None) => format!("goes {direction} or stays as it is"),
+        (_, None) => format!("goes {direction} by at least {smallest}"),
+        (0, Some(largest)) => format!("goes {direction} by at most {largest}"),
+        (_, Some(largest)) if largest == smallest => format!("goes {direction} by {largest}"),
+        (_, Some(largest)) => format!("goes {direction} by between {smallest} and {largest}"),
     }
 }
 

@@ -1,14 +1,13 @@
 //! `carrier_info`: what each loop carries from round to round.
 
-use hako_hir::body::{Body, Expr, LocalId, Loop};
+use hako_hir::body::{Body, LocalId};
 use hako_hir::{Db, Function};
 use hako_joinir::{Carrier, CarrierInit, CarrierRole, VarId};
 use hako_mir::{Id, Literal, NameForm, VariableName};
-use smallvec::{SmallVec, smallvec};
 
 use crate::promotion::find_promotions;
-use crate::update::classify;
-use crate::{CapturedEnv, PerLoop, Promotion, Update, captured_env, loop_scope, variable_of};
+use crate::update::updates_of_round;
+use crate::{PerLoop, Promotion, Update, captured_env, loop_scope, variable_of};
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Carriers {
@@ -40,14 +39,14 @@ pub fn carrier_info<'db>(db: &'db dyn Db, function: Function<'db>) -> Carriers {
         let node = &body.loops[id];
         let promotions = find_promotions(body, node);
         let mut carriers = Vec::with_capacity(shape.carriers.len() + 2 * promotions.len());
-        for (&local, update) in shape.carriers.iter().zip(updates(body, node, &captured[id], &shape.carriers))
-        {
+        let updates = updates_of_round(body, id, &captured[id], &shape.carriers);
+        for (&local, update) in shape.carriers.iter().zip(updates) {
             let carrier = Carrier {
                 variable: variable_of(local),
                 role: CarrierRole::LoopState,
                 init: CarrierInit::FromHost,
             };
-            carriers.push(CarrierVar { carrier, update });
+            carriers.push(CarrierVar { carrier, update: Some(update) });
         }
         for promotion in &promotions {
             for (form, role, initial) in [
@@ -65,24 +64,6 @@ pub fn carrier_info<'db>(db: &'db dyn Db, function: Function<'db>) -> Carriers {
         CarrierInfo { carriers, promoted_body_locals: promotions }
     });
     Carriers { loops: loops.collect(), promoted_names }
-}
-
-fn updates(
-    body: &Body,
-    node: &Loop,
-    captured: &CapturedEnv,
-    carriers: &[LocalId],
-) -> SmallVec<[Option<Update<LocalId>>; 4]> {
-    let mut updates: SmallVec<[Option<Update<LocalId>>; 4]> = smallvec![None; carriers.len()];
-    for (_, expr) in body.exprs_in(&node.extent) {
-        if let Expr::Assign { local, value } = *expr
-            && let Ok(index) = carriers.binary_search(&local)
-        {
-            let update = classify(body, captured, local, value);
-            updates[index] = Some(updates[index].map_or(update, |earlier| earlier.join(update)));
-        }
-    }
-    updates
 }
 
 impl Carriers {

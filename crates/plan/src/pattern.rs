@@ -1,6 +1,6 @@
 //! `DomainPlan`: what kind of loop each one is, and what crosses its boundary.
 
-use hako_hir::body::{Body, Expr, ExprId, Loop, id_at, index_of};
+use hako_hir::body::{Body, Expr, ExprId, LocalId, Loop, id_at, index_of};
 use hako_joinir::{Carrier, VarId};
 use hako_mir::{Id, Literal};
 
@@ -12,7 +12,7 @@ use crate::{Addend, Carriers, ConditionEnv, LoopScopeShape, PerLoop, Update, Upd
 #[derive(Debug, PartialEq, Eq)]
 pub struct DomainPlan {
     pub pattern: LoopPattern,
-    /// A carrier with a constant step that the loop's test reads.
+    /// A carrier that the loop's test reads, and that every round moves by the same step, other than 0.
     pub counter: Option<VarId>,
     pub(crate) carriers: Vec<Carrier>,
     pub(crate) captured: Vec<VarId>,
@@ -81,15 +81,17 @@ impl<'a> Facts<'a> {
         let in_test = node.test.into_iter().flat_map(|test| node.extent.exprs.start..=index_of(test));
         let tested =
             in_test.filter_map(|index| shape.carriers.binary_search(&as_local(body, id_at(index))?).ok());
-        let counter =
-            tested.map(|index| updates[index]).find(|(_, update)| matches!(update, Update::Step(_)));
+        let counter = tested
+            .map(|index| updates[index])
+            .find(|(_, update)| matches!(update, Update::Step(step) if *step != 0));
         Facts { body, node, shape, updates, counter: counter.map(|(variable, _)| variable) }
     }
 
     /// The first that fits, from the most telling to the least.
     fn pattern(&self) -> LoopPattern {
         let exits = self.shape.exits;
-        let unconditional = |is_exit: fn(&Expr) -> bool| self.round().filter(|it| is_exit(it)).count() as u32;
+        let unconditional =
+            |is_exit: fn(&Expr) -> bool| self.round().filter(|statement| is_exit(statement)).count() as u32;
         if self.splits() {
             LoopPattern::SplitScan
         } else if self.returns_in_branch(|value| self.is_counter(value)) {
@@ -100,15 +102,13 @@ impl<'a> Facts<'a> {
             LoopPattern::BoolPredicateScan
         } else if self.node.test.is_none() && exits.breaks + exits.returns > 0 {
             LoopPattern::InfiniteEarlyExit
-        } else if exits.continues > unconditional(|it| matches!(it, Expr::Continue(_))) {
+        } else if exits.continues > unconditional(|statement| matches!(statement, Expr::Continue(_))) {
             LoopPattern::Continue
-        } else if exits.breaks > unconditional(|it| matches!(it, Expr::Break(_))) {
+        } else if exits.breaks > unconditional(|statement| matches!(statement, Expr::Break(_))) {
             LoopPattern::Break
         } else if exits.breaks + exits.returns > 0 {
             LoopPattern::General
-        } else if self.in_branches().any(
-            |it| matches!(it, Expr::Assign { local, .. } if self.shape.carriers.binary_search(local).is_ok()),
-        ) {
+        } else if self.in_branches().any(|statement| self.assigns_carrier(statement)) {
             LoopPattern::IfPhi
         } else if self.counter.is_none() {
             LoopPattern::General
@@ -137,17 +137,29 @@ impl<'a> Facts<'a> {
             .flat_map(move |block| statements(body, block))
     }
 
-    /// A `for` loop's variable counts too.
+    fn assigns_carrier(&self, statement: &Expr) -> bool {
+        matches!(statement, Expr::Assign { local, .. } if self.shape.carriers.binary_search(local).is_ok())
+    }
+
     fn is_counter(&self, expr: ExprId) -> bool {
-        let is_it =
-            |expr: &Expr| matches!(*expr, Expr::Local(local) if Some(variable_of(local)) == self.counter);
-        is_it(&self.body.exprs[expr]) || is_it(origin(self.body, expr))
+        as_local(self.body, expr).is_some_and(|local| self.holds_counter(local))
+    }
+
+    /// The counter itself, or a copy that this round made and never assigns, such as a `for` loop's variable.
+    fn holds_counter(&self, local: LocalId) -> bool {
+        let is_counter = |local| Some(variable_of(local)) == self.counter;
+        let declared = &self.body.locals[local];
+        let copied = declared.initialiser.and_then(|value| as_local(self.body, value));
+        let is_fixed_in_round = !declared.is_assigned && !self.node.extent.is_outer(local);
+        is_counter(local) || is_fixed_in_round && copied.is_some_and(is_counter)
     }
 
     fn returns_in_branch(&self, fits: impl Fn(ExprId) -> bool) -> bool {
         self.counter.is_some()
             && self.shape.exits.returns > 0
-            && self.in_branches().any(|it| matches!(*it, Expr::Return(Some(value)) if fits(value)))
+            && self
+                .in_branches()
+                .any(|statement| matches!(*statement, Expr::Return(Some(value)) if fits(value)))
     }
 
     /// It pushes the piece that begins at a carried position other than the counter.
@@ -164,13 +176,12 @@ impl<'a> Facts<'a> {
 
     fn sums_constant_or_counter(&self) -> bool {
         let is_counter = |variable: VarId| {
-            let is_written = variable.index() < self.body.locals.len();
-            let initialiser =
-                is_written.then(|| self.body.locals[id_at(variable.index() as u32)].initialiser).flatten();
-            Some(variable) == self.counter || initialiser.is_some_and(|value| self.is_counter(value))
+            // The variables that promotions add come after the body's own.
+            let is_promoted = variable.index() >= self.body.locals.len();
+            !is_promoted && self.holds_counter(id_at(variable.index() as u32))
         };
         self.updates.iter().any(|&(variable, update)| match update {
-            Update::Step(_) => Some(variable) != self.counter,
+            Update::Step(step) => step != 0 && Some(variable) != self.counter,
             Update::Accumulation(Addend::Constant(_)) => true,
             Update::Accumulation(Addend::Variable(added)) => is_counter(added),
             _ => false,

@@ -51,8 +51,9 @@ fn shape_of(body: &Body, id: LoopId, node: &Loop) -> LoopScopeShape {
             Expr::Assign { local, .. } if node.extent.is_outer(local) => {
                 uses.push((local, body.locals[local].is_cell()))
             }
-            Expr::Break(target) if target == id => shape.exits.breaks += 1,
             Expr::Continue(target) if target == id => shape.exits.continues += 1,
+            // A jump in the loop's test belongs to the loop around it, which has a lower id. It ends this one.
+            Expr::Break(target) | Expr::Continue(target) if target <= id => shape.exits.breaks += 1,
             Expr::Return(_) | Expr::Propagate { .. } if index_of(expr_id) < closure_start => {
                 shape.exits.returns += 1
             }

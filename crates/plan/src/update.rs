@@ -1,35 +1,61 @@
-//! How a loop changes a carrier.
+//! How one round of a loop changes a carrier.
+//!
+//! The optimiser may drop a bounds check because of what is said here, so an [`Update`] has to be true of
+//! every path through the round, and not only of the assignment that suggests it.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `change` | what one assignment does, and what several do in sequence or as alternatives |
+//! | `paths` | which assignments lie on the paths through a round |
 
-use hako_hir::body::{Body, Expr, ExprId, LocalId};
-use hako_mir::{BinaryOp, Literal};
+mod change;
+mod paths;
 
-use crate::CapturedEnv;
-use crate::walk::{as_int, as_literal, as_local, as_substring, origin};
+use hako_mir::Literal;
 
-/// Over variables of type `V`: the body's at first, and the plan's once `UpdateEnv` has resolved them.
+pub(crate) use self::paths::updates_of_round;
+
+/// How a carrier's value at the start of a round relates to its value at the start of the next.
+///
+/// A round starts before the loop's test. An update holds for each round that is followed by another, whether
+/// it ran to its end or was cut short by `continue`. It says nothing of the round that leaves the loop, nor of
+/// where in the round the change happens.
+///
+/// Types are not known yet. So the steps and sums are claims about a carrier and operands that are Integers,
+/// whose arithmetic wraps, and `StringAppend` is a claim about a carrier that is a String.
+///
+/// `V` is the type of variables: the body's at first, and the plan's once `UpdateEnv` has resolved them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Update<V> {
-    /// `v = v + 1`
+    /// Only a round that leaves the loop assigns it.
+    Unchanged,
+    /// Every round adds this much in total, as `v = v + 1` does.
     Step(i64),
+    /// The total that a round adds depends on its path, and lies between these bounds. `None` is no bound.
+    VaryingStep { least: Option<i64>, most: Option<i64> },
     /// `v = v + x`
     Accumulation(Addend<V>),
-    /// `v = v * base + digit`
-    NumberAccumulation {
-        base: i64,
-        digit: Addend<V>,
-    },
+    /// `v = v - x`
+    Subtraction(Addend<V>),
+    /// `v = v * base + digit`, exactly once in every round.
+    NumberAccumulation { base: i64, digit: Addend<V> },
     /// `s = s + ch`
     StringAppend(Addend<V>),
+    /// Nothing is known.
     Other,
 }
 
+/// The other operand of an update. All but `Several` say that every round has exactly one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Addend<V> {
     /// A literal, or a captured variable.
     Constant(Literal),
+    /// The variable as it is where the assignment reads it.
     Variable(V),
     /// Anything more complex, which is computed into a temporary first.
     Temporary,
+    /// Any number of operands, which may be none in some rounds.
+    Several,
 }
 
 impl<V> Update<V> {
@@ -38,10 +64,14 @@ impl<V> Update<V> {
             Addend::Constant(value) => Addend::Constant(value),
             Addend::Variable(old) => Addend::Variable(variable(old)),
             Addend::Temporary => Addend::Temporary,
+            Addend::Several => Addend::Several,
         };
         match self {
+            Update::Unchanged => Update::Unchanged,
             Update::Step(step) => Update::Step(step),
+            Update::VaryingStep { least, most } => Update::VaryingStep { least, most },
             Update::Accumulation(addend) => Update::Accumulation(resolve(addend)),
+            Update::Subtraction(addend) => Update::Subtraction(resolve(addend)),
             Update::NumberAccumulation { base, digit } => {
                 Update::NumberAccumulation { base, digit: resolve(digit) }
             }
@@ -49,71 +79,4 @@ impl<V> Update<V> {
             Update::Other => Update::Other,
         }
     }
-}
-
-impl Update<LocalId> {
-    /// What two assignments to one carrier have in common.
-    pub(crate) fn join(self, other: Self) -> Self {
-        match (self, other) {
-            _ if self == other => self,
-            (Update::Step(_) | Update::Accumulation(_), Update::Step(_) | Update::Accumulation(_)) => {
-                Update::Accumulation(Addend::Temporary)
-            }
-            (Update::StringAppend(_), Update::StringAppend(_)) => Update::StringAppend(Addend::Temporary),
-            _ => Update::Other,
-        }
-    }
-}
-
-/// The kind of `carrier = value`.
-pub(crate) fn classify(
-    body: &Body,
-    captured: &CapturedEnv,
-    carrier: LocalId,
-    value: ExprId,
-) -> Update<LocalId> {
-    let Expr::Binary(op @ (BinaryOp::Add | BinaryOp::Subtract), left, right) = body.exprs[value] else {
-        return Update::Other;
-    };
-    let is_carrier = |expr| as_local(body, expr) == Some(carrier);
-    let is_add = op == BinaryOp::Add;
-
-    if let Expr::Binary(BinaryOp::Multiply, scaled, base) = body.exprs[left]
-        && let Addend::Constant(Literal::Int(base)) = addend(body, captured, base)
-        && is_add
-        && is_carrier(scaled)
-    {
-        return Update::NumberAccumulation { base, digit: addend(body, captured, right) };
-    }
-
-    // In `v + a + b` the carrier is at the bottom left.
-    let mut first = left;
-    while let Expr::Binary(BinaryOp::Add | BinaryOp::Subtract, further_left, _) = body.exprs[first] {
-        first = further_left;
-    }
-    if !is_carrier(first) {
-        return Update::Other;
-    }
-    let added = if first == left && is_add { addend(body, captured, right) } else { Addend::Temporary };
-    let starts_as_text = body.locals[carrier].initialiser.is_some_and(|initial| is_text(body, initial));
-    match as_int(body, right) {
-        _ if is_add && (starts_as_text || is_text(body, right)) => Update::StringAppend(added),
-        Some(step) if first == left => Update::Step(if is_add { step } else { step.wrapping_neg() }),
-        _ => Update::Accumulation(added),
-    }
-}
-
-fn addend(body: &Body, captured: &CapturedEnv, expr: ExprId) -> Addend<LocalId> {
-    match as_local(body, expr) {
-        Some(local) => match captured.vars.binary_search_by_key(&local, |var| var.local) {
-            Ok(index) => Addend::Constant(captured.vars[index].value),
-            Err(_) => Addend::Variable(local),
-        },
-        None => as_literal(body, expr).map_or(Addend::Temporary, Addend::Constant),
-    }
-}
-
-fn is_text(body: &Body, expr: ExprId) -> bool {
-    let origin = origin(body, expr);
-    matches!(origin, Expr::Literal(Literal::String(_))) || as_substring(body, origin).is_some()
 }

@@ -83,7 +83,7 @@ sum([new A(), new B()], holder, [fn() { 4 }, fn() { 5 }])",
         expect![[r#"
             main.hako:6 in sum: for i in 0..2
               pattern   SimpleWhile: it counts, and only its test ends it
-              carried   `total` has a computed value added to it
+              carried   `total` has any number of values added to it
                         `i` goes up by 1
               types     `shapes`, `steps`: Array
                         `total`, `i`: Integer
@@ -121,4 +121,48 @@ fn picks_a_function_and_refuses_what_it_cannot_explain() {
     sandbox.hako("explain main.hako --function h").says(2, "there is no function `h`");
     sandbox.hako("explain main.hako --html main.hako").says(1, "it is one of the inputs");
     Sandbox::of("loop { x }").hako("explain main.hako").says(1, "`x` is not declared");
+}
+
+#[test]
+fn a_change_is_described_as_the_whole_round_makes_it() {
+    let program = "function f(n, text) {
+  local twice = 0, branch = 0, inner = 0, left = 100, last = 0
+  for i in 0..n {
+    twice += 1  twice += 1
+    if i % 2 == 0 { branch += 1 }
+    for j in 0..i { inner += 1 }
+    left -= i
+    text += 1
+    if i == 7 { last += 1  break }
+  }
+  return [twice, branch, inner, left, last, text]
+}
+print(f(9, 'a'))";
+    let report = Sandbox::of(program).hako("explain main.hako").quiet_success();
+    let carried = report.lines().skip(2).take(7).map(|line| format!("{}\n", &line[12..]));
+    expect![[r#"
+        `text` has any number of values appended to it
+        `twice` goes up by 2
+        `branch` goes up by at most 1
+        `inner` goes up or stays as it is
+        `left` has `i` subtracted from it
+        `last` changes only in the round that leaves the loop
+        `i` goes up by 1
+    "#]]
+    .assert_eq(&carried.collect::<String>());
+}
+
+#[test]
+fn a_pattern_needs_a_real_counter() {
+    for (code, pattern) in [
+        ("loop(i < n) { if n { continue }  if i == n { return i }  i += 1 }", "Continue"),
+        ("loop(i < n) { for j in 0..n { i += 1 } }", "General"),
+        ("loop(i < n) { i += 1  i -= 1 }", "General"),
+        ("local first = i  loop(i < n) { if n { return first }  i += 1 }", "General"),
+        ("loop(i < n) { local square = i  square *= i  sum += square  i += 1 }", "SimpleWhile"),
+    ] {
+        let program = format!("function f(i, n, sum) {{ {code} }}");
+        let report = Sandbox::of(&program).hako("explain main.hako").quiet_success();
+        assert!(report.lines().nth(1).unwrap().contains(&format!(" {pattern}:")), "{code}\n{report}");
+    }
 }

@@ -14,6 +14,7 @@ mod generated;
 mod library_reference;
 #[cfg(target_os = "linux")]
 mod limits;
+mod loop_updates;
 mod options;
 mod programs;
 mod repl;

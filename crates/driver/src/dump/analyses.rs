@@ -38,9 +38,17 @@ impl<'db> Names<'db> {
             Addend::Constant(value) => literal(value, &self.body.texts),
             Addend::Variable(variable) => name(variable),
             Addend::Temporary => "a temporary".to_owned(),
+            Addend::Several => "any number of values".to_owned(),
         };
         match update {
+            Update::Unchanged => "Unchanged".to_owned(),
             Update::Step(step) => format!("Step({step:+})"),
+            Update::VaryingStep { least, most } => {
+                let [least, most] =
+                    [least, most].map(|bound| bound.map_or(String::new(), |step| format!("{step:+}")));
+                format!("VaryingStep({least}..{most})")
+            }
+            Update::Subtraction(taken) => format!("Subtraction({})", addend(taken)),
             Update::Accumulation(added) => format!("Accumulation({})", addend(added)),
             Update::NumberAccumulation { base, digit } => {
                 format!("NumberAccumulation(base {base}, plus {})", addend(digit))

@@ -6,6 +6,7 @@ mod cli;
 mod commands;
 mod depfile;
 mod failure;
+mod heap;
 mod inputs;
 mod output;
 mod progress;
@@ -25,6 +26,7 @@ fn main() {
 }
 
 fn run() -> Status {
+    heap::configure();
     // What `hako build` makes is a copy of this executable with a program attached.
     if let Some(attachment) = Attachment::of_this_process() {
         telemetry::start(false);

@@ -9,7 +9,7 @@ use hako_driver::{
     Backend, Captured, Console, Database, FileSystem, Goal, InternalError, MemoryFiles, Options, Outcome,
     Request, Severity, Stop, Tiering, compile, execute,
 };
-use hako_runtime::live_objects;
+use hako_runtime::{HeapOptions, configure_heap, live_objects};
 
 use crate::{Behaviour, Fault, Reach, Verdict, evaluate};
 
@@ -54,8 +54,11 @@ pub fn compare(source: &str, outside: &Outside) -> Verdict {
     // Settings vary with the text, so that a saved program runs as it did when it was generated.
     for (name, backend) in back_ends(source.len() as u32 % 3) {
         let options = Options { backend, is_batch: source.len().is_multiple_of(2), ..Options::default() };
-        let (output, outcome) = run_counting_leaks(files.clone(), Path::new(ENTRY), options)
-            .map_err(|fault| Fault::new(format!("{name} {}", fault.summary), fault.detail))?;
+        configure_heap(HeapOptions { random_collections: collection_seed(source), ..HeapOptions::default() });
+        let run = run_counting_leaks(files.clone(), Path::new(ENTRY), options);
+        configure_heap(HeapOptions::default());
+        let (output, outcome) =
+            run.map_err(|fault| Fault::new(format!("{name} {}", fault.summary), fault.detail))?;
         let error = match &outcome.stop {
             Some(Stop::Error(error)) => Some(error.kind.clone()),
             _ => None,
@@ -70,10 +73,15 @@ pub fn compare(source: &str, outside: &Outside) -> Verdict {
     outside.compare(source, &expected).map(|()| Reach::All)
 }
 
+/// Four programs in five have their cycles collected at random points.
+fn collection_seed(source: &str) -> Option<u64> {
+    (!source.len().is_multiple_of(5)).then_some(source.len() as u64)
+}
+
 /// Runs a program that has no errors, with every check of the compiler on. Gives its output and its end.
 ///
-/// The end of a run empties every container, which frees cycles. An object that is alive even then has a
-/// reference that nothing will release.
+/// The end of a run collects cycles. An object that is alive even then has a reference that nothing will
+/// release.
 pub fn run_counting_leaks(
     files: Arc<dyn FileSystem>,
     entry: &Path,
@@ -118,6 +126,7 @@ impl Outside {
             agree("the interpreter", &behaviour(Command::new(program).args(args).arg(&file))?, expected)?;
         }
         let Some(hako) = &self.build_with else { return Ok(()) };
+        let collections = collection_seed(source).map(|seed| ("HAKO_COLLECT_AT_RANDOM", seed.to_string()));
         for codegen in &self.codegen {
             let mut build = Command::new(hako);
             let built =
@@ -134,6 +143,7 @@ impl Outside {
                     .args(VALGRIND_OPTIONS)
                     .arg(format!("--log-file={}", log.display()))
                     .arg(&executable)
+                    .envs(collections.clone())
                     .output()?;
                 let findings = fs::read_to_string(log)?;
                 if !findings.is_empty() {
@@ -142,7 +152,7 @@ impl Outside {
             }
             agree(
                 &format!("the {codegen} executable"),
-                &behaviour(&mut Command::new(&executable))?,
+                &behaviour(Command::new(&executable).envs(collections.clone()))?,
                 expected,
             )?;
         }

@@ -8,7 +8,7 @@ mod declarations;
 mod expressions;
 mod statements;
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use hako_driver::Captured;
@@ -22,13 +22,27 @@ use self::budget::Budget;
 use self::declarations::{Code, Declarations};
 use crate::Behaviour;
 
-/// `None` if the program imports a file, or passes the bounds on steps, depth or size.
+/// `None` if the program imports a file, passes the bounds on steps, depth or size, or has no single right
+/// behaviour.
 pub fn evaluate(parse: &Parse) -> Option<Behaviour> {
     if !parse.usings().is_empty() {
         return None;
     }
+    // When a cycle is freed is unspecified, and a weak reference can tell. So a program that has made one runs
+    // again with cycles freed at once, and must do the same.
+    let has_made_weak = Rc::new(Cell::new(false));
+    let behaviour = run(parse, Program { has_made_weak: has_made_weak.clone(), ..Program::default() })?;
+    if has_made_weak.get()
+        && run(parse, Program { frees_cycles_at_once: true, ..Program::default() })? != behaviour
+    {
+        return None;
+    }
+    Some(behaviour)
+}
+
+fn run(parse: &Parse, program: Program) -> Option<Behaviour> {
     let output = Captured::default();
-    let program = Rc::new(Program::default());
+    let program = Rc::new(program);
     let host = Host { stdout: Box::new(output.clone()), stack_bytes: 4 << 20, ..Host::default() };
     let runtime = &mut Runtime::new(host, program.clone());
     // Dropped before the runtime, which then releases the program's values before it ends the heap.
@@ -55,6 +69,8 @@ struct Program {
     /// By [`FunctionId`]. Closures join it when they are first made.
     code: RefCell<Vec<Rc<Code>>>,
     budget: Budget,
+    has_made_weak: Rc<Cell<bool>>,
+    frees_cycles_at_once: bool,
 }
 
 impl Engine for Program {

@@ -65,7 +65,7 @@ pub const fn header(tag: Tag, slots: u16) -> u64 {
 
 /// Room for an object whose list is empty, or that is too large for one. The caller writes it at once.
 pub fn allocate(size: usize) -> NonNull<u8> {
-    pool::allocate_object(size).cast()
+    pool::allocate_object(pool::Contents::Traced, size).cast()
 }
 
 /// This thread's free lists, which never move.

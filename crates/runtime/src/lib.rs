@@ -6,7 +6,7 @@
 //! | Module | Job |
 //! |---|---|
 //! | `value` | the two-word [`Value`] |
-//! | `heap` | allocation, reference counts, and what happens to cycles at the end |
+//! | `heap` | allocation, reference counts and the cycle collector |
 //! | `objects` | one safe handle for each kind of heap object |
 //! | `ops` | operators, text, fields, calls and finalising, as methods of [`Runtime`] |
 //! | [`builtins`] | the table of built-in functions and methods |
@@ -30,7 +30,10 @@ pub use class::{
     ClassId, ClassSpec, FunctionId, Method, Property, PropertyKind, Slot, VariantId, VariantSpec,
 };
 pub use failure::{ErrorKind, Failure, Frame, Outcome, Stop, Trace};
-pub use heap::live_objects;
+pub use heap::{
+    HeapOptions, MAX_HEAP_BYTES, collect_cycles, configure_heap, heap_bytes, live_objects,
+    when_heap_has_shrunk,
+};
 pub use host::Host;
 pub use objects::{
     Array, Closure, ElementKind, EnumValue, ErrorBox, Future, Instance, Key, MAX_SLOTS, Map, Str, Text,

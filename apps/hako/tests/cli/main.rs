@@ -15,6 +15,8 @@ mod library_reference;
 #[cfg(target_os = "linux")]
 mod limits;
 mod loop_updates;
+#[cfg(target_os = "linux")]
+mod memory;
 mod options;
 mod programs;
 mod repl;

@@ -11,6 +11,13 @@ impl<'a> Activation<'a> {
     pub(super) fn expr(&mut self, expr: Expr<'a>) -> Flow {
         self.spend(1)?;
         let value = self.compute(expr)?;
+        if value.as_weak().is_some() {
+            self.program.has_made_weak.set(true);
+        }
+        // Before that there is nothing to tell with, and collecting would only take time.
+        if self.program.frees_cycles_at_once && self.program.has_made_weak.get() && value.is_counted() {
+            hako_runtime::collect_cycles();
+        }
         let passes_on = matches!(
             expr,
             Expr::Name(_) | Expr::Me(_) | Expr::Assign(_) | Expr::Binary(_) | Expr::Conditional(_)

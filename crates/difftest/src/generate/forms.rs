@@ -224,6 +224,21 @@ pub(super) const TRAPS: &[&str] = &[
     "local $n = [-9223372036854775808, -1, $I]\nprint($n[0] $(/|%|<<|*) $n[$(1|1|2)])",
 ];
 
+/// Statements that make cycles. Some are garbage at once, and some are read after more has been allocated.
+pub(super) const CYCLES: &[&str] = &[
+    "for $n in 0..$(3|40) {\nlocal b$n = [$T, $A]\nb$n.push([b$n])\n}",
+    "for $n in 0..$(3|40) {\nlocal b$n = {a: $T}\nb$n.b = Result.Ok(b$n)\n}",
+    "local $n = [$T]\n$n.push({a: $n})\n$n = $n[1]\n$;\nprint($n.a[0])",
+    "local $n = [$T]\nnowait b$n = $n\n$n.push(b$n)\n$n = null\n$;\nprint((await b$n)[0])",
+    "local $n = [$T]\n$n.push(E::Two($S, $n))\n$;\nprint(match $n[1] {\nTwo(_, b$n) => b$n[0],\n_ => 0\n})",
+    "for $n in 0..$(2|20) {\nlocal b$n\nb$n = fn(i) {\ni == 0 ? [$n] : b$n(i - 1)\n}\nprint(b$n(2))\n}",
+    "local $n = {a: $T}\n$n.b = fn() {\n$n.a\n}\n$;\nprint($n.b())",
+    "local $n = $O\n$n.next = $O\n$n.next.next = $n\n$;\nprint($n.n)",
+    "local $n = $O\n$n.extra = [$n, $n.indexOf]\n$;\nprint($n.n)",
+    // The program borrows from a cycle for as long as it holds nothing else of it.
+    "local $n = [[$T]]\n$n.push($n)\nlocal b$n = $n[0]\n$n = null\nprint([[[$T]], {a: [$T]}, b$n])",
+];
+
 /// Statements that show how long an object lives.
 pub(super) const LIFETIMES: &[&str] = &[
     "local $n = [$T]\nlocal w$n = weak $n\n$;\nprint(w$n)\n$n = null\nprint(w$n)",

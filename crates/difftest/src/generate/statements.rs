@@ -35,6 +35,7 @@ impl Generator {
                 self.fill_any(forms::updates(&ty), ty.subject(), expr_depth)
             }
             (27 | 28, Some(_)) => self.fill_any(forms::TRAPS, &ty, 0),
+            (29 | 30, Some(_)) => self.fill_any(forms::CYCLES, &ty, 0),
             _ => None,
         };
         let statement = statement

@@ -37,6 +37,15 @@ fn an_endless_or_explosive_program_reaches_no_back_end() {
 }
 
 #[test]
+fn a_program_that_can_tell_when_a_cycle_goes_reaches_no_back_end() {
+    let watch = |closing: &str| {
+        let source = format!("local a = []\n{closing}\nlocal w = weak a\na = null\nprint(w)");
+        with_large_stack(|| compare(&source, &Outside::default())).unwrap()
+    };
+    assert_eq!((watch("a.push(a)"), watch("a.push(1)")), (Reach::Part, Reach::All));
+}
+
+#[test]
 #[cfg(unix)]
 fn an_interpreter_that_prints_something_else_is_a_fault() {
     let outside = Outside { interpreter: vec!["cat".to_owned()], ..Outside::default() };

@@ -77,10 +77,13 @@ fn copy(bytes: &Bytes, range: Range<usize>) -> Outcome<Vec<u8>> {
 }
 
 fn extend(c: &Call<'_>, added: &[u8]) -> Outcome {
-    let mut bytes = this(c).borrow_mut();
-    bytes.try_reserve(added.len())?;
-    bytes.extend(added);
-    done(bytes.len())
+    let bytes = this(c);
+    if added.len() > bytes.borrow().capacity() - bytes.borrow().len() {
+        bytes.borrow_mut().try_reserve(added.len())?;
+        c.this_as(Value::as_library).reweigh()?;
+    }
+    bytes.borrow_mut().extend(added);
+    done(bytes.borrow().len())
 }
 
 fn take_front(c: &mut Call<'_>) -> Outcome {

@@ -1,18 +1,37 @@
-//! Reference-counted objects: their common header, and the end of their lives.
+//! The thread's heap of reference-counted objects. This page has their common header, and references to them.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `pool`, `page`, `chunks` | allocating: size classes, their pages, and where those come from |
+//! | `release` | freeing an object when its count reaches zero |
+//! | `cycles` | freeing objects that only hold each other |
+//! | `usage` | how much is in use; when to collect, and when to give memory back |
+//! | `reserve` | running out of memory |
+//! | `lease` | the start and end of a run |
 
+mod chunks;
+mod cycles;
 mod lease;
+mod page;
 pub(crate) mod pool;
+mod release;
+mod reserve;
+mod usage;
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
 use std::ops::Deref;
 use std::ptr::NonNull;
 
+pub use cycles::collect_cycles;
+pub(crate) use cycles::{after_gaining_weight, collect_if_due};
 pub(crate) use lease::Lease;
+use pool::Contents;
 pub use pool::live_objects;
-
-use crate::objects;
+pub(crate) use release::{destroy, destroy_counted, release_all};
+pub(crate) use usage::Weight;
+pub use usage::{HeapOptions, MAX_HEAP_BYTES, configure_heap, heap_bytes, when_heap_has_shrunk};
 
 /// What follows a header. Where a [`crate::Tag`] has the same name, it has the same number.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,6 +51,14 @@ pub(crate) enum Kind {
     TextBuffer,
 }
 
+impl Kind {
+    /// The pages that such objects belong in.
+    #[inline(always)]
+    pub(crate) fn contents(self) -> Contents {
+        if matches!(self, Kind::String | Kind::TextBuffer) { Contents::Text } else { Contents::Traced }
+    }
+}
+
 /// A bit of [`Header::flags`].
 #[derive(Clone, Copy)]
 #[repr(u8)]
@@ -46,12 +73,14 @@ pub(crate) enum Flag {
     Finalising = 8,
     /// The string's bytes are in a shared buffer.
     View = 16,
+    /// A collection is under way, and has not yet found the object to be reachable.
+    Suspect = 32,
 }
 
 /// The first eight bytes of every object.
 #[repr(C, align(8))]
 pub(crate) struct Header {
-    /// 0 marks a free cell. It would take 32 GiB of references to one object to overflow it.
+    /// The number of references. It cannot wrap in a heap of [`MAX_HEAP_BYTES`].
     pub(crate) count: Cell<u32>,
     pub(crate) kind: Kind,
     pub(crate) flags: Cell<u8>,
@@ -181,11 +210,11 @@ impl<T: Body> Ref<T> {
         Ref::new_with(|| body)
     }
 
-    /// Makes the body after allocating, so that a large one is built in place.
+    /// Makes the body after allocating, so that a large one is built in place. `body` must not allocate.
     #[inline(always)]
     pub(crate) fn new_with(body: impl FnOnce() -> T) -> Ref<T> {
         const { assert!(size_of::<Boxed<T>>() <= pool::MAX_SMALL && align_of::<Boxed<T>>() == 8) };
-        let cell = pool::allocate_object(size_of::<Boxed<T>>());
+        let cell = pool::allocate_object(T::KIND.contents(), size_of::<Boxed<T>>());
         // SAFETY: the cell is new, and large and aligned enough.
         unsafe { cell.cast().write(Boxed { header: Header::new(T::KIND, 0), body: body() }) };
         Ref(Object(cell), PhantomData)
@@ -227,79 +256,4 @@ impl<T> Deref for Ref<T> {
         // SAFETY: `new` made a `Boxed<T>`, which this reference keeps alive.
         unsafe { &self.0.0.cast::<Boxed<T>>().as_ref().body }
     }
-}
-
-/// How deep a destruction goes before it counts its depth in thread-local storage, which is slower.
-const MAX_DIRECT_DEPTH: u32 = 24;
-/// How many counted levels there may be before objects are put aside for the outermost.
-const MAX_DESTROY_DEPTH: u32 = 16;
-
-thread_local! {
-    static DESTROY_DEPTH: Cell<u32> = const { Cell::new(0) };
-    static ANY_DEFERRED: Cell<bool> = const { Cell::new(false) };
-    static DEFERRED: RefCell<Vec<NonNull<Header>>> = const { RefCell::new(Vec::new()) };
-}
-
-/// Frees an object and releases what it holds, on bounded stack.
-///
-/// # Safety
-/// The object's count must just have reached 0.
-#[inline(never)]
-pub(crate) unsafe extern "C" fn destroy(object: NonNull<u8>) {
-    // SAFETY: promised by the caller.
-    unsafe { objects::destroy(object.cast(), 0) }
-}
-
-/// Releases the values that a dying object holds, itself `depth` levels below the first.
-///
-/// # Safety
-/// The values must not be used again.
-#[inline(always)]
-pub(crate) unsafe fn release_all(values: NonNull<[crate::Value]>, depth: u32) {
-    // SAFETY: promised by the caller; each counted value owns one reference.
-    unsafe {
-        for object in values.as_ref().iter().filter_map(crate::Value::as_object) {
-            let count = &object.header().count;
-            count.set(count.get() - 1);
-            match count.get() {
-                0 if depth < MAX_DIRECT_DEPTH => objects::destroy(object.as_ptr(), depth + 1),
-                0 => destroy_counted(object.as_ptr()),
-                _ => {}
-            }
-        }
-    }
-}
-
-/// For an object whose contents are dropped by code that passes no depth along.
-///
-/// # Safety
-/// The object's count must have reached 0.
-#[inline(never)]
-pub(crate) unsafe fn destroy_counted(header: NonNull<Header>) {
-    let depth = DESTROY_DEPTH.get();
-    if depth == MAX_DESTROY_DEPTH {
-        return defer(header);
-    }
-    DESTROY_DEPTH.set(depth + 1);
-    // SAFETY: promised by the caller.
-    unsafe { objects::destroy_any(header) };
-    if depth == 0 && ANY_DEFERRED.get() {
-        destroy_deferred();
-    }
-    DESTROY_DEPTH.set(depth);
-}
-
-#[cold]
-fn defer(header: NonNull<Header>) {
-    ANY_DEFERRED.set(true);
-    DEFERRED.with_borrow_mut(|deferred| deferred.push(header));
-}
-
-#[cold]
-fn destroy_deferred() {
-    while let Some(header) = DEFERRED.with_borrow_mut(Vec::pop) {
-        // SAFETY: only objects whose count reached 0 are deferred, each once.
-        unsafe { destroy_counted(header) };
-    }
-    ANY_DEFERRED.set(false);
 }

@@ -1,146 +1,122 @@
-//! The thread's allocator: free lists by size class, over pages from the global allocator.
+//! The thread's allocator.
 //!
-//! *Objects* start with a [`Header`], and their pages can be walked. *Blocks* are the plain bytes
-//! behind an array or a long string.
+//! Requests of up to [`MAX_SMALL`] bytes are rounded up to a *size class*, and served from [pages](super::page).
+//! For each class the thread holds the free cells of one page, as a list that machine code pops too. Only
+//! when that list is empty does it come to [`refill`], which is also where cycles are collected. Larger
+//! requests go to the global allocator.
 //!
-//! A large block's size is up to the program, so asking for one can fail. Other requests cannot:
-//! when memory runs out the pool gives up a reserve and raises the interrupt flag, and the program
-//! stops at its next poll.
+//! *Objects* start with a [`Header`], and can be walked. *Blocks* are the plain bytes behind an array or a
+//! long string. A large block's size is up to the program, so asking for one can fail. Other requests
+//! cannot: they [use up a reserve](super::reserve) instead.
 
 use std::alloc::{self, Layout};
 use std::cell::{Cell, RefCell};
 use std::ptr::{self, NonNull};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use rustc_hash::FxHashSet;
 
-use super::{Header, Object};
+use super::chunks::Chunks;
+pub(crate) use super::page::{Contents, FreeCell};
+use super::page::{Page, PageList};
+pub(crate) use super::reserve::check_memory;
+use super::{Header, cycles, reserve, usage};
 use crate::{Failure, Outcome};
 
 /// The step between size classes, in bytes.
 pub(crate) const GRAIN: usize = 16;
 pub(crate) const MAX_SMALL: usize = 512;
 const CLASSES: usize = MAX_SMALL / GRAIN + 1;
-const PAGE: usize = 16 << 10;
-const RESERVE: usize = 8 << 20;
+const ALL_CONTENTS: [Contents; 3] = [Contents::Traced, Contents::Text, Contents::Blocks];
 
-#[repr(C)]
-pub(crate) struct FreeCell {
-    /// Zero, so that a walk sees a count of 0.
-    header: u64,
-    pub(crate) next: *mut FreeCell,
-}
+/// Something for each kind of contents and each size class.
+type ByClass<T> = [[T; CLASSES]; ALL_CONTENTS.len()];
 
-#[repr(transparent)]
-struct FreeLists([Cell<*mut FreeCell>; CLASSES]);
-
-#[derive(Clone, Copy, PartialEq)]
-enum Contents {
-    Objects,
-    Blocks,
-}
-
-#[derive(Clone, Copy)]
-struct Page {
-    start: NonNull<u8>,
-    cell_size: usize,
-    contents: Contents,
-}
-
-#[derive(Default)]
 struct Pool {
-    pages: Vec<Page>,
+    chunks: Chunks,
+    /// The pages that have enough free cells to be allocated from.
+    with_room: ByClass<PageList>,
+    /// The objects that are too large for a page.
     large_objects: FxHashSet<NonNull<Header>>,
-    /// Never touched, so it costs address space only.
-    reserve: Vec<u8>,
-    alarm: Option<Arc<AtomicBool>>,
 }
 
 thread_local! {
-    static OBJECTS: FreeLists = const { FreeLists([const { Cell::new(ptr::null_mut()) }; CLASSES]) };
-    static BLOCKS: FreeLists = const { FreeLists([const { Cell::new(ptr::null_mut()) }; CLASSES]) };
-    static EXHAUSTED: Cell<bool> = const { Cell::new(false) };
-    static POOL: RefCell<Pool> = RefCell::default();
-}
-
-impl FreeLists {
-    #[inline(always)]
-    fn pop(&self, size: usize, contents: Contents) -> NonNull<u8> {
-        let list = &self.0[size.div_ceil(GRAIN)];
-        let cell = NonNull::new(list.get()).unwrap_or_else(|| add_page(size, contents));
-        // SAFETY: a list links free cells only.
-        list.set(unsafe { cell.as_ref().next });
-        cell.cast()
-    }
-
-    /// # Safety
-    /// `cell` must come from `pop` on these lists with this size, and be unused from now on.
-    #[inline(always)]
-    unsafe fn push(&self, cell: NonNull<u8>, size: usize) {
-        let list = &self.0[size.div_ceil(GRAIN)];
-        // SAFETY: the smallest class holds a `FreeCell`.
-        unsafe { cell.cast().write(FreeCell { header: 0, next: list.get() }) };
-        list.set(cell.as_ptr().cast());
-    }
-}
-
-impl Page {
-    fn cells(self) -> impl DoubleEndedIterator<Item = NonNull<u8>> {
-        // SAFETY: every offset is within the page.
-        (0..PAGE / self.cell_size).map(move |index| unsafe { self.start.add(index * self.cell_size) })
-    }
-
-    /// Looks at each cell only when the iterator reaches it.
-    fn live_objects(self) -> impl Iterator<Item = NonNull<Header>> {
-        // SAFETY: in a page of objects, every cell starts with a count.
-        let is_live = |cell: &NonNull<u8>| unsafe { cell.cast::<u32>().read() != 0 };
-        let cells = (self.contents == Contents::Objects).then(|| self.cells());
-        cells.into_iter().flatten().filter(is_live).map(NonNull::cast)
-    }
+    static FREE_LISTS: ByClass<Cell<*mut FreeCell>> =
+        const { [const { [const { Cell::new(ptr::null_mut()) }; CLASSES] }; ALL_CONTENTS.len()] };
+    static POOL: RefCell<Pool> = RefCell::new(Pool {
+        chunks: Chunks::default(),
+        with_room: [[PageList::default(); CLASSES]; ALL_CONTENTS.len()],
+        large_objects: FxHashSet::default(),
+    });
 }
 
 impl Pool {
-    fn allocate(&mut self, size: usize) -> NonNull<u8> {
-        let layout = layout_of(size).expect("pages and objects are small");
-        // SAFETY: the size is not zero.
-        let attempt = || NonNull::new(unsafe { alloc::alloc(layout) });
-        let memory = attempt().or_else(|| {
-            self.give_up_reserve();
-            attempt()
-        });
-        memory.unwrap_or_else(|| alloc::handle_alloc_error(layout))
+    fn pages_with_room(&mut self, contents: Contents, cell_size: usize) -> &mut PageList {
+        &mut self.with_room[contents as usize][cell_size / GRAIN]
     }
 
-    fn give_up_reserve(&mut self) {
-        self.reserve = Vec::new();
-        EXHAUSTED.set(true);
-        if let Some(alarm) = &self.alarm {
-            alarm.store(true, Ordering::Relaxed);
+    fn pass_milestone(&mut self, page: Page) {
+        let with_room = self.pages_with_room(page.contents, page.cell_size);
+        if !page.is_empty() {
+            page.count_down_to_empty();
+            with_room.push(page);
+        } else if !with_room.holds_only(page) {
+            // A class keeps its last page, or a loop that makes and drops one object would format a page
+            // again and again.
+            with_room.remove(page);
+            self.give_up(page);
         }
     }
 
-    fn live_objects(&self) -> impl Iterator<Item = NonNull<Header>> {
-        self.pages.iter().flat_map(|page| page.live_objects()).chain(self.large_objects.iter().copied())
+    /// Lets an empty page, which is in no list, serve any class.
+    fn give_up(&mut self, page: Page) {
+        let freed_bytes = page.report_freed_bytes();
+        // SAFETY: no cell of the page is in use or in a free list, and no list holds the page.
+        unsafe { self.chunks.give_back(page) };
+        usage::subtract(freed_bytes);
     }
 
-    fn free_pages_if_unused(&mut self) {
-        if self.live_objects().next().is_some() {
-            return;
+    /// Sends a list of free cells back to their pages.
+    ///
+    /// # Safety
+    /// Nothing else may lead to the list.
+    unsafe fn return_cells(&mut self, mut list: *mut FreeCell) {
+        while let Some(cell) = NonNull::new(list) {
+            // SAFETY: the list links cells that their pages have handed out, and that are unused.
+            unsafe {
+                list = cell.as_ref().next;
+                let page = Page::around(cell.cast());
+                if page.take_back(cell.cast()) {
+                    self.pass_milestone(page);
+                }
+            }
         }
-        for lists in [&OBJECTS, &BLOCKS] {
-            lists.with(|lists| lists.0.iter().for_each(|list| list.set(ptr::null_mut())));
+    }
+
+    /// Gives the global allocator every chunk that holds no object.
+    fn shrink(&mut self) {
+        for contents in ALL_CONTENTS {
+            for class in 1..CLASSES {
+                let list = with_free_list(contents, class * GRAIN, |list| list.replace(ptr::null_mut()));
+                // SAFETY: the list has just been taken out of its place.
+                unsafe { self.return_cells(list) };
+                let mut pages = std::mem::take(self.pages_with_room(contents, class * GRAIN));
+                while let Some(page) = pages.pop() {
+                    if page.is_empty() {
+                        self.give_up(page);
+                    } else {
+                        self.pages_with_room(contents, class * GRAIN).push(page);
+                    }
+                }
+            }
         }
-        for page in std::mem::take(&mut self.pages) {
-            // SAFETY: no object is alive, and every block belongs to an object.
-            unsafe { free_large(page.start, PAGE) };
-        }
+        self.chunks.shrink();
+        self.large_objects.shrink_to_fit();
     }
 }
 
 impl Drop for Pool {
     fn drop(&mut self) {
-        self.free_pages_if_unused();
+        self.shrink();
     }
 }
 
@@ -154,67 +130,102 @@ fn layout_of(size: usize) -> Option<Layout> {
     Layout::from_size_align(size, align_of::<Header>()).ok()
 }
 
-/// Gives a new page as a list of free cells, in address order.
+#[inline(always)]
+fn with_free_list<R>(contents: Contents, size: usize, access: impl FnOnce(&Cell<*mut FreeCell>) -> R) -> R {
+    FREE_LISTS.with(|lists| access(&lists[contents as usize][size.div_ceil(GRAIN)]))
+}
+
+#[inline(always)]
+fn allocate_cell(contents: Contents, size: usize) -> NonNull<u8> {
+    let first = NonNull::new(with_free_list(contents, size, Cell::get));
+    let cell = first.unwrap_or_else(|| refill(contents, size.next_multiple_of(GRAIN)));
+    // SAFETY: a list links free cells only.
+    with_free_list(contents, size, |list| list.set(unsafe { cell.as_ref().next }));
+    cell.cast()
+}
+
+/// Gives a new list for a class whose list is empty.
 #[cold]
 #[inline(never)]
-fn add_page(size: usize, contents: Contents) -> NonNull<FreeCell> {
-    POOL.with_borrow_mut(|pool| {
-        let page = Page { start: pool.allocate(PAGE), cell_size: size.next_multiple_of(GRAIN), contents };
-        // The list grows early, so that the reserve need not cover its doubling.
-        if pool.pages.try_reserve(RESERVE / PAGE).is_err() {
-            pool.give_up_reserve();
+fn refill(contents: Contents, cell_size: usize) -> NonNull<FreeCell> {
+    cycles::collect_if_due();
+    let page = reserve::insist(|| {
+        POOL.with_borrow_mut(|pool| {
+            let used_before = pool.pages_with_room(contents, cell_size).pop();
+            used_before.or_else(|| pool.chunks.take_page(cell_size, contents))
+        })
+    });
+    let (cells, bytes) = page.hand_out_cells();
+    usage::add(bytes);
+    if let Some(length) = usage::random_list_length() {
+        shorten(cells, length);
+    }
+    cells
+}
+
+/// Makes the next refill, and with it the next chance to collect, come after at most `length` cells.
+fn shorten(list: NonNull<FreeCell>, length: usize) {
+    // SAFETY: the list links free cells, and its end is cut off before it goes back.
+    unsafe {
+        let mut cells = std::iter::successors(Some(list), |cell| NonNull::new(cell.as_ref().next));
+        if let Some(mut last) = cells.nth(length - 1) {
+            let rest = std::mem::replace(&mut last.as_mut().next, ptr::null_mut());
+            POOL.with_borrow_mut(|pool| pool.return_cells(rest));
         }
-        pool.pages.push(page);
-        let mut next = ptr::null_mut();
-        for cell in page.cells().rev() {
-            // SAFETY: the page is new, and its cells hold a `FreeCell`.
-            unsafe { cell.cast().write(FreeCell { header: 0, next }) };
-            next = cell.as_ptr().cast();
-        }
-        page.start.cast()
-    })
+    }
 }
 
 /// # Safety
-/// `memory` must come from the global allocator with `layout_of(size)`.
-unsafe fn free_large(memory: NonNull<u8>, size: usize) {
+/// `cell` must come from `allocate_cell`, and be unused from now on.
+#[inline(always)]
+unsafe fn free_cell(cell: NonNull<u8>) {
+    #[cold]
+    #[inline(never)]
+    fn pass_milestone(page: Page) {
+        POOL.with_borrow_mut(|pool| pool.pass_milestone(page));
+    }
+
     // SAFETY: promised by the caller.
-    unsafe { alloc::dealloc(memory.as_ptr(), layout_of(size).unwrap_unchecked()) }
+    unsafe {
+        let page = Page::around(cell);
+        if page.take_back(cell) {
+            pass_milestone(page);
+        }
+    }
 }
 
-/// Gives room for an object, whose header the caller must write at once.
+/// Gives room for an object, whose header the caller must write at once. `contents` is not `Blocks`.
 #[inline(always)]
-pub(crate) fn allocate_object(size: usize) -> NonNull<Header> {
-    if !is_pooled(size) {
-        return allocate_large_object(size);
-    }
-    OBJECTS.with(|lists| lists.pop(size, Contents::Objects)).cast()
+pub(crate) fn allocate_object(contents: Contents, size: usize) -> NonNull<Header> {
+    if is_pooled(size) { allocate_cell(contents, size).cast() } else { allocate_large_object(size) }
 }
 
 #[cold]
 fn allocate_large_object(size: usize) -> NonNull<Header> {
-    POOL.with_borrow_mut(|pool| {
-        let object = pool.allocate(size).cast();
-        if pool.large_objects.try_reserve(RESERVE / MAX_SMALL).is_err() {
-            pool.give_up_reserve();
-        }
-        pool.large_objects.insert(object);
-        object
+    let layout = layout_of(size).expect("an object has at most `MAX_SLOTS` slots");
+    usage::add(size);
+    cycles::collect_if_due();
+    reserve::insist(|| {
+        POOL.with_borrow_mut(|pool| {
+            // The set grows early, so that the reserve need not cover its doubling.
+            let has_grown = pool.large_objects.try_reserve(reserve::BYTES / MAX_SMALL).is_ok();
+            if !has_grown && check_memory().is_ok() {
+                return None;
+            }
+            // SAFETY: the size is not zero.
+            let object = NonNull::new(unsafe { alloc::alloc(layout) })?.cast();
+            pool.large_objects.insert(object);
+            Some(object)
+        })
     })
 }
 
 /// # Safety
-/// `object` must come from `allocate_object(size)`, and be unused from now on.
+/// `object` must come from `allocate_object` with this size, and be unused from now on.
 #[inline(always)]
 pub(crate) unsafe fn free_object(object: NonNull<Header>, size: usize) {
     // SAFETY: promised by the caller.
-    unsafe {
-        if !is_pooled(size) {
-            free_large_object(object, size);
-        } else {
-            OBJECTS.with(|lists| lists.push(object.cast(), size));
-        }
-    }
+    unsafe { if is_pooled(size) { free_cell(object.cast()) } else { free_large_object(object, size) } }
 }
 
 /// # Safety
@@ -226,15 +237,38 @@ unsafe fn free_large_object(object: NonNull<Header>, size: usize) {
     unsafe { free_large(object.cast(), size) }
 }
 
+/// # Safety
+/// `memory` must come from the global allocator with `layout_of(size)`, and count in the heap's usage.
+#[inline(never)]
+unsafe fn free_large(memory: NonNull<u8>, size: usize) {
+    // SAFETY: promised by the caller.
+    unsafe { alloc::dealloc(memory.as_ptr(), layout_of(size).unwrap_unchecked()) }
+    usage::subtract(size);
+}
+
 #[inline]
 pub(crate) fn allocate_block(size: usize) -> Outcome<NonNull<u8>> {
     match size {
         0 => Ok(NonNull::<Header>::dangling().cast()),
-        _ if is_pooled(size) => Ok(BLOCKS.with(|lists| lists.pop(size, Contents::Blocks))),
-        // SAFETY: the size is not zero.
-        _ => (layout_of(size).and_then(|layout| NonNull::new(unsafe { alloc::alloc(layout) })))
-            .ok_or(Failure::OUT_OF_MEMORY),
+        _ if is_pooled(size) => Ok(allocate_cell(Contents::Blocks, size)),
+        _ => {
+            let layout = layout_of(size).ok_or(Failure::OUT_OF_MEMORY)?;
+            // SAFETY: the size is not zero.
+            request_large(size, || unsafe { alloc::alloc(layout) })
+        }
     }
+}
+
+/// Asks the global allocator for `added_bytes` more, and asks again after collecting if it refuses.
+#[inline(never)]
+fn request_large(added_bytes: usize, request: impl Fn() -> *mut u8) -> Outcome<NonNull<u8>> {
+    cycles::collect_if_due();
+    let attempt = || usage::has_room_for(added_bytes).then(&request).and_then(NonNull::new);
+    let memory = attempt().or_else(|| {
+        cycles::collect_cycles();
+        attempt()
+    });
+    memory.inspect(|_| usage::add(added_bytes)).ok_or(Failure::OUT_OF_MEMORY)
 }
 
 /// # Safety
@@ -245,7 +279,7 @@ pub(crate) unsafe fn free_block(block: NonNull<u8>, size: usize) {
     unsafe {
         match size {
             0 => {}
-            _ if is_pooled(size) => BLOCKS.with(|lists| lists.push(block, size)),
+            _ if is_pooled(size) => free_cell(block),
             _ => free_large(block, size),
         }
     }
@@ -259,8 +293,7 @@ pub(crate) unsafe fn grow_block(block: NonNull<u8>, size: usize, new_size: usize
     unsafe {
         if !is_pooled(size) {
             let layout = layout_of(new_size).and(layout_of(size)).ok_or(Failure::OUT_OF_MEMORY)?;
-            return NonNull::new(alloc::realloc(block.as_ptr(), layout, new_size))
-                .ok_or(Failure::OUT_OF_MEMORY);
+            return request_large(new_size - size, || alloc::realloc(block.as_ptr(), layout, new_size));
         }
         let grown = allocate_block(new_size)?;
         grown.copy_from_nonoverlapping(block, size);
@@ -269,52 +302,37 @@ pub(crate) unsafe fn grow_block(block: NonNull<u8>, size: usize, new_size: usize
     }
 }
 
-/// Fails once the pool lives on its reserve. For loops that allocate without polling.
+/// Gives the global allocator all memory that holds no object.
+pub(super) fn shrink() {
+    POOL.with_borrow_mut(Pool::shrink);
+}
+
+/// Visits each page that is in use. `visit` may free objects, but must not allocate any.
 #[inline(always)]
-pub(crate) fn check_memory() -> Outcome<()> {
-    if EXHAUSTED.get() { Err(Failure::OUT_OF_MEMORY) } else { Ok(()) }
+pub(super) fn for_each_page(mut visit: impl FnMut(Page)) {
+    let chunks = (0..).map_while(|number| POOL.with_borrow_mut(|pool| pool.chunks.walk_to(number)));
+    for page in chunks.flatten() {
+        visit(page);
+    }
 }
 
-/// Sets the reserve aside, and names the flag to raise when it is given up.
-pub(super) fn prepare(alarm: Arc<AtomicBool>) {
-    EXHAUSTED.set(false);
-    POOL.with_borrow_mut(|pool| {
-        pool.alarm = Some(alarm);
-        if pool.reserve.try_reserve_exact(RESERVE).is_err() {
-            pool.give_up_reserve();
-        }
-    });
+/// Visits each object that lies in no page. `visit` must neither free nor allocate objects.
+pub(super) fn for_each_large_object(visit: impl FnMut(NonNull<Header>)) {
+    POOL.with_borrow(|pool| pool.large_objects.iter().copied().for_each(visit));
 }
 
-/// Gives memory back to the global allocator.
-pub(super) fn shut_down() {
-    EXHAUSTED.set(false);
-    POOL.with_borrow_mut(|pool| {
-        (pool.alarm, pool.reserve) = (None, Vec::new());
-        pool.free_pages_if_unused();
-    });
-}
-
-/// Visits the objects that are alive when their turn comes. `visit` may release objects.
-pub(super) fn for_each_object(visit: impl Fn(&Object)) {
-    let hold = |header: NonNull<Header>| {
-        // SAFETY: the object is alive, and gets one more reference for the result to own.
-        unsafe {
-            Object::retain(header.as_ptr() as u64);
-            Object::from_raw(header)
-        }
-    };
-    let large: Vec<_> = POOL.with_borrow(|pool| pool.large_objects.iter().copied().map(hold).collect());
-    large.into_iter().for_each(|object| visit(&object));
-    let pages = (0..).map_while(|index| POOL.with_borrow(|pool| pool.pages.get(index).copied()));
-    pages.flat_map(Page::live_objects).for_each(|header| visit(&hold(header)));
-}
-
+/// The free lists of traced objects, by size class.
 pub(crate) fn object_free_lists() -> *mut u8 {
-    OBJECTS.with(|lists| lists.0.as_ptr().cast_mut().cast())
+    FREE_LISTS.with(|lists| lists[Contents::Traced as usize].as_ptr().cast_mut().cast())
 }
 
 /// Counts this thread's heap objects by walking its pages.
 pub fn live_objects() -> usize {
-    POOL.with_borrow(|pool| pool.live_objects().count())
+    let mut count = POOL.with_borrow(|pool| pool.large_objects.len());
+    for_each_page(|page| {
+        if page.contents != Contents::Blocks {
+            count += page.objects().count();
+        }
+    });
+    count
 }

@@ -412,6 +412,22 @@ impl Default for Array {
     }
 }
 
+/// The elements, if they are stored as whole values.
+///
+/// # Safety
+/// `header` must start an array, whose elements nothing else uses meanwhile.
+#[inline(always)]
+pub(super) unsafe fn values_mut<'a>(header: NonNull<Header>) -> &'a mut [Value] {
+    // SAFETY: a handle is a transparent pointer, and this one is never dropped. `len` elements are initialised.
+    unsafe {
+        let array = ManuallyDrop::new(mem::transmute::<NonNull<Header>, Array>(header));
+        if array.element_kind() != ElementKind::Any {
+            return &mut [];
+        }
+        slice::from_raw_parts_mut(array.0.data.get().cast().as_ptr(), array.len())
+    }
+}
+
 /// # Safety
 /// `header` must start an array to which no reference is left.
 #[inline(never)]
@@ -419,9 +435,7 @@ pub(super) unsafe fn destroy(header: NonNull<Header>, depth: u32) {
     // SAFETY: a handle is a transparent pointer, and this one is never dropped.
     unsafe {
         let array = ManuallyDrop::new(mem::transmute::<NonNull<Header>, Array>(header));
-        if array.element_kind() == ElementKind::Any {
-            heap::release_all(NonNull::slice_from_raw_parts(array.0.data.get().cast(), array.len()), depth);
-        }
+        heap::release_all(values_mut(header).into(), depth);
         let (gap, room) = (array.0.gap.get(), array.0.capacity.get() * array.element_kind().size());
         pool::free_block(array.0.data.get().sub(gap), gap + room);
         Ref::<ArrayBody>::destroy(header);

@@ -15,8 +15,8 @@ const DEAD: u32 = 1 << 31;
 
 /// The fields that have no slot, for the few instances that have any. Index `n` is `maps[n - 1]`.
 struct SideStorage {
-    /// The instances own these maps, and may outlive the thread's storage.
-    maps: Vec<Option<ManuallyDrop<Map>>>,
+    /// Each is a map, or null. The instances own them, and may outlive the thread's storage.
+    maps: Vec<ManuallyDrop<Value>>,
     vacant: Vec<u32>,
 }
 
@@ -106,17 +106,19 @@ impl Instance {
         // The access is inlined only if it does no more than this.
         let side = SIDE.with(ptr::from_ref);
         // SAFETY: the storage lives as long as the thread, and the copy is never dropped.
-        unsafe { ptr::read(&(*side).borrow().maps[index as usize]) }
+        unsafe { (*side).borrow().maps[index as usize].as_map().map(|map| ManuallyDrop::new(ptr::read(map))) }
     }
 
     #[cold]
     fn add_dynamic_fields(&self) -> ManuallyDrop<Map> {
+        // Made first, because allocating may collect cycles, which reads the storage.
+        let fields = Map::new();
         SIDE.with_borrow_mut(|side| {
             let index = side.vacant.pop().unwrap_or_else(|| {
-                side.maps.push(None);
+                side.maps.push(ManuallyDrop::new(Value::NULL));
                 side.maps.len() as u32
             });
-            side.maps[index as usize - 1] = Some(ManuallyDrop::new(Map::new()));
+            side.maps[index as usize - 1] = ManuallyDrop::new(fields.into());
             self.0.head().detail.set(index);
         });
         self.dynamic_fields().expect("they have just been added")
@@ -131,7 +133,7 @@ fn release_side_storage(head: &Head) {
             side.vacant.push(index);
             side.maps[index as usize - 1].take()
         });
-        drop(fields.map(ManuallyDrop::into_inner));
+        drop(fields);
     }
 
     if head.detail.get() != 0 {
@@ -156,4 +158,15 @@ pub(super) unsafe fn destroy(header: NonNull<Header>) {
 pub(super) unsafe fn has_side_storage(header: NonNull<Header>) -> bool {
     // SAFETY: an instance is a record.
     unsafe { header.cast::<Head>().as_ref().detail.get() != 0 }
+}
+
+/// Lends the map of the fields that have no slot.
+///
+/// # Safety
+/// `header` must start an instance that has side storage.
+#[inline(never)]
+pub(super) unsafe fn with_side_storage(header: NonNull<Header>, access: impl FnOnce(&mut Value)) {
+    // SAFETY: an instance is a record.
+    let index = unsafe { header.cast::<Head>().as_ref().detail.get() };
+    SIDE.with_borrow_mut(|side| access(&mut side.maps[index as usize - 1]));
 }

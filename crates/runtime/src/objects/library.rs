@@ -11,8 +11,8 @@ use regex::Regex;
 
 use super::record::Record;
 use crate::builtins::Owner;
-use crate::heap::{Body, Boxed, Header, Kind, Object, Ref};
-use crate::{Str, Value, layout};
+use crate::heap::{self, Body, Boxed, Header, Kind, Object, Ref, Weight};
+use crate::{Outcome, Str, Value, layout};
 
 pub(crate) enum State {
     None,
@@ -31,6 +31,21 @@ pub(crate) enum State {
 pub(super) struct LibraryBody {
     owner: Owner,
     state: State,
+    weight: Weight,
+}
+
+impl State {
+    /// What it holds outside the heap, in bytes or their worth.
+    fn weight(&self) -> usize {
+        match self {
+            // A process may open only about a thousand files, so garbage must not hold many.
+            State::File { .. } => 16 << 10,
+            // The compiled program and its caches, whose true size is not told.
+            State::Regex(_) => 16 << 10,
+            State::Buffer(bytes) => bytes.borrow().capacity(),
+            State::None | State::Timer(_) | State::Random(_) | State::JsonDoc(_) => 0,
+        }
+    }
 }
 
 // SAFETY: `objects::destroy` pairs this kind with this type, unless `is_record`.
@@ -67,7 +82,17 @@ impl Value {
 
 impl Library {
     pub(crate) fn new(owner: Owner, state: State) -> Library {
-        Library(Ref::new(LibraryBody { owner, state }).into_object())
+        let weight = Weight::of(state.weight());
+        heap::collect_if_due();
+        Library(Ref::new(LibraryBody { owner, state, weight }).into_object())
+    }
+
+    /// Tells the heap that the state has grown or shrunk. Nothing may be changing the state meanwhile.
+    pub(crate) fn reweigh(&self) -> Outcome<()> {
+        if let Some(body) = self.body() {
+            body.weight.set(body.state.weight());
+        }
+        heap::after_gaining_weight()
     }
 
     #[inline(always)]

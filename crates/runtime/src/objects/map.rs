@@ -3,11 +3,12 @@
 use std::cell::{Cell, UnsafeCell};
 use std::marker::PhantomData;
 use std::mem::{self, ManuallyDrop};
+use std::ptr::NonNull;
 
 use hashbrown::HashTable;
 use smallvec::SmallVec;
 
-use crate::heap::{Body, Kind, Ref, pool};
+use crate::heap::{self, Body, Boxed, Header, Kind, Ref, Weight, pool};
 use crate::{Failure, Outcome, Str, Tag, Value};
 
 /// A borrowed key in canonical form: an Integer, or a String that does not spell one.
@@ -92,11 +93,19 @@ const MOST_LISTED: usize = 8;
 enum Table {
     /// The first few lie in the map itself.
     Listed(SmallVec<[Entry; 4]>),
-    Hashed(HashTable<Entry>),
+    Hashed(HashTable<Entry>, Weight),
 }
 
 impl Table {
     const EMPTY: Table = Table::Listed(SmallVec::new_const());
+
+    #[inline(always)]
+    fn for_each_entry(&mut self, visit: impl FnMut(&mut Entry)) {
+        match self {
+            Table::Listed(list) => list.iter_mut().for_each(visit),
+            Table::Hashed(hashed, _) => hashed.iter_mut().for_each(visit),
+        }
+    }
 }
 
 pub(super) struct MapBody {
@@ -122,7 +131,8 @@ impl Map {
         ))
     }
 
-    /// Lends the table to `access`, which must not use the map.
+    /// Lends the table to `access`, which must not use the map. Nor may it allocate an object, since the cycle
+    /// collector would then read the table.
     #[inline(always)]
     fn with_table<R>(&self, access: impl FnOnce(&mut Table) -> R) -> R {
         // SAFETY: this is the only way to the table, and its users do not nest.
@@ -145,7 +155,7 @@ impl Map {
     fn find<'t>(&self, table: &'t mut Table, key: Key<'_>) -> Option<&'t mut Entry> {
         let table = match table {
             Table::Listed(list) => return list.iter_mut().find(|entry| key.matches(&entry.key)),
-            Table::Hashed(hashed) => hashed,
+            Table::Hashed(hashed, _) => hashed,
         };
         let recent = self.0.recent.get();
         let is_recent = table.get_bucket(recent).is_some_and(|entry| key.matches(&entry.key));
@@ -158,7 +168,7 @@ impl Map {
     pub fn len(&self) -> usize {
         self.with_table(|table| match table {
             Table::Listed(list) => list.len(),
-            Table::Hashed(hashed) => hashed.len(),
+            Table::Hashed(hashed, _) => hashed.len(),
         })
     }
 
@@ -171,7 +181,7 @@ impl Map {
     pub fn has(&self, key: Key<'_>) -> bool {
         self.with_table(|table| match table {
             Table::Listed(_) => self.find(table, key).is_some(),
-            Table::Hashed(hashed) => self.probe(hashed, key).is_some(),
+            Table::Hashed(hashed, _) => self.probe(hashed, key).is_some(),
         })
     }
 
@@ -189,10 +199,19 @@ impl Map {
             #[inline(always)]
             |table| match self.find(table, key) {
                 Some(entry) => Ok(mem::replace(&mut entry.value, value)),
-                None => insert_new(table, key, value).map(|()| Value::NULL),
+                None => insert_in_list(table, key, value).map(|()| Value::NULL),
             },
         );
-        replaced.map(drop)
+        match replaced {
+            Ok(_old_value) => Ok(()),
+            Err(Entry { key, value }) => self.grow_and_insert(key, value),
+        }
+    }
+
+    #[inline(never)]
+    fn grow_and_insert(&self, key: Value, value: Value) -> Outcome<()> {
+        let has_grown = self.with_table(|table| grow_and_insert(table, Entry { key, value }))?;
+        if has_grown { heap::after_gaining_weight() } else { Ok(()) }
     }
 
     pub fn remove(&self, key: Key<'_>) -> Option<Value> {
@@ -200,7 +219,7 @@ impl Map {
             Table::Listed(list) => {
                 list.iter().position(|entry| key.matches(&entry.key)).map(|index| list.swap_remove(index))
             }
-            Table::Hashed(hashed) => {
+            Table::Hashed(hashed, _) => {
                 let found = hashed.find_entry(hash(&key.value()), |entry| key.matches(&entry.key));
                 Some(found.ok()?.remove().0)
             }
@@ -214,25 +233,25 @@ impl Map {
 
     /// The keys, as text, with their values, in code point order.
     pub fn sorted_entries(&self) -> Outcome<Vec<(Str, Value)>> {
+        let mut stored = Vec::new();
+        stored.try_reserve_exact(self.len())?;
+        self.with_table(|table| {
+            table.for_each_entry(|entry| stored.push((entry.key.clone(), entry.value.clone())));
+        });
         let mut entries = Vec::new();
-        entries.try_reserve_exact(self.len())?;
-        let add = |entry: &Entry| {
+        entries.try_reserve_exact(stored.len())?;
+        for (key, value) in stored {
             pool::check_memory()?;
-            let key = entry.key.clone().into_str().or_else(|key| Str::from_int(key.payload() as i64))?;
-            entries.push((key, entry.value.clone()));
-            Outcome::Ok(())
-        };
-        self.with_table(|table| match table {
-            Table::Listed(list) => list.iter().try_for_each(add),
-            Table::Hashed(hashed) => hashed.iter().try_for_each(add),
-        })?;
+            entries.push((key.into_str().or_else(|number| Str::from_int(number.payload() as i64))?, value));
+        }
         entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         Ok(entries)
     }
 }
 
+/// Adds an entry to a list that has room for it, or gives the entry back.
 #[inline(always)]
-fn insert_new(table: &mut Table, key: Key<'_>, value: Value) -> Outcome<()> {
+fn insert_in_list(table: &mut Table, key: Key<'_>, value: Value) -> Result<(), Entry> {
     let key = Value::clone(&key.value());
     match table {
         Table::Listed(list) if list.len() < list.capacity() => {
@@ -244,33 +263,49 @@ fn insert_new(table: &mut Table, key: Key<'_>, value: Value) -> Outcome<()> {
             }
             Ok(())
         }
-        _ => grow_and_insert(table, key, value),
+        _ => Err(Entry { key, value }),
     }
 }
 
-#[inline(never)]
-fn grow_and_insert(table: &mut Table, key: Value, value: Value) -> Outcome<()> {
-    let entry = Entry { key, value };
+/// Gives whether that took a new hash table.
+#[inline(always)]
+fn grow_and_insert(table: &mut Table, entry: Entry) -> Outcome<bool> {
     let rehash = |entry: &Entry| hash(&entry.key);
     match table {
         Table::Listed(list) if list.len() < MOST_LISTED => {
             list.try_grow(MOST_LISTED).map_err(|_| Failure::OUT_OF_MEMORY)?;
             list.push(entry);
+            Ok(false)
         }
         Table::Listed(list) => {
             let mut hashed = HashTable::new();
             hashed.try_reserve(list.len() + 1, rehash).map_err(|_| Failure::OUT_OF_MEMORY)?;
-            list.drain(..)
-                .chain([entry])
-                .for_each(|entry| _ = hashed.insert_unique(rehash(&entry), entry, rehash));
-            *table = Table::Hashed(hashed);
+            for entry in list.drain(..).chain([entry]) {
+                hashed.insert_unique(rehash(&entry), entry, rehash);
+            }
+            let weight = Weight::of(hashed.allocation_size());
+            *table = Table::Hashed(hashed, weight);
+            Ok(true)
         }
-        Table::Hashed(hashed) => {
+        Table::Hashed(hashed, weight) => {
+            let is_full = hashed.len() == hashed.capacity();
             hashed.try_reserve(1, rehash).map_err(|_| Failure::OUT_OF_MEMORY)?;
             hashed.insert_unique(rehash(&entry), entry, rehash);
+            if is_full {
+                weight.set(hashed.allocation_size());
+            }
+            Ok(is_full)
         }
     }
-    Ok(())
+}
+
+/// # Safety
+/// `header` must start a map, whose table nothing else uses meanwhile.
+#[inline(always)]
+pub(super) unsafe fn for_each_value(header: NonNull<Header>, mut visit: impl FnMut(&mut Value)) {
+    // SAFETY: promised by the caller.
+    let table = unsafe { &mut *header.cast::<Boxed<MapBody>>().as_ref().body.table.get() };
+    table.for_each_entry(|entry| visit(&mut entry.value));
 }
 
 impl Default for Map {

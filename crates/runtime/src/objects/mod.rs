@@ -9,7 +9,7 @@ pub(crate) mod record;
 pub(crate) mod string;
 mod weak;
 
-use std::ptr::{self, NonNull};
+use std::ptr::NonNull;
 
 pub use array::{Array, ElementKind};
 pub use error::ErrorBox;
@@ -22,7 +22,7 @@ pub use string::{Str, Text};
 pub use weak::Weak;
 
 use crate::Value;
-use crate::heap::{self, Flag, Header, Kind, Object, Ref};
+use crate::heap::{self, Flag, Header, Kind, Ref};
 
 /// Frees an object that is `depth` levels below the first to go. The common kinds are handled here.
 ///
@@ -86,17 +86,32 @@ pub(crate) unsafe fn destroy_any(header: NonNull<Header>) {
     }
 }
 
-/// Empties the object if it is one that can close a cycle.
-pub(crate) fn empty(object: &Object) {
-    let handle = ptr::from_ref(object);
-    // SAFETY: each handle is a transparent `Object` of its kind.
+/// Visits the values through which an object could be part of a cycle.
+///
+/// Leaving a value out is safe: what it leads to then counts as held from outside. That is right for a map's
+/// keys, an error's message and a JSON document's content, none of which can lead back to their holder.
+///
+/// # Safety
+/// `header` must start a whole object, whose values nothing else uses meanwhile.
+#[inline(always)]
+pub(crate) unsafe fn for_each_value(header: NonNull<Header>, mut visit: impl FnMut(&mut Value)) {
+    // SAFETY: the kind says which layout follows the header.
     unsafe {
-        match object.header().kind {
-            Kind::Array => (*handle.cast::<Array>()).clear(),
-            Kind::Map => (*handle.cast::<Map>()).clear(),
-            Kind::Instance => (*handle.cast::<Instance>()).clear(),
-            Kind::Cell => (*handle.cast::<VarCell>()).set(Value::NULL),
-            _ => {}
+        let values = match header.as_ref().kind {
+            Kind::Instance => {
+                if instance::has_side_storage(header) {
+                    instance::with_side_storage(header, &mut visit);
+                }
+                record::slots_mut(header)
+            }
+            Kind::Closure | Kind::Cell | Kind::Enum | Kind::Future => record::slots_mut(header),
+            Kind::Library if library::is_record(header.as_ref()) => record::slots_mut(header),
+            Kind::Array => array::values_mut(header),
+            Kind::Map => return map::for_each_value(header, visit),
+            Kind::String | Kind::TextBuffer | Kind::Weak | Kind::Error | Kind::Library => return,
+        };
+        for value in values {
+            visit(value);
         }
     }
 }

@@ -40,7 +40,7 @@ impl Record {
         mut values: impl Iterator<Item = Value>,
     ) -> Record {
         let header = Header::new(kind, u16::try_from(len).expect("at most `MAX_SLOTS` slots"));
-        let cell = pool::allocate_object(size_with(len));
+        let cell = pool::allocate_object(pool::Contents::Traced, size_with(len));
         // SAFETY: the cell has room for the head and `len` slots. They are null before `values`
         // runs, so the object is complete whatever that does.
         unsafe {
@@ -81,12 +81,22 @@ impl Record {
 /// `header` must start a record to which no reference is left.
 #[inline(always)]
 pub(super) unsafe fn destroy(header: NonNull<Header>, depth: u32) {
+    // SAFETY: nothing else can use the slots of a record to which no reference is left.
+    unsafe {
+        let slots = NonNull::from(slots_mut(header));
+        heap::release_all(slots, depth);
+        pool::free_object(header, size_with(slots.len()));
+    }
+}
+
+/// # Safety
+/// `header` must start a record, whose slots nothing else uses meanwhile.
+#[inline(always)]
+pub(super) unsafe fn slots_mut<'a>(header: NonNull<Header>) -> &'a mut [Value] {
     // SAFETY: the header counts the slots that follow the head.
     unsafe {
         let len = usize::from(header.as_ref().extra.get());
-        let slots = header.cast::<Head>().add(1).cast::<Value>();
-        heap::release_all(NonNull::slice_from_raw_parts(slots, len), depth);
-        pool::free_object(header, size_with(len));
+        slice::from_raw_parts_mut(header.cast::<Head>().add(1).cast().as_ptr(), len)
     }
 }
 

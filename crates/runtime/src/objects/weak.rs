@@ -34,16 +34,16 @@ impl Weak {
     pub(crate) fn new(target: &Value) -> Option<Weak> {
         let tag = target.tag();
         let object = target.as_object().filter(|_| matches!(tag, Tag::Instance | Tag::Array | Tag::Map))?;
+        if object.header().has(Flag::WeaklyHeld) {
+            return Some(BY_TARGET.with_borrow(|table| Weak::clone(&table[&object.address()])));
+        }
+        // Made outside the table's borrow, because allocating may collect cycles, which changes the table.
+        let weak = Weak(Ref::new(WeakBody { tag, target: Cell::new(object.address()) }));
+        // SAFETY: the copy is never dropped, and leaves the table when the object does.
+        let uncounted = ManuallyDrop::new(unsafe { (&raw const weak).read() });
+        BY_TARGET.with_borrow_mut(|table| table.insert(object.address(), uncounted));
         object.header().set(Flag::WeaklyHeld, true);
-        Some(BY_TARGET.with_borrow_mut(|table| {
-            if let Some(existing) = table.get(&object.address()) {
-                return Weak::clone(existing);
-            }
-            let weak = Weak(Ref::new(WeakBody { tag, target: Cell::new(object.address()) }));
-            // SAFETY: the copy is never dropped, and leaves the table when the object does.
-            table.insert(object.address(), ManuallyDrop::new(unsafe { (&raw const weak).read() }));
-            weak
-        }))
+        Some(weak)
     }
 
     /// The target, or null once it has been released or finalised.

@@ -2,6 +2,7 @@
 
 mod arrays;
 mod budget;
+mod cycles;
 mod errors;
 mod instances;
 mod layout;

@@ -1,10 +1,10 @@
-//! Releasing, weak references, cycles, and running out of memory.
+//! Releasing, weak references, reusing memory, and running out of it.
 
 use std::iter;
 
 use hako_runtime::{
-    Array, BinaryOp, Closure, FunctionId, Key, Map, Outcome, Runtime, Str, UnaryOp, Value, VarCell,
-    VariantSpec, live_objects,
+    Array, BinaryOp, Closure, FunctionId, HeapOptions, Key, Map, Outcome, Runtime, Str, UnaryOp, Value,
+    VarCell, VariantSpec, configure_heap, live_objects,
 };
 
 use crate::budget::{IN_USE, LIMIT};
@@ -134,11 +134,32 @@ fn running_out_of_memory_is_a_clean_stop() {
         },
         |rt| (0..).try_fold(Value::NULL, |list, _| rt.poll().map(|()| VarCell::new(list).into())),
     ];
-    LIMIT.set(24 << 20);
-    for program in programs {
-        let rt = &mut runtime();
-        assert!(program(rt).is_err());
-        assert!(rt.catch().is_none());
-        assert_eq!(rt.take_stop().0.to_string(), "out of memory");
+    // First the allocator refuses, and then the heap's own limit does.
+    for (allocator_limit, heap_limit) in [(24 << 20, usize::MAX), (1 << 30, 8 << 20)] {
+        LIMIT.set(allocator_limit);
+        configure_heap(HeapOptions { limit: heap_limit, ..HeapOptions::default() });
+        for program in programs {
+            let rt = &mut runtime();
+            assert!(program(rt).is_err());
+            assert!(IN_USE.get() < 32 << 20);
+            assert!(rt.catch().is_none());
+            assert_eq!(rt.take_stop().0.to_string(), "out of memory");
+        }
     }
+}
+
+#[test]
+fn freed_memory_serves_other_sizes_and_then_goes_back() {
+    let _rt = runtime();
+    let before = IN_USE.get();
+    let rows = Array::from_values(iter::repeat_n(Value::NULL, 30_000)).unwrap();
+    for length in (8..220).step_by(16) {
+        for index in 0..rows.len() {
+            rows.set(index as i64, Str::from("x").repeat(length).unwrap().into()).unwrap();
+        }
+    }
+    // The last strings take 7.7 MB, and those of all sizes together 60.
+    assert!(IN_USE.get() - before < 12 << 20, "{}", IN_USE.get() - before);
+    drop(rows);
+    assert!(IN_USE.get() - before < 8 << 20, "{}", IN_USE.get() - before);
 }

@@ -108,6 +108,7 @@ fn mixed_strings_match_the_model() {
 
 #[test]
 fn appending_to_a_shared_string_allocates_linear_memory() {
+    let _heap_is_set_up = Str::from("the first long string");
     let (mut text, before) = (Str::EMPTY, EVER_ALLOCATED.get());
     for index in 0..ROUNDS {
         let earlier = text.clone();
@@ -119,6 +120,7 @@ fn appending_to_a_shared_string_allocates_linear_memory() {
 
 #[test]
 fn a_small_part_does_not_keep_a_large_string() {
+    let _heap_is_set_up = Str::from("the first long string");
     let before = IN_USE.get();
     let part = Str::from("0123456789").repeat(1 << 20).unwrap().substring(5, 5000).unwrap();
     assert_eq!(part.len(), 4995);

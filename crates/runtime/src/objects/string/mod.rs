@@ -133,7 +133,7 @@ impl Str {
             return Str::unwritten_view(bytes, chars, capacity);
         }
         let capacity = capacity.max(bytes).min(MAX_INLINE).next_multiple_of(pool::GRAIN);
-        let cell = pool::allocate_object(size_of::<Head>() + capacity).cast::<Head>();
+        let cell = pool::allocate_object(pool::Contents::Text, size_of::<Head>() + capacity).cast::<Head>();
         // SAFETY: the cell is new, and has room for the head and `capacity` bytes.
         unsafe {
             let data = cell.add(1).cast();
@@ -152,7 +152,7 @@ impl Str {
 
     /// `data` and the counts must describe whole code points within the used part of `buffer`.
     fn view(buffer: Ref<Buffer>, data: NonNull<u8>, first_char: usize, bytes: usize, chars: usize) -> Str {
-        let cell = pool::allocate_object(size_of::<View>()).cast();
+        let cell = pool::allocate_object(pool::Contents::Text, size_of::<View>()).cast();
         let head = Head::new(data, bytes, chars, 0);
         head.header.set(Flag::View, true);
         // SAFETY: the cell has room for a view.

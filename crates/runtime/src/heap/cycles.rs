@@ -1,0 +1,213 @@
+//! The cycle collector.
+//!
+//! Counting references cannot free objects that hold each other. A tracing collector could, but it would have
+//! to find every reference in the VM's registers and in the frames of machine code. *Trial deletion* needs
+//! none of those, because the counts already include them:
+//!
+//! 1. Subtract from each object's count the references that other objects hold. An object whose count is
+//!    still above zero is held from outside the heap: by a variable, a global or the runtime.
+//! 2. Follow the references from those objects, and add each one back on the way.
+//! 3. What was not reached is garbage. Free it.
+//!
+//! So a program pays nothing between collections, and the back ends need not know of the collector at all.
+//!
+//! A collection can start at any allocation from the pool. Every object must be whole at that moment, and no
+//! mutable reference into one may be in use. Only [`crate::objects`] could break that rule.
+
+use std::ptr::NonNull;
+
+use super::page::{Contents, PAGE_BYTES};
+use super::{Flag, Header, pool, usage};
+use crate::{Failure, Outcome, Tag, Value, objects};
+
+/// What passing over a page costs, in the bytes that the schedule counts. Free cells are quickly skipped,
+/// and of a page of text or blocks only the start is read.
+const EFFORT_FOR_TRACED_PAGE: usize = PAGE_BYTES / 4;
+const EFFORT_FOR_OTHER_PAGE: usize = 256;
+
+pub(crate) fn collect_if_due() {
+    if usage::is_collection_due() {
+        collect_cycles();
+    }
+}
+
+/// Does for a [`Weight`](super::Weight) that has grown what the pool does when it is asked for memory.
+pub(crate) fn after_gaining_weight() -> Outcome<()> {
+    if usage::is_collection_due() || !usage::has_room_for(0) {
+        collect_cycles();
+    }
+    if usage::has_room_for(0) { Ok(()) } else { Err(Failure::OUT_OF_MEMORY) }
+}
+
+/// Frees the objects of this thread that only cycles keep alive. The heap does so by itself as it grows.
+#[inline(never)]
+pub fn collect_cycles() {
+    update_usage();
+    let bytes_before = usage::heap_bytes();
+
+    let suspects = subtract_inner_references();
+    let survivors = restore_reachable();
+    if survivors.objects < suspects {
+        free_unreached();
+    }
+
+    let effort_for_pages = update_usage();
+    let effort_for_objects = (survivors.objects + survivors.values) * size_of::<Value>();
+    usage::schedule_collection(bytes_before - usage::heap_bytes(), effort_for_pages + effort_for_objects);
+}
+
+/// Makes the heap's usage exact. Gives the effort of passing over its pages.
+fn update_usage() -> usize {
+    let mut effort = 0;
+    pool::for_each_page(|page| {
+        usage::subtract(page.report_freed_bytes());
+        effort +=
+            if page.contents == Contents::Traced { EFFORT_FOR_TRACED_PAGE } else { EFFORT_FOR_OTHER_PAGE };
+    });
+    effort
+}
+
+/// The object that a value leads to, if it is one that the collector looks at.
+#[inline(always)]
+fn traced_object(value: &Value) -> Option<&Header> {
+    value.as_object().filter(|_| value.tag() > Tag::String).map(|object| object.header())
+}
+
+#[inline(always)]
+fn for_each_traced_in_pages(mut visit: impl FnMut(NonNull<Header>)) {
+    pool::for_each_page(|page| {
+        if page.contents == Contents::Traced {
+            page.objects().for_each(&mut visit);
+        }
+    });
+}
+
+/// `visit` must not free objects.
+#[inline(always)]
+fn for_each_traced(mut visit: impl FnMut(NonNull<Header>)) {
+    for_each_traced_in_pages(&mut visit);
+    pool::for_each_large_object(|object| {
+        // SAFETY: the pool lists only objects that have not been freed.
+        if unsafe { object.as_ref() }.kind.contents() == Contents::Traced {
+            visit(object);
+        }
+    });
+}
+
+/// Step 1. Marks every object as a suspect, and gives their number.
+fn subtract_inner_references() -> usize {
+    let mut suspects = 0;
+    for_each_traced(
+        #[inline(always)]
+        |object| {
+            suspects += 1;
+            // SAFETY: the object is whole, and nothing else is using its values.
+            unsafe {
+                object.as_ref().set(Flag::Suspect, true);
+                objects::for_each_value(object, |value| {
+                    if let Some(held) = traced_object(value) {
+                        held.count.update(|count| count - 1);
+                    }
+                });
+            }
+        },
+    );
+    suspects
+}
+
+#[derive(Default)]
+struct Survivors {
+    objects: usize,
+    /// How many values they hold, of any kind.
+    values: usize,
+}
+
+/// Step 2. Afterwards the suspects that remain are garbage, and no count includes a reference from them.
+fn restore_reachable() -> Survivors {
+    let mut survivors = Survivors::default();
+    // Objects that are known to be reachable, and whose own references are still to be restored.
+    let mut pending: Vec<NonNull<Header>> = Vec::new();
+    loop {
+        // Memory may be too short for `pending` to grow. An object that finds no room there stays a suspect
+        // with a count above zero, so the next round takes it for one that is held from outside.
+        let mut needs_another_round = false;
+        for_each_traced(
+            #[inline(always)]
+            |object| {
+                // SAFETY: the walk gives only objects that have not been freed.
+                let header = unsafe { object.as_ref() };
+                if header.count.get() == 0 || !header.has(Flag::Suspect) {
+                    return;
+                }
+                header.set(Flag::Suspect, false);
+                let mut next = Some(object);
+                while let Some(reached) = next {
+                    survivors.objects += 1;
+                    let restore = |value: &mut Value| {
+                        survivors.values += 1;
+                        let Some(held) = traced_object(value) else { return };
+                        held.count.update(|count| count + 1);
+                        if !held.has(Flag::Suspect) {
+                            return;
+                        }
+                        if pending.try_reserve(1).is_ok() {
+                            held.set(Flag::Suspect, false);
+                            pending.extend(value.as_object().map(|object| object.as_ptr()));
+                        } else {
+                            needs_another_round = true;
+                        }
+                    };
+                    // SAFETY: the object is whole, and nothing else is using its values.
+                    unsafe { objects::for_each_value(reached, restore) };
+                    next = pending.pop();
+                }
+            },
+        );
+        if !needs_another_round {
+            return survivors;
+        }
+    }
+}
+
+/// Step 3.
+fn free_unreached() {
+    // SAFETY: the walks give only objects that have not been freed.
+    let is_garbage = |object: NonNull<Header>| unsafe { object.as_ref() }.has(Flag::Suspect);
+    for_each_traced_in_pages(
+        #[inline(always)]
+        |object| {
+            if is_garbage(object) {
+                // SAFETY: it is garbage, and the walk comes to it once.
+                unsafe { free(object) };
+            }
+        },
+    );
+
+    // Large objects cannot be freed while they are walked.
+    let mut large_garbage = Vec::new();
+    pool::for_each_large_object(|object| {
+        if is_garbage(object) {
+            large_garbage.push(object);
+        }
+    });
+    for object in large_garbage {
+        // SAFETY: it is garbage, and is listed once.
+        unsafe { free(object) };
+    }
+}
+
+/// # Safety
+/// The object must be a suspect after step 2.
+#[inline(always)]
+unsafe fn free(object: NonNull<Header>) {
+    // SAFETY: nothing leads to the object but other garbage, which forgets it here without following it.
+    unsafe {
+        // Its references to traced objects are counted nowhere, and those objects may be gone already.
+        objects::for_each_value(object, |value| {
+            if value.tag() > Tag::String {
+                std::mem::forget(value.take());
+            }
+        });
+        objects::destroy(object, 0);
+    }
+}

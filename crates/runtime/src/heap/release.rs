@@ -1,0 +1,85 @@
+//! Freeing an object whose count has reached zero, and all that only it held.
+//!
+//! A long list would overflow the stack if each object freed the next by a call. So the depth is counted, and
+//! beyond a bound objects are put aside for the outermost call to free.
+
+use std::cell::{Cell, RefCell};
+use std::ptr::NonNull;
+
+use super::Header;
+use crate::objects;
+
+/// How deep a destruction goes before it counts its depth in thread-local storage, which is slower.
+const MAX_DIRECT_DEPTH: u32 = 24;
+/// How many counted levels there may be before objects are put aside for the outermost.
+const MAX_DESTROY_DEPTH: u32 = 16;
+
+thread_local! {
+    static DESTROY_DEPTH: Cell<u32> = const { Cell::new(0) };
+    static ANY_DEFERRED: Cell<bool> = const { Cell::new(false) };
+    static DEFERRED: RefCell<Vec<NonNull<Header>>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Frees an object and releases what it holds, on bounded stack.
+///
+/// # Safety
+/// The object's count must just have reached 0.
+#[inline(never)]
+pub(crate) unsafe extern "C" fn destroy(object: NonNull<u8>) {
+    // SAFETY: promised by the caller.
+    unsafe { objects::destroy(object.cast(), 0) }
+}
+
+/// Releases the values that a dying object holds, itself `depth` levels below the first.
+///
+/// # Safety
+/// The values must not be used again.
+#[inline(always)]
+pub(crate) unsafe fn release_all(values: NonNull<[crate::Value]>, depth: u32) {
+    // SAFETY: promised by the caller; each counted value owns one reference.
+    unsafe {
+        for object in values.as_ref().iter().filter_map(crate::Value::as_object) {
+            let count = &object.header().count;
+            count.set(count.get() - 1);
+            match count.get() {
+                0 if depth < MAX_DIRECT_DEPTH => objects::destroy(object.as_ptr(), depth + 1),
+                0 => destroy_counted(object.as_ptr()),
+                _ => {}
+            }
+        }
+    }
+}
+
+/// For an object whose contents are dropped by code that passes no depth along.
+///
+/// # Safety
+/// The object's count must have reached 0.
+#[inline(never)]
+pub(crate) unsafe fn destroy_counted(header: NonNull<Header>) {
+    let depth = DESTROY_DEPTH.get();
+    if depth == MAX_DESTROY_DEPTH {
+        return defer(header);
+    }
+    DESTROY_DEPTH.set(depth + 1);
+    // SAFETY: promised by the caller.
+    unsafe { objects::destroy_any(header) };
+    if depth == 0 && ANY_DEFERRED.get() {
+        destroy_deferred();
+    }
+    DESTROY_DEPTH.set(depth);
+}
+
+#[cold]
+fn defer(header: NonNull<Header>) {
+    ANY_DEFERRED.set(true);
+    DEFERRED.with_borrow_mut(|deferred| deferred.push(header));
+}
+
+#[cold]
+fn destroy_deferred() {
+    while let Some(header) = DEFERRED.with_borrow_mut(Vec::pop) {
+        // SAFETY: only objects whose count reached 0 are deferred, each once.
+        unsafe { destroy_counted(header) };
+    }
+    ANY_DEFERRED.set(false);
+}

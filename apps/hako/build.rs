@@ -1,9 +1,26 @@
-//! Links `hako` at a fixed address on Linux. Relocating its tables would take a fifth of a short run.
+//! Packs the executable's relocations where the system can load that.
+//!
+//! `hako` loads at a random address, so each start has to adjust every pointer in its tables. The packed list
+//! of those pointers is a small fraction of the usual one, which saves page faults in a short run.
+
+use std::env;
+use std::process::Command;
+
+/// The first glibc whose loader reads packed relocations.
+const OLDEST_GLIBC: (u32, u32) = (2, 36);
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
-    let target_is = |key: &str, value: &str| std::env::var(key).is_ok_and(|actual| actual == value);
-    if target_is("CARGO_CFG_TARGET_OS", "linux") && target_is("CARGO_CFG_TARGET_ENV", "gnu") {
-        println!("cargo::rustc-link-arg-bins=-no-pie");
+    let is_for_this_machine = env::var("HOST") == env::var("TARGET");
+    let uses_glibc = env::var("TARGET").is_ok_and(|target| target.ends_with("linux-gnu"));
+    if is_for_this_machine && uses_glibc && glibc_version().is_some_and(|version| version >= OLDEST_GLIBC) {
+        println!("cargo::rustc-link-arg-bins=-Wl,-z,pack-relative-relocs");
     }
+}
+
+fn glibc_version() -> Option<(u32, u32)> {
+    let output = Command::new("getconf").arg("GNU_LIBC_VERSION").output().ok()?;
+    let banner = String::from_utf8(output.stdout).ok()?;
+    let mut numbers = banner.trim().strip_prefix("glibc ")?.split('.');
+    Some((numbers.next()?.parse().ok()?, numbers.next()?.parse().ok()?))
 }

@@ -1,23 +1,54 @@
-//! The allocator, and where its heap has huge pages.
+//! The allocator: how much address space it reserves, and where its heap has huge pages.
+//!
+//! mimalloc takes its memory from *arenas*, which are large ranges of address space that it reserves ahead.
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// Huge pages make a large compile a third faster, but clearing the first few would take longer than a short
-/// program runs. So mimalloc starts without them, and its first arena gets them from some megabytes on.
+/// Rust's own start-up allocates before `main` begins, which makes the first arena. So the loader calls
+/// [`configure`] earlier still, though after mimalloc's own initialiser, which has a higher priority.
+// SAFETY: the section holds pointers to C functions, and this one needs nothing of Rust's start-up.
 #[cfg(target_os = "linux")]
-pub(crate) fn use_huge_pages_for_a_large_heap() {
+#[unsafe(link_section = ".init_array")]
+#[used]
+static CONFIGURE: extern "C" fn() = configure;
+
+#[cfg(target_os = "linux")]
+extern "C" fn configure() {
+    #[cfg(target_env = "gnu")]
+    share_one_c_heap();
+
+    // An arena of the usual size, a gibibyte, could leave a limited process no room for its stacks.
+    const MOST_ARENA_BYTES: usize = 1 << 30;
+    let affordable = hako_driver::address_space_limit() / 8;
+    let arena_bytes = affordable.min(MOST_ARENA_BYTES);
+    mimalloc::option_set(mimalloc::sys::mi_option_arena_reserve, (arena_bytes >> 10) as _);
+
+    reserve_arena_with_huge_pages(arena_bytes);
+}
+
+/// glibc reserves 64 MiB for each thread that calls `malloc`. Every thread does, though only as it starts.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn share_one_c_heap() {
+    // SAFETY: the call takes no pointers, and no other thread is running.
+    unsafe { libc::mallopt(libc::M_ARENA_MAX, 1) };
+}
+
+/// Huge pages make a large compile a third faster, but clearing the first few would take longer than a short
+/// program runs. So mimalloc is built not to ask for them, and we ask for all but the start of its first arena.
+#[cfg(target_os = "linux")]
+fn reserve_arena_with_huge_pages(arena_bytes: usize) {
+    use mimalloc::{Arena, ReserveOptions};
     use rustix::mm::{Advice, madvise};
 
-    const HUGE_PAGE: usize = 2 << 20;
-    const SMALL_HEAP: usize = 14 << 20;
-    const ARENA: usize = 1 << 30;
+    const SMALL_HEAP: usize = 16 << 20;
 
-    let near_the_start = Box::new(0_u8);
-    let first_huge =
-        (&raw const *near_the_start).map_addr(|at| (at + SMALL_HEAP).next_multiple_of(HUGE_PAGE));
-    // A kernel that refuses either call only makes us slower.
+    // If any of these calls is refused, we are only slower.
+    let options = ReserveOptions { commit: true, ..ReserveOptions::default() };
+    let Some(arena) = Arena::reserve_from_os(arena_bytes, options) else { return };
+    let area = arena.area();
+    let Some(length) = area.len().checked_sub(SMALL_HEAP) else { return };
     _ = rustix::thread::disable_transparent_huge_pages(false);
-    // SAFETY: this advice changes the contents of no memory, whatever the range.
-    _ = unsafe { madvise(first_huge.cast_mut().cast(), ARENA - 2 * SMALL_HEAP, Advice::LinuxHugepage) };
+    // SAFETY: the range lies within the arena, which is never unmapped, and this advice changes no contents.
+    _ = unsafe { madvise(area.byte_add(SMALL_HEAP).as_ptr().cast(), length, Advice::LinuxHugepage) };
 }

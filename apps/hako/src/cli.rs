@@ -143,6 +143,15 @@ pub(crate) struct CompileArgs {
     /// Also write a rule for Make or Ninja that lists the files which were read
     #[arg(long, value_name = "FILE", requires = "output")]
     pub(crate) depfile: Option<PathBuf>,
+    /// The build tool that will read the depfile
+    #[arg(long, value_name = "TOOL", default_value = "make", requires = "depfile")]
+    pub(crate) depfile_format: DepfileFormat,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum DepfileFormat {
+    Make,
+    Ninja,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -165,6 +174,9 @@ pub(crate) struct BuildArgs {
     /// Also write a rule for Make or Ninja that lists the files which were read
     #[arg(long, value_name = "FILE")]
     pub(crate) depfile: Option<PathBuf>,
+    /// The build tool that will read the depfile
+    #[arg(long, value_name = "TOOL", default_value = "make", requires = "depfile")]
+    pub(crate) depfile_format: DepfileFormat,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

@@ -9,20 +9,23 @@ mod failure;
 mod heap;
 mod inputs;
 mod output;
+mod output_file;
 mod progress;
 mod telemetry;
 mod watcher;
 
+use std::convert::Infallible;
+
 use hako_driver::build::Attachment;
-use hako_driver::{InternalError, with_large_stack};
+use hako_driver::{InternalError, try_with_large_stack};
 
 use crate::failure::{CommandResult, Failure, Status};
 
 fn main() {
-    #[cfg(all(target_os = "linux", not(feature = "valgrind")))]
-    allocator::use_huge_pages_for_a_large_heap();
     // A thread's heap costs page faults to set up and to wind down, so one thread does it all, and exits.
-    with_large_stack(|| std::process::exit(run().0.into()))
+    let Err(error) = try_with_large_stack::<Infallible>(|| std::process::exit(run().0.into()));
+    let status = Failure::Error(format!("cannot start a thread: {error}")).report();
+    std::process::exit(status.0.into());
 }
 
 fn run() -> Status {

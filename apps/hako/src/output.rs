@@ -1,8 +1,7 @@
-//! Standard output, standard error and output files.
+//! Standard output and standard error.
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::path::Path;
 
 use hako_driver::{Database, Report};
 
@@ -44,42 +43,4 @@ pub(crate) fn duration(time: std::time::Duration) -> String {
         millis if millis < 1e3 => format!("{millis:.1} ms"),
         millis => format!("{:.2} s", millis / 1e3),
     }
-}
-
-/// Has `write` make the file beside its place and then moves it there, so that it appears whole or not at
-/// all. It never replaces a file that the database has read.
-pub(crate) fn create_file(
-    db: &Database,
-    path: &Path,
-    write: impl FnOnce(&Path) -> CommandResult<()>,
-) -> CommandResult<()> {
-    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    if db.has_read(&target) {
-        return Err(Failure::on(path, "write", "it is one of the inputs"));
-    }
-    if std::env::current_exe().is_ok_and(|hako| hako == target) {
-        return Err(Failure::on(path, "write", "it is hako itself"));
-    }
-    // A device or pipe must stay what it is.
-    if target.exists() && !target.is_file() {
-        return write(&target);
-    }
-    let cannot_write = |error: io::Error| Failure::on(path, "write", error.kind());
-    let directory = tempfile::Builder::new()
-        .prefix(".hako-")
-        .tempdir_in(target.parent().unwrap_or(Path::new(".")))
-        .map_err(cannot_write)?;
-    let unfinished = directory.path().join("output");
-    write(&unfinished)?;
-    std::fs::rename(&unfinished, &target).map_err(cannot_write)
-}
-
-/// `-` is standard output.
-pub(crate) fn write_text(db: &Database, path: &Path, text: &str) -> CommandResult<()> {
-    if path == Path::new("-") {
-        return print(text);
-    }
-    create_file(db, path, |place| {
-        std::fs::write(place, text).map_err(|error| Failure::on(path, "write", error))
-    })
 }

@@ -1,5 +1,7 @@
 //! Running the attached program.
 
+use std::error::Error;
+use std::os::fd::AsRawFd;
 use std::rc::Rc;
 use std::{io, mem};
 
@@ -13,6 +15,7 @@ use libloading::Library;
 use crate::Attachment;
 use crate::attachment::damaged;
 use crate::description::Description;
+use crate::tools::file_in_memory;
 
 /// An executable's native code. That of a huge routine only calls the runtime's engine, which is then the VM.
 pub(crate) struct Code {
@@ -91,7 +94,7 @@ impl Attachment {
         let engine: Rc<dyn Engine> = if declarations.functions.is_empty() {
             Rc::new(code)
         } else {
-            hako_vm::engine(linker.clone(), host.interrupt.clone(), Box::new(code))
+            hako_vm::engine(linker.clone(), &host, Box::new(code))
         };
         let mut runtime = Runtime::new(host, engine);
         // These two hold values, so they are dropped before the runtime.
@@ -127,22 +130,9 @@ fn symbol<T>(library: &Library, name: &str) -> io::Result<*mut T> {
 }
 
 /// The system loads libraries only from files, so this makes one that exists only in memory.
-#[cfg(target_os = "linux")]
 fn load(library: &[u8]) -> io::Result<Library> {
-    use std::error::Error;
-    use std::io::Write;
-    use std::os::fd::AsRawFd;
-
-    use rustix::fs::{MemfdFlags, memfd_create};
-
-    let mut file = std::fs::File::from(memfd_create("hako", MemfdFlags::CLOEXEC)?);
-    file.write_all(library)?;
+    let file = file_in_memory(library)?;
     // SAFETY: the library has no initialisers.
     let loaded = unsafe { Library::new(format!("/proc/self/fd/{}", file.as_raw_fd())) };
     loaded.map_err(|error| io::Error::other(error.source().unwrap_or(&error).to_string()))
-}
-
-#[cfg(not(target_os = "linux"))]
-fn load(_: &[u8]) -> io::Result<Library> {
-    Err(io::ErrorKind::Unsupported.into())
 }

@@ -5,19 +5,19 @@
 //! | `emit` | one function as Cranelift's IR, for any `Target` |
 //! | `detour` | rare calls that leave the registers alone |
 //! | `variables` | which variables can share one of Cranelift's |
-//! | `memory` | code that runs in this process |
+//! | `in_process` | one function as bytes that can run in this process |
 //! | `object` | an object file of a whole program |
 
 mod detour;
 mod emit;
-mod memory;
+mod in_process;
 mod object;
 mod variables;
 
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};
 
-pub use crate::memory::{Addresses, Compiler, LinkCell, MachineCode};
+pub use crate::in_process::{Addresses, Compiler, MachineCode};
 pub use crate::object::object;
 
 /// Whether C functions on this machine take six words and return two in registers, and Cranelift knows it.

@@ -55,14 +55,17 @@ struct Untracked<'a> {
     handle: OnceCell<Database>,
 }
 
-impl Untracked<'_> {
+impl<'a> Untracked<'a> {
     fn ask<T>(&self, query: impl FnOnce(&Database) -> T) -> T {
         let db = self.handle.get_or_init(|| self.db.untracked());
         salsa::attach_allow_change(db, || query(db))
     }
 
-    fn key<'db>(&self, db: &'db Database, routine: &RoutineRef) -> StartedRoutine<'db> {
-        StartedRoutine::new(db, Start::new(db, self.request.program, self.request.entry.clone()), routine)
+    /// Keys are made within the run's own query, since salsa frees only those that a query made. What is kept
+    /// for a routine then goes once no run uses it.
+    fn key(&self, routine: &RoutineRef) -> StartedRoutine<'a> {
+        let start = Start::new(self.db, self.request.program, self.request.entry.clone());
+        StartedRoutine::new(self.db, start, routine)
     }
 }
 
@@ -74,12 +77,14 @@ impl Optimiser for Untracked<'_> {
     }
 
     fn summary(&self, routine: &RoutineRef) -> Summary {
-        self.ask(|db| routine_summary(db, self.key(db, routine)).expect(REACHED).clone())
+        let key = self.key(routine);
+        self.ask(|db| routine_summary(db, key).expect(REACHED).clone())
     }
 
     fn optimised(&self, routine: &RoutineRef, at_loop: Option<BlockId>) -> Arc<Optimised> {
         let options = self.db.options();
         let settings = Settings { is_interruptible: !options.is_batch, checks_kinds: options.verify };
-        self.ask(|db| optimised(db, Unit::new(db, self.key(db, routine), at_loop, settings)).clone())
+        let unit = Unit::new(self.db, self.key(routine), at_loop, settings);
+        self.ask(|db| optimised(db, unit).clone())
     }
 }

@@ -10,11 +10,10 @@ use hako_opt::Settings;
 use hako_runtime::Host;
 
 use crate::compile::parallel_map;
-use crate::execute::STACK_RESERVE;
 use crate::optimise::{Start, StartedRoutine, Unit, optimised, program_facts, startup};
 use crate::program::DbProgram;
 use crate::report::{place, render_headline, render_trace};
-use crate::threads::STACK_BYTES;
+use crate::threads::program_stack_bytes;
 use crate::{Console, Database, Db};
 
 /// Optimises every routine that a run can reach, and has `emit` make something of them. The program must
@@ -41,7 +40,7 @@ pub fn build<T>(
 /// Fails only if the program cannot be loaded.
 pub fn run(attachment: &Attachment, args: &[String], console: Console) -> io::Result<Outcome> {
     let Console { stdout, stderr, stdin, line_buffered, interrupt } = console;
-    let stack_bytes = STACK_BYTES - STACK_RESERVE;
+    let stack_bytes = program_stack_bytes();
     let outcome = attachment.run(args, Host { stdout, stderr, stdin, line_buffered, interrupt, stack_bytes });
     debug_assert_eq!(hako_runtime::live_objects(), 0, "the program's code has leaked objects");
     outcome

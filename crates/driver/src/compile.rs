@@ -6,7 +6,7 @@ use hako_hir::{File, Module, Severity, check, entry_point, functions, imports, l
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::threads::POOL;
+use crate::threads::workers;
 use crate::{Database, Report, merged_mir};
 
 /// A file with more functions than this is worth sharing between threads.
@@ -87,9 +87,11 @@ pub(crate) fn load(db: &Database, programs: &[Module]) -> Vec<Module> {
             });
         }
     }
-    if !matches!(programs, &[only] if imports(db, only).is_empty()) {
+    if !matches!(programs, &[only] if imports(db, only).is_empty())
+        && let Some(pool) = workers()
+    {
         let seen = Mutex::default();
-        POOL.in_place_scope(|scope| {
+        pool.in_place_scope(|scope| {
             programs.iter().for_each(|&program| visit(scope, db.clone(), program, &seen))
         });
     }
@@ -110,11 +112,10 @@ pub(crate) fn parallel_map<T: Sync, U: Send>(
         db.unwind_if_interrupted();
         map(db, item)
     };
-    if items.len() <= 1 {
-        return items.iter().map(|item| map(db, item)).collect();
-    }
+    let pool = if items.len() > 1 { workers() } else { None };
+    let Some(pool) = pool else { return items.iter().map(|item| map(db, item)).collect() };
     let db = db.clone();
-    POOL.install(move || items.par_iter().with_max_len(4).map_with(db, |db, item| map(db, item)).collect())
+    pool.install(move || items.par_iter().with_max_len(4).map_with(db, |db, item| map(db, item)).collect())
 }
 
 /// The programs in a directory that holds `files`: one for each file that no other imports, and one for

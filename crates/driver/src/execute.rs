@@ -15,15 +15,12 @@ use hako_mir::Entry;
 use hako_runtime::Host;
 
 use crate::Db;
-use crate::threads::STACK_BYTES;
+use crate::threads::program_stack_bytes;
 
 /// A run that prints more than this is never replayed.
 const MOST_RECORDED_BYTES: usize = 1 << 20;
 
 const MOST_CAPTURED_BYTES: usize = 16 << 20;
-
-/// What the compiler keeps of a thread's stack, for lowering a function that a deep call reaches.
-pub(crate) const STACK_RESERVE: usize = 64 << 20;
 
 /// What to run. The program must have no errors.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -121,6 +118,17 @@ struct Run<'db> {
     request: Request,
 }
 
+/// Makes the keys for the runs of a module's tests. Call it before any of them runs.
+///
+/// Salsa frees a key that has gone out of use, and the recording under it, only if a query made the key.
+/// Without this, a watch session would keep the output of every test that was ever renamed or deleted.
+#[salsa::tracked]
+pub(crate) fn register_test_runs(db: &dyn Db, module: Module) {
+    for entry in hako_hir::test_entries(db, module) {
+        Run::new(db, Request { program: module.root(db), entry: Some(entry.clone()), args: Vec::new() });
+    }
+}
+
 thread_local! {
     /// A console cannot be part of a query's key, so it waits here. `executed_value` takes it if it runs.
     static CONSOLE: RefCell<Option<Console>> = const { RefCell::new(None) };
@@ -164,7 +172,7 @@ fn run(db: &dyn Db, request: &Request, console: Console) -> ExecutedValue {
         stdin,
         line_buffered,
         interrupt,
-        stack_bytes: STACK_BYTES - STACK_RESERVE,
+        stack_bytes: program_stack_bytes(),
     };
     let outcome = crate::backend::run(db, request, host);
 

@@ -64,4 +64,4 @@ pub use crate::report::{Report, render_run_error, shown_path};
 pub use crate::session::{Interrupted, Observer, Session, Totals};
 pub use crate::stats::Executions;
 pub use crate::testing::{Test, TestFailure, TestResult, find_tests};
-pub use crate::threads::{in_parallel, with_large_stack};
+pub use crate::threads::{address_space_limit, map_in_parallel, try_with_large_stack, with_large_stack};

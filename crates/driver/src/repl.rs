@@ -25,9 +25,8 @@ use self::input::Input;
 pub use self::input::is_unfinished;
 use self::scope::Scope;
 use self::typed_files::TypedFiles;
-use crate::execute::STACK_RESERVE;
 use crate::program::DbProgram;
-use crate::threads::STACK_BYTES;
+use crate::threads::program_stack_bytes;
 use crate::{Console, Database, Goal, Options, Report, compile};
 
 pub struct Repl<'r> {
@@ -62,7 +61,7 @@ pub fn with_repl<R: 'static>(
     let db = Database::new(files.clone(), options);
     let program = Inputs { entry: db.program(&files.scope_path()), db: RefCell::new(db) };
     let Console { stdout, stderr, stdin, line_buffered, interrupt } = console;
-    let stack_bytes = STACK_BYTES - STACK_RESERVE;
+    let stack_bytes = program_stack_bytes();
     let host = Host { stdout, stderr, stdin, line_buffered, interrupt: interrupt.clone(), stack_bytes };
     hako_vm::with_session(&program, host, |session| {
         let (scope, started) = Default::default();

@@ -7,6 +7,7 @@ use hako_link::{RunError, Stop};
 use hako_mir::Entry;
 use rustc_hash::FxHashSet;
 
+use crate::execute::register_test_runs;
 use crate::{Captured, Console, Database, InternalError, Request, execute};
 
 #[derive(Clone, Debug)]
@@ -44,6 +45,7 @@ pub fn find_tests(db: &Database, programs: &[Module], filter: &str) -> Vec<Test>
     let mut seen = FxHashSet::default();
     let modules = programs.iter().flat_map(|&program| load_order(db, program));
     let tests = modules.filter(|module| seen.insert(module.file(db))).flat_map(|&module| {
+        register_test_runs(db, module);
         test_entries(db, module).iter().map(move |entry| Test {
             name: entry.function.key.plain_name(),
             file: module.file(db),

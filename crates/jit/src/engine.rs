@@ -6,7 +6,6 @@ use std::ptr;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use hako_cranelift::LinkCell;
 use hako_link::Linker;
 use hako_mir::{BlockId, Id, IdVec, RoutineRef};
 use hako_native::{Binder, Entry, Kinds, Link, Pair, Repr, call_native, values_from_words};
@@ -14,7 +13,7 @@ use hako_opt::Optimised;
 use hako_runtime::{Engine, FunctionId, Outcome, Runtime, Value};
 
 use crate::Setup;
-use crate::store::{Shared, Store};
+use crate::store::{LinkCell, Shared, Store};
 
 pub(crate) struct Jit {
     pub(crate) setup: Setup<'static>,

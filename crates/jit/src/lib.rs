@@ -3,10 +3,12 @@
 //! | Module | Job |
 //! |---|---|
 //! | `engine` | one run's routines: compiling and linking them, and the calls into and out of them |
+//! | `executable` | memory in which machine code can run |
 //! | `store` | machine code, which may outlive a run |
 //! | `tiering` | when a routine moves from the VM to machine code |
 
 mod engine;
+mod executable;
 mod store;
 mod tiering;
 
@@ -51,7 +53,7 @@ pub fn run(setup: Setup<'_>, startup: &Startup, args: &[String], host: Host) -> 
     let setup = unsafe { mem::transmute::<Setup<'_>, Setup<'static>>(setup) };
     let linker = Rc::new(Linker::new(setup.program));
     let tier = Tiered::new(Jit::new(setup, linker.clone()), setup.tiering);
-    let engine = hako_vm::engine(linker.clone(), host.interrupt.clone(), Box::new(tier));
+    let engine = hako_vm::engine(linker.clone(), &host, Box::new(tier));
     let mut runtime = Runtime::new(host, engine);
     // Dropped before the runtime, which then releases the linker's values before it ends the heap.
     let linker = linker;

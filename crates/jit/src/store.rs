@@ -4,17 +4,20 @@
 //! It can therefore serve a later run, if its IR and the numbers in it are still the same.
 
 use std::cell::Cell;
+use std::mem::{self, offset_of};
 use std::ptr;
 use std::rc::Rc;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use hako_cranelift::{Addresses, Compiler, LinkCell, MachineCode};
+use hako_cranelift::{Addresses, Compiler};
 use hako_mir::{BlockId, Id, IdVec, RoutineRef};
 use hako_native::{Binding, Context, Entry, Link};
 use hako_opt::Optimised;
 use hako_opt::lir::LinkId;
 use hako_runtime::{Failure, Outcome};
 use rustc_hash::FxHashMap;
+
+use crate::executable::Installed;
 
 /// Code that none of this many runs has used is freed. Only runs that use any machine code count.
 const IDLE_RUNS: u64 = 16;
@@ -35,7 +38,7 @@ impl CodeCache {
     pub fn usage(&self) -> Usage {
         self.lock().as_ref().map_or_else(Usage::default, |store| Usage {
             compiled: store.compiled,
-            bytes: store.pieces.values().map(|piece| piece.code.bytes()).sum(),
+            bytes: store.pieces.values().map(|piece| piece.code.len()).sum(),
         })
     }
 
@@ -54,6 +57,20 @@ impl CodeCache {
     }
 }
 
+/// What code reads about one of its links while it runs.
+#[repr(C)]
+pub(crate) struct LinkCell {
+    pub(crate) word: Cell<u64>,
+    /// For a routine: what a call goes to.
+    pub(crate) entry: Cell<Entry>,
+}
+
+const _: () = {
+    assert!(size_of::<LinkCell>() == Addresses::CELL_BYTES);
+    assert!(offset_of!(LinkCell, word) == Addresses::CELL_WORD_OFFSET);
+    assert!(offset_of!(LinkCell, entry) == Addresses::CELL_ENTRY_OFFSET);
+};
+
 /// What all code of one store refers to.
 pub(crate) struct Shared {
     pub(crate) context: Context,
@@ -67,6 +84,7 @@ pub(crate) type Key = (RoutineRef, Option<BlockId>);
 pub(crate) struct Store {
     pub(crate) shared: Rc<Shared>,
     compiler: Compiler,
+    detour_stub: Option<Installed>,
     is_for_one_run: bool,
     pieces: FxHashMap<Key, Piece>,
     run: u64,
@@ -79,7 +97,7 @@ unsafe impl Send for Store {}
 
 struct Piece {
     optimised: Arc<Optimised>,
-    code: MachineCode,
+    code: Installed,
     cells: Rc<[LinkCell]>,
     /// The words that are in the code.
     numbers: FxHashMap<LinkId, u64>,
@@ -91,6 +109,7 @@ impl Store {
         Store {
             shared: Rc::new(Shared { context: Context::new(), callee: Cell::new(ptr::null()) }),
             compiler: Compiler::new(verifies),
+            detour_stub: None,
             is_for_one_run,
             pieces: FxHashMap::default(),
             run: 0,
@@ -116,7 +135,9 @@ impl Store {
             cell.word.set(word);
             cell.entry.set(stand_in);
         }
-        let code = (piece.code.entry(), piece.cells.clone());
+        // SAFETY: a compiled routine starts there, and calling it is unsafe in its own right.
+        let entry = unsafe { mem::transmute::<*const u8, Entry>(piece.code.address()) };
+        let code = (entry, piece.cells.clone());
         self.pieces.insert(key, Piece { optimised: optimised.clone(), last_run: self.run, ..piece });
         Ok(code)
     }
@@ -133,10 +154,17 @@ impl Store {
         let cells: Rc<[_]> =
             links.ids().map(|_| LinkCell { word: Cell::new(0), entry: Cell::new(stand_in) }).collect();
         let is_itself = |&link: &LinkId| matches!(&links[link], Link::Routine(it) if it == routine);
+        let detour_stub = match &mut self.detour_stub {
+            Some(stub) => stub,
+            none => {
+                none.insert(Installed::new(&self.compiler.detour_stub()).or(Err(Failure::OUT_OF_MEMORY))?)
+            }
+        };
         let addresses = Addresses {
-            context: &self.shared.context,
-            cells: cells.as_ptr(),
-            callee: self.shared.callee.as_ptr(),
+            context: ptr::from_ref(&self.shared.context).expose_provenance(),
+            cells: cells.as_ptr().expose_provenance(),
+            callee: self.shared.callee.as_ptr().expose_provenance(),
+            detour_stub: detour_stub.address().expose_provenance(),
             itself: links.ids().find(is_itself).filter(|_| at_loop.is_none()),
         };
         let mut numbers = FxHashMap::default();
@@ -149,7 +177,7 @@ impl Store {
                 Binding::Slot(link.index())
             }
         });
-        let code = code.map_err(|_| Failure::OUT_OF_MEMORY)?;
+        let code = Installed::new(&code).or(Err(Failure::OUT_OF_MEMORY))?;
         self.compiled += 1;
         Ok(Piece { optimised: optimised.clone(), code, cells, numbers, last_run: self.run })
     }

@@ -11,6 +11,7 @@ use hako_runtime::{Engine, FunctionId, Outcome, Runtime, Value};
 use hako_vm::Tier;
 
 use crate::engine::Jit;
+use crate::executable;
 
 /// Optimising a bytecode instruction is worth it once that has run this many times on average. Only then is
 /// it known how much inlining adds, and so what machine code will cost.
@@ -62,18 +63,21 @@ impl Tier for Tiered {
         })
     }
 
-    fn delay(&self, function: FunctionId, at_loop: Option<BlockId>, work: u64) -> u64 {
+    fn delay(&self, function: FunctionId, at_loop: Option<BlockId>, work: u64) -> Option<u64> {
+        if !executable::is_allowed() {
+            return None;
+        }
         if self.tiering != Tiering::Thrifty {
-            return 0;
+            return Some(0);
         }
         let optimiser = self.jit.setup.optimiser;
         let estimate = || START_TIME + TIME_PER_BYTE.mul_f64(optimiser.source_bytes() as f64);
         if self.began.elapsed() < *self.start_time.get_or_init(estimate) {
-            return CLOCK_PERIOD;
+            return Some(CLOCK_PERIOD);
         }
         let optimised = optimiser.optimised(&self.jit.name(function), at_loop);
         let size: usize = optimised.lir.blocks.values().map(|block| block.insts.len() + 1).sum();
-        (WORK_PER_LOW_LEVEL_INSTRUCTION * size as u64).saturating_sub(work)
+        Some((WORK_PER_LOW_LEVEL_INSTRUCTION * size as u64).saturating_sub(work))
     }
 
     fn call(&self, runtime: &mut Runtime, function: FunctionId, this: &Value, args: &[Value]) -> Outcome {

@@ -7,7 +7,7 @@ use std::fmt::{self, Display};
 
 use hako_mir::print::comma_list;
 use hako_mir::{Id, IdVec, RoutineRef, push_line};
-use hako_native::{Binding, Context, Helper, Link};
+use hako_native::{Binding, Context, Effect, Helper, Link};
 use hako_opt::lir::{
     Address, BinaryOp, Callee, Exit, Function, Inst, Label, Operand, Region, Relation, Test, Type, UnaryOp,
     Var, Width,
@@ -241,7 +241,12 @@ impl Writer<'_> {
                 let ty =
                     self.pointers.to(types::function(if gives_nothing { "void" } else { PAIR }, args.len()));
                 let target = value!(self, "inttoptr i64 {address} to {ty}");
-                (target.to_string(), if helper.is_pure() { " readonly willreturn" } else { "" })
+                let effects = match helper.effect() {
+                    Effect::None => " readonly willreturn",
+                    Effect::Caches => " willreturn",
+                    Effect::Any => "",
+                };
+                (target.to_string(), effects)
             }
         };
         let cold = if self.lir.blocks[self.block].is_cold { " cold" } else { "" };

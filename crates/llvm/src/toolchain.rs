@@ -1,6 +1,5 @@
 //! The installed LLVM: `clang`, or `opt` and `llc`.
 
-use std::path::Path;
 use std::process::{Command, Stdio};
 
 use crate::Pointers;
@@ -41,27 +40,23 @@ impl Toolchain {
         if self.version < OPAQUE_POINTERS_VERSION { Pointers::Typed } else { Pointers::Opaque }
     }
 
-    /// Run in order, they compile the text at `ir` to a position-independent object, for any processor of
-    /// this architecture. Both paths must be absolute, and other files may appear beside `ir`.
-    pub fn commands(&self, ir: &Path, object: &Path) -> Vec<Command> {
-        let command = |tool: &str, flags: &[&str], input: &Path, output: &Path| {
+    /// A pipeline that turns LLVM IR into a position-independent object, for any processor of this
+    /// architecture. Each command reads its standard input and writes its standard output.
+    pub fn commands(&self) -> Vec<Command> {
+        let command = |tool: &str, flags: &[&str]| {
             let mut command = Command::new(tool);
-            command.args(flags).arg(input).arg("-o").arg(output);
+            command.args(flags).args(["-", "-o", "-"]);
             command
         };
         match &self.tools {
             Tools::Clang(clang) => {
-                let flags = ["-O2", "-c", "-fPIC", "-ffp-contract=off", "-Wno-override-module"];
-                vec![command(clang, &flags, ir, object)]
+                let flags = ["-O2", "-c", "-fPIC", "-ffp-contract=off", "-Wno-override-module", "-x", "ir"];
+                vec![command(clang, &flags)]
             }
-            Tools::Separate { opt, llc } => {
-                let bitcode = ir.with_extension("bc");
-                let flags = ["-O2", "-filetype=obj", "-relocation-model=pic"];
-                vec![
-                    command(opt, &["-passes=default<O2>"], ir, &bitcode),
-                    command(llc, &flags, &bitcode, object),
-                ]
-            }
+            Tools::Separate { opt, llc } => vec![
+                command(opt, &["-passes=default<O2>"]),
+                command(llc, &["-O2", "-filetype=obj", "-relocation-model=pic"]),
+            ],
         }
     }
 }

@@ -116,7 +116,35 @@ parameters! {
     List: List;
 }
 
+/// What a helper may do besides giving its result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// It writes no memory at all.
+    None,
+    /// It may update a cache in its arguments, such as a string's hash or its place in non-ASCII text. No
+    /// program can tell, but a code generator must not be told that memory stays as it is.
+    Caches,
+    Any,
+}
+
+macro_rules! effect {
+    (pure) => {
+        Effect::None
+    };
+    (caching) => {
+        Effect::Caches
+    };
+    () => {
+        Effect::Any
+    };
+}
+
 impl Helper {
+    /// Whether a call can be left out if nothing reads its result.
+    pub fn is_removable(self) -> bool {
+        self.effect() != Effect::Any
+    }
+
     /// How many words it takes, the context included.
     pub fn words(self) -> usize {
         let words = |pass: &Pass| if matches!(pass, Pass::Word | Pass::OwnedWord) { 1 } else { 2 };
@@ -126,7 +154,7 @@ impl Helper {
 
 macro_rules! helpers {
     (
-        leaves { $($(#[$leaf_doc:meta])* $leaf:ident($($leaf_param:ident: $leaf_type:ty),*) $($pure:ident)? => $leaf_body:expr;)* }
+        leaves { $($(#[$leaf_doc:meta])* $leaf:ident($($leaf_param:ident: $leaf_type:ty),*) $($effect:ident)? => $leaf_body:expr;)* }
         |$context:ident, $runtime:ident| { $($(#[$doc:meta])* $name:ident($($param:ident: $type:ty),*) => $body:expr;)* }
     ) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -154,11 +182,10 @@ macro_rules! helpers {
                 }
             }
 
-            /// It changes nothing that native code can see, and its result is not counted.
-            pub fn is_pure(self) -> bool {
+            pub fn effect(self) -> Effect {
                 match self {
-                    $(Helper::$leaf => stringify!($($pure)?) == "pure",)*
-                    _ => false,
+                    $(Helper::$leaf => effect!($($effect)?),)*
+                    _ => Effect::Any,
                 }
             }
 
@@ -188,17 +215,17 @@ helpers! {
     leaves {
         /// Gives up a reference to any value.
         Release(value: Owned) => drop(value.take());
-        Equal(a: Borrowed, b: Borrowed) pure => *a.get() == *b.get();
+        Equal(a: Borrowed, b: Borrowed) caching => *a.get() == *b.get();
         /// -1, 0 or 1.
         CompareStrings(a: Handle<Str>, b: Handle<Str>) pure => a.cmp(&b) as i64;
         FloatRemainder(a: u64, b: u64) pure => f64::from_bits(a) % f64::from_bits(b);
-        CharAt(string: Handle<Str>, index: i64) pure => string.char_at(index);
-        CharCodeAt(string: Handle<Str>, index: i64) pure => string.char_code_at(index);
-        IndexOf(string: Handle<Str>, part: Handle<Str>, from: i64) pure => string.index_of(&part, from);
+        CharAt(string: Handle<Str>, index: i64) caching => string.char_at(index);
+        CharCodeAt(string: Handle<Str>, index: i64) caching => string.char_code_at(index);
+        IndexOf(string: Handle<Str>, part: Handle<Str>, from: i64) caching => string.index_of(&part, from);
         ArrayPop(array: Handle<Array>) => array.pop();
         /// The key of this and the other map helpers is an Integer or a String.
         MapGet(map: Handle<Map>, key: Borrowed) => with_key(key, |key| map.get(key));
-        MapHas(map: Handle<Map>, key: Borrowed) pure => with_key(key, |key| map.has(key));
+        MapHas(map: Handle<Map>, key: Borrowed) caching => with_key(key, |key| map.has(key));
         MapLength(map: Handle<Map>) pure => map.len();
         /// Of a live instance whose box has no member by that name.
         DynamicField(instance: Handle<Instance>, name: Handle<Str>) => instance.dynamic_field(&name);

@@ -16,6 +16,6 @@ mod link;
 
 pub use context::Context;
 pub use convention::{Entry, FAILED, Pair, REGISTER_WORDS, call_native, values_from_words};
-pub use helpers::{Helper, Pass, binary_op_code, unary_op_code};
+pub use helpers::{Effect, Helper, Pass, binary_op_code, unary_op_code};
 pub use kinds::{Kinds, Repr};
 pub use link::{Binder, Binding, Link, TracePoint};

@@ -333,7 +333,7 @@ impl Inst {
     pub(crate) fn is_pure(&self) -> bool {
         match self {
             Inst::Store { .. } => false,
-            Inst::Call { callee, .. } => matches!(callee, Callee::Helper(helper) if helper.is_pure()),
+            Inst::Call { callee, .. } => matches!(callee, Callee::Helper(helper) if helper.is_removable()),
             _ => true,
         }
     }

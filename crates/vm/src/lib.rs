@@ -16,8 +16,6 @@ mod session;
 
 use std::mem;
 use std::rc::Rc;
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use hako_link::{Linker, Outcome};
 use hako_mir::print::Line;
@@ -33,13 +31,9 @@ pub fn run(program: &dyn Program, startup: &Startup, args: &[String], host: Host
     with_machine(program, host, |machine, runtime| hako_link::run(&machine.linker, runtime, startup, args))
 }
 
-/// An engine that interprets routines until they are hot enough for `tier`. `interrupt` is the runtime's flag.
-pub fn engine(
-    linker: Rc<Linker<'static>>,
-    interrupt: Arc<AtomicBool>,
-    tier: Box<dyn Tier>,
-) -> Rc<dyn Engine> {
-    Rc::new(Machine::new(linker, interrupt, Some(tier)))
+/// An engine that interprets routines until they are hot enough for `tier`. `host` is the runtime's.
+pub fn engine(linker: Rc<Linker<'static>>, host: &Host, tier: Box<dyn Tier>) -> Rc<dyn Engine> {
+    Rc::new(Machine::new(linker, host, Some(tier)))
 }
 
 /// The bytecode of a function and its closures, as it is before it has run.
@@ -63,7 +57,7 @@ fn with_machine<R: 'static>(
 ) -> R {
     // SAFETY: an engine cannot borrow, but the machine's only owners are the two locals below.
     let program = unsafe { mem::transmute::<&dyn Program, &'static dyn Program>(program) };
-    let machine = Rc::new(Machine::new(Rc::new(Linker::new(program)), host.interrupt.clone(), None));
+    let machine = Rc::new(Machine::new(Rc::new(Linker::new(program)), &host, None));
     let mut runtime = Runtime::new(host, machine.clone());
     // Dropped before the runtime, which then releases the machine's values before it ends the heap.
     let machine = machine;

@@ -1,15 +1,11 @@
 //! `hako build`
 
-use std::fs::{self, OpenOptions};
-use std::os::unix::fs::OpenOptionsExt;
-use std::path::Path;
-
 use hako_driver::build::{BuildError, Generator, Image};
 use hako_driver::{Database, Db, Goal, Module, Severity};
 
 use crate::cli::{Artefact, BuildArgs, Codegen};
 use crate::failure::{CommandResult, Failure, Status};
-use crate::{depfile, inputs, output, progress};
+use crate::{depfile, inputs, output_file, progress};
 
 pub(super) fn build(db: &Database, args: &BuildArgs) -> CommandResult {
     let out = args.output.as_path();
@@ -17,7 +13,7 @@ pub(super) fn build(db: &Database, args: &BuildArgs) -> CommandResult {
         (Artefact::LlvmIr, Some(Codegen::Cranelift)) => {
             return Err(Failure::Usage("Cranelift makes no LLVM IR".to_owned()));
         }
-        (Artefact::Exe | Artefact::Obj, _) if out == Path::new("-") => {
+        (Artefact::Exe | Artefact::Obj, _) if out == output_file::STANDARD_OUTPUT => {
             return Err(Failure::Usage("only `--emit llvm-ir` can go to standard output".to_owned()));
         }
         _ => {}
@@ -25,7 +21,7 @@ pub(super) fn build(db: &Database, args: &BuildArgs) -> CommandResult {
     let program = inputs::program(db, &args.file)?;
     let goal = Goal { least: Severity::Error, lower: true };
     super::shown(db, progress::during("compiling", || hako_driver::compile(db, &[program], goal)))?;
-    depfile::write(db, args.depfile.as_deref(), out)?;
+    depfile::write(db, args.depfile.as_deref(), args.depfile_format, out)?;
 
     let cranelift = || Generator::Cranelift { verifies: db.options().verify };
     let generator = || match args.codegen {
@@ -33,19 +29,20 @@ pub(super) fn build(db: &Database, args: &BuildArgs) -> CommandResult {
         Some(Codegen::Cranelift) => Ok(cranelift()),
         None => Ok(Generator::llvm().unwrap_or_else(|_| cranelift())),
     };
-    let cannot_write = |error| Failure::on(out, "write", error);
     match args.emit {
-        Artefact::LlvmIr => output::write_text(db, out, &generate(db, program, |image| Ok(image.llvm_ir()))?),
-        Artefact::Obj => output::create_file(db, out, |place| {
-            fs::write(place, generate(db, program, |image| image.object(&generator()?))?)
-                .map_err(cannot_write)
-        }),
-        Artefact::Exe => output::create_file(db, out, |place| {
+        Artefact::LlvmIr => {
+            let text = generate(db, program, |image| Ok(image.llvm_ir()))?;
+            output_file::write_text(db, out, &text)?;
+        }
+        Artefact::Obj => {
+            let object = generate(db, program, |image| image.object(&generator()?))?;
+            output_file::write_bytes(db, out, &object)?;
+        }
+        Artefact::Exe => {
             let executable = generate(db, program, |image| image.executable(&generator()?))?;
-            let file = OpenOptions::new().mode(0o777).write(true).create(true).truncate(true).open(place);
-            file.and_then(|mut file| executable.write_to(&mut file)).map_err(cannot_write)
-        }),
-    }?;
+            output_file::write_executable(db, out, |file| executable.write_to(file))?;
+        }
+    }
     Ok(Status::SUCCESS)
 }
 

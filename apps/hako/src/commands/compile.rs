@@ -9,7 +9,7 @@ use hako_driver::{Database, Goal, Severity};
 use crate::cli::{CompileArgs, MirFormat};
 use crate::failure::{CommandResult, Status};
 use crate::output::counted;
-use crate::{depfile, inputs, output, progress};
+use crate::{depfile, inputs, output, output_file, progress};
 
 pub(super) fn compile(db: &Database, args: &CompileArgs) -> CommandResult {
     let began = Instant::now();
@@ -18,17 +18,17 @@ pub(super) fn compile(db: &Database, args: &CompileArgs) -> CommandResult {
         Ok(hako_driver::compile(db, &programs, Goal { least: Severity::Warning, lower: true }))
     });
     let compiled = super::shown(db, compiled?)?;
-    let standard_output = Path::new("-");
+    let standard_output = Path::new(output_file::STANDARD_OUTPUT);
     let target = args.output.as_deref().or(args.emit.map(|_| standard_output));
     if let Some(path) = target {
         let format = match args.emit {
             None | Some(MirFormat::Mir) => Format::Text,
             Some(MirFormat::MirJson) => Format::Json,
         };
-        depfile::write(db, args.depfile.as_deref(), path)?;
-        output::write_text(db, path, &emit_mir(db, &compiled.modules, format))?;
+        depfile::write(db, args.depfile.as_deref(), args.depfile_format, path)?;
+        output_file::write_text(db, path, &emit_mir(db, &compiled.modules, format))?;
     }
-    if target != Some(standard_output) {
+    if !target.is_some_and(output_file::is_standard_output) {
         let (functions, files) =
             (counted(compiled.functions, "function"), counted(compiled.file_count(db), "file"));
         output::print(&format!(

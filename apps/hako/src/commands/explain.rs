@@ -5,14 +5,14 @@ use hako_driver::dump::select;
 
 use crate::cli::ExplainArgs;
 use crate::failure::{CommandResult, Failure, Status};
-use crate::{inputs, output};
+use crate::{inputs, output, output_file};
 
 pub(super) fn explain(db: &Database, args: &ExplainArgs) -> CommandResult {
     let program = inputs::program(db, &args.file)?;
     super::require_valid(db, program)?;
     let functions = select(db, program, args.function.as_deref()).map_err(Failure::Usage)?;
     match &args.html {
-        Some(path) => output::write_text(db, path, &hako_explain::page(db, program, &functions))?,
+        Some(path) => output_file::write_text(db, path, &hako_explain::page(db, program, &functions))?,
         None => output::print(&hako_explain::text(db, &functions))?,
     }
     Ok(Status::SUCCESS)

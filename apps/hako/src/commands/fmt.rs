@@ -7,12 +7,11 @@ use std::{fs, io};
 
 use hako_driver::{Contents, Database, Disk, MemoryFiles, Options, Report};
 use hako_fmt::FormatError;
-use rayon::prelude::*;
 use similar::TextDiff;
 
 use crate::cli::FmtArgs;
 use crate::failure::{CommandResult, Failure, Status};
-use crate::{inputs, output};
+use crate::{inputs, output, output_file};
 
 const STANDARD_INPUT: &str = "-";
 
@@ -39,7 +38,7 @@ pub(super) fn fmt(db: &Database, args: &FmtArgs) -> CommandResult {
     paths.sort();
     paths.dedup();
 
-    let attempts: Vec<_> = hako_driver::in_parallel(|| paths.par_iter().map(|path| attempt(path)).collect());
+    let attempts = hako_driver::map_in_parallel(&paths, |path| attempt(path));
     let mut status = Status::SUCCESS;
     for (path, attempt) in paths.iter().zip(attempts) {
         // One bad file does not keep the others from being formatted.
@@ -73,7 +72,7 @@ fn conclude(db: &Database, path: &Path, attempt: io::Result<Attempt>, only_check
     } else if !only_check && path == STANDARD_INPUT {
         output::print(&formatted)
     } else if formatted != text {
-        replace(db, path, &formatted)
+        replace(db, path, &text, &formatted)
     } else {
         Ok(())
     }
@@ -90,13 +89,20 @@ fn refuse(name: &str, text: &str, error: &FormatError) -> Failure {
     Failure::on(name.as_ref(), "format", "it has a syntax error")
 }
 
-fn replace(db: &Database, path: &Path, text: &str) -> CommandResult<()> {
+fn replace(db: &Database, path: &Path, original: &str, formatted: &str) -> CommandResult<()> {
     let cannot_write = |error| Failure::on(path, "write", error);
-    let permissions = fs::metadata(path).map_err(cannot_write)?.permissions();
-    if permissions.readonly() {
+    let metadata = fs::metadata(path).map_err(cannot_write)?;
+    if !metadata.is_file() {
+        return Err(Failure::on(path, "write", "it is not a regular file; `-` formats standard input"));
+    }
+    if metadata.permissions().readonly() {
         return Err(Failure::on(path, "write", "it is read-only"));
     }
-    output::create_file(db, path, |place| {
-        fs::write(place, text).and_then(|()| fs::set_permissions(place, permissions)).map_err(cannot_write)
-    })
+    // All files are read before any is written, and an editor may have saved this one since.
+    match read(path).map_err(cannot_write)? {
+        current if current == original => output_file::write_text(db, path, formatted),
+        // Another hard link to it came first.
+        current if current == formatted => Ok(()),
+        _ => Err(Failure::on(path, "write", "it changed while it was being formatted")),
+    }
 }

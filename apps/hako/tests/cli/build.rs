@@ -183,7 +183,7 @@ fn without_llvm_it_takes_cranelift_unless_told_otherwise() {
 fn a_failed_build_leaves_the_output_as_it_was() {
     let sandbox = Sandbox::new(&[("main.hako", HELLO), ("typo.hako", "print(typo)"), ("app", "old")]);
     with_tools(&sandbox, &[], "build main.hako -o app").says(1, "cannot find the linker `cc`");
-    with_tools(&sandbox, &["cc"], "build main.hako -o app").says(1, "`cc` failed");
+    with_tools(&sandbox, &["cc"], "build main.hako -o app").says(1, "cannot run `ld`");
     sandbox.hako("build typo.hako -o app").says(1, "`typo` is not declared");
     assert_eq!(sandbox.read("app"), "old");
     assert_eq!(fs::read_dir(sandbox.path(".")).unwrap().count(), 3);

@@ -18,6 +18,10 @@ mod loop_updates;
 #[cfg(target_os = "linux")]
 mod memory;
 mod options;
+#[cfg(target_os = "linux")]
+mod output_files;
+#[cfg(target_os = "linux")]
+mod process;
 mod programs;
 mod repl;
 #[cfg(unix)]

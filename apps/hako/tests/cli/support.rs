@@ -22,6 +22,17 @@ pub(crate) fn has_llvm() -> bool {
     false
 }
 
+/// As [`has_llvm`], for a build tool.
+pub(crate) fn has_build_tool(tool: &str) -> bool {
+    if Command::new(tool).arg("--version").output().is_ok() {
+        return true;
+    }
+    assert!(std::env::var_os("HAKO_REQUIRE_BUILD_TOOLS").is_none(), "`{tool}` is missing");
+    let test = std::thread::current();
+    _ = writeln!(std::io::stderr(), "{}: skipping what needs `{tool}`", test.name().unwrap_or_default());
+    false
+}
+
 pub(crate) struct Sandbox(TempDir);
 
 #[derive(Debug)]

@@ -1,31 +1,19 @@
 //! A long session takes no more memory than a short one.
 
-use std::alloc::{GlobalAlloc, Layout, System};
+use std::alloc::System;
 use std::process::Command;
-use std::sync::atomic::{AtomicUsize, Ordering};
+
+use hako_driver::{Backend, find_tests};
+use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 
 use crate::support::Project;
 
-static LIVE_BYTES: AtomicUsize = AtomicUsize::new(0);
-
-struct Counting;
-
 #[global_allocator]
-static ALLOCATOR: Counting = Counting;
+static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
-// SAFETY: every call is passed on to the system's allocator as it is.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        LIVE_BYTES.fetch_add(layout.size(), Ordering::Relaxed);
-        // SAFETY: the caller's promises are those that `System` needs.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        LIVE_BYTES.fetch_sub(layout.size(), Ordering::Relaxed);
-        // SAFETY: as above.
-        unsafe { System.dealloc(pointer, layout) }
-    }
+fn live_bytes() -> usize {
+    let stats = ALLOCATOR.stats();
+    stats.bytes_allocated - stats.bytes_deallocated
 }
 
 const MODULES: usize = 20;
@@ -45,10 +33,12 @@ fn main(versions: &[usize]) -> String {
 /// The count is for the whole process, so the edits are made where no other test runs.
 #[test]
 fn memory_stays_level() {
-    let mut alone = Command::new(std::env::current_exe().unwrap());
-    let output = alone.args(["--ignored", "--exact", "memory::many_edits"]).output().unwrap();
-    let stdout = String::from_utf8_lossy(&output.stdout);
-    assert!(output.status.success() && stdout.contains("1 passed"), "{stdout}");
+    for test in ["memory::many_edits", "memory::many_renamed_tests"] {
+        let mut alone = Command::new(std::env::current_exe().unwrap());
+        let output = alone.args(["--ignored", "--exact", test]).output().unwrap();
+        let stdout = String::from_utf8_lossy(&output.stdout);
+        assert!(output.status.success() && stdout.contains("1 passed"), "{stdout}");
+    }
 }
 
 #[test]
@@ -71,9 +61,34 @@ fn many_edits() {
             .compile();
         assert_eq!(project.run().0.outcome.status, 0);
         if edit == 100 {
-            early = LIVE_BYTES.load(Ordering::Relaxed);
+            early = live_bytes();
         }
     }
-    let late = LIVE_BYTES.load(Ordering::Relaxed);
+    let late = live_bytes();
     assert!(late < early + early / 10, "{early} bytes grew to {late}");
+}
+
+#[test]
+#[ignore = "`memory_stays_level` runs it in a process of its own"]
+fn many_renamed_tests() {
+    let text = |version: usize| {
+        let statements = "print(step(1))\n".repeat(20);
+        let renamed = format!("function test_{version}() {{ {statements} print(\"x\".repeat(100000)) }}");
+        format!("function step(n) {{ return n + 1 }}\nfunction test_steady() {{ step(1) }}\n{renamed}")
+    };
+    let mut project = Project::with_backend("/main.hako", &[("/main.hako", text(0))], Backend::Jit);
+    let mut early = 0;
+    for version in 1..=300 {
+        project.write("/main.hako", &text(version)).compile();
+        let db = project.session.db();
+        let tests = find_tests(db, project.session.programs(), "");
+        let results: Vec<_> =
+            tests.iter().map(|test| test.run(db)).map(|run| (run.failure, run.replayed)).collect();
+        assert_eq!(results, [(None, version > 1), (None, false)]);
+        if version == 100 {
+            early = live_bytes();
+        }
+    }
+    let late = live_bytes();
+    assert!(late < early + early / 2, "{early} bytes grew to {late}");
 }

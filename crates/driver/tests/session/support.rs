@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use hako_driver::{
-    Captured, Console, Database, Execution, Executions, Goal, MemoryFiles, Module, Options, Request, Session,
-    Severity, execute,
+    Backend, Captured, Console, Database, Execution, Executions, Goal, MemoryFiles, Module, Options, Request,
+    Session, Severity, execute,
 };
 
 pub(crate) const GOAL: Goal = Goal { least: Severity::Lint, lower: true };
@@ -20,9 +20,18 @@ pub(crate) struct Project {
 impl Project {
     /// Compiled once.
     pub(crate) fn new(root: &str, texts: &[(impl AsRef<str>, impl AsRef<str>)]) -> Project {
+        Project::with_backend(root, texts, Backend::default())
+    }
+
+    pub(crate) fn with_backend(
+        root: &str,
+        texts: &[(impl AsRef<str>, impl AsRef<str>)],
+        backend: Backend,
+    ) -> Project {
         let files = Arc::new(MemoryFiles::default());
         texts.iter().for_each(|(path, text)| files.write(path.as_ref(), text.as_ref()));
-        let db = Database::new(files.clone(), Options { record_executions: true, ..Options::default() });
+        let db =
+            Database::new(files.clone(), Options { record_executions: true, backend, ..Options::default() });
         let session = Session::new(db, vec![root.into()], GOAL);
         let mut project = Project { files, session, hints: BTreeSet::new() };
         project.compile();

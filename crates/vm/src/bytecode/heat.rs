@@ -15,6 +15,10 @@ const INSTR: i64 = size_of::<Instr>() as i64;
 const CALL_OVERHEAD: i64 = 4;
 const CALLBACK_OVERHEAD: i64 = 10;
 
+/// The most credit that is given at once, in instructions. It is far enough from the ends of an `i64` that no
+/// sum here can wrap, and a routine that uses it all is simply given more.
+const MOST_CREDIT: u64 = 1 << 48;
+
 pub(crate) struct Heat {
     credit: Cell<i64>,
     /// All the credit that it has been given.
@@ -23,13 +27,13 @@ pub(crate) struct Heat {
     call_level: Cell<i64>,
     call_cost: i64,
     allowance: i64,
+    stays_in_vm: Cell<bool>,
 }
 
 impl Heat {
     /// `patience` is how many instructions it may run, or `None` if it never turns hot.
     pub(crate) fn new(instructions: usize, patience: Option<u64>) -> Heat {
-        const FOR_EVER: u64 = (i64::MAX / INSTR) as u64;
-        let allowance = patience.map_or(FOR_EVER, |patience| patience.min(FOR_EVER)) as i64 * INSTR;
+        let allowance = patience.map_or(MOST_CREDIT, |patience| patience.min(MOST_CREDIT)) as i64 * INSTR;
         let call_cost = (CALL_OVERHEAD + instructions as i64 / 4) * INSTR;
         Heat {
             credit: Cell::new(allowance),
@@ -37,6 +41,7 @@ impl Heat {
             call_level: Cell::new(allowance / 2),
             call_cost,
             allowance,
+            stays_in_vm: Cell::new(patience.is_none()),
         }
     }
 
@@ -56,21 +61,32 @@ impl Heat {
 
     /// Counts the calls that a built-in such as `map` made for the routine. They are a loop of its own.
     pub(crate) fn count_callbacks(&self, calls: u64) {
-        self.credit.update(|credit| credit - calls as i64 * CALLBACK_OVERHEAD * INSTR);
+        self.credit.update(|credit| credit - calls.min(MOST_CREDIT) as i64 * CALLBACK_OVERHEAD * INSTR);
     }
 
     /// About how many instructions it has run.
     pub(crate) fn work(&self) -> u64 {
-        ((self.granted.get() - self.credit.get()) / INSTR) as u64
+        (self.granted.get().saturating_sub(self.credit.get()) / INSTR).max(0) as u64
     }
 
     pub(crate) fn postpone(&self, instructions: u64) {
-        self.grant(instructions as i64 * INSTR);
+        self.grant(instructions.min(MOST_CREDIT) as i64 * INSTR);
+    }
+
+    pub(crate) fn stays_in_vm(&self) -> bool {
+        self.stays_in_vm.get()
+    }
+
+    /// From now on the routine is never offered to the tier, however long it runs.
+    pub(crate) fn keep_in_vm(&self) {
+        self.stays_in_vm.set(true);
+        self.call_level.set(0);
+        self.credit.set(MOST_CREDIT as i64 * INSTR);
     }
 
     fn grant(&self, amount: i64) {
         self.credit.update(|credit| credit + amount);
-        self.granted.update(|granted| granted + amount);
+        self.granted.update(|granted| granted.saturating_add(amount));
     }
 
     pub(crate) fn is_promoted(&self) -> bool {
@@ -86,5 +102,27 @@ impl Heat {
     /// Takes back what was counted for a call that the tier ran.
     pub(crate) fn refund_call(&self) {
         self.credit.update(|credit| credit + self.call_cost);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Heat;
+
+    #[test]
+    fn the_longest_delay_does_not_wrap() {
+        let heat = Heat::new(10, Some(0));
+        assert!(heat.count_call());
+        heat.postpone(u64::MAX);
+        assert!(!heat.count_call());
+    }
+
+    #[test]
+    fn a_routine_that_must_stay_in_the_vm_does_so_when_its_credit_is_gone() {
+        let heat = Heat::new(10, None);
+        heat.count_callbacks(u64::MAX);
+        assert!(heat.count_call() && heat.stays_in_vm());
+        heat.keep_in_vm();
+        assert!(!heat.count_call());
     }
 }

@@ -15,7 +15,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use hako_link::Linker;
-use hako_runtime::{FunctionId, Instance, Outcome, Runtime};
+use hako_runtime::{FunctionId, Host, Instance, Outcome, Runtime};
 
 pub use self::promotion::Tier;
 use self::stack::Stack;
@@ -38,17 +38,13 @@ pub(crate) struct Machine {
 }
 
 impl Machine {
-    pub(crate) fn new(
-        linker: Rc<Linker<'static>>,
-        interrupt: Arc<AtomicBool>,
-        tier: Option<Box<dyn Tier>>,
-    ) -> Machine {
+    pub(crate) fn new(linker: Rc<Linker<'static>>, host: &Host, tier: Option<Box<dyn Tier>>) -> Machine {
         Machine {
             linker,
             tier,
-            stack: Stack::new(),
+            stack: Stack::new(host.stack_bytes),
             callbacks: Cell::new(0),
-            interrupt,
+            interrupt: host.interrupt.clone(),
             methods: MethodCache::new(),
             selectors: RefCell::default(),
             functions: RefCell::default(),

@@ -14,9 +14,9 @@ pub trait Tier {
     fn patience(&self, instructions: usize) -> Option<u64>;
 
     /// How many more instructions a hot routine, which has run `work` of them, must run before the tier
-    /// takes its calls, or takes over at this loop. In an executable there is nothing to wait for.
-    fn delay(&self, _function: FunctionId, _at_loop: Option<BlockId>, _work: u64) -> u64 {
-        0
+    /// takes its calls, or takes over at this loop. `None` keeps it in the VM for good.
+    fn delay(&self, _function: FunctionId, _at_loop: Option<BlockId>, _work: u64) -> Option<u64> {
+        Some(0)
     }
 
     /// As [`Engine::call`](hako_runtime::Engine::call).
@@ -37,14 +37,16 @@ impl Machine {
     /// The tier that takes a routine which has turned hot.
     #[inline(never)]
     fn tier_for(&self, code: &Code, at_loop: Option<BlockId>) -> Option<&dyn Tier> {
-        let tier = self.tier.as_deref()?;
-        let delay = tier.delay(code.function, at_loop, code.heat.work());
-        if delay > 0 {
-            code.heat.postpone(delay)
-        } else {
-            code.heat.promote()
+        let tier = self.tier.as_deref().filter(|_| !code.heat.stays_in_vm());
+        match tier.and_then(|tier| tier.delay(code.function, at_loop, code.heat.work())) {
+            Some(0) => {
+                code.heat.promote();
+                return tier;
+            }
+            Some(instructions) => code.heat.postpone(instructions),
+            None => code.heat.keep_in_vm(),
         }
-        (delay == 0).then_some(tier)
+        None
     }
 
     pub(super) fn tier_for_call(&self, code: &Code) -> Option<&dyn Tier> {

@@ -14,7 +14,9 @@ use super::cursor::Cursor;
 use crate::bytecode::{Code, Instr};
 
 /// Address space only: memory is touched as `limit` rises.
-const RESERVED_SLOTS: usize = (512 << 20) / size_of::<Value>();
+const MOST_RESERVED_BYTES: usize = 512 << 20;
+/// A host that is short of address space allows little native stack, and this stack shrinks in proportion.
+const BYTES_PER_NATIVE_BYTE: usize = 3;
 const GROWTH_SLOTS: usize = 1024;
 /// The stack overflows once it is both this large and large enough for `DEPTH` of the largest frames.
 const LEAST_SLOTS: usize = (32 << 20) / size_of::<Value>();
@@ -55,10 +57,11 @@ pub(super) struct Stack {
 }
 
 impl Stack {
-    pub(super) fn new() -> Stack {
+    pub(super) fn new(native_stack_bytes: usize) -> Stack {
+        let wanted_bytes = native_stack_bytes.saturating_mul(BYTES_PER_NATIVE_BYTE).min(MOST_RESERVED_BYTES);
         let mut memory = Vec::<MaybeUninit<Value>>::new();
-        // Where address space is short, the stack is smaller and overflows sooner.
-        let mut sizes = (0..).map(|halvings| RESERVED_SLOTS >> halvings);
+        // If even that is refused, the stack is smaller and overflows sooner.
+        let mut sizes = (0..).map(|halvings| (wanted_bytes / size_of::<Value>()) >> halvings);
         sizes.find(|&slots| memory.try_reserve_exact(slots).is_ok());
         let base = memory.as_mut_ptr().cast::<Value>();
         let top = Cell::new(base.wrapping_add(LINK_SLOTS));

@@ -1,9 +1,7 @@
-//! Code that runs in this process. Each function has a mapping of its own, so each can be freed alone.
-
-use std::cell::Cell;
-use std::io;
-use std::mem::offset_of;
-use std::sync::OnceLock;
+//! Code for this process, made one function at a time.
+//!
+//! The result is plain bytes, which any thread can make and hand on. They hold the [`Addresses`] that they
+//! were made for as numbers, and work wherever they are placed. Placing and running them is the JIT's job.
 
 use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::ir::types::I64;
@@ -14,103 +12,98 @@ use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::{Context, FinalizedMachReloc};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use hako_mir::Id;
-use hako_native::{Binding, Entry, Helper};
+use hako_native::{Binding, Helper};
 use hako_opt::lir::{Function, LinkId};
-use memmap2::{Mmap, MmapMut};
 
 use crate::detour;
 use crate::emit::{Destination, Target, emit};
 
-/// What code reads about one of its links while it runs.
-#[repr(C)]
-pub struct LinkCell {
-    pub word: Cell<u64>,
-    /// For a routine: what a call goes to.
-    pub entry: Cell<Entry>,
-}
-
-/// The memory that one function's code refers to.
+/// Where the memory is that one function's code refers to.
+///
+/// Each of the function's links has a *cell* of two words: the word that the link stands for and, if the link
+/// is a routine, the address to call. A cell can change after the code is made.
 #[derive(Clone, Copy)]
 pub struct Addresses {
-    pub context: *const hako_native::Context,
-    /// One for each link. [`Binding::Slot`] counts in these too.
-    pub cells: *const LinkCell,
-    /// Each call notes its cell here, so that one entry can stand in for many routines.
-    pub callee: *mut *const LinkCell,
+    /// A [`hako_native::Context`].
+    pub context: usize,
+    /// The cells, in the order of the links. [`Binding::Slot`] counts in these too.
+    pub cells: usize,
+    /// A word to which each call writes the address of its cell, so that one entry can stand in for many
+    /// routines.
+    pub callee: usize,
+    /// Where the code of [`Compiler::detour_stub`] has been placed.
+    pub detour_stub: usize,
     /// The link that names the function itself, which is called directly.
     pub itself: Option<LinkId>,
 }
 
-pub struct MachineCode {
-    memory: Mmap,
-    start: usize,
+impl Addresses {
+    pub const CELL_BYTES: usize = 16;
+    pub const CELL_WORD_OFFSET: usize = 0;
+    pub const CELL_ENTRY_OFFSET: usize = 8;
+
+    fn cell(&self, index: usize) -> usize {
+        self.cells + index * Addresses::CELL_BYTES
+    }
 }
+
+/// The instructions of one function, which starts at the first byte.
+pub struct MachineCode(Vec<u8>);
 
 impl MachineCode {
-    pub fn entry(&self) -> Entry {
-        // SAFETY: a function of this type starts there, and calling it is unsafe in its own right.
-        unsafe { std::mem::transmute::<*const u8, Entry>(self.memory[self.start..].as_ptr()) }
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.memory.len() - self.start
+    pub fn bytes(&self) -> &[u8] {
+        &self.0
     }
 }
 
+/// Keeps Cranelift's working memory from one function to the next.
 pub struct Compiler {
     isa: OwnedTargetIsa,
     context: Context,
     builder: FunctionBuilderContext,
-    next_start: usize,
 }
 
 impl Compiler {
     /// With `verifies`, Cranelift checks its IR after each pass.
     pub fn new(verifies: bool) -> Compiler {
         let isa = crate::isa(false, verifies);
-        Compiler { isa, context: Context::new(), builder: FunctionBuilderContext::new(), next_start: 0 }
+        Compiler { isa, context: Context::new(), builder: FunctionBuilderContext::new() }
     }
 
-    /// `binding` is asked only about links whose words the code needs. Fails if memory cannot be mapped.
+    /// `binding` is asked only about links whose words the code needs.
     pub fn compile(
         &mut self,
         lir: &Function,
         addresses: Addresses,
         binding: &mut dyn FnMut(LinkId) -> Binding,
-    ) -> io::Result<MachineCode> {
-        let target = &mut InMemory { addresses, detour: self.detour()?.entry() as *const u8, binding };
+    ) -> MachineCode {
         self.context.clear();
-        emit(lir, target, &*self.isa, &mut self.context.func, &mut self.builder);
+        emit(
+            lir,
+            &mut InProcess { addresses, binding },
+            &*self.isa,
+            &mut self.context.func,
+            &mut self.builder,
+        );
         self.finish()
     }
 
-    fn detour(&mut self) -> io::Result<&'static MachineCode> {
-        static STUB: OnceLock<MachineCode> = OnceLock::new();
-        if let Some(stub) = STUB.get() {
-            return Ok(stub);
-        }
+    /// The code through which functions make their rare calls. One copy serves all of them.
+    pub fn detour_stub(&mut self) -> MachineCode {
         self.context.clear();
         detour::emit_stub(&*self.isa, &mut self.context.func, &mut self.builder);
-        let stub = self.finish()?;
-        Ok(STUB.get_or_init(|| stub))
+        self.finish()
     }
 
     /// Compiles the function in `self.context`.
-    fn finish(&mut self) -> io::Result<MachineCode> {
-        const PAGE: usize = 4096;
-        const CACHE_LINE: usize = 64;
-
+    fn finish(&mut self) -> MachineCode {
         let compiled = self.context.compile(&*self.isa, &mut Default::default());
         let buffer = &compiled.unwrap_or_else(|error| panic!("Cranelift failed: {:?}", error.inner)).buffer;
-        let code = buffer.data();
-
-        // If all functions began their pages, they would compete for the same few sets of the cache.
-        let start = self.next_start % PAGE;
-        self.next_start = start + code.len().next_multiple_of(CACHE_LINE);
-        let mut memory = MmapMut::map_anon(start + code.len())?;
-        memory[start..].copy_from_slice(code);
-        buffer.relocs().iter().for_each(|reloc| link_own_call(&mut memory[start..], reloc));
-        Ok(MachineCode { memory: memory.make_exec()?, start })
+        let mut code = buffer.data().to_vec();
+        for recursive_call in buffer.relocs() {
+            link_own_call(&mut code, recursive_call);
+        }
+        MachineCode(code)
     }
 }
 
@@ -125,17 +118,16 @@ fn link_own_call(code: &mut [u8], reloc: &FinalizedMachReloc) {
     });
 }
 
-struct InMemory<'a> {
+struct InProcess<'a> {
     addresses: Addresses,
-    detour: *const u8,
     binding: &'a mut dyn FnMut(LinkId) -> Binding,
 }
 
-fn address<T>(builder: &mut FunctionBuilder<'_>, pointer: *const T) -> Value {
-    builder.ins().iconst(I64, pointer as i64)
+fn address(builder: &mut FunctionBuilder<'_>, address: usize) -> Value {
+    builder.ins().iconst(I64, address as i64)
 }
 
-impl Target for InMemory<'_> {
+impl Target for InProcess<'_> {
     fn context(&mut self, builder: &mut FunctionBuilder<'_>) -> Value {
         address(builder, self.addresses.context)
     }
@@ -145,7 +137,7 @@ impl Target for InMemory<'_> {
     }
 
     fn slot(&mut self, builder: &mut FunctionBuilder<'_>, index: usize) -> (Value, usize) {
-        (address(builder, self.addresses.cells.wrapping_add(index)), offset_of!(LinkCell, word))
+        (address(builder, self.addresses.cell(index)), Addresses::CELL_WORD_OFFSET)
     }
 
     fn helper(&mut self, builder: &mut FunctionBuilder<'_>, helper: Helper) -> Value {
@@ -153,7 +145,7 @@ impl Target for InMemory<'_> {
     }
 
     fn detour(&mut self, builder: &mut FunctionBuilder<'_>) -> Value {
-        address(builder, self.detour)
+        address(builder, self.addresses.detour_stub)
     }
 
     fn routine(&mut self, builder: &mut FunctionBuilder<'_>, link: LinkId, signature: SigRef) -> Destination {
@@ -163,9 +155,9 @@ impl Target for InMemory<'_> {
             let function = ExtFuncData { name, signature, colocated: true, patchable: false };
             return Destination::Direct(builder.import_function(function));
         }
-        let cell = address(builder, self.addresses.cells.wrapping_add(link.index()));
+        let cell = address(builder, self.addresses.cell(link.index()));
         let (callee, flags) = (address(builder, self.addresses.callee), MemFlagsData::trusted());
         builder.ins().store(flags, cell, callee, 0);
-        Destination::Indirect(builder.ins().load(I64, flags, cell, offset_of!(LinkCell, entry) as i32))
+        Destination::Indirect(builder.ins().load(I64, flags, cell, Addresses::CELL_ENTRY_OFFSET as i32))
     }
 }

@@ -1,0 +1,100 @@
+//! Writing the files that a command was asked for, without harm to what is already there.
+//!
+//! | The path leads to | What happens |
+//! |---|---|
+//! | nothing | a new file appears, whole |
+//! | a file | it gets the new contents, and keeps its owner, mode, attributes and hard links |
+//! | an open descriptor, such as `/dev/stdout` | the bytes go where the next write to it would |
+//! | a device or a named pipe | it is opened and written |
+//!
+//! Symbolic links are followed, and stay what they are.
+
+mod destination;
+mod replace;
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::Path;
+
+use hako_driver::Database;
+
+use self::destination::Destination;
+use crate::failure::{CommandResult, Failure};
+use crate::output;
+
+pub(crate) const STANDARD_OUTPUT: &str = "-";
+
+/// `-` is standard output.
+pub(crate) fn write_text(db: &Database, path: &Path, text: &str) -> CommandResult<()> {
+    if path == STANDARD_OUTPUT { output::print(text) } else { write_bytes(db, path, text.as_bytes()) }
+}
+
+pub(crate) fn write_bytes(db: &Database, path: &Path, bytes: &[u8]) -> CommandResult<()> {
+    write(db, path, |file| replace::set_contents(file, bytes), |stream| stream.write_all(bytes))
+}
+
+/// An executable is always a new file, as a linker's is: the old one may be running.
+pub(crate) fn write_executable(
+    db: &Database,
+    path: &Path,
+    fill: impl Fn(&mut File) -> io::Result<()>,
+) -> CommandResult<()> {
+    write(db, path, |file| replace::put_new_file(file, 0o777, &fill), &fill)
+}
+
+/// Whether what is written to `path` would be mixed with what the command prints.
+pub(crate) fn is_standard_output(path: &Path) -> bool {
+    path == STANDARD_OUTPUT || matches!(Destination::of(path), Ok(Destination::Descriptor(1)))
+}
+
+/// Whether the two paths lead to one place, which need not exist yet.
+pub(crate) fn is_same_place(first: &Path, second: &Path) -> bool {
+    match (Destination::of(first), Destination::of(second)) {
+        (Ok(Destination::File(first)), Ok(Destination::File(second))) => {
+            first == second || is_same_file(&first, &second)
+        }
+        _ => first == second,
+    }
+}
+
+fn write(
+    db: &Database,
+    path: &Path,
+    to_file: impl FnOnce(&Path) -> io::Result<()>,
+    to_stream: impl FnOnce(&mut File) -> io::Result<()>,
+) -> CommandResult<()> {
+    refuse_own_inputs(db, path)?;
+    let written = Destination::of(path).and_then(|destination| match destination {
+        Destination::File(file) => to_file(&file),
+        Destination::Descriptor(number) => to_stream(&mut destination::duplicate(number)?),
+        Destination::Stream(stream) => to_stream(&mut File::options().append(true).open(stream)?),
+    });
+    written.map_err(|error| match error.kind() {
+        io::ErrorKind::BrokenPipe => Failure::Silent,
+        _ => Failure::on(path, "write", error),
+    })
+}
+
+fn refuse_own_inputs(db: &Database, path: &Path) -> CommandResult<()> {
+    // A terminal may well be both read and written.
+    if !path.is_file() {
+        return Ok(());
+    }
+    if db.inputs().iter().any(|input| is_same_file(input.as_ref(), path))
+        || path.canonicalize().is_ok_and(|canonical| db.has_read(&canonical))
+    {
+        return Err(Failure::on(path, "write", "it is one of the inputs"));
+    }
+    if std::env::current_exe().is_ok_and(|hako| is_same_file(&hako, path)) {
+        return Err(Failure::on(path, "write", "it is hako itself"));
+    }
+    Ok(())
+}
+
+/// Hard links to one file count as the same.
+fn is_same_file(first: &Path, second: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+
+    let identity = |path| fs::metadata(path).ok().map(|file| (file.dev(), file.ino()));
+    identity(first).is_some_and(|first| Some(first) == identity(second))
+}

@@ -8,8 +8,8 @@ use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, AbiParam, InstBuilder, MemFlagsData, Signature};
 use cranelift_codegen::isa::{CallConv, TargetIsa};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
-use hako_mir::IdVec;
-use hako_opt::lir::{Function, Label};
+use hako_base::IdVec;
+use hako_lir::{Function, Label};
 
 /// No helper takes more words. All are in registers, so passing too many does no harm.
 const ARGUMENTS: usize = 6;

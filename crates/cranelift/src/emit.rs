@@ -9,11 +9,11 @@ use cranelift_codegen::ir::{
 };
 use cranelift_codegen::isa::TargetIsa;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Switch, Variable};
-use hako_mir::{Id, IdVec};
-use hako_native::{Binding, Helper};
-use hako_opt::lir::{
-    Address, BinaryOp, Callee, Exit, Function, Inst, Label, LinkId, Operand, Region, Relation, Test, Type,
-    UnaryOp, Var, Width,
+use hako_abi::{Binding, Helper};
+use hako_base::{Id, IdVec};
+use hako_lir::{
+    Address, BinaryOpcode, Callee, Exit, Function, Inst, Label, LinkId, Operand, Region, Relation, Test,
+    Type, UnaryOpcode, Var, Width,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -178,37 +178,37 @@ impl Emitter<'_> {
         self.assign(to, value);
     }
 
-    fn unary(&mut self, op: UnaryOp, a: Operand) -> Value {
+    fn unary(&mut self, op: UnaryOpcode, a: Operand) -> Value {
         let (a, ins) = (self.operand(a), self.builder.ins());
         match op {
-            UnaryOp::FloatNegate => ins.fneg(a),
-            UnaryOp::FloatAbs => ins.fabs(a),
-            UnaryOp::FloatSqrt => ins.sqrt(a),
-            UnaryOp::IntToFloat => ins.fcvt_from_sint(F64, a),
-            UnaryOp::FloatToInt => ins.fcvt_to_sint_sat(I64, a),
-            UnaryOp::FloatToBits => ins.bitcast(I64, MemFlagsData::new(), a),
-            UnaryOp::BitsToFloat => ins.bitcast(F64, MemFlagsData::new(), a),
+            UnaryOpcode::FloatNegate => ins.fneg(a),
+            UnaryOpcode::FloatAbs => ins.fabs(a),
+            UnaryOpcode::FloatSqrt => ins.sqrt(a),
+            UnaryOpcode::IntToFloat => ins.fcvt_from_sint(F64, a),
+            UnaryOpcode::FloatToInt => ins.fcvt_to_sint_sat(I64, a),
+            UnaryOpcode::FloatToBits => ins.bitcast(I64, MemFlagsData::new(), a),
+            UnaryOpcode::BitsToFloat => ins.bitcast(F64, MemFlagsData::new(), a),
         }
     }
 
-    fn binary(&mut self, op: BinaryOp, a: Operand, b: Operand) -> Value {
+    fn binary(&mut self, op: BinaryOpcode, a: Operand, b: Operand) -> Value {
         let (a, b, ins) = (self.operand(a), self.operand(b), self.builder.ins());
         match op {
-            BinaryOp::Add => ins.iadd(a, b),
-            BinaryOp::Subtract => ins.isub(a, b),
-            BinaryOp::Multiply => ins.imul(a, b),
-            BinaryOp::Divide => ins.sdiv(a, b),
-            BinaryOp::Remainder => ins.srem(a, b),
-            BinaryOp::And => ins.band(a, b),
-            BinaryOp::Or => ins.bor(a, b),
-            BinaryOp::Xor => ins.bxor(a, b),
-            BinaryOp::ShiftLeft => ins.ishl(a, b),
-            BinaryOp::ShiftRightUnsigned => ins.ushr(a, b),
-            BinaryOp::ShiftRightSigned => ins.sshr(a, b),
-            BinaryOp::FloatAdd => ins.fadd(a, b),
-            BinaryOp::FloatSubtract => ins.fsub(a, b),
-            BinaryOp::FloatMultiply => ins.fmul(a, b),
-            BinaryOp::FloatDivide => ins.fdiv(a, b),
+            BinaryOpcode::Add => ins.iadd(a, b),
+            BinaryOpcode::Subtract => ins.isub(a, b),
+            BinaryOpcode::Multiply => ins.imul(a, b),
+            BinaryOpcode::Divide => ins.sdiv(a, b),
+            BinaryOpcode::Remainder => ins.srem(a, b),
+            BinaryOpcode::And => ins.band(a, b),
+            BinaryOpcode::Or => ins.bor(a, b),
+            BinaryOpcode::Xor => ins.bxor(a, b),
+            BinaryOpcode::ShiftLeft => ins.ishl(a, b),
+            BinaryOpcode::ShiftRightUnsigned => ins.ushr(a, b),
+            BinaryOpcode::ShiftRightSigned => ins.sshr(a, b),
+            BinaryOpcode::FloatAdd => ins.fadd(a, b),
+            BinaryOpcode::FloatSubtract => ins.fsub(a, b),
+            BinaryOpcode::FloatMultiply => ins.fmul(a, b),
+            BinaryOpcode::FloatDivide => ins.fdiv(a, b),
         }
     }
 

@@ -11,9 +11,9 @@ use cranelift_codegen::ir::{
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::{Context, FinalizedMachReloc};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
-use hako_mir::Id;
-use hako_native::{Binding, Helper};
-use hako_opt::lir::{Function, LinkId};
+use hako_abi::{Binding, Helper};
+use hako_base::Id;
+use hako_lir::{Function, LinkId};
 
 use crate::detour;
 use crate::emit::{Destination, Target, emit};
@@ -24,8 +24,10 @@ use crate::emit::{Destination, Target, emit};
 /// is a routine, the address to call. A cell can change after the code is made.
 #[derive(Clone, Copy)]
 pub struct Addresses {
-    /// A [`hako_native::Context`].
+    /// Laid out as [`hako_abi::context`] says.
     pub context: usize,
+    /// Gives the address of a helper's code.
+    pub helper: fn(Helper) -> usize,
     /// The cells, in the order of the links. [`Binding::Slot`] counts in these too.
     pub cells: usize,
     /// A word to which each call writes the address of its cell, so that one entry can stand in for many
@@ -141,7 +143,7 @@ impl Target for InProcess<'_> {
     }
 
     fn helper(&mut self, builder: &mut FunctionBuilder<'_>, helper: Helper) -> Value {
-        builder.ins().iconst(I64, helper.address() as i64)
+        builder.ins().iconst(I64, (self.addresses.helper)(helper) as i64)
     }
 
     fn detour(&mut self, builder: &mut FunctionBuilder<'_>) -> Value {

@@ -5,9 +5,9 @@ use cranelift_codegen::ir::{GlobalValue, InstBuilder, SigRef, Value};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_module::{DataDescription, DataId, FuncId, Linkage, Module, ModuleResult};
 use cranelift_object::{ObjectBuilder, ObjectModule};
-use hako_mir::RoutineRef;
-use hako_native::{Binding, Context, Helper, Link};
-use hako_opt::lir::{Function, LinkId};
+use hako_abi::{Binding, Helper, Link, context};
+use hako_base::RoutineRef;
+use hako_lir::{Function, LinkId};
 use rustc_hash::FxHashMap;
 
 use crate::detour;
@@ -42,7 +42,7 @@ fn fill_module(
     let mut module = ObjectModule::new(builder);
 
     let mut data = DataDescription::new();
-    data.define_zeroinit(Context::slot_offset(slots));
+    data.define_zeroinit(context::slot_offset(slots));
     let context = export(&mut module, "hako_context", data)?;
 
     let mut data = DataDescription::new();
@@ -65,7 +65,7 @@ fn fill_module(
     for (name, lir) in routines {
         let context = module.declare_data_in_func(context, &mut code.func);
         let target = &mut InObject { module: &mut module, ids: &ids, lir, context, detour, binding };
-        name.function.blame(|| {
+        hako_base::blame(&name.function, || {
             emit(lir, target, &*isa, &mut code.func, &mut reused);
             target.module.define_function(ids[name], &mut code).expect("Cranelift accepts the code");
         });
@@ -100,12 +100,12 @@ impl Target for InObject<'_> {
     }
 
     fn slot(&mut self, builder: &mut FunctionBuilder<'_>, index: usize) -> (Value, usize) {
-        (self.context(builder), Context::slot_offset(index))
+        (self.context(builder), context::slot_offset(index))
     }
 
     fn helper(&mut self, builder: &mut FunctionBuilder<'_>, helper: Helper) -> Value {
         let context = self.context(builder);
-        load_constant(builder, (context, Context::helper_offset(helper)))
+        load_constant(builder, (context, context::helper_offset(helper)))
     }
 
     fn detour(&mut self, builder: &mut FunctionBuilder<'_>) -> Value {

@@ -6,8 +6,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use cranelift_frontend::Variable;
-use hako_mir::{Id, IdVec};
-use hako_opt::lir::{Function, Label, Operand, Type, Var};
+use hako_base::{Id, IdVec};
+use hako_lir::{Function, Label, Operand, Type, Var};
 use smallvec::SmallVec;
 
 /// `None` for a variable that the code never mentions.

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use std::{fs, io};
 
 use hako_driver::{
-    Backend, Captured, Console, Database, FileSystem, Goal, InternalError, MemoryFiles, Options, Outcome,
-    Request, Severity, Stop, Tiering, compile, execute,
+    Backend, Captured, Console, Database, EarlyEnd, FileSystem, Goal, InternalError, MemoryFiles, Options,
+    Request, RunSummary, Severity, Tiering, compile, execute,
 };
 use hako_runtime::{HeapOptions, configure_heap, live_objects};
 
@@ -60,7 +60,7 @@ pub fn compare(source: &str, outside: &Outside) -> Verdict {
         let (output, outcome) =
             run.map_err(|fault| Fault::new(format!("{name} {}", fault.summary), fault.detail))?;
         let error = match &outcome.stop {
-            Some(Stop::Error(error)) => Some(error.kind.clone()),
+            Some(EarlyEnd::Error(error)) => Some(error.kind.clone()),
             _ => None,
         };
         agree(name, &Behaviour { output, status: outcome.status, error }, &expected)?;
@@ -86,7 +86,7 @@ pub fn run_counting_leaks(
     files: Arc<dyn FileSystem>,
     entry: &Path,
     options: Options,
-) -> Result<(String, Outcome), Fault> {
+) -> Result<(String, RunSummary), Fault> {
     let (before, output) = (live_objects(), Captured::default());
     let execution = InternalError::catch(|| {
         let db = Database::new(files, Options { verify: true, ..options });

@@ -1,5 +1,7 @@
 //! The compiler as a database, and what the commands do with it.
 //!
+//! This crate has no code of its own. It gathers what a program needs to use hako as a library.
+//!
 //! Set a file, ask for results, edit the file and ask again. Only what the edit touched is computed twice.
 //!
 //! ```
@@ -31,37 +33,20 @@
 //! });
 //! ```
 
-mod backend;
-pub mod build;
-mod compile;
-mod database;
-pub mod dump;
-mod execute;
-mod file_system;
-mod internal_error;
-mod lower;
-pub mod optimise;
-mod program;
-pub mod repl;
-mod report;
-mod session;
-mod stats;
-mod testing;
-mod threads;
-
+pub use hako_base::{Backend, RunError, Tiering};
+pub use hako_build as build;
+pub use hako_dump as dump;
+pub use hako_execute::{Captured, Console, Execution, Request, execute};
 pub use hako_hir::{Contents, File, FileSystem, Module, PathKind, Severity};
-pub use hako_jit::Tiering;
-pub use hako_link::{Outcome, RunError, Stop};
-
-pub use crate::backend::Backend;
-pub use crate::compile::{Compilation, Goal, compile, main_program, programs_among};
-pub use crate::database::{Database, Db, Options};
-pub use crate::execute::{Captured, Console, Execution, Request, execute};
-pub use crate::file_system::{Disk, MemoryFiles, is_source_name};
-pub use crate::internal_error::InternalError;
-pub use crate::lower::{join_frag, merged_mir};
-pub use crate::report::{Report, render_run_error, shown_path};
-pub use crate::session::{Interrupted, Observer, Session, Totals};
-pub use crate::stats::Executions;
-pub use crate::testing::{Test, TestFailure, TestResult, find_tests};
-pub use crate::threads::{address_space_limit, map_in_parallel, try_with_large_stack, with_large_stack};
+pub use hako_loader::{EarlyEnd, RunSummary};
+pub use hako_project::{
+    Compilation, Disk, Goal, Interrupted, MemoryFiles, Observer, Session, Totals, compile, is_source_name,
+    main_program, programs_among,
+};
+pub use hako_queries::{
+    Database, Db, Executions, InternalError, Options, address_space_limit, join_frag, map_in_parallel,
+    merged_mir, optimise, try_with_large_stack, with_large_stack,
+};
+pub use hako_repl as repl;
+pub use hako_report::{Report, render_run_error, shown_path};
+pub use hako_testing::{Test, TestFailure, TestResult, find_tests};

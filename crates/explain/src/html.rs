@@ -5,19 +5,23 @@
 
 mod graph;
 
-use hako_driver::dump::{self, Phase};
-use hako_driver::{Db, merged_mir, shown_path};
+use hako_base::print::Line;
+use hako_base::{Id, LoopId, RoutineId, push_line};
 use hako_hir::body::Loop;
 use hako_hir::{Function, Module};
 use hako_mir::print::function_graphs;
-use hako_mir::{Id, LoopId, RoutineId, push_line};
+use hako_queries::{Db, Phase, merged_mir};
+use hako_report::shown_path;
 use hako_syntax::{Element, Node, SyntaxKind};
 use html_escape::encode_text;
 
 use crate::loops::{self, Subject};
 
+/// Gives a function's text in one phase. Showing bytecode takes the VM, which this crate does without.
+pub type Dump = for<'db> fn(&'db dyn Db, Function<'db>, Phase) -> Vec<Line>;
+
 /// The functions must be in one file of `program`, which has no errors.
-pub fn page<'db>(db: &'db dyn Db, program: Module, functions: &[Function<'db>]) -> String {
+pub fn page<'db>(db: &'db dyn Db, program: Module, functions: &[Function<'db>], dump: Dump) -> String {
     let file = functions.first().map_or(program, |function| function.module(db)).file(db);
     let subjects: Vec<_> = functions.iter().map(|&function| Subject::new(db, function)).collect();
     let mut source = String::new();
@@ -28,7 +32,7 @@ pub fn page<'db>(db: &'db dyn Db, program: Module, functions: &[Function<'db>]) 
     let mut panels = vec![("loops", panel(&subjects, loop_reports)), ("graph", panel(&subjects, graphs))];
     // Explaining a program does not run it.
     for &phase in Phase::ALL.iter().filter(|&&phase| phase != Phase::ExecutedValue) {
-        panels.push((phase.name(), panel(&subjects, |subject| listing(subject, phase))));
+        panels.push((phase.name(), panel(&subjects, |subject| listing(subject, phase, dump))));
     }
     let (mut tabs, mut sections) = (String::new(), String::new());
     for (name, contents) in panels {
@@ -99,9 +103,9 @@ fn graphs(subject: Subject<'_>) -> String {
     out
 }
 
-fn listing(subject: Subject<'_>, phase: Phase) -> String {
+fn listing(subject: Subject<'_>, phase: Phase, dump: Dump) -> String {
     let Subject { db, function, .. } = subject;
-    let lines = dump::lines(db, function, phase);
+    let lines = dump(db, function, phase);
     if phase == Phase::Parse {
         let definition = function.definition(db);
         let root = Node::new(definition.green(db), definition.offset(db));

@@ -12,11 +12,12 @@ mod loops;
 mod speed;
 mod structure;
 
-use hako_driver::{Db, shown_path};
+use hako_base::push_line;
 use hako_hir::Function;
-use hako_mir::push_line;
+use hako_queries::Db;
+use hako_report::shown_path;
 
-pub use crate::html::page;
+pub use crate::html::{Dump, page};
 
 /// The functions must belong to a program without errors.
 pub fn text<'db>(db: &'db dyn Db, functions: &[Function<'db>]) -> String {

@@ -1,9 +1,9 @@
 //! A report on each loop of a function.
 
-use hako_driver::Db;
+use hako_base::{LoopId, Site};
 use hako_hir::body::{Body, LocalId, Loop};
 use hako_hir::{Function, line_index};
-use hako_mir::{LoopId, Site};
+use hako_queries::Db;
 use hako_syntax::TextSize;
 
 use crate::speed::Speed;

@@ -2,16 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use hako_driver::merged_mir;
-use hako_driver::optimise::{Start, StartedRoutine, routine_facts};
+use hako_abi::{Kinds, Repr};
+use hako_base::{BinaryOp, Id, IdVec, LoopId, NameForm, Op, RoutineId, RoutineRef, Tables, TextId};
 use hako_hir::body::LocalId;
-use hako_mir::{
-    BinaryOp, ControlForm, Id, IdVec, LoopId, NameForm, Op, Routine, RoutineId, RoutineRef, Tables, TextId,
-    Value,
-};
-use hako_native::{Kinds, Repr};
-use hako_opt::RoutineFacts;
-use hako_plan::loop_scope;
+use hako_infer::RoutineFacts;
+use hako_mir::{ControlForm, Routine, Value};
+use hako_queries::merged_mir;
+use hako_queries::optimise::{Start, StartedRoutine, routine_facts};
+use hako_queries::plan::loop_scope;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::loops::{Note, Subject};

@@ -1,10 +1,10 @@
 //! A loop's pattern, and what it carries, captures and promotes.
 
+use hako_abi::Kinds;
+use hako_base::LoopId;
+use hako_base::print::{comma_list, literal};
 use hako_hir::body::{LocalId, site_of};
-use hako_mir::LoopId;
-use hako_mir::print::{comma_list, literal};
-use hako_native::Kinds;
-use hako_plan::{
+use hako_queries::plan::{
     Addend, LoopPattern, Promotion, PromotionKind, Update, captured_env, carrier_info, join_plan, loop_scope,
 };
 

@@ -14,7 +14,7 @@ mod scopes;
 use std::ops::Range;
 use std::sync::Arc;
 
-use hako_mir::{
+use hako_base::{
     BinaryOp, Id, IdVec, Literal, LoopId, RoutineId, Site, Span, Text, TextId, UnaryOp, VariableName,
 };
 use hako_syntax::TextRange;

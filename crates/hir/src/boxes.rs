@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use hako_mir::{BoxDecl, Field, InitStep, Property, PropertyKind, Text};
+use hako_base::{BoxDecl, Field, InitStep, Property, PropertyKind, Text};
 use hako_runtime::builtins;
 use rustc_hash::{FxHashMap, FxHashSet};
 

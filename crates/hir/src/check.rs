@@ -8,7 +8,7 @@ mod usings;
 
 use std::cell::OnceCell;
 
-use hako_mir::Text;
+use hako_base::Text;
 
 use self::doubt::Doubt;
 pub(crate) use self::suggest::did_you_mean;

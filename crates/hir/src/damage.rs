@@ -1,6 +1,6 @@
 //! What a file's syntax errors put in doubt, so that no further error is reported because of them.
 
-use hako_mir::Text;
+use hako_base::Text;
 use hako_syntax::{LineIndex, Parse, TextRange};
 use rustc_hash::FxHashSet;
 

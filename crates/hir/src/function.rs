@@ -1,6 +1,6 @@
 //! A function in a program: the key of every query from name resolution to the MIR.
 
-use hako_mir::{FunctionKey, FunctionKind, FunctionRef, Site};
+use hako_base::{FunctionKey, FunctionKind, FunctionRef, Site};
 use hako_syntax::TextRange;
 
 use crate::body::{Body, SourceMap, Surroundings, lower};

@@ -4,7 +4,7 @@ use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, RwLock};
 
-use hako_mir::{FunctionKey, FunctionRef, ItemRef, Text};
+use hako_base::{FunctionKey, FunctionRef, ItemRef, Text};
 use hako_syntax::{GreenNode, Parse};
 use rustc_hash::FxHashMap;
 

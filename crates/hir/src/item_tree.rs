@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use hako_mir::{FunctionKey, FunctionKind, PropertyKind, Text};
+use hako_base::{FunctionKey, FunctionKind, PropertyKind, Text};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 

@@ -1,6 +1,6 @@
 //! The sizes that a program must keep to, because one object of the runtime has only so many slots.
 
-use hako_runtime::MAX_SLOTS;
+use hako_abi::layout::MAX_SLOTS;
 
 /// Fields and properties of one box, inherited ones included. Each can take three slots.
 pub(crate) const MAX_MEMBERS: usize = 20_000;

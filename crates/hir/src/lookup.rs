@@ -1,6 +1,6 @@
 //! The look-ups of name resolution, for tools that start from a position in the text and not from a body.
 
-use hako_mir::Text;
+use hako_base::Text;
 
 use crate::modules::manifests;
 use crate::names::{Meaning, callable_meaning, enums_with_variant, meaning};

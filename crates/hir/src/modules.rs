@@ -3,7 +3,7 @@
 mod manifest;
 mod search;
 
-use hako_mir::Text;
+use hako_base::Text;
 use rustc_hash::FxHashSet;
 
 pub(crate) use self::search::{is_path, manifests};

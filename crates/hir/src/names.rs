@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use hako_mir::{ItemRef, Text};
+use hako_base::{ItemRef, Text};
 use hako_runtime::builtins;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;

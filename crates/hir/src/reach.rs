@@ -3,7 +3,7 @@
 //! No function's code depends on which methods another box has. Outside the box's file, only the boxes that
 //! inherit from it see them, and the check of the calls that name the box.
 
-use hako_mir::{Op, Text};
+use hako_base::{Op, Text};
 use rustc_hash::FxHashSet;
 
 use crate::item_tree::ItemKind;

@@ -4,7 +4,7 @@ mod enums;
 
 use std::sync::Arc;
 
-use hako_mir::{BuiltinId, FunctionKind, ItemId, MessageId, Op, Symbols, Text, VariantId};
+use hako_base::{BuiltinId, FunctionKind, ItemId, MessageId, Op, Symbols, Text, VariantId};
 use hako_runtime::builtins;
 use la_arena::ArenaMap;
 use smallvec::SmallVec;

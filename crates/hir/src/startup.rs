@@ -1,6 +1,6 @@
 //! How a program starts.
 
-use hako_mir::{Entry, FunctionKey, Receiver, StartupStep, Text};
+use hako_base::{EntryPoint, FunctionKey, Receiver, StartupStep, Text};
 
 use crate::item_tree::{BoxItem, ItemKind, MemberKind};
 use crate::{Db, Module, NameInModule, box_info, load_order, outline};
@@ -32,18 +32,21 @@ fn may_initialise(item: &BoxItem) -> bool {
 
 /// `None` for a script.
 #[salsa::tracked]
-pub fn entry_point(db: &dyn Db, program: Module) -> Option<Entry> {
+pub fn entry_point(db: &dyn Db, program: Module) -> Option<EntryPoint> {
     let outline = outline(db, program.file(db));
     let main_of = |(name, item): (&Text, &BoxItem)| {
         let function =
             box_info(db, NameInModule::new(db, program, name)).decl.versions("main").last()?.clone();
         let receiver = if item.is_static { Receiver::Shared } else { Receiver::New };
-        Some(Entry { receiver: Some(receiver(program.item_ref(db, name))), function })
+        Some(EntryPoint { receiver: Some(receiver(program.item_ref(db, name))), function })
     };
     let main_function = || {
         let item = outline.item("main")?;
         let ItemKind::Functions(arities) = &item.kind else { return None };
-        Some(Entry { receiver: None, function: program.item_ref(db, &item.name).function(*arities.last()?) })
+        Some(EntryPoint {
+            receiver: None,
+            function: program.item_ref(db, &item.name).function(*arities.last()?),
+        })
     };
     let main_box = outline.boxes().find(|(name, _)| *name == "Main");
     main_box.and_then(main_of).or_else(main_function).or_else(|| {

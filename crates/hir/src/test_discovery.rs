@@ -1,6 +1,6 @@
 //! The tests that a file declares.
 
-use hako_mir::{Entry, Receiver};
+use hako_base::{EntryPoint, Receiver};
 
 use crate::item_tree::ItemKind;
 use crate::{Db, Module, outline};
@@ -9,19 +9,19 @@ const PREFIX: &str = "test_";
 
 /// The parameterless functions and methods of static boxes that are named `test_*`, in source order.
 #[salsa::tracked]
-pub fn test_entries(db: &dyn Db, module: Module) -> Vec<Entry> {
+pub fn test_entries(db: &dyn Db, module: Module) -> Vec<EntryPoint> {
     let mut entries = Vec::new();
     for item in &outline(db, module.file(db)).items {
         let owner = module.item_ref(db, &item.name);
         match &item.kind {
             ItemKind::Functions(arities) if item.name.starts_with(PREFIX) && arities.contains(&0) => {
-                entries.push(Entry { receiver: None, function: owner.function(0) });
+                entries.push(EntryPoint { receiver: None, function: owner.function(0) });
             }
             ItemKind::Box(declared) if declared.is_static => {
                 let tests = declared.methods.iter().filter(|it| it.name.starts_with(PREFIX) && it.arity == 0);
                 entries.extend(tests.map(|method| {
                     let function = module.function_ref(db, method.key(&item.name));
-                    Entry { receiver: Some(Receiver::Shared(owner.clone())), function }
+                    EntryPoint { receiver: Some(Receiver::Shared(owner.clone())), function }
                 }));
             }
             _ => {}

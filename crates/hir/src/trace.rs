@@ -9,7 +9,10 @@ use crate::{Db, Definition, File, Function, Module, NameInModule};
 #[macro_export]
 macro_rules! trace_query {
     ($name:literal, $db:expr, $key:expr) => {
-        let _span = tracing::debug_span!($name, of = %$crate::Traced::traced($key, $db)).entered();
+        $crate::trace_query!(target: module_path!(), $name, $db, $key);
+    };
+    (target: $target:expr, $name:literal, $db:expr, $key:expr) => {
+        let _span = tracing::debug_span!(target: $target, $name, of = %$crate::Traced::traced($key, $db)).entered();
     };
 }
 

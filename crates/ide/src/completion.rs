@@ -1,7 +1,7 @@
 //! What can be written at a position.
 
+use hako_base::Text;
 use hako_hir::{Db, Module, imports, lookup, parse};
-use hako_mir::Text;
 use hako_runtime::builtins::{self, Builtin, Owner};
 use hako_syntax::{SyntaxKind, TextRange, TextSize, ast};
 use rustc_hash::FxHashSet;

@@ -1,9 +1,9 @@
 //! What to say about the name or loop at a position.
 
+use hako_base::print::{comma_list, literal};
+use hako_base::{FunctionKind, NameForm};
 use hako_hir::body::LocalId;
 use hako_hir::{Db, Module, functions, parse};
-use hako_mir::print::{comma_list, literal};
-use hako_mir::{FunctionKind, NameForm};
 use hako_runtime::builtins::{Builtin, Owner};
 use hako_syntax::{SyntaxKind, TextRange, TextSize};
 
@@ -85,18 +85,19 @@ fn of_loop(db: &dyn Db, module: Module, offset: TextSize) -> Option<Hover> {
 
     // The count of a `for` loop goes by the name of its variable.
     let name = |local: LocalId| format!("`{}`", body.texts[body.locals[local].name.stem]);
-    let carriers = hako_plan::loop_scope(db, function)[id].carriers.iter().map(|&it| name(it));
-    let captured = hako_plan::captured_env(db, function)[id].vars.iter();
+    let carriers = hako_queries::plan::loop_scope(db, function)[id].carriers.iter().map(|&it| name(it));
+    let captured = hako_queries::plan::captured_env(db, function)[id].vars.iter();
     let captured = captured.filter(|it| body.locals[it.local].name.form == NameForm::Written);
     let captures =
         captured.map(|it| format!("{} = {}", name(it.local), code_span(&literal(it.value, &body.texts))));
-    let promoted = hako_plan::carrier_info(db, function).loops[id].promoted_body_locals.iter();
+    let promoted = hako_queries::plan::carrier_info(db, function).loops[id].promoted_body_locals.iter();
     let lists: [(&str, Vec<String>); 3] = [
         ("Carries from round to round", carriers.collect()),
         ("Captures as constants", captures.collect()),
         ("Promotes", promoted.map(|it| name(it.local)).collect()),
     ];
-    let mut prose = format!("- Pattern: {:?}", hako_plan::join_plan(db, function).domain[id].pattern);
+    let mut prose =
+        format!("- Pattern: {:?}", hako_queries::plan::join_plan(db, function).domain[id].pattern);
     for (label, list) in lists {
         prose += &format!(
             "\n- {label}: {}",

@@ -2,8 +2,8 @@
 
 mod walk;
 
+use hako_base::Text;
 use hako_hir::{Db, File, Module};
-use hako_mir::Text;
 use hako_runtime::builtins::{Builtin, Owner};
 use hako_syntax::{TextRange, TextSize};
 

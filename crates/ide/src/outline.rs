@@ -1,7 +1,7 @@
 //! What a file declares and where, with each declaration's heading and comments.
 
+use hako_base::Text;
 use hako_hir::{Db, File, parse};
-use hako_mir::Text;
 use hako_syntax::{Element, Node, SyntaxKind, TextRange, Token, ast};
 use rustc_hash::FxHashMap;
 

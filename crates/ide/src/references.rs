@@ -1,8 +1,8 @@
 //! Every place that names a symbol.
 
-use hako_driver::Interrupted;
+use hako_base::Text;
 use hako_hir::{Db, File, Module, lookup};
-use hako_mir::Text;
+use hako_project::Interrupted;
 use hako_syntax::TextSize;
 use rustc_hash::FxHashSet;
 

@@ -1,7 +1,7 @@
 //! Renaming a symbol, unless that could change what the program does.
 
-use hako_driver::Interrupted;
 use hako_hir::{Db, File, Module, line_index, lookup, parse};
+use hako_project::Interrupted;
 use hako_syntax::{TextRange, TextSize, ast};
 
 use crate::names::{Names, Occurrence, Role, Symbol, Variable};
@@ -14,7 +14,7 @@ const ENTRY_POINTS: [&str; 2] = ["Main", "main"];
 
 /// The methods that the language calls without a call in the text.
 fn hooks() -> Vec<&'static str> {
-    [&hako_mir::BoxDecl::CONSTRUCTORS[..], &hako_runtime::text_method_names(), &["fini", "main"]].concat()
+    [&hako_base::BoxDecl::CONSTRUCTORS[..], &hako_base::BoxDecl::TEXT_METHODS, &["fini", "main"]].concat()
 }
 
 pub struct Edit {

@@ -1,8 +1,8 @@
 //! What the text alone tells about an expression's value, and so about the members that it has.
 
+use hako_base::Text;
 use hako_hir::lookup::{self, Named};
 use hako_hir::{Db, Module};
-use hako_mir::Text;
 use hako_runtime::builtins::{self, Builtin, Owner, Type};
 
 use crate::names::Symbol;

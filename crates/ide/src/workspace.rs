@@ -4,8 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
 
-use hako_driver::{Database, Disk, Goal, Interrupted, Options, Report, Session, is_source_name};
 use hako_hir::{Contents, File, FileSystem, Module, PathKind, Severity, load_order};
+use hako_project::{Disk, Goal, Interrupted, Session, is_source_name};
+use hako_queries::{Database, Options};
+use hako_report::Report;
 use rustc_hash::FxHashSet;
 
 /// Every path is canonical.

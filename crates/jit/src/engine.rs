@@ -6,11 +6,13 @@ use std::ptr;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use hako_link::Linker;
-use hako_mir::{BlockId, Id, IdVec, RoutineRef};
-use hako_native::{Binder, Entry, Kinds, Link, Pair, Repr, call_native, values_from_words};
+use hako_abi::{Entry, Kinds, Link, Pair, Repr};
+use hako_base::{Id, IdVec, RoutineRef};
+use hako_loader::Linker;
+use hako_mir::BlockId;
 use hako_opt::Optimised;
 use hako_runtime::{Engine, FunctionId, Outcome, Runtime, Value};
+use hako_runtime_interface::{Binder, call_native, outcome_of, pair_of, values_from_words};
 
 use crate::Setup;
 use crate::store::{LinkCell, Shared, Store};
@@ -79,7 +81,7 @@ impl Jit {
         let (entry, optimised) = known.map_or_else(|| self.compile_loop(runtime, function, header), Ok)?;
         let values: Vec<_> = take(&optimised.loop_inputs).into_iter().map(ManuallyDrop::new).collect();
         // SAFETY: these are the values that the code asked for, and it takes over their references.
-        self.enter(runtime, || unsafe { entry(values.as_ptr() as u64, 0, 0, 0, 0, 0).into_outcome() })
+        self.enter(runtime, || unsafe { outcome_of(entry(values.as_ptr() as u64, 0, 0, 0, 0, 0)) })
     }
 
     #[inline]
@@ -114,7 +116,7 @@ impl Jit {
         let values = [this].into_iter().chain(args).chain(std::iter::repeat(&null));
         for (index, (kinds, value)) in kinds.iter().zip(values).enumerate() {
             assert!(
-                kinds.admits(value),
+                kinds.admits(value.tag()),
                 "type inference promised {kinds} as input {index} of {}, but it is {value:?}",
                 self.name(id)
             );
@@ -220,6 +222,6 @@ unsafe extern "C" fn call_uncompiled(a: u64, b: u64, c: u64, d: u64, e: u64, f: 
             let values = &*(ptr::from_ref::<[ManuallyDrop<Value>]>(&values) as *const [Value]);
             runtime.call_function(function, &values[0], &values[1..])
         });
-        outcome.into()
+        pair_of(outcome)
     }
 }

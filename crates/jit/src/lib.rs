@@ -16,16 +16,17 @@ use std::mem;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use hako_base::{RoutineRef, Startup, Tiering};
 pub use hako_cranelift::IS_SUPPORTED;
-use hako_link::{Linker, Outcome};
-use hako_mir::{BlockId, Program, RoutineRef, Startup};
-use hako_opt::{Optimised, Summary};
+use hako_infer::Summary;
+use hako_loader::{Linker, RunSummary};
+use hako_mir::{BlockId, Program};
+use hako_opt::Optimised;
 use hako_runtime::{Host, Runtime};
 
 use crate::engine::Jit;
 pub use crate::store::{CodeCache, Usage};
 use crate::tiering::Tiered;
-pub use crate::tiering::Tiering;
 
 /// Where optimised routines come from. The first question about one pays for inference over the whole program.
 pub trait Optimiser {
@@ -48,7 +49,7 @@ pub struct Setup<'a> {
 }
 
 /// Runs a program to its end, on a machine that [`IS_SUPPORTED`].
-pub fn run(setup: Setup<'_>, startup: &Startup, args: &[String], host: Host) -> Outcome {
+pub fn run(setup: Setup<'_>, startup: &Startup, args: &[String], host: Host) -> RunSummary {
     // SAFETY: an engine cannot borrow, but all that holds these references belongs to the locals below.
     let setup = unsafe { mem::transmute::<Setup<'_>, Setup<'static>>(setup) };
     let linker = Rc::new(Linker::new(setup.program));
@@ -57,5 +58,5 @@ pub fn run(setup: Setup<'_>, startup: &Startup, args: &[String], host: Host) -> 
     let mut runtime = Runtime::new(host, engine);
     // Dropped before the runtime, which then releases the linker's values before it ends the heap.
     let linker = linker;
-    hako_link::run(&linker, &mut runtime, startup, args)
+    hako_loader::run(&linker, &mut runtime, startup, args)
 }

@@ -9,12 +9,14 @@ use std::ptr;
 use std::rc::Rc;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use hako_abi::{Binding, Entry, Link};
+use hako_base::{Id, IdVec, RoutineRef};
 use hako_cranelift::{Addresses, Compiler};
-use hako_mir::{BlockId, Id, IdVec, RoutineRef};
-use hako_native::{Binding, Context, Entry, Link};
+use hako_lir::LinkId;
+use hako_mir::BlockId;
 use hako_opt::Optimised;
-use hako_opt::lir::LinkId;
 use hako_runtime::{Failure, Outcome};
+use hako_runtime_interface::{Context, helper_address};
 use rustc_hash::FxHashMap;
 
 use crate::executable::Installed;
@@ -129,7 +131,7 @@ impl Store {
         let earlier = self.pieces.remove(&key).filter(|piece| {
             piece.optimised == *optimised && piece.numbers.iter().all(|(&link, &word)| words[link] == word)
         });
-        let compile = || key.0.function.blame(|| self.compile(&key, optimised, words, stand_in));
+        let compile = || hako_base::blame(&key.0.function, || self.compile(&key, optimised, words, stand_in));
         let piece = earlier.map_or_else(compile, Ok)?;
         for (cell, &word) in piece.cells.iter().zip(words.values()) {
             cell.word.set(word);
@@ -162,6 +164,7 @@ impl Store {
         };
         let addresses = Addresses {
             context: ptr::from_ref(&self.shared.context).expose_provenance(),
+            helper: helper_address,
             cells: cells.as_ptr().expose_provenance(),
             callee: self.shared.callee.as_ptr().expose_provenance(),
             detour_stub: detour_stub.address().expose_provenance(),

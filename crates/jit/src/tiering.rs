@@ -6,6 +6,7 @@
 use std::cell::OnceCell;
 use std::time::{Duration, Instant};
 
+use hako_base::Tiering;
 use hako_mir::BlockId;
 use hako_runtime::{Engine, FunctionId, Outcome, Runtime, Value};
 use hako_vm::Tier;
@@ -33,14 +34,6 @@ const TIME_PER_BYTE: Duration = Duration::from_nanos(100);
 
 /// How many instructions a hot routine runs between two looks at the clock.
 const CLOCK_PERIOD: u64 = 50_000;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tiering {
-    /// Compile where the time is likely to come back.
-    Thrifty,
-    /// Compile once a routine has run its own length about this many times, whatever that costs.
-    After(u32),
-}
 
 pub(crate) struct Tiered {
     jit: Jit,

@@ -3,7 +3,7 @@
 //! The plan refers to variables by id and may assign them freely. Each construct lists the outer variables
 //! that it assigns, which is all that Frag needs to turn them into SSA values.
 
-use hako_mir::{IdVec, Literal, LoopId, Op, RoutineId, Site, Span, Tables, VariableName, define_id};
+use hako_base::{IdVec, Literal, LoopId, Op, RoutineId, Site, Span, Tables, VariableName, define_id};
 
 define_id!(
     /// A variable: one of the user's, a promoted carrier, or one that holds a temporary.

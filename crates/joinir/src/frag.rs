@@ -7,7 +7,8 @@
 mod builder;
 mod loops;
 
-use hako_mir::{ControlForm, IdVec, IfShape};
+use hako_base::IdVec;
+use hako_mir::{ControlForm, IfShape};
 use smallvec::SmallVec;
 
 use self::builder::{Builder, LabelId};

@@ -1,8 +1,7 @@
 //! JoinIR: a routine as continuations that call each other in tail position.
 
-use hako_mir::{
-    ControlForm, IdVec, Inst, LoopId, RoutineId, Span, Tables, Terminator, VariableName, define_id,
-};
+use hako_base::{IdVec, LoopId, RoutineId, Span, Tables, VariableName, define_id};
+use hako_mir::{ControlForm, Inst, Terminator};
 
 use crate::VarId;
 

@@ -4,9 +4,8 @@ mod collect_values;
 mod exit_line;
 mod header_phis;
 
-use hako_mir::{
-    Block, BlockId, ControlForm, Function, Id, IdVec, Inst, Phi, Routine, Span, Terminator, Value,
-};
+use hako_base::{Id, IdVec, Span};
+use hako_mir::{Block, BlockId, ControlForm, Function, Inst, Phi, Routine, Terminator, Value};
 
 use self::collect_values::{Usage, collect_values};
 use self::header_phis::LoopHeaderPhiInfo;

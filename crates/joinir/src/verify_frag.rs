@@ -10,7 +10,8 @@
 //! | C1 | A value inside the loop stands for only one value of the host. |
 //! | C2 | A condition binding's value collides with no other value. |
 
-use hako_mir::{ControlForm, IdVec, LoopShape, Terminator, Violation, ensure};
+use hako_base::{IdVec, Violation, ensure};
+use hako_mir::{ControlForm, LoopShape, Terminator};
 
 use crate::{Binding, ContId, ContKind, Fragment, JoinFrag, JoinModule, JoinValue};
 

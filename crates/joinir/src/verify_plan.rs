@@ -8,7 +8,7 @@
 //! | V4 | The `then` of an if is not empty. |
 //! | V5 | Every outer variable that a loop assigns is one of its carriers. |
 
-use hako_mir::{IdVec, Violation, ensure};
+use hako_base::{IdVec, Violation, ensure};
 
 use crate::{
     Branch, CarrierInit, Condition, CorePlan, Effect, ExitKind, KontId, LoopPlan, Operand, PlanValue, Step,

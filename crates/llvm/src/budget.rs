@@ -2,7 +2,7 @@
 //!
 //! Sizes are in instructions of the low-level IR, of which LLVM optimises some 10,000 a second.
 
-use hako_opt::lir::Function;
+use hako_lir::Function;
 
 /// Beyond this, some of LLVM's passes take quadratic time.
 const MOST_IN_FUNCTION: usize = 20_000;

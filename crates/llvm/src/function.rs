@@ -5,12 +5,12 @@
 
 use std::fmt::{self, Display};
 
-use hako_mir::print::comma_list;
-use hako_mir::{Id, IdVec, RoutineRef, push_line};
-use hako_native::{Binding, Context, Effect, Helper, Link};
-use hako_opt::lir::{
-    Address, BinaryOp, Callee, Exit, Function, Inst, Label, Operand, Region, Relation, Test, Type, UnaryOp,
-    Var, Width,
+use hako_abi::{Binding, Effect, Helper, Link, context};
+use hako_base::print::comma_list;
+use hako_base::{Id, IdVec, RoutineRef, push_line};
+use hako_lir::{
+    Address, BinaryOpcode, Callee, Exit, Function, Inst, Label, Operand, Region, Relation, Test, Type,
+    UnaryOpcode, Var, Width,
 };
 use rustc_hash::FxHashMap;
 
@@ -147,16 +147,16 @@ impl Writer<'_> {
         self.assign(to, value);
     }
 
-    fn unary(&mut self, op: UnaryOp, operand: Operand) -> Value {
+    fn unary(&mut self, op: UnaryOpcode, operand: Operand) -> Value {
         let a = self.operand(operand);
         match op {
-            UnaryOp::FloatNegate => value!(self, "fneg double {a}"),
-            UnaryOp::FloatAbs => value!(self, "call double @llvm.fabs.f64(double {a})"),
-            UnaryOp::FloatSqrt => value!(self, "call double @llvm.sqrt.f64(double {a})"),
-            UnaryOp::IntToFloat => value!(self, "sitofp i64 {a} to double"),
-            UnaryOp::FloatToInt => value!(self, "call i64 @llvm.fptosi.sat.i64.f64(double {a})"),
-            UnaryOp::FloatToBits => value!(self, "bitcast double {a} to i64"),
-            UnaryOp::BitsToFloat => value!(self, "bitcast i64 {a} to double"),
+            UnaryOpcode::FloatNegate => value!(self, "fneg double {a}"),
+            UnaryOpcode::FloatAbs => value!(self, "call double @llvm.fabs.f64(double {a})"),
+            UnaryOpcode::FloatSqrt => value!(self, "call double @llvm.sqrt.f64(double {a})"),
+            UnaryOpcode::IntToFloat => value!(self, "sitofp i64 {a} to double"),
+            UnaryOpcode::FloatToInt => value!(self, "call i64 @llvm.fptosi.sat.i64.f64(double {a})"),
+            UnaryOpcode::FloatToBits => value!(self, "bitcast double {a} to i64"),
+            UnaryOpcode::BitsToFloat => value!(self, "bitcast i64 {a} to double"),
         }
     }
 
@@ -237,7 +237,7 @@ impl Writer<'_> {
                 _ => unreachable!("only routines are called"),
             },
             Callee::Helper(helper) => {
-                let address = self.context_word(Context::helper_offset(helper));
+                let address = self.context_word(context::helper_offset(helper));
                 let ty =
                     self.pointers.to(types::function(if gives_nothing { "void" } else { PAIR }, args.len()));
                 let target = value!(self, "inttoptr i64 {address} to {ty}");
@@ -310,7 +310,7 @@ impl Writer<'_> {
             Operand::Float(bits) => Value::Float(bits),
             Operand::Link(link) => match (self.binding)(&self.lir.links[link]) {
                 Binding::Number(number) => Value::Int(number as i64),
-                Binding::Slot(index) => self.context_word(Context::slot_offset(index)),
+                Binding::Slot(index) => self.context_word(context::slot_offset(index)),
             },
             Operand::Context => value!(self, "ptrtoint {} {CONTEXT} to i64", self.pointers.to("i8")),
             Operand::Scratch => value!(self, "ptrtoint {} {SCRATCH} to i64", self.pointers.to("i8")),
@@ -337,22 +337,22 @@ impl Writer<'_> {
 }
 
 /// Without flags: integers wrap, and floats are neither fused nor reordered.
-fn opcode(op: BinaryOp) -> &'static str {
+fn opcode(op: BinaryOpcode) -> &'static str {
     match op {
-        BinaryOp::Add => "add",
-        BinaryOp::Subtract => "sub",
-        BinaryOp::Multiply => "mul",
-        BinaryOp::Divide => "sdiv",
-        BinaryOp::Remainder => "srem",
-        BinaryOp::And => "and",
-        BinaryOp::Or => "or",
-        BinaryOp::Xor => "xor",
-        BinaryOp::ShiftLeft => "shl",
-        BinaryOp::ShiftRightUnsigned => "lshr",
-        BinaryOp::ShiftRightSigned => "ashr",
-        BinaryOp::FloatAdd => "fadd",
-        BinaryOp::FloatSubtract => "fsub",
-        BinaryOp::FloatMultiply => "fmul",
-        BinaryOp::FloatDivide => "fdiv",
+        BinaryOpcode::Add => "add",
+        BinaryOpcode::Subtract => "sub",
+        BinaryOpcode::Multiply => "mul",
+        BinaryOpcode::Divide => "sdiv",
+        BinaryOpcode::Remainder => "srem",
+        BinaryOpcode::And => "and",
+        BinaryOpcode::Or => "or",
+        BinaryOpcode::Xor => "xor",
+        BinaryOpcode::ShiftLeft => "shl",
+        BinaryOpcode::ShiftRightUnsigned => "lshr",
+        BinaryOpcode::ShiftRightSigned => "ashr",
+        BinaryOpcode::FloatAdd => "fadd",
+        BinaryOpcode::FloatSubtract => "fsub",
+        BinaryOpcode::FloatMultiply => "fmul",
+        BinaryOpcode::FloatDivide => "fdiv",
     }
 }

@@ -1,9 +1,9 @@
 //! A whole program as one LLVM module.
 
-use hako_mir::print::comma_list;
-use hako_mir::{RoutineRef, push_line};
-use hako_native::{Binding, Context, Link};
-use hako_opt::lir::{Function, Region};
+use hako_abi::{Binding, Link, context};
+use hako_base::print::comma_list;
+use hako_base::{RoutineRef, push_line};
+use hako_lir::{Function, Region};
 use rustc_hash::FxHashMap;
 
 use crate::budget::worth_optimising;
@@ -37,7 +37,7 @@ pub fn module(
 ) -> String {
     let symbols: FxHashMap<_, _> =
         routines.iter().enumerate().map(|(index, (name, _))| (name, symbol(index, name))).collect();
-    let context = format!("[{} x i8]", Context::slot_offset(slots));
+    let context = format!("[{} x i8]", context::slot_offset(slots));
     let mut out = String::new();
     // The code generators put in the target's full layout. Older optimisers go by this one.
     push_line!(out, r#"target datalayout = "e-m:e-i64:64-n32:64-S128""#);
@@ -55,7 +55,7 @@ pub fn module(
     let mut module = Module { out, symbols, binding, pointers, context, regions: Regions::default() };
     for ((name, lir), is_optimised) in routines.iter().zip(worth_optimising(routines.iter().map(|it| it.1))) {
         let attributes = if is_optimised { OPTIMISED } else { UNOPTIMISED };
-        name.function.blame(|| function::write(&mut module, name, lir, attributes));
+        hako_base::blame(&name.function, || function::write(&mut module, name, lir, attributes));
     }
     let Module { mut out, regions, .. } = module;
     push_line!(out, "{DECLARATIONS}\n{EMPTY_NODE} = !{{}}\n{REGION_ROOT} = !{{!\"regions\"}}");

@@ -2,8 +2,8 @@
 
 use std::fmt::{self, Display};
 
-use hako_mir::print::comma_list;
-use hako_opt::lir::{Type, Width};
+use hako_base::print::comma_list;
+use hako_lir::{Type, Width};
 
 /// What routines and helpers give.
 pub(crate) const PAIR: &str = "{ i64, i64 }";

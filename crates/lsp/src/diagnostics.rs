@@ -2,7 +2,7 @@
 
 use std::io;
 
-use hako_driver::{File, Severity};
+use hako_hir::{File, Severity};
 use hako_ide::Diagnostic;
 use lsp_types::notification::PublishDiagnostics;
 use lsp_types::{

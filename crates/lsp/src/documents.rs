@@ -4,8 +4,9 @@ use std::ffi::OsString;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
-use hako_driver::{Disk, File};
+use hako_hir::File;
 use hako_ide::{FileRange, TextSize, Workspace};
+use hako_project::Disk;
 use lsp_types::{Location, Uri};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode};
 use rustc_hash::FxHashMap;

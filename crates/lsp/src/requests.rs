@@ -1,8 +1,9 @@
 //! One function for each request.
 
-use hako_driver::{Interrupted, Module};
 use hako_fmt::FormatError;
+use hako_hir::Module;
 use hako_ide::{FileRange, RenameError, TextSize};
+use hako_project::Interrupted;
 use lsp_server::ErrorCode;
 use lsp_types::request::{self as method, Request};
 use lsp_types::{

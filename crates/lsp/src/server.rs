@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 use std::io;
 use std::sync::atomic::Ordering;
 
-use hako_driver::{Disk, InternalError, Interrupted};
+use hako_project::{Disk, Interrupted};
+use hako_queries::InternalError;
 use lsp_server::{ErrorCode, Message, Notification, Request, RequestId, Response};
 use lsp_types::notification::{Cancel, DidChangeTextDocument, Exit, Initialized, Notification as _};
 use lsp_types::request::{Initialize, RegisterCapability, Request as _, Shutdown};

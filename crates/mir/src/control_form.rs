@@ -2,12 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::define_id;
-
-define_id!(
-    /// A loop of the source function. The plan's facts about the loop are found under the same id.
-    LoopId, "loop"
-);
+use hako_base::LoopId;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ControlForm<B> {

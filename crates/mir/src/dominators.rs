@@ -1,6 +1,8 @@
 //! Dominance in a routine's control-flow graph.
 
-use crate::{BlockId, Id, IdVec};
+use hako_base::{Id, IdVec};
+
+use crate::BlockId;
 
 pub(crate) struct Dominators {
     /// Each block's place in a preorder walk of the dominator tree, and the size of its subtree.

@@ -1,29 +1,15 @@
 //! Functions, blocks, PHIs and instructions.
 
+use hako_base::{IdVec, Op, RoutineId, Site, Span, Tables, VariableName, define_id};
 use serde::{Deserialize, Serialize};
 
-use crate::{ControlForm, Id, IdVec, Op, Span, Tables, VariableName, define_id};
+use crate::ControlForm;
 
 define_id!(
     /// An SSA value of one routine.
     Value, "v"
 );
 define_id!(BlockId, "bb");
-define_id!(
-    /// The function's own code, or one of the closures written in it.
-    RoutineId, "routine"
-);
-define_id!(
-    /// The expression that an instruction came from. The function's source map gives its position.
-    Site, "site"
-);
-
-impl RoutineId {
-    /// The function's own code.
-    pub fn main() -> RoutineId {
-        RoutineId::new(0)
-    }
-}
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Function {

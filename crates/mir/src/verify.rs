@@ -11,10 +11,10 @@
 //! | Handler | `Try` follows a fallible instruction, and error edges alone lead to `Caught`. |
 //! | ControlForm | The shapes agree with the graph, and every back edge belongs to a loop's shape. |
 
+use hako_base::{Id, IdVec, Op, Violation, ensure};
+
 use crate::dominators::Dominators;
-use crate::{
-    BlockId, ControlForm, Function, Id, IdVec, LoopShape, Op, Routine, Terminator, Value, Violation, ensure,
-};
+use crate::{BlockId, ControlForm, Function, LoopShape, Routine, Terminator, Value};
 
 type Checked<T = ()> = Result<T, Violation>;
 

@@ -2,12 +2,11 @@
 //!
 //! Only a jump carries arguments, and every other edge leads to a block that has no other predecessor.
 
-use hako_mir::{BinaryOp, IdVec, ItemRef, RoutineRef, Site, Text, Value, define_id};
-use hako_native::{Helper, Kinds, Link, Pass};
-use hako_runtime::Tag;
+use hako_abi::{Helper, Kinds, Link, Pass, Tag};
+use hako_base::{BinaryOp, IdVec, ItemRef, RoutineRef, Site, Text, define_id};
+use hako_infer::Effects;
+use hako_mir::Value;
 use smallvec::SmallVec;
-
-use crate::facts::Effects;
 
 define_id!(
     /// A value. One that dominates another has the lower id, constants and inputs apart.

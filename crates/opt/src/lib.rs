@@ -1,8 +1,9 @@
 //! The optimiser: from MIR to the one low-level IR that both emitters take.
 //!
+//! It works on one routine at a time, with the facts that `hako_infer` has found about the whole program.
+//!
 //! | Stage | Job |
 //! |---|---|
-//! | [`infer`] | the types, call targets and effects of a whole program, as facts for each routine |
 //! | `specialise` | one routine as a `Graph`: calls inlined, and each operation chosen by its operands' kinds |
 //! | `ownership` | which values of the graph need a reference of their own, and where each is last used |
 //! | `lower` | the graph as words, loads, stores and calls of helpers |
@@ -10,22 +11,17 @@
 //!
 //! Every fast case falls back to the runtime's general operation, so errors are raised in one place.
 
-mod facts;
 mod graph;
-mod infer;
-pub mod lir;
 mod lower;
-mod operators;
 mod ownership;
 mod specialise;
 mod tidy;
 
 use std::sync::Arc;
 
-use hako_mir::{BlockId, Function, RoutineRef, Value};
-
-pub use crate::facts::{RoutineFacts, Summary};
-pub use crate::infer::{ProgramFacts, infer};
+use hako_base::RoutineRef;
+use hako_infer::{RoutineFacts, Summary};
+use hako_mir::{BlockId, Function, Value};
 
 /// Where the optimiser gets routines. What it asks for is all that the result depends on.
 pub trait Source {
@@ -43,7 +39,7 @@ pub struct Settings {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Optimised {
-    pub lir: lir::Function,
+    pub lir: hako_lir::Function,
     /// For code that starts at a loop: the MIR values that it needs there, the header's PHIs among them.
     /// Its one parameter points to them as an array of runtime values, whose references it takes over.
     pub loop_inputs: Vec<Value>,

@@ -9,16 +9,15 @@ mod references;
 mod strings;
 mod values;
 
-use hako_mir::{Id, IdVec};
-use hako_native::{Kinds, Link, TracePoint};
-use hako_runtime::layout;
+use hako_abi::{Kinds, Link, TracePoint, layout};
+use hako_base::{Id, IdVec};
+use hako_lir::{Exit, Function, Label, LinkId, Operand, Region, Relation, Width};
 use rustc_hash::FxHashMap;
 
 use self::references::References;
 use self::values::Held;
 use crate::Settings;
 use crate::graph::{self, BlockRef, Graph, Inst, Node, Operation, Use};
-use crate::lir::{Exit, Function, Label, LinkId, Operand, Region, Relation, Width};
 use crate::ownership::Ownership;
 
 pub(crate) fn lower(graph: &Graph, ownership: &Ownership, settings: Settings) -> Function {

@@ -3,10 +3,10 @@
 //! Inputs and constants are kept alive by someone else. So is a value loaded from a field or element, as long
 //! as nothing could overwrite that place before the value's last use; its container then lives that long.
 
-use hako_mir::{Id, IdVec};
+use hako_base::{Id, IdVec};
+use hako_infer::Effects;
 use rustc_hash::FxHashSet;
 
-use crate::facts::Effects;
 use crate::graph::{BlockRef, Exit, Graph, Node};
 
 /// A load whose value lives through more instructions than this just takes a reference.

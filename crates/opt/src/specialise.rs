@@ -16,13 +16,13 @@ mod records;
 mod split;
 mod walk;
 
-use hako_mir::{BlockId, RoutineRef};
-use hako_native::{Helper, Kinds, Link};
-use hako_runtime::layout;
+use hako_abi::{Helper, Kinds, Link, short_string};
+use hako_base::RoutineRef;
+use hako_infer::Effects;
+use hako_mir::BlockId;
 use rustc_hash::FxHashMap;
 
 use self::known::Known;
-use crate::facts::Effects;
 use crate::graph::{
     Block, BlockRef, Constant, Exit, Graph, Inst, Node, NodeData, Operation, PointId, Use, Uses,
 };
@@ -112,7 +112,7 @@ impl Builder<'_> {
             Constant::Null => Kinds::NULL,
             Constant::Bool(_) => Kinds::BOOL,
             Constant::Float(_) => Kinds::FLOAT,
-            Constant::String(text) if text.len() <= layout::MAX_SHORT_STRING => Kinds::SHORT_STRING,
+            Constant::String(text) if text.len() <= short_string::MAX_BYTES => Kinds::SHORT_STRING,
             Constant::String(_) => Kinds::STRING,
             Constant::Link(Link::Shared(_)) => Kinds::INSTANCE,
             Constant::Link(Link::SharedBuiltin(_)) => Kinds::LIBRARY,

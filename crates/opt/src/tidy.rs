@@ -5,9 +5,8 @@
 mod fold;
 mod select;
 
-use hako_mir::{Id, IdVec};
-
-use crate::lir::{Block, Exit, Function, Inst, Label, LinkId, Operand, Var};
+use hako_base::{Id, IdVec};
+use hako_lir::{Block, Exit, Function, Inst, Label, LinkId, Operand, Var};
 
 const ROUNDS: usize = 3;
 
@@ -222,7 +221,7 @@ fn renumber(function: &mut Function) {
     for Block { insts, exit, .. } in function.blocks.values_mut() {
         for inst in insts.iter_mut() {
             inst.results_mut().for_each(|result| vars.renumber(result));
-            if let Inst::Call { callee: crate::lir::Callee::Routine(link), .. } = inst {
+            if let Inst::Call { callee: hako_lir::Callee::Routine(link), .. } = inst {
                 links.renumber(link);
             }
         }

@@ -119,7 +119,7 @@ impl Class {
             let member = match kind {
                 PropertyKind::Computed => Member::Computed(function),
                 PropertyKind::Once | PropertyKind::BirthOnce => {
-                    Member::Once { function, state: hidden_slots(crate::layout::SLOTS_PER_ONCE as u32) }
+                    Member::Once { function, state: hidden_slots(hako_abi::layout::SLOTS_PER_ONCE as u32) }
                 }
             };
             members.insert(name, member);

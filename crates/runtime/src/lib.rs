@@ -10,7 +10,7 @@
 //! | `objects` | one safe handle for each kind of heap object |
 //! | `ops` | operators, text, fields, calls and finalising, as methods of [`Runtime`] |
 //! | [`builtins`] | the table of built-in functions and methods |
-//! | [`layout`] | offsets that native code relies on |
+//! | [`layout`] | proof that objects are laid out as `hako_abi` says, and the heap as machine code calls it |
 //!
 //! `docs/runtime.md` lists the invariants.
 
@@ -30,16 +30,16 @@ pub use class::{
     ClassId, ClassSpec, FunctionId, Method, Property, PropertyKind, Slot, VariantId, VariantSpec,
 };
 pub use failure::{ErrorKind, Failure, Frame, Outcome, Stop, Trace};
+pub use hako_abi::{ElementKind, Tag};
 pub use heap::{
     HeapOptions, MAX_HEAP_BYTES, collect_cycles, configure_heap, heap_bytes, live_objects,
     when_heap_has_shrunk,
 };
 pub use host::Host;
 pub use objects::{
-    Array, Closure, ElementKind, EnumValue, ErrorBox, Future, Instance, Key, MAX_SLOTS, Map, Str, Text,
-    VarCell, Weak,
+    Array, Closure, EnumValue, ErrorBox, Future, Instance, Key, MAX_SLOTS, Map, Str, Text, VarCell, Weak,
 };
-pub use ops::{BinaryOp, UnaryOp, text_method_names};
+pub use ops::Arithmetic;
 pub use runtime::{Engine, Runtime};
 pub use symbol::Symbol;
-pub use value::{Tag, Value};
+pub use value::Value;

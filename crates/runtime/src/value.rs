@@ -4,36 +4,11 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::mem::{self, ManuallyDrop};
 
+use crate::Tag;
 use crate::heap::Object;
 use crate::objects::{
     Array, Closure, EnumValue, ErrorBox, Future, Instance, Library, Map, Str, VarCell, Weak,
 };
-
-/// What the payload of a [`Value`] is. From `String` on, it points to a counted heap object.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[repr(u64)]
-pub enum Tag {
-    /// The payload is 0.
-    Null = 0,
-    /// The payload is 0 or 1.
-    Bool = 1,
-    Int = 2,
-    Float = 3,
-    /// A [`Str`] of at most seven bytes. Its tag differs from `String` in the low bit only.
-    ShortString = 4,
-    String = 5,
-    Array = 6,
-    Map = 7,
-    Instance = 8,
-    Closure = 9,
-    /// The storage of a captured variable, which programs never see as a value.
-    Cell = 10,
-    Enum = 11,
-    Future = 12,
-    Weak = 13,
-    Error = 14,
-    Library = 15,
-}
 
 /// Any Hakorune value. All zero bits are null, and `==` is the language's equality.
 #[repr(C)]

@@ -1,6 +1,6 @@
 //! Guesses at what the brackets of a broken file were meant to be. A valid file needs none of this.
 
-use crate::{SyntaxError, SyntaxKind::*, ast::BinaryOp, grammar::is_function_head, lexer::Lexeme};
+use crate::{SyntaxError, SyntaxKind::*, ast::InfixOp, grammar::is_function_head, lexer::Lexeme};
 
 /// For each token that opens a bracket, the index of the one that closes it, if any does.
 pub(crate) fn pair(tokens: &[Lexeme]) -> Vec<Option<u32>> {
@@ -90,6 +90,6 @@ fn indentation(text: &str, first_on_line: Lexeme) -> usize {
 
 /// Whether a line break between two tokens lies inside an expression, where indentation is free.
 fn continues_line(before: Lexeme, after: Lexeme) -> bool {
-    let is_operator = |token: Lexeme| BinaryOp::from_token(token.kind).is_some();
+    let is_operator = |token: Lexeme| InfixOp::from_token(token.kind).is_some();
     after.kind != RBrace && (is_operator(before) || is_operator(after) || after.kind == Dot)
 }

@@ -17,9 +17,10 @@ mod session;
 use std::mem;
 use std::rc::Rc;
 
-use hako_link::{Linker, Outcome};
-use hako_mir::print::Line;
-use hako_mir::{FunctionRef, Program, Startup};
+use hako_base::print::Line;
+use hako_base::{FunctionRef, Startup};
+use hako_loader::{Linker, RunSummary};
+use hako_mir::Program;
 use hako_runtime::{Engine, Host, Runtime};
 
 use crate::machine::Machine;
@@ -27,8 +28,8 @@ pub use crate::machine::Tier;
 pub use crate::session::{Session, with_session};
 
 /// Runs a program to its end. If `program` unwinds, all that the run made is freed.
-pub fn run(program: &dyn Program, startup: &Startup, args: &[String], host: Host) -> Outcome {
-    with_machine(program, host, |machine, runtime| hako_link::run(&machine.linker, runtime, startup, args))
+pub fn run(program: &dyn Program, startup: &Startup, args: &[String], host: Host) -> RunSummary {
+    with_machine(program, host, |machine, runtime| hako_loader::run(&machine.linker, runtime, startup, args))
 }
 
 /// An engine that interprets routines until they are hot enough for `tier`. `host` is the runtime's.

@@ -8,7 +8,8 @@
 
 use std::ops::Range;
 
-use hako_mir::{BlockId, Id, IdVec, Op, Routine, Span, Value};
+use hako_base::{Id, IdVec, Op, Span};
+use hako_mir::{BlockId, Routine, Value};
 
 pub(crate) type Position = u32;
 

@@ -1,7 +1,8 @@
 //! One runtime that runs one piece of code after another, while the program grows and changes.
 
-use hako_link::Outcome;
-use hako_mir::{ItemRef, Program, Startup};
+use hako_base::{ItemRef, Startup};
+use hako_loader::RunSummary;
+use hako_mir::Program;
 use hako_runtime::{Host, Runtime};
 
 use crate::machine::Machine;
@@ -17,9 +18,9 @@ pub fn with_session<R: 'static>(program: &dyn Program, host: Host, work: impl Fn
 }
 
 impl Session<'_> {
-    /// See [`hako_link::evaluate`].
-    pub fn evaluate(&mut self, startup: &Startup) -> Outcome {
-        hako_link::evaluate(&self.machine.linker, self.runtime, startup)
+    /// See [`hako_loader::evaluate`].
+    pub fn evaluate(&mut self, startup: &Startup) -> RunSummary {
+        hako_loader::evaluate(&self.machine.linker, self.runtime, startup)
     }
 
     /// Makes later calls follow the program as it now is. Values stay.

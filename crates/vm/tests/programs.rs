@@ -4,13 +4,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use hako_driver::{
-    Captured, Console, Database, MemoryFiles, Options, Outcome, Request, Stop, execute, with_large_stack,
+    Captured, Console, Database, EarlyEnd, MemoryFiles, Options, Request, RunSummary, execute,
+    with_large_stack,
 };
 
 /// Switches a program to exact lifetimes.
 const WEAK: &str = "function unused(x) { return weak x }\n";
 
-fn run(source: &str) -> (String, Outcome) {
+fn run(source: &str) -> (String, RunSummary) {
     with_large_stack(|| {
         let files = MemoryFiles::default();
         files.write("/main.hako", source);
@@ -102,7 +103,7 @@ fn calls_nest_deeply() {
 #[test]
 fn stack_overflow_runs_no_handler() {
     let (output, outcome) = run("function f() { f() }\n{ f() } catch { print(1) } cleanup { print(2) }");
-    let Some(Stop::Error(error)) = outcome.stop else { panic!("{outcome:?}") };
+    let Some(EarlyEnd::Error(error)) = outcome.stop else { panic!("{outcome:?}") };
     assert_eq!((&*output, outcome.status, &*error.kind, &*error.message), ("", 1, "", "stack overflow"));
     assert!(error.omitted_frames > 100_000);
     assert_eq!(error.trace.last().unwrap().function.key.plain_name(), "<top>");

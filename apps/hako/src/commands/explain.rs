@@ -1,7 +1,7 @@
 //! `hako explain`
 
 use hako_driver::Database;
-use hako_driver::dump::select;
+use hako_driver::dump::{lines, select};
 
 use crate::cli::ExplainArgs;
 use crate::failure::{CommandResult, Failure, Status};
@@ -12,7 +12,7 @@ pub(super) fn explain(db: &Database, args: &ExplainArgs) -> CommandResult {
     super::require_valid(db, program)?;
     let functions = select(db, program, args.function.as_deref()).map_err(Failure::Usage)?;
     match &args.html {
-        Some(path) => output_file::write_text(db, path, &hako_explain::page(db, program, &functions))?,
+        Some(path) => output_file::write_text(db, path, &hako_explain::page(db, program, &functions, lines))?,
         None => output::print(&hako_explain::text(db, &functions))?,
     }
     Ok(Status::SUCCESS)

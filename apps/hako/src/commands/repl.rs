@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 
 use hako_driver::repl::{Evaluation, Repl, is_unfinished, with_repl};
-use hako_driver::{Console, Options, Stop, render_run_error};
+use hako_driver::{Console, EarlyEnd, Options, render_run_error};
 use rustyline::error::ReadlineError;
 use rustyline::{Config, DefaultEditor};
 
@@ -35,7 +35,7 @@ pub(super) fn repl(flags: CompileFlags) -> CommandResult {
                 Evaluation::Finished(None) => {}
                 Evaluation::Finished(Some(value)) => output::print(&(value + "\n"))?,
                 Evaluation::Refused => has_failed = true,
-                Evaluation::Stopped { stop: Stop::Exit, status } => return Ok(Status(status)),
+                Evaluation::Stopped { stop: EarlyEnd::Exit, status } => return Ok(Status(status)),
                 Evaluation::Stopped { stop, .. } => {
                     report(repl, &stop)?;
                     has_failed = true;
@@ -47,14 +47,14 @@ pub(super) fn repl(flags: CompileFlags) -> CommandResult {
     })
 }
 
-fn report(repl: &Repl<'_>, stop: &Stop) -> CommandResult<()> {
+fn report(repl: &Repl<'_>, stop: &EarlyEnd) -> CommandResult<()> {
     match stop {
-        Stop::Error(error) => {
+        EarlyEnd::Error(error) => {
             let (db, program) = repl.program();
             output::say(render_run_error(&*db, program, error, output::wants_colour()).trim_end())
         }
-        Stop::OutputFailed { kind, message } => return Err(Failure::of_output(*kind, message)),
-        Stop::Interrupted | Stop::Exit => output::say("interrupted"),
+        EarlyEnd::OutputFailed { kind, message } => return Err(Failure::of_output(*kind, message)),
+        EarlyEnd::Interrupted | EarlyEnd::Exit => output::say("interrupted"),
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::io::{self, BufReader, IsTerminal};
 
 use hako_driver::build::{self, Attachment};
-use hako_driver::{Console, Database, Outcome, Request, RunError, Stop, execute, render_run_error};
+use hako_driver::{Console, Database, EarlyEnd, Request, RunError, RunSummary, execute, render_run_error};
 
 use crate::cli::RunArgs;
 use crate::failure::{CommandResult, Failure, Status};
@@ -26,11 +26,11 @@ pub(crate) fn run_attached(attachment: &Attachment) -> CommandResult {
     conclude(&outcome, |error| build::render_run_error(attachment, error))
 }
 
-fn conclude(outcome: &Outcome, render: impl FnOnce(&RunError) -> String) -> CommandResult {
+fn conclude(outcome: &RunSummary, render: impl FnOnce(&RunError) -> String) -> CommandResult {
     match &outcome.stop {
-        Some(Stop::Error(error)) => output::say(render(error).trim_end()),
-        Some(Stop::OutputFailed { kind, message }) => return Err(Failure::of_output(*kind, message)),
-        Some(Stop::Exit | Stop::Interrupted) | None => {}
+        Some(EarlyEnd::Error(error)) => output::say(render(error).trim_end()),
+        Some(EarlyEnd::OutputFailed { kind, message }) => return Err(Failure::of_output(*kind, message)),
+        Some(EarlyEnd::Exit | EarlyEnd::Interrupted) | None => {}
     }
     Ok(Status(outcome.status))
 }

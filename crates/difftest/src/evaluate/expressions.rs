@@ -1,7 +1,8 @@
 //! Operators, literals, closures and `match`.
 
-use hako_runtime::{Array, BinaryOp, Closure, FunctionId, Key, Map, Str, UnaryOp, Value, VarCell};
-use hako_syntax::ast::{self, Access, Expr, LiteralValue, Pattern, PrefixOp};
+use hako_base::BinaryOp;
+use hako_runtime::{Array, Closure, FunctionId, Key, Map, Str, Value, VarCell};
+use hako_syntax::ast::{self, Access, Expr, LiteralValue, Pattern};
 use hako_syntax::{Element, SyntaxKind};
 
 use super::declarations::Code;
@@ -37,16 +38,16 @@ impl<'a> Activation<'a> {
             Expr::Assign(node) => self.assign(part(node.target()), None, part(node.value()))?,
             Expr::Prefix(node) => {
                 let operand = self.expr(part(node.operand()))?;
-                self.runtime.unary(unary_op(node.op()), &operand)?
+                self.runtime.unary(node.op(), &operand)?
             }
             Expr::Binary(node) => {
                 let (left, right) = (self.expr(part(node.lhs()))?, part(node.rhs()));
                 match node.op() {
-                    ast::BinaryOp::Coalesce if left.is_null() => self.expr(right)?,
-                    ast::BinaryOp::Coalesce => left,
-                    ast::BinaryOp::And => (is_true(left) && is_true(self.expr(right)?)).into(),
-                    ast::BinaryOp::Or => (is_true(left) || is_true(self.expr(right)?)).into(),
-                    op => {
+                    ast::InfixOp::Coalesce if left.is_null() => self.expr(right)?,
+                    ast::InfixOp::Coalesce => left,
+                    ast::InfixOp::And => (is_true(left) && is_true(self.expr(right)?)).into(),
+                    ast::InfixOp::Or => (is_true(left) || is_true(self.expr(right)?)).into(),
+                    ast::InfixOp::Binary(op) => {
                         let right = self.expr(right)?;
                         self.binary(op, &left, &right)?
                     }
@@ -119,12 +120,12 @@ impl<'a> Activation<'a> {
             .or_else(|| Some(self.declarations.box_named(name)?.shared.clone()))
     }
 
-    pub(super) fn binary(&mut self, op: ast::BinaryOp, left: &Value, right: &Value) -> Flow {
+    pub(super) fn binary(&mut self, op: BinaryOp, left: &Value, right: &Value) -> Flow {
         self.spend_on([left, right])?;
-        if op == ast::BinaryOp::Mul {
+        if op == BinaryOp::Multiply {
             self.spend_on_repeating(left, right)?;
         }
-        Ok(self.runtime.binary(binary_op(op), left, right)?)
+        Ok(self.runtime.binary(op, left, right)?)
     }
 
     /// A closure captures each visible variable whose name occurs in it, even where it hides that name.
@@ -210,26 +211,4 @@ fn literal_value(literal: ast::Literal<'_>) -> Value {
         LiteralValue::Float(value) => value.into(),
         LiteralValue::Str(text) => string(&text),
     }
-}
-
-fn unary_op(op: PrefixOp) -> UnaryOp {
-    match op {
-        PrefixOp::Neg => UnaryOp::Neg,
-        PrefixOp::Not => UnaryOp::Not,
-        PrefixOp::BitNot => UnaryOp::BitNot,
-        PrefixOp::Weak => UnaryOp::Weak,
-        PrefixOp::Await => UnaryOp::Await,
-    }
-}
-
-fn binary_op(op: ast::BinaryOp) -> BinaryOp {
-    macro_rules! same_names {
-        ($($name:ident)*) => {
-            match op {
-                $(ast::BinaryOp::$name => BinaryOp::$name,)*
-                _ => unreachable!("{op:?} may skip its right side"),
-            }
-        };
-    }
-    same_names!(Add Sub Mul Div Rem BitAnd BitOr BitXor Shl Shr Eq Ne Lt Le Gt Ge)
 }

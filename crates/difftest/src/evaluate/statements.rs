@@ -1,6 +1,7 @@
 //! Bodies, blocks, statements and handlers.
 
-use hako_runtime::{Stop, UnaryOp, Value, VarCell};
+use hako_base::{BinaryOp, UnaryOp};
+use hako_runtime::{Stop, Value, VarCell};
 use hako_syntax::Node;
 use hako_syntax::ast::{self, Block, Body, Expr, Handlers, Item, Stmt};
 
@@ -68,7 +69,7 @@ impl<'a> Activation<'a> {
             }
             Stmt::Nowait(nowait) => {
                 let (name, value) = (part(nowait.name()).text(), self.optional(nowait.value())?);
-                let future = self.runtime.unary(UnaryOp::Nowait, &value)?;
+                let future = self.runtime.unary(UnaryOp::Future, &value)?;
                 match self.variables[self.block_start..].iter().find(|(known, _)| *known == name) {
                     Some((_, cell)) => cell.set(future),
                     None => self.declare(name, future),
@@ -131,7 +132,7 @@ impl<'a> Activation<'a> {
         }
     }
 
-    pub(super) fn assign(&mut self, place: Expr<'a>, op: Option<ast::BinaryOp>, value: Expr<'a>) -> Flow {
+    pub(super) fn assign(&mut self, place: Expr<'a>, op: Option<BinaryOp>, value: Expr<'a>) -> Flow {
         let new_value = |this: &mut Self, read: &dyn Fn(&mut Self) -> Flow| match op {
             None => this.expr(value),
             Some(op) => {

@@ -1,8 +1,9 @@
 //! One loop through every query: what capture and DigitPos say of `atoi` is the code that runs.
 
+use hako_base::{BinaryOp, Id, Literal, Op, RoutineId};
 use hako_driver::dump::{Format, Phase};
 use hako_driver::{merged_mir, with_large_stack};
-use hako_mir::{BinaryOp, Id, Literal, Op, RoutineId, Terminator};
+use hako_mir::Terminator;
 use serde_json::{Value as Json, json};
 
 use crate::support::{Project, test_data};

@@ -1,7 +1,7 @@
 //! Compile-time and run-time errors as users see them. Inputs that cannot be files are made here.
 
 use expect_test::expect;
-use hako_driver::{Contents, Goal, Severity, Stop, compile, render_run_error, with_large_stack};
+use hako_driver::{Contents, EarlyEnd, Goal, Severity, compile, render_run_error, with_large_stack};
 
 use crate::support::{Project, check_goldens};
 
@@ -19,7 +19,7 @@ fn run_time_messages() {
     check_goldens("run_errors", |input| {
         let project = Project::load(input);
         let (execution, stdout) = project.run();
-        let Some(Stop::Error(error)) = &execution.outcome.stop else {
+        let Some(EarlyEnd::Error(error)) = &execution.outcome.stop else {
             panic!("{} succeeds", input.display())
         };
         assert_eq!(execution.outcome.status, 1);

@@ -1,13 +1,11 @@
 //! Each check of each verifier, fed a sound result that has been broken in one place.
 
+use hako_base::{Id, IdVec, Literal, Op, RoutineId, Span, Violation};
 use hako_joinir::{
     Condition, ContId, CorePlan, ExitKind, Fragment, IfPlan, KontId, LoopPlan, Operand, PlanValue, Step,
     emit_frag, merge, verify_frag, verify_plan,
 };
-use hako_mir::{
-    BlockId, ControlForm, Id, IdVec, Literal, LoopShape, Op, Routine, RoutineId, Span, Terminator, Value,
-    Violation,
-};
+use hako_mir::{BlockId, ControlForm, LoopShape, Routine, Terminator, Value};
 
 use crate::support::Project;
 
@@ -24,7 +22,7 @@ const SOURCE: &str = "function f(n, step) {
 
 fn sound_plan() -> CorePlan {
     let Project { db, program } = Project::of(SOURCE);
-    hako_plan::join_plan(&db, hako_hir::functions(&db, program)[0]).core.clone()
+    hako_queries::plan::join_plan(&db, hako_hir::functions(&db, program)[0]).core.clone()
 }
 
 /// `damage` has to turn a sound `T` into one that breaks `invariant`, in the way that `detail` says.

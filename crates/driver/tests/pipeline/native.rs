@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use hako_driver::optimise::Unit;
-use hako_driver::{Backend, Console, Db, Request, Stop, Tiering, execute, with_large_stack};
+use hako_driver::{Backend, Console, EarlyEnd, Request, Tiering, execute, with_large_stack};
 use salsa::plumbing::FromId;
 
 use crate::support::{Project, test_data};
@@ -26,7 +26,7 @@ function main() {
 }";
 
 fn compiled(project: &Project) -> usize {
-    project.db.code_cache().usage().compiled
+    hako_execute::code_cache(&project.db).usage().compiled
 }
 
 /// Edits and runs. Gives the functions that were optimised again.
@@ -148,7 +148,7 @@ fn an_interrupt_stops_endless_native_code_and_passes_handlers() {
         let stdout = Box::new(Interrupter(interrupt.clone()));
         let console = Console { stdout, interrupt, line_buffered: true, ..Console::default() };
         let outcome = execute(&project.db, &Request::main(project.program, Vec::new()), console).outcome;
-        assert_eq!(outcome.stop, Some(Stop::Interrupted), "{backend:?}");
+        assert_eq!(outcome.stop, Some(EarlyEnd::Interrupted), "{backend:?}");
         assert!(compiled(&project) > 0);
     }
 }
@@ -161,7 +161,7 @@ fn the_code_of_edited_and_removed_functions_is_freed() {
         .map(|round| {
             project.replace("main.hako", &format!("step{round}"), &format!("step{}", round + 1));
             assert_eq!(project.run().1, "2\n");
-            project.db.code_cache().usage()
+            hako_execute::code_cache(&project.db).usage()
         })
         .collect();
     let (middle, last) = (usages[24], usages[49]);

@@ -1,6 +1,6 @@
 //! When a run is replayed, and when it is not.
 
-use hako_driver::{Stop, find_tests, render_run_error};
+use hako_driver::{EarlyEnd, find_tests, render_run_error};
 
 use crate::support::Project;
 
@@ -61,7 +61,7 @@ fn a_replayed_error_has_the_lines_of_today() {
     project.write("/main.hako", &format!("{UNUSED}{}", text.replace("  assert", "\n\n  assert"))).compile();
     let (execution, stdout) = project.run();
     assert_eq!((execution.replayed, stdout.as_str()), (true, "before\n"));
-    let Some(Stop::Error(error)) = execution.outcome.stop else { panic!("the run fails") };
+    let Some(EarlyEnd::Error(error)) = execution.outcome.stop else { panic!("the run fails") };
     let shown = render_run_error(project.session.db(), project.session.programs()[0], &error, false);
     assert!(shown.contains("at main (main.hako:6:3)"), "{shown}");
 }

@@ -1,8 +1,9 @@
 //! A routine's control-flow graph as SVG. `layout-rs` places the blocks and routes the edges; the markup is
 //! made here, so that each instruction is an element that knows its source line.
 
+use hako_base::{Id, IdVec, push_line};
 use hako_mir::print::{Graph, GraphNode};
-use hako_mir::{BlockId, ControlForm, Id, IdVec, Routine, push_line};
+use hako_mir::{BlockId, ControlForm, Routine};
 use html_escape::encode_text;
 use layout::core::base::Orientation;
 use layout::core::format::{ClipHandle, RenderBackend};

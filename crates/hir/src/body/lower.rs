@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use hako_mir::{
+use hako_base::{
     FunctionKey, FunctionKind, IdVec, LoopId, NameForm, RoutineId, Span, Text, TextId, VariableName,
 };
 use hako_syntax::{GreenNode, Node, TextRange, Token, ast};
@@ -296,7 +296,7 @@ impl Lowerer<'_> {
         match self.body.exprs[expr] {
             Expr::Literal(_) | Expr::Binary(..) => false,
             Expr::Logical(op, ..) => op == super::LogicalOp::Coalesce,
-            Expr::Unary(op, _) => hako_mir::Op::Unary(op).may_give_object(),
+            Expr::Unary(op, _) => hako_base::Op::Unary(op).may_give_object(),
             _ => true,
         }
     }

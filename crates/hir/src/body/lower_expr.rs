@@ -1,6 +1,6 @@
 //! Expressions and patterns.
 
-use hako_mir::{BinaryOp, Literal, Span, UnaryOp};
+use hako_base::{Literal, Span, UnaryOp};
 use hako_syntax::{TextRange, Token, ast};
 use rustc_hash::FxHashSet;
 
@@ -8,31 +8,6 @@ use super::lower::Lowerer;
 use super::lower_stmt::{Tail, keyword};
 use super::{Expr, ExprId, LocalKind, LogicalOp, Match, MatchArm, Pattern, ReferenceId, Usage};
 use crate::limits::MAX_CAPTURES;
-
-/// For every operator but the three that short-circuit.
-pub(super) fn binary_op(op: ast::BinaryOp) -> BinaryOp {
-    match op {
-        ast::BinaryOp::Add => BinaryOp::Add,
-        ast::BinaryOp::Sub => BinaryOp::Subtract,
-        ast::BinaryOp::Mul => BinaryOp::Multiply,
-        ast::BinaryOp::Div => BinaryOp::Divide,
-        ast::BinaryOp::Rem => BinaryOp::Remainder,
-        ast::BinaryOp::Shl => BinaryOp::ShiftLeft,
-        ast::BinaryOp::Shr => BinaryOp::ShiftRight,
-        ast::BinaryOp::BitAnd => BinaryOp::BitAnd,
-        ast::BinaryOp::BitOr => BinaryOp::BitOr,
-        ast::BinaryOp::BitXor => BinaryOp::BitXor,
-        ast::BinaryOp::Eq => BinaryOp::Equal,
-        ast::BinaryOp::Ne => BinaryOp::NotEqual,
-        ast::BinaryOp::Lt => BinaryOp::Less,
-        ast::BinaryOp::Le => BinaryOp::LessOrEqual,
-        ast::BinaryOp::Gt => BinaryOp::Greater,
-        ast::BinaryOp::Ge => BinaryOp::GreaterOrEqual,
-        ast::BinaryOp::And | ast::BinaryOp::Or | ast::BinaryOp::Coalesce => {
-            unreachable!("{op:?} short-circuits")
-        }
-    }
-}
 
 /// The arguments of a call. The left side of a `|>` comes first, and is evaluated with the others.
 #[derive(Clone)]
@@ -178,13 +153,7 @@ impl Lowerer<'_> {
 
     fn prefix(&mut self, prefix: ast::PrefixExpr<'_>) -> ExprId {
         let operand = self.expr(prefix.operand());
-        let op = match prefix.op() {
-            ast::PrefixOp::Neg => UnaryOp::Negate,
-            ast::PrefixOp::Not => UnaryOp::Not,
-            ast::PrefixOp::BitNot => UnaryOp::BitNot,
-            ast::PrefixOp::Weak => UnaryOp::Weak,
-            ast::PrefixOp::Await => UnaryOp::Await,
-        };
+        let op = prefix.op();
         // `-1` is a literal to every later phase.
         match (op, &mut self.body.exprs[operand]) {
             (UnaryOp::Negate, Expr::Literal(Literal::Int(value))) => *value = value.wrapping_neg(),
@@ -201,10 +170,10 @@ impl Lowerer<'_> {
         let left = self.expr(binary.lhs());
         let right = self.expr(binary.rhs());
         let lowered = match op {
-            ast::BinaryOp::And => Expr::Logical(LogicalOp::And, left, right),
-            ast::BinaryOp::Or => Expr::Logical(LogicalOp::Or, left, right),
-            ast::BinaryOp::Coalesce => Expr::Logical(LogicalOp::Coalesce, left, right),
-            op => Expr::Binary(binary_op(op), left, right),
+            ast::InfixOp::And => Expr::Logical(LogicalOp::And, left, right),
+            ast::InfixOp::Or => Expr::Logical(LogicalOp::Or, left, right),
+            ast::InfixOp::Coalesce => Expr::Logical(LogicalOp::Coalesce, left, right),
+            ast::InfixOp::Binary(op) => Expr::Binary(op, left, right),
         };
         self.alloc(lowered, token.range())
     }

@@ -1,6 +1,6 @@
 //! Loops, `break` and `continue`. A `for` becomes a plain loop with a step.
 
-use hako_mir::{BinaryOp, Literal, NameForm, UnaryOp, VariableName};
+use hako_base::{BinaryOp, Literal, NameForm, UnaryOp, VariableName};
 use hako_syntax::{TextRange, Token, ast};
 
 use super::lower::Lowerer;

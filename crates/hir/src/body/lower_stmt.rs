@@ -1,10 +1,9 @@
 //! Blocks and statements.
 
-use hako_mir::{BinaryOp, Literal, UnaryOp};
+use hako_base::{BinaryOp, Literal, UnaryOp};
 use hako_syntax::{TextRange, TextSize, Token, ast};
 
 use super::lower::{Context, Lowerer};
-use super::lower_expr::binary_op;
 use super::{Catch, Expr, ExprId, Guarded, LocalId, LocalKind, Place, Store, Usage};
 use crate::{Diagnostic, Severity};
 
@@ -156,7 +155,7 @@ impl Lowerer<'_> {
             }
             ast::Stmt::Expr(expr) => self.expr(Some(expr)),
             ast::Stmt::Block(block) => self.block(Some(block), Tail::Discard),
-            ast::Stmt::Assign(stmt) => self.assignment(stmt.target(), stmt.op().map(binary_op), stmt.value()),
+            ast::Stmt::Assign(stmt) => self.assignment(stmt.target(), stmt.op(), stmt.value()),
             ast::Stmt::Nowait(stmt) => self.nowait(stmt),
             ast::Stmt::If(stmt) => self.if_stmt(stmt),
             ast::Stmt::Loop(stmt) => self.loop_stmt(stmt),

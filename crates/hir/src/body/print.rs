@@ -1,7 +1,7 @@
 //! A body as a tree of labels, for dumps.
 
-use hako_mir::print::{comma_list, literal};
-use hako_mir::{RoutineId, Site, Span};
+use hako_base::print::{comma_list, literal};
+use hako_base::{RoutineId, Site, Span};
 
 use super::{Body, Expr, ExprId, LogicalOp, MatchArm, Pattern, Place, ReferenceId, Store, Usage, site_of};
 

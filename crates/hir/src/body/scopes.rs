@@ -1,6 +1,6 @@
 //! Block scopes, with constant-time look-up however many variables a function has.
 
-use hako_mir::{Id, TextId};
+use hako_base::{Id, TextId};
 
 use super::LocalId;
 

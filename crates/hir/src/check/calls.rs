@@ -1,6 +1,6 @@
 //! The check of `Box.method(…)` and `new Box(…)` against what the box declares.
 
-use hako_mir::{Op, Symbols};
+use hako_base::{Op, Symbols};
 use hako_runtime::builtins;
 
 use super::{Checker, did_you_mean};

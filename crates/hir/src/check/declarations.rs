@@ -1,6 +1,6 @@
 //! The checks of boxes that need the rest of the program: parents, `override` and interfaces.
 
-use hako_mir::Text;
+use hako_base::Text;
 use hako_runtime::builtins;
 use hako_syntax::TextRange;
 

@@ -1,6 +1,6 @@
 //! Tells a name that is wrong from one that an error elsewhere may have hidden.
 
-use hako_mir::Text;
+use hako_base::Text;
 use rustc_hash::FxHashSet;
 
 use crate::damage::Damage;

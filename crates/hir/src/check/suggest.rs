@@ -1,6 +1,6 @@
 //! Hints for names that mean nothing.
 
-use hako_mir::{FunctionKey, Site, Text};
+use hako_base::{FunctionKey, Site, Text};
 use hako_runtime::builtins::{self, Owner};
 
 use crate::body::{Expr, ReferenceId, Usage, expr_at};

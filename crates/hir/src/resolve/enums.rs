@@ -1,7 +1,7 @@
 //! Variants, patterns, and whether a `match` covers an enum.
 
-use hako_mir::print::comma_list;
-use hako_mir::{Id, Text, Variant, VariantId};
+use hako_base::print::comma_list;
+use hako_base::{Id, Text, Variant, VariantId};
 use la_arena::ArenaMap;
 use rustc_hash::FxHashSet;
 

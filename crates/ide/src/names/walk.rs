@@ -3,9 +3,9 @@
 //! It follows the tree and not the bodies, which drop what a syntax error cut short. Which variable a name
 //! means still comes from the bodies, and what any other name means from the compiler's look-ups.
 
+use hako_base::{FunctionKind, NameForm, Text};
 use hako_hir::body::{Expr, LocalKind};
 use hako_hir::{Db, Function, Module, functions, imports, lookup, parse};
-use hako_mir::{FunctionKind, NameForm, Text};
 use hako_runtime::builtins::Owner;
 use hako_syntax::{Element, Node, SyntaxKind as Syntax, TextRange, TextSize, Token, ast, literal};
 use rustc_hash::FxHashMap;

@@ -1,6 +1,7 @@
 //! Builds a `JoinModule` one continuation at a time, keeping it in SSA form.
 
-use hako_mir::{Id, IdVec, Inst, Op, Site, Span, Terminator, define_id};
+use hako_base::{Id, IdVec, Op, Site, Span, define_id};
+use hako_mir::{Inst, Terminator};
 use smallvec::SmallVec;
 
 use crate::{

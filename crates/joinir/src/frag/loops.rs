@@ -1,6 +1,7 @@
 //! The one lowering of loops: `loop_step`, `k_continue`, `k_exit`, and the boundary around them.
 
-use hako_mir::{ControlForm, Id, LoopShape, Op, Site};
+use hako_base::{Id, Op, Site};
+use hako_mir::{ControlForm, LoopShape};
 
 use super::Emitter;
 use super::builder::LabelId;

@@ -1,7 +1,7 @@
 //! Finds the values that the MIR needs. A parameter that nothing reads gets no PHI, which is how an unread
 //! carrier is dropped, and its constant goes with it.
 
-use hako_mir::{IdVec, Op};
+use hako_base::{IdVec, Op};
 
 use super::Callers;
 use crate::{ContId, ContKind, Fragment, JoinValue};

@@ -1,6 +1,7 @@
 //! The exit line: how a carrier's last value gets back to the host.
 
-use hako_mir::{Id, IdVec, Phi, Span, Value};
+use hako_base::{Id, IdVec, Span};
+use hako_mir::{Phi, Value};
 
 use super::{Merger, block_of, loop_shapes};
 

@@ -1,6 +1,7 @@
 //! Header PHIs: the one source of a carrier's value at the top of a round.
 
-use hako_mir::{BlockId, Phi, Span};
+use hako_base::Span;
+use hako_mir::{BlockId, Phi};
 use smallvec::SmallVec;
 
 use super::{Merger, block_of, loop_shapes};

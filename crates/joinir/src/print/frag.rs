@@ -1,9 +1,8 @@
 //! A fragment's continuations and boundaries.
 
-use hako_mir::Id;
-use hako_mir::print::{
-    Graph, GraphNode, InstPrinter, Line, labelled_edges, signature, strings, terminator_json,
-};
+use hako_base::Id;
+use hako_base::print::{Line, strings};
+use hako_mir::print::{Graph, GraphNode, InstPrinter, labelled_edges, signature, terminator_json};
 use serde_json::{Value as Json, json};
 
 use crate::{Binding, ContId, ContKind, Fragment, JoinFrag, JoinModule, JoinValue};

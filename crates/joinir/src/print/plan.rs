@@ -1,7 +1,8 @@
 //! A `CorePlan` as an indented tree, and as JSON.
 
-use hako_mir::print::{Line, comma_list, describe, inst_text, literal, signature, strings};
-use hako_mir::{IdVec, Literal, Span, Text, TextId};
+use hako_base::print::{Line, comma_list, literal, strings};
+use hako_base::{IdVec, Literal, Span, Text, TextId};
+use hako_mir::print::{describe, inst_text, signature};
 use serde_json::{Value as Json, json};
 
 use crate::{
@@ -48,7 +49,7 @@ struct Names<'a> {
 impl<'a> Names<'a> {
     fn new(plan: &'a CorePlan) -> Self {
         let mut seen = std::collections::HashMap::new();
-        let name = |name: &Option<hako_mir::VariableName>| {
+        let name = |name: &Option<hako_base::VariableName>| {
             let name = name.map_or("held".to_owned(), |name| name.display(&plan.tables.texts));
             match *seen.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1) {
                 1 => name,

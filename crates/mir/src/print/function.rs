@@ -1,11 +1,11 @@
 //! Whole MIR functions.
 
+use hako_base::print::{Line, comma_list, strings};
+use hako_base::{Id, RoutineId};
 use serde_json::{Value as Json, json};
 
-use super::{
-    Graph, GraphNode, InstPrinter, Line, comma_list, labelled_edges, signature, strings, terminator_json,
-};
-use crate::{Block, BlockId, ControlForm, Function, Id, Routine, RoutineId, Value};
+use crate::print::{Graph, GraphNode, InstPrinter, labelled_edges, signature, terminator_json};
+use crate::{Block, BlockId, ControlForm, Function, Routine, Value};
 
 fn printer<'a>(function: &'a Function, routine: &'a Routine) -> InstPrinter<'a, Value> {
     InstPrinter::new(&function.tables, &routine.operands, &routine.value_names)

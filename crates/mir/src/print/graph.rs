@@ -1,7 +1,9 @@
 //! Control-flow graphs as DOT.
 
-use super::Line;
-use crate::{Terminator, push_line};
+use hako_base::print::Line;
+use hako_base::push_line;
+
+use crate::Terminator;
 
 /// A control-flow graph with its text, ready to be drawn.
 pub struct Graph {

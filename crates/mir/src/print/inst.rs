@@ -4,20 +4,11 @@ use std::collections::HashMap;
 use std::fmt::Display;
 use std::hash::Hash;
 
+use hako_base::print::{Line, comma_list, literal, strings};
+use hako_base::{Op, RoutineId, Tables, Text, VariableName, Variant};
 use serde_json::{Value as Json, json};
 
-use super::{Line, comma_list, strings};
-use crate::{IdVec, Inst, Literal, Op, RoutineId, Tables, Terminator, Text, TextId, VariableName, Variant};
-
-pub fn literal(literal: Literal, texts: &IdVec<TextId, Text>) -> String {
-    match literal {
-        Literal::Null => "null".to_owned(),
-        Literal::Bool(value) => value.to_string(),
-        Literal::Int(value) => value.to_string(),
-        Literal::Float(bits) => format!("{:?}", f64::from_bits(bits)),
-        Literal::String(text) => Json::from(texts[text].as_str()).to_string(),
-    }
-}
+use crate::{Inst, Terminator};
 
 /// An operation's name, and the constant or declaration that it works with.
 pub fn describe(op: Op, tables: &Tables) -> (&'static str, Option<String>) {

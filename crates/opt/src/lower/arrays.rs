@@ -3,14 +3,13 @@
 //! An array that has only ever held Integers, or only Floats or only Bools, stores them unboxed; one that has
 //! never held any of those stores whole values. Of any other, the code has to ask.
 
-use hako_native::{Helper, Kinds, Link};
-use hako_runtime::{ElementKind, layout};
+use hako_abi::{ElementKind, Helper, Kinds, Link, layout};
+use hako_lir::{BinaryOpcode, Label, Operand, Region, Relation, Type, Width};
 
 use super::Lowerer;
 use super::emit::{at, test};
 use super::records::Place;
 use super::values::Held;
-use crate::lir::{BinaryOp, Label, Operand, Region, Relation, Type, Width};
 
 const UNBOXED: [(Kinds, ElementKind); 3] =
     [(Kinds::INT, ElementKind::Int), (Kinds::FLOAT, ElementKind::Float), (Kinds::BOOL, ElementKind::Bool)];
@@ -37,8 +36,8 @@ impl Lowerer<'_> {
 
     fn element(&mut self, array: Held, index: Operand, storage: ElementKind) -> Place {
         let data = self.head(array, layout::ARRAY_DATA);
-        let offset = self.binary(BinaryOp::ShiftLeft, index, i64::from(storage.size().ilog2()));
-        Place { base: self.binary(BinaryOp::Add, data, offset), offset: 0, region: Region::Element }
+        let offset = self.binary(BinaryOpcode::ShiftLeft, index, i64::from(storage.size().ilog2()));
+        Place { base: self.binary(BinaryOpcode::Add, data, offset), offset: 0, region: Region::Element }
     }
 
     /// Has `access` make the code for each storage in `wanted`. Any other leads to `otherwise`.
@@ -137,7 +136,7 @@ impl Lowerer<'_> {
             let (length, capacity) = (this.array_length(array), this.head(array, layout::ARRAY_CAPACITY));
             this.require(test(length, Relation::Below, capacity), otherwise);
             this.store_element(array, length, value, elements, None, otherwise);
-            let longer = this.binary(BinaryOp::Add, length, 1);
+            let longer = this.binary(BinaryOpcode::Add, length, 1);
             this.write(at(array.payload, layout::ARRAY_LEN, Width::Word, Region::ArrayHead), longer);
         };
         self.either(true, in_place, |this| {

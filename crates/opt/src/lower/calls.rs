@@ -1,17 +1,16 @@
 //! The function's entry, and its calls of routines and helpers.
 
-use hako_mir::RoutineRef;
-use hako_native::{Context, FAILED, Helper, Kinds, Link, Pass, REGISTER_WORDS, Repr};
-use hako_runtime::Value;
+use hako_abi::{FAILED, Helper, Kinds, Link, Pass, REGISTER_WORDS, Repr, context, layout};
+use hako_base::RoutineRef;
+use hako_lir::{Callee, Exit, Inst, Operand, Region, Relation, Test, Type, Width};
 
 use super::Lowerer;
 use super::emit::{at, test};
 use super::records::Place;
 use super::values::Held;
 use crate::graph::Operation;
-use crate::lir::{Callee, Exit, Inst, Operand, Region, Relation, Test, Type, Width};
 
-fn word_at(base: Operand, index: usize, region: Region) -> crate::lir::Address {
+fn word_at(base: Operand, index: usize, region: Region) -> hako_lir::Address {
     at(base, index * size_of::<u64>(), Width::Word, region)
 }
 
@@ -21,7 +20,7 @@ impl Lowerer<'_> {
         if graph.starts_at_loop {
             let values = self.parameter();
             for (index, &(_, node)) in graph.loop_inputs.iter().enumerate() {
-                let place = Place { base: values, offset: index * size_of::<Value>(), region: Region::Any };
+                let place = Place { base: values, offset: index * layout::VALUE_SIZE, region: Region::Any };
                 let (home, value) = (self.home(node), self.peek(place, graph.nodes[node].kinds));
                 self.assign(home, value);
             }
@@ -53,7 +52,7 @@ impl Lowerer<'_> {
         {
             let position = self.var(Type::Word);
             self.push(Inst::StackPosition { to: position });
-            let limit = self.read(at(Operand::Context, Context::STACK_LIMIT, Width::Word, Region::Constant));
+            let limit = self.read(at(Operand::Context, context::STACK_LIMIT, Width::Word, Region::Constant));
             self.require_or_fail(test(limit, Relation::Below, position), Helper::StackOverflow, &[]);
             if self.settings.is_interruptible {
                 self.poll();
@@ -68,7 +67,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn poll(&mut self) {
-        let flag = self.read(at(Operand::Context, Context::INTERRUPT, Width::Word, Region::Constant));
+        let flag = self.read(at(Operand::Context, context::INTERRUPT, Width::Word, Region::Constant));
         let is_set = self.read(at(flag, 0, Width::Byte, Region::Volatile));
         self.require_or_fail(test(is_set, Relation::Equal, 0), Helper::Poll, &[]);
     }
@@ -106,12 +105,12 @@ impl Lowerer<'_> {
                 Pass::List => {
                     let values = &args[index..];
                     // An empty list needs an address all the same.
-                    self.use_scratch(values.len().max(1) * size_of::<Value>());
+                    self.use_scratch(values.len().max(1) * layout::VALUE_SIZE);
                     for (index, &value) in values.iter().enumerate() {
                         self.initialise(
                             Place {
                                 base: Operand::Scratch,
-                                offset: index * size_of::<Value>(),
+                                offset: index * layout::VALUE_SIZE,
                                 region: Region::Scratch,
                             },
                             value,

@@ -1,12 +1,12 @@
 //! Short ways to add instructions and blocks.
 
-use hako_native::Link;
+use hako_abi::Link;
+use hako_lir::{
+    Address, BinaryOpcode, Block, Exit, Inst, Label, LinkId, Operand, Region, Relation, Test, Type,
+    UnaryOpcode, Var, Width,
+};
 
 use super::Lowerer;
-use crate::lir::{
-    Address, BinaryOp, Block, Exit, Inst, Label, LinkId, Operand, Region, Relation, Test, Type, UnaryOp, Var,
-    Width,
-};
 
 pub(super) fn test(a: impl Into<Operand>, relation: Relation, b: impl Into<Operand>) -> Test {
     Test { relation, a: a.into(), b: b.into() }
@@ -91,11 +91,16 @@ impl Lowerer<'_> {
         to.into()
     }
 
-    pub(super) fn binary(&mut self, op: BinaryOp, a: impl Into<Operand>, b: impl Into<Operand>) -> Operand {
+    pub(super) fn binary(
+        &mut self,
+        op: BinaryOpcode,
+        a: impl Into<Operand>,
+        b: impl Into<Operand>,
+    ) -> Operand {
         self.compute(op.ty(), |to| Inst::Binary { to, op, a: a.into(), b: b.into() })
     }
 
-    pub(super) fn unary(&mut self, op: UnaryOp, a: Operand) -> Operand {
+    pub(super) fn unary(&mut self, op: UnaryOpcode, a: Operand) -> Operand {
         self.compute(op.types().1, |to| Inst::Unary { to, op, a })
     }
 

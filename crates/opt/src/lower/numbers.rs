@@ -1,13 +1,13 @@
 //! Arithmetic, ordering and equality.
 
-use hako_mir::BinaryOp as Op;
-use hako_native::{Helper, Kinds, Repr, binary_op_code};
+use hako_abi::{Helper, Kinds, Repr};
+use hako_base::BinaryOp as Op;
+use hako_lir::{BinaryOpcode, Operand, Relation, Test, UnaryOpcode};
 
 use super::Lowerer;
 use super::emit::test;
 use super::values::Held;
 use crate::graph::NumberOp;
-use crate::lir::{BinaryOp, Operand, Relation, Test, UnaryOp};
 
 /// `less` and `less_or_equal` say whether the operands are signed.
 pub(super) fn ordering(op: Op, a: Operand, b: Operand, [less, less_or_equal]: [Relation; 2]) -> Option<Test> {
@@ -30,15 +30,15 @@ impl Lowerer<'_> {
         }
         let low_level = match op {
             Op::Divide | Op::Remainder => return self.divide(op, left, right, result),
-            Op::Add => BinaryOp::Add,
-            Op::Subtract => BinaryOp::Subtract,
-            Op::Multiply => BinaryOp::Multiply,
-            Op::BitAnd => BinaryOp::And,
-            Op::BitOr => BinaryOp::Or,
-            Op::BitXor => BinaryOp::Xor,
+            Op::Add => BinaryOpcode::Add,
+            Op::Subtract => BinaryOpcode::Subtract,
+            Op::Multiply => BinaryOpcode::Multiply,
+            Op::BitAnd => BinaryOpcode::And,
+            Op::BitOr => BinaryOpcode::Or,
+            Op::BitXor => BinaryOpcode::Xor,
             Op::ShiftLeft | Op::ShiftRight => {
-                b = self.binary(BinaryOp::And, b, 63);
-                if op == Op::ShiftLeft { BinaryOp::ShiftLeft } else { BinaryOp::ShiftRightSigned }
+                b = self.binary(BinaryOpcode::And, b, 63);
+                if op == Op::ShiftLeft { BinaryOpcode::ShiftLeft } else { BinaryOpcode::ShiftRightSigned }
             }
             _ => unreachable!("equality is an operation of its own"),
         };
@@ -49,17 +49,17 @@ impl Lowerer<'_> {
     /// A divisor of 0 or -1 would trap, so those are left to the runtime.
     fn divide(&mut self, op: Op, a: Held, b: Held, result: Held) {
         let inline = |this: &mut Self, special| {
-            let shifted = this.binary(BinaryOp::Add, b.payload, 1);
+            let shifted = this.binary(BinaryOpcode::Add, b.payload, 1);
             this.require(test(1, Relation::Below, shifted), special);
             let value = this.binary(
-                if op == Op::Divide { BinaryOp::Divide } else { BinaryOp::Remainder },
+                if op == Op::Divide { BinaryOpcode::Divide } else { BinaryOpcode::Remainder },
                 a.payload,
                 b.payload,
             );
             this.set_word(result, value);
         };
         self.either(true, inline, |this| {
-            this.call_helper_into(Helper::Binary, &[Held::int(binary_op_code(op)), a, b], result)
+            this.call_helper_into(Helper::Binary, &[Held::int(op as i64), a, b], result)
         });
     }
 
@@ -69,16 +69,16 @@ impl Lowerer<'_> {
             return self.set_outcome(result, test);
         }
         let value = match op {
-            Op::Add => self.binary(BinaryOp::FloatAdd, a, b),
-            Op::Subtract => self.binary(BinaryOp::FloatSubtract, a, b),
-            Op::Multiply => self.binary(BinaryOp::FloatMultiply, a, b),
+            Op::Add => self.binary(BinaryOpcode::FloatAdd, a, b),
+            Op::Subtract => self.binary(BinaryOpcode::FloatSubtract, a, b),
+            Op::Multiply => self.binary(BinaryOpcode::FloatMultiply, a, b),
             Op::Divide => {
                 self.require_or_fail(
                     test(b, Relation::NotEqual, Operand::Float(0)),
                     Helper::Binary,
-                    &[Held::int(binary_op_code(op)), left, right],
+                    &[Held::int(op as i64), left, right],
                 );
-                self.binary(BinaryOp::FloatDivide, a, b)
+                self.binary(BinaryOpcode::FloatDivide, a, b)
             }
             Op::Remainder => {
                 self.call_helper(Helper::FloatRemainder, &[a, b].map(|it| Held::of(Kinds::FLOAT, it))).1
@@ -95,22 +95,22 @@ impl Lowerer<'_> {
             this.unary(op, float)
         };
         let value = match op {
-            NumberOp::FloatNegate => of_float(self, UnaryOp::FloatNegate),
-            NumberOp::FloatAbs => of_float(self, UnaryOp::FloatAbs),
-            NumberOp::Sqrt => of_float(self, UnaryOp::FloatSqrt),
-            NumberOp::Truncate => of_float(self, UnaryOp::FloatToInt),
+            NumberOp::FloatNegate => of_float(self, UnaryOpcode::FloatNegate),
+            NumberOp::FloatAbs => of_float(self, UnaryOpcode::FloatAbs),
+            NumberOp::Sqrt => of_float(self, UnaryOpcode::FloatSqrt),
+            NumberOp::Truncate => of_float(self, UnaryOpcode::FloatToInt),
             NumberOp::ToFloat => self.float(args[0]),
             NumberOp::Min => self.select(test(first, Relation::Less, last), first, last),
             NumberOp::Max => self.select(test(first, Relation::Less, last), last, first),
             NumberOp::IntAbs => {
-                let negated = self.binary(BinaryOp::Subtract, 0, first);
+                let negated = self.binary(BinaryOpcode::Subtract, 0, first);
                 self.select(test(first, Relation::Less, 0), negated, first)
             }
             NumberOp::Floor => {
-                let (float, truncated) = (self.float(args[0]), of_float(self, UnaryOp::FloatToInt));
-                let back = self.unary(UnaryOp::IntToFloat, truncated);
+                let (float, truncated) = (self.float(args[0]), of_float(self, UnaryOpcode::FloatToInt));
+                let back = self.unary(UnaryOpcode::IntToFloat, truncated);
                 let went_up = self.compare(test(float, Relation::Less, back));
-                let lower = self.binary(BinaryOp::Subtract, truncated, went_up);
+                let lower = self.binary(BinaryOpcode::Subtract, truncated, went_up);
                 self.select(test(truncated, Relation::Equal, i64::MIN), truncated, lower)
             }
         };
@@ -144,8 +144,8 @@ impl Lowerer<'_> {
             if (a.kinds | b.kinds).repr() == Repr::Tagged {
                 let (tag_a, tag_b) = (this.tag(a), this.tag(b));
                 let (tags, payloads) =
-                    (this.binary(BinaryOp::Xor, tag_a, tag_b), this.binary(BinaryOp::Xor, x, y));
-                difference = test(this.binary(BinaryOp::Or, tags, payloads), Relation::Equal, 0);
+                    (this.binary(BinaryOpcode::Xor, tag_a, tag_b), this.binary(BinaryOpcode::Xor, x, y));
+                difference = test(this.binary(BinaryOpcode::Or, tags, payloads), Relation::Equal, 0);
             }
             this.set_outcome(result, difference);
         };

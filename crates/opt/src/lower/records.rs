@@ -1,14 +1,13 @@
 //! Values in memory, and the allocation of records.
 
-use hako_mir::ItemRef;
-use hako_native::{Context, Helper, Kinds, Link, Repr};
-use hako_runtime::{Tag, Value, layout};
+use hako_abi::{Helper, Kinds, Link, Repr, Tag, context, layout};
+use hako_base::ItemRef;
+use hako_lir::{Address, Operand, Region, Relation, Type, Width};
 
 use super::Lowerer;
 use super::emit::{at, test};
 use super::values::Held;
 use crate::graph::Constant;
-use crate::lir::{Address, Operand, Region, Relation, Type, Width};
 
 /// Where a tag and a payload are.
 #[derive(Clone, Copy)]
@@ -31,7 +30,7 @@ impl Place {
 pub(super) fn slot(record: Operand, index: u32) -> Place {
     Place {
         base: record,
-        offset: layout::RECORD_SLOTS + index as usize * size_of::<Value>(),
+        offset: layout::RECORD_SLOTS + index as usize * layout::VALUE_SIZE,
         region: Region::Slot(index),
     }
 }
@@ -97,7 +96,7 @@ impl Lowerer<'_> {
         slots: &[Held],
         result: Held,
     ) {
-        self.allocate(layout::RECORD_SLOTS + slots.len() * size_of::<Value>(), result);
+        self.allocate(layout::RECORD_SLOTS + slots.len() * layout::VALUE_SIZE, result);
         self.hand_over_operands();
         let record = result.payload;
         self.write(at(record, 0, Width::Word, Region::Count), layout::header(tag, slots.len() as u16) as i64);
@@ -118,7 +117,7 @@ impl Lowerer<'_> {
             return from_runtime(self);
         }
         let from_free_list = |this: &mut Self, empty| {
-            let lists = this.read(at(Operand::Context, Context::FREE_LISTS, Width::Word, Region::Constant));
+            let lists = this.read(at(Operand::Context, context::FREE_LISTS, Width::Word, Region::Constant));
             let list =
                 at(lists, size.div_ceil(layout::GRAIN) * size_of::<usize>(), Width::Word, Region::FreeList);
             let cell = this.read(list);

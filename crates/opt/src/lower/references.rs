@@ -1,18 +1,17 @@
 //! Reference counts: each owned value is given away or released exactly once on every path, the paths of
 //! failures included.
 
-use hako_mir::Id;
-use hako_native::{FAILED, Helper, Kinds, Repr};
-use hako_runtime::{Tag, layout};
+use hako_abi::{FAILED, Helper, Kinds, Repr, Tag, layout};
+use hako_base::Id;
+use hako_lir::{
+    BinaryOpcode, Callee, Exit, Inst as LirInst, Label, Operand, Region, Relation, Test, Type, Var, Width,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Lowerer;
 use super::emit::{always, at, test};
 use super::values::Held;
 use crate::graph::{BlockRef, Inst, Node, Use};
-use crate::lir::{
-    BinaryOp, Callee, Exit, Inst as LirInst, Label, Operand, Region, Relation, Test, Type, Var, Width,
-};
 
 #[derive(Default)]
 pub(super) struct References<'a> {
@@ -218,7 +217,7 @@ impl<'a> Lowerer<'a> {
     fn is_counted(&mut self, value: Held) -> Test {
         match value.kinds.repr() {
             _ if !value.kinds.may_be_counted() => always(false),
-            Repr::String => test(self.binary(BinaryOp::And, value.payload, 1), Relation::Equal, 0),
+            Repr::String => test(self.binary(BinaryOpcode::And, value.payload, 1), Relation::Equal, 0),
             Repr::Nullable(_) => test(value.payload, Relation::NotEqual, 0),
             _ if !value.kinds.may_be(Kinds::PLAIN) => always(true),
             _ => test(Tag::String as i64, Relation::LessOrEqual, self.tag(value)),
@@ -228,7 +227,7 @@ impl<'a> Lowerer<'a> {
     fn add_to_count(&mut self, object: Operand, change: i64) -> Operand {
         let place = at(object, layout::COUNT, Width::Int32, Region::Count);
         let count = self.read(place);
-        let count = self.binary(BinaryOp::Add, count, change);
+        let count = self.binary(BinaryOpcode::Add, count, change);
         self.write(place, count);
         count
     }

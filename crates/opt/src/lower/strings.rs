@@ -1,33 +1,29 @@
 //! Strings. A short one is its own word, and a character of an ASCII one is a shift or a load.
 
-use hako_mir::BinaryOp as Op;
-use hako_native::{Helper, Kinds, Link};
-use hako_runtime::{Str, Tag, layout};
+use hako_abi::{Helper, Kinds, Link, Tag, layout, short_string};
+use hako_base::BinaryOp as Op;
+use hako_lir::{BinaryOpcode, Label, Operand, Region, Relation, Test, Width};
 
 use super::Lowerer;
 use super::emit::{always, at, test};
 use super::numbers::{SIGNED, ordering};
 use super::values::Held;
 use crate::graph::{Constant, Use};
-use crate::lir::{BinaryOp, Label, Operand, Region, Relation, Test, Width};
 
-/// How far up a short string's first byte is.
-const FIRST_BYTE_SHIFT: i64 = 56;
-/// And its lengths, of three bits each.
-const CHARS_SHIFT: i64 = 1;
-const BYTES_SHIFT: i64 = 4;
-
-/// The low byte of a string of one ASCII character.
-fn one_character() -> i64 {
-    Str::from_char('\0').word() as i64
-}
+// The parts of a short string, as the signed words that the low-level IR takes.
+const MARK: i64 = short_string::MARK as i64;
+const FIRST_BYTE_SHIFT: i64 = short_string::FIRST_BYTE_SHIFT as i64;
+const CHARS_SHIFT: i64 = short_string::CHARS_SHIFT as i64;
+const BYTES_SHIFT: i64 = short_string::BYTES_SHIFT as i64;
+const LENGTH_MASK: i64 = short_string::LENGTH_MASK as i64;
+const ONE_ASCII_CHARACTER: i64 = short_string::ONE_ASCII_CHARACTER as i64;
 
 impl Lowerer<'_> {
     fn is_long(&mut self, string: Held) -> Test {
         if string.is_short_string() {
             return always(false);
         }
-        test(self.binary(BinaryOp::And, string.payload, 1), Relation::Equal, 0)
+        test(self.binary(BinaryOpcode::And, string.payload, MARK), Relation::Equal, 0)
     }
 
     fn head_length(&mut self, string: Held, offset: usize) -> Operand {
@@ -35,21 +31,21 @@ impl Lowerer<'_> {
     }
 
     fn short_length(&mut self, string: Held, shift: i64) -> Operand {
-        let shifted = self.binary(BinaryOp::ShiftRightUnsigned, string.payload, shift);
-        self.binary(BinaryOp::And, shifted, 7)
+        let shifted = self.binary(BinaryOpcode::ShiftRightUnsigned, string.payload, shift);
+        self.binary(BinaryOpcode::And, shifted, LENGTH_MASK)
     }
 
     /// Two long strings can be equal though their addresses differ.
     pub(super) fn require_no_two_long_strings(&mut self, a: Held, b: Held, otherwise: Label) {
         let differs = if (a.kinds | b.kinds) == Kinds::STRING {
-            let either = self.binary(BinaryOp::Or, a.payload, b.payload);
-            self.binary(BinaryOp::And, either, 1)
+            let either = self.binary(BinaryOpcode::Or, a.payload, b.payload);
+            self.binary(BinaryOpcode::And, either, MARK)
         } else {
             let [a, b] = [a, b].map(|value| {
                 let tag = self.tag(value);
-                self.binary(BinaryOp::Xor, tag, Tag::String as i64)
+                self.binary(BinaryOpcode::Xor, tag, Tag::String as i64)
             });
-            self.binary(BinaryOp::Or, a, b)
+            self.binary(BinaryOpcode::Or, a, b)
         };
         self.require(test(differs, Relation::NotEqual, 0), otherwise);
     }
@@ -60,7 +56,7 @@ impl Lowerer<'_> {
         };
         let as_words = |this: &mut Self, otherwise| {
             for string in [a, b].into_iter().filter(|string| !string.is_short_string()) {
-                let is_short = this.binary(BinaryOp::And, string.payload, 1);
+                let is_short = this.binary(BinaryOpcode::And, string.payload, MARK);
                 this.require(test(is_short, Relation::NotEqual, 0), otherwise);
             }
             decide(this, a.payload, b.payload, [Relation::Below, Relation::BelowOrEqual]);
@@ -93,8 +89,8 @@ impl Lowerer<'_> {
             };
             let finish = |this: &mut Self, mut value| {
                 if !as_code {
-                    let shifted = this.binary(BinaryOp::ShiftLeft, value, FIRST_BYTE_SHIFT);
-                    value = this.binary(BinaryOp::Or, shifted, one_character());
+                    let shifted = this.binary(BinaryOpcode::ShiftLeft, value, FIRST_BYTE_SHIFT);
+                    value = this.binary(BinaryOpcode::Or, shifted, ONE_ASCII_CHARACTER);
                 }
                 this.set_word(result, value);
             };
@@ -105,16 +101,16 @@ impl Lowerer<'_> {
                     [layout::STRING_BYTE_LEN, layout::STRING_CHAR_LEN].map(|it| this.head_length(string, it));
                 require_inside(this, bytes, chars);
                 let data = this.read(at(string.payload, layout::STRING_DATA, Width::Word, Region::Text));
-                let address = this.binary(BinaryOp::Add, data, index.payload);
+                let address = this.binary(BinaryOpcode::Add, data, index.payload);
                 let byte = this.read(at(address, 0, Width::Byte, Region::Text));
                 finish(this, byte);
             };
             this.either(false, of_long, |this| {
                 let [bytes, chars] = [BYTES_SHIFT, CHARS_SHIFT].map(|it| this.short_length(string, it));
                 require_inside(this, bytes, chars);
-                let bits = this.binary(BinaryOp::ShiftLeft, index.payload, 3);
-                let rest = this.binary(BinaryOp::ShiftLeft, string.payload, bits);
-                let byte = this.binary(BinaryOp::ShiftRightUnsigned, rest, FIRST_BYTE_SHIFT);
+                let bits = this.binary(BinaryOpcode::ShiftLeft, index.payload, 3);
+                let rest = this.binary(BinaryOpcode::ShiftLeft, string.payload, bits);
+                let byte = this.binary(BinaryOpcode::ShiftRightUnsigned, rest, FIRST_BYTE_SHIFT);
                 finish(this, byte);
             });
         };
@@ -133,15 +129,15 @@ impl Lowerer<'_> {
             .rev()
             .for_each(|(position, byte)| table[usize::from(byte)] = position as u8 + 1);
         let look_up = |this: &mut Self, otherwise| {
-            let low_byte = this.binary(BinaryOp::And, part.payload, 0xff);
-            this.require(test(low_byte, Relation::Equal, one_character()), otherwise);
+            let low_byte = this.binary(BinaryOpcode::And, part.payload, 0xff);
+            this.require(test(low_byte, Relation::Equal, ONE_ASCII_CHARACTER), otherwise);
             let (table, byte) = (
                 this.link(Link::Bytes(table.into())),
-                this.binary(BinaryOp::ShiftRightUnsigned, part.payload, FIRST_BYTE_SHIFT),
+                this.binary(BinaryOpcode::ShiftRightUnsigned, part.payload, FIRST_BYTE_SHIFT),
             );
-            let address = this.binary(BinaryOp::Add, table, byte);
+            let address = this.binary(BinaryOpcode::Add, table, byte);
             let entry = this.read(at(address, 0, Width::Byte, Region::Text));
-            let position = this.binary(BinaryOp::Subtract, entry, 1);
+            let position = this.binary(BinaryOpcode::Subtract, entry, 1);
             this.set_word(result, position);
         };
         let haystack = self.held(haystack);

@@ -1,12 +1,11 @@
 //! Values in registers: only the parts that their kinds leave open are kept.
 
-use hako_native::{Helper, Kinds, Link, Repr};
-use hako_runtime::{Str, Tag, layout};
+use hako_abi::{Helper, Kinds, Link, Repr, Tag, short_string};
+use hako_lir::{BinaryOpcode, Exit, Inst, Operand, Relation, Test, Type, UnaryOpcode};
 
 use super::Lowerer;
 use super::emit::{always, test};
 use crate::graph::{Constant, Node, Use};
-use crate::lir::{BinaryOp, Exit, Inst, Operand, Relation, Test, Type, UnaryOp};
 
 #[derive(Clone, Copy)]
 pub(super) struct Held {
@@ -68,8 +67,8 @@ impl Lowerer<'_> {
             Constant::Bool(value) => Operand::Int((*value).into()),
             Constant::Int(value) => Operand::Int(*value),
             Constant::Float(bits) => Operand::Float(*bits),
-            Constant::String(text) if text.len() <= layout::MAX_SHORT_STRING => {
-                Operand::Int(Str::from(text.as_str()).word() as i64)
+            Constant::String(text) if text.len() <= short_string::MAX_BYTES => {
+                Operand::Int(short_string::from_text(text, text.chars().count()) as i64)
             }
             Constant::String(text) => self.link(Link::String(text.clone())),
             Constant::Link(link) => self.link(link.clone()),
@@ -85,8 +84,8 @@ impl Lowerer<'_> {
                 self.select(test(value.payload, Relation::Equal, 0), Tag::Null as i64, tag as i64)
             }
             (Repr::String, None) => {
-                let is_short = self.binary(BinaryOp::And, value.payload, 1);
-                self.binary(BinaryOp::Subtract, Tag::String as i64, is_short)
+                let is_short = self.binary(BinaryOpcode::And, value.payload, 1);
+                self.binary(BinaryOpcode::Subtract, Tag::String as i64, is_short)
             }
             (Repr::Tagged, None) => unreachable!("a use has no more kinds than its value"),
         }
@@ -99,8 +98,8 @@ impl Lowerer<'_> {
 
     fn converted(&mut self, payload: Operand, to: Type) -> Operand {
         match (self.function.type_of(payload), to) {
-            (Type::Float, Type::Word) => self.unary(UnaryOp::FloatToBits, payload),
-            (Type::Word, Type::Float) => self.unary(UnaryOp::BitsToFloat, payload),
+            (Type::Float, Type::Word) => self.unary(UnaryOpcode::FloatToBits, payload),
+            (Type::Word, Type::Float) => self.unary(UnaryOpcode::BitsToFloat, payload),
             _ => payload,
         }
     }
@@ -110,7 +109,7 @@ impl Lowerer<'_> {
         if !number.kinds.may_be(Kinds::INT) {
             return self.converted(number.payload, Type::Float);
         }
-        let from_int = self.unary(UnaryOp::IntToFloat, number.payload);
+        let from_int = self.unary(UnaryOpcode::IntToFloat, number.payload);
         if number.kinds == Kinds::INT {
             return from_int;
         }
@@ -149,7 +148,7 @@ impl Lowerer<'_> {
             self.aside(wrong, |this| {
                 this.call_helper(Helper::WrongKind, &[Held::int(tag), Held::int(i64::from(kinds.0))]);
                 this.close(Exit::Return {
-                    tag: Operand::Int(hako_native::FAILED as i64),
+                    tag: Operand::Int(hako_abi::FAILED as i64),
                     payload: Operand::Int(0),
                 });
             });
@@ -178,14 +177,14 @@ impl Lowerer<'_> {
             (Some(only), _) => test(tag, Relation::Equal, only),
             (_, Some(other)) => test(tag, Relation::NotEqual, other),
             _ => {
-                let shifted = self.binary(BinaryOp::ShiftRightUnsigned, i64::from(wanted.0), tag);
-                test(self.binary(BinaryOp::And, shifted, 1), Relation::NotEqual, 0)
+                let shifted = self.binary(BinaryOpcode::ShiftRightUnsigned, i64::from(wanted.0), tag);
+                test(self.binary(BinaryOpcode::And, shifted, 1), Relation::NotEqual, 0)
             }
         }
     }
 
     pub(super) fn truth(&mut self, value: Held) -> Test {
-        let empty = Operand::Int(Str::EMPTY.word() as i64);
+        let empty = Operand::Int(short_string::EMPTY as i64);
         match value.kinds {
             Kinds::FLOAT => return test(self.float(value), Relation::NotEqual, Operand::Float(0)),
             Kinds::STRING | Kinds::SHORT_STRING => return test(value.payload, Relation::NotEqual, empty),
@@ -195,12 +194,12 @@ impl Lowerer<'_> {
         let mut word = self.word(value);
         if value.kinds.may_be(Kinds::STRING) {
             let (is_string, difference) =
-                (self.is_kind(value, Kinds::STRING), self.binary(BinaryOp::Xor, word, empty));
+                (self.is_kind(value, Kinds::STRING), self.binary(BinaryOpcode::Xor, word, empty));
             word = self.select(is_string, difference, word);
         }
         if value.kinds.may_be(Kinds::FLOAT) {
             let (is_float, unsigned) =
-                (self.is_kind(value, Kinds::FLOAT), self.binary(BinaryOp::ShiftLeft, word, 1));
+                (self.is_kind(value, Kinds::FLOAT), self.binary(BinaryOpcode::ShiftLeft, word, 1));
             word = self.select(is_float, unsigned, word);
         }
         test(word, Relation::NotEqual, 0)

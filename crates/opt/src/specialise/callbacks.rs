@@ -1,12 +1,12 @@
 //! `map`, `filter` and `forEach` as loops, into which the one function that they call can be inlined.
 
-use hako_mir::{BinaryOp, RoutineRef};
-use hako_native::{Helper, Kinds};
+use hako_abi::{Helper, Kinds};
+use hako_base::{BinaryOp, RoutineRef};
+use hako_infer::{Effects, InstFacts};
 use hako_runtime::builtins::{Owner, builtin_method};
 
 use super::Builder;
 use super::split::{Need, Split};
-use crate::facts::{Effects, InstFacts};
 use crate::graph::{Exit, Operation, Use};
 
 impl Builder<'_> {

@@ -1,12 +1,12 @@
 //! Calls: direct where inference knows the targets, and inlined where those are small.
 
-use hako_mir::{ItemRef, RoutineRef, Text};
-use hako_native::{Helper, Kinds, Link};
+use hako_abi::{Helper, Kinds, Link};
+use hako_base::{ItemRef, RoutineRef, Text};
+use hako_infer::{Case, Inlining, InstFacts};
 use hako_runtime::builtins::{Owner, builtin_method};
 
 use super::split::{Need, Split};
 use super::{Builder, Edge, Origin};
-use crate::facts::{Case, Inlining, InstFacts};
 use crate::graph::{Exit, Operation, Use, Uses};
 
 /// With more targets than this, a call is left to the runtime's look-up.

@@ -1,7 +1,7 @@
 //! Fuses a chain of `+` on Strings, so that room for the result is found once.
 
-use hako_mir::IdVec;
-use hako_native::Kinds;
+use hako_abi::Kinds;
+use hako_base::IdVec;
 use rustc_hash::FxHashMap;
 
 use crate::graph::{Graph, Inst, Node, Operation};

@@ -3,12 +3,13 @@
 //! The walk drops whatever follows a call that cannot return, or a loop whose test cannot fail. So each such
 //! dead end holds all that the MIR has live there.
 
-use hako_mir::{BlockId, IdVec, Value};
+use hako_base::IdVec;
+use hako_infer::Effects;
+use hako_mir::{BlockId, Value};
 use rustc_hash::FxHashSet;
 
 use super::Builder;
 use super::walk::{Frame, reads};
-use crate::facts::Effects;
 use crate::graph::{Inst, Operation, Uses};
 
 /// The values that may be objects and are live at each block's end.

@@ -1,6 +1,6 @@
 //! Removes records that never leave the routine, such as the vectors in `a.plus(b).dot(c)` once inlined.
 
-use hako_mir::IdVec;
+use hako_base::IdVec;
 use rustc_hash::FxHashMap;
 
 use crate::graph::{Graph, Inst, Node, Operation, Uses};

@@ -1,15 +1,15 @@
 //! Chooses the specialiser for each MIR operation.
 
-use hako_mir::{Function, Literal, Op, RoutineRef};
-use hako_native::{Helper, Kinds, Link};
-use hako_runtime::{Tag, builtins};
+use hako_abi::{Helper, Kinds, Link, Tag};
+use hako_base::{Literal, Op, RoutineRef};
+use hako_infer::{Effects, InstFacts, may_construct};
+use hako_mir::Function;
+use hako_runtime::builtins;
 
 use super::split::{Need, Split};
 use super::walk::Frame;
 use super::{Builder, Origin};
-use crate::facts::{Effects, InstFacts};
 use crate::graph::{Constant, Operation, Use};
-use crate::infer::may_construct;
 
 /// How many elements of a literal are put on the stack at a time.
 const ELEMENTS_PER_CALL: usize = 64;
@@ -133,7 +133,7 @@ impl Builder<'_> {
         }
     }
 
-    pub(super) fn symbol(&mut self, name: &hako_mir::Text) -> Use {
+    pub(super) fn symbol(&mut self, name: &hako_base::Text) -> Use {
         self.link(Link::Symbol(name.clone()))
     }
 

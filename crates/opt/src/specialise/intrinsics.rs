@@ -1,12 +1,12 @@
 //! The built-ins that programs spend their time in, as operations of their own.
 
-use hako_mir::BinaryOp;
-use hako_native::{Helper, Kinds, Link};
+use hako_abi::{Helper, Kinds, Link};
+use hako_base::BinaryOp;
+use hako_infer::{Effects, InstFacts};
 use hako_runtime::builtins::{self, Builtin, Owner, builtin_method};
 
 use super::split::{Need, Split};
 use super::{Builder, Origin};
-use crate::facts::{Effects, InstFacts};
 use crate::graph::{Constant, NumberOp, Operation, Use};
 
 /// The longest haystack whose positions fit the bytes of a table.
@@ -55,7 +55,7 @@ impl Builder<'_> {
 
     pub(super) fn builtin_link(&mut self, builtin: &Builtin) -> Use {
         let index = builtins::all().position(|other| other == builtin).expect("it is one of them");
-        self.link(Link::Builtin(index))
+        self.link(Link::Builtin { index, name: format!("{builtin:?}").into() })
     }
 
     /// Adds a case for each kind of receiver whose method is one of the fast ones.

@@ -3,10 +3,10 @@
 
 use std::rc::Rc;
 
-use hako_native::Kinds;
+use hako_abi::Kinds;
+use hako_infer::Effects;
 use smallvec::SmallVec;
 
-use crate::facts::Effects;
 use crate::graph::{Node, Operation, Use};
 
 const MOST_FACTS: usize = 24;

@@ -1,14 +1,13 @@
 //! The operators, by the kinds of their operands.
 
-use hako_mir::{BinaryOp, UnaryOp};
-use hako_native::{Helper, Kinds, binary_op_code, unary_op_code};
-use hako_runtime::{Tag, UnaryOp as RuntimeOp};
+use hako_abi::{Helper, Kinds, Tag};
+use hako_base::{BinaryOp, UnaryOp};
+use hako_infer::Effects;
+use hako_infer::operators::{binary_kinds, operand_kinds};
 
 use super::split::{Need, Split};
 use super::{Builder, Origin};
-use crate::facts::Effects;
 use crate::graph::{Constant, NumberOp, Operation, Use};
-use crate::operators::{binary_kinds, operand_kinds};
 
 fn is_ordering(op: BinaryOp) -> bool {
     matches!(op, BinaryOp::Less | BinaryOp::LessOrEqual | BinaryOp::Greater | BinaryOp::GreaterOrEqual)
@@ -17,7 +16,7 @@ fn is_ordering(op: BinaryOp) -> bool {
 impl Builder<'_> {
     pub(super) fn unary(&mut self, op: UnaryOp, operand: Use, result: Kinds) -> Use {
         let mut split = Split::default();
-        let general = match op {
+        match op {
             UnaryOp::Truth => return self.truth(operand),
             UnaryOp::Not => return self.not(operand),
             UnaryOp::RangeBound => {
@@ -33,16 +32,14 @@ impl Builder<'_> {
                 self.case(&mut split, &need(Kinds::FLOAT), |this, it| {
                     this.pure(Operation::Number(NumberOp::FloatNegate), it, Kinds::FLOAT)
                 });
-                RuntimeOp::Neg
             }
             UnaryOp::BitNot => {
                 let ones = self.int(-1);
                 self.case(&mut split, &[Need::only(operand, Kinds::INT)], |this, it| {
                     this.int_binary(BinaryOp::BitXor, it[0], ones)
                 });
-                RuntimeOp::BitNot
             }
-            UnaryOp::Weak => RuntimeOp::Weak,
+            UnaryOp::Weak => {}
             UnaryOp::Future => {
                 return self.record(Tag::Future, Constant::Int(0), Constant::Int(0), &[operand]);
             }
@@ -50,10 +47,9 @@ impl Builder<'_> {
                 self.case(&mut split, &[Need::only(operand, Kinds::FUTURE)], |this, it| {
                     this.load_slot(it[0], 0, result, Effects::NONE)
                 });
-                RuntimeOp::Await
             }
-        };
-        let code = self.int(unary_op_code(general));
+        }
+        let code = self.int(op as i64);
         self.otherwise(split, Helper::Unary, &[code, operand], result, Effects::NONE)
     }
 
@@ -140,7 +136,7 @@ impl Builder<'_> {
         }
         // Only a repeated String is left to succeed in the general case.
         let repeated = if op == BinaryOp::Multiply { result & Kinds::STRING } else { Kinds::NONE };
-        let code = self.int(binary_op_code(op));
+        let code = self.int(op as i64);
         self.otherwise(split, Helper::Binary, &[code, a, b], repeated, Effects::NONE)
     }
 

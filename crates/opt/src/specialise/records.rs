@@ -1,14 +1,13 @@
 //! Making records, and reading and writing slots: fields, properties, payloads and globals.
 
-use hako_mir::{ItemRef, Text};
-use hako_native::{Helper, Kinds, Link};
+use hako_abi::{Helper, Kinds, Link, Tag, layout};
+use hako_base::{ItemRef, Text};
+use hako_infer::{ConstructionStep, Effects, InstFacts};
 use hako_runtime::builtins::{Owner, has_method};
-use hako_runtime::{Tag, layout};
 
 use super::calls::Member;
 use super::split::{Need, Split};
 use super::{Builder, Edge, Origin};
-use crate::facts::{ConstructionStep, Effects, InstFacts};
 use crate::graph::{Constant, Inst, Operation, Use};
 
 /// Of a new instance, this many fields are remembered to be null.

@@ -1,9 +1,9 @@
 //! One operation as a series of fast cases, each behind tests of its operands' kinds, and a general one.
 
-use hako_native::{Helper, Kinds};
+use hako_abi::{Helper, Kinds};
+use hako_infer::Effects;
 
 use super::{Builder, Edge};
-use crate::facts::Effects;
 use crate::graph::{Operation, Use, Uses};
 
 #[derive(Default)]

@@ -3,12 +3,13 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use hako_mir::{BlockId, Function, Id, IdVec, Inst, Op, Routine, RoutineRef, Terminator, Value};
-use hako_native::{Helper, Kinds, Link};
+use hako_abi::{Helper, Kinds, Link};
+use hako_base::{Id, IdVec, Op, RoutineRef};
+use hako_infer::{Effects, RoutineFacts};
+use hako_mir::{BlockId, Function, Inst, Routine, Terminator, Value};
 use smallvec::SmallVec;
 
 use super::{Builder, Edge};
-use crate::facts::{Effects, RoutineFacts};
 use crate::graph::{BlockRef, Exit, Operation, Point, PointId, Use, Uses};
 
 /// One routine in the course of its walk.

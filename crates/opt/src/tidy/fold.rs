@@ -3,10 +3,9 @@
 //! A variable that is assigned once is known everywhere. Any other is known from its assignment to the end
 //! of that block.
 
-use hako_mir::IdVec;
+use hako_base::IdVec;
+use hako_lir::{BinaryOpcode, Exit, Function, Inst, Operand, Relation, Test, UnaryOpcode, Var};
 use rustc_hash::FxHashMap;
-
-use crate::lir::{BinaryOp, Exit, Function, Inst, Operand, Relation, Test, UnaryOp, Var};
 
 #[derive(Clone, Copy)]
 enum Meaning {
@@ -136,22 +135,22 @@ fn folded(inst: &Inst) -> Option<Operand> {
                 otherwise
             }
         }
-        Inst::Unary { op: UnaryOp::IntToFloat, a: Int(a), .. } => Float((a as f64).to_bits()),
-        Inst::Unary { op: UnaryOp::FloatToBits, a: Float(bits), .. } => Int(bits as i64),
-        Inst::Unary { op: UnaryOp::BitsToFloat, a: Int(bits), .. } => Float(bits as u64),
+        Inst::Unary { op: UnaryOpcode::IntToFloat, a: Int(a), .. } => Float((a as f64).to_bits()),
+        Inst::Unary { op: UnaryOpcode::FloatToBits, a: Float(bits), .. } => Int(bits as i64),
+        Inst::Unary { op: UnaryOpcode::BitsToFloat, a: Int(bits), .. } => Float(bits as u64),
         Inst::Binary { op, a: Int(a), b: Int(b), .. } => Int(match op {
-            BinaryOp::Add => a.wrapping_add(b),
-            BinaryOp::Subtract => a.wrapping_sub(b),
-            BinaryOp::Multiply => a.wrapping_mul(b),
-            BinaryOp::And => a & b,
-            BinaryOp::Or => a | b,
-            BinaryOp::Xor => a ^ b,
-            BinaryOp::ShiftLeft => a.wrapping_shl(b as u32),
-            BinaryOp::ShiftRightUnsigned => (a as u64).wrapping_shr(b as u32) as i64,
+            BinaryOpcode::Add => a.wrapping_add(b),
+            BinaryOpcode::Subtract => a.wrapping_sub(b),
+            BinaryOpcode::Multiply => a.wrapping_mul(b),
+            BinaryOpcode::And => a & b,
+            BinaryOpcode::Or => a | b,
+            BinaryOpcode::Xor => a ^ b,
+            BinaryOpcode::ShiftLeft => a.wrapping_shl(b as u32),
+            BinaryOpcode::ShiftRightUnsigned => (a as u64).wrapping_shr(b as u32) as i64,
             _ => return None,
         }),
         Inst::Binary {
-            op: BinaryOp::Add | BinaryOp::Or | BinaryOp::Xor | BinaryOp::ShiftLeft,
+            op: BinaryOpcode::Add | BinaryOpcode::Or | BinaryOpcode::Xor | BinaryOpcode::ShiftLeft,
             a,
             b: Int(0),
             ..

@@ -1,9 +1,8 @@
 //! Turns a branch that only chooses between values into a selection, which cannot be mispredicted.
 
-use hako_mir::IdVec;
+use hako_base::IdVec;
+use hako_lir::{BinaryOpcode, Exit, Function, Inst, Label, Operand, Type, Var};
 use smallvec::SmallVec;
-
-use crate::lir::{BinaryOp, Exit, Function, Inst, Label, Operand, Type, Var};
 
 /// Both ways are then always computed, so each has to be very short.
 const LONGEST_WAY: usize = 2;
@@ -46,7 +45,7 @@ fn short_way(function: &Function, predecessors: &IdVec<Label, u32>, label: Label
     let block = &function.blocks[label];
     let is_cheap = |inst: &Inst| match *inst {
         Inst::Copy { to, .. } => function.vars[to] == Type::Word,
-        Inst::Binary { op: BinaryOp::Add | BinaryOp::Subtract, .. } => predecessors[label] == 1,
+        Inst::Binary { op: BinaryOpcode::Add | BinaryOpcode::Subtract, .. } => predecessors[label] == 1,
         _ => false,
     };
     let Exit::Jump(next) = block.exit else { return None };

@@ -23,8 +23,8 @@ use super::{Header, cycles, reserve, usage};
 use crate::{Failure, Outcome};
 
 /// The step between size classes, in bytes.
-pub(crate) const GRAIN: usize = 16;
-pub(crate) const MAX_SMALL: usize = 512;
+pub(crate) const GRAIN: usize = hako_abi::layout::GRAIN;
+pub(crate) const MAX_SMALL: usize = hako_abi::layout::MAX_SMALL;
 const CLASSES: usize = MAX_SMALL / GRAIN + 1;
 const ALL_CONTENTS: [Contents; 3] = [Contents::Traced, Contents::Text, Contents::Blocks];
 

@@ -7,21 +7,17 @@ use std::ptr::NonNull;
 use std::slice;
 
 use crate::heap::{self, Body, Header, Kind, Ref, pool};
-use crate::{Failure, Outcome, Tag, Value};
+use crate::{ElementKind, Failure, Outcome, Tag, Value};
 
-/// How elements are stored. An unboxed kind has the number of its elements' [`Tag`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(u16)]
-pub enum ElementKind {
-    /// As [`Value`]s.
-    Any = 0,
-    /// As bytes.
-    Bool = 1,
-    Int = 2,
-    Float = 3,
+/// Reading and writing the elements of one [`ElementKind`].
+trait Elements {
+    fn of(value: &Value) -> Self;
+    fn holds(self, value: &Value) -> bool;
+    unsafe fn read(self, data: NonNull<u8>, index: usize) -> ManuallyDrop<Value>;
+    unsafe fn write(self, data: NonNull<u8>, index: usize, value: Value);
 }
 
-impl ElementKind {
+impl Elements for ElementKind {
     #[inline(always)]
     fn of(value: &Value) -> ElementKind {
         match value.tag() {
@@ -35,16 +31,6 @@ impl ElementKind {
     #[inline(always)]
     fn holds(self, value: &Value) -> bool {
         self == ElementKind::Any || self as u64 == value.tag() as u64
-    }
-
-    /// The size of one element, in bytes.
-    #[inline(always)]
-    pub fn size(self) -> usize {
-        match self {
-            ElementKind::Any => size_of::<Value>(),
-            ElementKind::Bool => 1,
-            ElementKind::Int | ElementKind::Float => 8,
-        }
     }
 
     /// # Safety

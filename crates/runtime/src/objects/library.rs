@@ -9,10 +9,12 @@ use std::time::Instant;
 
 use regex::Regex;
 
+use hako_abi::layout;
+
 use super::record::Record;
 use crate::builtins::Owner;
 use crate::heap::{self, Body, Boxed, Header, Kind, Object, Ref, Weight};
-use crate::{Outcome, Str, Value, layout};
+use crate::{Outcome, Str, Value};
 
 pub(crate) enum State {
     None,

@@ -11,7 +11,7 @@ mod weak;
 
 use std::ptr::NonNull;
 
-pub use array::{Array, ElementKind};
+pub use array::Array;
 pub use error::ErrorBox;
 pub(crate) use error::UnknownMethod;
 pub use instance::Instance;

@@ -9,7 +9,7 @@ use crate::heap::{self, Header, Kind, Object, pool};
 use crate::{FunctionId, Symbol, Value, VariantId};
 
 /// The most slots of an instance, captures of a closure, or payloads of an enum value.
-pub const MAX_SLOTS: usize = u16::MAX as usize;
+pub const MAX_SLOTS: usize = hako_abi::layout::MAX_SLOTS;
 
 #[repr(C)]
 pub(crate) struct Head {

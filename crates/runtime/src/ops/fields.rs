@@ -6,7 +6,7 @@ use crate::{Closure, ErrorKind, FunctionId, Instance, Key, Outcome, Runtime, Sto
 
 /// The states of a `once` property after its first read. Before that, the slot is null.
 const COMPUTING: i64 = 0;
-pub(crate) const COMPUTED: i64 = 1;
+const COMPUTED: i64 = hako_abi::layout::ONCE_COMPUTED;
 const FAILED: i64 = 2;
 
 impl Runtime {

@@ -8,6 +8,4 @@ mod operators;
 mod text;
 mod types;
 
-pub(crate) use fields::COMPUTED;
-pub use operators::{BinaryOp, UnaryOp};
-pub use text::text_method_names;
+pub use operators::Arithmetic;

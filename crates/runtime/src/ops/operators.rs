@@ -1,72 +1,55 @@
 //! Unary and binary operators.
 
+use hako_base::{BinaryOp, UnaryOp};
+
 use crate::{ErrorKind, Failure, Future, Outcome, Runtime, Str, Value, Weak};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[repr(u8)]
-pub enum BinaryOp {
-    Add,
-    Sub,
-    Mul,
-    Div,
-    Rem,
-    BitAnd,
-    BitOr,
-    BitXor,
-    Shl,
-    Shr,
-    Eq,
-    Ne,
-    Lt,
-    Le,
-    Gt,
-    Ge,
+/// What a binary operator gives for two numbers, which needs no runtime.
+pub trait Arithmetic {
+    /// `None` for a zero divisor.
+    fn on_integers(self, a: i64, b: i64) -> Option<Value>;
+    /// `None` for a zero divisor, and for operators that take no Floats.
+    fn on_floats(self, a: f64, b: f64) -> Option<Value>;
 }
 
-impl BinaryOp {
-    pub fn symbol(self) -> &'static str {
-        ["+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>", "==", "!=", "<", "<=", ">", ">="][self as usize]
+#[inline(always)]
+fn compare<T: PartialOrd>(op: BinaryOp, a: T, b: T) -> Option<Value> {
+    match op {
+        BinaryOp::Less => Some((a < b).into()),
+        BinaryOp::LessOrEqual => Some((a <= b).into()),
+        BinaryOp::Greater => Some((a > b).into()),
+        BinaryOp::GreaterOrEqual => Some((a >= b).into()),
+        _ => None,
     }
+}
 
+impl Arithmetic for BinaryOp {
     #[inline(always)]
-    fn compare<T: PartialOrd>(self, a: T, b: T) -> Option<Value> {
-        match self {
-            BinaryOp::Lt => Some((a < b).into()),
-            BinaryOp::Le => Some((a <= b).into()),
-            BinaryOp::Gt => Some((a > b).into()),
-            BinaryOp::Ge => Some((a >= b).into()),
-            _ => None,
-        }
-    }
-
-    /// `None` for a zero divisor.
-    #[inline(always)]
-    pub fn on_integers(self, a: i64, b: i64) -> Option<Value> {
+    fn on_integers(self, a: i64, b: i64) -> Option<Value> {
         Some(Value::int(match self {
             BinaryOp::Add => a.wrapping_add(b),
-            BinaryOp::Sub => a.wrapping_sub(b),
-            BinaryOp::Mul => a.wrapping_mul(b),
-            BinaryOp::Div => divide(a, b)?,
-            BinaryOp::Rem => remainder(a, b)?,
+            BinaryOp::Subtract => a.wrapping_sub(b),
+            BinaryOp::Multiply => a.wrapping_mul(b),
+            BinaryOp::Divide => divide(a, b)?,
+            BinaryOp::Remainder => remainder(a, b)?,
             BinaryOp::BitAnd => a & b,
             BinaryOp::BitOr => a | b,
             BinaryOp::BitXor => a ^ b,
-            BinaryOp::Shl => a.wrapping_shl(b as u32),
-            BinaryOp::Shr => a.wrapping_shr(b as u32),
-            _ => return self.compare(a, b),
+            BinaryOp::ShiftLeft => a.wrapping_shl(b as u32),
+            BinaryOp::ShiftRight => a.wrapping_shr(b as u32),
+            _ => return compare(self, a, b),
         }))
     }
 
-    /// `None` for a zero divisor, and for operators that take no Floats.
     #[inline(always)]
-    pub fn on_floats(self, a: f64, b: f64) -> Option<Value> {
+    fn on_floats(self, a: f64, b: f64) -> Option<Value> {
         Some(Value::float(match self {
             BinaryOp::Add => a + b,
-            BinaryOp::Sub => a - b,
-            BinaryOp::Mul => a * b,
-            BinaryOp::Div if b != 0.0 => a / b,
-            BinaryOp::Rem => a % b,
-            _ => return self.compare(a, b),
+            BinaryOp::Subtract => a - b,
+            BinaryOp::Multiply => a * b,
+            BinaryOp::Divide if b != 0.0 => a / b,
+            BinaryOp::Remainder => a % b,
+            _ => return compare(self, a, b),
         }))
     }
 }
@@ -83,22 +66,10 @@ fn remainder(a: i64, b: i64) -> Option<i64> {
     (b != 0).then(|| a.wrapping_rem(b))
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[repr(u8)]
-pub enum UnaryOp {
-    Neg,
-    Not,
-    BitNot,
-    Weak,
-    Await,
-    /// Wraps the value of `nowait` in a future.
-    Nowait,
-}
-
 impl Runtime {
     pub fn binary(&mut self, op: BinaryOp, a: &Value, b: &Value) -> Outcome {
-        let result = if matches!(op, BinaryOp::Eq | BinaryOp::Ne) {
-            Some(((a == b) == (op == BinaryOp::Eq)).into())
+        let result = if matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) {
+            Some(((a == b) == (op == BinaryOp::Equal)).into())
         } else if let (Some(a), Some(b)) = (a.as_int(), b.as_int()) {
             op.on_integers(a, b)
         } else if let (Some(a), Some(b)) = (a.as_number(), b.as_number()) {
@@ -108,8 +79,8 @@ impl Runtime {
             self.append_text(&mut joined, b)?;
             Some(joined.into())
         } else if let (Some(a), Some(b)) = (a.as_str(), b.as_str()) {
-            op.compare(a, b)
-        } else if let (BinaryOp::Mul, Some(text), Some(count)) = (op, a.as_str(), b.as_int()) {
+            compare(op, a, b)
+        } else if let (BinaryOp::Multiply, Some(text), Some(count)) = (op, a.as_str(), b.as_int()) {
             Some(text.repeat(count)?.into())
         } else {
             None
@@ -142,7 +113,8 @@ impl Runtime {
 
     #[cold]
     fn binary_error(&mut self, op: BinaryOp, a: &Value, b: &Value) -> Failure {
-        if matches!(op, BinaryOp::Div | BinaryOp::Rem) && a.as_number().and(b.as_number()).is_some() {
+        if matches!(op, BinaryOp::Divide | BinaryOp::Remainder) && a.as_number().and(b.as_number()).is_some()
+        {
             return self.division_by_zero();
         }
         let (op, a, b) = (op.symbol(), self.describe_type(a), self.describe_type(b));
@@ -152,8 +124,12 @@ impl Runtime {
     pub fn unary(&mut self, op: UnaryOp, value: &Value) -> Outcome {
         let (result, symbol, expected) = match op {
             UnaryOp::Not => return Ok((!value.is_truthy()).into()),
-            UnaryOp::Nowait => return Ok(Future::new(value.clone()).into()),
-            UnaryOp::Neg => {
+            UnaryOp::Truth => return Ok(value.is_truthy().into()),
+            UnaryOp::RangeBound => {
+                return value.as_int().map(Value::int).ok_or_else(|| self.bad_range_bound(value));
+            }
+            UnaryOp::Future => return Ok(Future::new(value.clone()).into()),
+            UnaryOp::Negate => {
                 let integer = value.as_int().map(|number| number.wrapping_neg().into());
                 (integer.or_else(|| Some((-value.as_float()?).into())), "-", "a number")
             }

@@ -5,11 +5,6 @@ use crate::{EnumValue, ErrorKind, Failure, FunctionId, Instance, Outcome, Runtim
 
 const TEXT_METHODS: [Symbol; 3] = [Symbol::TO_STRING, Symbol::STR, Symbol::STRINGIFY];
 
-/// An instance's text comes from the first of these methods that its box has.
-pub fn text_method_names() -> [&'static str; 3] {
-    TEXT_METHODS.map(|name| Symbol::WELL_KNOWN[name.0 as usize])
-}
-
 impl Runtime {
     #[inline]
     pub fn text(&mut self, value: &Value) -> Outcome<Str> {
@@ -153,5 +148,17 @@ impl Runtime {
             self.write_text(out, payload)?;
         }
         out.push_str(" }")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use hako_base::BoxDecl;
+
+    use super::{Symbol, TEXT_METHODS};
+
+    #[test]
+    fn the_text_methods_are_those_that_the_compiler_expects() {
+        assert_eq!(TEXT_METHODS.map(|name| Symbol::WELL_KNOWN[name.0 as usize]), BoxDecl::TEXT_METHODS);
     }
 }

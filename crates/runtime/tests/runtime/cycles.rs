@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
+use hako_base::UnaryOp;
 use hako_runtime::{
-    Array, Closure, FunctionId, Future, HeapOptions, Key, Map, Runtime, Str, UnaryOp, Value, VarCell,
-    VariantSpec, collect_cycles, configure_heap, heap_bytes, live_objects,
+    Array, Closure, FunctionId, Future, HeapOptions, Key, Map, Runtime, Str, Value, VarCell, VariantSpec,
+    collect_cycles, configure_heap, heap_bytes, live_objects,
 };
 
 use crate::budget::{IN_USE, LIMIT};

@@ -3,7 +3,8 @@
 use std::io::{self, Cursor};
 use std::sync::atomic::Ordering;
 
-use hako_runtime::{BinaryOp, ErrorKind, Frame, FunctionId, Host, Stop, Value};
+use hako_base::BinaryOp;
+use hako_runtime::{ErrorKind, Frame, FunctionId, Host, Stop, Value};
 
 use crate::support::{Captured, array, function, method, runtime, runtime_with, show};
 
@@ -12,19 +13,19 @@ fn operators_handle_their_edges() {
     use BinaryOp::*;
     let (rt, int, float) = (&mut runtime(), Value::int, Value::float);
     for (a, op, b, expected) in [
-        (int(i64::MIN), Div, int(-1), "-9223372036854775808"),
-        (int(i64::MIN), Rem, int(-1), "0"),
-        (int(1), Shl, int(-63), "2"),
-        (int(1), Rem, int(0), "DivisionByZero: division by zero"),
-        (int(1), Div, float(-0.0), "DivisionByZero: division by zero"),
-        (float(1.0), Rem, int(0), "NaN"),
-        (int(i64::MAX), Eq, float(2f64.powi(63)), "false"),
-        (int(i64::MAX), Ge, float(2f64.powi(63)), "true"),
-        (float(f64::NAN), Ne, float(f64::NAN), "true"),
-        (int(1), Eq, true.into(), "false"),
+        (int(i64::MIN), Divide, int(-1), "-9223372036854775808"),
+        (int(i64::MIN), Remainder, int(-1), "0"),
+        (int(1), ShiftLeft, int(-63), "2"),
+        (int(1), Remainder, int(0), "DivisionByZero: division by zero"),
+        (int(1), Divide, float(-0.0), "DivisionByZero: division by zero"),
+        (float(1.0), Remainder, int(0), "NaN"),
+        (int(i64::MAX), Equal, float(2f64.powi(63)), "false"),
+        (int(i64::MAX), GreaterOrEqual, float(2f64.powi(63)), "true"),
+        (float(f64::NAN), NotEqual, float(f64::NAN), "true"),
+        (int(1), Equal, true.into(), "false"),
         (float(1e-7), Add, "".into(), "0.0000001"),
         (float(1.0), BitAnd, int(1), "TypeError: cannot apply `&` to Float and Integer"),
-        ("a".into(), Lt, Value::NULL, "TypeError: cannot apply `<` to String and null"),
+        ("a".into(), Less, Value::NULL, "TypeError: cannot apply `<` to String and null"),
     ] {
         assert_eq!(show(rt, |rt| rt.binary(op, &a, &b)), expected, "{a:?} {} {b:?}", op.symbol());
     }

@@ -1,7 +1,8 @@
 //! Fields, properties, method look-up and finalising.
 
+use hako_base::BinaryOp;
 use hako_runtime::{
-    BinaryOp, ErrorKind, FunctionId, Host, Method, Outcome, Property, PropertyKind, Runtime, Symbol, Value,
+    ErrorKind, FunctionId, Host, Method, Outcome, Property, PropertyKind, Runtime, Symbol, Value,
 };
 
 use crate::support::{array, method, runtime_with, show, spec};

@@ -2,7 +2,9 @@
 
 use std::ptr::NonNull;
 
-use hako_runtime::{ElementKind, Outcome, Str, Tag, Value, layout};
+use hako_abi::layout;
+use hako_runtime::layout::{DESTROY, free_lists};
+use hako_runtime::{ElementKind, Outcome, Str, Tag, Value};
 
 use crate::support::{array, class, runtime};
 
@@ -44,7 +46,7 @@ fn an_instance_can_be_made_and_released_inline() {
     drop(rt.new_instance(class));
     // SAFETY: this follows the steps in the documentation of `layout`, and the list is not empty.
     unsafe {
-        let list = layout::free_lists().cast::<u64>().add((layout::RECORD_SLOTS + 16) / layout::GRAIN);
+        let list = free_lists().cast::<u64>().add((layout::RECORD_SLOTS + 16) / layout::GRAIN);
         let address = list.replace(load(*list, layout::FREE_NEXT));
         (address as *mut [u64; 4]).write([
             layout::header(Tag::Instance, 1),
@@ -54,7 +56,7 @@ fn an_instance_can_be_made_and_released_inline() {
         ]);
         let instance = Value::from_raw(Tag::Instance, address);
         assert_eq!(rt.get_field(&instance, name), Ok(Value::int(42)));
-        layout::DESTROY(NonNull::new(instance.into_raw().1 as *mut u8).unwrap());
+        DESTROY(NonNull::new(instance.into_raw().1 as *mut u8).unwrap());
     }
     assert_eq!(rt.count_survivors(), 0);
 }

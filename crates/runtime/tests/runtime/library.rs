@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 
 use fastrand::Rng;
+use hako_base::UnaryOp;
 use hako_runtime::builtins::{self, Effect, Owner, Type};
-use hako_runtime::{Closure, FunctionId, Host, Map, Runtime, Tag, UnaryOp, Value};
+use hako_runtime::{Closure, FunctionId, Host, Map, Runtime, Tag, Value};
 
 use crate::support::{ROUNDS, array, class, function, method, runtime, runtime_with, show};
 

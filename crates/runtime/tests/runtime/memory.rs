@@ -2,9 +2,10 @@
 
 use std::iter;
 
+use hako_base::{BinaryOp, UnaryOp};
 use hako_runtime::{
-    Array, BinaryOp, Closure, FunctionId, HeapOptions, Key, Map, Outcome, Runtime, Str, UnaryOp, Value,
-    VarCell, VariantSpec, configure_heap, live_objects,
+    Array, Closure, FunctionId, HeapOptions, Key, Map, Outcome, Runtime, Str, Value, VarCell, VariantSpec,
+    configure_heap, live_objects,
 };
 
 use crate::budget::{IN_USE, LIMIT};
@@ -118,8 +119,8 @@ fn a_string_outlives_its_runtime() {
 #[test]
 fn running_out_of_memory_is_a_clean_stop() {
     let programs: [fn(&mut Runtime) -> Outcome; 6] = [
-        |rt| rt.binary(BinaryOp::Mul, &"x".into(), &Value::int(1_000_000_000_000)),
-        |rt| rt.binary(BinaryOp::Mul, &"xyz".into(), &Value::int(i64::MAX)),
+        |rt| rt.binary(BinaryOp::Multiply, &"x".into(), &Value::int(1_000_000_000_000)),
+        |rt| rt.binary(BinaryOp::Multiply, &"xyz".into(), &Value::int(i64::MAX)),
         |rt| {
             let text = Str::from("a long piece,").repeat(500_000)?.into();
             method(rt, &text, "split", &[",".into()])

@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::{Access, BinaryOp, Block, MatchArm, PrefixOp, Type};
+use hako_base::UnaryOp;
+
+use super::{Access, Block, InfixOp, MatchArm, Type, prefix_op};
 use crate::{Children, Element, Node, SyntaxKind, TextRange, Token, literal};
 
 nodes! {
@@ -190,8 +192,8 @@ impl<'a> AssignExpr<'a> {
 
 impl<'a> PrefixExpr<'a> {
     #[inline]
-    pub fn op(self) -> PrefixOp {
-        let op = self.0.children().find_map(|child| PrefixOp::from_token(child.kind()));
+    pub fn op(self) -> UnaryOp {
+        let op = self.0.children().find_map(|child| prefix_op(child.kind()));
         op.expect("a prefix expression starts with its operator")
     }
 
@@ -208,15 +210,15 @@ impl<'a> BinaryExpr<'a> {
     }
 
     #[inline]
-    pub fn op(self) -> BinaryOp {
+    pub fn op(self) -> InfixOp {
         self.operator().0
     }
 
     /// The operator and its token.
     #[inline]
-    pub fn operator(self) -> (BinaryOp, Token<'a>) {
+    pub fn operator(self) -> (InfixOp, Token<'a>) {
         let mut tokens = self.0.children().filter_map(Element::into_token);
-        let found = tokens.find_map(|token| Some((BinaryOp::from_token(token.kind())?, token)));
+        let found = tokens.find_map(|token| Some((InfixOp::from_token(token.kind())?, token)));
         found.expect("a binary expression is built around its operator")
     }
 

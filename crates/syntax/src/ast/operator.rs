@@ -1,108 +1,88 @@
 //! Operators, with the word and symbol spellings of each merged.
 
+use hako_base::{BinaryOp, UnaryOp};
+
 use crate::SyntaxKind;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum PrefixOp {
-    Neg,
-    Not,
-    BitNot,
-    Weak,
-    Await,
+/// The operator that a token stands for in front of an operand.
+#[inline]
+pub(crate) fn prefix_op(kind: SyntaxKind) -> Option<UnaryOp> {
+    Some(match kind {
+        SyntaxKind::Minus => UnaryOp::Negate,
+        SyntaxKind::Bang | SyntaxKind::NotKw => UnaryOp::Not,
+        SyntaxKind::Tilde => UnaryOp::BitNot,
+        SyntaxKind::WeakKw => UnaryOp::Weak,
+        SyntaxKind::AwaitKw => UnaryOp::Await,
+        _ => return None,
+    })
 }
 
-impl PrefixOp {
-    #[inline]
-    pub(crate) fn from_token(kind: SyntaxKind) -> Option<Self> {
-        Some(match kind {
-            SyntaxKind::Minus => Self::Neg,
-            SyntaxKind::Bang | SyntaxKind::NotKw => Self::Not,
-            SyntaxKind::Tilde => Self::BitNot,
-            SyntaxKind::WeakKw => Self::Weak,
-            SyntaxKind::AwaitKw => Self::Await,
-            _ => return None,
-        })
-    }
+/// The operator that an assignment such as `+=` applies.
+#[inline]
+pub(super) fn assignment_op(kind: SyntaxKind) -> Option<BinaryOp> {
+    Some(match kind {
+        SyntaxKind::PlusEq => BinaryOp::Add,
+        SyntaxKind::MinusEq => BinaryOp::Subtract,
+        SyntaxKind::StarEq => BinaryOp::Multiply,
+        SyntaxKind::SlashEq => BinaryOp::Divide,
+        SyntaxKind::PercentEq => BinaryOp::Remainder,
+        _ => return None,
+    })
 }
 
+/// What can stand between two operands. All but `Binary` may skip the right one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum BinaryOp {
+pub enum InfixOp {
     /// `??`
     Coalesce,
     Or,
     And,
-    BitOr,
-    BitXor,
-    BitAnd,
-    Eq,
-    Ne,
-    Lt,
-    Le,
-    Gt,
-    Ge,
-    Add,
-    Sub,
-    Shl,
-    Shr,
-    Mul,
-    Div,
-    Rem,
+    Binary(BinaryOp),
 }
 
-impl BinaryOp {
+impl InfixOp {
     #[inline]
     pub(crate) const fn from_token(kind: SyntaxKind) -> Option<Self> {
-        Some(match kind {
-            SyntaxKind::QuestionQuestion => Self::Coalesce,
-            SyntaxKind::PipePipe | SyntaxKind::OrKw => Self::Or,
-            SyntaxKind::AmpAmp | SyntaxKind::AndKw => Self::And,
-            SyntaxKind::Pipe => Self::BitOr,
-            SyntaxKind::Caret => Self::BitXor,
-            SyntaxKind::Amp => Self::BitAnd,
-            SyntaxKind::EqEq => Self::Eq,
-            SyntaxKind::BangEq => Self::Ne,
-            SyntaxKind::Lt => Self::Lt,
-            SyntaxKind::LtEq => Self::Le,
-            SyntaxKind::Gt => Self::Gt,
-            SyntaxKind::GtEq => Self::Ge,
-            SyntaxKind::Plus => Self::Add,
-            SyntaxKind::Minus => Self::Sub,
-            SyntaxKind::Shl => Self::Shl,
-            SyntaxKind::Shr => Self::Shr,
-            SyntaxKind::Star => Self::Mul,
-            SyntaxKind::Slash => Self::Div,
-            SyntaxKind::Percent => Self::Rem,
+        Some(Self::Binary(match kind {
+            SyntaxKind::QuestionQuestion => return Some(Self::Coalesce),
+            SyntaxKind::PipePipe | SyntaxKind::OrKw => return Some(Self::Or),
+            SyntaxKind::AmpAmp | SyntaxKind::AndKw => return Some(Self::And),
+            SyntaxKind::Pipe => BinaryOp::BitOr,
+            SyntaxKind::Caret => BinaryOp::BitXor,
+            SyntaxKind::Amp => BinaryOp::BitAnd,
+            SyntaxKind::EqEq => BinaryOp::Equal,
+            SyntaxKind::BangEq => BinaryOp::NotEqual,
+            SyntaxKind::Lt => BinaryOp::Less,
+            SyntaxKind::LtEq => BinaryOp::LessOrEqual,
+            SyntaxKind::Gt => BinaryOp::Greater,
+            SyntaxKind::GtEq => BinaryOp::GreaterOrEqual,
+            SyntaxKind::Plus => BinaryOp::Add,
+            SyntaxKind::Minus => BinaryOp::Subtract,
+            SyntaxKind::Shl => BinaryOp::ShiftLeft,
+            SyntaxKind::Shr => BinaryOp::ShiftRight,
+            SyntaxKind::Star => BinaryOp::Multiply,
+            SyntaxKind::Slash => BinaryOp::Divide,
+            SyntaxKind::Percent => BinaryOp::Remainder,
             _ => return None,
-        })
-    }
-
-    #[inline]
-    pub(super) fn from_assignment(kind: SyntaxKind) -> Option<Self> {
-        Some(match kind {
-            SyntaxKind::PlusEq => Self::Add,
-            SyntaxKind::MinusEq => Self::Sub,
-            SyntaxKind::StarEq => Self::Mul,
-            SyntaxKind::SlashEq => Self::Div,
-            SyntaxKind::PercentEq => Self::Rem,
-            _ => return None,
-        })
+        }))
     }
 
     /// Higher binds tighter; the loosest is 1.
     #[inline]
     pub(crate) const fn precedence(self) -> u8 {
+        use BinaryOp::*;
         match self {
             Self::Coalesce => 1,
             Self::Or => 2,
             Self::And => 3,
-            Self::BitOr => 4,
-            Self::BitXor => 5,
-            Self::BitAnd => 6,
-            Self::Eq | Self::Ne => 7,
-            Self::Lt | Self::Le | Self::Gt | Self::Ge => 8,
-            Self::Add | Self::Sub => 9,
-            Self::Shl | Self::Shr => 10,
-            Self::Mul | Self::Div | Self::Rem => 11,
+            Self::Binary(BitOr) => 4,
+            Self::Binary(BitXor) => 5,
+            Self::Binary(BitAnd) => 6,
+            Self::Binary(Equal | NotEqual) => 7,
+            Self::Binary(Less | LessOrEqual | Greater | GreaterOrEqual) => 8,
+            Self::Binary(Add | Subtract) => 9,
+            Self::Binary(ShiftLeft | ShiftRight) => 10,
+            Self::Binary(Multiply | Divide | Remainder) => 11,
         }
     }
 }

@@ -2,7 +2,10 @@
 
 use std::iter;
 
-use super::{BinaryOp, Body, Expr};
+use hako_base::BinaryOp;
+
+use super::operator::assignment_op;
+use super::{Body, Expr};
 use crate::{Element, Node, SyntaxKind, TextRange, Token};
 
 nodes! {
@@ -237,7 +240,7 @@ impl<'a> AssignStmt<'a> {
     /// The operator of a compound assignment; `None` for `=`.
     #[inline]
     pub fn op(self) -> Option<BinaryOp> {
-        BinaryOp::from_assignment(self.0.children().map(Element::kind).find(|kind| kind.is_assignment())?)
+        assignment_op(self.0.children().map(Element::kind).find(|kind| kind.is_assignment())?)
     }
 
     #[inline]

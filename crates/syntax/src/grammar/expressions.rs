@@ -7,7 +7,7 @@ use super::{
 use crate::{
     SyntaxKind,
     SyntaxKind::*,
-    ast::{BinaryOp, PrefixOp},
+    ast::{InfixOp, prefix_op},
     parser::{Marker, Parser},
 };
 
@@ -25,7 +25,7 @@ pub(super) enum Shape {
 pub(super) fn starts_expression(kind: SyntaxKind) -> bool {
     matches!(kind, Name | MeKw | ThisKw | NewKw | FnKw | MatchKw | LParen | LBracket | LBrace | PercentBrace)
         || kind.is_literal()
-        || PrefixOp::from_token(kind).is_some()
+        || prefix_op(kind).is_some()
 }
 
 /// Adds exactly one expression to the tree, if only an empty stand-in.
@@ -56,7 +56,7 @@ pub(super) fn expression(p: &mut Parser<'_>) -> Shape {
 fn binary(p: &mut Parser<'_>, lowest: u8) -> Shape {
     let marker = p.start();
     let mut shape = prefix(p);
-    while let Some(precedence) = BinaryOp::from_token(p.kind()).map(BinaryOp::precedence)
+    while let Some(precedence) = InfixOp::from_token(p.kind()).map(InfixOp::precedence)
         && precedence >= lowest
     {
         shape = Shape::Value;
@@ -73,7 +73,7 @@ fn binary(p: &mut Parser<'_>, lowest: u8) -> Shape {
 
 #[inline]
 fn prefix(p: &mut Parser<'_>) -> Shape {
-    if PrefixOp::from_token(p.kind()).is_none() || at_smallest_integer(p) {
+    if prefix_op(p.kind()).is_none() || at_smallest_integer(p) {
         return postfix(p);
     }
     p.has_weak |= p.at(WeakKw);

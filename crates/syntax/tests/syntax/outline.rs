@@ -174,7 +174,9 @@ impl Show for Stmt<'_> {
             Stmt::Break(it) | Stmt::Continue(it) => it.show(),
             Stmt::Return(it) => show!("return{}", optional(" ", it.value())),
             Stmt::Fini(it) => show!("fini {}", it.body()),
-            Stmt::Assign(it) => show!("{} {}= {}", it.target(), optional("", it.op().map(debug)), it.value()),
+            Stmt::Assign(it) => {
+                show!("{} {}= {}", it.target(), optional("", it.op().map(operator)), it.value())
+            }
             Stmt::Guarded(it) => show!("try {}{}", it.body(), it.handlers()),
             Stmt::Block(it) => it.show(),
             Stmt::Expr(it) => it.show(),
@@ -190,8 +192,8 @@ impl Show for Expr<'_> {
             Expr::Literal(it) => it.show(),
             Expr::Block(it) => show!("value{}", it),
             Expr::Assign(it) => show!("({} = {})", it.target(), it.value()),
-            Expr::Prefix(it) => show!("({} {})", debug(it.op()), it.operand()),
-            Expr::Binary(it) => show!("({} {} {})", it.lhs(), debug(it.op()), it.rhs()),
+            Expr::Prefix(it) => show!("({} {})", operator(it.op()), it.operand()),
+            Expr::Binary(it) => show!("({} {} {})", it.lhs(), operator(it.op()), it.rhs()),
             Expr::Conditional(it) => {
                 show!("({} ? {} : {})", it.condition(), it.then_value(), it.else_value())
             }
@@ -211,4 +213,26 @@ impl Show for Expr<'_> {
             Expr::Match(it) => show!("match {} [{}]", it.subject(), list(it.arms())),
         }
     }
+}
+
+/// An operator by a name short enough that a long expression fits a line.
+fn operator(op: impl std::fmt::Debug) -> String {
+    let name = format!("{op:?}");
+    let short = match name.trim_start_matches("Binary(").trim_end_matches(')') {
+        "Negate" => "Neg",
+        "Subtract" => "Sub",
+        "Multiply" => "Mul",
+        "Divide" => "Div",
+        "Remainder" => "Rem",
+        "ShiftLeft" => "Shl",
+        "ShiftRight" => "Shr",
+        "Equal" => "Eq",
+        "NotEqual" => "Ne",
+        "Less" => "Lt",
+        "LessOrEqual" => "Le",
+        "Greater" => "Gt",
+        "GreaterOrEqual" => "Ge",
+        other => other,
+    };
+    short.to_owned()
 }

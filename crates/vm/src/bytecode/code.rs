@@ -9,7 +9,8 @@
 use std::mem::MaybeUninit;
 use std::ptr::{self, NonNull};
 
-use hako_mir::{BlockId, Site};
+use hako_base::Site;
+use hako_mir::BlockId;
 use hako_runtime::{FunctionId, Value};
 
 use super::operand::{Operand, VALUE_SIZE, offset};

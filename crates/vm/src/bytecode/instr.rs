@@ -4,9 +4,10 @@
 
 use std::rc::Rc;
 
-use hako_link::{BoxId, Class};
+use hako_base::{BinaryOp, UnaryOp};
+use hako_loader::{BoxId, Class};
 use hako_runtime::builtins::Builtin;
-use hako_runtime::{BinaryOp, FunctionId, Instance, Symbol, UnaryOp, VariantId};
+use hako_runtime::{FunctionId, Instance, Symbol, VariantId};
 
 use super::operand::{AsOperand, Operand};
 use super::{Arg, Args, Code, FieldCache, Reg, Selector, Src, Target, Test};

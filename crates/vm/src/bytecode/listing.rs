@@ -1,8 +1,8 @@
 //! Bytecode as text. `r1!` is a register that the instruction may empty, and `@4` an instruction.
 
-use hako_link::Linker;
-use hako_mir::RoutineId;
-use hako_mir::print::{Line, comma_list};
+use hako_base::RoutineId;
+use hako_base::print::{Line, comma_list};
+use hako_loader::Linker;
 use hako_runtime::{FunctionId, Runtime, Value};
 
 use super::operand::Operand;

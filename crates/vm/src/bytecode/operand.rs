@@ -3,9 +3,10 @@
 use std::cmp::Ordering;
 use std::fmt::Debug;
 
-use hako_link::BoxId;
+use hako_base::{BinaryOp, UnaryOp};
+use hako_loader::BoxId;
 use hako_runtime::builtins::Builtin;
-use hako_runtime::{BinaryOp, FunctionId, Symbol, UnaryOp, Value, VariantId};
+use hako_runtime::{FunctionId, Symbol, Value, VariantId};
 
 use super::{Code, Construction, SharedCall};
 
@@ -122,11 +123,11 @@ impl Test {
     /// The test that passes when the comparison gives `wanted`.
     pub(crate) fn new(op: BinaryOp, wanted: bool) -> Test {
         let outcomes = match op {
-            BinaryOp::Lt => 0b001,
-            BinaryOp::Le => 0b011,
-            BinaryOp::Eq => 0b010,
-            BinaryOp::Ge => 0b110,
-            BinaryOp::Gt => 0b100,
+            BinaryOp::Less => 0b001,
+            BinaryOp::LessOrEqual => 0b011,
+            BinaryOp::Equal => 0b010,
+            BinaryOp::GreaterOrEqual => 0b110,
+            BinaryOp::Greater => 0b100,
             _ => unreachable!("`{}` is no comparison", op.symbol()),
         };
         Test { op, outcomes: if wanted { outcomes } else { outcomes ^ 0b1111 } }

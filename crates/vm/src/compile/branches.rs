@@ -1,8 +1,8 @@
 //! Conditional jumps, fused with the test that feeds them, and the back edges that repeat such a test.
 
-use hako_link::binary_op;
-use hako_mir::{BlockId, Literal, Op, UnaryOp, Value};
-use hako_runtime::{self as runtime, BinaryOp};
+use hako_base::{BinaryOp, Literal, Op, UnaryOp};
+use hako_mir::{BlockId, Value};
+use hako_runtime as runtime;
 
 use super::{Compiler, Step};
 use crate::bytecode::{Instr, Target, Test};
@@ -26,7 +26,7 @@ impl<'a> Compiler<'a> {
             match last.inst.op {
                 Op::Unary(UnaryOp::Truth) => condition = last.operands[0],
                 Op::Unary(UnaryOp::Not) => (condition, then, otherwise) = (last.operands[0], otherwise, then),
-                Op::Binary(op) if is_comparison(binary_op(op)) => test = Some(last),
+                Op::Binary(op) if is_comparison(op) => test = Some(last),
                 Op::OneOf | Op::IsVariant(_) => test = Some(last),
                 _ => break,
             }
@@ -52,8 +52,10 @@ impl<'a> Compiler<'a> {
         self.begin(test);
         let first = test.operands[0];
         match test.inst.op {
-            Op::Binary(op) => match binary_op(op) {
-                BinaryOp::Ne => self.jump_on_comparison(BinaryOp::Eq, first, test.operands[1], !wanted, to),
+            Op::Binary(op) => match op {
+                BinaryOp::NotEqual => {
+                    self.jump_on_comparison(BinaryOp::Equal, first, test.operands[1], !wanted, to)
+                }
                 op => self.jump_on_comparison(op, first, test.operands[1], wanted, to),
             },
             Op::IsVariant(variant) => {
@@ -80,10 +82,12 @@ impl<'a> Compiler<'a> {
         let test = Test::new(op, wanted);
         match (self.registers.of[left], self.registers.of[right], self.integer(right)) {
             (Some(a), _, Some(b)) => Instr::JumpCompareInt { test, a, to, b },
-            (Some(a), None, _) if op == BinaryOp::Eq && self.equals_by_bits(right) => {
+            (Some(a), None, _) if op == BinaryOp::Equal && self.equals_by_bits(right) => {
                 Instr::JumpIdentical { wanted, a, b: self.src(right), to }
             }
-            _ if op == BinaryOp::Eq => Instr::JumpEqual { wanted, a: self.src(left), b: self.src(right), to },
+            _ if op == BinaryOp::Equal => {
+                Instr::JumpEqual { wanted, a: self.src(left), b: self.src(right), to }
+            }
             (Some(a), Some(b), _) => Instr::JumpCompare { test, a, b, to },
             _ => Instr::JumpCompareAny { test, a: self.src(left), b: self.src(right), to },
         }
@@ -116,5 +120,13 @@ impl<'a> Compiler<'a> {
 }
 
 fn is_comparison(op: BinaryOp) -> bool {
-    matches!(op, BinaryOp::Eq | BinaryOp::Ne | BinaryOp::Lt | BinaryOp::Le | BinaryOp::Gt | BinaryOp::Ge)
+    matches!(
+        op,
+        BinaryOp::Equal
+            | BinaryOp::NotEqual
+            | BinaryOp::Less
+            | BinaryOp::LessOrEqual
+            | BinaryOp::Greater
+            | BinaryOp::GreaterOrEqual
+    )
 }

@@ -1,6 +1,7 @@
 //! What makes method calls fast: selectors, and shortcuts for the hottest built-in methods.
 
-use hako_mir::{BinaryOp, Op, TextId, Value};
+use hako_base::{BinaryOp, Op, TextId};
+use hako_mir::Value;
 use hako_runtime::{self as runtime, Symbol};
 use rustc_hash::FxHashMap;
 

@@ -6,10 +6,9 @@ mod methods;
 mod operations;
 mod registers;
 
-use hako_link::Linker;
-use hako_mir::{
-    BlockId, Function, FunctionRef, Id, IdVec, Inst, Literal, Op, Routine, Tables, Terminator, TextId, Value,
-};
+use hako_base::{FunctionRef, Id, IdVec, Literal, Op, Tables, TextId};
+use hako_loader::Linker;
+use hako_mir::{BlockId, Function, Inst, Routine, Terminator, Value};
 use hako_runtime::{self as runtime, FunctionId, Runtime, Symbol};
 use smallvec::SmallVec;
 

@@ -1,8 +1,8 @@
 //! The instruction for each MIR operation.
 
-use hako_link::binary_op;
-use hako_mir::{self as mir, Op, RoutineId, Value};
-use hako_runtime::{BinaryOp, UnaryOp, builtins};
+use hako_base::{BinaryOp, Op, RoutineId, UnaryOp};
+use hako_mir::Value;
+use hako_runtime::builtins;
 
 use super::{Compiler, Step};
 use crate::bytecode::{Arg, FieldCache, Instr, Reg, Test};
@@ -47,7 +47,7 @@ impl<'a> Compiler<'a> {
         let (linker, tables) = (self.linker, self.tables);
         match op {
             Op::Unary(op) => self.unary(op, dst, operands[0]),
-            Op::Binary(op) => self.binary(binary_op(op), dst, operands[0], operands[1]),
+            Op::Binary(op) => self.binary(op, dst, operands[0], operands[1]),
             Op::OneOf => {
                 Instr::OneOf { dst, subject: self.src(operands[0]), choices: self.args(&operands[1..]) }
             }
@@ -130,44 +130,41 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    fn unary(&mut self, op: mir::UnaryOp, dst: Reg, operand: Value) -> Instr {
+    fn unary(&mut self, op: UnaryOp, dst: Reg, operand: Value) -> Instr {
         let src = self.src(operand);
-        let op = match op {
-            mir::UnaryOp::Not => return Instr::Truth { wanted: false, dst, src },
-            mir::UnaryOp::Truth => return Instr::Truth { wanted: true, dst, src },
-            mir::UnaryOp::RangeBound => return Instr::RangeBound { dst, src },
-            mir::UnaryOp::Negate => UnaryOp::Neg,
-            mir::UnaryOp::BitNot => UnaryOp::BitNot,
-            mir::UnaryOp::Weak => UnaryOp::Weak,
-            mir::UnaryOp::Future => UnaryOp::Nowait,
-            mir::UnaryOp::Await => UnaryOp::Await,
-        };
-        Instr::Unary { op, dst, src }
+        match op {
+            UnaryOp::Not => Instr::Truth { wanted: false, dst, src },
+            UnaryOp::Truth => Instr::Truth { wanted: true, dst, src },
+            UnaryOp::RangeBound => Instr::RangeBound { dst, src },
+            UnaryOp::Negate | UnaryOp::BitNot | UnaryOp::Weak | UnaryOp::Future | UnaryOp::Await => {
+                Instr::Unary { op, dst, src }
+            }
+        }
     }
 
     fn binary(&mut self, op: BinaryOp, dst: Reg, left: Value, right: Value) -> Instr {
         let takes_a = self.registers.of[left].is_some() && self.is_last_read(left);
         match (op, self.registers.of[left], self.registers.of[right], self.integer(right)) {
             (BinaryOp::Add, Some(a), Some(b), _) => return Instr::Add { takes_a, dst, a, b },
-            (BinaryOp::Sub, Some(a), Some(b), _) => return Instr::Sub { dst, a, b },
-            (BinaryOp::Mul, Some(a), Some(b), _) => return Instr::Mul { dst, a, b },
-            (BinaryOp::Div, Some(a), Some(b), _) => return Instr::Div { dst, a, b },
-            (BinaryOp::Rem, Some(a), Some(b), _) => return Instr::Rem { dst, a, b },
+            (BinaryOp::Subtract, Some(a), Some(b), _) => return Instr::Sub { dst, a, b },
+            (BinaryOp::Multiply, Some(a), Some(b), _) => return Instr::Mul { dst, a, b },
+            (BinaryOp::Divide, Some(a), Some(b), _) => return Instr::Div { dst, a, b },
+            (BinaryOp::Remainder, Some(a), Some(b), _) => return Instr::Rem { dst, a, b },
             (BinaryOp::Add, Some(a), _, Some(b)) => return Instr::AddInt { takes_a, dst, a, b },
-            (BinaryOp::Sub, Some(a), _, Some(b)) => return Instr::SubInt { dst, a, b },
-            (BinaryOp::Mul, Some(a), _, Some(b)) => return Instr::MulInt { dst, a, b },
-            (BinaryOp::Div, Some(a), _, Some(b)) => return Instr::DivInt { dst, a, b },
-            (BinaryOp::Rem, Some(a), _, Some(b)) => return Instr::RemInt { dst, a, b },
+            (BinaryOp::Subtract, Some(a), _, Some(b)) => return Instr::SubInt { dst, a, b },
+            (BinaryOp::Multiply, Some(a), _, Some(b)) => return Instr::MulInt { dst, a, b },
+            (BinaryOp::Divide, Some(a), _, Some(b)) => return Instr::DivInt { dst, a, b },
+            (BinaryOp::Remainder, Some(a), _, Some(b)) => return Instr::RemInt { dst, a, b },
             _ => {}
         }
         let (a, b) = (self.src(left), self.src(right));
         match op {
             BinaryOp::Add => Instr::AddAny { takes_a, dst, a, b },
-            BinaryOp::Sub => Instr::SubAny { dst, a, b },
-            BinaryOp::Mul => Instr::MulAny { dst, a, b },
-            BinaryOp::Div => Instr::DivAny { dst, a, b },
-            BinaryOp::Eq | BinaryOp::Ne => Instr::Equal { wanted: op == BinaryOp::Eq, dst, a, b },
-            BinaryOp::Lt | BinaryOp::Le | BinaryOp::Gt | BinaryOp::Ge => {
+            BinaryOp::Subtract => Instr::SubAny { dst, a, b },
+            BinaryOp::Multiply => Instr::MulAny { dst, a, b },
+            BinaryOp::Divide => Instr::DivAny { dst, a, b },
+            BinaryOp::Equal | BinaryOp::NotEqual => Instr::Equal { wanted: op == BinaryOp::Equal, dst, a, b },
+            BinaryOp::Less | BinaryOp::LessOrEqual | BinaryOp::Greater | BinaryOp::GreaterOrEqual => {
                 Instr::Compare { test: Test::new(op, true), dst, a, b }
             }
             _ => Instr::Binary { op, dst, a, b },

@@ -9,7 +9,8 @@ use std::collections::BinaryHeap;
 use std::mem;
 use std::ops::Range;
 
-use hako_mir::{BlockId, Id, IdVec, Routine, Value};
+use hako_base::{Id, IdVec};
+use hako_mir::{BlockId, Routine, Value};
 
 use crate::bytecode::Reg;
 use crate::liveness::{Liveness, Position};

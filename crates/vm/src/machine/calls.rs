@@ -2,8 +2,8 @@
 
 use std::ptr::{self, NonNull};
 
-use hako_link::BoxId;
-use hako_mir::Id;
+use hako_base::Id;
+use hako_loader::BoxId;
 use hako_runtime::builtins::Builtin;
 use hako_runtime::{Engine, FunctionId, Outcome, Runtime, Symbol, Value};
 

@@ -3,7 +3,8 @@
 //! Whatever is rare or long is out of line, so that the cursor stays in machine registers. The
 //! rest is inlined, except in debug builds, where that would make each nested call need far more stack.
 
-use hako_runtime::{BinaryOp, Failure, Outcome, Runtime, Tag, Value, VariantId};
+use hako_base::BinaryOp;
+use hako_runtime::{Arithmetic, Failure, Outcome, Runtime, Tag, Value, VariantId};
 
 use super::cursor::{Cursor, assign};
 use super::{Machine, shortcuts, slow};
@@ -29,7 +30,7 @@ impl Machine {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn step(&self, runtime: &mut Runtime, at: Cursor) -> Step {
-        use BinaryOp::{Div, Mul, Rem, Sub};
+        use BinaryOp::{Divide, Multiply, Remainder, Subtract};
         macro_rules! attempt {
             ($outcome:expr) => {
                 match $outcome {
@@ -51,19 +52,19 @@ impl Machine {
             Instr::Clear { dst } => at.give(dst, Value::NULL),
 
             Instr::Add { dst, a, b, .. } => attempt!(add(runtime, at, dst, at.reg(a), at.reg(b))),
-            Instr::Sub { dst, a, b } => arithmetic(at, Sub, dst, at.reg(a), at.reg(b))?,
-            Instr::Mul { dst, a, b } => arithmetic(at, Mul, dst, at.reg(a), at.reg(b))?,
-            Instr::Div { dst, a, b } => arithmetic(at, Div, dst, at.reg(a), at.reg(b))?,
-            Instr::Rem { dst, a, b } => on_integers(at, Rem, dst, at.reg(a), at.reg(b))?,
+            Instr::Sub { dst, a, b } => arithmetic(at, Subtract, dst, at.reg(a), at.reg(b))?,
+            Instr::Mul { dst, a, b } => arithmetic(at, Multiply, dst, at.reg(a), at.reg(b))?,
+            Instr::Div { dst, a, b } => arithmetic(at, Divide, dst, at.reg(a), at.reg(b))?,
+            Instr::Rem { dst, a, b } => on_integers(at, Remainder, dst, at.reg(a), at.reg(b))?,
             Instr::AddInt { dst, a, b, .. } => with_integer(at, BinaryOp::Add, dst, at.reg(a), b)?,
-            Instr::SubInt { dst, a, b } => with_integer(at, Sub, dst, at.reg(a), b)?,
-            Instr::MulInt { dst, a, b } => with_integer(at, Mul, dst, at.reg(a), b)?,
-            Instr::DivInt { dst, a, b } => with_integer(at, Div, dst, at.reg(a), b)?,
-            Instr::RemInt { dst, a, b } => with_integer(at, Rem, dst, at.reg(a), b)?,
+            Instr::SubInt { dst, a, b } => with_integer(at, Subtract, dst, at.reg(a), b)?,
+            Instr::MulInt { dst, a, b } => with_integer(at, Multiply, dst, at.reg(a), b)?,
+            Instr::DivInt { dst, a, b } => with_integer(at, Divide, dst, at.reg(a), b)?,
+            Instr::RemInt { dst, a, b } => with_integer(at, Remainder, dst, at.reg(a), b)?,
             Instr::AddAny { dst, a, b, .. } => attempt!(add(runtime, at, dst, at.src(a), at.src(b))),
-            Instr::SubAny { dst, a, b } => arithmetic(at, Sub, dst, at.src(a), at.src(b))?,
-            Instr::MulAny { dst, a, b } => arithmetic(at, Mul, dst, at.src(a), at.src(b))?,
-            Instr::DivAny { dst, a, b } => arithmetic(at, Div, dst, at.src(a), at.src(b))?,
+            Instr::SubAny { dst, a, b } => arithmetic(at, Subtract, dst, at.src(a), at.src(b))?,
+            Instr::MulAny { dst, a, b } => arithmetic(at, Multiply, dst, at.src(a), at.src(b))?,
+            Instr::DivAny { dst, a, b } => arithmetic(at, Divide, dst, at.src(a), at.src(b))?,
             Instr::Binary { op, dst, a, b } => on_integers(at, op, dst, at.src(a), at.src(b))?,
             Instr::Compare { test, dst, a, b } => at.give(dst, compare(test, at.src(a), at.src(b))?),
             Instr::Equal { wanted, dst, a, b } => at.give(dst, (at.src(a) == at.src(b)) == wanted),

@@ -14,7 +14,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use hako_link::Linker;
+use hako_loader::Linker;
 use hako_runtime::{FunctionId, Host, Instance, Outcome, Runtime};
 
 pub use self::promotion::Tier;
@@ -64,8 +64,9 @@ impl Machine {
     #[cold]
     fn add_code(&self, runtime: &mut Runtime, id: FunctionId) -> *const Code {
         let (function, routine) = self.linker.routine(id);
-        let mut code =
-            function.blame(|| compile(id, &self.linker, runtime, &mut self.selectors.borrow_mut()));
+        let mut code = hako_base::blame(&function, || {
+            compile(id, &self.linker, runtime, &mut self.selectors.borrow_mut())
+        });
         if let Some(tier) = &self.tier {
             let is_huge = self.linker.mir(&function).routines[routine].is_huge();
             code.heat = Heat::new(code.len(), tier.patience(code.len()).filter(|_| !is_huge));

@@ -1,8 +1,8 @@
 //! The instructions that are rare or long, and the uncommon cases of the others.
 
+use hako_base::BinaryOp;
 use hako_runtime::{
-    Array, BinaryOp, ClassId, Closure, ErrorKind, Failure, Key, MAX_SLOTS, Map, Outcome, Runtime, Stop,
-    Value, VarCell,
+    Array, ClassId, Closure, ErrorKind, Failure, Key, MAX_SLOTS, Map, Outcome, Runtime, Stop, Value, VarCell,
 };
 
 use super::Machine;
@@ -13,7 +13,7 @@ use crate::bytecode::{Args, FieldCache, Instr, Reg, Src, Test};
 impl Machine {
     #[inline(never)]
     pub(super) fn slow_step(&self, runtime: &mut Runtime, at: Cursor) -> Outcome<Cursor> {
-        use BinaryOp::{Div, Mul, Rem, Sub};
+        use BinaryOp::{Divide, Multiply, Remainder, Subtract};
         let mut binary = |op, dst, a: &Value, b: &Value| at.try_give(dst, runtime.binary(op, a, b));
         Ok(match *at.instr() {
             Instr::Swap { a, b } => at.give(a, at.replace(b, at.replace(a, Value::NULL))),
@@ -25,17 +25,17 @@ impl Machine {
                 at.next()
             }
 
-            Instr::Sub { dst, a, b } => binary(Sub, dst, at.reg(a), at.reg(b))?,
-            Instr::Mul { dst, a, b } => binary(Mul, dst, at.reg(a), at.reg(b))?,
-            Instr::Div { dst, a, b } => binary(Div, dst, at.reg(a), at.reg(b))?,
-            Instr::Rem { dst, a, b } => binary(Rem, dst, at.reg(a), at.reg(b))?,
-            Instr::SubInt { dst, a, b } => binary(Sub, dst, at.reg(a), &b.into())?,
-            Instr::MulInt { dst, a, b } => binary(Mul, dst, at.reg(a), &b.into())?,
-            Instr::DivInt { dst, a, b } => binary(Div, dst, at.reg(a), &b.into())?,
-            Instr::RemInt { dst, a, b } => binary(Rem, dst, at.reg(a), &b.into())?,
-            Instr::SubAny { dst, a, b } => binary(Sub, dst, at.src(a), at.src(b))?,
-            Instr::MulAny { dst, a, b } => binary(Mul, dst, at.src(a), at.src(b))?,
-            Instr::DivAny { dst, a, b } => binary(Div, dst, at.src(a), at.src(b))?,
+            Instr::Sub { dst, a, b } => binary(Subtract, dst, at.reg(a), at.reg(b))?,
+            Instr::Mul { dst, a, b } => binary(Multiply, dst, at.reg(a), at.reg(b))?,
+            Instr::Div { dst, a, b } => binary(Divide, dst, at.reg(a), at.reg(b))?,
+            Instr::Rem { dst, a, b } => binary(Remainder, dst, at.reg(a), at.reg(b))?,
+            Instr::SubInt { dst, a, b } => binary(Subtract, dst, at.reg(a), &b.into())?,
+            Instr::MulInt { dst, a, b } => binary(Multiply, dst, at.reg(a), &b.into())?,
+            Instr::DivInt { dst, a, b } => binary(Divide, dst, at.reg(a), &b.into())?,
+            Instr::RemInt { dst, a, b } => binary(Remainder, dst, at.reg(a), &b.into())?,
+            Instr::SubAny { dst, a, b } => binary(Subtract, dst, at.src(a), at.src(b))?,
+            Instr::MulAny { dst, a, b } => binary(Multiply, dst, at.src(a), at.src(b))?,
+            Instr::DivAny { dst, a, b } => binary(Divide, dst, at.src(a), at.src(b))?,
             Instr::Binary { op, dst, a, b } => binary(op, dst, at.src(a), at.src(b))?,
             Instr::AddInt { takes_a, dst, a, b } => {
                 add_values(runtime, at, dst, a.into(), takes_a, &b.into())?

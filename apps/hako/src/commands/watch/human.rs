@@ -1,6 +1,6 @@
 //! Watch mode for people: the diagnostics, and one line for each change.
 
-use hako_driver::{Database, Execution, Executions, Report, Session, Stop, Test, render_run_error};
+use hako_driver::{Database, EarlyEnd, Execution, Executions, Report, Session, Test, render_run_error};
 
 use super::{Reporter, Round, Run};
 use crate::cli::WatchArgs;
@@ -56,12 +56,12 @@ impl Reporter for Human {
             Some(Err(error)) => output::say(error),
             Some(Ok(Execution { outcome, replayed })) => {
                 match &outcome.stop {
-                    Some(Stop::Error(error)) => {
+                    Some(EarlyEnd::Error(error)) => {
                         output::say(
                             render_run_error(db, run.program, error, output::wants_colour()).trim_end(),
                         );
                     }
-                    Some(Stop::OutputFailed { message, .. }) => {
+                    Some(EarlyEnd::OutputFailed { message, .. }) => {
                         output::say(format!("error: cannot write the output: {message}"));
                     }
                     _ => {}

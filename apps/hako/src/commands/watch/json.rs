@@ -1,7 +1,7 @@
 //! Watch mode for tools: one object for each change.
 
 use hako_driver::{
-    Captured, Console, Database, Execution, Executions, Session, Stop, Test, render_run_error, shown_path,
+    Captured, Console, Database, EarlyEnd, Execution, Executions, Session, Test, render_run_error, shown_path,
 };
 use serde_json::{Value, json};
 
@@ -84,7 +84,7 @@ fn run_json(db: &Database, run: &Run<'_>) -> Value {
         None => return interrupted(),
         Some(Err(error)) => (Status::INTERNAL_ERROR.0, false, Some(error.to_string())),
         Some(Ok(Execution { outcome, replayed })) => match &outcome.stop {
-            Some(Stop::Error(error)) => {
+            Some(EarlyEnd::Error(error)) => {
                 (outcome.status, replayed, Some(render_run_error(db, run.program, error, false)))
             }
             _ => (outcome.status, replayed, None),

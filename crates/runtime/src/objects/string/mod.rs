@@ -6,9 +6,7 @@
 //! | up to [`MAX_INLINE`] | *inline*: a [`Head`] followed by the bytes |
 //! | more | *view*: a [`Head`] that points into a shared [`Buffer`] |
 //!
-//! A short word holds the bytes from its top byte down, padded with zeros. Its low byte is
-//! `bytes << 4 | chars << 1 | 1`. Text that fits is always short, so short strings compare as
-//! numbers. A long word is an address, and therefore even.
+//! [`short_string`] describes the short form, which machine code reads and makes too.
 
 mod append;
 mod buffer;
@@ -27,13 +25,14 @@ use std::ptr::NonNull;
 use std::{alloc, fmt};
 
 pub(super) use buffer::Buffer;
+use hako_abi::short_string;
 use rustc_hash::FxBuildHasher;
 
 use self::room::Room;
 use crate::Outcome;
 use crate::heap::{Flag, Header, Kind, Object, Ref, pool};
 
-pub(crate) const MAX_SHORT: usize = 7;
+pub(crate) const MAX_SHORT: usize = short_string::MAX_BYTES;
 /// Small enough that a position in an inline string fits a byte.
 const MAX_INLINE: usize = 224;
 
@@ -72,7 +71,8 @@ impl Deref for Text<'_> {
 
     #[inline(always)]
     fn deref(&self) -> &str {
-        let bytes = self.long.unwrap_or_else(|| &self.short[..usize::from(self.short[7] >> 4 & 7)]);
+        let bytes =
+            self.long.unwrap_or_else(|| &self.short[..short_string::byte_count(self.short[7].into())]);
         // SAFETY: strings hold UTF-8.
         unsafe { str::from_utf8_unchecked(bytes) }
     }
@@ -89,7 +89,7 @@ impl Str {
     /// `bits` has the bytes at its top, and zeros below them.
     #[inline(always)]
     const fn short(bits: u64, bytes: usize, chars: usize) -> Str {
-        Str(bits | (bytes << 4 | chars << 1 | 1) as u64, PhantomData)
+        Str(short_string::from_bits(bits, bytes, chars), PhantomData)
     }
 
     #[inline]
@@ -100,8 +100,7 @@ impl Str {
     #[inline]
     fn with_count(text: &str, chars: usize) -> Outcome<Str> {
         if text.len() <= MAX_SHORT {
-            let bits = text.bytes().rev().fold(0, |bits, byte| bits >> 8 | u64::from(byte) << 56);
-            return Ok(Str::short(bits, text.len(), chars));
+            return Ok(Str(short_string::from_text(text, chars), PhantomData));
         }
         Str::long(text.as_bytes(), chars)
     }
@@ -180,7 +179,7 @@ impl Str {
 
     #[inline(always)]
     pub fn is_short(&self) -> bool {
-        self.0 & 1 != 0
+        self.0 & short_string::MARK != 0
     }
 
     #[inline(always)]
@@ -198,12 +197,12 @@ impl Str {
     /// The number of code points.
     #[inline(always)]
     pub fn len(&self) -> usize {
-        self.head().map_or(self.0 as usize >> 1 & 7, |head| head.char_len.get() as usize)
+        self.head().map_or(short_string::char_count(self.0), |head| head.char_len.get() as usize)
     }
 
     #[inline(always)]
     pub fn byte_len(&self) -> usize {
-        self.head().map_or(self.0 as usize >> 4 & 7, |head| head.byte_len.get() as usize)
+        self.head().map_or(short_string::byte_count(self.0), |head| head.byte_len.get() as usize)
     }
 
     #[inline(always)]
@@ -224,7 +223,7 @@ impl Str {
     /// 0 for the empty string.
     #[inline(always)]
     pub(crate) fn first_byte(&self) -> u8 {
-        self.head().map_or((self.0 >> 56) as u8, |head| head.bytes()[0])
+        self.head().map_or(short_string::byte_at(self.0, 0), |head| head.bytes()[0])
     }
 
     /// Equal for equal strings, but not yet mixed.
@@ -338,7 +337,11 @@ impl Ord for Str {
             (*a.text()).cmp(&*b.text())
         }
 
-        if self.0 & other.0 & 1 != 0 { self.0.cmp(&other.0) } else { compare_bytes(self, other) }
+        if self.0 & other.0 & short_string::MARK != 0 {
+            self.0.cmp(&other.0)
+        } else {
+            compare_bytes(self, other)
+        }
     }
 }
 

@@ -14,7 +14,7 @@ impl Str {
         if part.0 as u8 != ONE_ASCII_CHAR || !self.is_ascii() {
             return self.index_of_slow(part, from);
         }
-        let (wanted, from) = ((part.0 >> 56) as u8, from.max(0) as usize);
+        let (wanted, from) = (super::short_string::byte_at(part.0, 0), from.max(0) as usize);
         let found = match self.head() {
             Some(head) => find_byte(head.bytes(), wanted, from),
             None if from < self.len() => {

@@ -1,5 +1,7 @@
 //! Taking parts of strings by code point.
 
+use hako_abi::short_string;
+
 use super::buffer::Position;
 use super::{MAX_INLINE, MAX_SHORT, Str};
 use crate::Outcome;
@@ -12,7 +14,7 @@ impl Str {
     #[inline(always)]
     pub fn char_at(&self, index: i64) -> Str {
         match self.ascii_at(index as usize) {
-            Some(byte) => Str::short(u64::from(byte) << 56, 1, 1),
+            Some(byte) => Str::short(u64::from(byte) << short_string::FIRST_BYTE_SHIFT, 1, 1),
             None => self.decode_at(index as usize).map_or(Str::EMPTY, Str::from_char),
         }
     }
@@ -30,7 +32,7 @@ impl Str {
     fn ascii_at(&self, index: usize) -> Option<u8> {
         match self.head() {
             Some(head) => head.bytes().get(index).copied().filter(|_| head.byte_len == head.char_len),
-            None => (index < self.len() && self.is_ascii()).then(|| (self.0 << (8 * index) >> 56) as u8),
+            None => (index < self.len() && self.is_ascii()).then(|| short_string::byte_at(self.0, index)),
         }
     }
 

@@ -1,0 +1,64 @@
+//! The memory layout that machine code reads and writes. Offsets and sizes are in bytes.
+//!
+//! A value is a [`Tag`] word followed by a payload word. A string is one word, which
+//! [`short_string`](crate::short_string) describes.
+//!
+//! To release an object, decrement its count and call [`Helper::Destroy`](crate::Helper::Destroy) at 0. To
+//! allocate one of at most [`MAX_SMALL`] bytes, pop the free list at index `ceil(size / GRAIN)` and write
+//! every field, starting with [`header`]. If the list is null, call
+//! [`Helper::Allocate`](crate::Helper::Allocate).
+//!
+//! The runtime's `layout` module checks each offset against its own types when it is compiled.
+
+use crate::Tag;
+
+pub const VALUE_SIZE: usize = 16;
+
+/// The `u32` reference count of any object.
+pub const COUNT: usize = 0;
+/// A byte that says what any object is. That of a record is its [`Tag`].
+pub const KIND: usize = 4;
+
+/// `u32`s. They are equal exactly when the text is ASCII.
+pub const STRING_BYTE_LEN: usize = 8;
+pub const STRING_CHAR_LEN: usize = 12;
+/// A pointer to at least eight bytes.
+pub const STRING_DATA: usize = 16;
+
+/// A `u16` [`crate::ElementKind`].
+pub const ARRAY_ELEMENT_KIND: usize = 6;
+/// Words, counting elements.
+pub const ARRAY_LEN: usize = 8;
+pub const ARRAY_CAPACITY: usize = 16;
+pub const ARRAY_DATA: usize = 24;
+
+/// A `u16`: how many slots a record has. Instances, closures, cells, futures and enum values are records.
+pub const RECORD_SLOT_COUNT: usize = 6;
+/// A `u32`: an instance's class, a closure's function or an enum value's variant.
+pub const RECORD_ID: usize = 8;
+/// A `u32`: 0 in a new instance, a closure's parameter count, or the symbol of a variant's name.
+pub const RECORD_DETAIL: usize = 12;
+/// The first field, capture or payload, or the value of a cell or future.
+pub const RECORD_SLOTS: usize = 16;
+/// The most slots of one record.
+pub const MAX_SLOTS: usize = u16::MAX as usize;
+
+/// The hidden slots that a `once` or `birth_once` property adds after an instance's fields.
+pub const SLOTS_PER_ONCE: usize = 2;
+/// The Integer in the first of them once the second holds the property's value.
+pub const ONCE_COMPUTED: i64 = 1;
+
+/// The slots of a Result, which is a record with the tag of a library box.
+pub const RESULT_IS_OK: u32 = 0;
+pub const RESULT_PAYLOAD: u32 = 1;
+
+/// The sizes of small objects are rounded up to a multiple of this, and each size has a free list.
+pub const GRAIN: usize = 16;
+pub const MAX_SMALL: usize = 512;
+/// The link of a free cell, whose first word is 0.
+pub const FREE_NEXT: usize = 8;
+
+/// The first word of a new record, on a little-endian machine. Its count is 1.
+pub const fn header(tag: Tag, slots: u16) -> u64 {
+    1 | (tag as u64) << (8 * KIND) | (slots as u64) << (8 * RECORD_SLOT_COUNT)
+}

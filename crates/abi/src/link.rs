@@ -1,0 +1,82 @@
+//! What compiled code needs to know about the program, and that only a run can tell it.
+
+use std::fmt;
+use std::sync::Arc;
+
+use hako_base::{FunctionRef, ItemRef, RoutineRef, Site, Text, Variant};
+
+/// Where an instruction stands in its routine and in those it was inlined into, innermost first.
+pub type TracePoint = Vec<(RoutineRef, Site)>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+pub enum Link {
+    // Small numbers. Binding the same links in the same order gives the same ones, in any process.
+    Class(ItemRef),
+    /// The linker's number for a box, for the helpers that report errors.
+    Box(ItemRef),
+    Symbol(Text),
+    Routine(RoutineRef),
+    Variant(Variant),
+    /// The places where one piece of code can fail. An executable keeps them in a form of its own.
+    Traces(#[serde(skip)] Arc<[TracePoint]>),
+
+    // Words that differ from run to run.
+    /// A string too long to be its own word.
+    String(Text),
+    Shared(ItemRef),
+    SharedBuiltin(Text),
+    FunctionValue(FunctionRef),
+    /// The address of its value.
+    Global(ItemRef),
+    /// By its place among all built-ins. Only dumps read the name.
+    Builtin {
+        index: usize,
+        name: Text,
+    },
+    /// The address of these bytes.
+    Bytes(Arc<[u8]>),
+}
+
+/// Where an emitter finds the word of a link.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Binding {
+    /// It is known now, and goes into the code.
+    Number(u64),
+    /// It is at this index of a table of words, which is filled before the code runs.
+    Slot(usize),
+}
+
+impl Link {
+    /// Whether code can hold it as an immediate. Any other link has to be loaded from memory.
+    pub fn is_number(&self) -> bool {
+        matches!(
+            self,
+            Link::Class(_)
+                | Link::Box(_)
+                | Link::Symbol(_)
+                | Link::Routine(_)
+                | Link::Variant(_)
+                | Link::Traces(_)
+        )
+    }
+}
+
+impl fmt::Display for Link {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Link::Class(item) => write!(f, "class({})", item.name),
+            Link::Box(item) => write!(f, "box({})", item.name),
+            Link::Symbol(name) => write!(f, "symbol({name})"),
+            Link::Routine(routine) => write!(f, "routine({routine})"),
+            Link::Variant(variant) => write!(f, "variant({}::{})", variant.enumeration.name, variant.name),
+            Link::Traces(_) => f.write_str("traces"),
+            Link::String(text) => write!(f, "{text:?}"),
+            Link::Shared(item) => write!(f, "shared({})", item.name),
+            Link::SharedBuiltin(name) => write!(f, "shared({name})"),
+            Link::FunctionValue(function) => write!(f, "function({})", function.key),
+            Link::Global(item) => write!(f, "global({})", item.name),
+            Link::Builtin { name, .. } => write!(f, "builtin({name})"),
+            Link::Bytes(bytes) => write!(f, "table({} bytes)", bytes.len()),
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! A string of at most seven bytes is its own word, and needs no memory.
+//!
+//! The word holds the bytes from its top byte down, padded with zeros, so two short strings compare as
+//! numbers. Its low byte holds the lengths:
+//!
+//! | Bits | Hold |
+//! |---|---|
+//! | 4 to 6 | the number of bytes |
+//! | 1 to 3 | the number of characters |
+//! | 0 | [`MARK`] |
+//!
+//! Text that fits is always short. The word of a longer string is an address, and therefore even.
+
+pub const MAX_BYTES: usize = 7;
+
+/// The bit that is set in every short string, and in no address.
+pub const MARK: u64 = 1;
+
+/// How far up the first byte is.
+pub const FIRST_BYTE_SHIFT: u32 = 56;
+/// How far up the number of bytes is.
+pub const BYTES_SHIFT: u32 = 4;
+/// How far up the number of characters is.
+pub const CHARS_SHIFT: u32 = 1;
+/// The bits of either number, once it has been shifted down.
+pub const LENGTH_MASK: u64 = 7;
+
+pub const EMPTY: u64 = from_bits(0, 0, 0);
+
+/// The low byte of a string of one ASCII character.
+pub const ONE_ASCII_CHARACTER: u64 = from_bits(0, 1, 1);
+
+/// `bits` has the bytes at its top, and zeros below them.
+#[inline(always)]
+pub const fn from_bits(bits: u64, bytes: usize, chars: usize) -> u64 {
+    bits | (bytes as u64) << BYTES_SHIFT | (chars as u64) << CHARS_SHIFT | MARK
+}
+
+/// `text` must have at most [`MAX_BYTES`] bytes, and `chars` characters.
+#[inline(always)]
+pub fn from_text(text: &str, chars: usize) -> u64 {
+    let bits = text.bytes().rev().fold(0, |bits, byte| bits >> 8 | u64::from(byte) << FIRST_BYTE_SHIFT);
+    from_bits(bits, text.len(), chars)
+}
+
+#[inline(always)]
+pub const fn byte_count(word: u64) -> usize {
+    (word >> BYTES_SHIFT & LENGTH_MASK) as usize
+}
+
+#[inline(always)]
+pub const fn char_count(word: u64) -> usize {
+    (word >> CHARS_SHIFT & LENGTH_MASK) as usize
+}
+
+/// `index` must be below [`MAX_BYTES`]. Past the end of the text, the byte is 0.
+#[inline(always)]
+pub const fn byte_at(word: u64, index: usize) -> u8 {
+    (word << (8 * index) >> FIRST_BYTE_SHIFT) as u8
+}

@@ -1,0 +1,53 @@
+//! The numbers that say what a value is, and how an array keeps its elements.
+
+use crate::layout::VALUE_SIZE;
+
+/// What the payload of a value is. From `String` on, it points to a counted heap object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(u64)]
+pub enum Tag {
+    /// The payload is 0.
+    Null = 0,
+    /// The payload is 0 or 1.
+    Bool = 1,
+    Int = 2,
+    Float = 3,
+    /// A string of at most seven bytes. Its tag differs from `String` in the low bit only.
+    ShortString = 4,
+    String = 5,
+    Array = 6,
+    Map = 7,
+    Instance = 8,
+    Closure = 9,
+    /// The storage of a captured variable, which programs never see as a value.
+    Cell = 10,
+    Enum = 11,
+    Future = 12,
+    Weak = 13,
+    Error = 14,
+    Library = 15,
+}
+
+/// How elements are stored. An unboxed kind has the number of its elements' [`Tag`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u16)]
+pub enum ElementKind {
+    /// As values.
+    Any = 0,
+    /// As bytes.
+    Bool = 1,
+    Int = 2,
+    Float = 3,
+}
+
+impl ElementKind {
+    /// The size of one element, in bytes.
+    #[inline(always)]
+    pub fn size(self) -> usize {
+        match self {
+            ElementKind::Any => VALUE_SIZE,
+            ElementKind::Bool => 1,
+            ElementKind::Int | ElementKind::Float => 8,
+        }
+    }
+}

@@ -1,0 +1,23 @@
+//! The ids of a function's parts, which mean the same in every phase from its body to its machine code.
+
+use crate::{Id, define_id};
+
+define_id!(
+    /// A loop of the source function. The plan's facts about the loop are found under the same id.
+    LoopId, "loop"
+);
+define_id!(
+    /// The function's own code, or one of the closures written in it.
+    RoutineId, "routine"
+);
+define_id!(
+    /// The expression that an instruction came from. The function's source map gives its position.
+    Site, "site"
+);
+
+impl RoutineId {
+    /// The function's own code.
+    pub fn main() -> RoutineId {
+        RoutineId::new(0)
+    }
+}

@@ -1,0 +1,46 @@
+//! The vocabulary that every other crate shares. It is plain data, and knows no other part of hako.
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | `id` | dense ids, and tables indexed by them |
+//! | `code_ids` | the ids of a function's routines, loops and expressions |
+//! | `operator` | [`UnaryOp`] and [`BinaryOp`] |
+//! | `op` | literals, and the operations that the plan, JoinIR and MIR are made of |
+//! | `tables` | the texts and declarations that those operations name |
+//! | `program` | references to functions and boxes, what a box declares, and how a program starts |
+//! | `backend` | the choice of what runs a program |
+//! | `run_error` | an error that ended a run |
+//! | `violation`, `blame` | how a fault in the compiler itself is reported |
+//! | [`mod@print`] | small pieces of every dump |
+
+mod backend;
+mod blame;
+mod code_ids;
+mod encoding;
+mod id;
+mod op;
+mod operator;
+pub mod print;
+mod program;
+mod run_error;
+mod tables;
+mod violation;
+
+pub use backend::{Backend, Tiering};
+pub use blame::{Blamed, blame, panic_message};
+pub use code_ids::{LoopId, RoutineId, Site};
+pub use id::{Id, IdVec, Span};
+pub use op::{Literal, Op};
+pub use operator::{BinaryOp, UnaryOp};
+pub use program::{
+    BoxDecl, EntryPoint, Field, FunctionKey, FunctionKind, FunctionRef, InitStep, ItemRef, Property,
+    PropertyKind, Receiver, RoutineRef, Startup, StartupStep,
+};
+pub use run_error::{Place, RunError, TraceFrame};
+#[doc(hidden)]
+pub use serde;
+pub use smol_str::SmolStr as Text;
+pub use tables::{
+    BuiltinId, ItemId, MessageId, NameForm, Symbols, Tables, TextId, VariableName, Variant, VariantId,
+};
+pub use violation::Violation;

@@ -1,0 +1,79 @@
+//! What an executable knows about its program, besides the code.
+
+use std::sync::Arc;
+
+use hako_abi::Link;
+use hako_base::{BoxDecl, FunctionRef, ItemRef, Place, Startup};
+use hako_mir::{Function, Program};
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use serde::{Deserialize, Serialize};
+
+pub(crate) type Numbered<T> = IndexSet<T, FxBuildHasher>;
+
+/// All that is needed to start.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Description {
+    pub(crate) startup: Startup,
+    pub(crate) declarations: Declarations,
+    /// The kinds of each routine's inputs, in the order of the entries.
+    pub(crate) inputs: Vec<Vec<u16>>,
+    /// In the order of binding, each with the number that the code takes it to have. The routines come
+    /// first, so that a routine's number is the index of its entry.
+    pub(crate) numbers: Vec<(Link, u64)>,
+    /// In the order of the words that follow the context.
+    pub(crate) words: Vec<Link>,
+    /// By table, point and frame: a routine's number, and an index into [`Places`] that serves as the site.
+    pub(crate) traces: Vec<Vec<Vec<(u32, u32)>>>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Declarations {
+    /// Empty unless a routine is huge, and so needs the VM. The sites are indices into [`Places`].
+    pub(crate) functions: FxHashMap<FunctionRef, Arc<Function>>,
+    /// Those that the code or the start-up names.
+    pub(crate) boxes: FxHashMap<ItemRef, Arc<BoxDecl>>,
+    pub(crate) uses_weak: bool,
+}
+
+impl Program for Declarations {
+    fn function(&self, function: &FunctionRef) -> Arc<Function> {
+        self.functions[function].clone()
+    }
+
+    fn box_decl(&self, item: &ItemRef) -> Arc<BoxDecl> {
+        self.boxes[item].clone()
+    }
+
+    fn uses_weak(&self) -> bool {
+        self.uses_weak
+    }
+}
+
+/// Encoded apart from the description, since only a run that fails reads them.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Places {
+    paths: Vec<String>,
+    /// An index into `paths`, a line and a column.
+    positions: Vec<(usize, u32, u32)>,
+}
+
+impl Places {
+    pub(crate) fn get(&self, index: usize) -> Option<Place> {
+        let &(path, line, column) = self.positions.get(index)?;
+        Some(Place { path: self.paths.get(path)?.clone(), line, column })
+    }
+}
+
+impl FromIterator<Place> for Places {
+    fn from_iter<I: IntoIterator<Item = Place>>(places: I) -> Places {
+        let mut paths = Numbered::default();
+        let positions =
+            places.into_iter().map(|it| (paths.insert_full(it.path).0, it.line, it.column)).collect();
+        Places { positions, paths: paths.into_iter().collect() }
+    }
+}
+
+pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
+    postcard::to_allocvec(value).expect("descriptions are plain data")
+}

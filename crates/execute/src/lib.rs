@@ -1,0 +1,228 @@
+//! `executed_value`: a run as a query.
+//!
+//! It depends on the code and declarations that the run used and on nothing else, so after an edit
+//! elsewhere its recorded output is replayed.
+
+mod backend;
+
+use std::cell::RefCell;
+use std::io::{self, BufRead, Write};
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use hako_base::EntryPoint;
+use hako_hir::Module;
+use hako_loader::{EarlyEnd, RunSummary};
+use hako_queries::{Db, program_stack_bytes};
+use hako_runtime::Host;
+
+pub use crate::backend::code_cache;
+
+/// A run that prints more than this is never replayed.
+const MOST_RECORDED_BYTES: usize = 1 << 20;
+
+const MOST_CAPTURED_BYTES: usize = 16 << 20;
+
+/// What to run. The program must have no errors.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Request {
+    pub program: Module,
+    /// Runs this, a test for instance, in place of the program's own entry point.
+    pub entry: Option<EntryPoint>,
+    pub args: Vec<String>,
+}
+
+impl Request {
+    /// From the program's own entry point.
+    pub fn main(program: Module, args: Vec<String>) -> Request {
+        Request { program, entry: None, args }
+    }
+}
+
+/// Where a run's input comes from and its output goes.
+pub struct Console {
+    pub stdout: Box<dyn Write>,
+    pub stderr: Box<dyn Write>,
+    pub stdin: Box<dyn BufRead>,
+    /// Whether each line is to appear as it is printed.
+    pub line_buffered: bool,
+    /// Another thread sets this to stop the run.
+    pub interrupt: Arc<AtomicBool>,
+}
+
+impl Default for Console {
+    /// No input, and output is discarded.
+    fn default() -> Console {
+        let Host { stdout, stderr, stdin, line_buffered, interrupt, .. } = Host::default();
+        Console { stdout, stderr, stdin, line_buffered, interrupt }
+    }
+}
+
+/// Output kept in memory, up to a bound that an endless loop cannot pass. Its clones share it.
+#[derive(Clone, Default)]
+pub struct Captured(Rc<RefCell<Kept>>);
+
+#[derive(Default)]
+struct Kept {
+    bytes: Vec<u8>,
+    is_truncated: bool,
+}
+
+impl Captured {
+    pub fn text(&self) -> String {
+        String::from_utf8_lossy(&self.0.borrow().bytes).into_owned()
+    }
+
+    /// Whether more was written than was kept.
+    pub fn is_truncated(&self) -> bool {
+        self.0.borrow().is_truncated
+    }
+}
+
+impl Write for Captured {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let kept = &mut *self.0.borrow_mut();
+        let fitting = bytes.len().min(MOST_CAPTURED_BYTES - kept.bytes.len());
+        kept.bytes.extend_from_slice(&bytes[..fitting]);
+        kept.is_truncated |= fitting < bytes.len();
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Execution {
+    pub outcome: RunSummary,
+    pub replayed: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Stream {
+    Out,
+    Error,
+}
+
+type Transcript = Vec<(Stream, Vec<u8>)>;
+
+#[derive(Debug, PartialEq, Eq)]
+struct ExecutedValue {
+    outcome: RunSummary,
+    /// `None` if the run cannot be replayed.
+    transcript: Option<Transcript>,
+}
+
+#[salsa::interned]
+struct Run<'db> {
+    request: Request,
+}
+
+/// Makes the keys for the runs of a module's tests. Call it before any of them runs.
+///
+/// Salsa frees a key that has gone out of use, and the recording under it, only if a query made the key.
+/// Without this, a watch session would keep the output of every test that was ever renamed or deleted.
+#[salsa::tracked]
+pub fn register_test_runs(db: &dyn Db, module: Module) {
+    for entry in hako_hir::test_entries(db, module) {
+        Run::new(db, Request { program: module.root(db), entry: Some(entry.clone()), args: Vec::new() });
+    }
+}
+
+thread_local! {
+    /// A console cannot be part of a query's key, so it waits here. `executed_value` takes it if it runs.
+    static CONSOLE: RefCell<Option<Console>> = const { RefCell::new(None) };
+}
+
+/// Runs the program, or replays an earlier run that must have gone the same way.
+pub fn execute(db: &dyn Db, request: &Request, console: Console) -> Execution {
+    CONSOLE.set(Some(console));
+    let value = executed_value(db, Run::new(db, request));
+    match (CONSOLE.take(), &value.transcript) {
+        (None, _) => Execution { outcome: value.outcome.clone(), replayed: false },
+        // Salsa keeps even an untracked result until the next revision.
+        (Some(console), None) => Execution { outcome: run(db, request, console).outcome, replayed: false },
+        (Some(console), Some(transcript)) => {
+            let mut outcome = value.outcome.clone();
+            if let Err(error) = replay(transcript, console) {
+                (outcome.status, outcome.stop) =
+                    (1, Some(EarlyEnd::OutputFailed { kind: error.kind(), message: error.to_string() }));
+            }
+            Execution { outcome, replayed: true }
+        }
+    }
+}
+
+#[salsa::tracked]
+fn executed_value<'db>(db: &'db dyn Db, key: Run<'db>) -> ExecutedValue {
+    hako_hir::trace_query!("executed_value", db, key.request(db).program);
+    let value = run(db, key.request(db), CONSOLE.take().unwrap_or_default());
+    if value.transcript.is_none() {
+        db.report_untracked_read();
+    }
+    value
+}
+
+fn run(db: &dyn Db, request: &Request, console: Console) -> ExecutedValue {
+    let recording = Rc::new(RefCell::new(Recording { transcript: Some(Vec::new()), bytes: 0 }));
+    let Console { stdout, stderr, stdin, line_buffered, interrupt } = console;
+    let host = Host {
+        stdout: Box::new(Tee { stream: Stream::Out, target: stdout, recording: recording.clone() }),
+        stderr: Box::new(Tee { stream: Stream::Error, target: stderr, recording: recording.clone() }),
+        stdin,
+        line_buffered,
+        interrupt,
+        stack_bytes: program_stack_bytes(),
+    };
+    let outcome = backend::run(db, request, host);
+
+    let is_repeatable = match &outcome.stop {
+        Some(EarlyEnd::Interrupted | EarlyEnd::OutputFailed { .. }) => false,
+        // Running out of stack or memory depends on the machine.
+        Some(EarlyEnd::Error(error)) if error.kind.is_empty() => false,
+        _ => !outcome.used_world,
+    };
+    let transcript = recording.borrow_mut().transcript.take().filter(|_| is_repeatable);
+    ExecutedValue { outcome, transcript }
+}
+
+fn replay(transcript: &Transcript, mut console: Console) -> io::Result<()> {
+    transcript.iter().try_for_each(|(stream, bytes)| {
+        let target = if *stream == Stream::Out { &mut console.stdout } else { &mut console.stderr };
+        target.write_all(bytes).and_then(|()| target.flush())
+    })
+}
+
+struct Recording {
+    transcript: Option<Transcript>,
+    bytes: usize,
+}
+
+/// Passes output on as it comes, and records it.
+struct Tee {
+    stream: Stream,
+    target: Box<dyn Write>,
+    recording: Rc<RefCell<Recording>>,
+}
+
+impl Write for Tee {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = &bytes[..self.target.write(bytes)?];
+        let recording = &mut *self.recording.borrow_mut();
+        recording.bytes = recording.bytes.saturating_add(written.len());
+        recording.transcript.take_if(|_| recording.bytes > MOST_RECORDED_BYTES);
+        if let Some(transcript) = &mut recording.transcript {
+            match transcript.last_mut() {
+                Some((stream, earlier)) if *stream == self.stream => earlier.extend_from_slice(written),
+                _ => transcript.push((self.stream, written.to_vec())),
+            }
+        }
+        Ok(written.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.target.flush()
+    }
+}

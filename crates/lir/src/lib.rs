@@ -1,0 +1,376 @@
+//! The low-level IR: machine words, floats, loads, stores and calls. It is all that an emitter sees.
+//!
+//! Variables can be assigned many times; both emitters' libraries build SSA from that. On every path that
+//! can really be taken, a variable is assigned before it is read.
+
+mod print;
+mod verify;
+
+use hako_abi::{Helper, Link};
+use hako_base::{IdVec, RoutineRef, define_id};
+use smallvec::SmallVec;
+
+pub use self::verify::verify;
+
+define_id!(Var, "x");
+define_id!(Label, "L");
+define_id!(LinkId, "link");
+
+/// A C function of `params`, all words, that returns two words: see `hako_abi::Entry`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Function {
+    /// At most `hako_abi::REGISTER_WORDS`.
+    pub params: Vec<Var>,
+    pub vars: IdVec<Var, Type>,
+    /// The first is the entry, and nothing jumps to it. All are reachable, and they are in reverse postorder.
+    pub blocks: IdVec<Label, Block>,
+    pub links: IdVec<LinkId, Link>,
+    /// The size of the stack area at [`Operand::Scratch`], which is aligned to 8.
+    pub scratch_bytes: u32,
+    /// The routines whose code is in it: its own, and those inlined.
+    pub sources: Vec<RoutineRef>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    /// 64 bits: an integer or an address.
+    Word,
+    Float,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operand {
+    Var(Var),
+    Int(i64),
+    /// The bits of a constant of type `Float`.
+    Float(u64),
+    /// The word that the link is bound to, which stays the same for the whole run.
+    Link(LinkId),
+    /// The address of the context: see `hako_abi::context`.
+    Context,
+    Scratch,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Block {
+    pub insts: Vec<Inst>,
+    pub exit: Exit,
+    /// It rarely runs, so it belongs out of line.
+    pub is_cold: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Inst {
+    Copy {
+        to: Var,
+        from: Operand,
+    },
+    Unary {
+        to: Var,
+        op: UnaryOpcode,
+        a: Operand,
+    },
+    Binary {
+        to: Var,
+        op: BinaryOpcode,
+        a: Operand,
+        b: Operand,
+    },
+    /// Gives the word 1 or 0.
+    Compare {
+        to: Var,
+        test: Test,
+    },
+    Select {
+        to: Var,
+        test: Test,
+        then: Operand,
+        otherwise: Operand,
+    },
+    /// Narrow loads are zero-extended. A variable of type `Float` is loaded with `Width::Word`.
+    Load {
+        to: Var,
+        from: Address,
+    },
+    /// Narrow stores take the low bits.
+    Store {
+        to: Address,
+        value: Operand,
+    },
+    /// All arguments and results are words.
+    Call {
+        results: [Option<Var>; 2],
+        callee: Callee,
+        args: SmallVec<[Operand; 4]>,
+    },
+    /// The stack pointer, or any address in this function's frame.
+    StackPosition {
+        to: Var,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Callee {
+    /// Its address is in the context. `Helper::Destroy` gives no results; the others give two.
+    Helper(Helper),
+    /// The code of a `Link::Routine`.
+    Routine(LinkId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum UnaryOpcode {
+    FloatNegate,
+    FloatAbs,
+    FloatSqrt,
+    /// Signed, to the nearest.
+    IntToFloat,
+    /// Towards zero, saturating, and 0 for NaN.
+    FloatToInt,
+    FloatToBits,
+    BitsToFloat,
+}
+
+/// Integer operations wrap. Float operations are never fused or reordered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum BinaryOpcode {
+    Add,
+    Subtract,
+    Multiply,
+    /// Signed. The divisor is never 0 or -1 where this runs, so it must not be moved above its test.
+    Divide,
+    Remainder,
+    And,
+    Or,
+    Xor,
+    /// A shift's count is below 64.
+    ShiftLeft,
+    ShiftRightUnsigned,
+    ShiftRightSigned,
+    FloatAdd,
+    FloatSubtract,
+    FloatMultiply,
+    FloatDivide,
+}
+
+/// A comparison of two words or two floats.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Test {
+    pub relation: Relation,
+    pub a: Operand,
+    pub b: Operand,
+}
+
+/// Words compare as signed. With a NaN, only `NotEqual` holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Relation {
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    /// For words only, as unsigned.
+    Below,
+    BelowOrEqual,
+}
+
+/// Always valid when the access runs, though not always aligned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Address {
+    pub base: Operand,
+    pub offset: i32,
+    pub width: Width,
+    pub region: Region,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Width {
+    Byte,
+    Half,
+    Int32,
+    Word,
+}
+
+/// Accesses in different regions never overlap, unless one is `Any`. A call may write all but `Constant`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Region {
+    Any,
+    /// It does not change while any native code runs.
+    Constant,
+    /// Another thread may write it, so each load has to be made.
+    Volatile,
+    Count,
+    /// The class, function or variant of a record.
+    RecordId,
+    /// A record's slot, by its index.
+    Slot(u32),
+    Global,
+    /// An array's length, capacity, kind or data pointer.
+    ArrayHead,
+    Element,
+    /// A string's lengths, data pointer or bytes.
+    Text,
+    FreeList,
+    Scratch,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Exit {
+    Jump(Label),
+    /// The two targets differ.
+    Branch {
+        test: Test,
+        then: Label,
+        otherwise: Label,
+    },
+    /// The cases are links that are numbers, and all different.
+    Switch {
+        value: Operand,
+        cases: Vec<(LinkId, Label)>,
+        otherwise: Label,
+    },
+    Return {
+        tag: Operand,
+        payload: Operand,
+    },
+    #[default]
+    Unreachable,
+}
+
+impl Function {
+    pub fn type_of(&self, operand: Operand) -> Type {
+        match operand {
+            Operand::Var(var) => self.vars[var],
+            Operand::Float(_) => Type::Float,
+            Operand::Int(_) | Operand::Link(_) | Operand::Context | Operand::Scratch => Type::Word,
+        }
+    }
+}
+
+impl From<Var> for Operand {
+    fn from(var: Var) -> Operand {
+        Operand::Var(var)
+    }
+}
+
+impl From<i64> for Operand {
+    fn from(value: i64) -> Operand {
+        Operand::Int(value)
+    }
+}
+
+impl UnaryOpcode {
+    /// Those of its operand and its result.
+    pub fn types(self) -> (Type, Type) {
+        match self {
+            UnaryOpcode::FloatNegate | UnaryOpcode::FloatAbs | UnaryOpcode::FloatSqrt => {
+                (Type::Float, Type::Float)
+            }
+            UnaryOpcode::IntToFloat | UnaryOpcode::BitsToFloat => (Type::Word, Type::Float),
+            UnaryOpcode::FloatToInt | UnaryOpcode::FloatToBits => (Type::Float, Type::Word),
+        }
+    }
+}
+
+impl BinaryOpcode {
+    /// That of both operands and of the result.
+    pub fn ty(self) -> Type {
+        use BinaryOpcode::{FloatAdd, FloatDivide, FloatMultiply, FloatSubtract};
+        if matches!(self, FloatAdd | FloatSubtract | FloatMultiply | FloatDivide) {
+            Type::Float
+        } else {
+            Type::Word
+        }
+    }
+}
+
+impl Inst {
+    pub fn results(&self) -> impl Iterator<Item = Var> + use<> {
+        match *self {
+            Inst::Copy { to, .. }
+            | Inst::Unary { to, .. }
+            | Inst::Binary { to, .. }
+            | Inst::Compare { to, .. }
+            | Inst::Select { to, .. }
+            | Inst::Load { to, .. }
+            | Inst::StackPosition { to } => [Some(to), None],
+            Inst::Store { .. } => [None, None],
+            Inst::Call { results, .. } => results,
+        }
+        .into_iter()
+        .flatten()
+    }
+
+    pub fn results_mut(&mut self) -> impl Iterator<Item = &mut Var> {
+        match self {
+            Inst::Copy { to, .. }
+            | Inst::Unary { to, .. }
+            | Inst::Binary { to, .. }
+            | Inst::Compare { to, .. }
+            | Inst::Select { to, .. }
+            | Inst::Load { to, .. }
+            | Inst::StackPosition { to } => [Some(to), None],
+            Inst::Store { .. } => [None, None],
+            Inst::Call { results, .. } => results.each_mut().map(Option::as_mut),
+        }
+        .into_iter()
+        .flatten()
+    }
+
+    pub fn operands_mut(&mut self) -> SmallVec<[&mut Operand; 6]> {
+        match self {
+            Inst::Copy { from: a, .. }
+            | Inst::Unary { a, .. }
+            | Inst::Load { from: Address { base: a, .. }, .. } => [a].into_iter().collect(),
+            Inst::Binary { a, b, .. }
+            | Inst::Compare { test: Test { a, b, .. }, .. }
+            | Inst::Store { to: Address { base: a, .. }, value: b } => [a, b].into_iter().collect(),
+            Inst::Select { test, then, otherwise, .. } => {
+                [&mut test.a, &mut test.b, then, otherwise].into_iter().collect()
+            }
+            Inst::Call { args, .. } => args.iter_mut().collect(),
+            Inst::StackPosition { .. } => SmallVec::new(),
+        }
+    }
+
+    /// Whether it can go if nothing reads its results.
+    pub fn is_pure(&self) -> bool {
+        match self {
+            Inst::Store { .. } => false,
+            Inst::Call { callee, .. } => matches!(callee, Callee::Helper(helper) if helper.is_removable()),
+            _ => true,
+        }
+    }
+}
+
+impl Exit {
+    pub fn targets(&self) -> SmallVec<[Label; 2]> {
+        match self {
+            Exit::Jump(target) => [*target].into_iter().collect(),
+            Exit::Branch { then, otherwise, .. } => [*then, *otherwise].into(),
+            Exit::Switch { cases, otherwise, .. } => {
+                cases.iter().map(|&(_, target)| target).chain([*otherwise]).collect()
+            }
+            Exit::Return { .. } | Exit::Unreachable => SmallVec::new(),
+        }
+    }
+
+    pub fn targets_mut(&mut self) -> SmallVec<[&mut Label; 2]> {
+        match self {
+            Exit::Jump(target) => [target].into_iter().collect(),
+            Exit::Branch { then, otherwise, .. } => [then, otherwise].into(),
+            Exit::Switch { cases, otherwise, .. } => {
+                cases.iter_mut().map(|(_, target)| target).chain([otherwise]).collect()
+            }
+            Exit::Return { .. } | Exit::Unreachable => SmallVec::new(),
+        }
+    }
+
+    pub fn operands_mut(&mut self) -> SmallVec<[&mut Operand; 2]> {
+        match self {
+            Exit::Branch { test: Test { a, b, .. }, .. } | Exit::Return { tag: a, payload: b } => {
+                [a, b].into()
+            }
+            Exit::Switch { value, .. } => [value].into_iter().collect(),
+            Exit::Jump(_) | Exit::Unreachable => SmallVec::new(),
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! The low-level IR as text.
+
+use std::fmt;
+
+use hako_base::print::comma_list;
+
+use super::{Address, Callee, Exit, Function, Inst, Operand, Relation, Test};
+
+impl Function {
+    fn operand(&self, operand: Operand) -> String {
+        match operand {
+            Operand::Var(var) => var.to_string(),
+            Operand::Int(value) if value.unsigned_abs() >> 48 != 0 => format!("{value:#x}"),
+            Operand::Int(value) => value.to_string(),
+            Operand::Float(bits) => format!("{:?}", f64::from_bits(bits)),
+            Operand::Link(link) => self.links[link].to_string(),
+            Operand::Context => "context".to_owned(),
+            Operand::Scratch => "scratch".to_owned(),
+        }
+    }
+
+    fn test(&self, Test { relation, a, b }: Test) -> String {
+        let symbol = match relation {
+            Relation::Equal => "==",
+            Relation::NotEqual => "!=",
+            Relation::Less => "<",
+            Relation::LessOrEqual => "<=",
+            Relation::Below => "<u",
+            Relation::BelowOrEqual => "<=u",
+        };
+        format!("{} {symbol} {}", self.operand(a), self.operand(b))
+    }
+
+    fn address(&self, Address { base, offset, width, region }: Address) -> String {
+        format!("{width:?}[{} + {offset}] in {region:?}", self.operand(base))
+    }
+
+    fn inst(&self, inst: &Inst) -> String {
+        match *inst {
+            Inst::Copy { to, from } => format!("{to} = {}", self.operand(from)),
+            Inst::Unary { to, op, a } => format!("{to} = {op:?} {}", self.operand(a)),
+            Inst::Binary { to, op, a, b } => {
+                format!("{to} = {op:?} {}, {}", self.operand(a), self.operand(b))
+            }
+            Inst::Compare { to, test } => format!("{to} = {}", self.test(test)),
+            Inst::Select { to, test, then, otherwise } => {
+                format!("{to} = {} ? {} : {}", self.test(test), self.operand(then), self.operand(otherwise))
+            }
+            Inst::Load { to, from } => format!("{to} = {}", self.address(from)),
+            Inst::Store { to, value } => format!("{} = {}", self.address(to), self.operand(value)),
+            Inst::StackPosition { to } => format!("{to} = StackPosition"),
+            Inst::Call { results, callee, ref args } => {
+                let callee = match callee {
+                    Callee::Helper(helper) => format!("{helper:?}"),
+                    Callee::Routine(link) => self.links[link].to_string(),
+                };
+                let call =
+                    format!("call {callee}({})", comma_list(args.iter().map(|&arg| self.operand(arg))));
+                let names = results.map(|result| result.map_or("_".to_owned(), |var| var.to_string()));
+                if results == [None, None] { call } else { format!("{} = {call}", comma_list(names)) }
+            }
+        }
+    }
+
+    fn exit(&self, exit: &Exit) -> String {
+        match *exit {
+            Exit::Jump(target) => format!("jump {target}"),
+            Exit::Branch { test, then, otherwise } => {
+                format!("branch {} ? {then} : {otherwise}", self.test(test))
+            }
+            Exit::Switch { value, ref cases, otherwise } => {
+                let cases = cases.iter().map(|&(link, target)| format!("{}: {target}", self.links[link]));
+                format!("switch {} [{}] else {otherwise}", self.operand(value), comma_list(cases))
+            }
+            Exit::Return { tag, payload } => {
+                format!("return {}, {}", self.operand(tag), self.operand(payload))
+            }
+            Exit::Unreachable => "unreachable".to_owned(),
+        }
+    }
+}
+
+impl fmt::Display for Function {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "params({})", comma_list(&self.params))?;
+        for (label, block) in self.blocks.iter() {
+            writeln!(f, "{label}:{}", if block.is_cold { " cold" } else { "" })?;
+            block.insts.iter().try_for_each(|inst| writeln!(f, "  {}", self.inst(inst)))?;
+            writeln!(f, "  {}", self.exit(&block.exit))?;
+        }
+        Ok(())
+    }
+}

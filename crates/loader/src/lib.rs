@@ -1,0 +1,18 @@
+//! Ties symbolic MIR to a [`Runtime`](hako_runtime::Runtime), for any back end.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `linker` | numbers for functions, boxes, globals and variants, given out on demand |
+//! | `class` | registering a box with the runtime, and making instances of it |
+//! | `start` | the start-up sequence, which runs the program through the runtime's engine |
+//! | `outcome` | how a run ended |
+
+mod class;
+mod linker;
+mod outcome;
+mod start;
+
+pub use class::Class;
+pub use linker::{BoxId, Linker};
+pub use outcome::{EarlyEnd, RunSummary};
+pub use start::{evaluate, run};

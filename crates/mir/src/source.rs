@@ -1,0 +1,16 @@
+//! How a back end gets the MIR and the declarations of a program.
+
+use std::sync::Arc;
+
+use hako_base::{BoxDecl, FunctionRef, ItemRef};
+
+use crate::Function;
+
+/// Where a back end gets its code. It asks only for what it needs, and what it asked for is what the
+/// run depends on.
+pub trait Program {
+    fn function(&self, function: &FunctionRef) -> Arc<Function>;
+    fn box_decl(&self, item: &ItemRef) -> Arc<BoxDecl>;
+    /// Whether `weak` is written anywhere. If not, nothing can observe when an object is freed.
+    fn uses_weak(&self) -> bool;
+}

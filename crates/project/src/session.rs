@@ -1,0 +1,195 @@
+//! A database that follows its files from edit to edit.
+//!
+//! Salsa finds out what is stale by visiting every memo, which takes time in proportion to the program.
+//! A session keeps each file's result outside salsa, and asks again only for what an edit can reach:
+//!
+//! - If the edited files have the outlines they had, it compiles those files alone, because a file sees
+//!   others only through their outlines.
+//! - If the outlines differ only in methods, it also checks the files that call or may inherit them.
+//! - Otherwise it checks every file.
+//!
+//! In a file that was not edited, it looks at the MIR only if a body or a resolution changed.
+
+mod observer;
+mod release;
+mod results;
+
+use std::collections::BTreeSet;
+use std::panic::AssertUnwindSafe;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use hako_hir::{File, Module, outline};
+use hako_queries::{Database, parallel_map};
+use hako_report::Report;
+use rustc_hash::{FxHashMap, FxHashSet};
+use salsa::Setter;
+
+pub use self::observer::Observer;
+use self::release::Departures;
+pub use self::results::Totals;
+use self::results::{ChangedMethods, CompiledFile, Results, compile_file};
+use crate::compile::load;
+use crate::{Goal, programs_among};
+
+/// Call [`update`](Session::update) with the paths that may have changed, then
+/// [`compile`](Session::compile). The other methods tell of the last compile that finished.
+pub struct Session {
+    inputs: Observer,
+    goal: Goal,
+    programs: Vec<Module>,
+    results: Results,
+    /// The files whose contents have been set since the last compile that finished.
+    edited: FxHashSet<File>,
+    /// Whether files may have come or gone since then.
+    is_rearranged: bool,
+    departures: Departures,
+}
+
+/// The database's [interrupt flag](Database::interrupt) stopped a compile. The next one takes up its work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Interrupted;
+
+impl Session {
+    /// Each root is the absolute path of an entry file or the canonical path of a directory.
+    pub fn new(db: Database, roots: Vec<PathBuf>, goal: Goal) -> Session {
+        Session {
+            inputs: Observer::new(db, roots),
+            goal,
+            programs: Vec::new(),
+            results: Results::default(),
+            edited: FxHashSet::default(),
+            is_rearranged: true,
+            departures: Departures::default(),
+        }
+    }
+
+    pub fn db(&self) -> &Database {
+        &self.inputs.db
+    }
+
+    /// A view for another thread. It must be dropped before the next update, which would wait for it.
+    pub fn observer(&self) -> Observer {
+        self.inputs.clone()
+    }
+
+    pub fn set_roots(&mut self, roots: Vec<PathBuf>) {
+        self.inputs.set_roots(roots);
+        self.is_rearranged = true;
+    }
+
+    /// Looks at the file system again where `hints` say that something may have happened, and takes over
+    /// what differs. A hint is a canonical path, and a directory stands for all below it. Gives the files
+    /// that changed, came or went; if there are none, compiling again would give the same.
+    pub fn update(&mut self, hints: &BTreeSet<PathBuf>) -> BTreeSet<PathBuf> {
+        let differences = self.inputs.differences(hints);
+        let db = &mut self.inputs.db;
+        if !differences.paths.is_empty() {
+            self.departures.release(db, &self.results);
+        }
+        for (file, contents) in differences.contents {
+            file.set_contents(db).to(contents);
+            if !self.inputs.unused.contains(&file) {
+                self.edited.insert(file);
+            }
+        }
+        self.is_rearranged |= !differences.probes.is_empty() || differences.listing.is_some();
+        for (probe, kind) in differences.probes {
+            probe.set_kind(db).to(kind);
+        }
+        if let Some(listing) = differences.listing {
+            self.inputs.listing = listing;
+        }
+        differences.paths
+    }
+
+    /// Brings the reports up to date, and the MIR too if that is the goal.
+    pub fn compile(&mut self) -> Result<(), Interrupted> {
+        // The results are replaced only once all the new ones are there, so unwinding leaves them whole.
+        let compiled = salsa::Cancelled::catch(AssertUnwindSafe(|| match self.reached_files() {
+            Some(files) => self.compile_some(files),
+            None => self.compile_all(),
+        }));
+        match compiled {
+            Ok(()) => {
+                self.edited = FxHashSet::default();
+                self.is_rearranged = false;
+                Ok(())
+            }
+            Err(panic @ salsa::Cancelled::PropagatedPanic) => std::panic::resume_unwind(Box::new(panic)),
+            Err(_) => Err(Interrupted),
+        }
+    }
+
+    pub fn programs(&self) -> &[Module] {
+        &self.programs
+    }
+
+    /// One for each program that the file is part of.
+    pub fn modules_of(&self, file: File) -> impl Iterator<Item = Module> {
+        self.results.of(file).into_iter().flat_map(|result| result.modules())
+    }
+
+    /// By file and position, each once however many programs share its file.
+    pub fn reports(&self) -> impl Iterator<Item = &Report> + Clone {
+        self.results.reports()
+    }
+
+    pub fn totals(&self) -> Totals {
+        self.results.totals()
+    }
+
+    /// The files whose results the edits can have changed, or `None` if that may be any.
+    fn reached_files(&self) -> Option<FxHashSet<File>> {
+        if self.is_rearranged {
+            return None;
+        }
+        // A manifest has no result of its own.
+        let edited = self.edited.iter().map(|&file| Some((file, &self.results.of(file)?.outline)));
+        let changes = parallel_map(self.db(), &edited.collect::<Option<Vec<_>>>()?, |db, &(file, before)| {
+            let now = outline(db, file);
+            (now != before).then(|| Some((file, now.changed_methods(before)?)))
+        });
+        let methods: ChangedMethods = changes.into_iter().flatten().collect::<Option<_>>()?;
+        let mut reached = self.edited.clone();
+        if !methods.is_empty() {
+            reached.extend(self.results.seeing(&methods));
+        }
+        Some(reached)
+    }
+
+    fn compile_files(&self, mut files: Vec<(File, Vec<Module>)>) -> Vec<CompiledFile> {
+        // Files that were read one after another have their memos side by side.
+        files.sort_unstable_by_key(|(file, _)| salsa::plumbing::AsId::as_id(file));
+        let (goal, results, edited) = (self.goal, &self.results, &self.edited);
+        parallel_map(self.db(), &files, |db, (file, modules)| {
+            compile_file(db, *file, modules, results.of(*file).filter(|_| !edited.contains(file)), goal)
+        })
+    }
+
+    fn compile_some(&mut self, files: FxHashSet<File>) {
+        let files = files.into_iter().map(|file| (file, self.modules_of(file).collect())).collect();
+        self.compile_files(files).into_iter().for_each(|file| self.results.replace(file));
+    }
+
+    fn compile_all(&mut self) {
+        let db = &self.inputs.db;
+        let mut seen = FxHashSet::default();
+        let programs = self
+            .inputs
+            .listing
+            .iter()
+            .flat_map(|paths| programs_among(db, &parallel_map(db, paths, |db, path| db.file(path))));
+        let programs: Vec<_> = programs.filter(|&program| seen.insert(program)).collect();
+        let modules = load(db, &programs);
+        self.departures.note_loaded(&modules);
+
+        let mut by_file: FxHashMap<File, Vec<Module>> = FxHashMap::default();
+        modules.iter().for_each(|&module| by_file.entry(module.file(db)).or_default().push(module));
+        self.results = Results::from_files(self.compile_files(by_file.into_iter().collect()));
+        self.programs = programs;
+        let departed = self.departures.keep_only(&modules).map(|module| module.file(db));
+        let unused = self.inputs.unused.iter().copied().chain(departed);
+        self.inputs.unused = Arc::new(unused.filter(|&file| self.results.of(file).is_none()).collect());
+    }
+}

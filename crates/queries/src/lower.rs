@@ -1,0 +1,48 @@
+//! `join_frag` and `merged_mir`: the plain functions of `hako_joinir`, as queries.
+
+use std::sync::Arc;
+
+use hako_base::{Violation, blame};
+use hako_hir::{Function, Traced};
+use hako_joinir::{JoinFrag, emit_frag, merge, verify_frag, verify_plan};
+
+use crate::Db;
+use crate::plan::join_plan;
+
+#[salsa::tracked]
+pub fn join_frag<'db>(db: &'db dyn Db, function: Function<'db>) -> JoinFrag {
+    hako_hir::trace_query!("join_frag", db, function);
+    let plan = &join_plan(db, function).core;
+    verify(db, || verify_plan(plan));
+    let frag = emit_frag(plan);
+    verify(db, || verify_frag(&frag));
+    frag
+}
+
+#[salsa::tracked]
+pub fn merged_mir<'db>(db: &'db dyn Db, function: Function<'db>) -> Arc<hako_mir::Function> {
+    hako_hir::trace_query!("merged_mir", db, function);
+    blame(function.traced(db), || {
+        #[cfg(debug_assertions)]
+        fail_if_asked(db, function);
+        let mir = merge(join_frag(db, function));
+        verify(db, || hako_mir::verify(&mir));
+        Arc::new(mir)
+    })
+}
+
+pub(crate) fn verify(db: &dyn Db, check: impl FnOnce() -> Result<(), Violation>) {
+    if db.options().verify
+        && let Err(violation) = check()
+    {
+        panic!("{violation}");
+    }
+}
+
+/// Lets a test see an internal error: lowering fails for the function that `HAKO_FAULT` names.
+#[cfg(debug_assertions)]
+fn fail_if_asked(db: &dyn Db, function: Function<'_>) {
+    static NAME: std::sync::LazyLock<Option<String>> =
+        std::sync::LazyLock::new(|| std::env::var("HAKO_FAULT").ok());
+    assert!(NAME.as_ref().is_none_or(|name| *name != function.key(db).to_string()), "`HAKO_FAULT` names it");
+}

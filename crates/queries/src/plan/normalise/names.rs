@@ -1,0 +1,91 @@
+//! Values, places and calls that begin with a name from outside the function.
+
+use hako_base::{Literal, Op, Span, TextId, VariantId};
+use hako_hir::Target;
+use hako_hir::body::{ExprId, ReferenceId};
+use hako_joinir::Operand;
+
+use super::Normaliser;
+use super::expressions::Operands;
+
+impl Normaliser<'_> {
+    fn fields_of(&mut self, op: Op, fields: &[TextId], at: ExprId) -> Operand {
+        let start =
+            if let Op::LoadGlobal(_) = op { self.load(op, &[], at) } else { self.compute(op, &[], at) };
+        fields.iter().fold(start, |object, &name| self.compute(Op::GetField(name), &[object], at))
+    }
+
+    pub(super) fn path(&mut self, reference: ReferenceId, at: ExprId) -> Operand {
+        match self.resolution.targets[reference] {
+            Target::Value { op, names } => {
+                self.fields_of(op, &self.body.references[reference].path[names..], at)
+            }
+            Target::Late { message, .. } => self.compute(Op::LateError(message), &[], at),
+            _ => self.constant(Literal::Null, at),
+        }
+    }
+
+    /// The operations that read and write a place, and their operands.
+    pub(super) fn place(&mut self, reference: ReferenceId, at: ExprId) -> Option<(Op, Op, Operands)> {
+        let Target::Value { op, names } = self.resolution.targets[reference] else {
+            // Raises the late error, if it is one.
+            self.path(reference, at);
+            return None;
+        };
+        match (op, self.body.references[reference].path[names..].split_last()) {
+            (_, Some((&name, fields))) => Some((
+                Op::GetField(name),
+                Op::SetField(name),
+                [self.fields_of(op, fields, at)].into_iter().collect(),
+            )),
+            (Op::LoadGlobal(global), None) => Some((op, Op::StoreGlobal(global), Operands::new())),
+            _ => None,
+        }
+    }
+
+    pub(super) fn named_call(&mut self, reference: ReferenceId, args: Span<ExprId>, at: ExprId) -> Operand {
+        let path = &self.body.references[reference].path;
+        let me = self.body.receiver().map(|me| Operand::Variable(self.variable(me)));
+        match self.resolution.targets[reference] {
+            Target::OwnMethod => self.call(Op::CallMethod(path[0]), me, args, at),
+            Target::Parent(parent) => self.call(Op::CallParent(parent, path[1]), me, args, at),
+            Target::Value { op, names } => {
+                let (call, fields) = match path[names..].split_last() {
+                    Some((&method, fields)) => (Op::CallMethod(method), fields),
+                    None => (Op::CallValue, &[][..]),
+                };
+                let first = self.fields_of(op, fields, at);
+                self.call(call, Some(first), args, at)
+            }
+            Target::Call { op, arity } => {
+                let mut operands = self.operands(None, args);
+                operands.resize_with(arity as usize, || self.constant(Literal::Null, at));
+                self.compute(op, &operands, at)
+            }
+            Target::Record(variant) => {
+                let written = self.operands(None, args);
+                let mut payloads = written.clone();
+                for (index, operand) in written.into_iter().enumerate() {
+                    payloads[self.payload_index(reference, variant, index)] = operand;
+                }
+                self.compute(Op::Variant(variant), &payloads, at)
+            }
+            Target::Late { message, evaluates_arguments } => {
+                if evaluates_arguments {
+                    self.operands(None, args);
+                }
+                self.compute(Op::LateError(message), &[], at)
+            }
+            Target::Variants(_) | Target::Type | Target::Invalid => self.constant(Literal::Null, at),
+        }
+    }
+
+    /// Which of the variant's payloads a record or pattern means by its `index`th.
+    pub(super) fn payload_index(&self, reference: ReferenceId, variant: VariantId, index: usize) -> usize {
+        let declared = &self.resolution.symbols.variants[variant].fields;
+        let written = self.body.references[reference].usage.fields().get(index);
+        written
+            .and_then(|&field| declared.iter().position(|name| *name == self.body.texts[field]))
+            .unwrap_or(index)
+    }
+}

@@ -1,0 +1,100 @@
+//! Threads for the compiler. Its passes recurse as deep as the source nests, so they need large stacks.
+//!
+//! Only the part of a stack that is touched takes memory, but all of it counts against `ulimit -v`. Under
+//! such a limit, stacks are smaller and threads are fewer, so that most of the room is left for the heap.
+
+use std::sync::LazyLock;
+use std::{io, panic, thread};
+
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::Database;
+
+/// The part of each stack that is kept for the compiler, which may have to lower a function that a program
+/// first calls from deep in a recursion.
+const COMPILER_STACK_BYTES: usize = 64 << 20;
+
+const MOST_PROGRAM_STACK_BYTES: usize = 192 << 20;
+
+/// More threads than this gain little, and each reserves a stack.
+const MOST_WORKERS: usize = 12;
+
+/// How many bytes the process may map, by `ulimit -v` and `ulimit -d`. It allocates nothing.
+pub fn address_space_limit() -> usize {
+    #[cfg(unix)]
+    {
+        use rustix::process::{Resource, getrlimit};
+        let limits = [Resource::As, Resource::Data].map(|resource| getrlimit(resource).current);
+        limits.into_iter().flatten().filter_map(|bytes| bytes.try_into().ok()).min().unwrap_or(usize::MAX)
+    }
+    #[cfg(not(unix))]
+    usize::MAX
+}
+
+/// How much of the stack of [`with_large_stack`] a running program may use.
+pub fn program_stack_bytes() -> usize {
+    static BYTES: LazyLock<usize> =
+        LazyLock::new(|| (address_space_limit() / 16).min(MOST_PROGRAM_STACK_BYTES));
+    *BYTES
+}
+
+fn stack_bytes() -> usize {
+    COMPILER_STACK_BYTES + program_stack_bytes()
+}
+
+/// Runs `work` on a thread that can compile and run any program within the stated limits. Everything
+/// that compiles, runs or drops a database expects such a thread.
+///
+/// # Panics
+/// If the system refuses the thread. [`try_with_large_stack`] gives an error instead.
+pub fn with_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    try_with_large_stack(work).expect("there is room for the compiler's stack")
+}
+
+/// As [`with_large_stack`]. Fails if the system refuses the thread.
+pub fn try_with_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> io::Result<T> {
+    thread::scope(|scope| {
+        let thread = thread::Builder::new().stack_size(stack_bytes()).spawn_scoped(scope, work)?;
+        Ok(thread.join().unwrap_or_else(|payload| panic::resume_unwind(payload)))
+    })
+}
+
+/// Maps on threads with large stacks. The calling thread must have one too.
+pub fn map_in_parallel<T: Sync, U: Send>(items: &[T], map: impl Fn(&T) -> U + Sync) -> Vec<U> {
+    match workers() {
+        Some(pool) => pool.install(|| items.par_iter().map(&map).collect()),
+        None => items.iter().map(map).collect(),
+    }
+}
+
+/// Maps on the pool, or on this thread if there is only one item.
+pub fn parallel_map<T: Sync, U: Send>(
+    db: &Database,
+    items: &[T],
+    map: impl Fn(&Database, &T) -> U + Sync + Send,
+) -> Vec<U> {
+    let map = |db: &Database, item| {
+        db.unwind_if_interrupted();
+        map(db, item)
+    };
+    let pool = if items.len() > 1 { workers() } else { None };
+    let Some(pool) = pool else { return items.iter().map(|item| map(db, item)).collect() };
+    let db = db.clone();
+    pool.install(move || items.par_iter().with_max_len(4).map_with(db, |db, item| map(db, item)).collect())
+}
+
+/// `None` if there are neither the cores nor the room for two workers; the caller then does the work itself.
+/// They start on first use, so that a small program never waits for them.
+pub fn workers() -> Option<&'static ThreadPool> {
+    static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        let affordable = address_space_limit() / 4 / stack_bytes();
+        let count = cores.min(affordable).min(MOST_WORKERS);
+        if count < 2 {
+            return None;
+        }
+        ThreadPoolBuilder::new().num_threads(count).stack_size(stack_bytes()).build().ok()
+    });
+    POOL.as_ref()
+}

@@ -1,0 +1,188 @@
+//! Diagnostics and run-time errors as users and scripts see them.
+
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
+use hako_base::{FunctionRef, Place, RoutineId, RunError, Site, TraceFrame, push_line};
+use hako_hir::{Diagnostic, File, Module, Severity, hint_for_name_error, line_index};
+use hako_queries::{Db, DbProgram};
+use hako_syntax::{LineCol, TextRange, TextSize};
+use rustc_hash::FxHashSet;
+use serde_json::json;
+
+/// How many frames a long trace shows at each end.
+const FRAMES_AT_EACH_END: usize = 10;
+
+/// Beyond this, an excerpt shows only [`CONTEXT_BYTES`] on either side of each place.
+const MOST_EXCERPT_BYTES: usize = 2_000;
+const CONTEXT_BYTES: usize = 60;
+
+/// A diagnostic with its place worked out.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Report {
+    pub file: File,
+    pub path: String,
+    pub position: LineCol,
+    pub diagnostic: Diagnostic,
+}
+
+/// Relative to the working directory, if it lies below that.
+pub fn shown_path(db: &dyn hako_hir::Db, file: File) -> String {
+    db.sources().shown(file.path(db))
+}
+
+impl Report {
+    pub fn new(db: &dyn Db, file: File, diagnostic: Diagnostic) -> Report {
+        Report {
+            file,
+            path: shown_path(db, file),
+            position: line_index(db, file).line_col(diagnostic.range.start()),
+            diagnostic,
+        }
+    }
+
+    /// By file and position, without repeats.
+    pub fn sorted(reports: impl IntoIterator<Item = Report>) -> Vec<Report> {
+        let mut seen = FxHashSet::default();
+        let mut reports: Vec<_> = reports
+            .into_iter()
+            .filter(|it| seen.insert((it.file, it.diagnostic.range, it.diagnostic.message.clone())))
+            .collect();
+        reports.sort_by(|a, b| {
+            (&a.path, a.diagnostic.range.start()).cmp(&(&b.path, b.diagnostic.range.start()))
+        });
+        reports
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.diagnostic.severity == Severity::Error
+    }
+
+    pub fn to_json(&self) -> serde_json::Value {
+        json!({
+            "severity": if self.is_error() { "error" } else { "warning" },
+            "file": self.path,
+            "line": self.position.line,
+            "column": self.position.col,
+            "message": self.diagnostic.message,
+            "hint": self.diagnostic.hint,
+        })
+    }
+
+    /// With an excerpt of the source. The file must not have changed since the report was made.
+    pub fn render(&self, db: &dyn Db, colour: bool) -> String {
+        let Diagnostic { range, message, label, related, hint, .. } = &self.diagnostic;
+        let level = if self.is_error() { Level::ERROR } else { Level::WARNING };
+        let mut group = Group::with_title(level.primary_title(message))
+            .elements(excerpt(db, self.file, &self.path, *range, *label, *related));
+        if let Some(hint) = hint {
+            group = group.element(Level::HELP.message(hint));
+        }
+        renderer(colour).render(&[group])
+    }
+}
+
+fn renderer(colour: bool) -> Renderer {
+    if colour { Renderer::styled() } else { Renderer::plain() }
+}
+
+/// Hands over only the text concerned, so that the time to render does not depend on the size of the file.
+fn excerpt<'a>(
+    db: &'a dyn Db,
+    file: File,
+    path: &'a str,
+    range: TextRange,
+    label: Option<&'a str>,
+    related: Option<(TextRange, &'a str)>,
+) -> Vec<Element<'a>> {
+    let (text, lines) = (file.contents(db).shown(), line_index(db, file));
+    let whole_lines = |range: TextRange| {
+        let numbers = [range.start(), range.end()].map(|offset| lines.line_col(offset).line);
+        numbers.into_iter().filter_map(|line| lines.line_range(line)).fold(range, TextRange::cover)
+    };
+    let snippet = |shown: TextRange, marks: &[(AnnotationKind, TextRange, Option<&'a str>)]| {
+        let marks = marks.iter().filter_map(|&(kind, range, label)| {
+            Some(kind.span((range.intersect(shown)? - shown.start()).into()).label(label))
+        });
+        Snippet::source(&text[shown])
+            .line_start(lines.line_col(shown.start()).line as usize)
+            .annotations(marks)
+    };
+
+    let related = related.map(|(range, label)| (AnnotationKind::Context, range, Some(label)));
+    let marks: Vec<_> = [(AnnotationKind::Primary, range, label)].into_iter().chain(related).collect();
+    let all = whole_lines(marks.iter().map(|mark| mark.1).fold(range, TextRange::cover));
+    if usize::from(all.len()) <= MOST_EXCERPT_BYTES {
+        return vec![snippet(all, &marks).path(path).into()];
+    }
+    let mut elements = Vec::new();
+    for &mark @ (_, range, _) in &marks {
+        let (at, line) = (usize::from(range.start()), whole_lines(TextRange::empty(range.start())));
+        let [start, end] = [at.saturating_sub(CONTEXT_BYTES), at + CONTEXT_BYTES].map(|offset| {
+            TextSize::new(text.floor_char_boundary(offset) as u32).clamp(line.start(), line.end())
+        });
+        let near = snippet(TextRange::new(start, end), &[mark]);
+        if start == line.start() {
+            elements.push(near.path(path).into());
+        } else {
+            // An excerpt that starts within its line would give the wrong column.
+            let LineCol { line, col } = lines.line_col(range.start());
+            elements.extend([
+                Origin::path(path).line(line as usize).char_column(col as usize).into(),
+                near.into(),
+            ]);
+        }
+    }
+    elements
+}
+
+/// `Kind: message`, the line that failed, and the calls that led there, at their positions in today's text.
+pub fn render_run_error(db: &dyn Db, program: Module, error: &RunError, colour: bool) -> String {
+    let mut out = render_headline(error);
+    if let Some(frame) = error.trace.first()
+        && let Some(function) = (DbProgram { db, program }).find(&frame.function)
+    {
+        let (file, range) = (function.module(db).file(db), function.site_range(db, frame.site));
+        let path = shown_path(db, file);
+        let hint = (error.kind == "NameError")
+            .then(|| hint_for_name_error(db, function, frame.site, &error.message));
+        let hint = hint.flatten().map(|hint| Level::HELP.message(hint));
+        let group = Group::with_level(Level::ERROR)
+            .elements(excerpt(db, file, &path, range, None, None))
+            .elements(hint);
+        push_line!(out, "{}", renderer(colour).render(&[group]));
+    }
+
+    out + &render_trace(error, |frame| place(db, program, &frame.function, frame.site))
+}
+
+/// Where a site of a function is in today's text.
+pub fn place(db: &dyn Db, program: Module, function: &FunctionRef, site: Site) -> Option<Place> {
+    let function = DbProgram { db, program }.find(function)?;
+    let file = function.module(db).file(db);
+    let LineCol { line, col } = line_index(db, file).line_col(function.site_range(db, site).start());
+    Some(Place { path: shown_path(db, file), line, column: col })
+}
+
+/// The line `Kind: message`.
+pub fn render_headline(error: &RunError) -> String {
+    format!("{}: {}\n", if error.kind.is_empty() { "error" } else { &error.kind }, error.message)
+}
+
+/// A line for each call, or for those at both ends if there are many.
+pub fn render_trace(error: &RunError, place: impl Fn(&TraceFrame) -> Option<Place>) -> String {
+    let mut out = String::new();
+    let is_long = error.omitted_frames > 0 || error.trace.len() > 2 * FRAMES_AT_EACH_END + 1;
+    let hidden =
+        if is_long { FRAMES_AT_EACH_END..error.trace.len().saturating_sub(FRAMES_AT_EACH_END) } else { 0..0 };
+    for (index, frame) in error.trace.iter().enumerate() {
+        if is_long && index == hidden.start {
+            push_line!(out, "  ... {} more calls", hidden.len() + error.omitted_frames);
+        }
+        if let Some(Place { path, line, column }) =
+            Some(frame).filter(|_| !hidden.contains(&index)).and_then(&place)
+        {
+            let closure = if frame.routine == RoutineId::main() { "" } else { "a closure in " };
+            push_line!(out, "  at {closure}{} ({path}:{line}:{column})", frame.function.key.plain_name());
+        }
+    }
+    out
+}

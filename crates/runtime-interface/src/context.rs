@@ -1,0 +1,110 @@
+//! The one block of memory that native code knows the address of.
+
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::mem::offset_of;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::ptr;
+use std::sync::atomic::AtomicBool;
+
+use hako_abi::{Helper, context};
+use hako_loader::Linker;
+use hako_runtime::{Frame, Outcome, Runtime, Stop, layout};
+
+use crate::helper_address;
+
+/// Whoever owns one may put more after it, such as the words that links are bound to.
+#[repr(C)]
+pub struct Context {
+    stack_limit: Cell<usize>,
+    free_lists: Cell<*mut u8>,
+    interrupt: Cell<*const AtomicBool>,
+    helpers: [usize; Helper::ALL.len()],
+    runtime: Cell<*mut Runtime>,
+    linker: Cell<*const Linker<'static>>,
+    /// By the number of a `Link::Traces`, and then by point: the frames, innermost first.
+    pub(crate) traces: RefCell<Vec<Vec<Vec<Frame>>>>,
+    /// Nothing can unwind through native code, so a panic waits here until that has returned.
+    panic: RefCell<Option<Box<dyn Any + Send>>>,
+}
+
+const _: () = {
+    assert!(context::STACK_LIMIT == offset_of!(Context, stack_limit));
+    assert!(context::FREE_LISTS == offset_of!(Context, free_lists));
+    assert!(context::INTERRUPT == offset_of!(Context, interrupt));
+    assert!(context::HELPERS == offset_of!(Context, helpers));
+    assert!(context::SIZE >= size_of::<Context>());
+};
+
+impl Context {
+    pub fn new() -> Context {
+        Context {
+            stack_limit: Cell::new(0),
+            free_lists: Cell::new(ptr::null_mut()),
+            interrupt: Cell::new(ptr::null()),
+            helpers: std::array::from_fn(|index| helper_address(Helper::ALL[index])),
+            runtime: Cell::new(ptr::null_mut()),
+            linker: Cell::new(ptr::null()),
+            traces: RefCell::default(),
+            panic: RefCell::default(),
+        }
+    }
+
+    /// Readies the context for a run on this thread.
+    ///
+    /// # Safety
+    /// No native code may use the context after `linker` or `runtime` has gone, until this is called again.
+    pub unsafe fn attach(&self, linker: &Linker<'_>, runtime: &Runtime) {
+        self.stack_limit.set(runtime.stack_limit());
+        self.free_lists.set(layout::free_lists());
+        self.interrupt.set(&raw const **runtime.interrupt_flag());
+        self.linker.set(ptr::from_ref(linker).cast());
+        self.traces.take();
+    }
+
+    /// For code whose `Link::Traces` were numbered when it was compiled.
+    pub fn set_traces(&self, tables: Vec<Vec<Vec<Frame>>>) {
+        self.traces.replace(tables);
+    }
+
+    /// Lends the runtime to the native code that `call` runs, and lets a panic from in there go on.
+    #[inline]
+    pub fn enter(&self, runtime: &mut Runtime, call: impl FnOnce() -> Outcome) -> Outcome {
+        let outer = self.runtime.replace(runtime);
+        let outcome = call();
+        self.runtime.set(outer);
+        if outcome.is_err()
+            && let Some(panic) = self.panic.take()
+        {
+            resume_unwind(panic);
+        }
+        outcome
+    }
+
+    /// Runs Rust code on behalf of native code. A panic becomes a stop that no handler catches.
+    ///
+    /// # Safety
+    /// Only native code that is running inside [`Context::enter`] may lead here.
+    #[inline(always)]
+    pub unsafe fn serve<T>(&self, work: impl FnOnce(&mut Runtime) -> Outcome<T>) -> Outcome<T> {
+        // SAFETY: `enter` lent the runtime, and native code holds no reference into it.
+        let runtime = || unsafe { &mut *self.runtime.get() };
+        catch_unwind(AssertUnwindSafe(|| work(runtime()))).unwrap_or_else(|panic| {
+            self.panic.replace(Some(panic));
+            Err(runtime().stop(Stop::Interrupted))
+        })
+    }
+
+    /// # Safety
+    /// The context must be attached.
+    pub(crate) unsafe fn linker(&self) -> &Linker<'_> {
+        // SAFETY: `attach`'s caller keeps it alive.
+        unsafe { &*self.linker.get() }
+    }
+}
+
+impl Default for Context {
+    fn default() -> Context {
+        Context::new()
+    }
+}

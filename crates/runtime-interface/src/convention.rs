@@ -1,0 +1,99 @@
+//! Calls between Rust and compiled routines, by the convention that `hako_abi` describes.
+
+use std::mem::{self, ManuallyDrop};
+
+use hako_abi::{Entry, FAILED, Pair, REGISTER_WORDS, Repr};
+use hako_runtime::{Failure, Outcome, Tag, Value};
+use smallvec::SmallVec;
+
+#[inline(always)]
+pub fn pair_of(outcome: Outcome) -> Pair {
+    match outcome.map(Value::into_raw) {
+        Ok((tag, payload)) => Pair { tag: tag as u64, payload },
+        Err(_) => Pair { tag: FAILED, payload: 0 },
+    }
+}
+
+/// # Safety
+/// The pair must be `FAILED` or a value, whose reference this takes over.
+#[inline(always)]
+pub unsafe fn outcome_of(pair: Pair) -> Outcome {
+    // SAFETY: promised by the caller.
+    if pair.tag == FAILED { Err(Failure::PENDING) } else { Ok(unsafe { value(pair.tag, pair.payload) }) }
+}
+
+/// # Safety
+/// The two words must be a value, whose reference this takes over.
+#[inline(always)]
+pub(crate) unsafe fn value(tag: u64, payload: u64) -> Value {
+    // SAFETY: promised by the caller.
+    unsafe { Value::from_raw(mem::transmute::<u64, Tag>(tag), payload) }
+}
+
+/// Calls a routine from Rust. Missing arguments are null.
+///
+/// # Safety
+/// `entry` must be a routine whose inputs are kept as `inputs`, the values must have the kinds that it was
+/// compiled for, and its [`Context`](crate::Context) must have been entered.
+#[inline(always)]
+pub unsafe fn call_native(entry: Entry, inputs: &[Repr], this: &Value, args: &[Value]) -> Outcome {
+    // A callback or a property: the words fit the registers, so they need no list.
+    if inputs.len() <= 2 {
+        let (mut words, mut count) = ([0; 4], 0);
+        for (repr, value) in inputs.iter().zip([Some(this), args.first()]) {
+            let (tag, payload) = value.map_or((0, 0), |value| (value.tag() as u64, value.payload()));
+            (words[count], words[count + 1]) = if repr.words() == 2 { (tag, payload) } else { (payload, 0) };
+            count += repr.words();
+        }
+        // SAFETY: promised by the caller.
+        return unsafe { outcome_of(entry(words[0], words[1], words[2], words[3], 0, 0)) };
+    }
+    let null = Value::NULL;
+    let values = [this].into_iter().chain(args).chain(std::iter::repeat(&null));
+    let mut words = SmallVec::<[u64; 12]>::new();
+    for (repr, value) in inputs.iter().zip(values) {
+        match repr {
+            Repr::Nothing => {}
+            Repr::Tagged => words.extend([value.tag() as u64, value.payload()]),
+            Repr::Exact(_) | Repr::String | Repr::Nullable(_) => words.push(value.payload()),
+        }
+    }
+    let word = |index: usize| words.get(index).copied().unwrap_or(0);
+    let last =
+        if words.len() > REGISTER_WORDS { words[REGISTER_WORDS - 1..].as_ptr() as u64 } else { word(5) };
+    // SAFETY: promised by the caller.
+    unsafe { outcome_of(entry(word(0), word(1), word(2), word(3), word(4), last)) }
+}
+
+/// The inputs of a call that native code made to a routine which has not been compiled. They are borrowed.
+///
+/// # Safety
+/// `registers` must be what a caller passed for `inputs`.
+pub unsafe fn values_from_words(
+    inputs: &[Repr],
+    registers: [u64; REGISTER_WORDS],
+) -> SmallVec<[ManuallyDrop<Value>; 6]> {
+    let overflows = inputs.iter().map(|repr| repr.words()).sum::<usize>() > REGISTER_WORDS;
+    let mut index = 0usize;
+    let mut next = || {
+        index += 1;
+        match index.checked_sub(REGISTER_WORDS).filter(|_| overflows) {
+            // SAFETY: the last register points to the remaining words.
+            Some(beyond) => unsafe { (registers[REGISTER_WORDS - 1] as *const u64).add(beyond).read() },
+            None => registers[index - 1],
+        }
+    };
+    let values = inputs.iter().map(|&repr| {
+        let first = if repr == Repr::Nothing { 0 } else { next() };
+        let (tag, payload) = match repr {
+            Repr::Tagged => (first, next()),
+            Repr::Nothing => (Tag::Null as u64, 0),
+            Repr::Nullable(_) if first == 0 => (Tag::Null as u64, 0),
+            Repr::Exact(tag) | Repr::Nullable(tag) => (tag as u64, first),
+            Repr::String => (Tag::String as u64 - (first & 1), first),
+        };
+        // SAFETY: promised by the caller; the reference is never dropped.
+        ManuallyDrop::new(unsafe { value(tag, payload) })
+    });
+    values.collect()
+}

@@ -1,0 +1,83 @@
+//! Finding and running the `test_*` functions of Hakorune programs.
+
+use std::time::{Duration, Instant};
+
+use hako_base::{EntryPoint, RunError};
+use hako_execute::{Captured, Console, Request, execute, register_test_runs};
+use hako_hir::{File, Module, load_order, test_entries};
+use hako_loader::EarlyEnd;
+use hako_queries::{Database, InternalError};
+use rustc_hash::FxHashSet;
+
+#[derive(Clone, Debug)]
+pub struct Test {
+    /// `Box.method`, or the function's name.
+    pub name: String,
+    pub file: File,
+    /// The program whose start-up comes before the test.
+    pub program: Module,
+    entry: EntryPoint,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum TestFailure {
+    Error(RunError),
+    ReturnedFalse,
+    /// The test called `exit` with a status other than 0.
+    Exited(u8),
+    Interrupted,
+    Internal(InternalError),
+}
+
+#[derive(Debug)]
+pub struct TestResult {
+    pub failure: Option<TestFailure>,
+    /// Standard output and standard error, as they were interleaved.
+    pub output: String,
+    pub replayed: bool,
+    pub time: Duration,
+}
+
+/// The tests whose names contain `filter`, in load order. A file that several programs share is tested
+/// as part of the first.
+pub fn find_tests(db: &Database, programs: &[Module], filter: &str) -> Vec<Test> {
+    let mut seen = FxHashSet::default();
+    let modules = programs.iter().flat_map(|&program| load_order(db, program));
+    let tests = modules.filter(|module| seen.insert(module.file(db))).flat_map(|&module| {
+        register_test_runs(db, module);
+        test_entries(db, module).iter().map(move |entry| Test {
+            name: entry.function.key.plain_name(),
+            file: module.file(db),
+            program: module.root(db),
+            entry: entry.clone(),
+        })
+    });
+    tests.filter(|test| test.name.contains(filter)).collect()
+}
+
+impl Test {
+    /// Starts the program afresh, with no input and the test as its entry point.
+    pub fn run(&self, db: &Database) -> TestResult {
+        let began = Instant::now();
+        let output = Captured::default();
+        let console = Console {
+            stdout: Box::new(output.clone()),
+            stderr: Box::new(output.clone()),
+            interrupt: db.interrupt().clone(),
+            ..Console::default()
+        };
+        let request = Request { entry: Some(self.entry.clone()), ..Request::main(self.program, Vec::new()) };
+        let execution = InternalError::catch(|| execute(db, &request, console));
+        let replayed = execution.as_ref().is_ok_and(|it| it.replayed);
+        let failure = match execution.map(|it| it.outcome) {
+            Err(error) => Some(TestFailure::Internal(error)),
+            Ok(outcome) => match outcome.stop {
+                None => (outcome.result.as_deref() == Some("false")).then_some(TestFailure::ReturnedFalse),
+                Some(EarlyEnd::Error(error)) => Some(TestFailure::Error(error)),
+                Some(EarlyEnd::Exit) => (outcome.status != 0).then_some(TestFailure::Exited(outcome.status)),
+                Some(EarlyEnd::Interrupted | EarlyEnd::OutputFailed { .. }) => Some(TestFailure::Interrupted),
+            },
+        };
+        TestResult { failure, output: output.text(), replayed, time: began.elapsed() }
+    }
+}

@@ -11,6 +11,7 @@ mod inputs;
 mod output;
 mod output_file;
 mod progress;
+mod signals;
 mod telemetry;
 mod watcher;
 

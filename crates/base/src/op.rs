@@ -34,6 +34,8 @@ pub enum Op {
 
     /// `[object]`
     GetField(TextId),
+    /// `[subject]`: whether it is a map that does not have this key.
+    LacksKey(TextId),
     /// `[object, value]`
     SetField(TextId),
     LoadGlobal(ItemId),

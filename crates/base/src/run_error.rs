@@ -2,10 +2,10 @@
 
 use crate::{FunctionRef, RoutineId, Site};
 
-/// An error that nothing caught.
+/// An error that nothing caught, or an `Err` that was the program's result.
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub struct RunError {
-    /// Such as `TypeError`. Empty when the stack or memory ran out.
+    /// Such as `TypeError`, or `Err`. Empty when the stack or memory ran out.
     pub kind: String,
     pub message: String,
     /// Advice, such as "did you mean `length`?".
@@ -14,6 +14,13 @@ pub struct RunError {
     pub trace: Vec<TraceFrame>,
     /// How many frames are missing between those ends.
     pub omitted_frames: usize,
+}
+
+impl RunError {
+    /// For the result `Err(reason)`. Every call has returned by then, so there is no trace.
+    pub fn returned(reason: String) -> RunError {
+        RunError { kind: "Err".to_owned(), message: reason, hint: None, trace: Vec::new(), omitted_frames: 0 }
+    }
 }
 
 /// A call that was under way, and how far it had got.

@@ -50,6 +50,11 @@ fn run(parse: &Parse, program: Program) -> Option<Behaviour> {
     program.declarations.get_or_init(|| Declarations::new(parse.file(), runtime, &program.code));
 
     let (status, error) = match Activation::new(&program, runtime, Value::NULL, None).start(parse.file()) {
+        Ok(ref result) | Err(Jump::Return(ref result)) if let Some(Err(reason)) = result.as_result() => {
+            // The reason's `toString` may print.
+            runtime.text(reason).ok()?;
+            (1, Some("Err".to_owned()))
+        }
         Ok(result) | Err(Jump::Return(result)) => {
             (result.as_int().map_or(u8::from(result.as_bool() == Some(true)), |status| status as u8), None)
         }

@@ -8,8 +8,8 @@ mod backend;
 use std::cell::RefCell;
 use std::io::{self, BufRead, Write};
 use std::rc::Rc;
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use hako_base::EntryPoint;
 use hako_hir::Module;
@@ -42,6 +42,7 @@ impl Request {
 
 /// Where a run's input comes from and its output goes.
 pub struct Console {
+    /// Each line is written as it is printed, so a file or pipe needs a buffer here.
     pub stdout: Box<dyn Write>,
     pub stderr: Box<dyn Write>,
     pub stdin: Box<dyn BufRead>,
@@ -61,7 +62,7 @@ impl Default for Console {
 
 /// Output kept in memory, up to a bound that an endless loop cannot pass. Its clones share it.
 #[derive(Clone, Default)]
-pub struct Captured(Rc<RefCell<Kept>>);
+pub struct Captured(Arc<Mutex<Kept>>);
 
 #[derive(Default)]
 struct Kept {
@@ -70,19 +71,23 @@ struct Kept {
 }
 
 impl Captured {
+    fn kept(&self) -> MutexGuard<'_, Kept> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     pub fn text(&self) -> String {
-        String::from_utf8_lossy(&self.0.borrow().bytes).into_owned()
+        String::from_utf8_lossy(&self.kept().bytes).into_owned()
     }
 
     /// Whether more was written than was kept.
     pub fn is_truncated(&self) -> bool {
-        self.0.borrow().is_truncated
+        self.kept().is_truncated
     }
 }
 
 impl Write for Captured {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let kept = &mut *self.0.borrow_mut();
+        let kept = &mut *self.kept();
         let fitting = bytes.len().min(MOST_CAPTURED_BYTES - kept.bytes.len());
         kept.bytes.extend_from_slice(&bytes[..fitting]);
         kept.is_truncated |= fitting < bytes.len();

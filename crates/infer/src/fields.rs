@@ -63,7 +63,7 @@ impl Inference<'_> {
                 continue;
             }
             results.push(self.contents(part, Kinds::MAP).or_null());
-            if has_method(kind, name) {
+            if kind != Owner::Map && has_method(kind, name) {
                 results.push(self.bind(part, name));
             }
         }

@@ -110,7 +110,7 @@ impl Inference<'_> {
                 }
                 Type::plain(kinds)
             }
-            Op::OneOf | Op::IsVariant(_) | Op::IsType(_) => Type::BOOL,
+            Op::OneOf | Op::IsVariant(_) | Op::IsType(_) | Op::LacksKey(_) => Type::BOOL,
             Op::Array => {
                 let elements = self.join_all(operands.iter().copied());
                 self.new_container(Object::Array, elements)

@@ -5,57 +5,98 @@ use hako_runtime::{self as runtime, Array, Runtime, Str, Trace, Value};
 
 use crate::{EarlyEnd, Linker, RunSummary};
 
+/// The result of the entry point or of a top-level `return`, or why there is none.
+type Ending = Result<Value, (runtime::Stop, Trace)>;
+
 /// Runs the start-up steps and the entry point, calling all code through the runtime's engine.
 pub fn run(linker: &Linker<'_>, runtime: &mut Runtime, startup: &Startup, args: &[String]) -> RunSummary {
-    let ending = run_steps(linker, runtime, startup, args).map_err(|_| runtime.take_stop());
-    conclude(linker, runtime, ending)
+    let started = run_steps(linker, runtime, startup);
+    let reached_entry = started.is_ok();
+    let result = started.and_then(|()| match &startup.entry {
+        Some(entry) => call_entry(linker, runtime, entry, args),
+        None => Ok(Value::NULL),
+    });
+    let ending = result.or_else(|_| take_halt(runtime));
+    RunSummary { reached_entry, ..conclude(linker, runtime, ending) }
 }
 
 /// Like [`run`], for a prompt: only a top-level `return` gives a result, and that may be any value.
-pub fn evaluate(linker: &Linker<'_>, runtime: &mut Runtime, startup: &Startup) -> RunSummary {
-    let (mut ending, mut result) =
-        (run_steps(linker, runtime, startup, &[]).map_err(|_| runtime.take_stop()), None);
-    if let Err((runtime::Stop::Halt(value), _)) = &ending {
-        match shown_text(runtime, value) {
-            Ok(text) => result = Some(text),
-            Err(_) => ending = Err(runtime.take_stop()),
-        }
-    }
-    RunSummary { result, ..conclude(linker, runtime, ending) }
-}
-
-fn conclude(
-    linker: &Linker<'_>,
-    runtime: &mut Runtime,
-    mut ending: Result<Value, (runtime::Stop, Trace)>,
-) -> RunSummary {
-    if runtime.flush().is_err() {
-        let failed_output = runtime.take_stop();
-        // The program's own error says more than the loss of its output.
-        if matches!(ending, Ok(_) | Err((runtime::Stop::Halt(_) | runtime::Stop::Exit(_), _))) {
-            ending = Err(failed_output);
-        }
-    }
-    let (status, result, stop) = match ending {
-        Ok(result) | Err((runtime::Stop::Halt(result), _)) => {
-            (exit_status(&result), plain_text(runtime, &result), None)
-        }
-        Err((runtime::Stop::Exit(status), _)) => (status, None, Some(EarlyEnd::Exit)),
-        Err((runtime::Stop::Interrupted, _)) => (1, None, Some(EarlyEnd::Interrupted)),
-        Err((runtime::Stop::Output(error), _)) => {
-            (1, None, Some(EarlyEnd::OutputFailed { kind: error.kind(), message: error.to_string() }))
-        }
-        Err((stop, trace)) => (1, None, Some(EarlyEnd::Error(run_error(linker, runtime, &stop, &trace)))),
-    };
-    RunSummary { status, result, stop, used_world: runtime.used_world() }
-}
-
-fn run_steps(
+///
+/// A prompt shows an expression by returning it, so an `Err` is a failure only if `may_return`, which says
+/// that the input itself has a `return` or a `?`.
+pub fn evaluate(
     linker: &Linker<'_>,
     runtime: &mut Runtime,
     startup: &Startup,
-    args: &[String],
-) -> runtime::Outcome {
+    may_return: bool,
+) -> RunSummary {
+    if run_steps(linker, runtime, startup).is_ok() {
+        return conclude(linker, runtime, Ok(Value::NULL)).showing(None);
+    }
+    let (ending, shown) = match take_halt(runtime) {
+        Ok(value) if may_return && matches!(value.as_result(), Some(Err(_))) => (Ok(value), None),
+        Ok(value) => match shown_text(runtime, &value) {
+            Ok(text) => (Ok(Value::NULL), Some(text)),
+            Err(_) => (Err(runtime.take_stop()), None),
+        },
+        stopped => (stopped, None),
+    };
+    conclude(linker, runtime, ending).showing(shown)
+}
+
+impl RunSummary {
+    fn showing(self, result: Option<String>) -> RunSummary {
+        RunSummary { result, ..self }
+    }
+}
+
+/// Takes the pending stop. That of a top-level `return` is no failure, and carries a result.
+fn take_halt(runtime: &mut Runtime) -> Ending {
+    match runtime.take_stop() {
+        (runtime::Stop::Halt(result), _) => Ok(result),
+        stop => Err(stop),
+    }
+}
+
+fn conclude(linker: &Linker<'_>, runtime: &mut Runtime, ending: Ending) -> RunSummary {
+    let result = ending.as_ref().ok().and_then(|result| plain_text(runtime, result));
+    // The reason's text may come from the program's own `toString`, which can print or fail.
+    let judged = ending.and_then(|result| match result.as_result() {
+        Some(Err(reason)) => match runtime.text(reason) {
+            Ok(reason) => Ok((1, Some(EarlyEnd::Error(RunError::returned(reason.to_string()))))),
+            Err(_) => Err(runtime.take_stop()),
+        },
+        _ => Ok((exit_status(&result), None)),
+    });
+    let (mut status, mut stop) = judged.unwrap_or_else(|stopped| describe_stop(linker, runtime, stopped));
+    if runtime.flush().is_err() {
+        let failed_output = runtime.take_stop();
+        // The program's own error says more than the loss of its output.
+        if matches!(stop, None | Some(EarlyEnd::Exit)) {
+            (status, stop) = describe_stop(linker, runtime, failed_output);
+        }
+    }
+    let result = result.filter(|_| stop.is_none());
+    RunSummary { status, result, stop, reached_entry: false, used_world: runtime.used_world() }
+}
+
+/// The exit status, and the stop as plain data.
+fn describe_stop(
+    linker: &Linker<'_>,
+    runtime: &Runtime,
+    (stop, trace): (runtime::Stop, Trace),
+) -> (u8, Option<EarlyEnd>) {
+    match stop {
+        runtime::Stop::Exit(status) => (status, Some(EarlyEnd::Exit)),
+        runtime::Stop::Interrupted => (1, Some(EarlyEnd::Interrupted)),
+        runtime::Stop::Output(error) => {
+            (1, Some(EarlyEnd::OutputFailed { kind: error.kind(), message: error.to_string() }))
+        }
+        stop => (1, Some(EarlyEnd::Error(run_error(linker, runtime, &stop, &trace)))),
+    }
+}
+
+fn run_steps(linker: &Linker<'_>, runtime: &mut Runtime, startup: &Startup) -> runtime::Outcome<()> {
     for step in &startup.steps {
         match step {
             StartupStep::InitialiseShared(item) => {
@@ -66,7 +107,7 @@ fn run_steps(
             StartupStep::TopLevel(code) => runtime.call_function(linker.main_id(code), &Value::NULL, &[])?,
         };
     }
-    startup.entry.as_ref().map_or(Ok(Value::NULL), |entry| call_entry(linker, runtime, entry, args))
+    Ok(())
 }
 
 fn call_entry(

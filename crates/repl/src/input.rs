@@ -2,7 +2,7 @@
 
 use hako_base::Text;
 use hako_syntax::SyntaxKind::*;
-use hako_syntax::{Parse, Token, ast};
+use hako_syntax::{Node, Parse, Token, ast};
 
 use super::scope::{Import, Scope};
 
@@ -16,6 +16,8 @@ pub(super) struct Input {
     pub(super) assigned: Vec<Text>,
     /// A null from a call means "no result", and is not worth showing.
     pub(super) ends_in_call: bool,
+    /// A `return` or a postfix `?` stands outside every function and closure.
+    pub(super) may_return: bool,
 }
 
 impl Input {
@@ -24,7 +26,8 @@ impl Input {
             target: using.target.clone(),
             alias: using.alias.as_ref().map(|(name, _)| name.into()),
         });
-        let mut input = Input { imports: imports.collect(), ..Input::default() };
+        let may_return = may_return(parse.root());
+        let mut input = Input { imports: imports.collect(), may_return, ..Input::default() };
         let text = |name: Token<'_>| Text::from(name.text());
         for item in parse.file().items() {
             match item {
@@ -54,6 +57,14 @@ impl Input {
         !self.imports.is_empty()
             || !self.declarations.is_empty()
             || self.variables.iter().chain(&self.assigned).any(|name| !scope.variables.contains(name))
+    }
+}
+
+fn may_return(node: Node<'_>) -> bool {
+    match node.kind() {
+        ReturnStmt | PropagateExpr => true,
+        ClosureExpr | Function | BoxDecl => false,
+        _ => node.children().filter_map(|child| child.into_node()).any(may_return),
     }
 }
 

@@ -105,7 +105,7 @@ impl Repl<'_> {
         }
 
         let startup = self.startup(module, &compiled.modules);
-        let outcome = self.session.evaluate(&startup);
+        let outcome = self.session.evaluate(&startup, input.may_return);
         let Some(stop) = outcome.stop else {
             return Evaluation::Finished(
                 outcome.result.filter(|text| !(input.ends_in_call && text == "null")),

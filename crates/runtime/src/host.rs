@@ -1,15 +1,18 @@
-//! What a program sees of the world, and its buffered output.
+//! What a program sees of the world.
 
 use std::io::{self, BufRead, Write};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use crate::decode::decode;
 use crate::{ErrorKind, Outcome, Runtime, Stop, Str};
 
-const OUTPUT_BUFFER: usize = 32 << 10;
+/// A line shorter than this is joined to its ending, so that it takes one write and is never cut in two.
+const LONG_LINE: usize = 4 << 10;
 
 /// The surroundings of one run. The default has no input, and discards output.
 pub struct Host {
+    /// Each line is written as it is printed. The runtime holds nothing back, so a file or pipe needs a buffer here.
     pub stdout: Box<dyn Write>,
     pub stderr: Box<dyn Write>,
     pub stdin: Box<dyn BufRead>,
@@ -38,24 +41,25 @@ impl Default for Host {
 impl Runtime {
     /// Writes `text` and a newline to standard output.
     pub fn print_line(&mut self, text: &str) -> Outcome<()> {
-        if self.output.len() + text.len() >= OUTPUT_BUFFER {
-            self.flush()?;
-        }
-        if text.len() >= OUTPUT_BUFFER {
-            self.host.stdout.write_all(text.as_bytes()).map_err(|error| self.stop(Stop::Output(error)))?;
+        let stdout = &mut self.host.stdout;
+        let written = if text.len() < LONG_LINE {
+            self.line.clear();
+            self.line.extend_from_slice(text.as_bytes());
+            self.line.push(b'\n');
+            stdout.write_all(&self.line)
         } else {
-            self.output.extend_from_slice(text.as_bytes());
-        }
-        self.output.push(b'\n');
+            stdout.write_all(text.as_bytes()).and_then(|()| stdout.write_all(b"\n"))
+        };
+        written.map_err(|error| self.stop(Stop::Output(error)))?;
+        self.has_unflushed_output = true;
         if self.host.line_buffered { self.flush() } else { Ok(()) }
     }
 
     /// Call this at the end of a run, after `take_stop` if it failed, to learn whether the output
     /// arrived. Dropping the runtime flushes too, but cannot report.
     pub fn flush(&mut self) -> Outcome<()> {
-        let result = self.host.stdout.write_all(&self.output).and_then(|()| self.host.stdout.flush());
-        self.output.clear();
-        result.map_err(|error| self.stop(Stop::Output(error)))
+        self.has_unflushed_output = false;
+        self.host.stdout.flush().map_err(|error| self.stop(Stop::Output(error)))
     }
 
     pub(crate) fn print_error_line(&mut self, prefix: &str, text: &Str) -> Outcome<()> {
@@ -69,12 +73,19 @@ impl Runtime {
 
     /// The next line of standard input, without its ending.
     pub(crate) fn read_line(&mut self) -> Outcome<Option<Str>> {
-        self.flush()?;
-        let mut line = Vec::new();
-        if let Err(error) = self.host.stdin.read_until(b'\n', &mut line) {
-            return Err(self.raise(ErrorKind::IoError, format_args!("cannot read the input: {error}")));
+        // A question must be seen before its answer is awaited.
+        if self.has_unflushed_output {
+            self.flush()?;
         }
-        let content = line.strip_suffix(b"\r\n").or(line.strip_suffix(b"\n")).unwrap_or(&line);
-        (!line.is_empty()).then(|| Str::new(&String::from_utf8_lossy(content))).transpose()
+        let mut bytes = Vec::new();
+        if let Err(error) = self.host.stdin.read_until(b'\n', &mut bytes) {
+            return Err(self.raise(ErrorKind::IoError, format_args!("cannot read standard input: {error}")));
+        }
+        self.lines_read += 1;
+        let line = decode(&bytes, self.lines_read).map_err(|problem| {
+            self.raise(ErrorKind::IoError, format_args!("cannot read standard input: {problem}"))
+        })?;
+        let content = line.strip_suffix("\r\n").or(line.strip_suffix('\n')).unwrap_or(line);
+        (!line.is_empty()).then(|| Str::new(content)).transpose()
     }
 }

@@ -16,6 +16,7 @@
 
 pub mod builtins;
 mod class;
+mod decode;
 mod failure;
 mod heap;
 mod host;

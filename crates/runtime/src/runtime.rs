@@ -31,7 +31,11 @@ pub struct Runtime {
     shared_boxes: FxHashMap<Owner, Value>,
     stack_limit: usize,
     pub(crate) host: Host,
-    pub(crate) output: Vec<u8>,
+    /// Room for the line that is being printed.
+    pub(crate) line: Vec<u8>,
+    pub(crate) has_unflushed_output: bool,
+    /// From standard input.
+    pub(crate) lines_read: usize,
     pub(crate) symbols: Symbols,
     pub(crate) classes: Vec<Class>,
     pub(crate) variants: Vec<VariantSpec>,
@@ -70,7 +74,9 @@ impl Runtime {
             shared_boxes: FxHashMap::default(),
             stack_limit: stack_position().saturating_sub(host.stack_bytes),
             host,
-            output: Vec::new(),
+            line: Vec::new(),
+            has_unflushed_output: false,
+            lines_read: 0,
             symbols: Symbols::new(),
             classes: Vec::new(),
             variants: Vec::new(),
@@ -152,7 +158,7 @@ impl Runtime {
 
 impl Drop for Runtime {
     fn drop(&mut self) {
-        if !self.output.is_empty() {
+        if self.has_unflushed_output {
             _ = self.flush();
         }
         if pool::check_memory().is_err() {

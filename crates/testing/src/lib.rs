@@ -25,6 +25,8 @@ pub enum TestFailure {
     ReturnedFalse,
     /// The test called `exit` with a status other than 0.
     Exited(u8),
+    /// A top-level `return` or `exit` ended the program before the test was called.
+    NeverCalled,
     Interrupted,
     Internal(InternalError),
 }
@@ -58,8 +60,12 @@ pub fn find_tests(db: &Database, programs: &[Module], filter: &str) -> Vec<Test>
 impl Test {
     /// Starts the program afresh, with no input and the test as its entry point.
     pub fn run(&self, db: &Database) -> TestResult {
+        self.run_capturing(db, &Captured::default())
+    }
+
+    /// As [`Test::run`], with the output also in `output`, where another thread can read it meanwhile.
+    pub fn run_capturing(&self, db: &Database, output: &Captured) -> TestResult {
         let began = Instant::now();
-        let output = Captured::default();
         let console = Console {
             stdout: Box::new(output.clone()),
             stderr: Box::new(output.clone()),
@@ -72,6 +78,7 @@ impl Test {
         let failure = match execution.map(|it| it.outcome) {
             Err(error) => Some(TestFailure::Internal(error)),
             Ok(outcome) => match outcome.stop {
+                None | Some(EarlyEnd::Exit) if !outcome.reached_entry => Some(TestFailure::NeverCalled),
                 None => (outcome.result.as_deref() == Some("false")).then_some(TestFailure::ReturnedFalse),
                 Some(EarlyEnd::Error(error)) => Some(TestFailure::Error(error)),
                 Some(EarlyEnd::Exit) => (outcome.status != 0).then_some(TestFailure::Exited(outcome.status)),

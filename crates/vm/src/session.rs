@@ -19,8 +19,8 @@ pub fn with_session<R: 'static>(program: &dyn Program, host: Host, work: impl Fn
 
 impl Session<'_> {
     /// See [`hako_loader::evaluate`].
-    pub fn evaluate(&mut self, startup: &Startup) -> RunSummary {
-        hako_loader::evaluate(&self.machine.linker, self.runtime, startup)
+    pub fn evaluate(&mut self, startup: &Startup, may_return: bool) -> RunSummary {
+        hako_loader::evaluate(&self.machine.linker, self.runtime, startup, may_return)
     }
 
     /// Makes later calls follow the program as it now is. Values stay.

@@ -8,12 +8,13 @@ use hako_driver::{Console, Database, EarlyEnd, Request, RunError, RunSummary, ex
 
 use crate::cli::RunArgs;
 use crate::failure::{CommandResult, Failure, Status};
+use crate::signals::BufferedStdout;
 use crate::{inputs, output};
 
 pub(super) fn run(db: &Database, args: RunArgs) -> CommandResult {
     let program = inputs::program(db, &args.file)?;
     super::require_valid(db, program)?;
-    let outcome = execute(db, &Request::main(program, args.args), standard_streams()).outcome;
+    let outcome = execute(db, &Request::main(program, args.args), standard_streams()?).outcome;
     conclude(&outcome, |error| render_run_error(db, program, error, output::wants_colour()))
 }
 
@@ -21,7 +22,7 @@ pub(super) fn run(db: &Database, args: RunArgs) -> CommandResult {
 pub(crate) fn run_attached(attachment: &Attachment) -> CommandResult {
     let args: Result<Vec<_>, _> = std::env::args_os().skip(1).map(OsString::into_string).collect();
     let args = args.map_err(|word| Failure::Usage(format!("the argument {word:?} is not UTF-8")))?;
-    let outcome = build::run(attachment, &args, standard_streams())
+    let outcome = build::run(attachment, &args, standard_streams()?)
         .map_err(|error| Failure::Error(format!("cannot load the program: {error}")))?;
     conclude(&outcome, |error| build::render_run_error(attachment, error))
 }
@@ -35,12 +36,21 @@ fn conclude(outcome: &RunSummary, render: impl FnOnce(&RunError) -> String) -> C
     Ok(Status(outcome.status))
 }
 
-pub(super) fn standard_streams() -> Console {
+/// Output to a file or pipe is buffered, and still arrives if a signal ends the process.
+pub(super) fn standard_streams() -> CommandResult<Console> {
+    if io::stdout().is_terminal() {
+        return Ok(unbuffered_streams());
+    }
+    Ok(Console { stdout: Box::new(BufferedStdout::new()?), line_buffered: false, ..unbuffered_streams() })
+}
+
+/// Each line appears as it is printed.
+pub(super) fn unbuffered_streams() -> Console {
     Console {
         stdout: Box::new(io::stdout()),
         stderr: Box::new(io::stderr()),
         stdin: Box::new(BufReader::new(io::stdin())),
-        line_buffered: io::stdout().is_terminal(),
+        line_buffered: true,
         ..Console::default()
     }
 }

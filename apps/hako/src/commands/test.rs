@@ -1,19 +1,43 @@
 //! `hako test`
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use hako_driver::{
-    Database, Db, Goal, Severity, Test, TestFailure, TestResult, compile, find_tests, render_run_error,
-    shown_path,
+    Captured, Database, Db, Goal, Severity, Test, TestFailure, TestResult, compile, find_tests,
+    render_run_error, shown_path,
 };
 
 use crate::cli::TestArgs;
 use crate::failure::{CommandResult, Failure, Status};
 use crate::output::counted;
-use crate::{inputs, output};
+use crate::{inputs, output, signals};
 
 /// Of a failing test's output, this many lines at the end are shown.
 const MOST_OUTPUT_LINES: usize = 200;
+
+/// What is held back until all tests have run, and must be shown sooner if a signal ends the process.
+struct Unreported {
+    /// A section for each test that has failed.
+    failures: String,
+    /// The heading of the test that is running, and what it has printed.
+    running: Option<(String, Captured)>,
+}
+
+static UNREPORTED: Mutex<Unreported> = Mutex::new(Unreported { failures: String::new(), running: None });
+
+fn unreported() -> MutexGuard<'static, Unreported> {
+    UNREPORTED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn show_unreported() {
+    let unreported = unreported();
+    let mut text = unreported.failures.clone();
+    if let Some((heading, printed)) = &unreported.running {
+        text += &format!("{heading}{}the test was still running\n", last_lines(printed));
+    }
+    _ = output::print(&text);
+}
 
 pub(super) fn test(db: &Database, args: &TestArgs) -> CommandResult {
     let programs = inputs::programs(db, std::slice::from_ref(&args.path))?;
@@ -22,8 +46,10 @@ pub(super) fn test(db: &Database, args: &TestArgs) -> CommandResult {
     if let (Some(filter), []) = (&args.filter, &tests[..]) {
         return Err(Failure::Error(format!("no test has `{filter}` in its name")));
     }
-    let tally = run_and_show(db, &tests, Shown::All)?;
-    Ok(match tally {
+    signals::before_dying(show_unreported)?;
+    let tally = run_and_show(db, &tests, Shown::All);
+    signals::wait_if_dying();
+    Ok(match tally? {
         Tally { has_internal_error: true, .. } => Status::INTERNAL_ERROR,
         Tally { failed: 0, .. } => Status::SUCCESS,
         _ => Status::FAILURE,
@@ -49,9 +75,13 @@ pub(super) struct Tally {
 pub(super) fn run_and_show(db: &Database, tests: &[Test], shown: Shown) -> CommandResult<Tally> {
     let began = Instant::now();
     let mut tally = Tally::default();
-    let mut failures = String::new();
+    unreported().failures.clear();
     for test in tests {
-        let result = test.run(db);
+        let heading = format!("\n--- {} ({})\n", test.name, shown_path(db, test.file));
+        let printed = Captured::default();
+        unreported().running = Some((heading.clone(), printed.clone()));
+        let result = test.run_capturing(db, &printed);
+        unreported().running = None;
         if db.is_interrupted() {
             return Ok(tally);
         }
@@ -61,13 +91,15 @@ pub(super) fn run_and_show(db: &Database, tests: &[Test], shown: Shown) -> Comma
             Some(failure) => {
                 tally.failed += 1;
                 tally.has_internal_error |= matches!(failure, TestFailure::Internal(_));
-                failures += &failure_section(db, test, failure, &result.output);
+                let section = heading + &last_lines(&printed) + &explain(db, test, failure);
+                unreported().failures += &section;
             }
         }
         if shown == Shown::All || !result.replayed || result.failure.is_some() {
             output::print(&status_line(test, &result))?;
         }
     }
+    let failures = std::mem::take(&mut unreported().failures);
     let gap = if failures.is_empty() { "" } else { "\n" };
     output::print(&format!("{failures}{gap}{}\n", tally.summary(began.elapsed())))?;
     Ok(tally)
@@ -91,14 +123,18 @@ fn status_line(test: &Test, result: &TestResult) -> String {
     format!("{status:<4} {} ({time})\n", test.name)
 }
 
-fn failure_section(db: &Database, test: &Test, failure: &TestFailure, printed: &str) -> String {
-    let mut section = format!("\n--- {} ({})\n", test.name, shown_path(db, test.file));
-    let left_out = printed.lines().count().saturating_sub(MOST_OUTPUT_LINES);
+/// The end of a test's output, saying what is left out.
+fn last_lines(printed: &Captured) -> String {
+    let (text, mut shown) = (printed.text(), String::new());
+    let left_out = text.lines().count().saturating_sub(MOST_OUTPUT_LINES);
     if left_out > 0 {
-        section += &format!("... {} of output left out\n", counted(left_out, "line"));
+        shown += &format!("... {} of output left out\n", counted(left_out, "line"));
     }
-    section.extend(printed.lines().skip(left_out).flat_map(|line| [line, "\n"]));
-    section + &explain(db, test, failure)
+    shown.extend(text.lines().skip(left_out).flat_map(|line| [line, "\n"]));
+    if printed.is_truncated() {
+        shown += "... the output went on, and was too long to keep\n";
+    }
+    shown
 }
 
 /// Ends with a line break.
@@ -107,6 +143,9 @@ pub(super) fn explain(db: &Database, test: &Test, failure: &TestFailure) -> Stri
         TestFailure::Error(error) => render_run_error(db, test.program, error, false),
         TestFailure::ReturnedFalse => "the test returned false\n".to_owned(),
         TestFailure::Exited(status) => format!("the test exited with status {status}\n"),
+        TestFailure::NeverCalled => {
+            "the test was never called: a top-level `return` or `exit` ended the program first\n".to_owned()
+        }
         TestFailure::Interrupted => "the test was interrupted\n".to_owned(),
         TestFailure::Internal(error) => format!("{error}\n"),
     }

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, Once, PoisonError};
 
 enum Message {
     /// Empty at the end of the input.
-    Line(Vec<u8>),
+    Line(io::Result<Vec<u8>>),
     Wake,
 }
 
@@ -48,11 +48,10 @@ impl Lines {
     }
 }
 
-fn read_line() -> Vec<u8> {
+fn read_line() -> io::Result<Vec<u8>> {
     let mut line = Vec::new();
-    // Input that cannot be read has ended.
-    _ = io::stdin().lock().read_until(b'\n', &mut line);
-    line
+    io::stdin().lock().read_until(b'\n', &mut line)?;
+    Ok(line)
 }
 
 struct Reader {
@@ -68,8 +67,8 @@ impl Read for Reader {
                 return Err(io::Error::other("a save stopped the run"));
             }
             match self.lines.next() {
-                Message::Line(line) if line.is_empty() => return Ok(0),
-                Message::Line(line) => self.line = Cursor::new(line),
+                Message::Line(Ok(line)) if line.is_empty() => return Ok(0),
+                Message::Line(line) => self.line = Cursor::new(line?),
                 Message::Wake => {}
             }
         }

@@ -26,5 +26,10 @@ mod programs;
 mod repl;
 #[cfg(unix)]
 mod repl_terminal;
+mod results;
 mod run;
+#[cfg(target_os = "linux")]
+mod signals;
 mod support;
+#[cfg(target_os = "linux")]
+mod text_input;

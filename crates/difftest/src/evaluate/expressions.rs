@@ -41,14 +41,15 @@ impl<'a> Activation<'a> {
                 self.runtime.unary(node.op(), &operand)?
             }
             Expr::Binary(node) => {
-                let (left, right) = (self.expr(part(node.lhs()))?, part(node.rhs()));
+                let (lhs, right) = (part(node.lhs()), part(node.rhs()));
+                let left = self.operand(node.op(), lhs, right)?;
                 match node.op() {
                     ast::InfixOp::Coalesce if left.is_null() => self.expr(right)?,
                     ast::InfixOp::Coalesce => left,
                     ast::InfixOp::And => (is_true(left) && is_true(self.expr(right)?)).into(),
                     ast::InfixOp::Or => (is_true(left) || is_true(self.expr(right)?)).into(),
                     ast::InfixOp::Binary(op) => {
-                        let right = self.expr(right)?;
+                        let right = self.operand(node.op(), right, lhs)?;
                         self.binary(op, &left, &right)?
                     }
                 }
@@ -102,6 +103,27 @@ impl<'a> Activation<'a> {
             Expr::Closure(node) => self.closure(node),
             Expr::Match(node) => self.choose(node)?,
         })
+    }
+
+    /// Where `x.get`, `x.set` or `x.keys` is compared with null, a map without that key counts as having it.
+    fn operand(&mut self, op: ast::InfixOp, operand: Expr<'a>, other: Expr<'a>) -> Flow {
+        let is_null_test = matches!(op, ast::InfixOp::Binary(BinaryOp::Equal | BinaryOp::NotEqual))
+            && matches!(other, Expr::Literal(literal) if literal_value(literal).is_null());
+        let (true, Expr::Field(node)) = (is_null_test, operand) else { return self.expr(operand) };
+        let (receiver, name) = (part(node.receiver()), part(node.name()).text());
+        if !matches!(name, "get" | "set" | "keys") || self.variant_at(receiver, name).is_some() {
+            return self.expr(operand);
+        }
+        let (owner, name) = (self.expr(receiver)?, self.runtime.intern(name));
+        if owner.is_null() && node.access() == Access::Optional {
+            return Ok(owner);
+        }
+        if self.runtime.lacks_key(&owner, name) {
+            return Ok(true.into());
+        }
+        let value = self.runtime.get_field(&owner, name)?;
+        self.temporaries.push(value.clone());
+        Ok(value)
     }
 
     pub(super) fn each(&mut self, exprs: impl Iterator<Item = Expr<'a>>) -> Flow<Vec<Value>> {

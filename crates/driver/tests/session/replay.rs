@@ -39,6 +39,12 @@ fn a_run_that_touched_the_world_is_not() {
 }
 
 #[test]
+fn random_numbers_are_replayed_only_with_a_seed() {
+    assert!(is_replayed("print(new RandomBox(7).random())"));
+    assert!(!is_replayed("print(new RandomBox().random())"));
+}
+
+#[test]
 fn a_run_that_printed_too_much_is_not() {
     assert!(!is_replayed("local s = \"x\"\nloop(s.length() < 2000000) { s = s + s }\nprint(s)"));
 }

@@ -24,6 +24,7 @@ pub fn describe(op: Op, tables: &Tables) -> (&'static str, Option<String>) {
         Op::OneOf => ("one_of", None),
         Op::Array => ("array", None),
         Op::Map => ("map", None),
+        Op::LacksKey(name) => ("lacks_key", text(&tables[name])),
         Op::GetField(name) => ("get_field", text(&tables[name])),
         Op::SetField(name) => ("set_field", text(&tables[name])),
         Op::LoadGlobal(item) => ("load_global", text(&tables[item].name)),

@@ -44,6 +44,7 @@ impl Builder<'_> {
             Op::Map => self.map(args),
 
             Op::GetField(name) => self.get_field(args[0], &tables[name], result, facts),
+            Op::LacksKey(name) => self.lacks_key(args[0], &tables[name]),
             Op::SetField(name) => {
                 let old = if may_construct(&frame.name.function.key) {
                     facts.stored | Kinds::NULL

@@ -3,7 +3,6 @@
 use hako_abi::{Helper, Kinds, Link, Tag, layout};
 use hako_base::{ItemRef, Text};
 use hako_infer::{ConstructionStep, Effects, InstFacts};
-use hako_runtime::builtins::{Owner, has_method};
 
 use super::calls::Member;
 use super::split::{Need, Split};
@@ -117,8 +116,7 @@ impl Builder<'_> {
                 this.helper(Helper::DynamicField, &[instance, key], result)
             }
         });
-        // A missing key that names a method gives a closure, which is left to the runtime.
-        if facts.cases.is_empty() && !has_method(Owner::Map, name) {
+        if facts.cases.is_empty() {
             self.case(&mut split, &[Need { kinds: Kinds::MAP, ..need }], |this, it| {
                 let key = key(this);
                 this.helper(Helper::MapGet, &[it[0], key], result)
@@ -194,6 +192,19 @@ impl Builder<'_> {
         });
         let name = self.symbol(name);
         self.otherwise(split, Helper::SetField, &[name, owner, value], Kinds::NULL, facts.effects)
+    }
+
+    /// Whether `subject` is a map without the key `name`.
+    pub(super) fn lacks_key(&mut self, subject: Use, name: &Text) -> Use {
+        let mut split = Split::default();
+        self.case(&mut split, &[Need::fast(subject, Kinds::MAP)], |this, map| {
+            let key = this.constant(Constant::String(name.clone()));
+            let (has_key, no) = (this.helper(Helper::MapHas, &[map[0], key], Kinds::BOOL), this.bool(false));
+            this.equal(has_key, no)
+        });
+        let no = self.bool(false);
+        split.done.extend(self.take_edge([no]));
+        self.join_value(split.done)
     }
 
     pub(super) fn is_variant(&mut self, subject: Use, variant: Link) -> Use {

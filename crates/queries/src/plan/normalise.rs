@@ -7,6 +7,7 @@ mod conditions;
 mod exits;
 mod expressions;
 mod lifetimes;
+mod map_probes;
 mod matches;
 mod names;
 mod statements;

@@ -43,7 +43,7 @@ pub(super) static TABLE: &[Builtin] = &[
     Buffer.define(&["writeU16"], &["value"], Type::Int, WRITE, write_unsigned::<2>),
     Buffer.define(&["writeU32"], &["value"], Type::Int, WRITE, write_unsigned::<4>),
     Buffer.define(&["writeU64"], &["value"], Type::Int, WRITE, write_unsigned::<8>),
-    Buffer.define(&["writeF32"], &["value"], Type::Int, WRITE, |c| c.float(0).and_then(|x| extend(c, &(x as f32).to_le_bytes()))),
+    Buffer.define(&["writeF32"], &["value"], Type::Int, WRITE, write_f32),
     Buffer.define(&["writeF64"], &["value"], Type::Int, WRITE, |c| c.float(0).and_then(|x| extend(c, &x.to_le_bytes()))),
     Buffer.define(&["readU8"], &["offset"], Type::Int, READ, read_unsigned::<1>),
     Buffer.define(&["readU16"], &["offset"], Type::Int, READ, read_unsigned::<2>),
@@ -99,6 +99,15 @@ fn write_unsigned<const WIDTH: usize>(c: &mut Call<'_>) -> Outcome {
         );
     }
     extend(c, &value.to_le_bytes()[..WIDTH])
+}
+
+fn write_f32(c: &mut Call<'_>) -> Outcome {
+    let number = c.float(0)?;
+    let narrowed = number as f32;
+    if narrowed.is_infinite() && number.is_finite() {
+        return Err(c.fail(ErrorKind::ValueError, format_args!("cannot fit {number:e} into 32 bits")));
+    }
+    extend(c, &narrowed.to_le_bytes())
 }
 
 fn read_unsigned<const WIDTH: usize>(c: &mut Call<'_>) -> Outcome {

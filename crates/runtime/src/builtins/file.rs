@@ -1,21 +1,22 @@
 //! Files.
 
 use std::cell::RefCell;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use super::Effect::World;
 use super::call::{Call, done, done_bytes, done_text};
 use super::{Builtin, Owner, Type};
+use crate::decode::decode;
 use crate::objects::{Library, State};
 use crate::{ErrorKind, Failure, Outcome, Str};
 
 #[rustfmt::skip]
 pub(super) static TABLE: &[Builtin] = &[
     Owner::Function.define(&["env.file.read"], &["path"], Type::Any,
-        "A file's text, or null if it cannot be read as UTF-8.",
-        |c| as_text(fs::read(&*c.string(0)?.text()))).with(World),
+        "A file's text, or null if the file cannot be opened. Text that is not UTF-8 raises an `IOError`.",
+        read_path).with(World),
     Owner::Constructor.define(&["FileBox"], &[], Type::Library(Owner::File),
         "Access to one file at a time. Nothing is open at first.",
         |_| done(Library::new(Owner::File, State::File { file: RefCell::default(), path: RefCell::default() }))),
@@ -23,11 +24,11 @@ pub(super) static TABLE: &[Builtin] = &[
         "Opens a file to read (`r`, the default), overwrite (`w`), append (`a`) or update (`rw`). Gives 1, or 0 if it cannot.",
         open).with(World),
     Owner::File.define(&["read"], &[], Type::Any,
-        "All of the file's text, or null if it cannot be read as UTF-8.",
-        |c| as_text(read_all(c))).with(World),
+        "All of the file's text, or what is left of a pipe's. Null if nothing is open for reading. Text that is not UTF-8 raises an `IOError`.",
+        read_text).with(World),
     Owner::File.define(&["readBytes"], &[], Type::Any,
-        "All of the file's bytes as an array, or null if it cannot be read.",
-        |c| readable(read_all(c))?.map_or(done(()), done_bytes)).with(World),
+        "All of the file's bytes as an array, or what is left of a pipe's. Null if nothing is open for reading.",
+        |c| read_open(c)?.map_or(done(()), done_bytes)).with(World),
     Owner::File.define(&["write"], &["value"], Type::Int,
         "Writes the value's text, and gives the number of bytes. Failure raises an `IOError`.",
         |c| c.text(0).and_then(|text| write(c, text.text().as_bytes()))).with(World),
@@ -66,26 +67,64 @@ fn open(c: &mut Call<'_>) -> Outcome {
     done(i64::from(file.borrow().is_some()))
 }
 
-/// Leaves the position for writing where it was.
-fn read_all(c: &Call<'_>) -> io::Result<Vec<u8>> {
-    let mut open = state(c).0.borrow_mut();
-    let file = open.as_mut().ok_or(io::ErrorKind::NotFound)?;
-    let (position, mut bytes) = (file.stream_position()?, Vec::new());
-    file.rewind()?;
-    let read = file.read_to_end(&mut bytes);
-    file.seek(SeekFrom::Start(position))?;
-    read.map(|_| bytes)
+fn read_path(c: &mut Call<'_>) -> Outcome {
+    let path = c.string(0)?;
+    let Ok(mut file) = File::open(&*path.text()) else { return done(()) };
+    let content = read_all(c, &mut file, &path)?;
+    as_text(c, content, &path)
 }
 
-fn readable(content: io::Result<Vec<u8>>) -> Outcome<Option<Vec<u8>>> {
-    match content {
-        Err(error) if error.kind() == io::ErrorKind::OutOfMemory => Err(Failure::OUT_OF_MEMORY),
-        _ => Ok(content.ok()),
+fn read_text(c: &mut Call<'_>) -> Outcome {
+    let (content, path) = (read_open(c)?, state(c).1.borrow().clone());
+    as_text(c, content, &path)
+}
+
+fn read_open(c: &mut Call<'_>) -> Outcome<Option<Vec<u8>>> {
+    let (file, path) = state(c);
+    match &mut *file.borrow_mut() {
+        Some(file) => read_all(c, file, &path.borrow()),
+        None => Ok(None),
     }
 }
 
-fn as_text(content: io::Result<Vec<u8>>) -> Outcome {
-    readable(content)?.as_deref().and_then(|bytes| str::from_utf8(bytes).ok()).map_or(done(()), done_text)
+/// `None` for what cannot be read at all: a directory, or a file that is open only for writing.
+/// A failure after that is an error, since a null would pass for a missing file.
+fn read_all(c: &mut Call<'_>, file: &mut File, path: &Str) -> Outcome<Option<Vec<u8>>> {
+    // A read of no bytes makes the system's checks, and takes nothing from a pipe.
+    if file.read(&mut []).is_err() {
+        return Ok(None);
+    }
+    read_from_start(file).map(Some).map_err(|error| match error.kind() {
+        io::ErrorKind::OutOfMemory => Failure::OUT_OF_MEMORY,
+        _ => c.runtime.raise(ErrorKind::IoError, format_args!("cannot read {path}: {error}")),
+    })
+}
+
+/// Leaves the position for writing where it was. A pipe has no position, and gives what is left in it.
+fn read_from_start(file: &mut File) -> io::Result<Vec<u8>> {
+    let position = match file.stream_position() {
+        Err(error) if error.kind() == io::ErrorKind::NotSeekable => None,
+        position => Some(position?),
+    };
+    if position.is_some() {
+        file.rewind()?;
+    }
+    let mut bytes = Vec::new();
+    let read = file.read_to_end(&mut bytes);
+    if let Some(position) = position {
+        file.seek(SeekFrom::Start(position))?;
+    }
+    read.map(|_| bytes)
+}
+
+fn as_text(c: &mut Call<'_>, content: Option<Vec<u8>>, path: &Str) -> Outcome {
+    let Some(bytes) = content else { return done(()) };
+    match decode(&bytes, 1) {
+        Ok(text) => done_text(text),
+        Err(problem) => {
+            Err(c.runtime.raise(ErrorKind::IoError, format_args!("cannot read {path}: {problem}")))
+        }
+    }
 }
 
 fn write(c: &mut Call<'_>, bytes: &[u8]) -> Outcome {

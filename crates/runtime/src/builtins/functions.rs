@@ -1,5 +1,7 @@
 //! Printing, stopping, assertions, the environment and the console.
 
+use std::env::VarError;
+
 use super::call::{Call, done, done_text};
 use super::{Builtin, Effect, Owner, Type};
 use crate::objects::{Library, State};
@@ -10,8 +12,7 @@ use Owner::{Console, Constructor, Function};
 const PRINT: &str = "Writes the value's text as a line on standard output.";
 const WARN: &str = "Writes `[warn] ` and the value's text as a line on standard error.";
 const ERROR: &str = "Writes `[error] ` and the value's text as a line on standard error.";
-const READ_LINE: &str =
-    "Reads a line of standard input and drops its ending. Gives null when the input is over.";
+const READ_LINE: &str = "Reads a line of standard input and drops its ending. Gives null when the input is over. A line that is not UTF-8 raises an `IOError`.";
 
 #[rustfmt::skip]
 pub(super) static TABLE: &[Builtin] = &[
@@ -38,7 +39,7 @@ pub(super) static TABLE: &[Builtin] = &[
         "Ignores its arguments. Upstream's programs use it for tracing.",
         |_| done(())),
     Function.define(&["env.get"], &["name"], Type::Any,
-        "The value of an environment variable, or null if it is not set.",
+        "The value of an environment variable, or null if it is not set. A value that is not UTF-8 raises an `IOError`.",
         env_get).with(World),
     Function.define(&["env.set"], &["name", "value"], Type::Null,
         "Sets an environment variable for the rest of this run. Null sets it to the empty string.",
@@ -119,9 +120,15 @@ fn assert_eq(c: &mut Call<'_>) -> Outcome {
 
 fn env_get(c: &mut Call<'_>) -> Outcome {
     let name = c.string(0)?;
-    match c.runtime.environment.get(&name) {
-        Some(value) => done(value.clone()),
-        None => std::env::var_os(&*name.text()).map_or(done(()), |value| done_text(&value.to_string_lossy())),
+    if let Some(value) = c.runtime.environment.get(&name) {
+        return done(value.clone());
+    }
+    match std::env::var(&*name.text()) {
+        Ok(value) => done_text(&value),
+        Err(VarError::NotPresent) => done(()),
+        Err(VarError::NotUnicode(_)) => {
+            Err(c.fail(ErrorKind::IoError, format_args!("cannot read {name}: its value is not UTF-8")))
+        }
     }
 }
 

@@ -111,10 +111,10 @@ pub(crate) fn method_named(receiver: Owner, name: Symbol) -> Option<&'static Bui
     INDEX.methods.get(name.0 as usize)?[receiver as usize]
 }
 
-/// Whether reading `name` as a field gives a built-in method. Programs probe `x.fini` to learn
-/// whether a box has one of its own, so the built-in one does not count.
+/// Whether reading `name` as a field gives a built-in method. A map's fields are its keys alone.
+/// Programs probe `x.fini` to learn whether a box has one of its own, so the built-in one does not count.
 pub(crate) fn is_bindable(receiver: Owner, name: Symbol) -> bool {
-    name != Symbol::FINI && method_named(receiver, name).is_some()
+    receiver != Owner::Map && name != Symbol::FINI && method_named(receiver, name).is_some()
 }
 
 /// The names that every runtime interns first, in order.

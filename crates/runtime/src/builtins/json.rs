@@ -16,9 +16,9 @@ const TO_JSON: &str = "The same as `JSON.stringify`.";
 
 #[rustfmt::skip]
 pub(super) static TABLE: &[Builtin] = &[
-    Function.define(&["JSON.parse"], &["text"], Type::Any,
-        "The value that a JSON text describes. Bad JSON raises a `ValueError`.",
-        |c| parse(&c.string(0)?)?.map_err(|problem| c.runtime.raise(ErrorKind::ValueError, problem))),
+    Function.define(&["JSON.parse"], &["text", "[options]"], Type::Any,
+        "The value that a JSON text describes. Bad JSON, or a number out of range, raises a `ValueError`. The option `numbersAsText` is `\"big\"` or `\"all\"`.",
+        |c| parse_arguments(c)?.map_err(|problem| c.runtime.raise(ErrorKind::ValueError, problem))),
     Function.define(&["JSON.stringify"], &["value"], Type::String,
         "JSON without spaces, with keys in order. It takes maps, arrays, Strings, finite numbers, Bools and null.",
         |c| stringify(c.runtime, &c.args[0])),
@@ -29,9 +29,9 @@ pub(super) static TABLE: &[Builtin] = &[
     Constructor.define(&["JsonDocBox"], &[], Type::Library(JsonDoc),
         "A JSON reader that records a problem where `JSON.parse` raises one.",
         |_| done(Library::new(JsonDoc, State::JsonDoc(Ok(Value::NULL).into())))),
-    JsonDoc.define(&["parse"], &["text"], Type::Null,
-        "Reads a JSON text, replacing the earlier one.",
-        |c| { *document(c).borrow_mut() = parse(&c.string(0)?)?; done(()) }),
+    JsonDoc.define(&["parse"], &["text", "[options]"], Type::Null,
+        "Reads a JSON text, replacing the earlier one. The options are those of `JSON.parse`.",
+        |c| { *document(c).borrow_mut() = parse_arguments(c)?; done(()) }),
     JsonDoc.define(&["error"], &[], Type::String,
         "What was wrong with the last text, or the empty string.",
         |c| done_text(document(c).borrow().as_ref().err().map_or("", String::as_str))),
@@ -87,8 +87,51 @@ fn kind(content: &Value) -> &'static str {
     }
 }
 
+/// Which numbers are given as Strings, spelled as they were written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum NumbersAsText {
+    None,
+    /// Those beyond the range of their type.
+    Big,
+    All,
+}
+
+/// Parses the first argument with the options in the second.
+fn parse_arguments(c: &mut Call<'_>) -> Outcome<Result<Value, String>> {
+    let (source, mut as_text) = (c.string(0)?, NumbersAsText::None);
+    if c.args.len() > 1 {
+        for (option, choice) in c.typed(1, "a Map", Value::as_map)?.sorted_entries()? {
+            as_text = match (&*option.text(), choice.as_str().map(Str::text).as_deref()) {
+                ("numbersAsText", Some("big")) => NumbersAsText::Big,
+                ("numbersAsText", Some("all")) => NumbersAsText::All,
+                _ => {
+                    let known = r#"`numbersAsText: "big"` or `numbersAsText: "all"`"#;
+                    let problem = format_args!("takes the option {known}, not `{option}: {choice:?}`");
+                    return Err(c.fail(ErrorKind::ValueError, problem));
+                }
+            };
+        }
+    }
+    parse(&source, as_text)
+}
+
+/// An Integer if it is written without a fraction or exponent, and otherwise a Float. `None` if that type
+/// cannot hold it.
+fn number(written: &str) -> Option<Value> {
+    if let Ok(integer) = written.parse() {
+        return Some(Value::int(integer));
+    }
+    if !written.contains(['.', 'e', 'E']) {
+        return None;
+    }
+    let float: f64 = written.parse().ok()?;
+    let mut digits = written.bytes().take_while(|byte| !matches!(byte, b'e' | b'E'));
+    let has_vanished = float == 0.0 && digits.any(|digit| matches!(digit, b'1'..=b'9'));
+    (float.is_finite() && !has_vanished).then(|| float.into())
+}
+
 /// Gives the value, or what is wrong with the text.
-fn parse(source: &Str) -> Outcome<Result<Value, String>> {
+fn parse(source: &Str, as_text: NumbersAsText) -> Outcome<Result<Value, String>> {
     let source = source.text();
     // Unfinished arrays and maps, each with the key that it will be stored under.
     let mut open: Vec<(Value, Str)> = Vec::new();
@@ -118,9 +161,14 @@ fn parse(source: &Str) -> Outcome<Result<Value, String>> {
             Ok(JsonEvent::Null) => Value::NULL,
             Ok(JsonEvent::Boolean(truth)) => truth.into(),
             Ok(JsonEvent::String(text)) => Str::new(&text)?.into(),
-            Ok(JsonEvent::Number(text)) => {
-                text.parse().map_or_else(|_| text.parse::<f64>().ok().into(), Value::int)
-            }
+            Ok(JsonEvent::Number(text)) => match (number(&text), as_text) {
+                (_, NumbersAsText::All) | (None, NumbersAsText::Big) => Str::new(&text)?.into(),
+                (Some(number), _) => number,
+                (None, NumbersAsText::None) => {
+                    let advice = r#"parse with `{ numbersAsText: "big" }` to get it as a String"#;
+                    return Ok(Err(format!("the JSON number {text} is out of range: {advice}")));
+                }
+            },
         };
         match open.last().map(|(parent, _)| (parent.as_array(), parent.as_map())) {
             Some((Some(array), _)) => array.push(value)?,
@@ -208,11 +256,15 @@ impl Encoder<'_> {
                 .runtime
                 .raise(ErrorKind::TypeError, format_args!("JSON cannot hold a value of type {found}")));
         }
-        let text = self.runtime.text(value)?;
+        let mut text = self.runtime.text(value)?;
         if value.as_float().is_some_and(|number| !number.is_finite()) {
             return Err(self
                 .runtime
                 .raise(ErrorKind::ValueError, format_args!("JSON cannot hold the number {text}")));
+        }
+        // Without a fraction, a whole Float would be read back as an Integer.
+        if value.as_float().is_some_and(|number| number.fract() == 0.0) {
+            text.push_str(".0")?;
         }
         let text = &*text.text();
         self.emit(match value.tag() {

@@ -1,6 +1,7 @@
 //! `RandomBox`. The language fixes the generator and how each method draws from it.
 
 use std::cell::Cell;
+use std::hash::{BuildHasher, RandomState};
 
 use super::call::{Call, done, done_text};
 use super::{Builtin, Owner, Type};
@@ -11,8 +12,8 @@ use Owner::{Constructor, Random};
 #[rustfmt::skip]
 pub(super) static TABLE: &[Builtin] = &[
     Constructor.define(&["RandomBox"], &["[seed]"], Type::Library(Random),
-        "A SplitMix64 generator. The seed is 0 if omitted, so every run draws the same numbers.",
-        |c| done(Library::new(Random, State::Random(Cell::new(c.int_or(0, 0)? as u64))))),
+        "A SplitMix64 generator. With a seed, every run draws the same numbers; without one, they differ.",
+        construct),
     Random.define(&["seed"], &["seed"], Type::Null,
         "Starts again from a seed.",
         |c| { generator(c).0.set(c.int(0)? as u64); done(()) }),
@@ -56,6 +57,17 @@ impl SplitMix64<'_> {
     fn below(&self, count: usize) -> i64 {
         (self.next() % count as u64) as i64
     }
+}
+
+fn construct(c: &mut Call<'_>) -> Outcome {
+    let seed = if c.args.is_empty() {
+        c.runtime.used_world = true;
+        // The system seeds the keys of a `RandomState`, and no two have the same keys.
+        RandomState::new().hash_one(())
+    } else {
+        c.int(0)? as u64
+    };
+    done(Library::new(Random, State::Random(Cell::new(seed))))
 }
 
 fn generator<'a>(c: &Call<'a>) -> SplitMix64<'a> {

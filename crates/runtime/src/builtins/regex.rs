@@ -4,6 +4,7 @@ use std::cell::{Ref, RefCell};
 use std::rc::Rc;
 
 use regex::Regex;
+use regex_automata::util::interpolate;
 
 use super::call::{Call, done, done_text, done_texts};
 use super::{Builtin, Owner, Type};
@@ -31,8 +32,8 @@ pub(super) static TABLE: &[Builtin] = &[
         "Every match, in order.",
         |c| search(c, |regex, text| done_texts(regex.find_iter(text).map(|found| found.as_str())))),
     Owner::Regex.define(&["replaceAll", "replace"], &["text", "replacement"], Type::String,
-        "The text with every match replaced. `$1` or `$name` in the replacement inserts a group.",
-        |c| c.string(1).and_then(|template| search(c, |regex, text| replace(regex, text, &template.text())))),
+        "The text with every match replaced. In the replacement, `$1`, `$name` or `${name}` inserts a group and `$$` a dollar sign. A group that does not exist raises a `ValueError`.",
+        replace_all),
     Owner::Regex.define(&["split"], &["text"], Type::Array,
         "What is left around the matches.",
         |c| search(c, |regex, text| done_texts(regex.split(text)))),
@@ -71,6 +72,40 @@ fn search(c: &mut Call<'_>, run: impl FnOnce(&Regex, &str) -> Outcome) -> Outcom
         Ok(regex) => run(&regex, &text.text()),
         Err(_) => Err(c.fail(ErrorKind::StateError, "needs a pattern: call `compile` first")),
     }
+}
+
+fn replace_all(c: &mut Call<'_>) -> Outcome {
+    let template = c.string(1)?;
+    let unknown = slot(c).borrow().as_ref().and_then(|regex| unknown_group(regex, &template.text()));
+    if let Some(group) = unknown {
+        let advice =
+            "write `${1}x` for a group followed by a letter, digit or `_`, and `$$` for a dollar sign";
+        let problem = format_args!("finds no group `{group}` in the pattern: {advice}");
+        return Err(c.fail(ErrorKind::ValueError, problem));
+    }
+    search(c, |regex, text| replace(regex, text, &template.text()))
+}
+
+/// A group that the template names and the pattern lacks. The library would insert nothing for it.
+fn unknown_group(regex: &Regex, template: &str) -> Option<String> {
+    if !template.contains('$') {
+        return None;
+    }
+    let (mut unknown_number, mut unknown_name) = (None, None);
+    let check_number = |number: usize, _: &mut String| {
+        if number >= regex.captures_len() {
+            unknown_number = Some(number.to_string());
+        }
+    };
+    let check_name = |name: &str| {
+        if !regex.capture_names().any(|known| known == Some(name)) {
+            unknown_name = Some(name.to_owned());
+        }
+        None
+    };
+    // This is the reader of templates that `Captures::expand` uses.
+    interpolate::string(template, check_number, check_name, &mut String::new());
+    unknown_name.or(unknown_number)
 }
 
 /// Unlike `Regex::replace_all`, it fails cleanly if the result does not fit in memory.

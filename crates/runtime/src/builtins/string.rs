@@ -61,10 +61,10 @@ pub(super) static TABLE: &[Builtin] = &[
         "The string `count` times over.",
         |c| done(c.this_str().repeat(c.int(0)?)?)),
     String.define(&["toInteger", "to_integer"], &[], Type::Any,
-        "Reads a decimal Integer, ignoring white space around it. Gives null if it is not one.",
+        "Reads a decimal Integer, ignoring white space around it. Gives null if it is not one, or is too large.",
         |c| done(c.this_str().text().trim().parse::<i64>().ok())),
     String.define(&["toFloat"], &[], Type::Any,
-        "Reads a decimal number, ignoring white space around it. Gives null if it is not one.",
+        "Reads a decimal number, ignoring white space around it. Gives null if it is not one, or is too large.",
         |c| done(parse_float(c.this_str().text().trim()))),
     String.define(&["toBool"], &[], Type::Bool,
         "Whether the string has any characters.",
@@ -128,5 +128,5 @@ fn parse_float(text: &str) -> Option<f64> {
     let starts_with_digit = |text: &str| text.starts_with(|ch: char| ch.is_ascii_digit());
     let is_decimal = starts_with_digit(text.trim_start_matches(['+', '-']))
         && text.split_once('.').is_none_or(|(_, fraction)| starts_with_digit(fraction));
-    if is_decimal { text.parse().ok() } else { None }
+    text.parse().ok().filter(|number: &f64| is_decimal && number.is_finite())
 }

@@ -74,8 +74,9 @@ impl Value {
         Library(Record::new(Kind::Library, 0, 0, 2, [is_ok.into(), payload].into_iter()).0).into()
     }
 
+    /// The payload of a `Result.Ok` or `Result.Err`.
     #[inline(always)]
-    pub(crate) fn as_result(&self) -> Option<Result<&Value, &Value>> {
+    pub fn as_result(&self) -> Option<Result<&Value, &Value>> {
         let slots: &[_; 2] = self.as_library()?.slots().try_into().ok()?;
         let payload = &slots[layout::RESULT_PAYLOAD as usize];
         Some(if slots[layout::RESULT_IS_OK as usize].is_truthy() { Ok(payload) } else { Err(payload) })

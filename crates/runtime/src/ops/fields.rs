@@ -23,6 +23,11 @@ impl Runtime {
         Ok(is_method.then(|| Closure::bind(owner.clone(), name)).into())
     }
 
+    /// Whether `subject` is a map that does not have the key `name`.
+    pub fn lacks_key(&self, subject: &Value, name: Symbol) -> bool {
+        subject.as_map().is_some_and(|map| !map.has(Key::string(self.symbol_text(name))))
+    }
+
     /// `owner.name = value`
     pub fn set_field(&mut self, owner: &Value, name: Symbol, value: Value) -> Outcome<()> {
         if let Some(map) = owner.as_map() {

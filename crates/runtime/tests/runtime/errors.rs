@@ -71,14 +71,14 @@ fn an_interrupt_ends_a_sleep_and_cannot_be_caught() {
 fn output_keeps_its_order_and_only_input_counts_as_the_world() {
     let both = Captured::default();
     let (stdout, stderr, stdin) =
-        (Box::new(both.clone()), Box::new(both.clone()), Box::new(&b"a\xff\r\n\nb\r"[..]));
+        (Box::new(both.clone()), Box::new(both.clone()), Box::new(&b"\xef\xbb\xbfa\r\n\nb\r"[..]));
     let mut rt = runtime_with(Host { stdout, stderr, stdin, ..Host::default() }, &[]);
     for name in ["print", "error", "print"] {
         function(&mut rt, name, &["x".into()]).unwrap();
     }
     assert!(!rt.used_world());
     let lines = [(); 4].map(|()| function(&mut rt, "env.console.readLine", &[]).unwrap());
-    assert_eq!(lines, ["a\u{fffd}".into(), "".into(), "b\r".into(), Value::NULL]);
+    assert_eq!(lines, ["a".into(), "".into(), "b\r".into(), Value::NULL]);
     assert!(rt.used_world());
     function(&mut rt, "print", &[]).unwrap();
     drop(rt);
@@ -88,7 +88,6 @@ fn output_keeps_its_order_and_only_input_counts_as_the_world() {
 #[test]
 fn full_output_stops_the_run() {
     let rt = &mut runtime_with(Host { stdout: Box::new(Cursor::new([0; 4])), ..Host::default() }, &[]);
-    rt.print_line("too long").unwrap();
-    rt.flush().unwrap_err();
+    rt.print_line("too long").unwrap_err();
     assert!(matches!(rt.take_stop().0, Stop::Output(error) if error.kind() == io::ErrorKind::WriteZero));
 }

@@ -85,6 +85,7 @@ instructions! {
     OneOf { dst: Reg, subject: Src, choices: Args },
     IsVariant { dst: Reg, subject: Src, variant: VariantId },
     IsType { dst: Reg, subject: Src, name: Symbol },
+    LacksKey { dst: Reg, subject: Src, name: Symbol },
 
     Jump { to: Target },
     JumpTruth { wanted: bool, src: Reg, to: Target },

@@ -89,6 +89,9 @@ impl<'a> Compiler<'a> {
             Op::IsType(name) => {
                 Instr::IsType { dst, subject: self.src(operands[0]), name: self.symbol(name) }
             }
+            Op::LacksKey(name) => {
+                Instr::LacksKey { dst, subject: self.src(operands[0]), name: self.symbol(name) }
+            }
             Op::Caught => Instr::Caught { dst },
             _ => unreachable!("{op:?} computes nothing"),
         }

@@ -175,6 +175,7 @@ impl Machine {
             | Instr::OneOf { .. }
             | Instr::IsVariant { .. }
             | Instr::IsType { .. }
+            | Instr::LacksKey { .. }
             | Instr::NewArray { .. }
             | Instr::NewMap { .. }
             | Instr::NewVariant { .. }

@@ -60,6 +60,7 @@ impl Machine {
             Instr::RangeBound { src, .. } => return Err(runtime.bad_range_bound(at.src(src))),
             Instr::OneOf { dst, subject, choices } => at.give(dst, is_one_of(at, at.src(subject), choices)),
             Instr::IsVariant { dst, subject, variant } => at.give(dst, is_variant(at.src(subject), variant)),
+            Instr::LacksKey { dst, subject, name } => at.give(dst, runtime.lacks_key(at.src(subject), name)),
             Instr::IsType { dst, subject, name } => {
                 at.give(dst, runtime.is_a(at.src(subject), runtime.symbol_text(name)))
             }

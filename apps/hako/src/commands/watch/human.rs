@@ -4,7 +4,7 @@ use hako_driver::{Database, EarlyEnd, Execution, Executions, Report, Session, Te
 
 use super::{Reporter, Round, Run};
 use crate::cli::WatchArgs;
-use crate::commands::run::standard_streams;
+use crate::commands::run::unbuffered_streams;
 use crate::commands::test::{Shown, run_and_show};
 use crate::failure::CommandResult;
 use crate::output::{self, counted};
@@ -50,8 +50,7 @@ impl Reporter for Human {
             Ok(run) => run,
             Err(reason) => return output::say(format!("error: {reason}")),
         };
-        let console = hako_driver::Console { line_buffered: true, ..standard_streams() };
-        match run.execute(console) {
+        match run.execute(unbuffered_streams()) {
             None => output::say(STOPPED),
             Some(Err(error)) => output::say(error),
             Some(Ok(Execution { outcome, replayed })) => {

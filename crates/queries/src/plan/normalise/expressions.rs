@@ -15,7 +15,7 @@ pub(super) type Operands = SmallVec<[Operand; 4]>;
 
 /// What holds the result of a choice until the statement ends.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Choice {
+pub(super) enum Choice {
     /// Nothing, since a Bool is no object.
     Bool,
     /// The statement, in place of the branch that made it.
@@ -41,7 +41,7 @@ impl Normaliser<'_> {
             Expr::Path(reference) => self.path(reference, id),
             Expr::Call { reference, args } => self.named_call(reference, args, id),
             Expr::Binary(op, left, right) => {
-                let operands = [self.value(left), self.value(right)];
+                let operands = [self.operand_of(op, left, right), self.operand_of(op, right, left)];
                 self.compute(Op::Binary(op), &operands, id)
             }
             Expr::Unary(op, operand) => {
@@ -159,7 +159,7 @@ impl Normaliser<'_> {
         self.compute(op, &operands, at)
     }
 
-    fn member(
+    pub(super) fn member(
         &mut self,
         object: ExprId,
         is_optional: bool,
@@ -245,7 +245,7 @@ impl Normaliser<'_> {
         }
     }
 
-    fn choose(
+    pub(super) fn choose(
         &mut self,
         at: ExprId,
         choice: Choice,

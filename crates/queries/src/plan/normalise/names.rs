@@ -9,7 +9,7 @@ use super::Normaliser;
 use super::expressions::Operands;
 
 impl Normaliser<'_> {
-    fn fields_of(&mut self, op: Op, fields: &[TextId], at: ExprId) -> Operand {
+    pub(super) fn fields_of(&mut self, op: Op, fields: &[TextId], at: ExprId) -> Operand {
         let start =
             if let Op::LoadGlobal(_) = op { self.load(op, &[], at) } else { self.compute(op, &[], at) };
         fields.iter().fold(start, |object, &name| self.compute(Op::GetField(name), &[object], at))

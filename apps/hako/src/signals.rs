@@ -1,0 +1,80 @@
+//! Finishing what must not be lost when SIGINT, SIGTERM or SIGHUP ends the process.
+//!
+//! The program's own thread cannot do that. It may be blocked in a system call, or spinning in machine code
+//! that never looks at a flag. So another thread waits for a signal, does the last work, and then lets the
+//! signal kill the process, whose parent sees the same death as if nothing had been caught.
+
+mod stdout;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
+use std::thread;
+
+pub(crate) use self::stdout::BufferedStdout;
+use crate::failure::{CommandResult, Failure};
+
+/// The signal handler itself sets this, before the waiting thread has woken.
+static IS_DYING: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+
+/// Has `last_work` run on another thread when a signal comes. A process may call this once.
+pub(crate) fn before_dying(last_work: impl FnOnce() + Send + 'static) -> CommandResult<()> {
+    listen(last_work).map_err(|error| Failure::Error(format!("cannot catch signals: {error}")))
+}
+
+/// Never returns once a signal has come. Otherwise the process could outrun the waiting thread, and exit
+/// as if there had been no signal.
+pub(crate) fn wait_if_dying() {
+    while IS_DYING.load(Ordering::SeqCst) {
+        thread::park();
+    }
+}
+
+#[cfg(unix)]
+fn listen(last_work: impl FnOnce() + Send + 'static) -> std::io::Result<()> {
+    use std::time::Duration;
+
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+    use signal_hook::iterator::Signals;
+    use signal_hook::low_level::emulate_default_handler;
+
+    /// How long the last work may take. It blocks for ever on a full pipe that nobody reads.
+    const PATIENCE: Duration = Duration::from_secs(2);
+
+    let small_thread = || thread::Builder::new().stack_size(128 << 10);
+    // A signal that the parent has us ignore, as `nohup` does, stays ignored.
+    let fatal: Vec<_> = [SIGINT, SIGTERM, SIGHUP].into_iter().filter(|&signal| !is_ignored(signal)).collect();
+    let mut signals = Signals::new(&fatal)?;
+    for &signal in &fatal {
+        signal_hook::flag::register(signal, IS_DYING.clone())?;
+    }
+    small_thread().spawn(move || {
+        let Some(signal) = signals.forever().next() else { return };
+        // This fails only for a signal that it does not know.
+        let die = move || _ = emulate_default_handler(signal);
+        let deadline = small_thread().spawn(move || {
+            thread::sleep(PATIENCE);
+            die();
+        });
+        if deadline.is_ok() {
+            last_work();
+        }
+        die();
+    })?;
+    Ok(())
+}
+
+#[cfg(unix)]
+fn is_ignored(signal: libc::c_int) -> bool {
+    // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only fills in the current one.
+    unsafe {
+        let mut current: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &raw mut current) == 0
+            && current.sa_sigaction == libc::SIG_IGN
+    }
+}
+
+/// These signals exist only on Unix.
+#[cfg(not(unix))]
+fn listen(_: impl FnOnce() + Send + 'static) -> std::io::Result<()> {
+    Ok(())
+}

@@ -162,9 +162,7 @@ pub fn box_decl<'db>(db: &'db dyn Db, key: NameInModule<'db>) -> Arc<BoxDecl> {
         assigned.sort();
         undeclared.append(&mut assigned);
     }
-    let is_method = |name: &Text| {
-        !info.decl.versions(name).is_empty() || builtins::has_method(builtins::Owner::Instance, name)
-    };
+    let is_method = |name: &Text| builtins::instance_has_method(&info.decl, name);
     // A field without a slot still works, only more slowly.
     let room = MAX_MEMBERS.saturating_sub(decl.fields.len() + decl.properties.len());
     let slots = undeclared.into_iter().filter(|name| !is_method(name)).take(room);

@@ -2,7 +2,7 @@
 
 use hako_abi::Kinds;
 use hako_base::{PropertyKind, Text};
-use hako_runtime::builtins::{Owner, has_method};
+use hako_runtime::builtins::{Owner, has_method, instance_has_method};
 
 use super::construction::slots_before;
 use super::types::{Object, ObjectId, Type};
@@ -37,7 +37,7 @@ impl Inference<'_> {
 
     /// Whether reading the field, where it is absent, gives a bound method.
     fn has_method(&self, class: ClassIndex, name: &str) -> bool {
-        !self.classes[class].decl.versions(name).is_empty() || has_method(Owner::Instance, name)
+        instance_has_method(&self.classes[class].decl, name)
     }
 
     pub(super) fn get_field(&mut self, owner: Type, name: &Text) -> Type {

@@ -1,4 +1,6 @@
-//! Ties symbolic MIR to a [`Runtime`](hako_runtime::Runtime), for any back end.
+//! Loads a program into a [`Runtime`](hako_runtime::Runtime) and starts it, for any back end.
+//!
+//! The MIR names functions and boxes by file and name. The runtime knows them by number.
 //!
 //! | Module | Job |
 //! |---|---|

@@ -1,14 +1,43 @@
-//! A database that follows its files from edit to edit.
+//! A database that follows its files from save to save, at a cost that does not grow with the project.
 //!
-//! Salsa finds out what is stale by visiting every memo, which takes time in proportion to the program.
-//! A session keeps each file's result outside salsa, and asks again only for what an edit can reach:
+//! # Why salsa alone is not enough
 //!
-//! - If the edited files have the outlines they had, it compiles those files alone, because a file sees
-//!   others only through their outlines.
-//! - If the outlines differ only in methods, it also checks the files that call or may inherit them.
-//! - Otherwise it checks every file.
+//! Salsa records what each query read, but not who read it. So after any input is set, the only way to learn
+//! which results are stale is to ask for all of them. Few are computed again, but each remembered result (a
+//! *memo*) is visited, and with tens of thousands of functions the visits take far longer than the edit.
 //!
-//! In a file that was not edited, it looks at the MIR only if a body or a resolution changed.
+//! Salsa's *durabilities* let it skip the memos that read only inputs marked as rarely changing. They do not
+//! serve here, because nobody knows which file will be saved next. The first save of a file so marked makes
+//! salsa visit every memo, and so does each save of a file that most others import.
+//!
+//! # What a session does
+//!
+//! It keeps the reports of each file's last compile, and after a save asks salsa only about the files that
+//! the save can reach. A file's *outline* is its declarations, without bodies or positions.
+//!
+//! | The saved files have | It asks about |
+//! |---|---|
+//! | the outlines that they had | those files |
+//! | outlines that differ only in methods | those, and the files that call or may inherit the methods |
+//! | any other change, or a file has come or gone | every file |
+//!
+//! In a file that was not saved, it asks for the MIR only if a body or the meaning of a name has changed.
+//!
+//! # What keeps it right
+//!
+//! - A session only chooses what to ask, and never tells salsa that a result still holds. So a query gives the
+//!   right answer whatever the session believes, and a fault here can make only its reports and totals stale.
+//! - The first row holds because `hako_hir` lets a file's reports depend on other files only through their
+//!   outlines. **A diagnostic that reads another file's bodies must widen `Session::reached_files`.**
+//! - The second row holds because `hako_hir::box_calls` lists each call that a box's methods can affect.
+//! - The test `a_session_agrees_with_a_fresh_database` makes random edits. After each, it compares the
+//!   reports, totals, MIR and runs with those of a new database.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `observer` | finds what differs between the database's inputs and the file system |
+//! | `results` | keeps each file's reports, and knows which files a changed method reaches |
+//! | `release` | frees the memos of files that have left the project |
 
 mod observer;
 mod release;

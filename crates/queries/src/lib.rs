@@ -27,8 +27,8 @@
 //! also has the inputs. The last query, `executed_value`, runs the program. It needs a back end, so it stands
 //! just above this crate, in `hako_execute`.
 //!
-//! From 11 on, a query only fetches its arguments and calls a plain function of `hako_joinir`, `hako_infer` or
-//! `hako_opt`.
+//! Queries 5 to 10 are in [`plan`]. The later ones only fetch their arguments, and leave the work to plain
+//! functions of `hako_joinir`, `hako_infer` and `hako_opt`.
 
 mod database;
 mod internal_error;

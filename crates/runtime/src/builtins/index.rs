@@ -100,6 +100,11 @@ pub fn has_method(receiver: Owner, name: &str) -> bool {
     INDEX.symbols.get(name).is_some_and(|&name| method_named(receiver, name).is_some())
 }
 
+/// Whether an instance of the box has a method of this name, either its own or a built-in one.
+pub fn instance_has_method(decl: &hako_base::BoxDecl, name: &str) -> bool {
+    !decl.versions(name).is_empty() || has_method(Owner::Instance, name)
+}
+
 /// The method for a receiver whose type is [`Owner::of`] it.
 #[inline]
 pub fn method(receiver: Owner, name: Symbol, argc: usize) -> Option<&'static Builtin> {

@@ -22,7 +22,8 @@ mod universal;
 
 pub use describe::{Builtin, Effect, Owner, Type};
 pub use index::{
-    builtin_method, constructor, function, has_method, is_name, is_shared_box, method, shared_box_owner,
+    builtin_method, constructor, function, has_method, instance_has_method, is_name, is_shared_box, method,
+    shared_box_owner,
 };
 pub(crate) use index::{is_bindable, method_named, symbol_names};
 

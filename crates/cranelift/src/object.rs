@@ -15,7 +15,7 @@ use crate::emit::{Destination, Target, emit, load_constant, signature};
 
 const WORD: usize = size_of::<u64>();
 
-/// The file defines two global symbols. `hako_context` is zeroed room for a [`Context`] and then `slots`
+/// The file defines two global symbols. `hako_context` is zeroed room for a [`context`] and then `slots`
 /// words, and `hako_entries` has the address of each routine, in order.
 ///
 /// `routines` must include all that any of them calls. With `verifies`, Cranelift checks its IR.

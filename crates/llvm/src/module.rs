@@ -25,7 +25,7 @@ attributes #0 = { nounwind "probe-stack"="inline-asm" }
 attributes #1 = { nounwind "probe-stack"="inline-asm" noinline optnone }
 "#;
 
-/// The module defines two global symbols. `hako_context` is zeroed room for a [`Context`] and then `slots`
+/// The module defines two global symbols. `hako_context` is zeroed room for a [`context`] and then `slots`
 /// words, and `hako_entries` has the address of each routine, in order.
 ///
 /// `routines` must include all that any of them calls.

@@ -1,6 +1,6 @@
 //! Evaluating inputs one after another, in one runtime.
 //!
-//! Each input is a file of its own, which never changes. They share an entry file, the [`Scope`], that
+//! Each input is a file of its own, which never changes. They share an entry file, the `Scope`, that
 //! imports them and declares their variables, and their names are looked up there. So a redefinition is an
 //! edit of that file: salsa lowers again whatever used the name, and the VM links it anew.
 

@@ -6,6 +6,7 @@
 //! are free for it to be worth allocating from again, and then that all are.
 
 use std::cell::Cell;
+use std::mem::offset_of;
 use std::ops::Deref;
 use std::ptr::{self, NonNull};
 
@@ -30,7 +31,7 @@ pub(crate) enum Contents {
 
 #[repr(C)]
 pub(crate) struct FreeCell {
-    /// Zero, which no object's header is.
+    /// Zero, which is no object's kind.
     header: u64,
     pub(crate) next: *mut FreeCell,
 }
@@ -168,8 +169,9 @@ impl Page {
         let (memory, cell_size) = (self.memory(), self.cell_size);
         // SAFETY: every cell lies within the page.
         let cell = move |index: usize| unsafe { memory.add(FIRST_CELL + index * cell_size) };
-        // SAFETY: a cell starts with a header, or with the zero of a free one.
-        let is_object = |cell: &NonNull<u8>| unsafe { cell.cast::<u64>().read() != 0 };
+        // Reading the whole header would have to wait for the count that the collector has just written.
+        // SAFETY: a cell starts with a header, or with the zeros of a free one.
+        let is_object = |cell: &NonNull<u8>| unsafe { cell.add(offset_of!(Header, kind)).read() != 0 };
         (0..self.capacity as usize).map(cell).filter(is_object).map(NonNull::cast)
     }
 }

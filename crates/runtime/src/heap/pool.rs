@@ -132,7 +132,10 @@ fn layout_of(size: usize) -> Option<Layout> {
 
 #[inline(always)]
 fn with_free_list<R>(contents: Contents, size: usize, access: impl FnOnce(&Cell<*mut FreeCell>) -> R) -> R {
-    FREE_LISTS.with(|lists| access(&lists[contents as usize][size.div_ceil(GRAIN)]))
+    // The access to the thread's storage is inlined only if it does no more than this.
+    let lists = FREE_LISTS.with(ptr::from_ref);
+    // SAFETY: the lists have no destructor, so they last as long as the thread.
+    access(&unsafe { &*lists }[contents as usize][size.div_ceil(GRAIN)])
 }
 
 #[inline(always)]

@@ -160,13 +160,13 @@ pub(super) unsafe fn has_side_storage(header: NonNull<Header>) -> bool {
     unsafe { header.cast::<Head>().as_ref().detail.get() != 0 }
 }
 
-/// Lends the map of the fields that have no slot.
+/// The place of the map that holds the fields without a slot. It moves when another instance gets such a map.
 ///
 /// # Safety
 /// `header` must start an instance that has side storage.
 #[inline(never)]
-pub(super) unsafe fn with_side_storage(header: NonNull<Header>, access: impl FnOnce(&mut Value)) {
+pub(super) unsafe fn side_storage(header: NonNull<Header>) -> *mut Value {
     // SAFETY: an instance is a record.
     let index = unsafe { header.cast::<Head>().as_ref().detail.get() };
-    SIDE.with_borrow_mut(|side| access(&mut side.maps[index as usize - 1]));
+    SIDE.with_borrow_mut(|side| &raw mut *side.maps[index as usize - 1])
 }

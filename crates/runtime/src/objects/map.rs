@@ -233,16 +233,23 @@ impl Map {
 
     /// The keys, as text, with their values, in code point order.
     pub fn sorted_entries(&self) -> Outcome<Vec<(Str, Value)>> {
-        let mut stored = Vec::new();
-        stored.try_reserve_exact(self.len())?;
+        let (mut entries, mut numbered) = (Vec::new(), Vec::new());
+        entries.try_reserve_exact(self.len())?;
+        let mut has_room = Ok(());
         self.with_table(|table| {
-            table.for_each_entry(|entry| stored.push((entry.key.clone(), entry.value.clone())));
+            table.for_each_entry(|entry| match entry.key.as_str() {
+                Some(key) => entries.push((key.clone(), entry.value.clone())),
+                None => match numbered.try_reserve(1) {
+                    Ok(()) => numbered.push((entry.key.payload() as i64, entry.value.clone())),
+                    refusal => has_room = refusal,
+                },
+            });
         });
-        let mut entries = Vec::new();
-        entries.try_reserve_exact(stored.len())?;
-        for (key, value) in stored {
+        has_room?;
+        // Spelling an Integer may allocate, so it waits until the table has been given back.
+        for (number, value) in numbered {
             pool::check_memory()?;
-            entries.push((key.into_str().or_else(|number| Str::from_int(number.payload() as i64))?, value));
+            entries.push((Str::from_int(number)?, value));
         }
         entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         Ok(entries)

@@ -97,14 +97,14 @@ pub(crate) unsafe fn destroy_any(header: NonNull<Header>) {
 pub(crate) unsafe fn for_each_value(header: NonNull<Header>, mut visit: impl FnMut(&mut Value)) {
     // SAFETY: the kind says which layout follows the header.
     unsafe {
-        let values = match header.as_ref().kind {
-            Kind::Instance => {
-                if instance::has_side_storage(header) {
-                    instance::with_side_storage(header, &mut visit);
-                }
+        let kind = header.as_ref().kind;
+        if kind == Kind::Instance && instance::has_side_storage(header) {
+            visit(&mut *instance::side_storage(header));
+        }
+        let values = match kind {
+            Kind::Instance | Kind::Closure | Kind::Cell | Kind::Enum | Kind::Future => {
                 record::slots_mut(header)
             }
-            Kind::Closure | Kind::Cell | Kind::Enum | Kind::Future => record::slots_mut(header),
             Kind::Library if library::is_record(header.as_ref()) => record::slots_mut(header),
             Kind::Array => array::values_mut(header),
             Kind::Map => return map::for_each_value(header, visit),

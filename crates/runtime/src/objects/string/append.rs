@@ -144,8 +144,8 @@ impl Str {
             (0..count).for_each(|_| repeated.append_within_word(self));
             return Ok(repeated);
         }
-        let (repeated, mut room) = Str::unwritten(bytes, self.len() * count, bytes)?;
-        (0..count).for_each(|_| room.write(self));
+        let (repeated, room) = Str::unwritten(bytes, self.len() * count, bytes)?;
+        room.write_repeated(self, count);
         Ok(repeated)
     }
 }

@@ -51,6 +51,19 @@ impl Room {
         }
     }
 
+    /// Writes `text` once, and then keeps doubling what it has written. `count` is at least 1.
+    pub(super) fn write_repeated(mut self, text: &Str, count: usize) {
+        let (start, total) = (self.next, text.byte_len() * count);
+        self.write(text);
+        let mut written = text.byte_len();
+        while written < total {
+            let copied = written.min(total - written);
+            // SAFETY: that many bytes have been written, and the room lies after them.
+            self.write_bytes(unsafe { std::slice::from_raw_parts(start.as_ptr(), copied) });
+            written += copied;
+        }
+    }
+
     /// # Safety
     /// There must be from `N` to twice `N` bytes, and room for them.
     #[inline(always)]

@@ -34,7 +34,8 @@ pub(crate) use usage::Weight;
 pub use usage::{HeapOptions, MAX_HEAP_BYTES, configure_heap, heap_bytes, when_heap_has_shrunk};
 
 /// What follows a header. Where a [`crate::Tag`] has the same name, it has the same number.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// The kinds from `Instance` to `Future` are the records.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(u8)]
 pub(crate) enum Kind {
     String = 5,

@@ -166,13 +166,18 @@ impl Page {
     #[inline(always)]
     pub(super) fn objects(self) -> impl Iterator<Item = NonNull<Header>> {
         debug_assert!(self.contents != Contents::Blocks);
-        let (memory, cell_size) = (self.memory(), self.cell_size);
-        // SAFETY: every cell lies within the page.
-        let cell = move |index: usize| unsafe { memory.add(FIRST_CELL + index * cell_size) };
+        let cell_size = self.cell_size;
+        // SAFETY: the first cell lies within the page.
+        let mut next = unsafe { self.memory().add(FIRST_CELL) };
+        let cells = (0..self.capacity).map(move |_| {
+            // SAFETY: the last step leads at most to the end of the page.
+            let following = unsafe { next.add(cell_size) };
+            std::mem::replace(&mut next, following)
+        });
         // Reading the whole header would have to wait for the count that the collector has just written.
         // SAFETY: a cell starts with a header, or with the zeros of a free one.
         let is_object = |cell: &NonNull<u8>| unsafe { cell.add(offset_of!(Header, kind)).read() != 0 };
-        (0..self.capacity as usize).map(cell).filter(is_object).map(NonNull::cast)
+        cells.filter(is_object).map(NonNull::cast)
     }
 }
 

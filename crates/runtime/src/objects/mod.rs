@@ -92,23 +92,27 @@ pub(crate) unsafe fn destroy_any(header: NonNull<Header>) {
 /// keys, an error's message and a JSON document's content, none of which can lead back to their holder.
 ///
 /// # Safety
-/// `header` must start a whole object, whose values nothing else uses meanwhile.
+/// `header` must start a whole object other than a string, whose values nothing else uses meanwhile.
 #[inline(always)]
 pub(crate) unsafe fn for_each_value(header: NonNull<Header>, mut visit: impl FnMut(&mut Value)) {
     // SAFETY: the kind says which layout follows the header.
     unsafe {
         let kind = header.as_ref().kind;
-        if kind == Kind::Instance && instance::has_side_storage(header) {
-            visit(&mut *instance::side_storage(header));
-        }
-        let values = match kind {
-            Kind::Instance | Kind::Closure | Kind::Cell | Kind::Enum | Kind::Future => {
-                record::slots_mut(header)
+        // These tests are several times as fast as the jump table that a `match` becomes.
+        let values = if (Kind::Instance..=Kind::Future).contains(&kind) {
+            if kind == Kind::Instance && instance::has_side_storage(header) {
+                visit(&mut *instance::side_storage(header));
             }
-            Kind::Library if library::is_record(header.as_ref()) => record::slots_mut(header),
-            Kind::Array => array::values_mut(header),
-            Kind::Map => return map::for_each_value(header, visit),
-            Kind::String | Kind::TextBuffer | Kind::Weak | Kind::Error | Kind::Library => return,
+            record::slots_mut(header)
+        } else if kind < Kind::Instance {
+            if kind == Kind::Map {
+                return map::for_each_value(header, visit);
+            }
+            array::values_mut(header)
+        } else if kind == Kind::Library && library::is_record(header.as_ref()) {
+            record::slots_mut(header)
+        } else {
+            return;
         };
         for value in values {
             visit(value);

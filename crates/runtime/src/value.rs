@@ -128,13 +128,6 @@ impl Value {
         self.is_string().then(|| unsafe { self.payload_as() })
     }
 
-    /// Takes a String out, or gives the value back.
-    #[inline(always)]
-    pub(crate) fn into_str(self) -> Result<Str, Value> {
-        // SAFETY: under either string tag the payload is a `Str`, whose reference moves.
-        if self.is_string() { Ok(unsafe { Str::from_word(self.into_raw().1) }) } else { Err(self) }
-    }
-
     /// # Safety
     /// `T` must be the one-word handle that the tag stands for.
     #[inline(always)]

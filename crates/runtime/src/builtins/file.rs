@@ -1,7 +1,7 @@
 //! Files.
 
 use std::cell::RefCell;
-use std::fs::File;
+use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
@@ -62,14 +62,25 @@ fn open(c: &mut Call<'_>) -> Outcome {
         }
     };
     let (file, last_path) = state(c);
-    file.replace(options.open(&*path.text()).ok());
+    file.replace(open_path(&options, &path).ok());
     last_path.replace(path);
     done(i64::from(file.borrow().is_some()))
 }
 
+/// If no more files can be open, those that only cycles hold are closed before the open counts as failed.
+fn open_path(options: &OpenOptions, path: &Str) -> io::Result<File> {
+    options.open(&*path.text()).or_else(|error| match error.raw_os_error() {
+        Some(libc::EMFILE | libc::ENFILE) => {
+            crate::collect_cycles();
+            options.open(&*path.text())
+        }
+        _ => Err(error),
+    })
+}
+
 fn read_path(c: &mut Call<'_>) -> Outcome {
     let path = c.string(0)?;
-    let Ok(mut file) = File::open(&*path.text()) else { return done(()) };
+    let Ok(mut file) = open_path(File::options().read(true), &path) else { return done(()) };
     let content = read_all(c, &mut file, &path)?;
     as_text(c, content, &path)
 }

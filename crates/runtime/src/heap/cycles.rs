@@ -186,7 +186,7 @@ fn free_unreached() {
         |object| {
             if is_garbage(object) {
                 // SAFETY: it is garbage, and the walk comes to it once.
-                unsafe { free(object) };
+                unsafe { objects::destroy_garbage(object) };
             }
         },
     );
@@ -200,22 +200,6 @@ fn free_unreached() {
     });
     for object in large_garbage {
         // SAFETY: it is garbage, and is listed once.
-        unsafe { free(object) };
-    }
-}
-
-/// # Safety
-/// The object must be a suspect after step 2.
-#[inline(always)]
-unsafe fn free(object: NonNull<Header>) {
-    // SAFETY: nothing leads to the object but other garbage, which forgets it here without following it.
-    unsafe {
-        // Its references to traced objects are counted nowhere, and those objects may be gone already.
-        objects::for_each_value(object, |value| {
-            if value.tag() > Tag::String {
-                std::mem::forget(value.take());
-            }
-        });
-        objects::destroy(object, 0);
+        unsafe { objects::destroy_garbage(object) };
     }
 }

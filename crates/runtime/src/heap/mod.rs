@@ -34,7 +34,6 @@ pub(crate) use usage::Weight;
 pub use usage::{HeapOptions, MAX_HEAP_BYTES, configure_heap, heap_bytes, when_heap_has_shrunk};
 
 /// What follows a header. Where a [`crate::Tag`] has the same name, it has the same number.
-/// The kinds from `Instance` to `Future` are the records.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(u8)]
 pub(crate) enum Kind {
@@ -53,6 +52,12 @@ pub(crate) enum Kind {
 }
 
 impl Kind {
+    /// Whether every object of this kind is a head followed by values. Some library boxes are so too.
+    #[inline(always)]
+    pub(crate) fn is_record(self) -> bool {
+        (Kind::Instance..=Kind::Future).contains(&self)
+    }
+
     /// The pages that such objects belong in.
     #[inline(always)]
     pub(crate) fn contents(self) -> Contents {

@@ -21,8 +21,8 @@ pub use record::{Closure, EnumValue, Future, MAX_SLOTS, VarCell};
 pub use string::{Str, Text};
 pub use weak::Weak;
 
-use crate::Value;
 use crate::heap::{self, Flag, Header, Kind, Ref};
+use crate::{Tag, Value};
 
 /// Frees an object that is `depth` levels below the first to go. The common kinds are handled here.
 ///
@@ -86,6 +86,33 @@ pub(crate) unsafe fn destroy_any(header: NonNull<Header>) {
     }
 }
 
+/// Frees an object that the cycle collector has found to be garbage.
+///
+/// Of the values that [`for_each_value`] visits, only strings are released. The other references have been
+/// subtracted from their objects' counts already, and those objects may be gone.
+///
+/// # Safety
+/// Only other garbage may lead to the object.
+#[inline(always)]
+pub(crate) unsafe fn destroy_garbage(header: NonNull<Header>) {
+    // SAFETY: the kind says which layout follows the header, and nothing else uses the object's values.
+    unsafe {
+        let kind = header.as_ref().kind;
+        let is_plain_record = kind.is_record()
+            && !header.as_ref().has(Flag::WeaklyHeld)
+            && !(kind == Kind::Instance && instance::has_side_storage(header));
+        if is_plain_record {
+            return record::destroy_garbage(header);
+        }
+        for_each_value(header, |value| {
+            if value.tag() > Tag::String {
+                std::mem::forget(value.take());
+            }
+        });
+        destroy(header, 0);
+    }
+}
+
 /// Visits the values through which an object could be part of a cycle.
 ///
 /// Leaving a value out is safe: what it leads to then counts as held from outside. That is right for a map's
@@ -99,7 +126,7 @@ pub(crate) unsafe fn for_each_value(header: NonNull<Header>, mut visit: impl FnM
     unsafe {
         let kind = header.as_ref().kind;
         // These tests are several times as fast as the jump table that a `match` becomes.
-        let values = if (Kind::Instance..=Kind::Future).contains(&kind) {
+        let values = if kind.is_record() {
             if kind == Kind::Instance && instance::has_side_storage(header) {
                 visit(&mut *instance::side_storage(header));
             }

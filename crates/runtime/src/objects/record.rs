@@ -6,7 +6,7 @@ use std::ptr::NonNull;
 use std::slice;
 
 use crate::heap::{self, Header, Kind, Object, pool};
-use crate::{FunctionId, Symbol, Value, VariantId};
+use crate::{FunctionId, Symbol, Tag, Value, VariantId};
 
 /// The most slots of an instance, captures of a closure, or payloads of an enum value.
 pub const MAX_SLOTS: usize = hako_abi::layout::MAX_SLOTS;
@@ -86,6 +86,23 @@ pub(super) unsafe fn destroy(header: NonNull<Header>, depth: u32) {
         let slots = NonNull::from(slots_mut(header));
         heap::release_all(slots, depth);
         pool::free_object(header, size_with(slots.len()));
+    }
+}
+
+/// As [`destroy`], but of the slots it releases only strings.
+///
+/// # Safety
+/// As for [`super::destroy_garbage`], and `header` must start a record.
+#[inline(always)]
+pub(super) unsafe fn destroy_garbage(header: NonNull<Header>) {
+    // SAFETY: nothing else uses the slots, which are freed straight after this.
+    unsafe {
+        let slots = slots_mut(header);
+        let size = size_with(slots.len());
+        for slot in slots.iter_mut().filter(|slot| slot.tag() == Tag::String) {
+            std::ptr::drop_in_place(slot);
+        }
+        pool::free_object(header, size);
     }
 }
 

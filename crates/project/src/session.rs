@@ -25,8 +25,8 @@
 //!
 //! # What keeps it right
 //!
-//! - A session only chooses what to ask, and never tells salsa that a result still holds. So a query gives the
-//!   right answer whatever the session believes, and a fault here can make only its reports and totals stale.
+//! - A session only chooses what to ask, and never tells salsa that a result still holds. It does note the
+//!   files that it chose in the [journal](hako_queries::changes), by which runs keep what they have compiled.
 //! - The first row holds because `hako_hir` lets a file's reports depend on other files only through their
 //!   outlines. **A diagnostic that reads another file's bodies must widen `Session::reached_files`.**
 //! - The second row holds because `hako_hir::box_calls` lists each call that a box's methods can affect.
@@ -49,10 +49,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use hako_hir::{File, Module, outline};
-use hako_queries::{Database, parallel_map};
+use hako_queries::changes::current_revision;
+use hako_queries::{Database, Db, parallel_map};
 use hako_report::Report;
 use rustc_hash::{FxHashMap, FxHashSet};
-use salsa::Setter;
+use salsa::{Revision, Setter};
 
 pub use self::observer::Observer;
 use self::release::Departures;
@@ -72,6 +73,8 @@ pub struct Session {
     edited: FxHashSet<File>,
     /// Whether files may have come or gone since then.
     is_rearranged: bool,
+    /// The revision that that compile was for.
+    compiled_at: Revision,
     departures: Departures,
 }
 
@@ -83,6 +86,7 @@ impl Session {
     /// Each root is the absolute path of an entry file or the canonical path of a directory.
     pub fn new(db: Database, roots: Vec<PathBuf>, goal: Goal) -> Session {
         Session {
+            compiled_at: current_revision(&db),
             inputs: Observer::new(db, roots),
             goal,
             programs: Vec::new(),
@@ -141,6 +145,7 @@ impl Session {
         }));
         match compiled {
             Ok(()) => {
+                self.compiled_at = current_revision(self.db());
                 self.edited = FxHashSet::default();
                 self.is_rearranged = false;
                 Ok(())
@@ -197,8 +202,12 @@ impl Session {
     }
 
     fn compile_some(&mut self, files: FxHashSet<File>) {
-        let files = files.into_iter().map(|file| (file, self.modules_of(file).collect())).collect();
-        self.compile_files(files).into_iter().for_each(|file| self.results.replace(file));
+        let with_modules = files.iter().map(|&file| (file, self.modules_of(file).collect())).collect();
+        for compiled in self.compile_files(with_modules) {
+            self.results.replace(compiled);
+        }
+        let db = self.db();
+        db.journal().note(self.compiled_at, current_revision(db), files);
     }
 
     fn compile_all(&mut self) {

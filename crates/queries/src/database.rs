@@ -9,6 +9,7 @@ use hako_base::Backend;
 use hako_hir::{Contents, File, FileSystem, Module, Sources};
 use salsa::Setter;
 
+use crate::changes::Journal;
 use crate::stats::{Executions, Recorder};
 
 #[salsa::db]
@@ -20,6 +21,8 @@ pub trait Db: hako_hir::Db {
     fn untracked(&self) -> Database;
 
     fn kept_between_runs(&self) -> &KeptBetweenRuns;
+
+    fn journal(&self) -> &Journal;
 }
 
 /// What a back end keeps from one run to the next, such as machine code. It lives as long as the database,
@@ -47,6 +50,7 @@ pub struct Database {
     recorder: Arc<Recorder>,
     interrupt: Arc<AtomicBool>,
     kept_between_runs: Arc<KeptBetweenRuns>,
+    journal: Arc<Journal>,
     options: Options,
 }
 
@@ -59,6 +63,7 @@ impl Database {
             recorder,
             interrupt: Arc::default(),
             kept_between_runs: Arc::default(),
+            journal: Arc::default(),
             options: Options { verify: options.verify || cfg!(debug_assertions), ..options },
         }
     }
@@ -145,5 +150,9 @@ impl Db for Database {
 
     fn kept_between_runs(&self) -> &KeptBetweenRuns {
         &self.kept_between_runs
+    }
+
+    fn journal(&self) -> &Journal {
+        &self.journal
     }
 }

@@ -30,6 +30,7 @@
 //! Queries 5 to 10 are in [`plan`]. The later ones only fetch their arguments, and leave the work to plain
 //! functions of `hako_joinir`, `hako_infer` and `hako_opt`.
 
+pub mod changes;
 mod database;
 mod internal_error;
 mod lower;

@@ -77,9 +77,10 @@ fn traced_object(value: &Value) -> Option<&Header> {
 fn for_each_traced_in_pages(mut visit: impl FnMut(NonNull<Header>)) {
     pool::for_each_page(|page| {
         if page.contents == Contents::Traced {
-            for object in page.objects() {
-                visit(object);
-            }
+            page.for_each_object(
+                #[inline(always)]
+                |object| visit(object),
+            );
         }
     });
 }
@@ -100,7 +101,6 @@ fn for_each_traced(mut visit: impl FnMut(NonNull<Header>)) {
 }
 
 /// Step 1. Marks every object as a suspect, and gives their number.
-#[inline(never)]
 fn subtract_inner_references() -> usize {
     let mut suspects = 0;
     for_each_traced(
@@ -129,7 +129,6 @@ struct Survivors {
 }
 
 /// Step 2. Afterwards the suspects that remain are garbage, and no count includes a reference from them.
-#[inline(never)]
 fn restore_reachable() -> Survivors {
     let mut survivors = Survivors::default();
     // Objects that are known to be reachable, and whose own references are still to be restored.
@@ -177,7 +176,6 @@ fn restore_reachable() -> Survivors {
 }
 
 /// Step 3.
-#[inline(never)]
 fn free_unreached() {
     // SAFETY: the walks give only objects that have not been freed.
     let is_garbage = |object: NonNull<Header>| unsafe { object.as_ref() }.has(Flag::Suspect);

@@ -161,23 +161,24 @@ impl Page {
         newly_free as usize * self.cell_size
     }
 
-    /// The objects in a page that is not one of blocks. Each cell is read only when its turn comes, so
-    /// objects may be freed on the way.
-    #[inline(always)]
-    pub(super) fn objects(self) -> impl Iterator<Item = NonNull<Header>> {
+    /// Visits the objects in a page that is not one of blocks. Each cell is read only when its turn comes, so
+    /// `visit` may free objects. This is the collector's inner loop, and out of line it has all registers.
+    #[inline(never)]
+    pub(super) fn for_each_object(self, mut visit: impl FnMut(NonNull<Header>)) {
         debug_assert!(self.contents != Contents::Blocks);
         let cell_size = self.cell_size;
-        // SAFETY: the first cell lies within the page.
-        let mut next = unsafe { self.memory().add(FIRST_CELL) };
-        let cells = (0..self.capacity).map(move |_| {
-            // SAFETY: the last step leads at most to the end of the page.
-            let following = unsafe { next.add(cell_size) };
-            std::mem::replace(&mut next, following)
-        });
-        // Reading the whole header would have to wait for the count that the collector has just written.
-        // SAFETY: a cell starts with a header, or with the zeros of a free one.
-        let is_object = |cell: &NonNull<u8>| unsafe { cell.add(offset_of!(Header, kind)).read() != 0 };
-        cells.filter(is_object).map(NonNull::cast)
+        // SAFETY: the cells lie within the page, and each starts with a header or with the zeros of a free one.
+        unsafe {
+            let mut cell = self.memory().add(FIRST_CELL);
+            let end = cell.add(self.capacity as usize * cell_size);
+            while cell != end {
+                // Reading the whole header would have to wait for a count that has just been written.
+                if cell.add(offset_of!(Header, kind)).read() != 0 {
+                    visit(cell.cast());
+                }
+                cell = cell.add(cell_size);
+            }
+        }
     }
 }
 

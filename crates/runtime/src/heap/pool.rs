@@ -334,7 +334,7 @@ pub fn live_objects() -> usize {
     let mut count = POOL.with_borrow(|pool| pool.large_objects.len());
     for_each_page(|page| {
         if page.contents != Contents::Blocks {
-            count += page.objects().count();
+            page.for_each_object(|_| count += 1);
         }
     });
     count

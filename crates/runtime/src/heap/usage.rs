@@ -12,7 +12,7 @@ use std::sync::OnceLock;
 pub const MAX_HEAP_BYTES: usize = (56_u64 << 30) as usize;
 
 /// The heap may always grow by this much between collections. Garbage of this size is still in the cache.
-const LEAST_HEADROOM: usize = 1 << 20;
+const LEAST_HEADROOM: usize = 256 << 10;
 /// Memory that has been freed is kept for later up to this amount, since getting it again costs page faults.
 const KEPT_BYTES: usize = 64 << 20;
 

@@ -178,7 +178,8 @@ fn a_collection_is_right_even_with_no_memory_to_work_in() {
 
 #[test]
 fn garbage_stays_small_whatever_its_memory_is_in() {
-    let loads: [(&str, fn(&mut Runtime) -> Value); 5] = [
+    type Load = fn(&mut Runtime) -> Value;
+    let loads: [(&str, Load); 5] = [
         ("nothing", |_| Value::NULL),
         ("a string", |_| Str::from("x").repeat(20_000).unwrap().into()),
         ("an array", |_| Array::from_values((0..2_000).map(Value::int)).unwrap().into()),
@@ -231,5 +232,5 @@ fn a_growing_heap_is_collected_a_logarithmic_number_of_times() {
             watcher = canary(&mut rt);
         }
     }
-    assert_eq!(collections_at, [1, 4, 16]);
+    assert_eq!(collections_at, [0, 1, 4, 16]);
 }

@@ -1,7 +1,8 @@
 //! One self-contained page: the source beside each phase.
 //!
-//! Whatever came from a source line says so in `data-line`, which is all that the script needs. The user's
-//! text appears only as escaped content, never in an attribute, a style or the script.
+//! Each element that came from a source line has that line's number in a `data-line` attribute, by which the
+//! script lights them together. The user's text appears only as escaped content, never in an attribute, a style
+//! or the script.
 
 mod graph;
 
@@ -68,6 +69,7 @@ fn panel<'db>(subjects: &[Subject<'db>], contents: impl Fn(Subject<'db>) -> Stri
     out
 }
 
+/// The attribute that ties an element to a source line.
 fn link(line: Option<u32>) -> String {
     line.map_or(String::new(), |line| format!(r#" data-line="{line}""#))
 }
@@ -103,6 +105,7 @@ fn graphs(subject: Subject<'_>) -> String {
     out
 }
 
+/// A phase's dump, each line tied to the source line that it came from.
 fn listing(subject: Subject<'_>, phase: Phase, dump: Dump) -> String {
     let Subject { db, function, .. } = subject;
     let lines = dump(db, function, phase);
@@ -110,10 +113,14 @@ fn listing(subject: Subject<'_>, phase: Phase, dump: Dump) -> String {
         let definition = function.definition(db);
         let root = Node::new(definition.green(db), definition.offset(db));
         let elements = [Element::Node(root)].into_iter().chain(root.descendants());
-        let rows = lines.iter().zip(elements.filter(|it| it.kind() != SyntaxKind::Whitespace));
-        return rows.map(|(line, it)| row(&line.text, Some(subject.line_at(it.range().start())))).collect();
+        // The dump has one line for each element of the tree but white space.
+        let rows = lines.iter().zip(elements.filter(|element| element.kind() != SyntaxKind::Whitespace));
+        return rows
+            .map(|(line, element)| row(&line.text, Some(subject.line_at(element.range().start()))))
+            .collect();
     }
-    // The facts about a loop stand indented under its id.
+    // The dumps of loop facts give no sites. Each has a heading such as `loop0 at line 3`, and the indented lines
+    // below it are linked to that loop.
     let mut current_loop = None;
     let rows = lines.iter().map(|line| {
         if !line.text.starts_with(' ') {

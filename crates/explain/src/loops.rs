@@ -17,7 +17,7 @@ pub(crate) struct LoopReport {
     pub(crate) line: u32,
     /// The start of the loop's source.
     pub(crate) head: String,
-    /// None is empty.
+    /// Each topic with its notes. A topic without any is left out.
     pub(crate) topics: Vec<(&'static str, Vec<Note>)>,
 }
 
@@ -54,15 +54,16 @@ impl<'db> Subject<'db> {
         self.line_at(self.function.site_range(self.db, site).start())
     }
 
-    /// In quotes, as the source spells it: the count of a `for` loop goes by its variable's name.
+    /// In backticks, as the source spells it. The hidden counter of `for i in …` is shown as `i`.
     pub(crate) fn name(self, local: LocalId) -> String {
         format!("`{}`", self.body.texts[self.body.locals[local].name.stem])
     }
 
+    /// The first line of the code at `site`, shortened and without its `{`.
     fn head(self, site: Site) -> String {
         let source = self.function.module(self.db).file(self.db).contents(self.db).shown();
         let rest = source[self.function.site_range(self.db, site)].chars();
-        let mut first_line = rest.take_while(|&it| it != '\n');
+        let mut first_line = rest.take_while(|&letter| letter != '\n');
         let head: String = first_line.by_ref().take(LONGEST_HEAD).collect();
         let ellipsis = if first_line.next().is_some() { "…" } else { "" };
         head.trim_end().trim_end_matches('{').trim_end().to_owned() + ellipsis

@@ -1,4 +1,8 @@
 //! A loop's types, and what keeps it slow: the places where machine code has to decide as it runs.
+//!
+//! Inference gives each value of the MIR its *kinds*, the set of types that it may have. A report speaks of
+//! variables and lines instead. So this finds the instructions of a loop by their *site*, the expression that they
+//! came from, and the variable of a value by the names that the MIR keeps.
 
 use std::collections::BTreeMap;
 
@@ -20,9 +24,10 @@ pub(crate) struct Speed<'db> {
     /// `None` for a routine that no run reaches.
     routines: IdVec<RoutineId, Option<Inferred<'db>>>,
     /// The innermost loop around each expression.
-    owners: Vec<Option<LoopId>>,
+    innermost_loops: Vec<Option<LoopId>>,
 }
 
+/// A function's own code or one of its closures, with what inference found there.
 struct Inferred<'db> {
     mir: &'db Routine,
     facts: &'db RoutineFacts,
@@ -30,7 +35,7 @@ struct Inferred<'db> {
     holders: FxHashMap<Value, Vec<TextId>>,
     /// The indices of the instructions, sorted by site, so that a loop's are neighbours.
     by_site: Vec<usize>,
-    /// The values that the loops' headers merge.
+    /// For each loop, the values that its carriers have when a round starts.
     header_phis: FxHashMap<LoopId, Vec<Value>>,
     /// The kinds of those values, by the name of their variable.
     carried: FxHashMap<(LoopId, TextId), Kinds>,
@@ -54,11 +59,12 @@ impl<'db> Speed<'db> {
             let key = StartedRoutine::new(db, start, RoutineRef { function: name.clone(), routine });
             Some(Inferred::new(code, routine_facts(db, key)?))
         });
-        let mut owners = vec![None; body.exprs.len()];
+        // An inner loop comes after the loop around it, and so overwrites it.
+        let mut innermost_loops = vec![None; body.exprs.len()];
         for (id, node) in body.loops.iter() {
-            owners[node.extent.exprs.start as usize..node.extent.exprs.end as usize].fill(Some(id));
+            innermost_loops[node.extent.exprs.start as usize..node.extent.exprs.end as usize].fill(Some(id));
         }
-        Speed { subject, tables: &mir.tables, routines: routines.collect(), owners }
+        Speed { subject, tables: &mir.tables, routines: routines.collect(), innermost_loops }
     }
 
     /// The notes on types, and those on speed.
@@ -68,13 +74,10 @@ impl<'db> Speed<'db> {
             let text = "unknown: no run from the entry point reaches this code".to_owned();
             return (vec![text.into()], Vec::new());
         };
-        let insts = [node.extent.exprs.start, node.extent.exprs.end].map(|bound| {
-            inferred.by_site.partition_point(|&inst| inferred.mir.insts[inst].site.index() < bound as usize)
-        });
-        let insts = &inferred.by_site[insts[0]..insts[1]];
-        if !inferred.header_phis.contains_key(&id)
-            || !insts.is_empty() && !insts.iter().any(|&it| inferred.runs(it))
-        {
+        let insts = inferred.insts_from(&node.extent.exprs);
+        let is_in_mir = inferred.header_phis.contains_key(&id);
+        let is_reached = insts.is_empty() || insts.iter().any(|&inst| inferred.runs(inst));
+        if !is_in_mir || !is_reached {
             return (vec!["unknown: no run reaches this loop".to_owned().into()], Vec::new());
         }
 
@@ -96,7 +99,7 @@ impl<'db> Speed<'db> {
         let mut said = FxHashSet::default();
         for &inst in insts.iter().filter(|&&inst| inferred.runs(inst)) {
             let site = inferred.mir.insts[inst].site;
-            if self.owners[site.index()] == Some(id)
+            if self.innermost_loops[site.index()] == Some(id)
                 && let Some(obstacle) = self.obstacle(inferred, inst)
             {
                 let line = self.subject.line(site);
@@ -119,7 +122,7 @@ impl<'db> Speed<'db> {
         kinds.copied().unwrap_or_default()
     }
 
-    /// Those that the source names, in the order of declaration.
+    /// The loop's variables that have a name in the source, in the order of declaration.
     fn variables(&self, id: LoopId) -> Vec<LocalId> {
         let shape = &loop_scope(self.subject.db, self.subject.function)[id];
         let lists = [&shape.carriers, &shape.pinned, &shape.invariants, &shape.body_locals];
@@ -129,6 +132,7 @@ impl<'db> Speed<'db> {
         locals
     }
 
+    /// What the instruction at `index` has to decide as it runs, if anything.
     fn obstacle(&self, inferred: &Inferred<'_>, index: usize) -> Option<String> {
         let inst = &inferred.mir.insts[index];
         let operands = inferred.mir.operands_of(inst);
@@ -155,7 +159,8 @@ impl<'db> Speed<'db> {
             Op::GetField(name) | Op::SetField(name) if first.may_be(Kinds::INSTANCE) && targets.is_none() => {
                 Some(format!("the field `{}` is looked up by name", self.tables[name]))
             }
-            // A variable has a note of its own, and equality is cheap whatever it compares.
+            // Equality is cheap whatever it compares. An operand that is a variable is left out, since a variable of
+            // mixed kinds has a note of its own.
             Op::Binary(op) if !matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) => {
                 let unnamed = operands.iter().filter(|value| !inferred.holders.contains_key(value));
                 let mixed = unnamed.map(kinds).find(|&kinds| is_mixed(kinds))?;
@@ -196,7 +201,16 @@ impl<'db> Inferred<'db> {
         Inferred { mir, facts, holders, by_site, header_phis, carried }
     }
 
-    /// Inference gives no kinds to what comes after something that always fails.
+    /// The indices of the instructions that came from this range of expressions.
+    fn insts_from(&self, exprs: &std::ops::Range<u32>) -> &[usize] {
+        let first_from = |expr: u32| {
+            self.by_site.partition_point(|&inst| self.mir.insts[inst].site.index() < expr as usize)
+        };
+        &self.by_site[first_from(exprs.start)..first_from(exprs.end)]
+    }
+
+    /// Whether a run can reach the instruction. Inference gives no kinds to the values that come after something
+    /// that always fails.
     fn runs(&self, inst: usize) -> bool {
         let operands = self.mir.operands_of(&self.mir.insts[inst]);
         operands.iter().all(|&value| !self.facts.values[value].is_empty())
@@ -218,6 +232,7 @@ impl<'db> Inferred<'db> {
     }
 }
 
+/// Whether a value of these kinds needs a tag that says which it is.
 fn is_mixed(kinds: Kinds) -> bool {
     kinds.repr() == Repr::Tagged
 }

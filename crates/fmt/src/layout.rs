@@ -1,7 +1,11 @@
 //! Where lines break, and how far they are indented.
 //!
-//! The grammar looks at line breaks in a few places. None is disturbed, because a break is added only
-//! around the items of a list, and removed only before a `,`, a body's `{` or a word such as `else`.
+//! The layout sees a file as nested *lists*. A list is all that stands between a pair of brackets, or the whole
+//! file, and its *items* are the statements, members, arguments or elements in it. A list that is *expanded* has
+//! its brackets on other lines than its items.
+//!
+//! In a few places a line break changes how the text parses. None of them is disturbed, because a break is
+//! added only around the items of a list, and removed only before a `,`, a body's `{` or a word such as `else`.
 
 use hako_syntax::SyntaxKind::{self, *};
 
@@ -9,17 +13,21 @@ use crate::spacing::is_spaced;
 use crate::tokens::{Ancestor, Token, Tokens};
 use crate::writer::Writer;
 
-/// An open bracket, or the file.
+/// A list that has been opened and not yet closed. Indentation is counted in levels.
 struct List {
+    /// The node that the brackets belong to.
     owner: Ancestor,
-    /// What the items take between them in one line. `None` where the grammar demands commas.
+    /// What the layout writes between two items on one line. It is `None` where the grammar demands commas,
+    /// since the source then has them already.
     separator: Option<&'static str>,
-    /// Whether the brackets have line breaks on their inner sides.
     is_expanded: bool,
+    /// The indentation of the closing bracket, if it begins a line.
     closer_indent: usize,
+    /// The indentation of an item that begins a line.
     inner_indent: usize,
-    /// Of the line on which the current item began.
+    /// The indentation of the line on which the current item began. The item's later lines get one more.
     item_indent: usize,
+    /// Whether the current item is an attribute, after which a `,` would not parse.
     in_attribute: bool,
 }
 
@@ -49,7 +57,9 @@ pub(crate) fn lay_out(source: &Tokens<'_>) -> String {
 struct Layout<'s> {
     source: &'s Tokens<'s>,
     out: Writer,
+    /// The innermost list.
     list: List,
+    /// The lists around it, outermost first.
     outer: Vec<List>,
 }
 
@@ -59,7 +69,7 @@ impl<'s> Layout<'s> {
         let previous = index.checked_sub(1).map(|index| &self.source.tokens[index]);
         let starts_item = self.starts_item(previous, token);
         let (line, indent) = self.place(previous, token, starts_item);
-        if starts_item && previous.is_some_and(|it| !it.opens() && it.kind != Comma) {
+        if starts_item && previous.is_some_and(|previous| !previous.opens() && previous.kind != Comma) {
             self.separate(token);
         }
         self.gap(index, line, indent);
@@ -80,18 +90,20 @@ impl<'s> Layout<'s> {
     }
 
     fn starts_item(&self, previous: Option<&Token<'_>>, token: &Token<'_>) -> bool {
-        if token.joint.depth != self.list.owner.depth || token.closes() || token.kind == Comma {
+        // Two tokens of one item have a common ancestor below the list's node.
+        let is_directly_in_list = token.common_ancestor.depth == self.list.owner.depth;
+        if !is_directly_in_list || token.closes() || token.kind == Comma {
             return false;
         }
-        let previous = previous.map(|it| it.kind);
+        let previous = previous.map(|previous| previous.kind);
         match self.list.separator {
-            // The fields of a variant have no nodes of their own.
+            // A variant's field `name: Type` has no node of its own, so its parts stand directly in the list.
             Some(_) => token.kind != Colon && previous != Some(Colon),
             None => matches!(previous, Some(Comma | LParen | LBracket | LBrace | PercentBrace)),
         }
     }
 
-    /// Also gives the indentation that the token has if it begins a line.
+    /// Gives the line that the token goes on, and the indentation that it gets if it begins that line.
     fn place(&self, previous: Option<&Token<'_>>, token: &Token<'_>, starts_item: bool) -> (Line, usize) {
         let list = &self.list;
         let Some(previous) = previous else { return (Line::Next, 0) };
@@ -105,11 +117,11 @@ impl<'s> Layout<'s> {
             let own_line = list.is_expanded && !may_follow;
             return (if own_line { Line::Next } else { Line::AsWritten }, list.inner_indent);
         }
-        let continues_statement = matches!(token.kind, ElseKw | CatchKw | CleanupKw)
-            || previous.kind == ElseKw
-            || token.kind == LBrace
-                && separator_in(token.parent.kind).is_some()
-                && token.parent.kind != BlockExpr;
+        let opens_body = token.kind == LBrace
+            && separator_in(token.parent.kind).is_some()
+            && token.parent.kind != BlockExpr;
+        let continues_statement =
+            opens_body || matches!(token.kind, ElseKw | CatchKw | CleanupKw) || previous.kind == ElseKw;
         if token.kind == Comma {
             (Line::Same, list.item_indent + 1)
         } else if !continues_statement {
@@ -122,7 +134,7 @@ impl<'s> Layout<'s> {
         }
     }
 
-    /// Ends the item before `next`, where no comma does.
+    /// Writes the separator that the item before `next` needs, given that the source has no comma there.
     fn separate(&mut self, next: &Token<'_>) {
         let Some(separator) = self.list.separator else { return };
         if !self.list.is_expanded {
@@ -138,16 +150,16 @@ impl<'s> Layout<'s> {
         let (token, previous) = (&tokens[index], index.checked_sub(1).map(|index| &tokens[index]));
         let comments = &self.source.comments[token.before.comments.clone()];
         let comment_indent = if token.closes() { self.list.inner_indent } else { indent };
-        let mut may_be_blank = previous.is_some_and(|it| !it.opens());
-        let mut has_broken = previous.is_none();
+        let mut allows_blank_line = previous.is_some_and(|previous| !previous.opens());
+        let mut has_begun_line = previous.is_none();
         for (position, comment) in comments.iter().enumerate() {
+            let hugs_bracket = |previous: &Token<'_>| {
+                matches!(previous.kind, LParen | LBracket) && !is_line_comment(comment.text)
+            };
             if comment.breaks_before > 0 {
-                self.out.new_line(comment_indent, may_be_blank && comment.breaks_before > 1);
-                has_broken = true;
-            } else if position > 0
-                || previous
-                    .is_some_and(|it| !matches!(it.kind, LParen | LBracket) || is_line_comment(comment.text))
-            {
+                self.out.new_line(comment_indent, allows_blank_line && comment.breaks_before > 1);
+                has_begun_line = true;
+            } else if position > 0 || previous.is_some_and(|previous| !hugs_bracket(previous)) {
                 self.out.text(" ");
             }
             if is_line_comment(comment.text) {
@@ -155,17 +167,18 @@ impl<'s> Layout<'s> {
             } else {
                 self.out.block_comment(comment.text);
             }
-            may_be_blank = true;
+            allows_blank_line = true;
         }
 
         let breaks = token.before.breaks;
         let is_on_new_line = match line {
-            Line::Next => breaks > 0 || !has_broken || token.closes(),
+            // In `/* note */ x`, a comment that began the line keeps the token beside it.
+            Line::Next => breaks > 0 || !has_begun_line || token.closes(),
             Line::Same if comments.is_empty() => false,
             Line::Same | Line::AsWritten => breaks > 0,
         };
         if is_on_new_line {
-            self.out.new_line(indent, may_be_blank && breaks > 1 && !token.closes());
+            self.out.new_line(indent, allows_blank_line && breaks > 1 && !token.closes());
         } else if comments.is_empty() {
             if previous.is_some() && is_spaced(tokens, index) {
                 self.out.text(" ");
@@ -175,11 +188,13 @@ impl<'s> Layout<'s> {
         }
     }
 
+    /// The list that the opening bracket at `index` starts.
     fn open(&self, index: usize) -> List {
         let tokens = &self.source.tokens;
         let (opener, closer) = (&tokens[index], &tokens[tokens[index].closer]);
         let owner = opener.parent;
         let separator = separator_in(owner.kind).filter(|_| opener.kind == LBrace);
+        // A block is expanded by a line break anywhere in it, and another list only by one next to its brackets.
         let is_expanded = match separator {
             Some(_) => closer.lines_so_far > opener.lines_so_far,
             None => tokens[index + 1].before.is_broken || closer.before.is_broken,
@@ -187,7 +202,7 @@ impl<'s> Layout<'s> {
         // A statement's body lines up with the statement, however many lines its head takes.
         let is_body = separator.is_some()
             && !matches!(owner.kind, BlockExpr | MatchExpr)
-            && opener.joint.kind != ClosureExpr;
+            && opener.common_ancestor.kind != ClosureExpr;
         let indent = if is_body { self.list.item_indent } else { self.out.indent() };
         List {
             owner,
@@ -201,7 +216,7 @@ impl<'s> Layout<'s> {
     }
 }
 
-/// For the nodes whose braces hold items that need no separator.
+/// For the nodes in whose braces a line break is enough to part two items: what parts them on one line.
 fn separator_in(owner: SyntaxKind) -> Option<&'static str> {
     match owner {
         Block | BlockExpr | BoxDecl | InterfaceDecl => Some(";"),

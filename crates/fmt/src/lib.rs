@@ -17,7 +17,7 @@ use hako_syntax::{Element, Parse, SyntaxError, SyntaxKind, parse};
 pub enum FormatError {
     /// The first error in the text.
     Syntax(SyntaxError),
-    /// The result would have parsed differently, which is a fault of the formatter.
+    /// The result would have parsed differently or lost a comment, which is a fault of the formatter.
     ChangesMeaning,
 }
 
@@ -34,7 +34,8 @@ impl fmt::Display for FormatError {
 
 impl std::error::Error for FormatError {}
 
-/// Formats a whole file. The result is parsed again and given out only if its tree is the same.
+/// Formats a whole file. The result is parsed again and given out only if its tree and the words of its
+/// comments are the same.
 pub fn format(text: &str) -> Result<String, FormatError> {
     let before = parse(text);
     if let Some(error) = before.errors().iter().find(|error| error.is_error()) {
@@ -43,14 +44,17 @@ pub fn format(text: &str) -> Result<String, FormatError> {
     let formatted = layout::lay_out(&tokens::flatten(before.root()));
     if formatted != text {
         let after = parse(&formatted);
-        if after.has_errors() || !structure(&before).eq(structure(&after)) {
+        let is_faithful =
+            structure(&before).eq(structure(&after)) && comment_words(&before).eq(comment_words(&after));
+        if after.has_errors() || !is_faithful {
             return Err(FormatError::ChangesMeaning);
         }
     }
     Ok(formatted)
 }
 
-/// The depth, kind and text of everything in the tree but trivia and separators.
+/// What formatting must not change: the depth, kind and text of all in the tree but white space, comments and
+/// separators.
 fn structure(parse: &Parse) -> impl Iterator<Item = (usize, SyntaxKind, &str)> {
     parse.root().preorder().filter_map(|(depth, element)| match element {
         Element::Node(node) => Some((depth, node.kind(), "")),
@@ -60,4 +64,11 @@ fn structure(parse: &Parse) -> impl Iterator<Item = (usize, SyntaxKind, &str)> {
             counts.then(|| (depth, kind, token.text()))
         }
     })
+}
+
+fn comment_words(parse: &Parse) -> impl Iterator<Item = &str> {
+    let tokens = parse.root().descendants().filter_map(Element::into_token);
+    tokens
+        .filter(|token| token.kind() == SyntaxKind::Comment)
+        .flat_map(|comment| comment.text().split_whitespace())
 }

@@ -11,6 +11,7 @@ pub(crate) fn is_spaced(tokens: &[Token<'_>], index: usize) -> bool {
         (_, RBrace) => !left.opens(),
         // `--` reads as a decrement.
         (Minus, Minus) => true,
+        // `loop(i < n) {`, but `loop (a + b) < n {`, where the brackets hold only a part of the test.
         (LoopKw, LParen) => tokens[right.closer + 1].kind != LBrace,
         _ => !clings_to_next(left) && !clings_to_previous(right),
     }

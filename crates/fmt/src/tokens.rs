@@ -1,25 +1,29 @@
-//! The tree as a flat list of tokens, each with what stood before it. Nothing here or later recurses, so
-//! the deepest tree needs no stack.
+//! The tree as a flat list of tokens, each with the *gap* before it: the white space, comments and `;` that
+//! stood there.
+//!
+//! A source file can nest deeply enough to overflow the stack of a recursive formatter. Working from a list,
+//! no later step has to recurse.
 
 use std::ops::Range;
 
 use hako_syntax::Node;
 use hako_syntax::SyntaxKind::{self, *};
 
-/// A token that is printed. A `;` is none: the layout puts one wherever it is needed.
+/// A token that is printed. A `;` counts as part of a gap instead, and the layout puts one wherever it is needed.
 pub(crate) struct Token<'a> {
     pub(crate) kind: SyntaxKind,
     pub(crate) text: &'a str,
     pub(crate) parent: Ancestor,
     /// The smallest node that holds this token and the one before.
-    pub(crate) joint: Ancestor,
+    pub(crate) common_ancestor: Ancestor,
     pub(crate) before: Gap,
     /// For an opening bracket, the index of the closing one.
     pub(crate) closer: usize,
-    /// How many of the gaps up to this token have a line break, be it within a comment.
+    /// A count that grows at each line break outside a string. Two tokens with the same count are on one line.
     pub(crate) lines_so_far: usize,
 }
 
+/// A node above a token. The file has depth 0.
 #[derive(Clone, Copy)]
 pub(crate) struct Ancestor {
     pub(crate) kind: SyntaxKind,
@@ -38,7 +42,7 @@ pub(crate) struct Gap {
     pub(crate) has_semicolon: bool,
 }
 
-pub(crate) struct Remark<'a> {
+pub(crate) struct CommentInGap<'a> {
     pub(crate) text: &'a str,
     pub(crate) breaks_before: usize,
 }
@@ -46,8 +50,8 @@ pub(crate) struct Remark<'a> {
 pub(crate) struct Tokens<'a> {
     /// The last is `Eof`.
     pub(crate) tokens: Vec<Token<'a>>,
-    pub(crate) comments: Vec<Remark<'a>>,
-    /// As at the first line break.
+    pub(crate) comments: Vec<CommentInGap<'a>>,
+    /// LF or CRLF, whichever ends the first line.
     pub(crate) line_ending: &'static str,
 }
 
@@ -64,15 +68,18 @@ impl Token<'_> {
 pub(crate) fn flatten(root: Node<'_>) -> Tokens<'_> {
     let file = Ancestor { kind: SourceFile, depth: 0 };
     let (mut tokens, mut comments) = (Vec::<Token<'_>>::new(), Vec::new());
+    // The nodes around the current element, and the indices of the brackets that are still open.
     let (mut path, mut openers) = (vec![file], Vec::new());
-    let (mut gap, mut joint, mut line_ending, mut lines_so_far) = (Gap::default(), None, None, 0);
+    // The parent of the first node that has been entered since the last token.
+    let mut common_ancestor = None;
+    let (mut gap, mut line_ending, mut lines_so_far) = (Gap::default(), None, 0);
     for (depth, element) in root.preorder() {
         path.truncate(depth + 1);
         let parent = path[depth];
         let (kind, text) = (element.kind(), element.into_token().map(|token| token.text()));
         match (kind, text) {
             (_, None) => {
-                joint.get_or_insert(parent);
+                common_ancestor.get_or_insert(parent);
                 path.push(Ancestor { kind, depth: depth + 1 });
             }
             (Whitespace, Some(text)) => {
@@ -89,15 +96,15 @@ pub(crate) fn flatten(root: Node<'_>) -> Tokens<'_> {
                     line_ending.get_or_insert("\r\n");
                 }
                 lines_so_far += usize::from(text.contains('\n'));
-                comments.push(Remark { text, breaks_before: std::mem::take(&mut gap.breaks) });
+                comments.push(CommentInGap { text, breaks_before: std::mem::take(&mut gap.breaks) });
                 gap.comments.end = comments.len();
             }
             (Semicolon, _) => gap.has_semicolon = true,
             (_, Some(text)) => {
                 let next_gap = Gap { comments: comments.len()..comments.len(), ..Gap::default() };
                 let before = std::mem::replace(&mut gap, next_gap);
-                let joint = joint.take().unwrap_or(parent);
-                let token = Token { kind, text, parent, joint, before, closer: 0, lines_so_far };
+                let common_ancestor = common_ancestor.take().unwrap_or(parent);
+                let token = Token { kind, text, parent, common_ancestor, before, closer: 0, lines_so_far };
                 if token.opens() {
                     openers.push(tokens.len());
                 } else if token.closes()
@@ -113,7 +120,7 @@ pub(crate) fn flatten(root: Node<'_>) -> Tokens<'_> {
         kind: Eof,
         text: "",
         parent: file,
-        joint: file,
+        common_ancestor: file,
         before: gap,
         closer: 0,
         lines_so_far,

@@ -4,7 +4,7 @@ use std::iter::repeat_n;
 
 const INDENT: &str = "  ";
 
-/// A comment after code that is wider than this lines up with no other.
+/// A comment that follows a longer line of code than this is not aligned, so that it pushes no others far right.
 const WIDEST_ALIGNED: usize = 80;
 
 pub(crate) struct Writer {
@@ -16,8 +16,10 @@ pub(crate) struct Writer {
 
 /// A line comment that follows code.
 struct Trailing {
+    /// Offsets are in bytes of the text so far.
     line_start: usize,
     offset: usize,
+    /// In characters.
     column: usize,
     next_line_start: usize,
 }
@@ -27,7 +29,7 @@ impl Writer {
         Writer { text: String::new(), line_ending, indent: 0, trailing: Vec::new() }
     }
 
-    /// Of the current line, in levels.
+    /// The indentation of the current line, in levels.
     pub(crate) fn indent(&self) -> usize {
         self.indent
     }
@@ -56,7 +58,8 @@ impl Writer {
         }
     }
 
-    /// The later lines move along only if they form a column of stars; others may be drawings or code.
+    /// Its later lines are indented anew only if each starts with `*`. Other lines may be a drawing or code, whose
+    /// layout matters.
     pub(crate) fn block_comment(&mut self, comment: &str) {
         let mut lines = comment.split('\n').map(str::trim_end);
         self.text.extend(lines.next());

@@ -24,7 +24,7 @@ const MOST_BLOCKS: usize = 120;
 
 const LONGEST_LINE: usize = 48;
 
-/// For the font that the style sheet sets.
+/// In pixels, for the font that the style sheet sets.
 const CHARACTER_WIDTH: f64 = 7.3;
 const LINE_HEIGHT: f64 = 15.0;
 const PADDING: f64 = 6.0;
@@ -38,11 +38,15 @@ pub(super) fn draw(subject: Subject<'_>, routine: &Routine, graph: &Graph) -> St
     }
     let mut layout = VisualGraph::new(Orientation::TopToBottom);
     let handles: Vec<_> = graph.nodes.iter().map(|node| layout.add_node(outline(node))).collect();
-    // The library turns round each edge that closes a cycle, so the edges that lead back must come last.
-    let edges = graph.nodes.iter().enumerate();
-    let mut edges: Vec<_> = edges
-        .flat_map(|(from, node)| node.edges.iter().map(move |&(to, label)| (to <= from, from, to, label)))
-        .collect();
+    // The library needs a graph without cycles, and reverses whichever edge closes one. For a loop to read from
+    // top to bottom, that must be the edge that leads back, so those are added last.
+    let mut edges = Vec::new();
+    for (from, node) in graph.nodes.iter().enumerate() {
+        for &(to, label) in &node.edges {
+            let leads_back = to <= from;
+            edges.push((leads_back, from, to, label));
+        }
+    }
     edges.sort();
     for (leads_back, from, to, label) in edges {
         let class = if leads_back { "back" } else { label };
@@ -90,6 +94,7 @@ fn shortened(text: &str) -> String {
     text.char_indices().nth(LONGEST_LINE).map_or(text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
 
+/// An empty box that is large enough for the block's text.
 fn outline(node: &GraphNode) -> Element {
     let columns = node.lines.iter().map(|line| shortened(&line.text).chars().count()).max().unwrap_or(0);
     let size = Point::new(
@@ -103,7 +108,8 @@ fn outline(node: &GraphNode) -> Element {
 fn blocks_in_loops(routine: &Routine) -> IdVec<BlockId, bool> {
     let predecessors = routine.predecessors();
     let mut looping = IdVec::filled(false, routine.blocks.len());
-    // Outer loops come last, and their walk has to pass through the inner ones.
+    // Each loop is walked backwards from the block that starts its next round, and the walk stops at a marked
+    // block. An outer loop has to get through its inner ones, so it goes first. The list has it last.
     for shape in routine.control_forms.iter().rev().filter_map(ControlForm::as_loop) {
         let mut pending = Vec::from_iter(shape.latch);
         while let Some(block) = pending.pop() {
@@ -115,9 +121,10 @@ fn blocks_in_loops(routine: &Routine) -> IdVec<BlockId, bool> {
     looping
 }
 
-/// Takes only the edges from the library.
+/// What the library draws on. It keeps the edges and ignores the rest, which `draw` makes itself.
 struct Canvas {
     svg: String,
+    /// The bottom right of all that has been drawn.
     corner: Point,
 }
 
@@ -140,7 +147,13 @@ impl RenderBackend for Canvas {
     ) {
         let mut data = String::new();
         for (index, &(first, second)) in path.iter().enumerate() {
-            let (before, between) = [("M", "C"), (" ", " "), ("S", " ")][index.min(2)];
+            // In SVG, `M` moves to the start and `C` draws the first curve, which takes three points. Each `S`
+            // adds a curve that goes on smoothly.
+            let (before, between) = match index {
+                0 => ("M", "C"),
+                1 => (" ", " "),
+                _ => ("S", " "),
+            };
             data += &format!("{before}{:.0},{:.0}{between}{:.0},{:.0}", first.x, first.y, second.x, second.y);
             self.cover(first);
             self.cover(second);

@@ -1,4 +1,4 @@
-// Pointing at anything with a `data-line` lights all that has the same one. A click keeps it lit, and
+// Pointing at anything with a `data-line` lights every element of that source line. A click keeps it lit, and
 // scrolls the other side there. The address holds the panel and that line, as in `#graph:7`.
 
 /** @type {(selector: string) => HTMLElement[]} */
@@ -22,9 +22,9 @@ function light(line) {
 
 function followAddress() {
   const [name, line] = location.hash.slice(1).split(":");
-  panel = panels.find((it) => it.dataset.panel === name) ?? panels[0];
+  panel = panels.find((candidate) => candidate.dataset.panel === name) ?? panels[0];
   pinned = line ?? pinned;
-  panels.forEach((it) => (it.hidden = it !== panel));
+  panels.forEach((section) => (section.hidden = section !== panel));
   for (const tab of all("nav a")) {
     tab.ariaCurrent = tab.getAttribute("href") === `#${panel.dataset.panel}` ? "page" : null;
   }

@@ -61,7 +61,14 @@ pub(crate) enum Command {
     /// Print a script that completes hako's commands in a shell
     Completions { shell: clap_complete::Shell },
     /// Serve an editor over standard input and output
-    Lsp,
+    Lsp {
+        /// Changes nothing; many editors pass it
+        #[arg(long)]
+        stdio: bool,
+        /// Changes nothing, since the server ends when the editor closes its input
+        #[arg(long = "clientProcessId", value_name = "PID", hide = true)]
+        client_process_id: Option<u32>,
+    },
 }
 
 #[derive(Args)]

@@ -34,7 +34,7 @@ pub(crate) fn dispatch(Cli { command, compile: flags }: Cli) -> CommandResult {
         Command::Repl => repl::repl(flags),
         Command::Dump(args) => dump::dump(&db, &args),
         Command::Completions { shell } => completions::completions(shell),
-        Command::Lsp => {
+        Command::Lsp { .. } => {
             hako_lsp::serve(inputs::disk()?).map(Status).map_err(|it| Failure::of_output(it.kind(), it))
         }
     };

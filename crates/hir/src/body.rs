@@ -17,7 +17,7 @@ use std::sync::Arc;
 use hako_base::{
     BinaryOp, Id, IdVec, Literal, LoopId, RoutineId, Site, Span, Text, TextId, UnaryOp, VariableName,
 };
-use hako_syntax::TextRange;
+use hako_syntax::{TextRange, TextSize};
 use la_arena::{Arena, ArenaMap, Idx, RawIdx};
 use smallvec::SmallVec;
 
@@ -397,6 +397,12 @@ pub struct SourceMap {
     /// What to point at for each expression: a call's name, an operator, or else all of it.
     pub exprs: ArenaMap<ExprId, TextRange>,
     pub locals: ArenaMap<LocalId, TextRange>,
+    /// Where each variable that has a name can be used, both ends included.
+    pub scopes: ArenaMap<LocalId, TextRange>,
+    /// Where the scope that was closed last ends. For a block, that is before its `}`.
+    pub last_scope_end: TextSize,
+    /// The variables that a pattern declares as `V { f }`, and not as `V { f: name }`. Sorted.
+    pub shorthands: Vec<LocalId>,
     /// One range for each name of the path.
     pub references: ArenaMap<ReferenceId, SmallVec<[TextRange; 2]>>,
     pub(crate) diagnostics: Vec<Diagnostic>,

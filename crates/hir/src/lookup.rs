@@ -1,10 +1,14 @@
-//! The look-ups of name resolution, for tools that start from a position in the text and not from a body.
+//! What single names mean, for tools that start from a position in the text.
+//!
+//! A [`Target`] says what a whole path does, and nothing if the path has an error. An editor needs to know what
+//! each name of it stands for, also in a call with the wrong number of arguments.
 
 use hako_base::Text;
 
+use crate::body::{ReferenceId, Usage};
 use crate::modules::manifests;
-use crate::names::{Meaning, callable_meaning, enums_with_variant, meaning};
-use crate::{Db, Module, NameInModule, box_info};
+use crate::names::{Meaning, callable_meaning, declared, enums_with_variant, meaning};
+use crate::{Db, File, Function, Module, NameInModule, Target, box_info, resolution};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Named {
@@ -13,27 +17,74 @@ pub enum Named {
     /// An imported file, and the declaration there that the alias alone stands for.
     Alias(Module, Option<Text>),
     Builtin,
+    /// `f` in `f(x)`, where it is a method that this module's box of this name has or inherits.
+    OwnMethod(Module, Text),
+    /// The name of a pattern, which takes that variant of each of these enums.
+    Variant(Vec<(File, Text)>),
 }
 
-/// What a name that is no local variable means in a module.
-pub fn name(db: &dyn Db, module: Module, name: &str, is_called: bool) -> Option<Named> {
-    let key = NameInModule::new(db, module, Text::from(name));
-    Some(match if is_called { callable_meaning(db, key) } else { meaning(db, key) }? {
-        Meaning::Item(declaration) => Named::Item(declaration.module),
-        Meaning::Alias(target, item) => Named::Alias(*target, item.as_ref().map(|it| it.name.clone())),
-        Meaning::Builtin => Named::Builtin,
-    })
+impl From<&Meaning> for Named {
+    fn from(meaning: &Meaning) -> Named {
+        match meaning {
+            Meaning::Item(declaration) => Named::Item(declaration.module),
+            Meaning::Alias(target, item) => {
+                Named::Alias(*target, item.as_ref().map(|item| item.name.clone()))
+            }
+            Meaning::Builtin => Named::Builtin,
+        }
+    }
+}
+
+/// What the first names of a path mean: none, one, or the two of `Alias.Name`. Any later names are members.
+pub fn path(db: &dyn Db, module: Module, names: &[&str]) -> Vec<Named> {
+    let key = |module, name: &str| NameInModule::new(db, module, Text::from(name));
+    let Some(first) = names.first().and_then(|name| meaning(db, key(module, name))) else {
+        return Vec::new();
+    };
+    match (first, names.get(1)) {
+        (&Meaning::Alias(target, _), Some(second)) if declared(db, key(target, second)).is_some() => {
+            vec![first.into(), Named::Item(target)]
+        }
+        _ => vec![first.into()],
+    }
+}
+
+/// As [`path`], for a reference of the function's body. `names` are those that the source map has for it, which
+/// the body lacks if the path is unfinished.
+pub fn reference<'db>(
+    db: &'db dyn Db,
+    function: Function<'db>,
+    id: ReferenceId,
+    names: &[&str],
+) -> Vec<Named> {
+    let (module, resolution) = (function.module(db), resolution(db, function));
+    let key = |module, name: &str| NameInModule::new(db, module, Text::from(name));
+    match (&function.body(db).references[id].usage, &resolution.targets[id], names) {
+        (_, Target::OwnMethod, _) => {
+            function.key(db).owner.iter().map(|owner| Named::OwnMethod(module, owner.clone())).collect()
+        }
+        (Usage::Call(_), _, [name]) => {
+            callable_meaning(db, key(module, name)).map(Named::from).into_iter().collect()
+        }
+        (Usage::Pattern { .. }, Target::Variants(variants), [_]) => {
+            let enums = variants.iter().map(|&variant| &resolution.symbols.variants[variant].enumeration);
+            vec![Named::Variant(enums.map(|item| (File::at(db, &item.file), item.name.clone())).collect())]
+        }
+        // The payloads fit no enum's variant of this name.
+        (Usage::Pattern { .. }, Target::Invalid, [name]) => {
+            let enums = enums_with_variant(db, key(module.root(db), name)).iter();
+            vec![Named::Variant(enums.map(|item| (item.module.file(db), item.name.clone())).collect())]
+        }
+        (Usage::Parent | Usage::Record(_) | Usage::Pattern { .. }, _, [first, ..]) => {
+            path(db, module, &[first])
+        }
+        _ => path(db, module, names),
+    }
 }
 
 /// A module's box and its ancestors, in look-up order.
 pub fn lineage<'db>(db: &'db dyn Db, module: Module, name: &Text) -> &'db [(Module, Text)] {
     &box_info(db, NameInModule::new(db, module, name)).lineage
-}
-
-/// The enums of the module's program that have this variant.
-pub fn enums_having(db: &dyn Db, module: Module, variant: &str) -> Vec<(Module, Text)> {
-    let enums = enums_with_variant(db, NameInModule::new(db, module.root(db), Text::from(variant)));
-    enums.iter().map(|it| (it.module, it.name.clone())).collect()
 }
 
 /// The module names that the program's manifests spell out.

@@ -1,19 +1,21 @@
 //! What can be written at a position.
 
+use std::path::Path;
+
 use hako_base::Text;
-use hako_hir::{Db, Module, imports, lookup, parse};
+use hako_hir::{Db, Function, Module, imports, lookup, parse};
 use hako_runtime::builtins::{self, Builtin, Owner};
-use hako_syntax::{SyntaxKind, TextRange, TextSize, ast};
+use hako_syntax::{SyntaxKind, TextRange, TextSize, Token, ast};
 use rustc_hash::FxHashSet;
 
-use crate::cursor::{code_before, token_before};
+use crate::cursor::{code_before, sibling_before, token_before};
 use crate::definition::all_members;
-use crate::names::Names;
+use crate::names::{Names, function_at, kind_of_local};
 use crate::search::Fit;
-use crate::value::{Value, builtin_methods};
+use crate::value::{Value, builtin_methods, of_lone_name};
 use crate::{Declaration, Kind, Note, declarations};
 
-/// An editor asks again as the word grows.
+/// A longer list can be cut, since the editor asks again as the word grows.
 const MOST_ITEMS: usize = 200;
 
 pub struct Completions {
@@ -32,33 +34,62 @@ pub struct Completion {
 pub fn complete(db: &dyn Db, module: Module, offset: TextSize) -> Completions {
     let file = module.file(db);
     let (before, root) = (&file.contents(db).shown()[..offset.into()], parse(db, file).root());
-    let line = before.rsplit('\n').next().unwrap_or(before).trim_start();
-    let target =
-        line.strip_prefix("using ").map(str::trim_start).filter(|it| !it.contains(char::is_whitespace));
-    let typed = match target {
+    let using_target = using_target(before);
+    let typed = match using_target {
         Some(target) => target.trim_start_matches(['"', '\'']),
-        None => &before[before.trim_end_matches(|it: char| it.is_alphanumeric() || it == '_').len()..],
+        None => last_word(before),
     };
     let range = TextRange::new(offset - TextSize::of(typed), offset);
     let mut list = List { db, module, typed, seen: FxHashSet::default(), found: Vec::new() };
 
-    let previous = code_before(root, range.start());
-    match (token_before(root, offset).map(|it| it.kind()), target, previous) {
+    let at_cursor = token_before(root, offset).map(|token| token.kind());
+    match (at_cursor, using_target, code_before(root, range.start())) {
         (Some(SyntaxKind::Comment), ..) => {}
         (_, Some(target), _) => list.modules(target != typed),
         (Some(SyntaxKind::Str | SyntaxKind::Int | SyntaxKind::Float), ..) => {}
         (.., Some(dot)) if ast::Access::from_token(dot.kind()).is_some() => {
-            list.members(Names::near(db, module, dot.range().end()).receiver)
+            list.members(value_before(db, module, dot).unwrap_or_default())
         }
         (.., Some(new)) if new.kind() == SyntaxKind::NewKw => {
             list.items(|kind| kind == Kind::Box);
-            list.builtins(builtins::all().filter(|it| it.owner == Owner::Constructor), Kind::Box);
+            list.builtins(builtins::all().filter(|builtin| builtin.owner == Owner::Constructor), Kind::Box);
         }
-        // White space after code that lacks its `}` is outside that code's node.
+        // In a block that still lacks its `}`, the white space at the end belongs to no scope. The last token does.
         (.., Some(last)) if typed.is_empty() => list.in_scope(last.range().end(), offset),
         _ => list.in_scope(offset, offset),
     }
     list.finish(range)
+}
+
+/// What has been typed after `using`, if the cursor is in the target of such a line.
+fn using_target(before_cursor: &str) -> Option<&str> {
+    let line = before_cursor.rsplit('\n').next()?.trim_start();
+    let target = line.strip_prefix("using ")?.trim_start();
+    (!target.contains(char::is_whitespace)).then_some(target)
+}
+
+fn last_word(text: &str) -> &str {
+    let without_word = text.trim_end_matches(|letter: char| letter.is_alphanumeric() || letter == '_');
+    &text[without_word.len()..]
+}
+
+/// The value of what stands before a `.`, `?.` or `::`.
+fn value_before(db: &dyn Db, module: Module, dot: Token<'_>) -> Option<Value> {
+    let receiver = sibling_before(parse(db, module.file(db)).root(), dot)?;
+    // The source map knows some expressions by a part of theirs.
+    let known_by = match ast::Expr::cast(receiver) {
+        Some(ast::Expr::Field(field)) => field.name()?.range(),
+        Some(ast::Expr::MethodCall(call)) => call.name()?.range(),
+        Some(ast::Expr::Call(call)) => call.callee()?.range(),
+        Some(ast::Expr::New(new)) => new.ty()?.range(),
+        Some(other) => other.range(),
+        None => receiver.range(),
+    };
+    Names::near(db, module, dot.range().start()).values.remove(&known_by).or_else(|| {
+        // No body holds an unfinished `from Parent.`, or a pattern `Enum::`.
+        let name = receiver.into_token().filter(|token| token.kind() == SyntaxKind::Name)?;
+        Some(of_lone_name(db, module, name.text()).1)
+    })
 }
 
 /// Where an item's note would come from. It is written only if the item is kept.
@@ -77,7 +108,7 @@ struct List<'a> {
 }
 
 impl<'a> List<'a> {
-    /// Of two with one name the first stays, so the nearest scope is added first.
+    /// Of two items with one name, only the first is kept. So callers add the nearest scope first.
     fn add(&mut self, name: &str, kind: Kind, source: Source<'a>) {
         if let Some(fit) = Fit::of(name, self.typed).filter(|_| !self.seen.contains(name)) {
             self.seen.insert(name.into());
@@ -101,9 +132,10 @@ impl<'a> List<'a> {
     fn declared(&mut self, module: Module, owner: Option<&Text>, suits: impl Fn(Kind) -> bool) {
         let file = module.file(self.db);
         let text = file.contents(self.db).shown();
-        for it in declarations(self.db, file).iter().filter(|it| it.owner.as_ref() == owner && suits(it.kind))
-        {
-            self.add(&it.name, it.kind, Source::Declared(text, it));
+        for declaration in declarations(self.db, file).iter() {
+            if declaration.owner.as_ref() == owner && suits(declaration.kind) {
+                self.add(&declaration.name, declaration.kind, Source::Declared(text, declaration));
+            }
         }
     }
 
@@ -124,7 +156,7 @@ impl<'a> List<'a> {
 
     /// The next part of each built-in function's name after `prefix`, which is empty or ends with a dot.
     fn builtin_functions(&mut self, prefix: &str) {
-        for builtin in builtins::all().filter(|it| it.owner == Owner::Function) {
+        for builtin in builtins::all().filter(|builtin| builtin.owner == Owner::Function) {
             for rest in builtin.names.iter().filter_map(|name| name.strip_prefix(prefix)) {
                 match rest.split_once('.') {
                     Some((part, _)) => self.add(part, Kind::Module, Source::None),
@@ -154,9 +186,13 @@ impl<'a> List<'a> {
                 for owner in [Owner::String, Owner::Array, Owner::Map] {
                     self.builtins(builtin_methods(Some(owner)), Kind::Method);
                 }
-                for (file, it) in all_members(db, self.module).filter(|(_, it)| it.kind != Kind::Variant) {
-                    if !self.seen.contains(&it.name) {
-                        self.add(&it.name, it.kind, Source::Declared(file.contents(db).shown(), it));
+                for (file, member) in all_members(db, self.module) {
+                    if member.kind != Kind::Variant && !self.seen.contains(&member.name) {
+                        self.add(
+                            &member.name,
+                            member.kind,
+                            Source::Declared(file.contents(db).shown(), member),
+                        );
                     }
                 }
                 self.builtins(builtin_methods(None), Kind::Method);
@@ -171,33 +207,37 @@ impl<'a> List<'a> {
         for target in imports(db, module).iter().filter_map(|import| import.module) {
             self.declared(target, None, &suits);
         }
-        for (alias, _) in parse(db, module.file(db)).usings().iter().filter_map(|it| it.alias.as_ref()) {
+        for (alias, _) in parse(db, module.file(db)).usings().iter().filter_map(|using| using.alias.as_ref())
+        {
             self.add(alias, Kind::Module, Source::None);
+        }
+    }
+
+    /// The variables that `function` has at the cursor, and the methods that it can call without `me.`.
+    fn in_function(&mut self, function: Function<'a>, focus: TextSize, offset: TextSize) {
+        let (db, module) = (self.db, self.module);
+        let (body, start) = (function.body(db), function.definition(db).offset(db));
+        for (local, &scope) in function.source_map(db).scopes.iter().rev() {
+            let scope = scope + start;
+            let is_being_declared = function.source_map(db).locals[local].end() + start == offset;
+            let is_visible = scope.start() <= offset && focus <= scope.end() && !is_being_declared;
+            if let Some(kind) = kind_of_local(body, local).filter(|_| is_visible) {
+                self.add(&body.local_name(local), kind, Source::None);
+            }
+        }
+        if let Some(owner) = &function.key(db).owner {
+            self.inherited(module, owner, |kind| kind == Kind::Method);
         }
     }
 
     /// `focus` is the nearest position at or before `offset` that touches code.
     fn in_scope(&mut self, focus: TextSize, offset: TextSize) {
-        let (db, module) = (self.db, self.module);
-        let (names, text) = (Names::near(db, module, focus), module.file(db).contents(db).shown());
-        let (definition, owner) = names.definition.unzip();
-        for variable in names.variables.iter().rev() {
-            // A function does not see the variables of the top-level code.
-            let is_own = definition.is_none_or(|it| it.contains_range(variable.name));
-            if is_own
-                && variable.scope.start() <= offset
-                && focus <= variable.scope.end()
-                && variable.name.end() < offset
-            {
-                self.add(&text[variable.name], variable.kind, Source::None);
-            }
-        }
-        if let Some(owner) = owner.flatten() {
-            self.inherited(module, &owner, |kind| kind == Kind::Method);
+        if let Some(function) = function_at(self.db, self.module, focus) {
+            self.in_function(function, focus, offset);
         }
         self.items(|_| true);
         self.builtin_functions("");
-        for builtin in builtins::all().filter(|it| it.owner == Owner::Constructor) {
+        for builtin in builtins::all().filter(|builtin| builtin.owner == Owner::Constructor) {
             for name in builtin.names.iter().filter(|name| builtins::is_shared_box(name)) {
                 self.add(name, Kind::Box, Source::Builtin(builtin));
             }
@@ -207,23 +247,24 @@ impl<'a> List<'a> {
         keywords.filter_map(SyntaxKind::text).for_each(|word| self.add(word, Kind::Keyword, Source::None));
     }
 
-    /// The manifests' modules and the known files, each from the nearest directory that it is searched in.
+    /// The targets for a `using`: the manifests' modules, and the known files. An import is searched for in this
+    /// file's directory and then in those above it, so each path starts from the nearest of those.
     fn modules(&mut self, is_quoted: bool) {
         let (db, own) = (self.db, self.module.file(self.db));
         lookup::module_names(db, self.module).for_each(|name| self.add(name, Kind::Module, Source::None));
         let files = db.sources().known_files().into_iter();
-        let files = files.filter(|&it| it != own && *it.contents(db) != hako_hir::Contents::Missing);
+        let files = files.filter(|&file| file != own && *file.contents(db) != hako_hir::Contents::Missing);
+        let from_nearest_directory =
+            |path: &'a Path| own.path(db).ancestors().find_map(|directory| path.strip_prefix(directory).ok());
         let mut paths: Vec<_> = files
-            .filter_map(|file| {
-                own.path(db).ancestors().find_map(|it| file.path(db).strip_prefix(it).ok())?.to_str()
-            })
+            .filter_map(|file| from_nearest_directory(file.path(db))?.to_str())
             .filter_map(|path| Some((path, path.strip_suffix(".hako")?)))
             .collect();
         paths.sort_unstable();
         for (path, stem) in paths {
             if is_quoted {
                 self.add(path, Kind::Module, Source::None);
-            } else if stem.chars().all(|it| it.is_alphanumeric() || "/_-".contains(it)) {
+            } else if stem.chars().all(|letter| letter.is_alphanumeric() || "/_-".contains(letter)) {
                 self.add(&stem.replace('/', "."), Kind::Module, Source::None);
             }
         }

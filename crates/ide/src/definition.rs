@@ -8,12 +8,12 @@ use crate::{Declaration, FileRange, Kind, declarations};
 
 /// Several places mean overloads, or a member of a value whose box is not known.
 pub fn definition(db: &dyn Db, module: Module, offset: TextSize) -> Vec<FileRange> {
-    match Occurrence::at(db, module, offset).map(|it| it.symbol.through_alias()) {
+    match Occurrence::at(db, module, offset).map(|found| found.symbol.through_alias()) {
         Some(Symbol::Local(range, _)) => vec![FileRange { file: module.file(db), range }],
         Some(Symbol::File(file)) => vec![FileRange { file, range: TextRange::default() }],
         Some(symbol) => {
             let found = declarations_of(db, module, &symbol).into_iter();
-            found.map(|(file, it)| FileRange { file, range: it.name_range }).collect()
+            found.map(|(file, declaration)| FileRange { file, range: declaration.name_range }).collect()
         }
         None => Vec::new(),
     }
@@ -26,10 +26,14 @@ pub(crate) fn declarations_of<'db>(
     symbol: &Symbol,
 ) -> Vec<(File, &'db Declaration)> {
     match symbol {
-        Symbol::Declared(file, key) => declarations(db, *file).versions(key).map(|it| (*file, it)).collect(),
+        Symbol::Declared(file, key) => {
+            declarations(db, *file).versions(key).map(|version| (*file, version)).collect()
+        }
         Symbol::Dynamic { name, is_called } => {
-            let mut found: Vec<_> = all_members(db, module).filter(|(_, it)| it.name == *name).collect();
-            let suits = |(_, it): &(File, &Declaration)| (it.kind == Kind::Method) == *is_called;
+            let mut found: Vec<_> =
+                all_members(db, module).filter(|(_, member)| member.name == *name).collect();
+            // A call may mean a field that holds a closure, but a method of that name is likelier.
+            let suits = |(_, member): &(File, &Declaration)| (member.kind == Kind::Method) == *is_called;
             if found.iter().any(suits) {
                 found.retain(suits);
             }
@@ -43,6 +47,7 @@ pub(crate) fn declarations_of<'db>(
 pub(crate) fn all_members(db: &dyn Db, module: Module) -> impl Iterator<Item = (File, &Declaration)> {
     let files = load_order(db, module.root(db)).iter().map(|module| module.file(db));
     files.flat_map(|file| {
-        declarations(db, file).iter().filter(|it| it.owner.is_some()).map(move |it| (file, it))
+        let members = declarations(db, file).iter().filter(|declaration| declaration.owner.is_some());
+        members.map(move |member| (file, member))
     })
 }

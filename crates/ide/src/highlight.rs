@@ -4,7 +4,7 @@ use hako_hir::{Db, Module, parse};
 use hako_syntax::{Element, SyntaxKind, TextRange};
 
 use crate::Kind;
-use crate::names::{Names, Symbol};
+use crate::names::{Names, Occurrence, Symbol};
 
 pub struct Highlight {
     /// It may span lines.
@@ -19,25 +19,28 @@ pub fn highlight(db: &dyn Db, module: Module) -> Vec<Highlight> {
     let occurrences = Names::of(db, module).occurrences;
     let tokens = parse(db, module.file(db)).root().descendants().filter_map(Element::into_token);
     let highlights = tokens.filter_map(|token| {
-        let (range, mut name) = (token.range(), None);
+        let range = token.range();
         let kind = match token.kind() {
+            SyntaxKind::Name | SyntaxKind::NameRef => return of_name(db, &occurrences, range),
             SyntaxKind::Comment => Kind::Comment,
             SyntaxKind::Str => Kind::String,
             SyntaxKind::Int | SyntaxKind::Float => Kind::Number,
-            SyntaxKind::Name | SyntaxKind::NameRef => {
-                name = occurrences.get(occurrences.partition_point(|it| it.range.end() < range.end()));
-                name.filter(|it| it.range.contains_range(range))?.symbol.kind(db)?
-            }
             other if other.is_keyword() => Kind::Keyword,
             _ => return None,
         };
-        let is_builtin = name.is_some_and(|it| matches!(it.symbol, Symbol::Builtin(_)));
-        Some(Highlight {
-            range,
-            kind,
-            is_declaration: name.is_some_and(|it| it.is_declaration()),
-            is_builtin,
-        })
+        Some(Highlight { range, kind, is_declaration: false, is_builtin: false })
     });
     highlights.collect()
+}
+
+fn of_name(db: &dyn Db, occurrences: &[Occurrence], range: TextRange) -> Option<Highlight> {
+    // The occurrence may be wider than the name: the target of `using app.log` is one.
+    let index = occurrences.partition_point(|earlier| earlier.range.end() < range.end());
+    let occurrence = occurrences.get(index).filter(|found| found.range.contains_range(range))?;
+    Some(Highlight {
+        range,
+        kind: occurrence.symbol.kind(db)?,
+        is_declaration: occurrence.is_declaration(),
+        is_builtin: matches!(occurrence.symbol, Symbol::Builtin(_)),
+    })
 }

@@ -1,22 +1,34 @@
 //! The symbol that each name in a module stands for.
+//!
+//! The compiler has already worked out what a name means. These modules put its results back at their places in
+//! the text.
+//!
+//! | Module | Covers |
+//! |---|---|
+//! | `code` | the names in a function, from its body, source map and resolution |
+//! | `headings` | the names that no body holds: declarations, `using` lines and types |
 
-mod walk;
+mod code;
+mod headings;
 
-use hako_base::Text;
-use hako_hir::{Db, File, Module};
+use hako_base::{FunctionKind, Text};
+use hako_hir::{Db, File, Function, Module, functions};
 use hako_runtime::builtins::{Builtin, Owner};
 use hako_syntax::{TextRange, TextSize};
+use rustc_hash::FxHashMap;
 
+pub(crate) use self::code::kind_of_local;
 use crate::outline::Key;
-use crate::value::Value;
+use crate::value::{Meaning, Value};
 use crate::{Kind, declarations};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Symbol {
-    /// A variable or parameter, by the name that declares it.
+    /// A variable or parameter, with the range of the name that declares it.
     Local(TextRange, Kind),
+    /// What the file declares under this key.
     Declared(File, Key),
-    /// An alias of `file` that is not called as the `item` that it stands for.
+    /// The `name` in `using file as name`. Used alone, it stands for the file's declaration `item`.
     Alias {
         file: File,
         name: Text,
@@ -35,14 +47,12 @@ pub(crate) enum Symbol {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
     Declaration,
-    /// `f` in the pattern `V { f }`, which names a payload and declares a variable.
+    /// `f` in the pattern `V { f }`, which both names a payload and declares a variable.
     Shorthand,
-    /// A name that stands alone, so that a variable could hide it.
-    Bare,
-    /// After a `.`, or in a place where no variable can stand.
-    Qualified,
+    Use,
 }
 
+/// One name in the text.
 #[derive(Clone, Debug)]
 pub(crate) struct Occurrence {
     pub(crate) range: TextRange,
@@ -50,50 +60,100 @@ pub(crate) struct Occurrence {
     pub(crate) role: Role,
 }
 
-pub(crate) struct Variable {
-    pub(crate) name: TextRange,
-    pub(crate) kind: Kind,
-    /// Where it can be named, both ends included.
-    pub(crate) scope: TextRange,
+/// A place where a run looks something up by a name that does not stand there as a name.
+pub(crate) struct Lookup {
+    pub(crate) range: TextRange,
+    pub(crate) wanted: Wanted,
+    /// `None` if the run computes it.
+    pub(crate) name: Option<Text>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Wanted {
+    /// `a[i]` calls `get` or `set`, and `r?` calls `isOk` and `getValue`.
+    OperatorMethod,
+    /// `x.getField("size")`
+    Member,
+    /// `x.is("Square")`
+    Type,
 }
 
 #[derive(Default)]
 pub(crate) struct Names {
     /// In source order.
     pub(crate) occurrences: Vec<Occurrence>,
-    /// In the order of declaration.
-    pub(crate) variables: Vec<Variable>,
-    /// What is looked up at run time without a name of its own in the text: the methods behind `a[i]` and
-    /// `r?`, and the type in `x.is("T")`.
-    pub(crate) indirect: Vec<(Text, TextRange)>,
-    /// What stands before the `.` that ends at the focus.
-    pub(crate) receiver: Value,
-    /// The function or member around the focus, and its box.
-    pub(crate) definition: Option<(TextRange, Option<Text>)>,
+    pub(crate) lookups: Vec<Lookup>,
+    /// The values that are known, by the range that the source map gives their expression.
+    pub(crate) values: FxHashMap<TextRange, Value>,
 }
 
 impl Names {
     pub(crate) fn of(db: &dyn Db, module: Module) -> Names {
-        walk::walk(db, module, None)
+        Names::collect(db, module, functions(db, module).iter().copied(), None)
     }
 
-    /// Leaves out the code of the functions and members that are not at `focus`.
+    /// Has all that touches `focus`, and may lack the rest.
     pub(crate) fn near(db: &dyn Db, module: Module, focus: TextSize) -> Names {
-        walk::walk(db, module, Some(focus))
+        Names::collect(db, module, function_at(db, module, focus), Some(focus))
     }
+
+    fn collect<'db>(
+        db: &'db dyn Db,
+        module: Module,
+        functions: impl IntoIterator<Item = Function<'db>>,
+        focus: Option<TextSize>,
+    ) -> Names {
+        let mut names = Names::default();
+        headings::add(&mut names, db, module, focus);
+        for function in functions {
+            code::add(&mut names, db, function);
+        }
+        // Some names come twice: `x += 1` reads and assigns `x`, and the `T` of `new T()` is also a type.
+        names.occurrences.sort_by_key(|occurrence| occurrence.range.start());
+        names.occurrences.dedup_by_key(|occurrence| occurrence.range);
+        names
+    }
+
+    /// Records a use of a name, and gives the value that it stands for.
+    fn add_use(&mut self, range: TextRange, (symbol, value): Meaning) -> Value {
+        self.occurrences.extend(symbol.map(|symbol| Occurrence { range, symbol, role: Role::Use }));
+        self.set_value(range, &value);
+        value
+    }
+
+    fn set_value(&mut self, range: TextRange, value: &Value) {
+        match value {
+            Value::Unknown => self.values.remove(&range),
+            known => self.values.insert(range, known.clone()),
+        };
+    }
+}
+
+/// The function or member that a cursor at `offset` is in, or else the top-level code, if there is any.
+pub(crate) fn function_at(db: &dyn Db, module: Module, offset: TextSize) -> Option<Function<'_>> {
+    let holds_cursor = |function: &&Function<'_>| {
+        let definition = function.definition(db);
+        let range = TextRange::at(definition.offset(db), definition.green(db).text_len());
+        // A cursor just after the closing brace is outside, but one at the end of unfinished code is inside.
+        let is_after_brace =
+            || range.start() + function.source_map(db).last_scope_end + TextSize::of('}') == offset;
+        // The top-level code comes last, and takes what no definition holds.
+        function.key(db).kind == FunctionKind::TopLevel
+            || range.contains(offset)
+            || range.end() == offset && !is_after_brace()
+    };
+    functions(db, module).iter().find(holds_cursor).copied()
 }
 
 impl Occurrence {
     /// The name that a cursor at `offset` is in or touches.
     pub(crate) fn at(db: &dyn Db, module: Module, offset: TextSize) -> Option<Occurrence> {
-        Names::near(db, module, offset)
-            .occurrences
-            .into_iter()
-            .rfind(|it| it.range.contains_inclusive(offset))
+        let occurrences = Names::near(db, module, offset).occurrences;
+        occurrences.into_iter().rfind(|occurrence| occurrence.range.contains_inclusive(offset))
     }
 
     pub(crate) fn is_declaration(&self) -> bool {
-        matches!(self.role, Role::Declaration | Role::Shorthand)
+        self.role != Role::Use
     }
 }
 

@@ -36,9 +36,12 @@ pub struct Declaration {
     pub owner: Option<Text>,
     pub name_range: TextRange,
     pub range: TextRange,
-    /// The first `me.name = …` of a field that is not declared, or `B` in `static function B.m()`.
+    /// Whether it has no declaration of its own, and a use stands in for one: the first `me.name = …` of a field,
+    /// or the `B` of `static function B.m()`.
     pub is_implicit: bool,
+    /// All before the body or value.
     heading: TextRange,
+    /// The lines of comment directly above it.
     comments: TextRange,
 }
 
@@ -81,6 +84,12 @@ impl Declarations {
         self.list.iter()
     }
 
+    /// In source order, without the implicit ones.
+    pub fn written(&self) -> impl Iterator<Item = &Declaration> {
+        self.list.iter().filter(|declaration| !declaration.is_implicit)
+    }
+
+    /// The overloads that share the key.
     pub(crate) fn versions(&self, key: &Key) -> impl Iterator<Item = &Declaration> + use<'_> {
         self.by_key.get(key).into_iter().flatten().map(|&index| &self.list[index])
     }
@@ -100,7 +109,8 @@ impl Declarations {
     fn collect(&mut self, parent: Node<'_>, owner: Option<&Text>) {
         for (node, comments) in with_comments(parent) {
             let function = ast::Function::cast(node);
-            let owner = function.and_then(ast::Function::owner).map(|it| it.text().into()).or(owner.cloned());
+            let owner =
+                function.and_then(ast::Function::owner).map(|name| name.text().into()).or(owner.cloned());
             let kind = match node.kind() {
                 SyntaxKind::BoxDecl => Kind::Box,
                 SyntaxKind::InterfaceDecl => Kind::Interface,
@@ -171,7 +181,7 @@ impl Declaration {
         Key { owner: self.owner.clone(), name: self.name.clone(), is_field: self.kind == Kind::Field }
     }
 
-    /// All before the body or value, on one line. `text` is the file's.
+    /// The heading on one line. `text` is the file's.
     pub fn signature(&self, text: &str) -> String {
         text[self.heading].split_whitespace().collect::<Vec<_>>().join(" ")
     }
@@ -200,16 +210,18 @@ fn heading(node: Node<'_>, name: Token<'_>) -> TextRange {
     // A property may begin with its block.
     let parts = node
         .children()
-        .filter(|it| !it.kind().is_trivia())
-        .skip_while(|it| matches!(it.kind(), Attribute | Block));
-    let parts = parts.take_while(|it| !matches!(it.kind(), Block | LBrace | Eq | FatArrow | Comma));
+        .filter(|part| !part.kind().is_trivia())
+        .skip_while(|part| matches!(part.kind(), Attribute | Block));
+    let parts = parts.take_while(|part| !matches!(part.kind(), Block | LBrace | Eq | FatArrow | Comma));
     parts.map(Element::range).fold(name.range(), TextRange::cover)
 }
 
 /// Each child node, with the lines of comment directly above it.
 fn with_comments(parent: Node<'_>) -> impl Iterator<Item = (Node<'_>, TextRange)> {
+    // The comments on the lines that have ended, and those on the present line.
     let mut above: Option<TextRange> = None;
     let mut on_this_line: Option<TextRange> = None;
+    // A comment that follows code on its line belongs to that code.
     let mut follows_code = false;
     parent.children().filter_map(move |child| {
         match (child.kind(), child) {
@@ -217,6 +229,7 @@ fn with_comments(parent: Node<'_>) -> impl Iterator<Item = (Node<'_>, TextRange)
                 let breaks = space.text().matches('\n').count();
                 if breaks > 0 {
                     above = above.into_iter().chain(on_this_line.take()).reduce(TextRange::cover);
+                    // A blank line parts the comments from what follows.
                     above = above.filter(|_| breaks == 1);
                     follows_code = false;
                 }

@@ -6,12 +6,12 @@ use hako_project::Interrupted;
 use hako_syntax::TextSize;
 use rustc_hash::FxHashSet;
 
-use crate::names::{Names, Occurrence, Symbol};
+use crate::names::{Occurrence, Symbol};
 use crate::outline::Key;
 use crate::{FileRange, Kind, Workspace, declarations};
 
-/// A member's include its overrides, and its name on values whose box is not known. The workspace must be
-/// compiled.
+/// The references of a member include its overrides, and each use of its name on a value whose box is not known.
+/// The workspace must be compiled.
 pub fn references(
     workspace: &Workspace,
     module: Module,
@@ -21,14 +21,20 @@ pub fn references(
     let db = workspace.db();
     let Some(Occurrence { symbol, .. }) = Occurrence::at(db, module, offset) else { return Ok(Vec::new()) };
     let target = Target::new(workspace, module, symbol);
-    let mut found = Vec::new();
+    // Only a member is sure to be spelt out where it is used. Anything else may go by an alias.
+    let spelling = target.member_name().map_or("", Text::as_str);
+    let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
     for &module in &target.modules {
-        let Some(names) = target.names_in(workspace, module, &[])? else { continue };
-        let uses = names.occurrences.iter().filter(|it| with_declarations || !it.is_declaration());
-        let uses = uses.filter(|it| {
-            target.is(&it.symbol) || target.is(&it.symbol.through_alias()) || target.may_be(&it.symbol)
-        });
-        found.extend(uses.map(|it| FileRange { file: module.file(db), range: it.range }));
+        let Some(names) = workspace.names_if_mentioned(module, &[spelling])? else { continue };
+        for occurrence in names.occurrences {
+            let symbol = &occurrence.symbol;
+            let means_target =
+                target.is(symbol) || target.is(&symbol.through_alias()) || target.may_be(symbol);
+            let place = FileRange { file: module.file(db), range: occurrence.range };
+            if means_target && (with_declarations || !occurrence.is_declaration()) && seen.insert(place) {
+                found.push(place);
+            }
+        }
     }
     Ok(found)
 }
@@ -36,7 +42,7 @@ pub fn references(
 /// What is searched for, and where.
 pub(crate) struct Target {
     pub(crate) symbol: Symbol,
-    /// One for each file that can name it.
+    /// The modules that can name it.
     pub(crate) modules: Vec<Module>,
     /// For a member: the boxes that have it, or another version of it that one call could reach.
     pub(crate) family: FxHashSet<(File, Text)>,
@@ -47,10 +53,10 @@ impl Target {
         let modules = match symbol {
             Symbol::Local(..) => vec![from],
             Symbol::Declared(file, _) | Symbol::Alias { file, .. } | Symbol::File(file) => {
-                workspace.modules_around(file, from)
+                workspace.modules_around(from, [file])
             }
             Symbol::Builtin(_) | Symbol::Dynamic { .. } => {
-                workspace.modules_around(from.file(workspace.db()), from)
+                workspace.modules_around(from, [from.file(workspace.db())])
             }
         };
         let family = match &symbol {
@@ -60,6 +66,7 @@ impl Target {
         Target { symbol, modules, family }
     }
 
+    /// Whether `symbol` is the target, or a version of it in the same family.
     pub(crate) fn is(&self, symbol: &Symbol) -> bool {
         match (&self.symbol, symbol) {
             (
@@ -86,49 +93,47 @@ impl Target {
             _ => None,
         }
     }
-
-    /// `None` if the target is a member, and the text has neither its name nor any of `also`.
-    pub(crate) fn names_in(
-        &self,
-        workspace: &Workspace,
-        module: Module,
-        also: &[&str],
-    ) -> Result<Option<Names>, Interrupted> {
-        let db = workspace.db();
-        if db.is_interrupted() {
-            return Err(Interrupted);
-        }
-        let text = module.file(db).contents(db).shown();
-        let may_occur = self
-            .member_name()
-            .is_none_or(|name| text.contains(&**name) || also.iter().any(|it| text.contains(it)));
-        Ok(may_occur.then(|| Names::of(db, module)))
-    }
 }
 
+/// The boxes whose member `key` has to keep the same name as that of the box that declares it.
+///
+/// A call on a box can reach the version of any of its ancestors, so all versions in one box's lineage belong
+/// together. Lineages that share a version then belong together too.
 fn family(db: &dyn Db, modules: &[Module], file: File, key: &Key) -> FxHashSet<(File, Text)> {
     let Some(owner) = &key.owner else { return FxHashSet::default() };
     let has_member = |(file, owner): &(File, Text)| {
         declarations(db, *file).get(&Key::member(owner, &key.name, key.is_field)).is_some()
     };
-    // For each box with ancestors: itself, and those of its lineage that declare the member.
-    let mut groups: Vec<Vec<(File, Text)>> = Vec::new();
+    let mut lineages = Vec::new();
     for &module in modules {
-        for declaration in declarations(db, module.file(db)).iter().filter(|it| it.kind == Kind::Box) {
-            let lineage = lookup::lineage(db, module, &declaration.name);
-            if lineage.len() > 1 {
-                let boxes = lineage.iter().map(|(module, name)| (module.file(db), name.clone()));
-                groups.push(boxes.clone().take(1).chain(boxes.filter(has_member)).collect());
+        let declared = declarations(db, module.file(db)).iter();
+        for heir in declared.filter(|declaration| declaration.kind == Kind::Box) {
+            let boxes = lookup::lineage(db, module, &heir.name);
+            if boxes.len() > 1 {
+                let boxes = boxes.iter().map(|(module, name)| (module.file(db), name.clone()));
+                let versions = boxes.filter(has_member).collect();
+                lineages.push(Lineage { heir: (module.file(db), heir.name.clone()), versions });
             }
         }
     }
     let mut family = FxHashSet::from_iter([(file, owner.clone())]);
     loop {
-        let joined: Vec<_> =
-            groups.extract_if(.., |group| group[1..].iter().any(|it| family.contains(it))).collect();
-        if joined.is_empty() {
+        let shares_version =
+            |lineage: &mut Lineage| lineage.versions.iter().any(|owner| family.contains(owner));
+        let joining: Vec<Lineage> = lineages.extract_if(.., shares_version).collect();
+        if joining.is_empty() {
             return family;
         }
-        family.extend(joined.into_iter().flatten());
+        for Lineage { heir, versions } in joining {
+            family.insert(heir);
+            family.extend(versions);
+        }
     }
+}
+
+/// A box with ancestors.
+struct Lineage {
+    heir: (File, Text),
+    /// Those among it and its ancestors that declare the member.
+    versions: Vec<(File, Text)>,
 }

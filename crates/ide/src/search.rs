@@ -4,10 +4,10 @@ use hako_hir::File;
 
 use crate::{Declaration, Workspace, declarations};
 
-/// An editor asks again as the query grows.
+/// A longer list can be cut, since the editor asks again as the query grows.
 const MOST_RESULTS: usize = 256;
 
-/// How well a name suits what was typed. The best is the least.
+/// How well a name suits what was typed. A better fit sorts first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Fit {
     Exact,
@@ -25,7 +25,7 @@ impl Fit {
         typed
             .chars()
             .flat_map(char::to_lowercase)
-            .all(|wanted| letters.any(|it| it == wanted))
+            .all(|wanted| letters.any(|letter| letter == wanted))
             .then_some(Fit::Scattered)
     }
 }
@@ -34,8 +34,11 @@ impl Fit {
 pub fn search<'a>(workspace: &'a Workspace, query: &str) -> Vec<(File, &'a Declaration)> {
     let db = workspace.db();
     let files = workspace.all_modules().into_iter().map(|module| module.file(db));
-    let all = files.flat_map(|file| declarations(db, file).iter().map(move |it| (file, it)));
-    let mut found: Vec<_> = all.filter_map(|found| Some((Fit::of(&found.1.name, query)?, found))).collect();
-    found.sort_by_key(|&(fit, (_, it))| (fit, it.owner.is_some()));
-    found.into_iter().take(MOST_RESULTS).map(|(_, found)| found).collect()
+    let all =
+        files.flat_map(|file| declarations(db, file).iter().map(move |declaration| (file, declaration)));
+    let mut found: Vec<_> = all
+        .filter_map(|(file, declaration)| Some((Fit::of(&declaration.name, query)?, file, declaration)))
+        .collect();
+    found.sort_by_key(|&(fit, _, declaration)| (fit, declaration.owner.is_some()));
+    found.into_iter().take(MOST_RESULTS).map(|(_, file, declaration)| (file, declaration)).collect()
 }

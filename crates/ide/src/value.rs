@@ -27,13 +27,14 @@ pub(crate) enum Value {
 /// What a name stands for, if that is known, and the value that it gives.
 pub(crate) type Meaning = (Option<Symbol>, Value);
 
-/// A name that is neither a local variable nor a member.
-pub(crate) fn of_name(db: &dyn Db, module: Module, name: &str, is_called: bool) -> Meaning {
-    match lookup::name(db, module, name, is_called) {
-        Some(Named::Item(module)) => of_item(db, module, name),
-        Some(Named::Alias(target, item)) => {
+/// The meaning of a name that the compiler has resolved.
+pub(crate) fn of_named(db: &dyn Db, named: Named, name: &str, is_called: bool) -> Meaning {
+    match named {
+        Named::Item(module) => of_item(db, module, name),
+        Named::Alias(target, item) => {
             let file = target.file(db);
-            // Were the two renamed apart, the alias could come to stand for another box.
+            // In `using "util.hako" as Util`, the alias stands for the box `Util` because of their common name.
+            // So they count as one symbol, and are renamed together.
             let symbol = if item.as_deref() == Some(name) {
                 Symbol::Declared(file, Key::item(name))
             } else {
@@ -41,14 +42,28 @@ pub(crate) fn of_name(db: &dyn Db, module: Module, name: &str, is_called: bool) 
             };
             (Some(symbol), Value::Alias(target, item))
         }
-        Some(Named::Builtin) => of_builtin(name.to_owned(), is_called),
-        None => (None, Value::Unknown),
+        Named::Builtin => of_builtin(name.to_owned(), is_called),
+        Named::OwnMethod(module, owner) => (box_member(db, module, &owner, name, false), Value::Unknown),
+        Named::Variant(enums) => {
+            let symbol = match &enums[..] {
+                [] => None,
+                [(file, owner)] => Some(Symbol::Declared(*file, Key::member(owner, name, false))),
+                _ => Some(Symbol::Dynamic { name: name.into(), is_called: false }),
+            };
+            (symbol, Value::Unknown)
+        }
     }
+}
+
+/// The meaning of a name that stands outside any body, and is not called.
+pub(crate) fn of_lone_name(db: &dyn Db, module: Module, name: &str) -> Meaning {
+    let named = lookup::path(db, module, &[name]).pop();
+    named.map_or((None, Value::Unknown), |named| of_named(db, named, name, false))
 }
 
 fn of_item(db: &dyn Db, module: Module, name: &str) -> Meaning {
     let (file, key) = (module.file(db), Key::item(name));
-    let value = match declarations(db, file).get(&key).map(|it| it.kind) {
+    let value = match declarations(db, file).get(&key).map(|declaration| declaration.kind) {
         Some(Kind::Box) => Value::Box(module, name.into()),
         Some(Kind::Enum) => Value::Enum(module, name.into()),
         Some(_) => Value::Unknown,
@@ -70,20 +85,14 @@ fn of_builtin(dotted: String, is_called: bool) -> Meaning {
 
 /// The built-in methods of a type, or of any type.
 pub(crate) fn builtin_methods(receiver: Option<Owner>) -> impl Iterator<Item = &'static Builtin> {
-    builtins::all().filter(move |it| match receiver {
-        Some(receiver) => it.owner.includes(receiver),
-        None => Owner::Any.includes(it.owner),
+    builtins::all().filter(move |builtin| match receiver {
+        Some(receiver) => builtin.owner.includes(receiver),
+        None => Owner::Any.includes(builtin.owner),
     })
 }
 
 /// The member that the box has, itself or from an ancestor. A declared field goes before an assigned one.
-pub(crate) fn box_member(
-    db: &dyn Db,
-    module: Module,
-    owner: &Text,
-    name: &str,
-    is_field: bool,
-) -> Option<Symbol> {
+fn box_member(db: &dyn Db, module: Module, owner: &Text, name: &str, is_field: bool) -> Option<Symbol> {
     let found = lookup::lineage(db, module, owner).iter().filter_map(|(module, owner)| {
         let (file, key) = (module.file(db), Key::member(owner, name, is_field));
         Some((declarations(db, file).get(&key)?.is_implicit, Symbol::Declared(file, key)))
@@ -113,7 +122,7 @@ impl Value {
         }
     }
 
-    /// What is left of it in a variable: an alias gives its box.
+    /// The value that a variable gets from it. An alias gives the box that it stands for, and a prefix is no value.
     pub(crate) fn stored(self, db: &dyn Db) -> Value {
         match self {
             Value::Alias(module, Some(item)) => of_item(db, module, &item).1,
@@ -124,15 +133,10 @@ impl Value {
 
     /// `value.name`, or `value.name(…)`.
     pub(crate) fn member(&self, db: &dyn Db, name: &str, is_called: bool) -> Meaning {
-        let builtin = |owner| builtin_methods(Some(owner)).find(|it| it.names.contains(&name));
+        let builtin = |owner| builtin_methods(Some(owner)).find(|method| method.names.contains(&name));
         let symbol = match self {
             Value::Unknown => None,
-            Value::Alias(module, _) => {
-                return match of_item(db, *module, name) {
-                    (None, _) => self.clone().stored(db).member(db, name, is_called),
-                    found => found,
-                };
-            }
+            Value::Alias(..) => return self.clone().stored(db).member(db, name, is_called),
             Value::Prefix(prefix) => return of_builtin(format!("{prefix}.{name}"), is_called),
             &Value::Builtin(owner) => {
                 let method = builtin(owner).filter(|_| is_called);
@@ -141,10 +145,13 @@ impl Value {
             Value::Enum(module, owner) => {
                 Some(Symbol::Declared(module.file(db), Key::member(owner, name, false)))
             }
-            Value::Box(module, owner) => [!is_called, is_called]
-                .into_iter()
-                .find_map(|is_field| box_member(db, *module, owner, name, is_field))
-                .or_else(|| builtin(Owner::Instance).filter(|_| is_called).map(Symbol::Builtin)),
+            Value::Box(module, owner) => {
+                // A call prefers a method to a field of the same name, and a read prefers the field.
+                let declared = |is_field| box_member(db, *module, owner, name, is_field);
+                let of_every_instance =
+                    || builtin(Owner::Instance).filter(|_| is_called).map(Symbol::Builtin);
+                declared(!is_called).or_else(|| declared(is_called)).or_else(of_every_instance)
+            }
         };
         (symbol.or_else(|| Some(Symbol::Dynamic { name: name.into(), is_called })), Value::Unknown)
     }

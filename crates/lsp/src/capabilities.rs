@@ -1,65 +1,102 @@
-//! The handshake: what the server offers, and what it needs to know of the editor.
+//! The handshake: what the editor can show, and what the server offers.
 
-use lsp_types::notification::{DidChangeWatchedFiles, Notification};
-use lsp_types::{
-    ClientCapabilities, CompletionOptions, InitializeResult, OneOf, Registration, RegistrationParams,
-    RenameOptions, SemanticTokensFullOptions, SemanticTokensOptions, ServerCapabilities, ServerInfo,
-    TextDocumentSyncKind, TextDocumentSyncOptions, WorkspaceFoldersServerCapabilities,
-    WorkspaceServerCapabilities,
+use gen_lsp_types::{
+    CompletionOptions, DiagnosticTag, InitializeResult, LspNotificationMethod, MarkupKind, Registration,
+    RegistrationParams, RenameOptions, SemanticTokensOptions, ServerCapabilities, ServerInfo,
+    TextDocumentSyncKind, TextDocumentSyncOptions, WorkspaceFoldersServerCapabilities, WorkspaceOptions,
 };
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::convert;
 
-pub(crate) fn offer() -> InitializeResult {
-    let sync = TextDocumentSyncOptions {
-        open_close: Some(true),
-        change: Some(TextDocumentSyncKind::INCREMENTAL),
-        ..Default::default()
-    };
-    let tokens = SemanticTokensOptions {
-        legend: convert::legend(),
-        full: Some(SemanticTokensFullOptions::Bool(true)),
-        ..Default::default()
-    };
-    let folders = WorkspaceFoldersServerCapabilities {
-        supported: Some(true),
-        change_notifications: Some(OneOf::Left(true)),
-    };
-    let capabilities = ServerCapabilities {
-        text_document_sync: Some(sync.into()),
-        definition_provider: Some(OneOf::Left(true)),
-        references_provider: Some(OneOf::Left(true)),
-        rename_provider: Some(OneOf::Right(RenameOptions {
-            prepare_provider: Some(true),
-            work_done_progress_options: Default::default(),
-        })),
-        hover_provider: Some(true.into()),
-        completion_provider: Some(CompletionOptions {
-            trigger_characters: Some(vec![".".to_owned()]),
-            ..Default::default()
-        }),
-        document_symbol_provider: Some(OneOf::Left(true)),
-        workspace_symbol_provider: Some(OneOf::Left(true)),
-        semantic_tokens_provider: Some(tokens.into()),
-        document_formatting_provider: Some(OneOf::Left(true)),
-        workspace: Some(WorkspaceServerCapabilities {
-            workspace_folders: Some(folders),
-            file_operations: None,
-        }),
-        ..Default::default()
-    };
-    let info = ServerInfo { name: "hako".to_owned(), version: Some(env!("CARGO_PKG_VERSION").to_owned()) };
-    InitializeResult { capabilities, server_info: Some(info) }
+/// What the editor has said that it understands. The default is an editor that has said nothing.
+#[derive(Default)]
+pub(crate) struct Client {
+    pub(crate) markdown_in_hover: bool,
+    pub(crate) markdown_in_completion: bool,
+    pub(crate) nested_symbols: bool,
+    /// Whether it takes kinds that the protocol's first version did not have. One that lists any kinds has to
+    /// cope with all.
+    pub(crate) new_document_symbol_kinds: bool,
+    pub(crate) new_workspace_symbol_kinds: bool,
+    pub(crate) new_completion_kinds: bool,
+    pub(crate) related_information: bool,
+    pub(crate) unnecessary_tag: bool,
+    /// Whether an edit can name the version that it is meant for.
+    pub(crate) versioned_edits: bool,
+    prepares_rename: bool,
+    watches_files: bool,
 }
 
-/// What to ask of an editor that can watch the disk.
-pub(crate) fn file_watchers(client: &ClientCapabilities) -> Option<RegistrationParams> {
-    client.workspace.as_ref()?.did_change_watched_files?.dynamic_registration?.then(|| RegistrationParams {
-        registrations: vec![Registration {
-            id: "sources".to_owned(),
-            method: DidChangeWatchedFiles::METHOD.to_owned(),
-            register_options: Some(json!({"watchers": [{"globPattern": "**/*.{hako,nyash,toml}"}]})),
-        }],
-    })
+impl Client {
+    /// Looks up single values, so that a mistake in a capability that is not needed here does no harm.
+    pub(crate) fn new(capabilities: &Value) -> Client {
+        let (document, workspace) = (&capabilities["textDocument"], &capabilities["workspace"]);
+        let (completion, diagnostics) = (&document["completion"], &document["publishDiagnostics"]);
+        let prefers_markdown = |formats: &Value| formats[0] == json!(MarkupKind::Markdown);
+        let tags = diagnostics["tagSupport"]["valueSet"].as_array();
+        Client {
+            markdown_in_hover: prefers_markdown(&document["hover"]["contentFormat"]),
+            markdown_in_completion: prefers_markdown(&completion["completionItem"]["documentationFormat"]),
+            nested_symbols: document["documentSymbol"]["hierarchicalDocumentSymbolSupport"] == true,
+            new_document_symbol_kinds: document["documentSymbol"]["symbolKind"]["valueSet"].is_array(),
+            new_workspace_symbol_kinds: workspace["symbol"]["symbolKind"]["valueSet"].is_array(),
+            new_completion_kinds: completion["completionItemKind"]["valueSet"].is_array(),
+            related_information: diagnostics["relatedInformation"] == true,
+            unnecessary_tag: tags.is_some_and(|tags| tags.contains(&json!(DiagnosticTag::Unnecessary))),
+            versioned_edits: workspace["workspaceEdit"]["documentChanges"] == true,
+            prepares_rename: document["rename"]["prepareSupport"] == true,
+            watches_files: workspace["didChangeWatchedFiles"]["dynamicRegistration"] == true,
+        }
+    }
+
+    pub(crate) fn offer(&self) -> InitializeResult {
+        let sync = TextDocumentSyncOptions {
+            open_close: Some(true),
+            change: Some(TextDocumentSyncKind::Incremental),
+            ..Default::default()
+        };
+        let rename = RenameOptions { prepare_provider: Some(true), ..Default::default() };
+        let tokens = SemanticTokensOptions {
+            legend: convert::legend(),
+            full: Some(true.into()),
+            ..Default::default()
+        };
+        let folders = WorkspaceFoldersServerCapabilities {
+            supported: Some(true),
+            change_notifications: Some(true.into()),
+        };
+        let capabilities = ServerCapabilities {
+            text_document_sync: Some(sync.into()),
+            definition_provider: Some(true.into()),
+            references_provider: Some(true.into()),
+            rename_provider: Some(if self.prepares_rename { rename.into() } else { true.into() }),
+            hover_provider: Some(true.into()),
+            completion_provider: Some(CompletionOptions {
+                trigger_characters: Some(vec![".".to_owned()]),
+                ..Default::default()
+            }),
+            document_symbol_provider: Some(true.into()),
+            workspace_symbol_provider: Some(true.into()),
+            semantic_tokens_provider: Some(tokens.into()),
+            document_formatting_provider: Some(true.into()),
+            workspace: Some(WorkspaceOptions { workspace_folders: Some(folders), ..Default::default() }),
+            ..Default::default()
+        };
+        let info =
+            ServerInfo { name: "hako".to_owned(), version: Some(env!("CARGO_PKG_VERSION").to_owned()) };
+        InitializeResult { capabilities, server_info: Some(info) }
+    }
+
+    /// What to ask of an editor that can watch the disk. No answer depends on its events: they only bring new
+    /// diagnostics sooner.
+    pub(crate) fn file_watchers(&self) -> Option<RegistrationParams> {
+        self.watches_files.then(|| RegistrationParams {
+            registrations: vec![Registration {
+                id: "sources".to_owned(),
+                method: LspNotificationMethod::WorkspaceDidChangeWatchedFiles.as_str().to_owned(),
+                register_options: Some(json!({"watchers": [{"globPattern": "**/*.{hako,nyash,toml}"}]})),
+            }],
+        })
+    }
 }

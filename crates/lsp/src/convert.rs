@@ -1,106 +1,139 @@
 //! From the results of `hako_ide` to the protocol's types.
 
+use gen_lsp_types::{
+    BaseSymbolInformation, CompletionItem, CompletionItemKind, CompletionList, DocumentSymbol, Documentation,
+    Location, MarkupContent, MarkupKind, Position, SemanticToken, SemanticTokenModifiers, SemanticTokenTypes,
+    SemanticTokens, SemanticTokensLegend, SymbolInformation, SymbolKind, TextEdit,
+};
 use hako_ide::{Completions, Declaration, Declarations, Highlight, Kind, Note};
-use lsp_types::{
-    CompletionItem, CompletionItemKind as Item, CompletionList, DocumentSymbol, Documentation, MarkupContent,
-    MarkupKind, Position, SemanticToken, SemanticTokenModifier, SemanticTokenType as Token, SemanticTokens,
-    SemanticTokensLegend, SymbolKind as Symbol, TextEdit,
+
+use crate::capabilities::Client;
+use crate::positions::Lines;
+
+/// What each kind is called in the protocol's three lists. A semantic token names its type by its index here.
+static KINDS: [(Kind, SemanticTokenTypes, CompletionItemKind, SymbolKind); 14] = {
+    use {CompletionItemKind as Item, SemanticTokenTypes as Token, SymbolKind as Symbol};
+    [
+        (Kind::Module, Token::Namespace, Item::Module, Symbol::Module),
+        (Kind::Box, Token::Class, Item::Class, Symbol::Class),
+        (Kind::Interface, Token::Interface, Item::Interface, Symbol::Interface),
+        (Kind::Enum, Token::Enum, Item::Enum, Symbol::Enum),
+        (Kind::Variant, Token::EnumMember, Item::EnumMember, Symbol::EnumMember),
+        (Kind::Function, Token::Function, Item::Function, Symbol::Function),
+        (Kind::Method, Token::Method, Item::Method, Symbol::Method),
+        (Kind::Field, Token::Property, Item::Field, Symbol::Field),
+        (Kind::Parameter, Token::Parameter, Item::Variable, Symbol::Variable),
+        (Kind::Variable, Token::Variable, Item::Variable, Symbol::Variable),
+        (Kind::Keyword, Token::Keyword, Item::Keyword, Symbol::String),
+        (Kind::Comment, Token::Comment, Item::Text, Symbol::String),
+        (Kind::String, Token::String, Item::Text, Symbol::String),
+        (Kind::Number, Token::Number, Item::Value, Symbol::Number),
+    ]
 };
 
-use crate::lines::Lines;
-
-/// What each kind is called in the protocol's three lists. A token's type is its index here.
-static KINDS: [(Kind, Token, Item, Symbol); 14] = [
-    (Kind::Module, Token::NAMESPACE, Item::MODULE, Symbol::MODULE),
-    (Kind::Box, Token::CLASS, Item::CLASS, Symbol::CLASS),
-    (Kind::Interface, Token::INTERFACE, Item::INTERFACE, Symbol::INTERFACE),
-    (Kind::Enum, Token::ENUM, Item::ENUM, Symbol::ENUM),
-    (Kind::Variant, Token::ENUM_MEMBER, Item::ENUM_MEMBER, Symbol::ENUM_MEMBER),
-    (Kind::Function, Token::FUNCTION, Item::FUNCTION, Symbol::FUNCTION),
-    (Kind::Method, Token::METHOD, Item::METHOD, Symbol::METHOD),
-    (Kind::Field, Token::PROPERTY, Item::FIELD, Symbol::FIELD),
-    (Kind::Parameter, Token::PARAMETER, Item::VARIABLE, Symbol::VARIABLE),
-    (Kind::Variable, Token::VARIABLE, Item::VARIABLE, Symbol::VARIABLE),
-    (Kind::Keyword, Token::KEYWORD, Item::KEYWORD, Symbol::KEY),
-    (Kind::Comment, Token::COMMENT, Item::TEXT, Symbol::STRING),
-    (Kind::String, Token::STRING, Item::TEXT, Symbol::STRING),
-    (Kind::Number, Token::NUMBER, Item::VALUE, Symbol::NUMBER),
-];
-
-fn index_of(kind: Kind) -> usize {
+fn row_of(kind: Kind) -> usize {
     let kind = if kind == Kind::Global { Kind::Variable } else { kind };
-    KINDS.iter().position(|row| row.0 == kind).expect("every kind has a row")
+    KINDS.iter().position(|&(listed, ..)| listed == kind).expect("every kind has a row")
 }
 
-pub(crate) fn symbol_kind(kind: Kind) -> Symbol {
-    KINDS[index_of(kind)].3
-}
-
-pub(crate) fn legend() -> SemanticTokensLegend {
-    SemanticTokensLegend {
-        token_types: KINDS.iter().map(|row| row.1.clone()).collect(),
-        token_modifiers: vec![SemanticTokenModifier::DECLARATION, SemanticTokenModifier::DEFAULT_LIBRARY],
+/// Of the kinds that are used here, only `EnumMember` came after the protocol's first version.
+fn symbol_kind(kind: Kind, takes_new_kinds: bool) -> SymbolKind {
+    match KINDS[row_of(kind)] {
+        (.., SymbolKind::EnumMember) if !takes_new_kinds => SymbolKind::Constant,
+        (.., symbol) => symbol,
     }
 }
 
+fn completion_kind(kind: Kind, takes_new_kinds: bool) -> CompletionItemKind {
+    match KINDS[row_of(kind)] {
+        (_, _, CompletionItemKind::EnumMember, _) if !takes_new_kinds => CompletionItemKind::Value,
+        (_, _, item, _) => item,
+    }
+}
+
+pub(crate) fn legend() -> SemanticTokensLegend {
+    let modifiers = [SemanticTokenModifiers::Declaration, SemanticTokenModifiers::DefaultLibrary];
+    SemanticTokensLegend {
+        token_types: KINDS.iter().map(|(_, token, ..)| token.as_str().to_owned()).collect(),
+        token_modifiers: modifiers.iter().map(|modifier| modifier.as_str().to_owned()).collect(),
+    }
+}
+
+/// The protocol wants each token on one line, and placed relative to the one before it.
 pub(crate) fn semantic_tokens(highlights: &[Highlight], lines: &Lines) -> SemanticTokens {
+    let mut tokens = Vec::new();
     let mut previous = Position::default();
-    let parts = highlights.iter().flat_map(|it| lines.split(it.range).map(move |range| (it, range)));
-    let tokens = parts.map(|(it, range)| {
-        let before = std::mem::replace(&mut previous, range.start);
-        let delta_line = range.start.line - before.line;
-        SemanticToken {
-            delta_line,
-            delta_start: range.start.character - if delta_line == 0 { before.character } else { 0 },
-            length: range.end.character - range.start.character,
-            token_type: index_of(it.kind) as u32,
-            token_modifiers_bitset: u32::from(it.is_declaration) | u32::from(it.is_builtin) << 1,
+    for highlight in highlights {
+        for range in lines.split(highlight.range) {
+            let delta_line = range.start.line - previous.line;
+            tokens.push(SemanticToken {
+                delta_line,
+                delta_start: range.start.character - if delta_line == 0 { previous.character } else { 0 },
+                length: range.end.character - range.start.character,
+                token_type: row_of(highlight.kind) as u32,
+                // One bit for each modifier of the legend.
+                token_modifiers_bitset: u32::from(highlight.is_declaration)
+                    | u32::from(highlight.is_builtin) << 1,
+            });
+            previous = range.start;
         }
-    });
-    SemanticTokens { result_id: None, data: tokens.collect() }
+    }
+    SemanticTokens { result_id: None, data: tokens }
 }
 
-fn markdown(value: String) -> MarkupContent {
-    MarkupContent { kind: MarkupKind::Markdown, value }
-}
-
-pub(crate) fn notes(notes: &[Note]) -> MarkupContent {
-    let notes = notes
+pub(crate) fn hover_text(notes: &[Note], client: &Client) -> MarkupContent {
+    let (kind, before_code, after_code, between_notes) = if client.markdown_in_hover {
+        (MarkupKind::Markdown, "```hako\n", "\n```", "\n\n---\n\n")
+    } else {
+        (MarkupKind::PlainText, "", "", "\n\n")
+    };
+    let texts: Vec<String> = notes
         .iter()
-        .map(|Note { code, prose }| format!("```hako\n{code}\n```\n\n{prose}").trim_end().to_owned());
-    markdown(notes.collect::<Vec<_>>().join("\n\n---\n\n"))
+        .map(|Note { code, prose }| {
+            format!("{before_code}{code}{after_code}\n\n{prose}").trim_end().to_owned()
+        })
+        .collect();
+    MarkupContent { kind, value: texts.join(between_notes) }
 }
 
-pub(crate) fn completions(found: Completions, lines: &Lines) -> CompletionList {
-    let range = lines.range(found.range);
-    let items = found.items.into_iter().enumerate().map(|(rank, it)| {
-        let (detail, prose) = it.note.map(|Note { code, prose }| (code, prose)).unzip();
+pub(crate) fn completions(found: Completions, lines: &Lines, client: &Client) -> CompletionList {
+    let typed = lines.range(found.range);
+    let documentation = |prose: String| match client.markdown_in_completion {
+        true => Documentation::MarkupContent(MarkupContent { kind: MarkupKind::Markdown, value: prose }),
+        false => Documentation::String(prose),
+    };
+    let items = found.items.into_iter().enumerate().map(|(rank, item)| {
+        let (detail, prose) = item.note.map(|Note { code, prose }| (code, prose)).unzip();
         CompletionItem {
-            label: it.name.to_string(),
-            kind: Some(KINDS[index_of(it.kind)].2),
+            label: item.name.to_string(),
+            kind: Some(completion_kind(item.kind, client.new_completion_kinds)),
             detail,
-            documentation: prose
-                .filter(|it| !it.is_empty())
-                .map(|it| Documentation::MarkupContent(markdown(it))),
+            documentation: prose.filter(|prose| !prose.is_empty()).map(documentation),
             sort_text: Some(format!("{rank:03}")),
-            // An editor replaces a word by itself, but it would take a path for several.
-            text_edit: (it.kind == Kind::Module).then(|| TextEdit::new(range, it.name.to_string()).into()),
+            // Left to itself an editor replaces the last word, but a module's path can be several words.
+            text_edit: (item.kind == Kind::Module)
+                .then(|| TextEdit::new(typed, item.name.to_string()).into()),
             ..Default::default()
         }
     });
     // The list depends on what has been typed, so an editor that kept it would miss a built-in's aliases.
-    CompletionList { is_incomplete: true, items: items.collect() }
+    CompletionList { is_incomplete: true, items: items.collect(), ..Default::default() }
 }
 
 /// Members go below the declaration that encloses them.
-pub(crate) fn outline(declarations: &Declarations, text: &str, lines: &Lines) -> Vec<DocumentSymbol> {
+pub(crate) fn nested_symbols(
+    declarations: &Declarations,
+    text: &str,
+    lines: &Lines,
+    takes_new_kinds: bool,
+) -> Vec<DocumentSymbol> {
     let mut outline: Vec<(&Declaration, DocumentSymbol)> = Vec::new();
-    for declaration in declarations.iter().filter(|it| !it.is_implicit) {
+    for declaration in declarations.written() {
         #[expect(deprecated, reason = "the field has to be given")]
         let symbol = DocumentSymbol {
             name: declaration.name.to_string(),
             detail: Some(declaration.signature(text)),
-            kind: symbol_kind(declaration.kind),
+            kind: symbol_kind(declaration.kind, takes_new_kinds),
             tags: None,
             deprecated: None,
             range: lines.range(declaration.range),
@@ -113,4 +146,19 @@ pub(crate) fn outline(declarations: &Declarations, text: &str, lines: &Lines) ->
         }
     }
     outline.into_iter().map(|(_, symbol)| symbol).collect()
+}
+
+#[expect(deprecated, reason = "the field has to be given")]
+pub(crate) fn flat_symbol(
+    declaration: &Declaration,
+    location: Location,
+    takes_new_kinds: bool,
+) -> SymbolInformation {
+    let base_symbol_information = BaseSymbolInformation {
+        name: declaration.name.to_string(),
+        kind: symbol_kind(declaration.kind, takes_new_kinds),
+        tags: None,
+        container_name: declaration.owner.as_ref().map(ToString::to_string),
+    };
+    SymbolInformation { deprecated: None, location, base_symbol_information }
 }

@@ -1,77 +1,121 @@
-//! Sends the diagnostics of the files for which they have changed.
+//! Sends the diagnostics of the documents for which they have changed.
 
 use std::io;
 
+use gen_lsp_types::{
+    DiagnosticRelatedInformation, DiagnosticSeverity, DiagnosticTag, Location,
+    PublishDiagnosticsNotification, PublishDiagnosticsParams, Uri,
+};
 use hako_hir::{File, Severity};
 use hako_ide::Diagnostic;
-use lsp_types::notification::PublishDiagnostics;
-use lsp_types::{
-    DiagnosticRelatedInformation, DiagnosticSeverity, DiagnosticTag, Location, PublishDiagnosticsParams, Uri,
-};
-use rustc_hash::FxHashMap;
+use hako_report::Report;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::capabilities::Client;
 use crate::documents::Documents;
-use crate::lines::Lines;
+use crate::positions::Lines;
 use crate::transport::notify;
 
-/// What the editor is showing, for each file that has any diagnostics.
+/// What the editor is showing, for each URI that has any diagnostics.
 #[derive(Default)]
-pub(crate) struct Published(FxHashMap<File, (Uri, Vec<Diagnostic>)>);
+pub(crate) struct Published(FxHashMap<Uri, Vec<Report>>);
+
+/// A URI that is to show a file's diagnostics.
+struct Recipient {
+    uri: Uri,
+    file: File,
+    /// `None` for a file that is not open.
+    version: Option<i32>,
+    is_new_version: bool,
+}
 
 impl Published {
-    /// Each version of an open document gets a message, even if it says nothing new, and gets it first.
-    pub(crate) fn update(&mut self, documents: &mut Documents) -> io::Result<()> {
-        let db = documents.workspace.db();
-        let mut now: FxHashMap<File, Vec<&Diagnostic>> =
-            self.0.keys().map(|&file| (file, Vec::new())).collect();
+    /// The workspace must be compiled. Each version of an open document gets a message, even if it says nothing
+    /// new, and gets it first.
+    pub(crate) fn update(&mut self, documents: &Documents, client: &Client) -> io::Result<()> {
+        let mut by_file: FxHashMap<File, Vec<&Report>> = FxHashMap::default();
         for report in documents.workspace.reports() {
-            now.entry(report.file).or_default().push(&report.diagnostic);
+            by_file.entry(report.file).or_default().push(report);
         }
-        for (path, _) in documents.open.iter().filter(|(_, document)| !document.is_diagnosed) {
-            let file = db.file(path);
-            self.publish(documents, file, &now.remove(&file).unwrap_or_default())?;
-        }
-        for (file, found) in now {
-            if !self.0.get(&file).is_some_and(|(_, shown)| shown.iter().eq(found.iter().copied())) {
-                self.publish(documents, file, &found)?;
-            }
-        }
-        documents.open.values_mut().for_each(|document| document.is_diagnosed = true);
-        Ok(())
-    }
+        let mut recipients = recipients(documents, by_file.keys().copied());
+        recipients.sort_by_key(|recipient| !recipient.is_new_version);
 
-    fn publish(&mut self, documents: &Documents, file: File, found: &[&Diagnostic]) -> io::Result<()> {
-        let (uri, lines) = (documents.uri(file), documents.lines(file));
-        // A file can go by another URI while it is open.
-        if let Some((earlier, _)) = self.0.remove(&file).filter(|(earlier, _)| *earlier != uri) {
-            notify::<PublishDiagnostics>(PublishDiagnosticsParams::new(earlier, Vec::new(), None))?;
+        for Recipient { uri, file, version, is_new_version } in &recipients {
+            let found = by_file.get(file).map_or(&[][..], Vec::as_slice);
+            let shown = self.0.get(uri).into_iter().flatten();
+            if !is_new_version && shown.eq(found.iter().copied()) {
+                continue;
+            }
+            let lines = documents.lines(*file);
+            publish(
+                uri,
+                *version,
+                found.iter().map(|report| convert(&report.diagnostic, uri, &lines, client)).collect(),
+            )?;
+            match found {
+                [] => self.0.remove(uri),
+                _ => self.0.insert(uri.clone(), found.iter().copied().cloned().collect()),
+            };
         }
-        if !found.is_empty() {
-            self.0.insert(file, (uri.clone(), found.iter().copied().cloned().collect()));
-        }
-        let diagnostics = found.iter().map(|it| convert(it, &uri, &lines)).collect();
-        let version = documents.open.get(&**file.path(documents.workspace.db())).map(|it| it.version);
-        notify::<PublishDiagnostics>(PublishDiagnosticsParams { uri, diagnostics, version })
+
+        // What is left over belongs to a file that is now free of faults, or gone, or goes by another URI.
+        let open = documents.all_open().map(|(_, document)| &document.uri);
+        let in_use: FxHashSet<&Uri> = recipients.iter().map(|recipient| &recipient.uri).chain(open).collect();
+        self.0
+            .extract_if(|uri, _| !in_use.contains(uri))
+            .try_for_each(|(uri, _)| publish(&uri, None, Vec::new()))
     }
 }
 
-fn convert(diagnostic: &Diagnostic, uri: &Uri, lines: &Lines) -> lsp_types::Diagnostic {
-    let Diagnostic { severity, range, message, related, hint, .. } = diagnostic;
-    let related = related.map(|(range, label)| DiagnosticRelatedInformation {
-        location: Location::new(uri.clone(), lines.range(range)),
-        message: label.to_owned(),
+/// Each open document whose text is the one that was compiled, and each closed file among `faulty_files`.
+fn recipients(documents: &Documents, faulty_files: impl Iterator<Item = File>) -> Vec<Recipient> {
+    let open = documents.all_open().filter_map(|(path, document)| {
+        let file = documents.workspace.db().file(path);
+        let is_compiled = documents.of_file(file).len() == 1 || document.text == documents.text(file);
+        is_compiled.then(|| Recipient {
+            uri: document.uri.clone(),
+            file,
+            version: Some(document.version),
+            is_new_version: !document.is_diagnosed,
+        })
     });
-    lsp_types::Diagnostic {
+    let closed = faulty_files.filter(|&file| documents.of_file(file).is_empty()).map(|file| Recipient {
+        uri: documents.uri(file),
+        file,
+        version: None,
+        is_new_version: false,
+    });
+    open.chain(closed).collect()
+}
+
+fn publish(uri: &Uri, version: Option<i32>, diagnostics: Vec<gen_lsp_types::Diagnostic>) -> io::Result<()> {
+    notify::<PublishDiagnosticsNotification>(PublishDiagnosticsParams {
+        uri: uri.clone(),
+        version,
+        diagnostics,
+    })
+}
+
+fn convert(diagnostic: &Diagnostic, uri: &Uri, lines: &Lines, client: &Client) -> gen_lsp_types::Diagnostic {
+    let Diagnostic { severity, range, message, related, hint, .. } = diagnostic;
+    let related = related.filter(|_| client.related_information).map(|(range, label)| {
+        let location = Location::new(uri.clone(), lines.range(range));
+        vec![DiagnosticRelatedInformation { location, message: label.to_owned() }]
+    });
+    let is_unnecessary = *severity == Severity::Lint && client.unnecessary_tag;
+    gen_lsp_types::Diagnostic {
         range: lines.range(*range),
-        severity: Some(if *severity == Severity::Error {
-            DiagnosticSeverity::ERROR
-        } else {
-            DiagnosticSeverity::WARNING
+        severity: Some(match severity {
+            Severity::Error => DiagnosticSeverity::Error,
+            _ => DiagnosticSeverity::Warning,
         }),
         source: Some("hako".to_owned()),
-        message: hint.as_ref().map_or_else(|| message.clone(), |hint| format!("{message}\nhelp: {hint}")),
-        related_information: related.map(|it| vec![it]),
-        tags: (*severity == Severity::Lint).then(|| vec![DiagnosticTag::UNNECESSARY]),
+        message: hint
+            .as_ref()
+            .map_or_else(|| message.clone(), |hint| format!("{message}\nhelp: {hint}"))
+            .into(),
+        related_information: related,
+        tags: is_unnecessary.then(|| vec![DiagnosticTag::Unnecessary]),
         ..Default::default()
     }
 }

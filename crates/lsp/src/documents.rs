@@ -1,33 +1,41 @@
-//! The workspace as the editor names it: URIs for paths, and the versions of open documents.
+//! The workspace as the editor names it: the documents that it has open, and URIs for all other files.
+//!
+//! One file can be open under several URIs, for instance through a link. The editor then has several buffers,
+//! whose texts may differ, while the compiler has room for one text of each file. So each document keeps its own
+//! text here, and the compiler gets that of the document that the editor last spoke of: the *active* one.
 
-use std::ffi::OsString;
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
+use gen_lsp_types::{Location, Uri};
 use hako_hir::File;
-use hako_ide::{FileRange, TextSize, Workspace};
+use hako_ide::{FileRange, Workspace};
 use hako_project::Disk;
-use lsp_types::{Location, Uri};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode};
 use rustc_hash::FxHashMap;
 
-use crate::lines::Lines;
-
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+use crate::positions::Lines;
+use crate::uris::{self, canonical, written_path};
 
 pub(crate) struct Documents {
     pub(crate) workspace: Workspace,
-    /// By canonical path.
-    pub(crate) open: FxHashMap<PathBuf, OpenDocument>,
-    /// The canonical path of each folder, and the editor's, which may lead through links.
-    folders: Vec<(PathBuf, PathBuf)>,
+    /// The documents of each open file, by its canonical path. No list is empty, and the last is the active one.
+    open: FxHashMap<PathBuf, Vec<Document>>,
+    folders: Vec<Folder>,
 }
 
-pub(crate) struct OpenDocument {
+pub(crate) struct Document {
     pub(crate) uri: Uri,
     pub(crate) version: i32,
+    pub(crate) text: String,
     /// Whether this version has had its diagnostics.
     pub(crate) is_diagnosed: bool,
+    /// False after a change that could not be read. An edit based on `text` would then damage the editor's.
+    pub(crate) is_in_step: bool,
+}
+
+struct Folder {
+    canonical: PathBuf,
+    /// As the editor spells it, which may lead through links.
+    written: PathBuf,
 }
 
 impl Documents {
@@ -36,29 +44,103 @@ impl Documents {
     }
 
     pub(crate) fn change_folders(&mut self, added: &[Uri], removed: &[Uri]) {
-        self.folders.retain(|(_, written)| !removed.iter().any(|it| written_path(it) == *written));
-        let added = added.iter().map(written_path).map(|written| (canonical(&written), written));
-        self.folders.extend(added.filter(|(path, _)| path.is_dir()));
-        self.workspace.set_folders(self.folders.iter().map(|(path, _)| path.clone()).collect());
+        self.folders.retain(|folder| !removed.iter().any(|uri| written_path(uri) == folder.written));
+        let added =
+            added.iter().map(written_path).map(|written| Folder { canonical: canonical(&written), written });
+        self.folders.extend(added.filter(|folder| folder.canonical.is_dir()));
+        self.workspace.set_folders(self.folders.iter().map(|folder| folder.canonical.clone()).collect());
     }
 
-    /// The canonical path, whether or not there is a file.
-    pub(crate) fn path(&self, uri: &Uri) -> PathBuf {
-        let open = self.open.iter().find(|(_, document)| document.uri == *uri);
-        open.map_or_else(|| canonical(&written_path(uri)), |(path, _)| path.clone())
+    pub(crate) fn open(&mut self, uri: Uri, version: i32, text: String) {
+        if self.all_open().any(|(_, document)| document.uri == uri) {
+            self.close(&uri);
+        }
+        let path = canonical(&written_path(&uri));
+        let document = Document { uri, version, text, is_diagnosed: false, is_in_step: true };
+        self.open.entry(path.clone()).or_default().push(document);
+        self.compile_active_text(&path);
+    }
+
+    /// Does nothing if the document is not open.
+    pub(crate) fn change(&mut self, uri: &Uri, change: impl FnOnce(&mut Document)) {
+        let Some((path, documents, index)) = self.find(uri) else { return };
+        let mut document = documents.remove(index);
+        change(&mut document);
+        document.is_diagnosed = false;
+        documents.push(document);
+        self.compile_active_text(&path);
+    }
+
+    pub(crate) fn close(&mut self, uri: &Uri) {
+        let Some((path, documents, index)) = self.find(uri) else { return };
+        documents.remove(index);
+        if documents.is_empty() {
+            self.open.remove(&path);
+        }
+        self.compile_active_text(&path);
+    }
+
+    /// Gives the canonical path for a URI, whether or not there is a file. If the URI is open, its document
+    /// becomes the active one.
+    pub(crate) fn activate(&mut self, uri: &Uri) -> PathBuf {
+        let Some((path, documents, index)) = self.find(uri) else { return canonical(&written_path(uri)) };
+        if index + 1 < documents.len() {
+            documents[index..].rotate_left(1);
+            self.compile_active_text(&path);
+        }
+        path
+    }
+
+    pub(crate) fn is_open(&mut self, uri: &Uri) -> bool {
+        self.find(uri).is_some()
+    }
+
+    /// The file's path, its documents, and the index of the one that `uri` names. An editor may escape one URI in
+    /// different ways from message to message.
+    fn find(&mut self, uri: &Uri) -> Option<(PathBuf, &mut Vec<Document>, usize)> {
+        let exact = self.all_open().find(|(_, document)| document.uri == *uri);
+        let (path, found) = exact.or_else(|| {
+            let written = written_path(uri);
+            self.all_open().find(|(_, document)| written_path(&document.uri) == written)
+        })?;
+        let index = self.open[path].iter().position(|document| document.uri == found.uri)?;
+        let path = path.to_owned();
+        let documents = self.open.get_mut(&path)?;
+        Some((path, documents, index))
+    }
+
+    fn compile_active_text(&mut self, path: &Path) {
+        let active = self.open.get(path).and_then(|documents| documents.last());
+        self.workspace.set_buffer(path, active.map(|document| document.text.clone()));
+    }
+
+    /// Each document, with its file's canonical path.
+    pub(crate) fn all_open(&self) -> impl Iterator<Item = (&Path, &Document)> {
+        self.open.iter().flat_map(|(path, documents)| documents.iter().map(|document| (&**path, document)))
+    }
+
+    /// The file's documents, the active one last.
+    pub(crate) fn of_file(&self, file: File) -> &[Document] {
+        self.open.get(&**file.path(self.workspace.db())).map_or(&[], Vec::as_slice)
+    }
+
+    /// Notes that the diagnostics have been sent for each document whose text was compiled.
+    pub(crate) fn mark_diagnosed(&mut self) {
+        for documents in self.open.values_mut() {
+            let Some((active, others)) = documents.split_last_mut() else { continue };
+            active.is_diagnosed = true;
+            others.iter_mut().for_each(|other| other.is_diagnosed |= other.text == active.text);
+        }
     }
 
     pub(crate) fn uri(&self, file: File) -> Uri {
-        let path = file.path(self.workspace.db());
-        if let Some(document) = self.open.get(&**path) {
-            return document.uri.clone();
+        if let Some(active) = self.of_file(file).last() {
+            return active.uri.clone();
         }
-        let written = self
-            .folders
-            .iter()
-            .find_map(|(folder, written)| Some(written.join(path.strip_prefix(folder).ok()?)));
-        let bytes = written.as_deref().unwrap_or(path).as_os_str().as_bytes();
-        format!("file://{}", percent_encode(bytes, ESCAPED)).parse().expect("an escaped path is a URI")
+        let path = file.path(self.workspace.db());
+        let through_folder =
+            |folder: &Folder| Some(folder.written.join(path.strip_prefix(&folder.canonical).ok()?));
+        uris::of_path(self.folders.iter().find_map(through_folder).as_deref().unwrap_or(path))
     }
 
     pub(crate) fn text(&self, file: File) -> &str {
@@ -67,10 +149,7 @@ impl Documents {
 
     pub(crate) fn lines(&self, file: File) -> Lines {
         let text = self.text(file);
-        // An editor drops the byte order mark of a file that it opens.
-        let has_mark =
-            text.starts_with('\u{feff}') && !self.open.contains_key(&**file.path(self.workspace.db()));
-        Lines::new(text, if has_mark { TextSize::of('\u{feff}') } else { 0.into() })
+        if self.of_file(file).is_empty() { Lines::of_closed_file(text) } else { Lines::of_buffer(text) }
     }
 
     pub(crate) fn locations(&self, places: impl IntoIterator<Item = FileRange>) -> Vec<Location> {
@@ -81,20 +160,4 @@ impl Documents {
         });
         locations.collect()
     }
-}
-
-/// A document that is no file, such as `untitled:1`, gets a name in the root directory.
-fn written_path(uri: &Uri) -> PathBuf {
-    if !uri.scheme().is_some_and(|scheme| scheme.eq_lowercase("file")) {
-        return format!("/{}", percent_encode(uri.as_str().as_bytes(), NON_ALPHANUMERIC)).into();
-    }
-    Path::new("/").join(OsString::from_vec(percent_decode_str(uri.path().as_str()).collect()))
-}
-
-/// Resolves as much of the path as exists.
-fn canonical(path: &Path) -> PathBuf {
-    let resolved = path.ancestors().find_map(|existing| {
-        Some(existing.canonicalize().ok()?.iter().chain(path.strip_prefix(existing).ok()?).collect())
-    });
-    resolved.unwrap_or_else(|| path.to_owned())
 }

@@ -1,72 +1,79 @@
 //! Changes to documents, files and folders.
 
-use hako_ide::TextRange;
-use lsp_types::notification::{
-    DidChangeTextDocument, DidChangeWatchedFiles, DidChangeWorkspaceFolders, DidCloseTextDocument,
-    DidOpenTextDocument, Notification,
+use gen_lsp_types::{
+    DidChangeWatchedFilesParams, DidChangeWorkspaceFoldersParams, DidCloseTextDocumentParams,
+    DidOpenTextDocumentParams, LspNotificationMethod as Method, Range, TextDocumentItem, Uri,
+    WorkspaceFolder,
 };
-use lsp_types::{
-    DidChangeTextDocumentParams, DidChangeWatchedFilesParams, DidChangeWorkspaceFoldersParams,
-    DidCloseTextDocumentParams, DidOpenTextDocumentParams, TextDocumentItem,
-};
+use serde::Deserialize;
 use serde_json::{Value, from_value};
 
-use crate::documents::{Documents, OpenDocument};
-use crate::lines::Lines;
+use crate::documents::{Document, Documents};
+use crate::edits;
+use crate::uris::{canonical, written_path};
 
-/// Gives whether the notification is one that can change diagnostics.
-pub(crate) fn handle(documents: &mut Documents, method: &str, params: Value) -> serde_json::Result<bool> {
+/// Notifications that are not known here are ignored, as the protocol asks.
+pub(crate) fn handle(documents: &mut Documents, method: Method<'_>, params: Value) -> serde_json::Result<()> {
     match method {
-        DidOpenTextDocument::METHOD => open(documents, from_value(params)?),
-        DidChangeTextDocument::METHOD => change(documents, from_value(params)?),
-        DidCloseTextDocument::METHOD => close(documents, from_value(params)?),
-        DidChangeWatchedFiles::METHOD => reread(documents, from_value(params)?),
-        DidChangeWorkspaceFolders::METHOD => change_folders(documents, from_value(params)?),
-        _ => return Ok(false),
+        Method::TextDocumentDidOpen => open(documents, from_value(params)?),
+        Method::TextDocumentDidChange => change(documents, params)?,
+        Method::TextDocumentDidClose => close(documents, from_value(params)?),
+        Method::WorkspaceDidChangeWatchedFiles => reread(documents, from_value(params)?),
+        Method::WorkspaceDidChangeWorkspaceFolders => change_folders(documents, from_value(params)?),
+        _ => {}
     }
-    Ok(true)
+    Ok(())
 }
 
 fn open(documents: &mut Documents, params: DidOpenTextDocumentParams) {
     let TextDocumentItem { uri, version, text, .. } = params.text_document;
-    let path = documents.path(&uri);
-    documents.workspace.set_buffer(&path, Some(text));
-    documents.open.insert(path, OpenDocument { uri, version, is_diagnosed: false });
+    documents.open(uri, version, text);
 }
 
-fn change(documents: &mut Documents, params: DidChangeTextDocumentParams) {
-    let path = documents.path(&params.text_document.uri);
-    let Some(document) = documents.open.get_mut(&path) else { return };
-    (document.version, document.is_diagnosed) = (params.text_document.version, false);
-    let mut text = documents.text(documents.workspace.db().file(&path)).to_owned();
-    for change in params.content_changes {
-        let Some(range) = change.range else {
-            text = change.text;
-            continue;
-        };
-        let lines = Lines::new(&text, 0.into());
-        let replaced = TextRange::empty(lines.offset(range.start)).cover_offset(lines.offset(range.end));
-        text.replace_range(std::ops::Range::<usize>::from(replaced), &change.text);
+/// The protocol's own type would take a change whose range is malformed for the document's whole new text.
+#[derive(Deserialize)]
+struct Change {
+    /// `None` replaces the whole text.
+    range: Option<Range>,
+    text: String,
+}
+
+fn change(documents: &mut Documents, params: Value) -> serde_json::Result<()> {
+    let uri = Uri::deserialize(&params["textDocument"]["uri"])?;
+    let version = i32::deserialize(&params["textDocument"]["version"]);
+    match (version, Vec::<Change>::deserialize(&params["contentChanges"])) {
+        (Ok(version), Ok(changes)) => {
+            documents.change(&uri, |document| apply(document, version, changes));
+            Ok(())
+        }
+        (Err(error), _) | (_, Err(error)) => {
+            documents.change(&uri, |document| document.is_in_step = false);
+            Err(error)
+        }
     }
-    documents.workspace.set_buffer(&path, Some(text));
+}
+
+fn apply(document: &mut Document, version: i32, changes: Vec<Change>) {
+    document.version = version;
+    for Change { range, text } in changes {
+        match range {
+            Some(range) => edits::replace(&mut document.text, range, &text),
+            None => (document.text, document.is_in_step) = (text, true),
+        }
+    }
 }
 
 fn close(documents: &mut Documents, params: DidCloseTextDocumentParams) {
-    let path = documents.path(&params.text_document.uri);
-    documents.open.remove(&path);
-    documents.workspace.set_buffer(&path, None);
+    documents.close(&params.text_document.uri);
 }
 
 fn reread(documents: &mut Documents, params: DidChangeWatchedFilesParams) {
-    let paths = params.changes.iter().map(|change| documents.path(&change.uri)).collect();
+    let paths = params.changes.iter().map(|change| canonical(&written_path(&change.uri))).collect();
     documents.workspace.reread(&paths);
 }
 
-fn change_folders(
-    documents: &mut Documents,
-    DidChangeWorkspaceFoldersParams { event }: DidChangeWorkspaceFoldersParams,
-) {
-    let [added, removed] =
-        [event.added, event.removed].map(|it| Vec::from_iter(it.into_iter().map(|folder| folder.uri)));
-    documents.change_folders(&added, &removed);
+fn change_folders(documents: &mut Documents, params: DidChangeWorkspaceFoldersParams) {
+    let uris =
+        |folders: Vec<WorkspaceFolder>| folders.into_iter().map(|folder| folder.uri).collect::<Vec<_>>();
+    documents.change_folders(&uris(params.event.added), &uris(params.event.removed));
 }

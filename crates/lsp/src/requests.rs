@@ -1,23 +1,23 @@
 //! One function for each request.
 
+use gen_lsp_types::{
+    CompletionParams, CompletionResponse, Definition, DefinitionParams, DefinitionResponse,
+    DocumentFormattingParams, DocumentSymbolParams, DocumentSymbolResponse, Hover, HoverParams, Location,
+    OptionalVersionedTextDocumentIdentifier, PrepareRenameParams, PrepareRenameResult, ReferenceParams,
+    RenameParams, Request, SemanticTokens, SemanticTokensParams, TextDocumentEdit, TextDocumentIdentifier,
+    TextDocumentPositionParams, TextEdit, WorkspaceEdit, WorkspaceSymbolParams, WorkspaceSymbolResponse,
+};
 use hako_fmt::FormatError;
-use hako_hir::Module;
+use hako_hir::{File, Module};
 use hako_ide::{FileRange, RenameError, TextSize};
 use hako_project::Interrupted;
 use lsp_server::ErrorCode;
-use lsp_types::request::{self as method, Request};
-use lsp_types::{
-    CompletionParams, CompletionResponse, DocumentFormattingParams, DocumentSymbolParams,
-    DocumentSymbolResponse, GotoDefinitionParams, GotoDefinitionResponse, Hover, HoverContents, HoverParams,
-    Location, OneOf, PrepareRenameResponse, ReferenceParams, RenameParams, SemanticTokensParams,
-    SemanticTokensResult, TextDocumentIdentifier, TextDocumentPositionParams, TextEdit, WorkspaceEdit,
-    WorkspaceSymbol, WorkspaceSymbolParams, WorkspaceSymbolResponse,
-};
 use serde_json::Value;
 
-use crate::convert;
+use crate::capabilities::Client;
 use crate::documents::Documents;
-use crate::lines::Lines;
+use crate::positions::Lines;
+use crate::{convert, edits};
 
 pub(crate) enum Failure {
     Error(ErrorCode, String),
@@ -50,141 +50,176 @@ impl From<RenameError> for Failure {
 
 type Answer<T> = Result<Option<T>, Failure>;
 
-pub(crate) fn handle(documents: &mut Documents, name: &str, params: Value) -> Result<Value, Failure> {
-    macro_rules! dispatch {
-        ($($request:ident => $handler:ident,)*) => {
-            match name {
-                $(method::$request::METHOD => {
-                    let params: <method::$request as Request>::Params = serde_json::from_value(params)?;
-                    let result: <method::$request as Request>::Result = $handler(documents, params)?;
-                    Ok(serde_json::to_value(result)?)
-                })*
-                _ => Err(Failure::Error(ErrorCode::MethodNotFound, format!("there is no request `{name}`"))),
+/// What a request is answered from.
+pub(crate) struct Requests<'a> {
+    pub(crate) documents: &'a mut Documents,
+    pub(crate) client: &'a Client,
+}
+
+impl Requests<'_> {
+    pub(crate) fn handle(&mut self, method: &str, params: Value) -> Result<Value, Failure> {
+        macro_rules! dispatch {
+            ($($request:ident => $handler:ident,)*) => {$(
+                if method == gen_lsp_types::$request::METHOD.as_str() {
+                    let params: <gen_lsp_types::$request as Request>::Params = serde_json::from_value(params)?;
+                    let result: <gen_lsp_types::$request as Request>::Result = self.$handler(params)?;
+                    return Ok(serde_json::to_value(result)?);
+                }
+            )*};
+        }
+        dispatch! {
+            DefinitionRequest => definition,
+            ReferencesRequest => references,
+            PrepareRenameRequest => prepare_rename,
+            RenameRequest => rename,
+            HoverRequest => hover,
+            CompletionRequest => completion,
+            DocumentSymbolRequest => document_symbols,
+            WorkspaceSymbolRequest => workspace_symbols,
+            SemanticTokensRequest => semantic_tokens,
+            DocumentFormattingRequest => formatting,
+        }
+        Err(Failure::Error(ErrorCode::MethodNotFound, format!("there is no request `{method}`")))
+    }
+
+    fn file(&mut self, id: &TextDocumentIdentifier) -> (File, Lines) {
+        let path = self.documents.activate(&id.uri);
+        let file = self.documents.workspace.db().file(&path);
+        (file, self.documents.lines(file))
+    }
+
+    fn module(&mut self, id: &TextDocumentIdentifier) -> Result<(Module, Lines), Failure> {
+        let (file, lines) = self.file(id);
+        Ok((self.documents.workspace.module(file)?, lines))
+    }
+
+    fn cursor(&mut self, at: &TextDocumentPositionParams) -> Result<(Module, TextSize, Lines), Failure> {
+        let (module, lines) = self.module(&at.text_document)?;
+        Ok((module, lines.offset(at.position), lines))
+    }
+
+    /// Fails unless the server's text of the file is the editor's, so that edits would land where they are meant.
+    fn check_editable(&self, file: File) -> Result<(), Failure> {
+        match self.documents.of_file(file).last() {
+            Some(document) if !document.is_in_step => {
+                let reason =
+                    format!("a change to {} could not be read; close it and open it again", document.uri);
+                Err(Failure::Error(ErrorCode::RequestFailed, reason))
             }
+            _ => Ok(()),
+        }
+    }
+
+    fn definition(&mut self, params: DefinitionParams) -> Answer<DefinitionResponse> {
+        let (module, offset, _) = self.cursor(&params.text_document_position_params)?;
+        let places = hako_ide::definition(self.documents.workspace.db(), module, offset);
+        Ok(Some(Definition::LocationList(self.documents.locations(places)).into()))
+    }
+
+    fn references(&mut self, params: ReferenceParams) -> Answer<Vec<Location>> {
+        let (module, offset, _) = self.cursor(&params.text_document_position_params)?;
+        let workspace = &mut self.documents.workspace;
+        workspace.compile()?;
+        let places = hako_ide::references(workspace, module, offset, params.context.include_declaration)?;
+        Ok(Some(self.documents.locations(places)))
+    }
+
+    fn prepare_rename(&mut self, params: PrepareRenameParams) -> Answer<PrepareRenameResult> {
+        let (module, offset, lines) = self.cursor(&params.text_document_position_params)?;
+        let range = hako_ide::prepare_rename(self.documents.workspace.db(), module, offset)?;
+        Ok(Some(lines.range(range).into()))
+    }
+
+    fn rename(&mut self, params: RenameParams) -> Answer<WorkspaceEdit> {
+        // These edits go to files that the user is not looking at, so they rest on no report of what changed.
+        self.documents.workspace.reread_everything();
+        let (module, offset, _) = self.cursor(&params.text_document_position_params)?;
+        self.documents.workspace.compile()?;
+        let changes = hako_ide::rename(&mut self.documents.workspace, module, offset, &params.new_name)?;
+
+        let mut result = WorkspaceEdit::default();
+        for (file, edits) in changes {
+            self.check_editable(file)?;
+            let (uri, lines) = (self.documents.uri(file), self.documents.lines(file));
+            let edits = edits.into_iter().map(|edit| TextEdit::new(lines.range(edit.range), edit.text));
+            if self.client.versioned_edits {
+                let text_document = OptionalVersionedTextDocumentIdentifier {
+                    version: self.documents.of_file(file).last().map(|document| document.version),
+                    text_document_identifier: TextDocumentIdentifier { uri },
+                };
+                let change = TextDocumentEdit { text_document, edits: edits.map(Into::into).collect() };
+                result.document_changes.get_or_insert_default().push(change.into());
+            } else {
+                result.changes.get_or_insert_default().insert(uri, edits.collect());
+            }
+        }
+        Ok(Some(result))
+    }
+
+    fn hover(&mut self, params: HoverParams) -> Answer<Hover> {
+        let (module, offset, lines) = self.cursor(&params.text_document_position_params)?;
+        Ok(hako_ide::hover(self.documents.workspace.db(), module, offset).map(|hover| Hover {
+            contents: convert::hover_text(&hover.notes, self.client).into(),
+            range: Some(lines.range(hover.range)),
+        }))
+    }
+
+    fn completion(&mut self, params: CompletionParams) -> Answer<CompletionResponse> {
+        let (module, offset, lines) = self.cursor(&params.text_document_position_params)?;
+        let found = hako_ide::complete(self.documents.workspace.db(), module, offset);
+        Ok(Some(convert::completions(found, &lines, self.client).into()))
+    }
+
+    fn document_symbols(&mut self, params: DocumentSymbolParams) -> Answer<DocumentSymbolResponse> {
+        let (file, lines) = self.file(&params.text_document);
+        let declarations = hako_ide::declarations(self.documents.workspace.db(), file);
+        let takes_new_kinds = self.client.new_document_symbol_kinds;
+        if self.client.nested_symbols {
+            let text = self.documents.text(file);
+            return Ok(Some(convert::nested_symbols(declarations, text, &lines, takes_new_kinds).into()));
+        }
+        let symbols = declarations.written().map(|declaration| {
+            let location = Location::new(params.text_document.uri.clone(), lines.range(declaration.range));
+            convert::flat_symbol(declaration, location, takes_new_kinds)
+        });
+        Ok(Some(DocumentSymbolResponse::SymbolInformationList(symbols.collect())))
+    }
+
+    fn workspace_symbols(&mut self, params: WorkspaceSymbolParams) -> Answer<WorkspaceSymbolResponse> {
+        self.documents.workspace.compile()?;
+        let found = hako_ide::search(&self.documents.workspace, &params.query);
+        let names =
+            found.iter().map(|&(file, declaration)| FileRange { file, range: declaration.name_range });
+        let symbols =
+            found.iter().zip(self.documents.locations(names)).map(|((_, declaration), location)| {
+                convert::flat_symbol(declaration, location, self.client.new_workspace_symbol_kinds)
+            });
+        Ok(Some(WorkspaceSymbolResponse::SymbolInformationList(symbols.collect())))
+    }
+
+    fn semantic_tokens(&mut self, params: SemanticTokensParams) -> Answer<SemanticTokens> {
+        let (module, lines) = self.module(&params.text_document)?;
+        let highlights = hako_ide::highlight(self.documents.workspace.db(), module);
+        Ok(Some(convert::semantic_tokens(&highlights, &lines)))
+    }
+
+    fn formatting(&mut self, params: DocumentFormattingParams) -> Answer<Vec<TextEdit>> {
+        let (file, lines) = self.file(&params.text_document);
+        self.check_editable(file)?;
+        // Of a file that is open under another URI, or is not valid UTF-8, the server lacks the text to edit.
+        let has_text = match self.documents.of_file(file) {
+            [] => matches!(file.contents(self.documents.workspace.db()), hako_hir::Contents::Text(_)),
+            _ => self.documents.is_open(&params.text_document.uri),
         };
-    }
-    dispatch! {
-        GotoDefinition => definition,
-        References => references,
-        PrepareRenameRequest => prepare_rename,
-        Rename => rename,
-        HoverRequest => hover,
-        Completion => completion,
-        DocumentSymbolRequest => document_symbols,
-        WorkspaceSymbolRequest => workspace_symbols,
-        SemanticTokensFullRequest => semantic_tokens,
-        Formatting => formatting,
-    }
-}
-
-fn document(documents: &mut Documents, id: &TextDocumentIdentifier) -> Result<(Module, Lines), Failure> {
-    let module = documents.workspace.module(&documents.path(&id.uri))?;
-    Ok((module, documents.lines(module.file(documents.workspace.db()))))
-}
-
-fn cursor(
-    documents: &mut Documents,
-    at: &TextDocumentPositionParams,
-) -> Result<(Module, TextSize, Lines), Failure> {
-    let (module, lines) = document(documents, &at.text_document)?;
-    Ok((module, lines.offset(at.position), lines))
-}
-
-fn definition(documents: &mut Documents, params: GotoDefinitionParams) -> Answer<GotoDefinitionResponse> {
-    let (module, offset, _) = cursor(documents, &params.text_document_position_params)?;
-    Ok(Some(documents.locations(hako_ide::definition(documents.workspace.db(), module, offset)).into()))
-}
-
-fn references(documents: &mut Documents, params: ReferenceParams) -> Answer<Vec<Location>> {
-    documents.workspace.compile()?;
-    let (module, offset, _) = cursor(documents, &params.text_document_position)?;
-    let found =
-        hako_ide::references(&documents.workspace, module, offset, params.context.include_declaration)?;
-    Ok(Some(documents.locations(found)))
-}
-
-fn prepare_rename(
-    documents: &mut Documents,
-    params: TextDocumentPositionParams,
-) -> Answer<PrepareRenameResponse> {
-    let (module, offset, lines) = cursor(documents, &params)?;
-    let range = hako_ide::prepare_rename(documents.workspace.db(), module, offset)?;
-    Ok(Some(PrepareRenameResponse::Range(lines.range(range))))
-}
-
-fn rename(documents: &mut Documents, params: RenameParams) -> Answer<WorkspaceEdit> {
-    documents.workspace.compile()?;
-    let (module, offset, _) = cursor(documents, &params.text_document_position)?;
-    let edits = hako_ide::rename(&documents.workspace, module, offset, &params.new_name)?;
-    let mut result = WorkspaceEdit::default();
-    for (Location { uri, range }, edit) in
-        documents.locations(edits.iter().map(|it| it.place)).into_iter().zip(edits)
-    {
-        result.changes.get_or_insert_default().entry(uri).or_default().push(TextEdit::new(range, edit.text));
-    }
-    Ok(Some(result))
-}
-
-fn hover(documents: &mut Documents, params: HoverParams) -> Answer<Hover> {
-    let (module, offset, lines) = cursor(documents, &params.text_document_position_params)?;
-    Ok(hako_ide::hover(documents.workspace.db(), module, offset).map(|it| Hover {
-        contents: HoverContents::Markup(convert::notes(&it.notes)),
-        range: Some(lines.range(it.range)),
-    }))
-}
-
-fn completion(documents: &mut Documents, params: CompletionParams) -> Answer<CompletionResponse> {
-    let (module, offset, lines) = cursor(documents, &params.text_document_position)?;
-    Ok(Some(
-        convert::completions(hako_ide::complete(documents.workspace.db(), module, offset), &lines).into(),
-    ))
-}
-
-fn document_symbols(
-    documents: &mut Documents,
-    params: DocumentSymbolParams,
-) -> Answer<DocumentSymbolResponse> {
-    let db = documents.workspace.db();
-    let file = db.file(&documents.path(&params.text_document.uri));
-    Ok(Some(
-        convert::outline(hako_ide::declarations(db, file), documents.text(file), &documents.lines(file))
-            .into(),
-    ))
-}
-
-fn workspace_symbols(
-    documents: &mut Documents,
-    params: WorkspaceSymbolParams,
-) -> Answer<WorkspaceSymbolResponse> {
-    documents.workspace.compile()?;
-    let found = hako_ide::search(&documents.workspace, &params.query);
-    let locations =
-        documents.locations(found.iter().map(|&(file, it)| FileRange { file, range: it.name_range }));
-    let symbols = found.iter().zip(locations).map(|((_, it), location)| WorkspaceSymbol {
-        name: it.name.to_string(),
-        kind: convert::symbol_kind(it.kind),
-        tags: None,
-        container_name: it.owner.as_ref().map(ToString::to_string),
-        location: OneOf::Left(location),
-        data: None,
-    });
-    Ok(Some(WorkspaceSymbolResponse::Nested(symbols.collect())))
-}
-
-fn semantic_tokens(documents: &mut Documents, params: SemanticTokensParams) -> Answer<SemanticTokensResult> {
-    let (module, lines) = document(documents, &params.text_document)?;
-    Ok(Some(convert::semantic_tokens(&hako_ide::highlight(documents.workspace.db(), module), &lines).into()))
-}
-
-fn formatting(documents: &mut Documents, params: DocumentFormattingParams) -> Answer<Vec<TextEdit>> {
-    let file = documents.workspace.db().file(&documents.path(&params.text_document.uri));
-    let (text, lines) = (documents.text(file), documents.lines(file));
-    let text = &text[lines.whole()];
-    match hako_fmt::format(text) {
-        Ok(formatted) if formatted == text => Ok(Some(Vec::new())),
-        Ok(formatted) => Ok(Some(vec![TextEdit::new(lines.range(lines.whole()), formatted)])),
-        // The error is already shown, and formatting at each save should not repeat it.
-        Err(FormatError::Syntax(_)) => Ok(None),
-        Err(error) => Err(Failure::Error(ErrorCode::InternalError, error.to_string())),
+        if !has_text {
+            return Ok(None);
+        }
+        let text = self.documents.text(file);
+        match hako_fmt::format(&text[lines.whole()]) {
+            Ok(formatted) => Ok(Some(edits::to_formatted(text, &lines, &formatted))),
+            // The error is already shown, and formatting at each save should not repeat it.
+            Err(FormatError::Syntax(_)) => Ok(None),
+            Err(error) => Err(Failure::Error(ErrorCode::InternalError, error.to_string())),
+        }
     }
 }

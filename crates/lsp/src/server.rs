@@ -3,20 +3,24 @@
 use std::collections::VecDeque;
 use std::io;
 use std::sync::atomic::Ordering;
+use std::sync::mpsc::RecvTimeoutError;
+use std::time::Duration;
 
+use gen_lsp_types::{LspNotificationMethod as NotificationMethod, LspRequestMethod as RequestMethod, Uri};
 use hako_project::{Disk, Interrupted};
 use hako_queries::InternalError;
 use lsp_server::{ErrorCode, Message, Notification, Request, RequestId, Response};
-use lsp_types::notification::{Cancel, DidChangeTextDocument, Exit, Initialized, Notification as _};
-use lsp_types::request::{Initialize, RegisterCapability, Request as _, Shutdown};
-use lsp_types::{InitializeParams, RegistrationParams};
 use serde_json::{Value, json};
 
+use crate::capabilities::Client;
 use crate::diagnostics::Published;
 use crate::documents::Documents;
-use crate::requests::{self, Failure};
+use crate::notifications;
+use crate::requests::{Failure, Requests};
 use crate::transport::{self, complain, send};
-use crate::{capabilities, notifications};
+
+/// How often a server that has nothing to do looks for changes on the disk, which may change diagnostics.
+const IDLE_CHECK: Duration = Duration::from_millis(500);
 
 /// Serves until the editor says `exit` or closes the input, and gives the exit status. It needs a thread with
 /// a large stack.
@@ -26,8 +30,8 @@ pub fn serve(disk: Disk) -> io::Result<u8> {
         published: Published::default(),
         queue: VecDeque::new(),
         phase: Phase::Starting,
-        has_news: false,
-        watchers: None,
+        client: Client::default(),
+        diagnosed_revision: None,
     };
     let result = server.run();
     let status = if server.phase == Phase::ShutDown { 0 } else { 1 };
@@ -49,10 +53,9 @@ struct Server {
     /// Received and not yet handled.
     queue: VecDeque<Message>,
     phase: Phase,
-    /// Whether the diagnostics may be out of date.
-    has_news: bool,
-    /// To be registered once the editor has finished the handshake.
-    watchers: Option<RegistrationParams>,
+    client: Client,
+    /// The workspace's revision when diagnostics were last sent.
+    diagnosed_revision: Option<u64>,
 }
 
 impl Server {
@@ -63,71 +66,89 @@ impl Server {
             interrupt.store(false, Ordering::Relaxed);
             self.queue.extend(incoming.try_iter());
             match self.queue.pop_front() {
-                Some(Message::Notification(it)) if it.method == Exit::METHOD => return Ok(()),
-                Some(Message::Notification(it)) => self.notification(it)?,
-                Some(Message::Request(it)) => self.request(it)?,
+                Some(Message::Notification(Notification { method, params })) => {
+                    match method.as_str().into() {
+                        NotificationMethod::Exit => return Ok(()),
+                        method => self.notification(method, params)?,
+                    }
+                }
+                Some(Message::Request(request)) => self.request(request)?,
                 Some(Message::Response(_)) => {}
-                None if self.has_news && self.phase == Phase::Running => self.diagnose()?,
-                None => match incoming.recv() {
+                None if self.needs_diagnostics() => self.diagnose()?,
+                None => match incoming.recv_timeout(IDLE_CHECK) {
                     Ok(message) => self.queue.push_back(message),
-                    Err(_) => return Ok(()),
+                    Err(RecvTimeoutError::Timeout) => self.documents.workspace.follow_disk(),
+                    Err(RecvTimeoutError::Disconnected) => return Ok(()),
                 },
             }
         }
     }
 
-    fn diagnose(&mut self) -> io::Result<()> {
-        let compiled = InternalError::catch(|| self.documents.workspace.compile());
-        self.has_news = matches!(compiled, Ok(Err(Interrupted)));
-        match compiled {
-            Ok(Ok(())) => self.published.update(&mut self.documents),
-            Ok(Err(Interrupted)) => Ok(()),
-            Err(error) => complain(error.to_string()),
-        }
+    fn needs_diagnostics(&self) -> bool {
+        self.phase == Phase::Running && self.diagnosed_revision != Some(self.documents.workspace.revision())
     }
 
-    fn notification(&mut self, Notification { method, params }: Notification) -> io::Result<()> {
+    fn diagnose(&mut self) -> io::Result<()> {
+        let workspace = &mut self.documents.workspace;
+        workspace.follow_disk();
+        let compiled = InternalError::catch(|| workspace.compile());
+        if let Ok(Err(Interrupted)) = compiled {
+            return Ok(());
+        }
+        self.diagnosed_revision = Some(workspace.revision());
+        if let Err(error) = compiled {
+            return complain(error.to_string());
+        }
+        self.published.update(&self.documents, &self.client)?;
+        self.documents.mark_diagnosed();
+
+        // A second document of one file, with a text of its own, needs a compile of its own.
+        let waiting = self.documents.all_open().find(|(_, document)| !document.is_diagnosed);
+        if let Some(uri) = waiting.map(|(_, document)| document.uri.clone()) {
+            self.documents.activate(&uri);
+        }
+        Ok(())
+    }
+
+    fn notification(&mut self, method: NotificationMethod<'_>, params: Value) -> io::Result<()> {
         if self.phase != Phase::Running {
             return Ok(());
         }
-        if let Some(watchers) = self.watchers.take_if(|_| method == Initialized::METHOD) {
-            return send(Request::new(0.into(), RegisterCapability::METHOD.to_owned(), watchers));
+        if method == NotificationMethod::Initialized
+            && let Some(watchers) = self.client.file_watchers()
+        {
+            let register = RequestMethod::ClientRegisterCapability.as_str().to_owned();
+            return send(Request::new(0.into(), register, watchers));
         }
-        match InternalError::catch(|| notifications::handle(&mut self.documents, &method, params)) {
-            Ok(Ok(is_news)) => {
-                self.has_news |= is_news;
-                Ok(())
-            }
-            Ok(Err(error)) => complain(format!("`{method}` was ignored: {error}")),
+        match InternalError::catch(|| notifications::handle(&mut self.documents, method, params)) {
+            Ok(Ok(())) => Ok(()),
+            Ok(Err(error)) => complain(format!("`{}` was ignored: {error}", method.as_str())),
             Err(error) => complain(error.to_string()),
         }
     }
 
+    /// A request is answered from the text as it was when the editor sent it, even if a change is already
+    /// waiting. The protocol leaves it to the editor to cancel a request whose answer it has no use for.
     fn request(&mut self, request: Request) -> io::Result<()> {
         let refusal = |code, message: &str| Err(Failure::Error(code, message.to_owned()));
-        let result = match (self.phase, request.method.as_str()) {
-            (Phase::Starting, Initialize::METHOD) => serde_json::from_value(request.params.clone())
-                .map(|it| self.initialize(it))
-                .map_err(Failure::from),
+        let result = match (self.phase, request.method.as_str().into()) {
+            (Phase::Starting, RequestMethod::Initialize) => Ok(self.initialize(&request.params)),
             (Phase::Starting, _) => {
                 refusal(ErrorCode::ServerNotInitialized, "`initialize` has to come first")
             }
             (Phase::ShutDown, _) => refusal(ErrorCode::InvalidRequest, "the server has been shut down"),
-            (_, Initialize::METHOD) => {
+            (_, RequestMethod::Initialize) => {
                 refusal(ErrorCode::InvalidRequest, "the server is already initialised")
             }
-            (_, Shutdown::METHOD) => {
+            (_, RequestMethod::Shutdown) => {
                 self.phase = Phase::ShutDown;
                 Ok(Value::Null)
             }
             _ if self.is_cancelled(&request.id) => {
                 refusal(ErrorCode::RequestCanceled, "the request was cancelled")
             }
-            _ if self.is_stale(&request) => refusal(ErrorCode::ContentModified, "the document has changed"),
-            (_, method) => {
-                InternalError::catch(|| requests::handle(&mut self.documents, method, request.params.clone()))
-                    .unwrap_or_else(|error| refusal(ErrorCode::InternalError, &error.to_string()))
-            }
+            _ => InternalError::catch(|| self.answer(&request))
+                .unwrap_or_else(|error| refusal(ErrorCode::InternalError, &error.to_string())),
         };
         match result {
             Ok(value) => send(Response { id: request.id, response_result: Ok(value) })?,
@@ -137,35 +158,31 @@ impl Server {
         Ok(())
     }
 
-    fn initialize(&mut self, params: InitializeParams) -> Value {
-        #[expect(deprecated, reason = "some editors send only the root")]
-        let folders: Vec<_> = match params.workspace_folders {
-            Some(folders) => folders.into_iter().map(|folder| folder.uri).collect(),
-            None => params.root_uri.into_iter().collect(),
-        };
-        self.documents.change_folders(&folders, &[]);
-        self.watchers = capabilities::file_watchers(&params.capabilities);
-        (self.phase, self.has_news) = (Phase::Running, true);
-        json!(capabilities::offer())
+    fn answer(&mut self, request: &Request) -> Result<Value, Failure> {
+        self.documents.workspace.follow_disk();
+        let mut requests = Requests { documents: &mut self.documents, client: &self.client };
+        requests.handle(&request.method, request.params.clone())
     }
 
+    fn initialize(&mut self, params: &Value) -> Value {
+        // Some editors send only the root.
+        let folders: Vec<&Value> = match params["workspaceFolders"].as_array() {
+            Some(folders) if !folders.is_empty() => folders.iter().map(|folder| &folder["uri"]).collect(),
+            _ => vec![&params["rootUri"]],
+        };
+        let folders: Vec<Uri> = folders.into_iter().filter_map(Value::as_str).map(Uri::from).collect();
+        self.documents.change_folders(&folders, &[]);
+        self.client = Client::new(&params["capabilities"]);
+        self.phase = Phase::Running;
+        json!(self.client.offer())
+    }
+
+    /// Whether a cancellation of the request is waiting in the queue.
     fn is_cancelled(&self, id: &RequestId) -> bool {
         let id = json!(id);
-        self.waiting(Cancel::METHOD).any(|params| params["id"] == id)
-    }
-
-    /// Whether the editor has already changed the document that the request is about.
-    fn is_stale(&self, request: &Request) -> bool {
-        let uri = &request.params["textDocument"]["uri"];
-        uri.is_string()
-            && self.waiting(DidChangeTextDocument::METHOD).any(|it| it["textDocument"]["uri"] == *uri)
-    }
-
-    /// The parameters of the queue's notifications of one kind.
-    fn waiting(&self, method: &str) -> impl Iterator<Item = &Value> {
-        self.queue.iter().filter_map(move |message| match message {
-            Message::Notification(it) if it.method == method => Some(&it.params),
-            _ => None,
+        self.queue.iter().any(|message| {
+            matches!(message, Message::Notification(Notification { method, params })
+                if method == NotificationMethod::CancelRequest.as_str() && params["id"] == id)
         })
     }
 }

@@ -25,7 +25,7 @@ pub use crate::{
     error::{Severity, SyntaxError},
     kind::SyntaxKind,
     lexer::describe_character,
-    line_index::{LineCol, LineIndex},
+    line_index::{LineCol, LineIndex, Utf16Position},
     parser::parse,
 };
 

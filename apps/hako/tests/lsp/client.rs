@@ -26,7 +26,24 @@ pub(crate) fn uri(path: &Path) -> String {
 }
 
 impl Client {
+    /// As an editor that can show everything.
     pub(crate) fn start(folder: &Path) -> Client {
+        let all_kinds = json!({"valueSet": (1..=25).collect::<Vec<_>>()});
+        let capabilities = json!({
+            "workspace": {"didChangeWatchedFiles": {"dynamicRegistration": true}},
+            "textDocument": {
+                "hover": {"contentFormat": ["markdown"]},
+                "completion": {"completionItem": {"documentationFormat": ["markdown"]}, "completionItemKind": all_kinds},
+                "documentSymbol": {"hierarchicalDocumentSymbolSupport": true, "symbolKind": all_kinds},
+                "publishDiagnostics": {"relatedInformation": true, "tagSupport": {"valueSet": [1]}},
+                "rename": {"prepareSupport": true},
+            },
+        });
+        Client::with_capabilities(folder, capabilities).0
+    }
+
+    /// Also gives the server's capabilities.
+    pub(crate) fn with_capabilities(folder: &Path, capabilities: Value) -> (Client, Value) {
         let mut command = Command::new(env!("CARGO_BIN_EXE_hako"));
         command.arg("lsp").current_dir(folder).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut server = command.spawn().unwrap();
@@ -39,10 +56,11 @@ impl Client {
         });
         let input = BufWriter::new(server.stdin.take().unwrap());
         let mut client = Client { server, input, incoming, passed_over: Vec::new(), last_id: 0 };
-        let capabilities = json!({"workspace": {"didChangeWatchedFiles": {"dynamicRegistration": true}}});
-        client.request("initialize", json!({"rootUri": uri(folder), "capabilities": capabilities})).unwrap();
+        let mut offer = client
+            .request("initialize", json!({"rootUri": uri(folder), "capabilities": capabilities}))
+            .unwrap();
         client.notify("initialized", json!({}));
-        client
+        (client, offer["capabilities"].take())
     }
 
     pub(crate) fn notify(&mut self, method: &str, params: Value) {

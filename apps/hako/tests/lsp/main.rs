@@ -1,8 +1,11 @@
 //! Drives `hako lsp` over its standard input and output.
 
+mod capabilities;
 mod client;
 mod completion;
 mod diagnostics;
+mod disk;
+mod documents;
 mod editor;
 mod navigation;
 mod protocol;

@@ -11,7 +11,7 @@ fn code(result: Result<Value, ResponseError>) -> i32 {
     result.unwrap_err().code
 }
 
-fn send_raw(editor: &mut Editor, bodies: &[String]) {
+pub(crate) fn send_raw(editor: &mut Editor, bodies: &[String]) {
     let framed: String =
         bodies.iter().map(|it| format!("Content-Length: {}\r\n\r\n{it}", it.len())).collect();
     editor.client.input.write_all(framed.as_bytes()).unwrap();
@@ -19,7 +19,7 @@ fn send_raw(editor: &mut Editor, bodies: &[String]) {
 }
 
 #[test]
-fn cancelled_and_stale_requests_are_not_answered() {
+fn a_cancelled_request_is_dropped_and_one_before_a_change_is_answered() {
     let mut editor = Editor::sample();
     // The server cannot finish reading this pipe, and so stays busy, until the test writes to it.
     let pipe = editor.path("pipe");
@@ -43,7 +43,7 @@ fn cancelled_and_stale_requests_are_not_answered() {
     send_raw(&mut editor, &messages);
     std::fs::write(pipe, "").unwrap();
     assert_eq!(code(editor.client.response(101)), ErrorCode::RequestCanceled as i32);
-    assert_eq!(code(editor.client.response(102)), ErrorCode::ContentModified as i32);
+    assert_eq!(editor.client.response(102).unwrap()[0]["name"], "main");
     assert_eq!(editor.client.response(103).unwrap()[0]["name"], "Util");
 }
 
@@ -106,4 +106,12 @@ fn asks_for_file_events_and_exits_cleanly_only_after_a_shutdown() {
         editor.client.notify("exit", Value::Null);
         assert_eq!(editor.client.server.wait().unwrap().code(), Some(status));
     }
+}
+
+#[test]
+fn takes_the_options_that_editors_pass() {
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_hako"));
+    let output = command.args(["lsp", "--stdio", "--clientProcessId=1"]).output().unwrap();
+    // The input ended without a `shutdown`.
+    assert_eq!((output.status.code(), &*output.stderr), (Some(1), &b""[..]));
 }

@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::editor::{Editor, LIBRARY, MAIN, UTIL, dressed, list, offsets};
 
 /// Gives the texts of `main.hako` and the library afterwards.
-fn renamed(editor: &mut Editor, place: &str, new: &str) -> Result<[String; 2], String> {
+pub(crate) fn renamed(editor: &mut Editor, place: &str, new: &str) -> Result<[String; 2], String> {
     let result = editor.ask("rename", place, json!({"newName": new})).map_err(|error| error.message)?;
     let mut texts = editor.texts.clone();
     for (uri, edits) in result["changes"].as_object().unwrap() {
@@ -52,7 +52,7 @@ fn an_alias_with_a_name_of_its_own_is_renamed_alone() {
 
 #[test]
 fn refusals_give_the_reason() {
-    let area = "main.hako: square.|area";
+    let (area, size) = ("main.hako: square.|area", "lib/the util.hako: |size:");
     for (added, place, new, reason) in [
         ("function f(x) { x.area() }", area, "a", "main.hako:8:25 looks up `area` when the program runs"),
         ("function f(x) { x.area() }", "main.hako: x.|area", "a", "known only when the program runs"),
@@ -60,8 +60,39 @@ fn refusals_give_the_reason() {
         ("box B { get(i) {} } function f(x) { x[0] }", "main.hako: |get(", "a", "looks up `get`"),
         ("interface I { area() }", area, "a", "the interface `I` lists `area`"),
         ("function f( { area }", area, "a", "the syntax error at main.hako:8"),
-        ("box B { a() { helper(1) } }", "main.hako: + |helper", "a", "would go to its method"),
+        ("box B { a() { helper(1) } }", "main.hako: + |helper", "a", "clash with the `a` at main.hako:8"),
         ("box B { a() { helper(1) } }", "main.hako: |a() { h", "helper", "clash with the `helper` at"),
+        ("function f(x) { x.getField(\"size\") }", size, "a", "looks up `size`"),
+        (
+            "function f(x, n) { x.getField(n) } f(1, \"size\")",
+            size,
+            "a",
+            "may get the \"size\" at main.hako:8",
+        ),
+        (
+            "function f(x) { x.type_name() == \"Square\" }",
+            "main.hako: new |Square",
+            "A",
+            "may get the \"Square\"",
+        ),
+        ("function f(x) { x.label = 1 }", size, "label", "looks up `label`"),
+        ("global g = 1\nn = 2", "main.hako: |n = 2", "g", "clash with the `g` at main.hako:8"),
+        ("n = 2", "main.hako: |helper", "n", "clash with the `n` at main.hako:8"),
+        ("function f() { missing() }", "main.hako: |total =", "square", "clash with the `square`"),
+        (
+            "function f() { missing() }",
+            "main.hako: |helper",
+            "missing",
+            "clash with the `missing` at main.hako:8",
+        ),
+        (
+            "enum E { Done } function f(e) { match e { Done => 1 } }",
+            "main.hako: ::|End",
+            "Done",
+            "main.hako:5",
+        ),
+        ("function f(a, b) {}", "main.hako: |a, b", "b", "it would cause this at main.hako:8"),
+        ("box B {} box B { m() { helper(1) } }", "main.hako: + |helper", "a", "the second `B`"),
         ("", area, "twice", "already has a member `twice`"),
         ("", area, "toString", "the language itself looks for `toString`"),
         ("", "lib/the util.hako: |birth", "a", "the language itself looks for `birth`"),
@@ -77,4 +108,36 @@ fn refusals_give_the_reason() {
         let refusal = renamed(&mut editor, place, new).expect_err(reason);
         assert!(refusal.contains(reason), "{refusal}");
     }
+}
+
+#[test]
+fn refuses_to_break_another_program_that_shares_a_file() {
+    let program = "using \"lib/the util.hako\"\nfunction hook() {}\nrun()";
+    let mut editor =
+        Editor::with(&[("main.hako", program), ("other.hako", program), (UTIL, "function run() { hook() }")]);
+    let refusal = renamed(&mut editor, "main.hako: |hook", "callback").unwrap_err();
+    assert!(refusal.contains("in some program, the name at lib/the util.hako:1"), "{refusal}");
+}
+
+#[test]
+fn refuses_while_a_file_of_the_program_cannot_be_read() {
+    let mut editor = Editor::sample();
+    std::fs::write(editor.path("old.hako"), b"// caf\xe9\nhelper(1)").unwrap();
+    editor.replace("main.hako", "using", "using \"old.hako\"\r\nusing");
+    let refusal = renamed(&mut editor, "main.hako: |helper", "aide").unwrap_err();
+    assert!(refusal.contains("old.hako cannot be read"), "{refusal}");
+}
+
+#[test]
+fn follows_a_name_into_wrong_calls_types_and_assignments() {
+    let added = "function f(s: Square) { helper(1, 2, 3); local q = new Square(1); q.side += 1 }";
+    let main = format!("{MAIN}{added}");
+    let mut editor = Editor::with(&[("main.hako", &main), (UTIL, LIBRARY)]);
+    for (place, old) in [("main.hako: + |helper", "helper("), ("main.hako: s: |Square", "Square")] {
+        let new = if old.ends_with('(') { "x(" } else { "x" };
+        let expected = [&*main, LIBRARY].map(|text| dressed(&text.replace(old, new)));
+        assert_eq!(renamed(&mut editor, place, "x"), Ok(expected), "{place}");
+    }
+    let expected = [&*main, LIBRARY].map(|text| dressed(&text.replace(".side", ".x")));
+    assert_eq!(renamed(&mut editor, "main.hako: q.|side", "x"), Ok(expected));
 }

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use hako_base::{
     FunctionKey, FunctionKind, IdVec, LoopId, NameForm, RoutineId, Span, Text, TextId, VariableName,
 };
-use hako_syntax::{GreenNode, Node, TextRange, Token, ast};
+use hako_syntax::{GreenNode, Node, TextRange, TextSize, Token, ast};
 use hashbrown::HashTable;
 use la_arena::Arena;
 use rustc_hash::FxBuildHasher;
 
 use super::lower_stmt::Tail;
-use super::scopes::Scopes;
+use super::scopes::{OpenScope, Scopes};
 use super::{
     Body, Ending, Expr, ExprId, Extent, Local, LocalId, LocalKind, Reference, ReferenceId, Routine,
     SourceMap, Usage, id_at,
@@ -164,7 +164,7 @@ impl Lowerer<'_> {
             params.into_iter().map(|param| self.declare(param, LocalKind::Param)).collect();
         self.body.routines[id].body = body(self);
         self.body.routines[id].extent = self.extent_since(start);
-        self.scopes.close(scope);
+        self.close_scope(scope);
         self.context = outer;
         id
     }
@@ -243,7 +243,32 @@ impl Lowerer<'_> {
         }
         let local = self.new_local(VariableName { stem, form: NameForm::Written }, range, kind);
         self.scopes.declare(stem, local);
+        self.scope_starts_at(local, range.end());
         local
+    }
+
+    pub(super) fn scope_starts_at(&mut self, local: LocalId, start: TextSize) {
+        if let Some(map) = &mut self.source_map {
+            map.scopes.insert(local, TextRange::empty(start));
+        }
+    }
+
+    /// Sets the end of the next scope to be closed. A scope that sets none ends with the last one inside it, as
+    /// that of a function's parameters ends with its body.
+    pub(super) fn scope_ends_at(&mut self, end: impl FnOnce() -> TextSize) {
+        if let Some(map) = &mut self.source_map {
+            map.last_scope_end = end();
+        }
+    }
+
+    pub(super) fn close_scope(&mut self, scope: OpenScope) {
+        if let Some(map) = &mut self.source_map {
+            for local in self.scopes.declared_in(&scope) {
+                let start = map.scopes[local].start();
+                map.scopes[local] = TextRange::new(start, map.last_scope_end.max(start));
+            }
+        }
+        self.scopes.close(scope);
     }
 
     /// A variable that no name leads to yet.

@@ -327,7 +327,8 @@ impl Lowerer<'_> {
         };
         let guard = arm.guard().map(|guard| self.expr(Some(guard)));
         let value = self.expr(arm.value());
-        self.scopes.close(scope);
+        self.scope_ends_at(|| arm.range().end());
+        self.close_scope(scope);
         MatchArm { pattern, guard, value }
     }
 
@@ -335,9 +336,16 @@ impl Lowerer<'_> {
         let Some(name) = pattern.name() else { return Pattern::Wildcard };
         let record = pattern.record_bindings().filter_map(|binding| binding.field().zip(binding.binding()));
         let fields = record.clone().map(|(field, _)| self.text(field.text())).collect();
-        let names = pattern.bindings().chain(record.map(|(_, binding)| binding));
-        let bindings: Vec<_> =
-            names.map(|name| (name.text() != "_").then(|| self.declare(name, LocalKind::Bound))).collect();
+        let positional = pattern.bindings().map(|name| (name, false));
+        let by_field = record.map(|(field, name)| (name, field.range() == name.range()));
+        let declare = |(name, is_shorthand): (Token<'_>, bool)| {
+            let local = (name.text() != "_").then(|| self.declare(name, LocalKind::Bound))?;
+            if is_shorthand && let Some(map) = &mut self.source_map {
+                map.shorthands.push(local);
+            }
+            Some(local)
+        };
+        let bindings: Vec<_> = positional.chain(by_field).map(declare).collect();
         let usage = Usage::Pattern { payloads: bindings.len() as u32, fields };
         Pattern::Named {
             reference: self.reference(pattern.enum_name().into_iter().chain([name]), usage),

@@ -1,7 +1,7 @@
 //! Blocks and statements.
 
 use hako_base::{BinaryOp, Literal, UnaryOp};
-use hako_syntax::{TextRange, TextSize, Token, ast};
+use hako_syntax::{SyntaxKind, TextRange, TextSize, Token, ast};
 
 use super::lower::{Context, Lowerer};
 use super::{Catch, Expr, ExprId, Guarded, LocalId, LocalKind, Place, Store, Usage};
@@ -45,6 +45,7 @@ impl Lowerer<'_> {
                     _ => {}
                 }
             }
+            this.scope_ends_at(|| file.range().end());
             None
         })
     }
@@ -100,7 +101,7 @@ impl Lowerer<'_> {
         let mut warned = !self.context.is_reachable;
         let tail = lower(self, &mut warned);
         self.context.block_depth -= 1;
-        self.scopes.close(scope);
+        self.close_scope(scope);
         let statements = self.list_since(start);
         self.alloc(Expr::Block { statements, tail }, range)
     }
@@ -108,6 +109,7 @@ impl Lowerer<'_> {
     pub(super) fn block(&mut self, block: Option<ast::Block<'_>>, tail: Tail) -> ExprId {
         let Some(block) = block else { return self.missing() };
         self.statements(block.range(), |this, warned| {
+            let mut value = None;
             let mut stmts = block.stmts().peekable();
             while let Some(stmt) = stmts.next() {
                 this.warn_if_unreachable(stmt, warned);
@@ -115,14 +117,19 @@ impl Lowerer<'_> {
                     ast::Stmt::Expr(expr) if tail != Tail::Discard && stmts.peek().is_none() => {
                         let last = this.tail_expr(expr, tail);
                         if tail == Tail::Yield {
-                            return Some(last);
+                            value = Some(last);
+                        } else {
+                            this.pending.push(last);
                         }
-                        this.pending.push(last);
                     }
                     stmt => this.statement(stmt),
                 }
             }
-            None
+            this.scope_ends_at(|| {
+                let closing_brace = block.node().token(SyntaxKind::RBrace);
+                closing_brace.map_or(block.range().end(), |brace| brace.range().start())
+            });
+            value
         })
     }
 
@@ -185,8 +192,13 @@ impl Lowerer<'_> {
     }
 
     fn local(&mut self, name: Token<'_>, value: Option<ast::Expr<'_>>) -> LocalId {
+        let end_of_initialiser = value.map(|value| value.range().end());
         let value = self.initial_value(name, value);
         let local = self.declare(name, LocalKind::Declared);
+        if let Some(end) = end_of_initialiser {
+            // A cursor that touches the initialiser's end is still in it.
+            self.scope_starts_at(local, end + TextSize::new(1));
+        }
         let declaration = self.initialise(local, value, name.range());
         self.pending.push(declaration);
         local
@@ -332,7 +344,7 @@ impl Lowerer<'_> {
             let kind = catch.kind().filter(|kind| kind.text() != "Error").map(|kind| self.text(kind.text()));
             let binding = catch.name().map(|name| self.declare(name, LocalKind::Bound));
             let (body, ends) = self.optionally(|this| this.block(catch.body(), tail));
-            self.scopes.close(scope);
+            self.close_scope(scope);
             catches.push(Catch { kind, binding, body });
             goes_on |= ends;
         }

@@ -26,6 +26,11 @@ impl Scopes {
         OpenScope(self.shadowed.len())
     }
 
+    /// The variables that the innermost scope has declared.
+    pub(super) fn declared_in(&self, scope: &OpenScope) -> impl Iterator<Item = LocalId> {
+        self.shadowed[scope.0..].iter().filter_map(|&(name, _)| self.find(name))
+    }
+
     pub(super) fn close(&mut self, OpenScope(start): OpenScope) {
         self.depth -= 1;
         for (name, hidden) in self.shadowed.drain(start..).rev() {

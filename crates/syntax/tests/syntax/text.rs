@@ -1,6 +1,6 @@
 //! Files as people save them, the values of literals, and positions.
 
-use hako_syntax::{LineCol, LineIndex, TextSize, literal, parse};
+use hako_syntax::{LineCol, LineIndex, TextSize, Utf16Position, literal, parse};
 
 use crate::outline::outline;
 
@@ -63,4 +63,30 @@ fn positions_count_code_points() {
         }
     }
     assert_eq!(lines.line_range(expected.line), None);
+}
+
+#[test]
+fn an_editors_positions_count_utf16_code_units() {
+    let text = "a😀é\r\n\r\n箱x\ry\n😀😀";
+    let lines = LineIndex::for_editor(text, false);
+    let mut expected = Utf16Position { line: 0, column: 0 };
+    for (offset, character) in text.char_indices() {
+        if character == '\n' && text[..offset].ends_with('\r') {
+            continue;
+        }
+        let offset = TextSize::new(offset as u32);
+        assert_eq!((lines.utf16_position(offset), lines.offset(expected)), (expected, offset));
+        expected = match character {
+            '\r' | '\n' => Utf16Position { line: expected.line + 1, column: 0 },
+            _ => Utf16Position { column: expected.column + character.len_utf16() as u32, ..expected },
+        };
+    }
+    assert_eq!(expected, Utf16Position { line: 4, column: 4 });
+}
+
+#[test]
+fn a_position_that_does_not_exist_is_moved_to_one_that_does() {
+    let lines = LineIndex::for_editor("a😀\r\nb", false);
+    let positions = [(0, 2), (0, u32::MAX), (7, 0)].map(|(line, column)| Utf16Position { line, column });
+    assert_eq!(positions.map(|position| u32::from(lines.offset(position))), [1, 5, 8]);
 }

@@ -3,6 +3,8 @@
 //! Only what a crate needs to build counts. Its tests may use any other crate.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::Path;
 use std::process::Command;
 use std::sync::LazyLock;
 
@@ -133,4 +135,19 @@ fn what_only_reads_a_program_needs_no_back_end() {
     for name in ["hako-queries", "hako-project", "hako-explain", "hako-fmt", "hako-ide", "hako-lsp"] {
         assert_reaches_none(name, &back_ends);
     }
+}
+
+#[test]
+fn all_but_six_crates_forbid_unsafe_code() {
+    assert!(include_str!("../../../Cargo.toml").contains("\nunsafe_code = \"forbid\"\n"));
+    let crates = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../crates");
+    let mut exempt = BTreeSet::new();
+    for name in DEPENDENCIES.keys().filter_map(|name| name.strip_prefix("hako-")) {
+        let manifest = fs::read_to_string(crates.join(name).join("Cargo.toml")).unwrap();
+        if !manifest.contains("[lints]\nworkspace = true\n") {
+            exempt.insert(name);
+        }
+    }
+    // The sixth is the command itself.
+    assert_eq!(exempt, BTreeSet::from(["executable", "jit", "runtime", "runtime-interface", "vm"]));
 }

@@ -3,6 +3,7 @@
 //! | Module | Holds |
 //! |---|---|
 //! | `id` | dense ids, and tables indexed by them |
+//! | `liveness` | where in a graph of blocks a value may still be read |
 //! | `code_ids` | the ids of a function's routines, loops and expressions |
 //! | `operator` | [`UnaryOp`] and [`BinaryOp`] |
 //! | `op` | literals, and the operations that the plan, JoinIR and MIR are made of |
@@ -18,6 +19,7 @@ mod blame;
 mod code_ids;
 mod encoding;
 mod id;
+mod liveness;
 mod op;
 mod operator;
 pub mod print;
@@ -30,6 +32,7 @@ pub use backend::{Backend, Tiering};
 pub use blame::{Blamed, blame, panic_message};
 pub use code_ids::{LoopId, RoutineId, Site};
 pub use id::{Id, IdVec, Span};
+pub use liveness::{LivenessSearch, Read};
 pub use op::{Literal, Op};
 pub use operator::{BinaryOp, UnaryOp};
 pub use program::{

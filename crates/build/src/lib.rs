@@ -3,7 +3,6 @@
 use std::io;
 
 use hako_base::RunError;
-use hako_executable::Routine;
 pub use hako_executable::{Attachment, BuildError, Generator, Image};
 use hako_execute::Console;
 use hako_hir::Module;
@@ -27,9 +26,7 @@ pub fn build<T>(
         let routine = StartedRoutine::new(db, Start::new(db, program, None), routine);
         optimised(db, Unit::new(db, routine, None, settings)).clone()
     });
-    let routines: Vec<_> = (reached.iter().zip(&code))
-        .map(|((name, summary, _), code)| Routine { name, inputs: &summary.inputs, lir: &code.lir })
-        .collect();
+    let routines: Vec<_> = code.iter().map(|optimised| &**optimised).collect();
     emit(&Image::new(&DbProgram { db, program }, startup(db, program, None), &routines, |function, site| {
         place(db, program, function, site).expect("the code comes from functions that exist")
     })?)

@@ -46,7 +46,8 @@ pub(crate) fn emit_stub(isa: &dyn TargetIsa, into: &mut ir::Function, reused: &m
     builder.finalize(isa.frontend_config());
 }
 
-/// The cold blocks from which hot code goes on.
+/// The blocks whose calls should go through the stub: the cold ones that lead back to hot code. Where control
+/// never returns to hot code, no register is worth saving.
 pub(crate) fn detours(lir: &Function) -> IdVec<Label, bool> {
     let mut cold_sources = IdVec::filled(Vec::new(), lir.blocks.len());
     for (label, block) in lir.blocks.iter().filter(|(_, block)| block.is_cold) {

@@ -21,7 +21,7 @@ use smallvec::SmallVec;
 use crate::detour;
 use crate::variables::share;
 
-/// How code reaches what lies outside it.
+/// How code reaches what lies outside it. That differs between code for this process and an object file.
 pub(crate) trait Target {
     fn context(&mut self, builder: &mut FunctionBuilder<'_>) -> Value;
     fn binding(&mut self, link: LinkId) -> Binding;
@@ -30,7 +30,7 @@ pub(crate) trait Target {
     fn helper(&mut self, builder: &mut FunctionBuilder<'_>, helper: Helper) -> Value;
     /// The stub of [`detour`].
     fn detour(&mut self, builder: &mut FunctionBuilder<'_>) -> Value;
-    /// Nothing but the call follows.
+    /// Prepares a call of another routine. The call must be the very next instruction that is emitted.
     fn routine(&mut self, builder: &mut FunctionBuilder<'_>, link: LinkId, signature: SigRef) -> Destination;
 }
 
@@ -39,7 +39,7 @@ pub(crate) enum Destination {
     Indirect(Value),
 }
 
-/// That of routines and helpers alike.
+/// The signature of a routine or helper that takes this many words.
 pub(crate) fn signature(isa: &dyn TargetIsa, words: usize) -> Signature {
     let word = AbiParam::new(I64);
     Signature { params: vec![word; words], returns: vec![word; 2], call_conv: isa.default_call_conv() }
@@ -101,6 +101,7 @@ struct Emitter<'a> {
 impl Emitter<'_> {
     fn function(&mut self) {
         let lir = self.lir;
+        // Cranelift builds SSA best if each block is sealed as soon as all the edges to it have been emitted.
         let mut edges_to_come = IdVec::filled(0u32, lir.blocks.len());
         lir.blocks.values().flat_map(|block| block.exit.targets()).for_each(|to| edges_to_come[to] += 1);
         let detours = detour::detours(lir);
@@ -225,8 +226,9 @@ impl Emitter<'_> {
         if ty == Type::Float { ins.fcmp(of_floats, a, b) } else { ins.icmp(of_words, a, b) }
     }
 
+    /// Tells Cranelift which accesses cannot overlap, so that it can remove repeated loads.
     fn flags(&mut self, region: Region) -> MemFlagsData {
-        /// A function has room for only so many kinds of flags.
+        /// Cranelift allows a function only so many different memory flags, so slots share this many regions.
         const SLOT_REGIONS: u32 = 64;
         let flags = MemFlagsData::new().with_notrap();
         let region = match region {
@@ -243,7 +245,7 @@ impl Emitter<'_> {
     fn load(&mut self, Address { base, offset, width, region }: Address, ty: Type) -> Value {
         let (base, flags) = (self.operand(base), self.flags(region));
         if matches!(region, Region::Any | Region::Volatile) {
-            // It takes no code, and makes Cranelift forget what it knows about memory.
+            // The load must really be made. This emits nothing, but Cranelift then forgets what memory holds.
             self.builder.ins().sequence_point();
         }
         let ins = self.builder.ins();

@@ -109,7 +109,7 @@ impl Compiler {
     }
 }
 
-/// Points a call to the start of `code`.
+/// Fills in the distance of a recursive call, whose target is the start of `code`.
 fn link_own_call(code: &mut [u8], reloc: &FinalizedMachReloc) {
     let field = code[reloc.offset as usize..].first_chunk_mut().expect("a relocation lies in the code");
     let distance = (reloc.addend - i64::from(reloc.offset)) as u32;

@@ -23,7 +23,7 @@ pub use crate::object::object;
 /// Whether C functions on this machine take six words and return two in registers, and Cranelift knows it.
 pub const IS_SUPPORTED: bool = cfg!(all(unix, any(target_arch = "x86_64", target_arch = "aarch64")));
 
-/// Code for a file must load at any address, and run on any processor of this one's family.
+/// Cranelift's description of the processor. Code for a file must load at any address, and run on any processor of this one's family.
 fn isa(is_for_file: bool, verifies: bool) -> OwnedTargetIsa {
     let mut flags = settings::builder();
     let values = [

@@ -1,16 +1,25 @@
 //! Lets variables that are never live at once share one of Cranelift's.
 //!
-//! Its SSA builder takes memory in the product of variables and blocks: gigabytes for a long function.
+//! Cranelift's SSA builder takes memory in the product of variables and blocks, which is gigabytes for a long
+//! function. But most of our variables live for only a few blocks, so few of Cranelift's can serve them all.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use cranelift_frontend::Variable;
-use hako_base::{Id, IdVec};
+use hako_base::{Id, IdVec, LivenessSearch, Read};
 use hako_lir::{Function, Label, Operand, Type, Var};
 use smallvec::SmallVec;
 
-/// `None` for a variable that the code never mentions.
+/// The first and the last block in which a variable is assigned or live.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Extent {
+    first: Label,
+    last: Label,
+    var: Var,
+}
+
+/// Gives each variable one of Cranelift's, or `None` if the code never mentions it.
 pub(crate) fn share(
     lir: &Function,
     mut declare: impl FnMut(Type) -> Variable,
@@ -18,58 +27,69 @@ pub(crate) fn share(
     let mut extents = extents(lir);
     extents.sort_unstable();
     let mut shared = IdVec::filled(None, lir.vars.len());
-    // For each type: the latest user of each of Cranelift's variables, by its last block.
-    let mut pools: [BinaryHeap<Reverse<(Label, Var)>>; 2] = Default::default();
-    for (first, last, var) in extents {
-        let pool = &mut pools[lir.vars[var] as usize];
-        let free = pool.peek().is_some_and(|&Reverse((end, _))| end < first).then(|| pool.pop()).flatten();
-        shared[var] = free.map_or_else(|| Some(declare(lir.vars[var])), |Reverse((_, user))| shared[user]);
-        pool.push(Reverse((last, var)));
+    // For each type: the variables that now have one of Cranelift's, with the one that ends first on top.
+    let mut holders: [BinaryHeap<Reverse<(Label, Var)>>; 2] = Default::default();
+    for Extent { first, last, var } in extents {
+        let holders = &mut holders[lir.vars[var] as usize];
+        shared[var] = match holders.peek() {
+            Some(&Reverse((end, earlier))) if end < first => {
+                holders.pop();
+                shared[earlier]
+            }
+            _ => Some(declare(lir.vars[var])),
+        };
+        holders.push(Reverse((last, var)));
     }
     shared
 }
 
+fn extents(lir: &Function) -> Vec<Extent> {
+    let mut predecessors = IdVec::filled(Vec::new(), lir.blocks.len());
+    for (label, block) in lir.blocks.iter() {
+        for target in block.exit.targets() {
+            predecessors[target].push(label);
+        }
+    }
+    let mut search = LivenessSearch::new(predecessors);
+    let extent = |(var, Mentions { writers, readers }): (Var, &Mentions)| {
+        search.find(writers.iter().copied(), readers.iter().copied().map(Read::OnEntry));
+        let blocks = search.blocks();
+        Some(Extent { first: *blocks.iter().min()?, last: *blocks.iter().max()?, var })
+    };
+    mentions(lir).iter().filter_map(extent).collect()
+}
+
+/// Where one variable appears.
 #[derive(Clone, Default)]
 struct Mentions {
     /// The blocks that assign it, in order.
     writers: SmallVec<[Label; 2]>,
-    /// Those that read it before they assign it.
+    /// The blocks that read it before they assign it.
     readers: SmallVec<[Label; 2]>,
 }
 
-/// The first and the last block in which each variable is assigned or live.
-fn extents(lir: &Function) -> Vec<(Label, Label, Var)> {
-    let mut predecessors = IdVec::filled(SmallVec::<[Label; 2]>::new(), lir.blocks.len());
+fn mentions(lir: &Function) -> IdVec<Var, Mentions> {
     let mut mentions = IdVec::filled(Mentions::default(), lir.vars.len());
-    lir.params.iter().for_each(|&param| mentions[param].writers.push(Label::new(0)));
+    for &param in &lir.params {
+        mentions[param].writers.push(Label::new(0));
+    }
     for (label, block) in lir.blocks.iter() {
-        let mut note = |reads: &[&mut Operand], writes: &mut dyn Iterator<Item = Var>| {
-            for read in reads {
-                if let Operand::Var(var) = **read
+        let note_reads = |mentions: &mut IdVec<Var, Mentions>, operands: &[&mut Operand]| {
+            for operand in operands {
+                if let Operand::Var(var) = **operand
                     && mentions[var].writers.last() != Some(&label)
                 {
                     mentions[var].readers.push(label);
                 }
             }
-            writes.for_each(|var| mentions[var].writers.push(label));
         };
-        block.insts.iter().for_each(|inst| note(&inst.clone().operands_mut(), &mut inst.results()));
-        note(&block.exit.clone().operands_mut(), &mut std::iter::empty());
-        block.exit.targets().into_iter().for_each(|target| predecessors[target].push(label));
-    }
-
-    // The variable whose walk from reads back to assignments may not enter each block again.
-    let (mut closed_to, mut pending) = (IdVec::filled(None, lir.blocks.len()), Vec::new());
-    let extent = |(var, Mentions { writers, readers }): (Var, &Mentions)| {
-        let (mut first, mut last) =
-            (*writers.first().or(readers.first())?, *writers.last().or(readers.first())?);
-        writers.iter().chain(readers).for_each(|&label| closed_to[label] = Some(var));
-        pending.extend_from_slice(readers);
-        while let Some(label) = pending.pop() {
-            (first, last) = (first.min(label), last.max(label));
-            pending.extend(predecessors[label].iter().filter(|&&it| closed_to[it].replace(var) != Some(var)));
+        for inst in &block.insts {
+            note_reads(&mut mentions, &inst.clone().operands_mut());
+            for result in inst.results() {
+                mentions[result].writers.push(label);
+            }
         }
-        Some((first, last, var))
-    };
-    mentions.iter().filter_map(extent).collect()
+        note_reads(&mut mentions, &block.exit.clone().operands_mut());
+    }
+    mentions
 }

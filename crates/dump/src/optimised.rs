@@ -45,7 +45,7 @@ pub(super) fn types<'db>(db: &'db dyn Db, function: Function<'db>) -> String {
 
 pub(super) fn lir<'db>(db: &'db dyn Db, function: Function<'db>) -> String {
     routines(db, function, |key, out| {
-        let lir = optimised(db, Unit::new(db, key, None, Settings::default())).lir.to_string();
+        let lir = optimised(db, Unit::new(db, key, None, Settings::default())).lir().to_string();
         lir.lines().for_each(|line| push_line!(out, "  {line}"));
     })
 }

@@ -18,15 +18,15 @@ const MARK: [u8; 8] = *b"\x89hako\r\n\x1a";
 
 type Trailer = [[u8; 8]; 4];
 
-/// The parts to attach.
+/// A program that has been built, as the three parts that go after a copy of `hako`.
 pub struct Executable(pub(crate) [Vec<u8>; 3]);
 
 impl Executable {
     pub fn write_to(&self, out: &mut File) -> io::Result<()> {
         io::copy(&mut File::open(THIS_EXECUTABLE)?, out)?;
         self.0.iter().try_for_each(|part| out.write_all(part))?;
-        let [a, b, c] = self.0.each_ref().map(|part| (part.len() as u64).to_le_bytes());
-        let trailer: Trailer = [a, b, c, MARK];
+        let [library, description, places] = self.0.each_ref().map(|part| (part.len() as u64).to_le_bytes());
+        let trailer: Trailer = [library, description, places, MARK];
         out.write_all(trailer.as_flattened())
     }
 }
@@ -44,6 +44,7 @@ pub(crate) struct Parts {
 }
 
 impl Attachment {
+    /// `None` if this is plain `hako`.
     pub fn of_this_process() -> Option<Attachment> {
         let (mut file, mut trailer) = (File::open(THIS_EXECUTABLE).ok()?, Trailer::default());
         file.seek(SeekFrom::End(-(size_of::<Trailer>() as i64))).ok()?;
@@ -59,18 +60,22 @@ impl Attachment {
 
     /// Gives the place of each site in a trace of this program.
     pub fn places(&self) -> impl Fn(Site) -> Option<Place> {
-        let places =
-            self.map().ok().and_then(|parts| postcard::from_bytes::<Places>(parts.split().ok()?[2]).ok());
+        let places = self.map().ok().and_then(|parts| {
+            let [_library, _description, places] = parts.split().ok()?;
+            postcard::from_bytes::<Places>(places).ok()
+        });
         move |site| places.as_ref()?.get(site.index())
     }
 }
 
 impl Parts {
+    /// The library, the description and the places.
     pub(crate) fn split(&self) -> io::Result<[&[u8]; 3]> {
         let mut rest = &self.bytes[..self.bytes.len() - size_of::<Trailer>()];
         let mut parts = [&[][..]; 3];
         for (part, length) in parts.iter_mut().zip(self.lengths).rev() {
-            (rest, *part) = rest.split_at(rest.len().checked_sub(length as usize).ok_or_else(damaged)?);
+            let start = rest.len().checked_sub(length as usize).ok_or_else(damaged)?;
+            (rest, *part) = rest.split_at(start);
         }
         Ok(parts)
     }

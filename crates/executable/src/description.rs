@@ -9,7 +9,12 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 
+/// A set that numbers its members in the order in which they were added.
 pub(crate) type Numbered<T> = IndexSet<T, FxBuildHasher>;
+
+/// For each point at which one routine's code can fail, the frames that it adds to the trace: more than one
+/// where calls were inlined. A frame is a routine's number and an index into [`Places`].
+pub(crate) type TraceTable = Vec<Vec<(u32, u32)>>;
 
 /// All that is needed to start.
 #[derive(Default, Serialize, Deserialize)]
@@ -18,15 +23,16 @@ pub(crate) struct Description {
     pub(crate) declarations: Declarations,
     /// The kinds of each routine's inputs, in the order of the entries.
     pub(crate) inputs: Vec<Vec<u16>>,
-    /// In the order of binding, each with the number that the code takes it to have. The routines come
-    /// first, so that a routine's number is the index of its entry.
+    /// The links that stand for small numbers, which are constants in the code, each with its number. Binding
+    /// them in this order gives those numbers again. The routines come first, so that a routine's number is the
+    /// index of its entry.
     pub(crate) numbers: Vec<(Link, u64)>,
-    /// In the order of the words that follow the context.
+    /// The links that stand for addresses, in the order of their words, which follow the context.
     pub(crate) words: Vec<Link>,
-    /// By table, point and frame: a routine's number, and an index into [`Places`] that serves as the site.
-    pub(crate) traces: Vec<Vec<Vec<(u32, u32)>>>,
+    pub(crate) traces: Vec<TraceTable>,
 }
 
+/// The parts of the program that a run asks for. It stands in for the compiler.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Declarations {
     /// Empty unless a routine is huge, and so needs the VM. The sites are indices into [`Places`].
@@ -68,8 +74,11 @@ impl Places {
 impl FromIterator<Place> for Places {
     fn from_iter<I: IntoIterator<Item = Place>>(places: I) -> Places {
         let mut paths = Numbered::default();
-        let positions =
-            places.into_iter().map(|it| (paths.insert_full(it.path).0, it.line, it.column)).collect();
+        let mut positions = Vec::new();
+        for Place { path, line, column } in places {
+            let (path_index, _) = paths.insert_full(path);
+            positions.push((path_index, line, column));
+        }
         Places { positions, paths: paths.into_iter().collect() }
     }
 }

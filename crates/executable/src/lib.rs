@@ -18,5 +18,5 @@ mod start;
 mod tools;
 
 pub use attachment::{Attachment, Executable};
-pub use image::{Image, Routine};
+pub use image::Image;
 pub use tools::{BuildError, Generator};

@@ -1,33 +1,84 @@
 //! Running the attached program.
+//!
+//! The program's machine code is trusted as the rest of the executable is. It was written there by
+//! [`Executable`](crate::Executable), which takes only what the optimiser has made.
 
 use std::error::Error;
+use std::io;
 use std::os::fd::AsRawFd;
 use std::rc::Rc;
-use std::{io, mem};
 
-use hako_abi::{Entry, Kinds, Repr, context};
+use hako_abi::{Entry, Kinds, Link, Repr, context};
 use hako_loader::{Linker, RunSummary};
-use hako_mir::{BlockId, Program};
+use hako_mir::BlockId;
 use hako_runtime::{self as runtime, Engine, Frame, FunctionId, Host, Runtime, Value};
 use hako_runtime_interface::{Binder, Context, call_native};
-use hako_vm::Tier;
+use hako_vm::{EngineSlot, Machine, Tier};
 use libloading::Library;
 
 use crate::Attachment;
 use crate::attachment::damaged;
-use crate::description::Description;
+use crate::description::{Description, TraceTable};
 use crate::tools::file_in_memory;
 
-/// An executable's native code. That of a huge routine only calls the runtime's engine, which is then the VM.
-pub(crate) struct Code {
+/// An executable's machine code, once it is loaded.
+///
+/// Usually it is the runtime's engine. But a huge routine has no code of its own and must be interpreted. In a
+/// program that has one, the VM is the engine, and this is its tier, which takes every other call at once.
+struct Code {
+    /// It lies in the library's memory, and is followed there by a word for each link that is an address.
     context: *mut Context,
-    /// By [`FunctionId`].
+    /// By [`FunctionId`]: the routine's entry, and how each of its inputs is passed.
     routines: Vec<(Entry, Vec<Repr>)>,
+    /// The other fields point into it.
+    _library: Library,
 }
 
 impl Code {
-    /// For a runtime that calls nothing.
-    pub(crate) const NONE: Code = Code { context: std::ptr::null_mut(), routines: Vec::new() };
+    /// `inputs` has the kinds of each routine's inputs.
+    fn new(library: Library, inputs: &[Vec<u16>]) -> io::Result<Code> {
+        let context = symbol::<Context>(&library, "hako_context")?;
+        let entries = symbol::<Entry>(&library, "hako_entries")?;
+        // SAFETY: the library has room for a context, and an entry for each routine.
+        let entries = unsafe {
+            context.write(Context::new());
+            std::slice::from_raw_parts(entries, inputs.len())
+        };
+        let reprs = inputs.iter().map(|kinds| kinds.iter().map(|&bits| Kinds(bits).repr()).collect());
+        let routines = entries.iter().copied().zip(reprs).collect();
+        Ok(Code { context, routines, _library: library })
+    }
+
+    fn context(&self) -> &Context {
+        // SAFETY: `new` wrote it, and the library stays loaded for as long as `self` lives.
+        unsafe { &*self.context }
+    }
+
+    /// Binds each link as the build did, and gives the code the words that it could not know then.
+    fn bind_links(
+        &self,
+        description: &Description,
+        mut bind: impl FnMut(&Link) -> io::Result<u64>,
+    ) -> io::Result<()> {
+        for (link, number_in_code) in &description.numbers {
+            if bind(link)? != *number_in_code {
+                return Err(damaged());
+            }
+        }
+        for (index, link) in description.words.iter().enumerate() {
+            let word = bind(link)?;
+            // SAFETY: the library has a word after the context for each of these links.
+            unsafe { self.context.byte_add(context::slot_offset(index)).cast::<u64>().write(word) };
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Code {
+    fn drop(&mut self) {
+        // SAFETY: `new` wrote the context, nothing else drops it, and the library is unloaded only after this.
+        unsafe { self.context.drop_in_place() }
+    }
 }
 
 impl Engine for Code {
@@ -40,7 +91,7 @@ impl Engine for Code {
     ) -> runtime::Outcome {
         let (entry, inputs) = self.routines.get(function.0 as usize).expect("inference reaches every callee");
         // SAFETY: `run` made the context ready, and the routine was compiled for every call that can reach it.
-        unsafe { (*self.context).enter(runtime, || call_native(*entry, inputs, this, args)) }
+        self.context().enter(runtime, || unsafe { call_native(*entry, inputs, this, args) })
     }
 }
 
@@ -73,56 +124,41 @@ impl Tier for Code {
 impl Attachment {
     /// Runs the program to its end. It fails only if the program cannot be loaded.
     pub fn run(&self, args: &[String], host: Host) -> io::Result<RunSummary> {
-        let (library, description) = {
+        let (library, description): (Library, Description) = {
             let parts = self.map()?;
-            let [library, description, _] = parts.split()?;
+            let [library, description, _places] = parts.split()?;
             (load(library)?, postcard::from_bytes(description).map_err(|_| damaged())?)
         };
-        let Description { startup, declarations, inputs, numbers, words, traces } = description;
-        let (memory, entries) =
-            (symbol::<Context>(&library, "hako_context")?, symbol::<Entry>(&library, "hako_entries")?);
-        // SAFETY: the library has room for a context, and an entry for each routine. It outlives both uses.
-        let (context, entries) = unsafe {
-            memory.write(Context::new());
-            (&*memory, std::slice::from_raw_parts(entries, inputs.len()))
-        };
-        let reprs = inputs.into_iter().map(|kinds| kinds.into_iter().map(|it| Kinds(it).repr()).collect());
-        let code = Code { context: memory, routines: entries.iter().copied().zip(reprs).collect() };
+        let code = Code::new(library, &description.inputs)?;
 
-        // SAFETY: an engine cannot borrow, but all that holds this reference belongs to the locals below.
-        let program = unsafe { mem::transmute::<&dyn Program, &'static dyn Program>(&declarations) };
-        let linker = Rc::new(Linker::new(program));
-        let engine: Rc<dyn Engine> = if declarations.functions.is_empty() {
-            Rc::new(code)
-        } else {
-            hako_vm::engine(linker.clone(), &host, Box::new(code))
-        };
-        let mut runtime = Runtime::new(host, engine);
-        // These two hold values, so they are dropped before the runtime.
-        let (linker, mut binder) = (linker, Binder::default());
+        // The runtime comes before the others, so that it is dropped after them: they hold values on its heap.
+        let slot = Rc::new(EngineSlot::default());
+        let mut runtime = Runtime::new(host, slot.clone());
+        let linker = Linker::new(&description.declarations);
+        let mut binder = Binder::default();
+
         // SAFETY: native code runs only within this function.
-        unsafe { context.attach(&linker, &runtime) };
-        let frames = |point: Vec<(u32, u32)>| {
-            point.into_iter().map(|(function, site)| Frame { function: FunctionId(function), site }).collect()
-        };
-        context.set_traces(traces.into_iter().map(|table| table.into_iter().map(frames).collect()).collect());
+        unsafe { code.context().attach(&linker, &runtime) };
+        code.context().set_traces(description.traces.iter().map(frames_of).collect());
+        code.bind_links(&description, |link| {
+            let word = binder.bind(link, code.context(), &linker, &mut runtime);
+            word.map_err(|_| io::ErrorKind::OutOfMemory.into())
+        })?;
 
-        let mut bind =
-            |link| binder.bind(&link, context, &linker, &mut runtime).or(Err(io::ErrorKind::OutOfMemory));
-        for (link, number) in numbers {
-            if bind(link)? != number {
-                return Err(damaged());
-            }
-        }
-        for (index, link) in words.into_iter().enumerate() {
-            // SAFETY: the library has a word after the context for each of these links.
-            unsafe { memory.byte_add(context::slot_offset(index)).cast::<u64>().write(bind(link)?) };
-        }
-        let outcome = hako_loader::run(&linker, &mut runtime, &startup, args);
-        // The context lies in the library's memory, where nothing drops it.
-        context.set_traces(Vec::new());
-        Ok(outcome)
+        let run = |runtime: &mut Runtime| hako_loader::run(&linker, runtime, &description.startup, args);
+        let has_huge_routine = !description.declarations.functions.is_empty();
+        Ok(if has_huge_routine {
+            let machine = Machine::new(&linker, &runtime, Some(&code));
+            slot.lend(&machine, || run(&mut runtime))
+        } else {
+            slot.lend(&code, || run(&mut runtime))
+        })
     }
+}
+
+fn frames_of(table: &TraceTable) -> Vec<Vec<Frame>> {
+    let frame = |&(routine, site): &(u32, u32)| Frame { function: FunctionId(routine), site };
+    table.iter().map(|point| point.iter().map(frame).collect()).collect()
 }
 
 fn symbol<T>(library: &Library, name: &str) -> io::Result<*mut T> {

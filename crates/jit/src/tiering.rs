@@ -8,17 +8,17 @@ use std::time::{Duration, Instant};
 
 use hako_base::Tiering;
 use hako_mir::BlockId;
-use hako_runtime::{Engine, FunctionId, Outcome, Runtime, Value};
+use hako_runtime::{FunctionId, Outcome, Runtime, Value};
 use hako_vm::Tier;
 
 use crate::engine::Jit;
 use crate::executable;
 
-/// Optimising a bytecode instruction is worth it once that has run this many times on average. Only then is
-/// it known how much inlining adds, and so what machine code will cost.
+/// A routine is optimised once its bytecode instructions have run this many times each, on average. Machine code
+/// is a second decision, since what it will cost is known only after inlining.
 const RUNS_PER_INSTRUCTION: u64 = 3000;
 
-/// What any routine costs to optimise, as instructions of its own.
+/// Optimising even an empty routine costs as much as this many instructions more would.
 const OVERHEAD: usize = 20;
 
 /// Making machine code for one instruction of the low-level IR costs about this many in the VM.
@@ -27,28 +27,28 @@ const WORK_PER_LOW_LEVEL_INSTRUCTION: u64 = 1000;
 /// Compile time grows faster than size, so a routine with more instructions stays in the VM.
 const MOST_INSTRUCTIONS: usize = 10_000;
 
-/// What the first compile costs beyond later ones, and what each byte of source adds to that for MIR and
-/// inference.
-const START_TIME: Duration = Duration::from_millis(2);
+/// The first compile of a run costs this much extra, plus a time for each byte of source: the whole program has
+/// to be lowered and inferred. Nothing is compiled until the run has lasted as long.
+const FIRST_COMPILE_TIME: Duration = Duration::from_millis(2);
 const TIME_PER_BYTE: Duration = Duration::from_nanos(100);
 
-/// How many instructions a hot routine runs between two looks at the clock.
+/// Until then, a hot routine runs this many instructions between two looks at the clock.
 const CLOCK_PERIOD: u64 = 50_000;
 
-pub(crate) struct Tiered {
-    jit: Jit,
+pub(crate) struct Tiered<'a> {
+    jit: Jit<'a>,
     tiering: Tiering,
     began: Instant,
-    start_time: OnceCell<Duration>,
+    first_compile_cost: OnceCell<Duration>,
 }
 
-impl Tiered {
-    pub(crate) fn new(jit: Jit, tiering: Tiering) -> Tiered {
-        Tiered { jit, tiering, began: Instant::now(), start_time: OnceCell::new() }
+impl<'a> Tiered<'a> {
+    pub(crate) fn new(jit: Jit<'a>, tiering: Tiering) -> Tiered<'a> {
+        Tiered { jit, tiering, began: Instant::now(), first_compile_cost: OnceCell::new() }
     }
 }
 
-impl Tier for Tiered {
+impl Tier for Tiered<'_> {
     fn patience(&self, instructions: usize) -> Option<u64> {
         (instructions <= MOST_INSTRUCTIONS).then(|| match self.tiering {
             Tiering::Thrifty => RUNS_PER_INSTRUCTION * (instructions + OVERHEAD) as u64,
@@ -64,12 +64,12 @@ impl Tier for Tiered {
             return Some(0);
         }
         let optimiser = self.jit.setup.optimiser;
-        let estimate = || START_TIME + TIME_PER_BYTE.mul_f64(optimiser.source_bytes() as f64);
-        if self.began.elapsed() < *self.start_time.get_or_init(estimate) {
+        let estimate = || FIRST_COMPILE_TIME + TIME_PER_BYTE.mul_f64(optimiser.source_bytes() as f64);
+        if self.began.elapsed() < *self.first_compile_cost.get_or_init(estimate) {
             return Some(CLOCK_PERIOD);
         }
         let optimised = optimiser.optimised(&self.jit.name(function), at_loop);
-        let size: usize = optimised.lir.blocks.values().map(|block| block.insts.len() + 1).sum();
+        let size: usize = optimised.lir().blocks.values().map(|block| block.insts.len() + 1).sum();
         Some((WORK_PER_LOW_LEVEL_INSTRUCTION * size as u64).saturating_sub(work))
     }
 

@@ -11,7 +11,7 @@ const MOST_IN_PROGRAM: usize = 300_000;
 /// A function with a loop competes as if it were this many times smaller.
 const LOOP_PREFERENCE: usize = 4;
 
-/// An answer for each function, in order.
+/// For each function, in order: whether LLVM should optimise it.
 pub(crate) fn worth_optimising<'a>(functions: impl Iterator<Item = &'a Function>) -> Vec<bool> {
     let measure = |lir: &Function| {
         let size = lir.blocks.values().map(|block| block.insts.len() + 1).sum();
@@ -23,14 +23,15 @@ pub(crate) fn worth_optimising<'a>(functions: impl Iterator<Item = &'a Function>
     choose(&functions.map(measure).collect::<Vec<_>>())
 }
 
-/// Takes each function's size and whether it has a loop. The smallest go first.
+/// Takes each function's size and whether it has a loop. The budget goes to the smallest first.
 fn choose(functions: &[(usize, bool)]) -> Vec<bool> {
     let mut order: Vec<_> = functions.iter().copied().enumerate().collect();
     order.sort_by_key(|&(_, (size, loops))| if loops { size } else { size * LOOP_PREFERENCE });
     let (mut chosen, mut left) = (vec![false; functions.len()], MOST_IN_PROGRAM);
     for (index, (size, _)) in order {
         if size <= left.min(MOST_IN_FUNCTION) {
-            (chosen[index], left) = (true, left - size);
+            chosen[index] = true;
+            left -= size;
         }
     }
     chosen
@@ -50,6 +51,6 @@ mod tests {
         let mut functions = vec![(1000, false); MOST_IN_PROGRAM / 1000];
         functions.push((2000, true));
         let chosen = choose(&functions);
-        assert_eq!((chosen.last(), chosen.iter().filter(|&&it| !it).count()), (Some(&true), 2));
+        assert_eq!((chosen.last(), chosen.iter().filter(|&&is_chosen| !is_chosen).count()), (Some(&true), 2));
     }
 }

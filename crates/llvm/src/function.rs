@@ -56,7 +56,7 @@ pub(crate) fn write(module: &mut Module<'_>, routine: &RoutineRef, lir: &Functio
     out.push_str("}\n\n");
 }
 
-/// Those that some block reads before it has assigned them.
+/// The variables that carry a value from one block to another: some block reads them before it assigns them.
 fn crossing_variables(lir: &Function) -> IdVec<Var, bool> {
     let mut crosses = IdVec::filled(false, lir.vars.len());
     let mut assigned_in = IdVec::filled(None, lir.vars.len());
@@ -105,7 +105,8 @@ struct Writer<'a> {
     regions: &'a mut Regions,
     pointers: Pointers,
     in_memory: IdVec<Var, bool>,
-    /// Each variable's value, which holds only in the block that gave it.
+    /// The value that each variable was last given or loaded as, and the block where that happened. In any
+    /// other block, it has to be loaded again.
     latest: IdVec<Var, Option<(Label, Value)>>,
     block: Label,
     locals: u32,
@@ -203,7 +204,7 @@ impl Writer<'_> {
         }
     }
 
-    /// With its type before it.
+    /// The address as a pointer operand, with its type before it.
     fn pointer(&mut self, Address { base, offset, .. }: Address, pointee: &str) -> String {
         let (bytes, wanted) = (self.pointers.to("i8"), self.pointers.to(pointee));
         let mut pointer = match base {
@@ -279,7 +280,7 @@ impl Writer<'_> {
                     push_line!(self.out, "    i64 {number}, label %{target}");
                 }
                 let targets: Vec<_> =
-                    [otherwise].into_iter().chain(cases.iter().map(|case| case.1)).collect();
+                    [otherwise].into_iter().chain(cases.iter().map(|&(_, target)| target)).collect();
                 let weights = self.weights(&targets);
                 push_line!(self.out, "  ]{weights}");
             }
@@ -293,7 +294,7 @@ impl Writer<'_> {
         }
     }
 
-    /// Nothing, unless only some of the targets are cold.
+    /// The metadata that tells LLVM which targets of a branch are cold. It is empty if all are alike.
     fn weights(&self, targets: &[Label]) -> String {
         let is_cold = |&target: &Label| self.lir.blocks[target].is_cold;
         if targets.iter().all(is_cold) || !targets.iter().any(is_cold) {

@@ -39,7 +39,7 @@ pub fn module(
         routines.iter().enumerate().map(|(index, (name, _))| (name, symbol(index, name))).collect();
     let context = format!("[{} x i8]", context::slot_offset(slots));
     let mut out = String::new();
-    // The code generators put in the target's full layout. Older optimisers go by this one.
+    // `clang` and `llc` replace this with the target's own layout. But an older `opt` needs to be told.
     push_line!(out, r#"target datalayout = "e-m:e-i64:64-n32:64-S128""#);
     push_line!(out, r#"target triple = "{}-unknown-linux-gnu""#, std::env::consts::ARCH);
     push_line!(out, "\n@hako_context = dso_local global {context} zeroinitializer, align 64");
@@ -53,7 +53,8 @@ pub fn module(
 
     let context = format!("{} @hako_context", pointers.to(context));
     let mut module = Module { out, symbols, binding, pointers, context, regions: Regions::default() };
-    for ((name, lir), is_optimised) in routines.iter().zip(worth_optimising(routines.iter().map(|it| it.1))) {
+    let chosen = worth_optimising(routines.iter().map(|&(_, lir)| lir));
+    for ((name, lir), is_optimised) in routines.iter().zip(chosen) {
         let attributes = if is_optimised { OPTIMISED } else { UNOPTIMISED };
         hako_base::blame(&name.function, || function::write(&mut module, name, lir, attributes));
     }
@@ -77,12 +78,15 @@ pub(crate) struct Module<'a> {
 fn symbol(index: usize, name: &RoutineRef) -> String {
     const MOST_CHARACTERS: usize = 100;
     let name = name.to_string();
-    let plain =
-        name.chars().take(MOST_CHARACTERS).map(|it| if it.is_ascii_alphanumeric() { it } else { '_' });
+    let plain = name
+        .chars()
+        .take(MOST_CHARACTERS)
+        .map(|letter| if letter.is_ascii_alphanumeric() { letter } else { '_' });
     format!("@r{index}.{}", String::from_iter(plain))
 }
 
-/// Each region is a type of its own to LLVM's type-based alias analysis.
+/// Accesses in different regions never overlap. LLVM learns that from its type-based alias analysis, to which
+/// each region is shown as a type. Each needs two metadata nodes: the type, and the tag that accesses carry.
 #[derive(Default)]
 pub(crate) struct Regions {
     tags: FxHashMap<Region, usize>,

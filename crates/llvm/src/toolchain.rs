@@ -24,12 +24,14 @@ enum Tools {
 }
 
 impl Toolchain {
-    /// The newest with a version in its name, or else the one without, among those on the `PATH`.
+    /// Looks on the `PATH`, first for names such as `opt-19`, the highest number first, and then for plain ones.
     pub fn find() -> Option<Toolchain> {
         let suffixes = (OLDEST_VERSION..=HIGHEST_SUFFIX).rev().map(|version| format!("-{version}"));
         suffixes.chain([String::new()]).find_map(|suffix| {
             let [clang, opt, llc] = ["clang", "opt", "llc"].map(|tool| format!("{tool}{suffix}"));
-            if let Some(version) = usable_version(&opt).filter(|&it| usable_version(&llc) == Some(it)) {
+            if let Some(version) = usable_version(&opt)
+                && usable_version(&llc) == Some(version)
+            {
                 return Some(Toolchain { version, tools: Tools::Separate { opt, llc } });
             }
             Some(Toolchain { version: usable_version(&clang)?, tools: Tools::Clang(clang) })
@@ -67,7 +69,9 @@ fn usable_version(tool: &str) -> Option<u32> {
 }
 
 fn major_version(banner: &str) -> Option<u32> {
-    banner.split_once(" version ")?.1.split(|it: char| !it.is_ascii_digit()).next()?.parse().ok()
+    let (_, version) = banner.split_once(" version ")?;
+    let major = version.split(|character: char| !character.is_ascii_digit()).next()?;
+    major.parse().ok()
 }
 
 #[cfg(test)]

@@ -13,7 +13,7 @@ pub enum Pointers {
     /// `ptr`
     #[default]
     Opaque,
-    /// `i64*` and the like, for LLVM 14. That takes `ptr` under a flag, but its loop analysis then crashes.
+    /// `i64*` and the like, for LLVM 14. It has a flag to accept `ptr`, but its loop analysis then crashes.
     Typed,
 }
 
@@ -32,6 +32,7 @@ pub(crate) fn name(ty: Type) -> &'static str {
     }
 }
 
+/// The type of an access that is less than a word wide.
 pub(crate) fn narrow(width: Width) -> Option<&'static str> {
     match width {
         Width::Byte => Some("i8"),

@@ -19,11 +19,14 @@ mod tidy;
 
 use std::sync::Arc;
 
+use hako_abi::Kinds;
 use hako_base::RoutineRef;
 use hako_infer::{RoutineFacts, Summary};
 use hako_mir::{BlockId, Function, Value};
 
 /// Where the optimiser gets routines. What it asks for is all that the result depends on.
+///
+/// The optimiser believes what it is told, so all answers must come from one inference over one program.
 pub trait Source {
     fn code(&self, routine: &RoutineRef) -> (Arc<Function>, Arc<RoutineFacts>);
     fn summary(&self, routine: &RoutineRef) -> Summary;
@@ -37,12 +40,41 @@ pub struct Settings {
     pub checks_kinds: bool,
 }
 
+/// Code that is fit to run. Low-level IR can read and write any address, so the crates that run code take it
+/// only in this form, which nothing but [`optimise`] can make or change.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Optimised {
-    pub lir: hako_lir::Function,
+    routine: RoutineRef,
+    at_loop: Option<BlockId>,
+    inputs: Vec<Kinds>,
+    lir: hako_lir::Function,
+    loop_inputs: Vec<Value>,
+}
+
+impl Optimised {
+    pub fn routine(&self) -> &RoutineRef {
+        &self.routine
+    }
+
+    /// The loop's header, for code that starts there.
+    pub fn at_loop(&self) -> Option<BlockId> {
+        self.at_loop
+    }
+
+    /// The kinds that the code takes the routine's receiver and parameters to have.
+    pub fn inputs(&self) -> &[Kinds] {
+        &self.inputs
+    }
+
+    pub fn lir(&self) -> &hako_lir::Function {
+        &self.lir
+    }
+
     /// For code that starts at a loop: the MIR values that it needs there, the header's PHIs among them.
     /// Its one parameter points to them as an array of runtime values, whose references it takes over.
-    pub loop_inputs: Vec<Value>,
+    pub fn loop_inputs(&self) -> &[Value] {
+        &self.loop_inputs
+    }
 }
 
 /// Compiles a routine that inference reached. With `start`, a loop's header, the code takes over a call that
@@ -56,5 +88,7 @@ pub fn optimise(
     let graph = specialise::specialise(source, routine, start, settings);
     let mut lir = lower::lower(&graph, &ownership::analyse(&graph), settings);
     tidy::tidy(&mut lir);
-    Optimised { lir, loop_inputs: graph.loop_inputs.iter().map(|&(value, _)| value).collect() }
+    let loop_inputs = graph.loop_inputs.iter().map(|&(value, _)| value).collect();
+    let inputs = source.summary(routine).inputs;
+    Optimised { routine: routine.clone(), at_loop: start, inputs, lir, loop_inputs }
 }

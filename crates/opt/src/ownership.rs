@@ -1,9 +1,11 @@
 //! Which values hold a reference of their own, and where those are live.
 //!
-//! Inputs and constants are kept alive by someone else. So is a value loaded from a field or element, as long
-//! as nothing could overwrite that place before the value's last use; its container then lives that long.
+//! Counting a reference costs two writes and a test, so a value does without one wherever something else keeps
+//! it alive. The caller does that for inputs, and the run for constants. A value that was loaded from a field or
+//! element is *borrowed* from its container, if nothing could overwrite that place before the value's last use.
+//! The container must then stay alive until that use.
 
-use hako_base::{Id, IdVec};
+use hako_base::{Id, IdVec, LivenessSearch, Read};
 use hako_infer::Effects;
 use rustc_hash::FxHashSet;
 
@@ -35,7 +37,9 @@ type Position = (BlockRef, usize);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Hold {
+    /// It is not counted, or something outside this function keeps it alive.
     Free,
+    /// It has a reference of its own.
     Owned,
     BorrowedFrom(Node),
 }
@@ -44,7 +48,7 @@ struct Analysis<'a> {
     graph: &'a Graph,
     predecessors: IdVec<BlockRef, Vec<BlockRef>>,
     definitions: IdVec<Node, Position>,
-    /// Those of the value, and of all that are borrowed from it.
+    /// Where each value is read, or anything that is borrowed from it.
     uses: IdVec<Node, Vec<Position>>,
     holds: IdVec<Node, Hold>,
 }
@@ -62,7 +66,8 @@ pub(crate) fn analyse(graph: &Graph) -> Ownership {
             Hold::BorrowedFrom(container) => node = container,
         }
     };
-    Ownership { keepers: graph.nodes.ids().map(keeper).collect(), live_in: analysis.live_in() }
+    let keepers = graph.nodes.ids().map(keeper).collect();
+    Ownership { keepers, live_in: analysis.live_in() }
 }
 
 impl<'a> Analysis<'a> {
@@ -99,6 +104,7 @@ impl<'a> Analysis<'a> {
 
     /// A block's parameter needs a reference unless it only ever stands for inputs and constants.
     fn own_parameters(&mut self) {
+        // For each value, the parameters that it is passed to.
         let mut receivers = IdVec::filled(Vec::new(), self.graph.nodes.len());
         for block in self.graph.blocks.values() {
             if let Exit::Jump { target, args } = &block.exit {
@@ -119,7 +125,8 @@ impl<'a> Analysis<'a> {
         }
     }
 
-    /// Comes to a value before its container, which then takes on the value's uses.
+    /// If the value can be borrowed, its uses become its container's. The container may be borrowed in turn,
+    /// so call this for a value before its container.
     fn try_to_borrow(&mut self, node: Node) {
         let (block, place) = self.definitions[node];
         let Some(load) = place.checked_sub(1).map(|index| &self.graph.blocks[block].insts[index]) else {
@@ -159,15 +166,14 @@ impl<'a> Analysis<'a> {
         true
     }
 
-    fn live_in(&self) -> IdVec<BlockRef, Vec<Node>> {
+    fn live_in(self) -> IdVec<BlockRef, Vec<Node>> {
         let mut live_in = IdVec::filled(Vec::new(), self.graph.blocks.len());
+        let mut search = LivenessSearch::new(self.predecessors);
         for node in self.holds.ids().filter(|&node| self.holds[node] == Hold::Owned) {
-            let mut pending: Vec<_> = self.uses[node].iter().map(|&(block, _)| block).collect();
-            while let Some(block) = pending.pop() {
-                if block != self.definitions[node].0 && live_in[block].last() != Some(&node) {
-                    live_in[block].push(node);
-                    pending.extend(&self.predecessors[block]);
-                }
+            let (home, _) = self.definitions[node];
+            search.find([home], self.uses[node].iter().map(|&(block, _)| Read::Inside(block)));
+            for &block in search.blocks().iter().filter(|&&block| search.is_live_on_entry(block)) {
+                live_in[block].push(node);
             }
         }
         live_in

@@ -75,7 +75,7 @@ pub fn optimised<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Arc<Optimised> {
     blame(function.traced(db), || {
         let optimised =
             hako_opt::optimise(&DbSource { db, start }, routine, unit.at_loop(db), unit.settings(db));
-        verify(db, || hako_lir::verify(&optimised.lir));
+        verify(db, || hako_lir::verify(optimised.lir()));
         Arc::new(optimised)
     })
 }

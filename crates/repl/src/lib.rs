@@ -22,7 +22,7 @@ use hako_project::{Goal, compile};
 use hako_queries::{Database, DbProgram, Options, program_stack_bytes};
 use hako_report::Report;
 use hako_runtime::Host;
-use hako_vm::Session;
+use hako_vm::InteractiveVm;
 use rustc_hash::FxHashSet;
 use salsa::Setter;
 
@@ -34,7 +34,7 @@ use self::typed_files::TypedFiles;
 pub struct Repl<'r> {
     program: &'r Inputs,
     files: Arc<TypedFiles>,
-    session: Session<'r>,
+    vm: InteractiveVm<'r>,
     interrupt: Arc<AtomicBool>,
     scope: Scope,
     /// The files whose start-up code has had its one turn.
@@ -65,9 +65,9 @@ pub fn with_repl<R: 'static>(
     let Console { stdout, stderr, stdin, line_buffered, interrupt } = console;
     let stack_bytes = program_stack_bytes();
     let host = Host { stdout, stderr, stdin, line_buffered, interrupt: interrupt.clone(), stack_bytes };
-    hako_vm::with_session(&program, host, |session| {
+    hako_vm::with_interactive_vm(&program, host, |vm| {
         let (scope, started) = Default::default();
-        work(&mut Repl { program: &program, files, session, interrupt, scope, started })
+        work(&mut Repl { program: &program, files, vm, interrupt, scope, started })
     })
 }
 
@@ -105,7 +105,7 @@ impl Repl<'_> {
         }
 
         let startup = self.startup(module, &compiled.modules);
-        let outcome = self.session.evaluate(&startup, input.may_return);
+        let outcome = self.vm.evaluate(&startup, input.may_return);
         let Some(stop) = outcome.stop else {
             return Evaluation::Finished(
                 outcome.result.filter(|text| !(input.ends_in_call && text == "null")),
@@ -132,7 +132,7 @@ impl Repl<'_> {
     fn withdraw_unassigned(&mut self, variables: Vec<Text>) {
         let file: Arc<Path> = self.files.scope_path().into();
         for name in variables {
-            if self.session.is_null(&ItemRef { file: file.clone(), name: name.clone() }) {
+            if self.vm.is_null(&ItemRef { file: file.clone(), name: name.clone() }) {
                 self.scope.variables.remove(&name);
                 self.publish_scope();
             }
@@ -144,7 +144,7 @@ impl Repl<'_> {
         let has_changed =
             self.program.db.borrow_mut().set_contents(file, Contents::Text(self.scope.source()));
         if has_changed {
-            self.session.relink();
+            self.vm.relink();
         }
     }
 

@@ -5,7 +5,8 @@ use std::cell::{Cell, RefCell};
 use std::mem::offset_of;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::ptr;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicPtr};
 
 use hako_abi::{Helper, context};
 use hako_loader::Linker;
@@ -14,14 +15,17 @@ use hako_runtime::{Frame, Outcome, Runtime, Stop, layout};
 use crate::helper_address;
 
 /// Whoever owns one may put more after it, such as the words that links are bound to.
+///
+/// Between runs a context may move to another thread, which is the only reason that its pointers are atomic.
 #[repr(C)]
 pub struct Context {
     stack_limit: Cell<usize>,
-    free_lists: Cell<*mut u8>,
-    interrupt: Cell<*const AtomicBool>,
+    free_lists: AtomicPtr<u8>,
+    interrupt: AtomicPtr<AtomicBool>,
     helpers: [usize; Helper::ALL.len()],
-    runtime: Cell<*mut Runtime>,
-    linker: Cell<*const Linker<'static>>,
+    runtime: AtomicPtr<Runtime>,
+    /// A [`Linker`].
+    linker: AtomicPtr<()>,
     /// By the number of a `Link::Traces`, and then by point: the frames, innermost first.
     pub(crate) traces: RefCell<Vec<Vec<Vec<Frame>>>>,
     /// Nothing can unwind through native code, so a panic waits here until that has returned.
@@ -40,11 +44,11 @@ impl Context {
     pub fn new() -> Context {
         Context {
             stack_limit: Cell::new(0),
-            free_lists: Cell::new(ptr::null_mut()),
-            interrupt: Cell::new(ptr::null()),
+            free_lists: AtomicPtr::default(),
+            interrupt: AtomicPtr::default(),
             helpers: std::array::from_fn(|index| helper_address(Helper::ALL[index])),
-            runtime: Cell::new(ptr::null_mut()),
-            linker: Cell::new(ptr::null()),
+            runtime: AtomicPtr::default(),
+            linker: AtomicPtr::default(),
             traces: RefCell::default(),
             panic: RefCell::default(),
         }
@@ -53,12 +57,13 @@ impl Context {
     /// Readies the context for a run on this thread.
     ///
     /// # Safety
-    /// No native code may use the context after `linker` or `runtime` has gone, until this is called again.
+    /// No native code may use the context after `linker` or `runtime` has gone, or on another thread, until
+    /// this is called again.
     pub unsafe fn attach(&self, linker: &Linker<'_>, runtime: &Runtime) {
         self.stack_limit.set(runtime.stack_limit());
-        self.free_lists.set(layout::free_lists());
-        self.interrupt.set(&raw const **runtime.interrupt_flag());
-        self.linker.set(ptr::from_ref(linker).cast());
+        self.free_lists.store(layout::free_lists(), Relaxed);
+        self.interrupt.store((&raw const **runtime.interrupt_flag()).cast_mut(), Relaxed);
+        self.linker.store(ptr::from_ref(linker).cast_mut().cast(), Relaxed);
         self.traces.take();
     }
 
@@ -70,9 +75,10 @@ impl Context {
     /// Lends the runtime to the native code that `call` runs, and lets a panic from in there go on.
     #[inline]
     pub fn enter(&self, runtime: &mut Runtime, call: impl FnOnce() -> Outcome) -> Outcome {
-        let outer = self.runtime.replace(runtime);
+        let outer = self.runtime.load(Relaxed);
+        self.runtime.store(runtime, Relaxed);
         let outcome = call();
-        self.runtime.set(outer);
+        self.runtime.store(outer, Relaxed);
         if outcome.is_err()
             && let Some(panic) = self.panic.take()
         {
@@ -88,7 +94,7 @@ impl Context {
     #[inline(always)]
     pub unsafe fn serve<T>(&self, work: impl FnOnce(&mut Runtime) -> Outcome<T>) -> Outcome<T> {
         // SAFETY: `enter` lent the runtime, and native code holds no reference into it.
-        let runtime = || unsafe { &mut *self.runtime.get() };
+        let runtime = || unsafe { &mut *self.runtime.load(Relaxed) };
         catch_unwind(AssertUnwindSafe(|| work(runtime()))).unwrap_or_else(|panic| {
             self.panic.replace(Some(panic));
             Err(runtime().stop(Stop::Interrupted))
@@ -99,7 +105,7 @@ impl Context {
     /// The context must be attached.
     pub(crate) unsafe fn linker(&self) -> &Linker<'_> {
         // SAFETY: `attach`'s caller keeps it alive.
-        unsafe { &*self.linker.get() }
+        unsafe { &*self.linker.load(Relaxed).cast() }
     }
 }
 

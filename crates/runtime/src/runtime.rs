@@ -137,6 +137,11 @@ impl Runtime {
         self.stop(if pool::check_memory().is_ok() { Stop::Interrupted } else { Stop::OutOfMemory })
     }
 
+    /// As [`Host::stack_bytes`].
+    pub fn stack_bytes(&self) -> usize {
+        self.host.stack_bytes
+    }
+
     /// The lowest address that the native stack may reach.
     pub fn stack_limit(&self) -> usize {
         self.stack_limit

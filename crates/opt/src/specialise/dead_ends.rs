@@ -3,7 +3,7 @@
 //! The walk drops whatever follows a call that cannot return, or a loop whose test cannot fail. So each such
 //! dead end holds all that the MIR has live there.
 
-use hako_base::IdVec;
+use hako_base::{IdVec, LivenessSearch, Read};
 use hako_infer::Effects;
 use hako_mir::{BlockId, Value};
 use rustc_hash::FxHashSet;
@@ -16,32 +16,32 @@ use crate::graph::{Inst, Operation, Uses};
 fn live_out(frame: &Frame<'_>) -> IdVec<BlockId, Vec<Value>> {
     let routine = frame.routine;
     let mut homes = IdVec::filled(None, routine.value_count as usize);
-    // Each with whether the read comes after the block's end, as a PHI's does.
-    let mut readers = IdVec::filled(Vec::new(), homes.len());
-    let mut predecessors = IdVec::filled(Vec::new(), routine.blocks.len());
+    let mut reads_of = IdVec::filled(Vec::new(), homes.len());
     for (id, block) in routine.blocks.iter() {
-        block.terminator.targets().for_each(|target| predecessors[target].push(id));
-        block.terminator.operand().into_iter().for_each(|value| readers[value].push((id, true)));
+        if let Some(operand) = block.terminator.operand() {
+            reads_of[operand].push(Read::OnExit(id));
+        }
         for phi in frame.phis(id) {
             homes[phi.result] = Some(id);
-            routine.inputs_of(phi).iter().for_each(|&(source, input)| readers[input].push((source, true)));
+            for &(source, input) in routine.inputs_of(phi) {
+                reads_of[input].push(Read::OnExit(source));
+            }
         }
         for inst in routine.insts_of(id) {
-            inst.result.into_iter().for_each(|result| homes[result] = Some(id));
-            reads(routine, inst, &frame.is_held).for_each(|value| readers[value].push((id, false)));
+            if let Some(result) = inst.result {
+                homes[result] = Some(id);
+            }
+            for operand in reads(routine, inst, &frame.is_held) {
+                reads_of[operand].push(Read::Inside(id));
+            }
         }
     }
     let mut live_out = IdVec::filled(Vec::new(), routine.blocks.len());
+    let mut search = LivenessSearch::new(routine.predecessors());
     for value in homes.ids().filter(|&value| frame.facts.values[value].may_be_counted()) {
-        let mut pending = std::mem::take(&mut readers[value]);
-        while let Some((block, is_at_end)) = pending.pop() {
-            if live_out[block].last() == Some(&value) {
-                continue;
-            }
-            live_out[block].extend(is_at_end.then_some(value));
-            if homes[value] != Some(block) {
-                pending.extend(predecessors[block].iter().map(|&source| (source, true)));
-            }
+        search.find(homes[value], reads_of[value].iter().copied());
+        for &block in search.blocks().iter().filter(|&&block| search.is_live_on_exit(block)) {
+            live_out[block].push(value);
         }
     }
     live_out

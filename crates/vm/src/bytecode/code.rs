@@ -18,7 +18,7 @@ use super::{Arg, Args, Heat, Instr, Src, Target};
 
 const INSTR_SIZE: usize = size_of::<Instr>();
 
-/// What an error in an instruction needs.
+/// What is needed if an instruction fails: where in the source it comes from, and the handler to go to.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Origin {
     pub(crate) site: Option<Site>,
@@ -30,14 +30,14 @@ pub(crate) struct Code {
     pub(crate) function: FunctionId,
     pub(crate) parameters: usize,
     pub(crate) registers: usize,
-    /// The registers, and the longest argument list after them.
+    /// The number of registers plus the length of the longest argument list.
     pub(crate) reach: usize,
     pub(crate) heat: Heat,
     /// The index of each back edge, in rising order, and the MIR block that it leads to.
     headers: Vec<(usize, BlockId)>,
     /// One for each instruction.
     pub(super) origins: Vec<Origin>,
-    /// Owns the values that the block has copies of.
+    /// The block has bitwise copies of these, which hold no references of their own.
     _constants: Vec<Value>,
     _block: Vec<MaybeUninit<u64>>,
 }
@@ -55,8 +55,11 @@ impl Code {
         self.origins[self.index_of(instr)]
     }
 
+    /// The MIR block that a back edge leads to.
     pub(crate) fn header_of(&self, back_edge: NonNull<Instr>) -> BlockId {
-        self.headers[self.headers.partition_point(|&(index, _)| index < self.index_of(back_edge))].1
+        let wanted = self.index_of(back_edge);
+        let (_, header) = self.headers[self.headers.partition_point(|&(index, _)| index < wanted)];
+        header
     }
 }
 
@@ -98,7 +101,7 @@ impl Assembler {
         Src(-offset(self.constants.len(), size_of::<Value>()))
     }
 
-    /// A list belongs to one instruction.
+    /// Only one instruction may use the list, since its constants become offsets from that instruction.
     pub(crate) fn list(&mut self, args: &[Arg]) -> Args {
         let start = offset(self.args.len(), 1);
         self.args.extend_from_slice(args);
@@ -150,7 +153,8 @@ impl Assembler {
         }
     }
 
-    /// Makes every operand relative to its instruction, and gives the length of the longest list.
+    /// Checks every operand, and turns constants, lists and labels into offsets from their instructions. Gives
+    /// the length of the longest list.
     fn relocate(&mut self, registers: usize) -> usize {
         let count = self.instrs.len();
         let frame = 0..offset(registers, size_of::<Value>());

@@ -1,17 +1,20 @@
-//! A rough count of the work that a routine has done, which says when to offer it to a faster tier.
+//! A routine's *heat*: a rough count of the work that it has done, which says when to hand it to a faster tier.
 //!
-//! A routine starts with credit. A back edge spends the length that it jumps, and a call spends a share of
-//! the whole routine. Calls turn hot first, so a routine that is called often is not also compiled for
-//! entry at a loop.
+//! Counting every instruction would slow the interpreter down, so only loops and calls count. A routine starts
+//! with *credit*. Each round of a loop spends the length of the loop, and each call spends a share of the
+//! routine's length. The routine is *hot* when its credit is gone.
+//!
+//! Calls count as hot when only half is gone. A routine that is called often is thus handed over at a call,
+//! and need not be compiled a second time for entry at one of its loops.
 
 use std::cell::Cell;
 
 use super::{Instr, Target};
 
-/// Credit is in bytes of bytecode, as jumps are.
+/// The cost of one instruction. Credit is counted in bytes of bytecode, so that a loop's jump is its cost.
 const INSTR: i64 = size_of::<Instr>() as i64;
 
-/// In instructions.
+/// What a call costs besides its body, in instructions, and the same for a call that a built-in makes.
 const CALL_OVERHEAD: i64 = 4;
 const CALLBACK_OVERHEAD: i64 = 10;
 
@@ -26,6 +29,7 @@ pub(crate) struct Heat {
     /// With less credit than this, a call is hot.
     call_level: Cell<i64>,
     call_cost: i64,
+    /// The credit that it started with.
     allowance: i64,
     stays_in_vm: Cell<bool>,
 }
@@ -59,7 +63,8 @@ impl Heat {
         self.credit.get() < 0
     }
 
-    /// Counts the calls that a built-in such as `map` made for the routine. They are a loop of its own.
+    /// Counts the calls that a built-in such as `map` made for the routine. They count as its own work,
+    /// as they would if it had made them in a loop.
     pub(crate) fn count_callbacks(&self, calls: u64) {
         self.credit.update(|credit| credit - calls.min(MOST_CREDIT) as i64 * CALLBACK_OVERHEAD * INSTR);
     }
@@ -69,6 +74,7 @@ impl Heat {
         (self.granted.get().saturating_sub(self.credit.get()) / INSTR).max(0) as u64
     }
 
+    /// Lets it run this many more instructions before it is hot again.
     pub(crate) fn postpone(&self, instructions: u64) {
         self.grant(instructions.min(MOST_CREDIT) as i64 * INSTR);
     }
@@ -89,17 +95,18 @@ impl Heat {
         self.granted.update(|granted| granted.saturating_add(amount));
     }
 
-    pub(crate) fn is_promoted(&self) -> bool {
+    pub(crate) fn is_handed_over(&self) -> bool {
         self.call_level.get() == i64::MAX
     }
 
-    /// From now on every call is hot. Calls under way get new credit for their loops.
-    pub(crate) fn promote(&self) {
+    /// From now on every call is hot, and so goes to the tier. Calls that are still running in the VM get new
+    /// credit, so that their loops are compiled only if they go on for long.
+    pub(crate) fn hand_over(&self) {
         self.call_level.set(i64::MAX);
         self.grant(self.allowance / 2 - self.credit.get());
     }
 
-    /// Takes back what was counted for a call that the tier ran.
+    /// Gives back what a call spent, since the tier ran it. Such calls must not make the loops hot.
     pub(crate) fn refund_call(&self) {
         self.credit.update(|credit| credit + self.call_cost);
     }

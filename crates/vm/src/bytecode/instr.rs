@@ -1,6 +1,9 @@
 //! The instruction set.
 //!
 //! An instruction reads all its operands before it writes `dst`, so they may share a register.
+//!
+//! Of the forms of one operator, `Add` takes two registers, `AddInt` a register and an Integer, and `AddAny`
+//! any mixture of registers and constants. `wanted` is the outcome for which a test gives true or jumps.
 
 use std::rc::Rc;
 
@@ -100,9 +103,11 @@ instructions! {
 
     /// A back edge. All three kinds poll the interrupt flag and count towards the routine's heat.
     Loop { header: Target },
-    /// A back edge to a header that is this comparison, which it does itself if it sees Integers.
+    /// A back edge to a header that begins with this comparison. For Integers it makes the comparison itself,
+    /// which saves a dispatch in each round.
     LoopCompare { test: Test, a: Reg, b: Src, header: Target, to: Target },
-    /// An `AddInt` in place before a `LoopCompare` of the sum, which it skips if the loop goes on.
+    /// `counter += step`, where a `LoopCompare` of the counter follows. If the loop goes on, it does the work of
+    /// that too.
     LoopStep { test: Test, counter: Reg, step: i32, limit: Src, header: Target },
 
     NewArray { dst: Reg, items: Args },

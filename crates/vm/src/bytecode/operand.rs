@@ -59,7 +59,8 @@ impl From<Reg> for Src {
     }
 }
 
-/// A [`Src`] whose value the instruction keeps. The low bit lets it move the value out of a register.
+/// A [`Src`] whose value the instruction keeps, and so must clone. But if the low bit is set, nothing will read
+/// the register again, and the value is moved out of it instead.
 #[derive(Clone, Copy)]
 pub(crate) struct Arg(pub(super) i32);
 
@@ -109,11 +110,11 @@ impl Target {
     }
 }
 
-/// A comparison, or its negation.
+/// A comparison, or its negation. One instruction serves all of them, by looking its outcome up in a mask.
 #[derive(Clone, Copy)]
 pub(crate) struct Test {
     pub(crate) op: BinaryOp,
-    /// One bit each for less, equal, greater and unordered.
+    /// For which outcomes the test passes. From the lowest bit up: less, equal, greater, and unordered (NaN).
     outcomes: u8,
 }
 
@@ -133,6 +134,7 @@ impl Test {
         Test { op, outcomes: if wanted { outcomes } else { outcomes ^ 0b1111 } }
     }
 
+    /// False for a negation. Only a negation passes when the operands are unordered.
     #[inline(always)]
     pub(crate) fn wanted(self) -> bool {
         self.outcomes & Test::UNORDERED == 0
@@ -140,7 +142,8 @@ impl Test {
 
     #[inline(always)]
     pub(crate) fn passes<T: Ord>(self, a: T, b: T) -> bool {
-        u32::from(self.outcomes) >> (u32::from(a >= b) + u32::from(a > b)) & 1 != 0
+        let outcome = u32::from(a >= b) + u32::from(a > b);
+        (u32::from(self.outcomes) >> outcome) & 1 != 0
     }
 
     #[inline(always)]
@@ -149,7 +152,7 @@ impl Test {
     }
 }
 
-/// The slot in which the last receiver had a field.
+/// What a field instruction remembers of the last object that it saw: its class, and the field's slot in that.
 #[derive(Clone, Copy)]
 pub(crate) struct FieldCache {
     pub(crate) class: u32,
@@ -177,7 +180,7 @@ pub(super) enum Operand<'a> {
     Box(BoxId),
     Variant(VariantId),
     Plain(&'a dyn Debug),
-    /// What only speeds up a look-up.
+    /// A field that only speeds up a look-up, and is left out of listings.
     Cache,
 }
 

@@ -1,4 +1,7 @@
-//! Conditional jumps, fused with the test that feeds them, and the back edges that repeat such a test.
+//! Conditional jumps and back edges.
+//!
+//! Each instruction costs a dispatch. So a test whose only use is a branch is *fused* with that into one
+//! instruction. Likewise a back edge repeats the test at its loop's header, and takes in the counter's step.
 
 use hako_base::{BinaryOp, Literal, Op, UnaryOp};
 use hako_mir::{BlockId, Value};
@@ -16,7 +19,8 @@ impl<'a> Compiler<'a> {
         [mut then, mut otherwise]: [BlockId; 2],
         next: Option<BlockId>,
     ) {
-        // Only the block's last steps can be fused: nothing then overwrites their operands.
+        // A fused test runs at the jump. Only the block's last steps can wait until then, because no later
+        // step can overwrite their operands.
         let mut test = None;
         while let Some((&last, earlier)) = steps.split_last()
             && test.is_none()
@@ -35,6 +39,7 @@ impl<'a> Compiler<'a> {
         self.emit_steps(steps);
 
         let held = test.map_or(std::slice::from_ref(&condition), |test| test.operands);
+        // Jump to whichever block does not come next, so that the other needs no jump.
         let wanted = Some(self.destinations[then]) != next;
         let (taken, untaken) = if wanted { (then, otherwise) } else { (otherwise, then) };
         let edge = self.edge(block, taken, held);
@@ -93,6 +98,7 @@ impl<'a> Compiler<'a> {
         }
     }
 
+    /// Whether the constant equals only values with the very same bits. A number does not, since `1 == 1.0`.
     fn equals_by_bits(&self, constant: Value) -> bool {
         match self.facts[constant].literal {
             Some(Literal::Null | Literal::Bool(_)) => true,

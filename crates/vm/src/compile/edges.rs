@@ -1,4 +1,7 @@
-//! The code on an edge: the copies that PHIs stand for, letting go of values, and the jump.
+//! The code on an edge from one block to another.
+//!
+//! Bytecode has no PHIs, so each edge copies the inputs of its target's PHIs to their registers. It also clears
+//! the registers of values that die there, if a weak reference could tell, and then it jumps.
 
 use hako_mir::{BlockId, Phi, Terminator, Value};
 use smallvec::SmallVec;
@@ -31,11 +34,14 @@ impl Compiler<'_> {
         }
     }
 
-    /// `held` are the values that the block's last step could not let go of itself.
+    /// `held` are the values that the last step of `from` used. That step jumps, so no `Clear` can follow it,
+    /// and the edge must let go of those that are dead.
     pub(super) fn edge(&mut self, from: BlockId, to: BlockId, held: &[Value]) -> Edge {
         let routine = self.routine;
         let phis = routine.phis_of(to);
-        let column = phis.first().map_or(0, |phi| routine.inputs_of(phi).partition_point(|it| it.0 < from));
+        // All PHIs of a block list their inputs in the order of its predecessors.
+        let place_of_edge = |phi: &Phi| routine.inputs_of(phi).partition_point(|&(source, _)| source < from);
+        let column = phis.first().map_or(0, place_of_edge);
         let input = |phi: &Phi| routine.inputs_of(phi)[column].1;
         if let Some(result) = only_returns(routine, to) {
             let result = phis.iter().find(|phi| phi.result == result).map_or(result, input);
@@ -57,13 +63,15 @@ impl Compiler<'_> {
         Edge { work, end: if to > from { End::Forward(self.destinations[to]) } else { End::Back(to) } }
     }
 
-    /// Turns copies that happen all at once into instructions. Empties `sources`.
+    /// A block's PHIs are assigned all at once, but instructions run one by one, and must not overwrite a
+    /// register that another copy has yet to read. This finds such an order. It empties `sources`.
     fn order_copies(&mut self, copies: &[(Reg, Value)], to: BlockId) -> Vec<Instr> {
         let mut work = Vec::new();
-        // A copy of a register to itself is never done, and so stays among that register's readers.
+        // A copy of a register to itself counts as a reader too. It is never emitted, and so never stops being one.
         for src in copies.iter().filter_map(|&(_, value)| self.registers.of[value]) {
             self.readers[src.index()] += 1;
         }
+        // A register that no copy reads can be written. That may in turn free the register that it came from.
         for &(mut dst, _) in copies {
             while self.readers[dst.index()] == 0
                 && let Some(value) = self.sources[dst.index()].take()
@@ -101,7 +109,7 @@ impl Compiler<'_> {
             End::Forward(to) if edge.work.is_empty() => self.labels[to],
             _ => {
                 let label = self.asm.label();
-                self.detours.push((label, edge));
+                self.deferred_edges.push((label, edge));
                 label
             }
         }

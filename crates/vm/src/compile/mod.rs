@@ -16,7 +16,7 @@ use self::edges::Edge;
 pub(crate) use self::methods::Selectors;
 use self::registers::Registers;
 use crate::bytecode::{Arg, Args, Assembler, Code, Instr, Origin, Reg, Src, Target};
-use crate::liveness::{Liveness, Position};
+use crate::live_ranges::{LiveRanges, Position};
 
 pub(crate) fn compile(
     id: FunctionId,
@@ -61,21 +61,21 @@ pub(crate) fn compile(
         uses_scratch: false,
         has_shortcut: false,
         position: 0,
-        detours: Vec::new(),
+        deferred_edges: Vec::new(),
     };
     compiler.emit_routine();
     let registers = compiler.registers.count + usize::from(compiler.uses_scratch);
     compiler.asm.finish(id, routine.params.len(), registers)
 }
 
-fn allocate(routine: &Routine, linker: &Linker<'_>) -> (Liveness, Registers) {
-    let liveness = Liveness::new(routine, linker.uses_weak());
+fn allocate(routine: &Routine, linker: &Linker<'_>) -> (LiveRanges, Registers) {
+    let liveness = LiveRanges::new(routine, linker.uses_weak());
     let registers = registers::allocate(routine, &liveness, |block| only_returns(routine, block).is_some());
     (liveness, registers)
 }
 
-/// Where the routine's bytecode has `values`, which must be live at the start of `block`. Few routines are
-/// ever asked, so this allocates again rather than have all keep their registers.
+/// Where the routine's bytecode has `values`, which must be live at the start of `block`. Only a loop that is
+/// handed over needs this. So the allocation is done again here, and other routines need not keep theirs.
 pub(crate) fn registers_at(
     id: FunctionId,
     linker: &Linker<'_>,
@@ -98,12 +98,13 @@ fn only_returns(routine: &Routine, block: BlockId) -> Option<Value> {
     (is_empty && block.index() > 0).then_some(result)
 }
 
+/// What the compiler knows about one MIR value.
 #[derive(Clone, Copy, Default)]
 struct Facts {
     literal: Option<Literal>,
     /// Where the literal is stored, once something has needed that.
     constant: Option<Src>,
-    /// Not counting `Release`s.
+    /// How often the routine reads it, not counting `Release`s.
     reads: u32,
     /// How often the current instruction reads the value.
     reads_here: u32,
@@ -126,22 +127,24 @@ struct Compiler<'a> {
     mir: &'a Function,
     tables: &'a Tables,
     routine: &'a Routine,
-    liveness: Liveness,
+    liveness: LiveRanges,
     registers: Registers,
     facts: IdVec<Value, Facts>,
-    /// Whether one more register is needed, for a constant where an instruction takes none.
+    /// Whether the frame needs one more register, the *scratch* one. A constant is loaded there for an
+    /// instruction that can read only registers.
     uses_scratch: bool,
-    /// Whether the coming method call got its shortcut a step early.
+    /// Whether the next method call has its shortcut already, because that covers the step before it too.
     has_shortcut: bool,
-    /// That of the current step.
+    /// Where the current step reads its operands.
     position: Position,
     labels: IdVec<BlockId, Target>,
-    /// The first block from each one on that has any code.
+    /// Where a jump to each block really goes: the block itself, or the first one with code that it leads to.
     destinations: IdVec<BlockId, BlockId>,
     /// Edges whose code is placed after all the blocks.
-    detours: Vec<(Target, Edge)>,
-    /// By register, while an edge's copies are put in order: how many of them read it, and what it gets.
+    deferred_edges: Vec<(Target, Edge)>,
+    /// While an edge's copies are put in order: for each register, how many of the copies read it.
     readers: Vec<u32>,
+    /// Likewise: for each register, the value that is still to be copied to it.
     sources: Vec<Option<Value>>,
 }
 
@@ -162,7 +165,7 @@ impl<'a> Compiler<'a> {
             steps.extend(self.steps(block));
             self.emit_block(block, &steps, blocks.get(index + 1).copied());
         }
-        for (label, edge) in std::mem::take(&mut self.detours) {
+        for (label, edge) in std::mem::take(&mut self.deferred_edges) {
             self.asm.bind(label);
             self.emit_edge(edge, None);
         }
@@ -236,8 +239,8 @@ impl<'a> Compiler<'a> {
         let result = step.inst.result;
         for value in step.operands.iter().copied().chain(result) {
             if self.liveness.is_observable(value) && !self.liveness.is_live_at(value, step.position + 2) {
-                let is_overwritten =
-                    result.is_some_and(|it| it != value && self.home(it) == self.home(value));
+                let replaces_it = |result: Value| result != value && self.home(result) == self.home(value);
+                let is_overwritten = result.is_some_and(replaces_it);
                 if !is_overwritten {
                     self.asm.emit(Instr::Clear { dst: self.home(value) });
                 }
@@ -268,7 +271,8 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    /// The value in a register. An instruction can ask this for one operand that may be a constant.
+    /// The value's register, or the scratch one for a constant. There is only one of those, so an instruction
+    /// can do this for at most one operand that may be a constant.
     fn reg(&mut self, value: Value) -> Reg {
         let src = self.src(value);
         src.as_reg().unwrap_or_else(|| {

@@ -1,8 +1,10 @@
 //! Gives each value one register for its whole life.
 //!
-//! A PHI and its inputs form a group unless their ranges overlap, which makes the copy between them
-//! vanish. Groups then get registers in one scan. Register 0 is the receiver or closure, and the
-//! parameters and captures follow it.
+//! Each input of a PHI has to be copied to the PHI's register, unless the two already share one. So a PHI and
+//! its inputs are first joined in a *group*, as far as their live ranges do not overlap. One member of each group
+//! is its *leader*. Then one scan through the routine gives each group the lowest register that is free.
+//!
+//! Register 0 is the receiver or closure, and the parameters and captures follow it.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -13,7 +15,7 @@ use hako_base::{Id, IdVec};
 use hako_mir::{BlockId, Routine, Value};
 
 use crate::bytecode::Reg;
-use crate::liveness::{Liveness, Position};
+use crate::live_ranges::{LiveRanges, Position};
 
 pub(crate) struct Registers {
     /// `None` for a value that is never live.
@@ -24,7 +26,7 @@ pub(crate) struct Registers {
 /// The PHIs of a block for which `is_skipped` holds are never assigned.
 pub(crate) fn allocate(
     routine: &Routine,
-    liveness: &Liveness,
+    liveness: &LiveRanges,
     is_skipped: impl Fn(BlockId) -> bool,
 ) -> Registers {
     let values = routine.value_count as usize;
@@ -34,11 +36,17 @@ pub(crate) fn allocate(
         merged: IdVec::filled(Vec::new(), values),
     };
     for block in routine.blocks.ids().filter(|&block| !is_skipped(block)) {
-        // A loop's latch comes last among a header's inputs, and matters most.
-        let columns = routine.phis_of(block);
-        columns.iter().for_each(|phi| groups.join(phi.result, routine.inputs_of(phi).last().map(|it| it.1)));
-        for phi in columns {
-            routine.inputs_of(phi).iter().for_each(|&(_, input)| groups.join(phi.result, Some(input)));
+        let phis = routine.phis_of(block);
+        // A header's last input comes from the loop's back edge, where a copy would cost the most.
+        for phi in phis {
+            if let Some(&(_, last_input)) = routine.inputs_of(phi).last() {
+                groups.join(phi.result, last_input);
+            }
+        }
+        for phi in phis {
+            for &(_, input) in routine.inputs_of(phi) {
+                groups.join(phi.result, input);
+            }
         }
     }
 
@@ -66,14 +74,15 @@ pub(crate) fn allocate(
 }
 
 struct Groups<'a> {
-    liveness: &'a Liveness,
+    liveness: &'a LiveRanges,
+    /// The next value on the way to the leader, which is its own parent.
     parent: IdVec<Value, Value>,
     /// The ranges of each leader that has other members, in rising order.
     merged: IdVec<Value, Vec<Range<Position>>>,
 }
 
 impl Groups<'_> {
-    /// Smaller groups join larger ones, so the path is short.
+    /// The leader of the value's group. Smaller groups join larger ones, so the way there is short.
     fn find(&self, mut value: Value) -> Value {
         while self.parent[value] != value {
             value = self.parent[value];
@@ -85,8 +94,8 @@ impl Groups<'_> {
         if self.merged[leader].is_empty() { self.liveness.ranges(leader) } else { &self.merged[leader] }
     }
 
-    fn join(&mut self, phi: Value, input: Option<Value>) {
-        let Some(input) = input else { return };
+    /// Joins the groups of the two values, unless they are ever live at the same time.
+    fn join(&mut self, phi: Value, input: Value) {
         let mut leaders = [self.find(phi), self.find(input)];
         leaders.sort_by_key(|&leader| self.ranges(leader).len());
         let [small, large] = leaders;
@@ -103,7 +112,9 @@ impl Groups<'_> {
         }
         // PHIs are visited in block order, so these places are near the end.
         self.ranges(small).iter().for_each(|range| ranges.insert(place_of(range, &ranges), range.clone()));
-        (self.merged[large], self.merged[small], self.parent[small]) = (ranges, Vec::new(), large);
+        self.merged[large] = ranges;
+        self.merged[small] = Vec::new();
+        self.parent[small] = large;
     }
 }
 
@@ -126,12 +137,15 @@ impl Scan {
         Reg::new(self.count - 1)
     }
 
+    /// The lowest register that is free from `position` on.
     fn free_at(&mut self, position: Position) -> Reg {
-        while let Some(&Reverse((_, register))) = self.taken_until.peek().filter(|it| it.0.0 <= position) {
+        while let Some(&Reverse((end, register))) = self.taken_until.peek()
+            && end <= position
+        {
             self.taken_until.pop();
             self.free.push(Reverse(register));
         }
-        self.free.pop().map_or_else(|| self.fresh(), |lowest| lowest.0)
+        self.free.pop().map_or_else(|| self.fresh(), |Reverse(lowest)| lowest)
     }
 
     fn assign(&mut self, leader: Value, register: Reg, groups: &Groups<'_>) {

@@ -8,14 +8,15 @@ use hako_runtime::builtins::Builtin;
 use hako_runtime::{Engine, FunctionId, Outcome, Runtime, Symbol, Value};
 
 use super::cursor::Cursor;
-use super::promotion::give_result;
+use super::handover::give_result;
 use super::{Machine, keep};
 use crate::bytecode::{Arg, Args, Code, Construction, Instr, Reg, Selector, SharedCall};
 
-/// Stands in for a caller outside the interpreter: unwinding ends at the first, and a return at the second.
+/// Every frame returns to an instruction of its caller. When the caller is Rust code, these two take the place
+/// of that: an error unwinds to the first, as if it were the call, and a return goes on with the second.
 const OUTSIDE: &[Instr; 2] = &[Instr::Leave { has_failed: true }, Instr::Leave { has_failed: false }];
 
-impl Engine for Machine {
+impl Engine for Machine<'_> {
     fn call(&self, runtime: &mut Runtime, function: FunctionId, this: &Value, args: &[Value]) -> Outcome {
         let code = self.code(runtime, function);
         assert!(args.len() <= code.parameters);
@@ -38,7 +39,7 @@ impl Engine for Machine {
     }
 }
 
-impl Machine {
+impl Machine<'_> {
     /// Writes `args` to the next frame, from register `first` (0 or 1) on. Gives register 0.
     #[inline(always)]
     fn pass(&self, at: Cursor, args: Args, first: usize) -> &Value {
@@ -54,6 +55,7 @@ impl Machine {
         }
     }
 
+    /// Writes a receiver and `args` to the next frame.
     #[inline(always)]
     fn pass_with(&self, at: Cursor, this: Value, args: Args) {
         // SAFETY: as in `pass`.
@@ -61,7 +63,7 @@ impl Machine {
         self.pass(at, args, 1);
     }
 
-    /// `result` is a register of the caller, or null.
+    /// Starts a call whose arguments are in place. `result` is a register of the caller, or null.
     #[inline(always)]
     fn enter(
         &self,
@@ -99,7 +101,8 @@ impl Machine {
         give_result(call, result, value)
     }
 
-    /// Ends frames until one has a handler for the failure at `at`. A caller outside takes any.
+    /// Ends frames until one has a handler for the failure at `at`. It stops early at a caller outside the
+    /// interpreter, which has no registers.
     #[cold]
     #[inline(never)]
     pub(super) fn unwind(&self, runtime: &mut Runtime, mut at: Cursor) -> Cursor {
@@ -145,19 +148,21 @@ impl Machine {
         }
     }
 
-    /// Goes on with a `CallMethod` whose arguments are in place.
+    /// Goes on with a `CallMethod` that has missed the cache. Its arguments are in place.
     #[inline(never)]
-    fn look_up_method(&self, runtime: &mut Runtime, at: Cursor) -> Outcome<Cursor> {
+    fn look_up_method(&self, runtime: &mut Runtime, mut at: Cursor) -> Outcome<Cursor> {
         let Instr::CallMethod { dst, args, name, selector } = *at.instr() else { unreachable!() };
         let argc = args.len() - 1;
         // SAFETY: the receiver is in place.
-        if let Some(receiver) = unsafe { &*self.stack.top() }.as_instance().filter(|it| !it.is_dead())
+        if let Some(receiver) = unsafe { &*self.stack.top() }.as_instance()
+            && !receiver.is_dead()
             && let Some(method) = runtime.find_method(receiver.class(), name, argc)
         {
             let code = self.code(runtime, method.function);
             self.methods.insert(receiver, selector, code);
             return self.enter(runtime, at, code, argc, at.slot(dst));
         }
+        // It is a built-in method, or an error. A built-in may call closures, which adds to this routine's heat.
         let earlier = self.callbacks.get();
         let result = self.stack.lend(argc, |this, args| runtime.call_method(this, name, args));
         if self.callbacks.get() != earlier {
@@ -169,7 +174,7 @@ impl Machine {
     pub(super) fn call_parent(
         &self,
         runtime: &mut Runtime,
-        at: Cursor,
+        mut at: Cursor,
         (dst, args): (Reg, Args),
         parent: BoxId,
         name: Symbol,
@@ -207,7 +212,7 @@ impl Machine {
     fn call_by_name(
         &self,
         runtime: &mut Runtime,
-        at: Cursor,
+        mut at: Cursor,
         dst: Reg,
         argc: usize,
         name: Symbol,
@@ -219,7 +224,7 @@ impl Machine {
     pub(super) fn call_value(
         &self,
         runtime: &mut Runtime,
-        at: Cursor,
+        mut at: Cursor,
         dst: Reg,
         args: Args,
     ) -> Outcome<Cursor> {
@@ -237,7 +242,7 @@ impl Machine {
     pub(super) fn call_builtin(
         &self,
         runtime: &mut Runtime,
-        at: Cursor,
+        mut at: Cursor,
         dst: Reg,
         args: Args,
         builtin: &'static Builtin,
@@ -251,7 +256,7 @@ impl Machine {
     pub(super) fn construct(
         &self,
         runtime: &mut Runtime,
-        at: Cursor,
+        mut at: Cursor,
         dst: Reg,
         args: Args,
         construction: &Construction,
@@ -264,6 +269,7 @@ impl Machine {
         self.enter(runtime, at, code, args.len(), ptr::null_mut())
     }
 
+    /// Finds what a `CallStatic` calls, when that first runs.
     pub(super) fn link_static_call(
         &self,
         runtime: &mut Runtime,
@@ -277,6 +283,7 @@ impl Machine {
         Ok(keep(&self.shared_calls, SharedCall { receiver, name, code }))
     }
 
+    /// Finds what a `New` makes, when that first runs.
     pub(super) fn link_new(
         &self,
         runtime: &mut Runtime,

@@ -1,19 +1,20 @@
 //! The dispatch loop, and the common case of each hot instruction.
 //!
-//! Whatever is rare or long is out of line, so that the cursor stays in machine registers. The
-//! rest is inlined, except in debug builds, where that would make each nested call need far more stack.
+//! The loop is fast only while its cursor stays in the processor's registers. So the common cases are inlined
+//! into it, and whatever is rare or long is left to `slow`. Debug builds inline less, because there it would
+//! make each nested interpreter need far more stack.
 
 use hako_base::BinaryOp;
 use hako_runtime::{Arithmetic, Failure, Outcome, Runtime, Tag, Value, VariantId};
 
 use super::cursor::{Cursor, assign};
 use super::{Machine, shortcuts, slow};
-use crate::bytecode::{Args, FieldCache, Instr, Reg, Target, Test};
+use crate::bytecode::{Args, FieldCache, Instr, Target, Test};
 
 /// Where an instruction leads. `None` says that this is not its common case, and that it changed nothing.
 type Step = Option<Cursor>;
 
-impl Machine {
+impl Machine<'_> {
     /// Runs until the frame that `at` is in has ended.
     pub(super) fn interpret(&self, runtime: &mut Runtime, mut at: Cursor) -> Outcome<()> {
         loop {
@@ -29,7 +30,7 @@ impl Machine {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn step(&self, runtime: &mut Runtime, at: Cursor) -> Step {
+    fn step(&self, runtime: &mut Runtime, mut at: Cursor) -> Step {
         use BinaryOp::{Divide, Multiply, Remainder, Subtract};
         macro_rules! attempt {
             ($outcome:expr) => {
@@ -39,10 +40,32 @@ impl Machine {
                 }
             };
         }
+        // Each kind of number is stored on a path of its own, so that its tag is a constant there.
+        macro_rules! arithmetic {
+            ($dst:expr, $op:expr, $a:expr, $b:expr) => {
+                arithmetic!($dst, $op, $a, $b, else return None)
+            };
+            ($dst:expr, $op:expr, $a:expr, $b:expr, else $otherwise:expr) => {
+                if let (Some(a), Some(b)) = ($a.as_int(), $b.as_int()) {
+                    at.give($dst, $op.on_integers(a, b)?)
+                } else if let (Some(a), Some(b)) = ($a.as_float(), $b.as_float()) {
+                    at.give($dst, $op.on_floats(a, b)?)
+                } else {
+                    $otherwise
+                }
+            };
+        }
+        // Adding strings is common too, so it is called from here and not left to `slow_step`.
+        macro_rules! add {
+            ($dst:expr, $a:expr, $b:expr) => {
+                arithmetic!($dst, BinaryOp::Add, $a, $b, else attempt!(slow::add(runtime, at)))
+            };
+        }
         macro_rules! begin_round {
             ($header:expr) => {
                 attempt!(self.poll(runtime));
                 if self.stack.code_of(at).heat.count_round($header) {
+                    // The routine is hot, and `slow_step` offers the loop to the tier.
                     return None;
                 }
             };
@@ -51,21 +74,21 @@ impl Machine {
             Instr::Move { dst, src } => at.give(dst, at.arg(src)),
             Instr::Clear { dst } => at.give(dst, Value::NULL),
 
-            Instr::Add { dst, a, b, .. } => attempt!(add(runtime, at, dst, at.reg(a), at.reg(b))),
-            Instr::Sub { dst, a, b } => arithmetic(at, Subtract, dst, at.reg(a), at.reg(b))?,
-            Instr::Mul { dst, a, b } => arithmetic(at, Multiply, dst, at.reg(a), at.reg(b))?,
-            Instr::Div { dst, a, b } => arithmetic(at, Divide, dst, at.reg(a), at.reg(b))?,
-            Instr::Rem { dst, a, b } => on_integers(at, Remainder, dst, at.reg(a), at.reg(b))?,
-            Instr::AddInt { dst, a, b, .. } => with_integer(at, BinaryOp::Add, dst, at.reg(a), b)?,
-            Instr::SubInt { dst, a, b } => with_integer(at, Subtract, dst, at.reg(a), b)?,
-            Instr::MulInt { dst, a, b } => with_integer(at, Multiply, dst, at.reg(a), b)?,
-            Instr::DivInt { dst, a, b } => with_integer(at, Divide, dst, at.reg(a), b)?,
-            Instr::RemInt { dst, a, b } => with_integer(at, Remainder, dst, at.reg(a), b)?,
-            Instr::AddAny { dst, a, b, .. } => attempt!(add(runtime, at, dst, at.src(a), at.src(b))),
-            Instr::SubAny { dst, a, b } => arithmetic(at, Subtract, dst, at.src(a), at.src(b))?,
-            Instr::MulAny { dst, a, b } => arithmetic(at, Multiply, dst, at.src(a), at.src(b))?,
-            Instr::DivAny { dst, a, b } => arithmetic(at, Divide, dst, at.src(a), at.src(b))?,
-            Instr::Binary { op, dst, a, b } => on_integers(at, op, dst, at.src(a), at.src(b))?,
+            Instr::Add { dst, a, b, .. } => add!(dst, at.reg(a), at.reg(b)),
+            Instr::Sub { dst, a, b } => arithmetic!(dst, Subtract, at.reg(a), at.reg(b)),
+            Instr::Mul { dst, a, b } => arithmetic!(dst, Multiply, at.reg(a), at.reg(b)),
+            Instr::Div { dst, a, b } => arithmetic!(dst, Divide, at.reg(a), at.reg(b)),
+            Instr::Rem { dst, a, b } => at.give(dst, on_integers(Remainder, at.reg(a), at.reg(b))?),
+            Instr::AddInt { dst, a, b, .. } => at.give(dst, with_integer(BinaryOp::Add, at.reg(a), b)?),
+            Instr::SubInt { dst, a, b } => at.give(dst, with_integer(Subtract, at.reg(a), b)?),
+            Instr::MulInt { dst, a, b } => at.give(dst, with_integer(Multiply, at.reg(a), b)?),
+            Instr::DivInt { dst, a, b } => at.give(dst, with_integer(Divide, at.reg(a), b)?),
+            Instr::RemInt { dst, a, b } => at.give(dst, with_integer(Remainder, at.reg(a), b)?),
+            Instr::AddAny { dst, a, b, .. } => add!(dst, at.src(a), at.src(b)),
+            Instr::SubAny { dst, a, b } => arithmetic!(dst, Subtract, at.src(a), at.src(b)),
+            Instr::MulAny { dst, a, b } => arithmetic!(dst, Multiply, at.src(a), at.src(b)),
+            Instr::DivAny { dst, a, b } => arithmetic!(dst, Divide, at.src(a), at.src(b)),
+            Instr::Binary { op, dst, a, b } => at.give(dst, on_integers(op, at.src(a), at.src(b))?),
             Instr::Compare { test, dst, a, b } => at.give(dst, compare(test, at.src(a), at.src(b))?),
             Instr::Equal { wanted, dst, a, b } => at.give(dst, (at.src(a) == at.src(b)) == wanted),
             Instr::Truth { wanted, dst, src } => at.give(dst, is_truthy(at.src(src)) == wanted),
@@ -81,7 +104,7 @@ impl Machine {
                 at.jump_if(at.reg(a).is_identical(at.src(b)) == wanted, to)
             }
             Instr::JumpOneOf { wanted, subject, choices, to } => {
-                at.jump_if(is_one_of(at, at.reg(subject), choices) == wanted, to)
+                at.jump_if(is_one_of(&at, at.reg(subject), choices) == wanted, to)
             }
             Instr::JumpVariant { wanted, subject, variant, to } => {
                 at.jump_if(is_variant(at.reg(subject), variant) == wanted, to)
@@ -167,7 +190,7 @@ impl Machine {
             }
             Instr::Return { src } => self.leave(at, src),
 
-            // Listed, since a wildcard would cost every dispatch a range check.
+            // These have no common case. They are listed, since `_` would cost every dispatch a range check.
             Instr::Leave { .. }
             | Instr::Swap { .. }
             | Instr::LoadCaptures { .. }
@@ -199,30 +222,13 @@ impl Machine {
 const CELL: &str = "only `NewCell` makes what is used as a cell";
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn with_integer(at: Cursor, op: BinaryOp, dst: Reg, a: &Value, b: i64) -> Step {
-    let result = a.as_int().and_then(|a| op.on_integers(a, b));
-    Some(at.give(dst, result?))
+fn with_integer(op: BinaryOp, a: &Value, b: i64) -> Option<Value> {
+    op.on_integers(a.as_int()?, b)
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn on_integers(at: Cursor, op: BinaryOp, dst: Reg, a: &Value, b: &Value) -> Step {
-    with_integer(at, op, dst, a, b.as_int()?)
-}
-
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn arithmetic(at: Cursor, op: BinaryOp, dst: Reg, a: &Value, b: &Value) -> Step {
-    if let (Some(a), Some(b)) = (a.as_int(), b.as_int()) {
-        Some(at.give(dst, op.on_integers(a, b)?))
-    } else if let (Some(a), Some(b)) = (a.as_float(), b.as_float()) {
-        Some(at.give(dst, op.on_floats(a, b)?))
-    } else {
-        None
-    }
-}
-
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn add(runtime: &mut Runtime, at: Cursor, dst: Reg, a: &Value, b: &Value) -> Outcome<Cursor> {
-    arithmetic(at, BinaryOp::Add, dst, a, b).map_or_else(|| slow::add(runtime, at), Ok)
+fn on_integers(op: BinaryOp, a: &Value, b: &Value) -> Option<Value> {
+    with_integer(op, a, b.as_int()?)
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -247,7 +253,7 @@ fn is_truthy(value: &Value) -> bool {
 }
 
 #[inline(always)]
-pub(super) fn is_one_of(at: Cursor, subject: &Value, choices: Args) -> bool {
+pub(super) fn is_one_of(at: &Cursor, subject: &Value, choices: Args) -> bool {
     let mut choices = at.list(choices).iter().map(|choice| at.src(choice.src()));
     if subject.tag() == Tag::ShortString {
         choices.any(|choice| subject.is_identical(choice))
@@ -261,7 +267,8 @@ pub(super) fn is_variant(subject: &Value, variant: VariantId) -> bool {
     subject.as_enum().is_some_and(|value| value.variant() == variant)
 }
 
-/// Goes on after the comparison at `header`, whose jump is not taken, unless `is_done`.
+/// Ends a round whose back edge has made the header's comparison itself. If the loop goes on, it does so just
+/// past that comparison.
 #[inline(always)]
 fn repeat_unless(is_done: bool, at: Cursor, header: Target, done: impl FnOnce() -> Cursor) -> Cursor {
     if is_done {

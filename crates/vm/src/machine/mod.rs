@@ -2,8 +2,8 @@
 
 mod calls;
 mod cursor;
+mod handover;
 mod interpret;
-mod promotion;
 mod shortcuts;
 mod slow;
 mod stack;
@@ -15,36 +15,39 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use hako_loader::Linker;
-use hako_runtime::{FunctionId, Host, Instance, Outcome, Runtime};
+use hako_runtime::{FunctionId, Instance, Outcome, Runtime};
 
-pub use self::promotion::Tier;
+pub use self::handover::Tier;
 use self::stack::Stack;
 use crate::bytecode::{Code, Construction, Heat, Selector, SharedCall};
 use crate::compile::{Selectors, compile};
 
-pub(crate) struct Machine {
-    pub(crate) linker: Rc<Linker<'static>>,
-    tier: Option<Box<dyn Tier>>,
+/// An [`Engine`](hako_runtime::Engine) that interprets routines, until they are hot enough for its tier.
+pub struct Machine<'a> {
+    pub(crate) linker: &'a Linker<'a>,
+    tier: Option<&'a dyn Tier>,
     stack: Stack,
-    /// How many calls the runtime has made.
+    /// How many calls the runtime has made to the program's code, as `map` does to its closure.
     callbacks: Cell<u64>,
     interrupt: Arc<AtomicBool>,
     methods: MethodCache,
     selectors: RefCell<Selectors>,
-    /// By [`FunctionId`]. Like the next two it only grows during a call, since instructions point to its entries.
+    /// By [`FunctionId`]. Instructions point to the entries of this list and the next two, so nothing is
+    /// removed from them while a call is under way.
     functions: RefCell<Vec<Option<Rc<Code>>>>,
     shared_calls: RefCell<Vec<Rc<SharedCall>>>,
     constructions: RefCell<Vec<Rc<Construction>>>,
 }
 
-impl Machine {
-    pub(crate) fn new(linker: Rc<Linker<'static>>, host: &Host, tier: Option<Box<dyn Tier>>) -> Machine {
+impl<'a> Machine<'a> {
+    /// The machine holds values, so drop it before `runtime`.
+    pub fn new(linker: &'a Linker<'a>, runtime: &Runtime, tier: Option<&'a dyn Tier>) -> Machine<'a> {
         Machine {
             linker,
             tier,
-            stack: Stack::new(host.stack_bytes),
+            stack: Stack::new(runtime.stack_bytes()),
             callbacks: Cell::new(0),
-            interrupt: host.interrupt.clone(),
+            interrupt: runtime.interrupt_flag().clone(),
             methods: MethodCache::new(),
             selectors: RefCell::default(),
             functions: RefCell::default(),
@@ -65,9 +68,9 @@ impl Machine {
     fn add_code(&self, runtime: &mut Runtime, id: FunctionId) -> *const Code {
         let (function, routine) = self.linker.routine(id);
         let mut code = hako_base::blame(&function, || {
-            compile(id, &self.linker, runtime, &mut self.selectors.borrow_mut())
+            compile(id, self.linker, runtime, &mut self.selectors.borrow_mut())
         });
-        if let Some(tier) = &self.tier {
+        if let Some(tier) = self.tier {
             let is_huge = self.linker.mir(&function).routines[routine].is_huge();
             code.heat = Heat::new(code.len(), tier.patience(code.len()).filter(|_| !is_huge));
         }
@@ -95,6 +98,7 @@ impl Machine {
     }
 }
 
+/// Out of line, so that the interpreter's loop holds only the test of the flag.
 #[cold]
 #[inline(never)]
 fn poll_again(runtime: &mut Runtime) -> Outcome<()> {
@@ -108,8 +112,10 @@ fn keep<T>(list: &RefCell<Vec<Rc<T>>>, value: T) -> *const T {
     Rc::as_ptr(&value)
 }
 
-/// The methods lately called, by class and selector. One table for all call sites costs no more than a
-/// cache in each, and does not mind how many classes a site sees.
+/// The methods that were called lately, by class and selector. One table for all call sites is as fast as a
+/// cache at each site, and stays fast where a site sees many classes.
+///
+/// An entry is a key, made of the selector and the class, and the method's code.
 struct MethodCache([Cell<(u64, *const Code)>; MethodCache::SIZE]);
 
 impl MethodCache {
@@ -119,6 +125,7 @@ impl MethodCache {
         MethodCache([const { Cell::new((0, ptr::null())) }; MethodCache::SIZE])
     }
 
+    /// The key for this call, and the entry where it would be.
     #[inline(always)]
     fn entry(&self, receiver: &Instance, selector: Selector) -> (u64, &Cell<(u64, *const Code)>) {
         let class = receiver.cache_key();

@@ -8,43 +8,48 @@ use hako_runtime::{
 use super::Machine;
 use super::cursor::Cursor;
 use super::interpret::{is_one_of, is_variant};
-use crate::bytecode::{Args, FieldCache, Instr, Reg, Src, Test};
+use crate::bytecode::{Arg, Args, FieldCache, Instr, Reg, Test};
 
-impl Machine {
+impl Machine<'_> {
     #[inline(never)]
-    pub(super) fn slow_step(&self, runtime: &mut Runtime, at: Cursor) -> Outcome<Cursor> {
+    pub(super) fn slow_step(&self, runtime: &mut Runtime, mut at: Cursor) -> Outcome<Cursor> {
         use BinaryOp::{Divide, Multiply, Remainder, Subtract};
-        let mut binary = |op, dst, a: &Value, b: &Value| at.try_give(dst, runtime.binary(op, a, b));
         Ok(match *at.instr() {
-            Instr::Swap { a, b } => at.give(a, at.replace(b, at.replace(a, Value::NULL))),
+            Instr::Swap { a, b } => {
+                let from_a = at.replace(a, Value::NULL);
+                let from_b = at.replace(b, from_a);
+                at.give(a, from_b)
+            }
             Instr::LoadCaptures { first, last } => {
-                let closure = at.reg(Reg::new(0)).as_closure().expect("only closures have captures");
+                // The closure is out of its register meanwhile, so that it can be read while others are written.
+                let callee = at.replace(Reg::new(0), Value::NULL);
+                let closure = callee.as_closure().expect("only closures have captures");
                 for (index, capture) in (first.index()..=last.index()).zip(closure.captures()) {
                     at.give(Reg::new(index), capture.clone());
                 }
-                at.next()
+                at.give(Reg::new(0), callee)
             }
 
-            Instr::Sub { dst, a, b } => binary(Subtract, dst, at.reg(a), at.reg(b))?,
-            Instr::Mul { dst, a, b } => binary(Multiply, dst, at.reg(a), at.reg(b))?,
-            Instr::Div { dst, a, b } => binary(Divide, dst, at.reg(a), at.reg(b))?,
-            Instr::Rem { dst, a, b } => binary(Remainder, dst, at.reg(a), at.reg(b))?,
-            Instr::SubInt { dst, a, b } => binary(Subtract, dst, at.reg(a), &b.into())?,
-            Instr::MulInt { dst, a, b } => binary(Multiply, dst, at.reg(a), &b.into())?,
-            Instr::DivInt { dst, a, b } => binary(Divide, dst, at.reg(a), &b.into())?,
-            Instr::RemInt { dst, a, b } => binary(Remainder, dst, at.reg(a), &b.into())?,
-            Instr::SubAny { dst, a, b } => binary(Subtract, dst, at.src(a), at.src(b))?,
-            Instr::MulAny { dst, a, b } => binary(Multiply, dst, at.src(a), at.src(b))?,
-            Instr::DivAny { dst, a, b } => binary(Divide, dst, at.src(a), at.src(b))?,
-            Instr::Binary { op, dst, a, b } => binary(op, dst, at.src(a), at.src(b))?,
+            Instr::Sub { dst, a, b } => at.give(dst, runtime.binary(Subtract, at.reg(a), at.reg(b))?),
+            Instr::Mul { dst, a, b } => at.give(dst, runtime.binary(Multiply, at.reg(a), at.reg(b))?),
+            Instr::Div { dst, a, b } => at.give(dst, runtime.binary(Divide, at.reg(a), at.reg(b))?),
+            Instr::Rem { dst, a, b } => at.give(dst, runtime.binary(Remainder, at.reg(a), at.reg(b))?),
+            Instr::SubInt { dst, a, b } => at.give(dst, runtime.binary(Subtract, at.reg(a), &b.into())?),
+            Instr::MulInt { dst, a, b } => at.give(dst, runtime.binary(Multiply, at.reg(a), &b.into())?),
+            Instr::DivInt { dst, a, b } => at.give(dst, runtime.binary(Divide, at.reg(a), &b.into())?),
+            Instr::RemInt { dst, a, b } => at.give(dst, runtime.binary(Remainder, at.reg(a), &b.into())?),
+            Instr::SubAny { dst, a, b } => at.give(dst, runtime.binary(Subtract, at.src(a), at.src(b))?),
+            Instr::MulAny { dst, a, b } => at.give(dst, runtime.binary(Multiply, at.src(a), at.src(b))?),
+            Instr::DivAny { dst, a, b } => at.give(dst, runtime.binary(Divide, at.src(a), at.src(b))?),
+            Instr::Binary { op, dst, a, b } => at.give(dst, runtime.binary(op, at.src(a), at.src(b))?),
             Instr::AddInt { takes_a, dst, a, b } => {
-                add_values(runtime, at, dst, a.into(), takes_a, &b.into())?
+                at.give(dst, sum(runtime, &at, Arg::new(a.into(), takes_a), &b.into())?)
             }
             Instr::Loop { header } | Instr::LoopCompare { header, .. } => {
                 self.repeat_hot(runtime, at, header)
             }
             Instr::LoopStep { counter, step, .. } => {
-                add_values(runtime, at, counter, counter.into(), true, &Value::int(step.into()))?
+                at.give(counter, sum(runtime, &at, Arg::new(counter.into(), true), &Value::int(step.into()))?)
             }
             Instr::Compare { test, dst, a, b } => at.give(dst, passes(runtime, test, at.src(a), at.src(b))?),
             Instr::JumpCompare { test, a, b, to } => {
@@ -58,7 +63,7 @@ impl Machine {
             }
             Instr::Unary { op, dst, src } => at.give(dst, runtime.unary(op, at.src(src))?),
             Instr::RangeBound { src, .. } => return Err(runtime.bad_range_bound(at.src(src))),
-            Instr::OneOf { dst, subject, choices } => at.give(dst, is_one_of(at, at.src(subject), choices)),
+            Instr::OneOf { dst, subject, choices } => at.give(dst, is_one_of(&at, at.src(subject), choices)),
             Instr::IsVariant { dst, subject, variant } => at.give(dst, is_variant(at.src(subject), variant)),
             Instr::LacksKey { dst, subject, name } => at.give(dst, runtime.lacks_key(at.src(subject), name)),
             Instr::IsType { dst, subject, name } => {
@@ -68,10 +73,12 @@ impl Machine {
             Instr::NewArray { dst, items } => at.give(dst, Array::from_values(at.values(items))?),
             Instr::NewMap { dst, entries } => at.give(dst, new_map(at, entries)?),
             Instr::NewVariant { dst, payloads, variant } => {
-                at.give(dst, runtime.new_enum(variant, slot_values(at, payloads)?))
+                let value = runtime.new_enum(variant, slot_values(&at, payloads)?);
+                at.give(dst, value)
             }
             Instr::NewClosure { dst, captures, function, parameters } => {
-                at.give(dst, Closure::new(function, parameters, slot_values(at, captures)?))
+                let closure = Closure::new(function, parameters, slot_values(&at, captures)?);
+                at.give(dst, closure)
             }
             Instr::NewCell { dst, value } => at.give(dst, VarCell::new(at.arg(value))),
             Instr::GetField { dst, object, name, .. } => {
@@ -128,39 +135,34 @@ impl Machine {
 
 /// An `Add` or `AddAny` of anything but two numbers of one type.
 #[inline(never)]
-pub(super) fn add(runtime: &mut Runtime, at: Cursor) -> Outcome<Cursor> {
+pub(super) fn add(runtime: &mut Runtime, mut at: Cursor) -> Outcome<Cursor> {
     let (takes_a, dst, a, b) = match *at.instr() {
         Instr::Add { takes_a, dst, a, b } => (takes_a, dst, a.into(), b.into()),
         Instr::AddAny { takes_a, dst, a, b } => (takes_a, dst, a, b),
         _ => unreachable!("the instruction is no addition"),
     };
-    add_values(runtime, at, dst, a, takes_a, at.src(b))
+    at.try_give(dst, sum(runtime, &at, Arg::new(a, takes_a), at.src(b)))
 }
 
+/// If `a` is a String at its last read, it is moved out of its register. It may then have no other owner, and so
+/// can grow in place.
 #[inline(always)]
-fn add_values(
-    runtime: &mut Runtime,
-    at: Cursor,
-    dst: Reg,
-    a: Src,
-    takes_a: bool,
-    b: &Value,
-) -> Outcome<Cursor> {
-    let Some(text) = at.src(a).as_str() else {
-        return at.try_give(dst, runtime.binary(BinaryOp::Add, at.src(a), b));
+fn sum(runtime: &mut Runtime, at: &Cursor, a: Arg, b: &Value) -> Outcome {
+    let Some(mut text) = at.src(a.src()).as_str().cloned() else {
+        return runtime.binary(BinaryOp::Add, at.src(a.src()), b);
     };
-    let mut text = text.clone();
-    if let Some(register) = a.as_reg().filter(|_| takes_a) {
-        at.give(register, Value::NULL);
+    if a.is_last_read() {
+        drop(at.arg(a));
     }
     runtime.append_text(&mut text, b)?;
-    Ok(at.give(dst, text))
+    Ok(text.into())
 }
 
 fn passes(runtime: &mut Runtime, test: Test, a: &Value, b: &Value) -> Outcome<bool> {
     Ok(runtime.binary(test.op, a, b)?.is_truthy() == test.wanted())
 }
 
+/// What a field instruction should remember about this object, if the field is a plain slot of it.
 fn find_slot(object: &Value, slot_in: impl FnOnce(ClassId) -> Option<u32>) -> Option<FieldCache> {
     let instance = object.as_instance().filter(|instance| !instance.is_dead())?;
     Some(FieldCache { class: instance.cache_key(), slot: slot_in(instance.class())? })
@@ -175,6 +177,6 @@ fn new_map(at: Cursor, entries: Args) -> Outcome<Map> {
 }
 
 /// The values of a new record, which has a limit on their number.
-fn slot_values(at: Cursor, args: Args) -> Outcome<impl ExactSizeIterator<Item = Value>> {
+fn slot_values(at: &Cursor, args: Args) -> Outcome<impl ExactSizeIterator<Item = Value>> {
     if args.len() > MAX_SLOTS { Err(Failure::OUT_OF_MEMORY) } else { Ok(at.values(args)) }
 }

@@ -1,8 +1,14 @@
 //! The stack of frames. It never moves, so frames can be pointed to.
 //!
-//! A frame is a [`Link`] followed by registers. Every slot up to `limit` can be dropped as a value, and
-//! those from `top` on hold no counted one: a new frame needs no clearing, and its arguments are
-//! written in place before it is pushed.
+//! The stack is an array of *slots*, each the size of a value. A frame is a [`FrameHeader`] followed by one slot
+//! for each register. A value is *counted* if it holds a reference that must be released.
+//!
+//! Clearing each new frame would slow every call, so two rules make it unnecessary:
+//!
+//! 1. Every slot below `limit` can be dropped as a value, even those of headers.
+//! 2. No slot from `top` on holds a counted value, except the arguments of a call that is being prepared.
+//!
+//! A caller can therefore write its arguments straight to where the callee's registers will be.
 
 use std::cell::Cell;
 use std::mem::MaybeUninit;
@@ -18,11 +24,13 @@ const MOST_RESERVED_BYTES: usize = 512 << 20;
 /// A host that is short of address space allows little native stack, and this stack shrinks in proportion.
 const BYTES_PER_NATIVE_BYTE: usize = 3;
 const GROWTH_SLOTS: usize = 1024;
-/// The stack overflows once it is both this large and large enough for `DEPTH` of the largest frames.
+/// Endless recursion should end before it has touched the whole reservation. So the stack overflows once it has
+/// this many slots, and also room for `DEPTH` frames of the largest routine that has been compiled.
 const LEAST_SLOTS: usize = (32 << 20) / size_of::<Value>();
 const DEPTH: usize = 120_000;
 
-/// One word of a [`Link`]. It lies over a slot's payload, and leaves the tag that of a scalar.
+/// One word of a [`FrameHeader`]. It is stored in a slot's payload. The slot's tag is left as it was, which is
+/// not that of a counted value, so dropping the slot does nothing.
 #[repr(C)]
 struct Word<T> {
     _tag: MaybeUninit<u64>,
@@ -30,26 +38,28 @@ struct Word<T> {
 }
 
 #[repr(C)]
-struct Link {
+struct FrameHeader {
     code: Word<*const Code>,
+    /// The caller's call instruction, and its registers.
     call: Word<NonNull<Instr>>,
     caller: Word<*mut Value>,
-    /// Null if the result is not wanted.
+    /// Where the result goes. Null if it is not wanted.
     result: Word<*mut Value>,
 }
 
-const LINK_SLOTS: usize = size_of::<Link>() / size_of::<Value>();
+const HEADER_SLOTS: usize = size_of::<FrameHeader>() / size_of::<Value>();
 
-/// The slots that a frame and the call that it is preparing may touch: a link and a receiver come before
-/// the arguments.
+/// How many slots a frame of `code` may touch: its registers, and then the header, the receiver and the
+/// arguments of any call that it prepares.
 #[inline(always)]
 fn extent(code: &Code) -> usize {
-    code.reach + LINK_SLOTS + 1
+    code.reach + HEADER_SLOTS + 1
 }
 
 pub(super) struct Stack {
     /// Where the next frame's registers start.
     top: Cell<*mut Value>,
+    /// The end of the slots that have been initialised.
     limit: Cell<*mut Value>,
     base: *mut Value,
     allowed_slots: Cell<usize>,
@@ -64,12 +74,13 @@ impl Stack {
         let mut sizes = (0..).map(|halvings| (wanted_bytes / size_of::<Value>()) >> halvings);
         sizes.find(|&slots| memory.try_reserve_exact(slots).is_ok());
         let base = memory.as_mut_ptr().cast::<Value>();
-        let top = Cell::new(base.wrapping_add(LINK_SLOTS));
+        let top = Cell::new(base.wrapping_add(HEADER_SLOTS));
         Stack { top, limit: Cell::new(base), base, allowed_slots: Cell::new(LEAST_SLOTS), memory }
     }
 
+    /// Lets the stack grow far enough for deep recursion of this routine.
     pub(super) fn expect_frames_of(&self, code: &Code) {
-        self.allowed_slots.update(|slots| slots.max(DEPTH * (extent(code) + LINK_SLOTS)));
+        self.allowed_slots.update(|slots| slots.max(DEPTH * (extent(code) + HEADER_SLOTS)));
     }
 
     /// Register 0 of the next frame. The running code's arguments fit there.
@@ -109,14 +120,14 @@ impl Stack {
     #[inline(always)]
     pub(super) unsafe fn push(&self, code: &Code, argc: usize, caller: Cursor, result: *mut Value) -> Cursor {
         let registers = self.top();
-        self.top.set(registers.wrapping_add(code.registers + LINK_SLOTS));
-        // SAFETY: the link and the registers are below the limit, and hold nothing counted.
+        self.top.set(registers.wrapping_add(code.registers + HEADER_SLOTS));
+        // SAFETY: the header and the registers are below the limit, and hold nothing counted.
         unsafe {
-            let link = registers.cast::<Link>().sub(1);
-            (*link).code.word = code;
-            (*link).call.word = caller.instr;
-            (*link).caller.word = caller.registers;
-            (*link).result.word = result;
+            let header = registers.cast::<FrameHeader>().sub(1);
+            (*header).code.word = code;
+            (*header).call.word = caller.instr;
+            (*header).caller.word = caller.registers;
+            (*header).result.word = result;
             if argc < code.parameters {
                 std::hint::cold_path();
                 registers.add(1 + argc).write_bytes(0, code.parameters - argc);
@@ -129,43 +140,44 @@ impl Stack {
     #[inline(always)]
     pub(super) fn pop(&self, at: Cursor) -> (Cursor, *mut Value) {
         self.release_from(at.registers);
-        // SAFETY: `push` wrote the link.
-        let link = unsafe { &*at.registers.cast::<Link>().sub(1) };
-        (Cursor { instr: link.call.word, registers: link.caller.word }, link.result.word)
+        // SAFETY: `push` wrote the header.
+        let header = unsafe { &*at.registers.cast::<FrameHeader>().sub(1) };
+        (Cursor { instr: header.call.word, registers: header.caller.word }, header.result.word)
     }
 
     #[inline(always)]
     pub(super) fn code_of(&self, at: Cursor) -> &Code {
-        // SAFETY: `push` wrote the link, with code that the machine keeps.
-        unsafe { &*(*at.registers.cast::<Link>().sub(1)).code.word }
+        // SAFETY: `push` wrote the header, with code that the machine keeps.
+        unsafe { &*(*at.registers.cast::<FrameHeader>().sub(1)).code.word }
     }
 
-    /// Lends the receiver and `argc` arguments at the top to a call that pushes no frame for them.
+    /// Calls something other than bytecode with the receiver and `argc` arguments that are at the top, and then
+    /// releases them.
     #[inline(always)]
     pub(super) fn lend(&self, argc: usize, call: impl FnOnce(&Value, &[Value]) -> Outcome) -> Outcome {
         let first = self.top();
-        self.top.set(first.wrapping_add(1 + argc + LINK_SLOTS));
+        self.top.set(first.wrapping_add(1 + argc + HEADER_SLOTS));
         // SAFETY: the values are in place, and frames that the call pushes lie beyond them.
         let result = unsafe { call(&*first, std::slice::from_raw_parts(first.add(1), argc)) };
         self.release_from(first);
         result
     }
 
-    /// Lowers the top to `first`, which must be at least one register below it.
+    /// Releases the registers from `first` up, and makes that the top. There must be at least one.
     #[inline(always)]
     fn release_from(&self, first: *mut Value) {
-        let end = self.top.replace(first).wrapping_sub(LINK_SLOTS);
-        // SAFETY: the slots are below the limit and not in use. Reading a few beyond `end` is harmless,
-        // because those of the next link hold nothing counted.
+        let end = self.top.replace(first).wrapping_sub(HEADER_SLOTS);
+        // SAFETY: the slots are below the limit and not in use. They are taken in groups, so that the loop is
+        // unrolled. The last group may reach past `end` into the next header, which holds nothing counted.
         unsafe {
             let mut group = first;
             loop {
-                for slot in (0..LINK_SLOTS).map(|index| group.add(index)) {
+                for slot in (0..HEADER_SLOTS).map(|index| group.add(index)) {
                     if (*slot).is_counted() {
                         drop((*slot).take());
                     }
                 }
-                group = group.add(LINK_SLOTS);
+                group = group.add(HEADER_SLOTS);
                 if group >= end {
                     break;
                 }

@@ -10,11 +10,12 @@ use crate::compile::registers_at;
 
 /// Something that runs routines faster than the VM, once it has spent time on them.
 pub trait Tier {
-    /// How many instructions a routine of this many may run in the VM. `None` keeps it there.
+    /// Given a routine's length in instructions: how many it may run in the VM before it is hot. `None` keeps
+    /// it there for good.
     fn patience(&self, instructions: usize) -> Option<u64>;
 
-    /// How many more instructions a hot routine, which has run `work` of them, must run before the tier
-    /// takes its calls, or takes over at this loop. `None` keeps it in the VM for good.
+    /// Asked when a routine turns hot, at a call or at a loop, after it has run about `work` instructions.
+    /// `Some(0)` takes it now. A larger number asks again after that many more, and `None` keeps it in the VM.
     fn delay(&self, _function: FunctionId, _at_loop: Option<BlockId>, _work: u64) -> Option<u64> {
         Some(0)
     }
@@ -22,8 +23,11 @@ pub trait Tier {
     /// As [`Engine::call`](hako_runtime::Engine::call).
     fn call(&self, runtime: &mut Runtime, function: FunctionId, this: &Value, args: &[Value]) -> Outcome;
 
-    /// Runs the rest of a call from a loop's header, its handlers and its frames in a trace included.
-    /// `take` gives the values that are live there, and ends the VM's frame; it is called at most once.
+    /// Takes over a call that is under way at a loop's header, and runs it to its end. From then on the tier
+    /// also runs the routine's handlers, and adds its frame to a trace.
+    ///
+    /// `take` is told which MIR values the tier needs. It moves them out of the VM's frame and ends that
+    /// frame, so it can be called only once.
     fn resume(
         &self,
         runtime: &mut Runtime,
@@ -33,14 +37,14 @@ pub trait Tier {
     ) -> Outcome;
 }
 
-impl Machine {
-    /// The tier that takes a routine which has turned hot.
+impl Machine<'_> {
+    /// Offers a routine that has turned hot to the tier. Gives the tier if it takes the routine now.
     #[inline(never)]
     fn tier_for(&self, code: &Code, at_loop: Option<BlockId>) -> Option<&dyn Tier> {
-        let tier = self.tier.as_deref().filter(|_| !code.heat.stays_in_vm());
+        let tier = self.tier.filter(|_| !code.heat.stays_in_vm());
         match tier.and_then(|tier| tier.delay(code.function, at_loop, code.heat.work())) {
             Some(0) => {
-                code.heat.promote();
+                code.heat.hand_over();
                 return tier;
             }
             Some(instructions) => code.heat.postpone(instructions),
@@ -50,14 +54,14 @@ impl Machine {
     }
 
     pub(super) fn tier_for_call(&self, code: &Code) -> Option<&dyn Tier> {
-        if code.heat.is_promoted() {
+        if code.heat.is_handed_over() {
             code.heat.refund_call();
-            return self.tier.as_deref();
+            return self.tier;
         }
         self.tier_for(code, None)
     }
 
-    /// As `enter`, for a call that is hot.
+    /// Makes a hot call, whose arguments are in place: in the tier if that takes it, and otherwise in the VM.
     #[cold]
     #[inline(never)]
     pub(super) fn enter_hot(
@@ -75,14 +79,15 @@ impl Machine {
 
     /// Goes on from a back edge that is hot. The edge's copies have been made, so the registers are as the
     /// header expects them.
-    pub(super) fn repeat_hot(&self, runtime: &mut Runtime, at: Cursor, to: Target) -> Cursor {
+    pub(super) fn repeat_hot(&self, runtime: &mut Runtime, mut at: Cursor, to: Target) -> Cursor {
         let code = self.stack.code_of(at);
         let header = code.header_of(at.instr);
         let Some(tier) = self.tier_for(code, Some(header)) else { return at.jump(to) };
 
+        // The call that made this frame, and the place for its result, once the frame has been popped.
         let mut ended = None;
         let outcome = tier.resume(runtime, code.function, header, &mut |wanted| {
-            let registers = registers_at(code.function, &self.linker, header, wanted);
+            let registers = registers_at(code.function, self.linker, header, wanted);
             let values = registers.into_iter().map(|register| at.replace(register, Value::NULL)).collect();
             ended = Some(self.stack.pop(at));
             values

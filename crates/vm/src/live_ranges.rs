@@ -1,24 +1,29 @@
-//! Where each value of a routine is live, as ranges over the blocks in their order.
+//! Where each value of a routine is live, which decides the values that can share a register.
 //!
-//! A block has a position for its PHIs, two for each instruction (it reads, then writes), one for its
-//! terminator, and one for the edges that leave it. Constants are never live: they need no storage.
+//! The routine's blocks are laid end to end, and each step in them is given a number, its *position*. A block
+//! has one position for its PHIs, two for each instruction (it reads, then writes), one for its terminator, and
+//! one for the edges that leave it. A value is then live in some ranges of positions. Constants are never live,
+//! since they need no register.
 //!
-//! Exact ranges can take time in the product of values and blocks. Once a routine has used up a budget
-//! that is linear in its size, its far-reaching values get one range that covers too much instead.
+//! Exact ranges can take time in the product of values and blocks. So a routine has a budget that is linear in
+//! its size. Once that is used up, a value that reaches far gets one range that covers too much, which is safe.
 
+use std::mem;
 use std::ops::Range;
 
-use hako_base::{Id, IdVec, Op, Span};
+use hako_base::{Id, IdVec, LivenessSearch, Op, Span};
 use hako_mir::{BlockId, Routine, Value};
 
 pub(crate) type Position = u32;
 
-/// The edges that may be followed for any value, and what each value or block adds to the budget.
-const FREE_STEPS: usize = 64;
+/// The search for any one value may follow this many edges, even with no budget left. Each value and each
+/// block also adds this many to the budget.
+const FREE_EDGES: usize = 64;
 
-pub(crate) struct Liveness {
-    /// One more than there are blocks.
+pub(crate) struct LiveRanges {
+    /// The first position of each block, and then the end of the last.
     block_starts: Vec<Position>,
+    /// Each value's part of `ranges`.
     spans: IdVec<Value, Span<Range<Position>>>,
     ranges: Vec<Range<Position>>,
     is_read: IdVec<Value, bool>,
@@ -26,17 +31,17 @@ pub(crate) struct Liveness {
     lost_on_exit: IdVec<BlockId, Vec<Value>>,
 }
 
-impl Liveness {
+impl LiveRanges {
     /// With `uses_weak`, a `Release` is a read, a call's operands last until it has returned, and the
     /// ranges of [observable](Self::is_observable) values are always exact.
-    pub(crate) fn new(routine: &Routine, uses_weak: bool) -> Liveness {
+    pub(crate) fn new(routine: &Routine, uses_weak: bool) -> LiveRanges {
         let mut block_starts = Vec::with_capacity(routine.blocks.len() + 1);
         block_starts.push(0);
         for (id, block) in routine.blocks.iter() {
             block_starts.push(block_starts[id.index()] + 2 * block.insts.len() as Position + 3);
         }
         let values = routine.value_count as usize;
-        let mut liveness = Liveness {
+        let mut liveness = LiveRanges {
             block_starts,
             spans: IdVec::filled(Span::EMPTY, values),
             ranges: Vec::with_capacity(values),
@@ -48,7 +53,7 @@ impl Liveness {
             liveness.is_observable = routine.observable_values();
         }
         let reads = liveness.find_reads(routine, uses_weak);
-        Search::new(routine, &mut liveness, reads).run();
+        RangeBuilder::new(routine, &mut liveness, reads).run();
         liveness
     }
 
@@ -60,7 +65,7 @@ impl Liveness {
         self.block_starts[block.index() + 1]
     }
 
-    /// Where a block's instruction, or after those its terminator, reads its operands.
+    /// Where the block's instruction at `index` reads its operands. The terminator counts as the last one.
     pub(crate) fn read_position(&self, block: BlockId, index: usize) -> Position {
         self.block_start(block) + 2 * index as Position + 1
     }
@@ -140,7 +145,9 @@ struct Reads {
 #[derive(Clone, Copy)]
 struct Read {
     block: BlockId,
+    /// The first position at which this read no longer needs the value.
     until: Position,
+    /// The index of the same value's read before it.
     previous: Option<u32>,
 }
 
@@ -156,35 +163,50 @@ impl Reads {
     }
 }
 
-/// Walks from each value's reads back to its definition.
-struct Search<'a> {
+/// Turns each value's reads into its ranges.
+struct RangeBuilder<'a> {
     routine: &'a Routine,
-    liveness: &'a mut Liveness,
+    liveness: &'a mut LiveRanges,
     reads: Reads,
-    predecessors: IdVec<BlockId, Vec<BlockId>>,
+    search: LivenessSearch<BlockId>,
     /// The last block of the outermost loop around each block, or else the block itself.
     loop_ends: IdVec<BlockId, BlockId>,
+    /// How many more edges the searches may follow.
     budget: usize,
-    /// How far the current value reaches into each block, or 0.
-    reach: IdVec<BlockId, Position>,
-    reached: Vec<BlockId>,
+    /// For the current value: where its last read in each block ends, or 0.
+    read_until: IdVec<BlockId, Position>,
+    /// For the current value: the blocks in which it is live, in order.
+    blocks: Vec<BlockId>,
 }
 
-impl<'a> Search<'a> {
-    fn new(routine: &'a Routine, liveness: &'a mut Liveness, reads: Reads) -> Search<'a> {
+fn loop_ends(predecessors: &IdVec<BlockId, Vec<BlockId>>) -> IdVec<BlockId, BlockId> {
+    // A predecessor that comes later than its block is the end of a loop that starts there.
+    let mut furthest = BlockId::new(0);
+    let mut ends: IdVec<BlockId, BlockId> = IdVec::with_capacity(predecessors.len());
+    for (block, sources) in predecessors.iter() {
+        furthest = furthest.max(block).max(*sources.last().unwrap_or(&block));
+        ends.push(furthest);
+    }
+    // That end may itself lie in a loop that goes further.
+    for block in ends.ids().rev() {
+        ends[block] = ends[ends[block]];
+    }
+    ends
+}
+
+impl<'a> RangeBuilder<'a> {
+    fn new(routine: &'a Routine, liveness: &'a mut LiveRanges, reads: Reads) -> RangeBuilder<'a> {
         let predecessors = routine.predecessors();
-        let mut end = BlockId::new(0);
-        let mut loop_ends: IdVec<BlockId, BlockId> = IdVec::with_capacity(routine.blocks.len());
-        for (block, sources) in predecessors.iter() {
-            end = end.max(block).max(*sources.last().unwrap_or(&block));
-            loop_ends.push(end);
+        RangeBuilder {
+            routine,
+            liveness,
+            reads,
+            loop_ends: loop_ends(&predecessors),
+            search: LivenessSearch::new(predecessors),
+            budget: FREE_EDGES * (routine.value_count as usize + routine.blocks.len()),
+            read_until: IdVec::filled(0, routine.blocks.len()),
+            blocks: Vec::new(),
         }
-        for block in loop_ends.ids().rev() {
-            loop_ends[block] = loop_ends[loop_ends[block]];
-        }
-        let budget = FREE_STEPS * (routine.value_count as usize + routine.blocks.len());
-        let reach = IdVec::filled(0, routine.blocks.len());
-        Search { routine, liveness, reads, predecessors, loop_ends, budget, reach, reached: Vec::new() }
     }
 
     fn run(mut self) {
@@ -204,60 +226,58 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// Finds the ranges of a value that is assigned in the block `home`, at the position `start`.
     fn define(&mut self, value: Value, home: BlockId, start: Position) {
-        let is_exact = self.explore(value, home, start);
-        let liveness = &mut *self.liveness;
-        let first = liveness.ranges.len();
-        if is_exact {
-            // The walk went backwards, which leaves long runs for this sort to find.
-            self.reached.sort();
-            for &block in &self.reached {
-                let range = liveness.block_start(block).max(start)..self.reach[block];
-                let is_lost = |target: BlockId| target == home || self.reach[target] == 0;
-                if liveness.is_observable[value]
-                    && range.end == liveness.block_end(block)
-                    && self.routine.blocks[block].terminator.targets().any(is_lost)
-                {
-                    liveness.lost_on_exit[block].push(value);
-                }
-                match liveness.ranges[first..].last_mut() {
-                    Some(last) if last.end == range.start => last.end = range.end,
-                    _ => liveness.ranges.push(range),
-                }
-            }
+        let first_range = self.liveness.ranges.len();
+        if self.search_within_budget(value, home) {
+            self.add_exact_ranges(value, home, start);
         } else {
+            // It cannot be live beyond its last read, or the loops around that.
             let last = self.reads.of(value).map(|read| read.block).fold(home, BlockId::max);
-            liveness.ranges.push(start..liveness.block_end(self.loop_ends[last]));
+            let end = self.liveness.block_end(self.loop_ends[last]);
+            self.liveness.ranges.push(start..end);
         }
-        liveness.spans[value] = Span::new(first..liveness.ranges.len());
-        self.reached.drain(..).for_each(|block| self.reach[block] = 0);
+        self.liveness.spans[value] = Span::new(first_range..self.liveness.ranges.len());
     }
 
-    /// Fills `reach` and `reached`. Gives false if the budget ran out first.
-    fn explore(&mut self, value: Value, home: BlockId, start: Position) -> bool {
-        let mut extend = |reached: &mut Vec<BlockId>, block: BlockId, until: Position| {
-            if self.reach[block] == 0 {
-                reached.push(block);
-            }
-            self.reach[block] = self.reach[block].max(until);
-        };
-        extend(&mut self.reached, home, start + 1);
-        self.reads.of(value).for_each(|read| extend(&mut self.reached, read.block, read.until));
+    /// Gives false if the budget ran out first.
+    fn search_within_budget(&mut self, value: Value, home: BlockId) -> bool {
+        let most_edges =
+            if self.liveness.is_observable[value] { usize::MAX } else { FREE_EDGES + self.budget };
+        let reads = self.reads.of(value).map(|read| {
+            let is_on_edge = read.until == self.liveness.block_end(read.block);
+            if is_on_edge { hako_base::Read::OnExit(read.block) } else { hako_base::Read::Inside(read.block) }
+        });
+        let followed = self.search.find_within(most_edges, [home], reads);
+        self.budget = followed.map_or(0, |edges| self.budget.saturating_sub(edges));
+        followed.is_some()
+    }
 
-        // The value is live on entry to every block that it reaches, except its home.
-        let (mut visited, mut steps) = (1, 0);
-        while let Some(&block) = self.reached.get(visited) {
-            visited += 1;
-            steps += self.predecessors[block].len();
-            if steps > FREE_STEPS + self.budget && !self.liveness.is_observable[value] {
-                self.budget = 0;
-                return false;
+    fn add_exact_ranges(&mut self, value: Value, home: BlockId, start: Position) {
+        let RangeBuilder { routine, liveness, reads, search, read_until, blocks, .. } = self;
+        // A value that nothing reads still needs a register to be written to.
+        read_until[home] = start + 1;
+        for read in reads.of(value) {
+            read_until[read.block] = read_until[read.block].max(read.until);
+        }
+        // The search went backwards, which leaves long runs for this sort to find.
+        blocks.extend_from_slice(search.blocks());
+        blocks.sort();
+
+        let first_range = liveness.ranges.len();
+        for block in blocks.drain(..) {
+            let mut range = liveness.block_start(block).max(start)..mem::take(&mut read_until[block]);
+            if search.is_live_on_exit(block) {
+                range.end = liveness.block_end(block);
+                let mut successors = routine.blocks[block].terminator.targets();
+                if liveness.is_observable[value] && successors.any(|next| !search.is_live_on_entry(next)) {
+                    liveness.lost_on_exit[block].push(value);
+                }
             }
-            for &source in &self.predecessors[block] {
-                extend(&mut self.reached, source, self.liveness.block_end(source));
+            match liveness.ranges[first_range..].last_mut() {
+                Some(previous) if previous.end == range.start => previous.end = range.end,
+                _ => liveness.ranges.push(range),
             }
         }
-        self.budget = self.budget.saturating_sub(steps);
-        true
     }
 }

@@ -1,4 +1,4 @@
-//! Differential tests and fuzzing. `docs/testing.md` says how to run and extend them.
+//! Differential tests and fuzzing. `docs/internals/testing.md` says how to run and extend them.
 //!
 //! | Module | Job |
 //! |---|---|

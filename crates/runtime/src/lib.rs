@@ -12,7 +12,7 @@
 //! | [`builtins`] | the table of built-in functions and methods |
 //! | [`layout`] | proof that objects are laid out as `hako_abi` says, and the heap as machine code calls it |
 //!
-//! `docs/runtime.md` lists the invariants.
+//! `docs/internals/runtime.md` lists the invariants.
 
 pub mod builtins;
 mod class;

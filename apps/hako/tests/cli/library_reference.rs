@@ -1,4 +1,4 @@
-//! Keeps the reference part of `docs/library.md` equal to the runtime's table of built-ins.
+//! Keeps the reference part of `docs/guide/library.md` equal to the runtime's table of built-ins.
 
 use hako_runtime::builtins::{self, Builtin, Effect, Owner, Type};
 
@@ -43,7 +43,7 @@ fn row(builtin: &Builtin) -> String {
 
 #[test]
 fn is_current() {
-    let path = repository("docs/library.md");
+    let path = repository("docs/guide/library.md");
     let page = std::fs::read_to_string(&path).unwrap();
     let (written, _) = page.split_once(MARKER).expect("the page has its marker");
     let mut page = [written, MARKER, INTRODUCTION].concat();

@@ -1,4 +1,4 @@
-//! What `docs/limits.md` promises.
+//! What `docs/guide/limits.md` promises.
 
 mod clean_ends;
 mod files;

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use hako_driver::Disk;
+use walkdir::WalkDir;
 
 pub(crate) const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 
@@ -34,14 +35,14 @@ fn examples_and_benchmarks_are_formatted() {
 
 #[test]
 fn the_manual_is_formatted() {
-    let pages = fs::read_dir(Path::new(ROOT).join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let docs = WalkDir::new(Path::new(ROOT).join("docs")).into_iter().map(|entry| entry.unwrap().into_path());
+    let pages = docs.filter(|path| path.extension().is_some_and(|ending| ending == "md"));
     let mut examples = Vec::new();
     for page in pages.chain([Path::new(ROOT).join("README.md")]) {
-        if page.extension().is_some_and(|ending| ending == "md") {
-            let markdown = fs::read_to_string(&page).unwrap();
-            let fences = markdown.split("\n```hako\n").skip(1).map(|rest| rest.split("```").next().unwrap());
-            examples
-                .extend(fences.map(|code| (format!("an example in {}", page.display()), code.to_owned())));
+        let markdown = fs::read_to_string(&page).unwrap();
+        for after_fence in markdown.split("\n```hako\n").skip(1) {
+            let code = after_fence.split("```").next().unwrap();
+            examples.push((format!("an example in {}", page.display()), code.to_owned()));
         }
     }
     assert_formatted(&examples);

@@ -28,8 +28,8 @@ const SALT: &str = "local salt = ";
 
 fn main() {
     let scratch = tempfile::tempdir().unwrap();
-    let argument = std::env::args().skip(1).find(|it| !it.starts_with("--"));
-    let folder = match argument.map_or(Ok(100_000), |it| it.parse().map_err(|_| it)) {
+    let argument = std::env::args().skip(1).find(|word| !word.starts_with("--"));
+    let folder = match argument.map_or(Ok(100_000), |word| word.parse().map_err(|_| word)) {
         Ok(lines) => {
             for (path, text) in project::generate(lines) {
                 fs::write(scratch.path().join(path.strip_prefix("/").unwrap()), text).unwrap();
@@ -63,14 +63,14 @@ impl Bench {
     fn work_in(&mut self, path: &Path) -> Option<()> {
         let (uri, text) = (uri(path), fs::read_to_string(path).ok()?);
         let (salt_line, salt) =
-            text.lines().enumerate().find_map(|(line, it)| Some((line, it.find(SALT)?)))?;
-        let (call_line, dot) = text.lines().enumerate().find_map(|(line, it)| {
-            it.trim_start().strip_prefix("return ").filter(|it| it.starts_with(char::is_uppercase))?;
-            Some((line, it.find('.')?))
+            text.lines().enumerate().find_map(|(line, code)| Some((line, code.find(SALT)?)))?;
+        let (call_line, dot) = text.lines().enumerate().find_map(|(line, code)| {
+            code.trim_start().strip_prefix("return ").filter(|code| code.starts_with(char::is_uppercase))?;
+            Some((line, code.find('.')?))
         })?;
         let at = |line, character| json!({"line": line, "character": character});
         self.client.open(&uri, &text);
-        self.client.diagnostics(&uri, |it| it["version"] == 0);
+        self.client.diagnostics(&uri, |params| params["version"] == 0);
 
         self.edit("edit to diagnostics", &uri, at(salt_line, salt + SALT.len()), "1", None);
         let method = json!({"textDocument": {"uri": uri}, "position": at(call_line, dot + 1)});
@@ -89,11 +89,11 @@ impl Bench {
             let params = json!({"textDocument": {"uri": uri}, "position": at(salt_line + 1, typed.len())});
             self.edit(what, &uri, at(salt_line + 1, 0), &format!("{typed}\n"), Some(("completion", params)));
             self.client.change(&uri, -1, json!({"text": text}));
-            self.client.diagnostics(&uri, |it| it["version"] == -1);
+            self.client.diagnostics(&uri, |params| params["version"] == -1);
         }
         self.edit("edit to diagnostics: a syntax error", &uri, at(salt_line, salt + SALT.len()), "(", None);
         self.client.change(&uri, -1, json!({"text": text}));
-        self.client.diagnostics(&uri, |it| it["version"] == -1);
+        self.client.diagnostics(&uri, |params| params["version"] == -1);
         self.edit(
             "edit to diagnostics: a new function",
             &uri,
@@ -115,7 +115,7 @@ impl Bench {
                 let answer = self.client.request(&format!("textDocument/{method}"), params).unwrap();
                 assert!(answer.get("items").unwrap_or(&answer).get(0).is_some(), "{what} found nothing");
             }
-            None => _ = self.client.diagnostics(uri, |it| it["version"] == version),
+            None => _ = self.client.diagnostics(uri, |params| params["version"] == version),
         }
         self.times.entry(what).or_default().push(began.elapsed());
     }

@@ -75,7 +75,8 @@ impl Client {
     }
 
     pub(crate) fn response(&mut self, id: i32) -> Result<Value, ResponseError> {
-        match self.wait(|it| matches!(it, Message::Response(response) if response.id == id.into())) {
+        match self.wait(|message| matches!(message, Message::Response(response) if response.id == id.into()))
+        {
             Message::Response(Response { response_result, .. }) => response_result,
             _ => unreachable!(),
         }
@@ -84,7 +85,7 @@ impl Client {
     /// The next diagnostics that arrive for a document and are `wanted`.
     pub(crate) fn diagnostics(&mut self, uri: &str, wanted: impl Fn(&Value) -> bool) -> Value {
         match self.wait(
-            |it| matches!(it, Message::Notification(it) if it.params["uri"] == uri && wanted(&it.params)),
+            |message| matches!(message, Message::Notification(sent) if sent.params["uri"] == uri && wanted(&sent.params)),
         ) {
             Message::Notification(mut notification) => notification.params["diagnostics"].take(),
             _ => unreachable!(),

@@ -46,9 +46,10 @@ fn offers_what_fits_and_nothing_else() {
         let line = code.lines().find(|line| line.contains('|')).unwrap();
         let place = format!("main.hako: {line}\r");
         let found = editor.ask("completion", &place, json!({})).unwrap();
-        let labels: Vec<_> = list(&found["items"]).iter().map(|it| it["label"].as_str().unwrap()).collect();
-        let missing: Vec<_> = offered.split_whitespace().filter(|it| !labels.contains(it)).collect();
-        let extra: Vec<_> = withheld.split_whitespace().filter(|it| labels.contains(it)).collect();
+        let labels: Vec<_> =
+            list(&found["items"]).iter().map(|item| item["label"].as_str().unwrap()).collect();
+        let missing: Vec<_> = offered.split_whitespace().filter(|name| !labels.contains(name)).collect();
+        let extra: Vec<_> = withheld.split_whitespace().filter(|name| labels.contains(name)).collect();
         assert!(missing.is_empty() && extra.is_empty(), "{code}\nmissing {missing:?}, extra {extra:?}");
     }
 }

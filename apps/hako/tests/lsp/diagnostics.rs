@@ -47,7 +47,10 @@ fn a_closed_file_has_them_until_it_is_deleted() {
 #[test]
 fn a_buffer_that_was_never_saved_can_be_imported() {
     let mut editor = Editor::with(&[("lib/main.hako", "using \"../new.hako\"\nfresh()")]);
-    assert!(editor.diagnostics("lib/main.hako", |it| it["version"] == 0)[0].contains("cannot find the file"));
+    assert!(
+        editor.diagnostics("lib/main.hako", |params| params["version"] == 0)[0]
+            .contains("cannot find the file")
+    );
     editor.open("new.hako", "function fresh() {}");
     assert_eq!(editor.diagnostics("lib/main.hako", |_| true), [""; 0]);
 }

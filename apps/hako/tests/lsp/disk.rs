@@ -100,3 +100,16 @@ fn diagnostics_follow_the_disk_with_or_without_an_edit() {
     save(&mut editor, UTIL, LIBRARY);
     editor.diagnostics("main.hako", |params| params["diagnostics"] == json!([]));
 }
+
+#[test]
+fn a_change_among_more_than_the_kernel_can_queue_is_not_lost() {
+    use std::io::Write;
+    let mut editor = settled(&[("main.hako", "print(1)")]);
+    // Two files in turn, since the kernel merges an event with an equal one before it.
+    let mut logs = ["a.log", "b.log"].map(|name| fs::File::create(editor.path(name)).unwrap());
+    for round in 0..20_000 {
+        logs[round % 2].write_all(b".").unwrap();
+    }
+    save(&mut editor, "new.hako", "function fresh() {}");
+    assert_eq!(symbols(&mut editor, "fresh"), [editor.uri("new.hako")]);
+}

@@ -117,8 +117,12 @@ impl Editor {
 
     pub(crate) fn diagnostics(&mut self, name: &str, wanted: impl Fn(&Value) -> bool) -> Vec<String> {
         let found = self.client.diagnostics(&self.uri(name), wanted);
-        let shown = list(&found).iter().map(|it| {
-            format!("{} {}", self.marked(&self.uri(name), &it["range"]), it["message"].as_str().unwrap())
+        let shown = list(&found).iter().map(|diagnostic| {
+            format!(
+                "{} {}",
+                self.marked(&self.uri(name), &diagnostic["range"]),
+                diagnostic["message"].as_str().unwrap()
+            )
         });
         shown.collect()
     }

@@ -8,7 +8,7 @@ fn places(editor: &mut Editor, method: &str, place: &str, with_declaration: bool
     let found =
         editor.ask(method, place, json!({"context": {"includeDeclaration": with_declaration}})).unwrap();
     let mut places: Vec<_> =
-        list(&found).iter().map(|it| editor.location(it).replace("lib/the ", "")).collect();
+        list(&found).iter().map(|location| editor.location(location).replace("lib/the ", "")).collect();
     places.sort();
     places.join(", ").replace(".hako", "")
 }

@@ -13,7 +13,7 @@ fn code(result: Result<Value, ResponseError>) -> i32 {
 
 pub(crate) fn send_raw(editor: &mut Editor, bodies: &[String]) {
     let framed: String =
-        bodies.iter().map(|it| format!("Content-Length: {}\r\n\r\n{it}", it.len())).collect();
+        bodies.iter().map(|body| format!("Content-Length: {}\r\n\r\n{body}", body.len())).collect();
     editor.client.input.write_all(framed.as_bytes()).unwrap();
     editor.client.input.flush().unwrap();
 }
@@ -66,7 +66,7 @@ fn bad_messages_do_not_end_the_server() {
     let complaints = editor.client.passed_over.iter();
     assert_eq!(
         complaints
-            .filter(|it| matches!(it, Message::Notification(it) if it.method == "window/showMessage"))
+            .filter(|message| matches!(message, Message::Notification(sent) if sent.method == "window/showMessage"))
             .count(),
         3
     );
@@ -100,7 +100,7 @@ fn asks_for_file_events_and_exits_cleanly_only_after_a_shutdown() {
             let mut earlier = editor.client.passed_over.iter();
             assert!(
                 earlier
-                    .any(|it| matches!(it, Message::Request(it) if it.method == "client/registerCapability"))
+                    .any(|message| matches!(message, Message::Request(sent) if sent.method == "client/registerCapability"))
             );
         }
         editor.client.notify("exit", Value::Null);

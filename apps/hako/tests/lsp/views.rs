@@ -99,10 +99,10 @@ fn symbols() {
     let mut editor = Editor::sample();
     let mut shown = String::new();
     for outer in list(&about(&mut editor, "documentSymbol", UTIL)) {
-        let members = outer["children"].as_array().into_iter().flatten().map(|it| ("  ", it));
-        for (indent, it) in [("", outer)].into_iter().chain(members) {
-            let name = editor.marked(&editor.uri(UTIL), &it["selectionRange"]).replace(UTIL, "");
-            shown += &format!("{indent}{name} {} {}\n", it["kind"], it["detail"]);
+        let members = outer["children"].as_array().into_iter().flatten().map(|symbol| ("  ", symbol));
+        for (indent, symbol) in [("", outer)].into_iter().chain(members) {
+            let name = editor.marked(&editor.uri(UTIL), &symbol["selectionRange"]).replace(UTIL, "");
+            shown += &format!("{indent}{name} {} {}\n", symbol["kind"], symbol["detail"]);
         }
     }
     expect![[r#"
@@ -123,7 +123,7 @@ fn symbols() {
     .assert_eq(&shown);
 
     let found = editor.client.request("workspace/symbol", json!({"query": "sqr"})).unwrap();
-    let found: Vec<_> = list(&found).iter().map(|it| editor.location(&it["location"])).collect();
+    let found: Vec<_> = list(&found).iter().map(|symbol| editor.location(&symbol["location"])).collect();
     assert_eq!(found, ["lib/the util.hako:12 [Square]"]);
 }
 
@@ -131,7 +131,7 @@ fn symbols() {
 fn semantic_tokens() {
     let mut editor = Editor::with(&[("main.hako", "box B { m(p) { print(\"😀\n\" + p.f + 1) } }")]);
     let tokens = about(&mut editor, "semanticTokens/full", "main.hako");
-    let numbers: Vec<_> = list(&tokens["data"]).iter().map(|it| it.as_u64().unwrap()).collect();
+    let numbers: Vec<_> = list(&tokens["data"]).iter().map(|number| number.as_u64().unwrap()).collect();
     let (text, mut shown) = (&editor.texts["main.hako"], String::new());
     let (mut line, mut start) = (0, 0);
     for token in numbers.chunks(5) {

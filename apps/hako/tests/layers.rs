@@ -16,10 +16,6 @@ const LAYERS: [&str; 5] = ["base", "passes", "queries", "running", "tools"];
 /// Tools that no crate builds on, and that the workspace's manifest therefore does not list.
 const PROGRAMS: [&str; 2] = ["hako", "hako-difftest"];
 
-/// These read the descriptions of the built-ins, which are in the runtime. No other dependency points up.
-const UPWARD_DEPENDENCIES: [(&str, &str); 3] =
-    [("hako-hir", "hako-runtime"), ("hako-infer", "hako-runtime"), ("hako-opt", "hako-runtime")];
-
 /// For each crate of the workspace, the crates and libraries that its manifest names.
 static DEPENDENCIES: LazyLock<BTreeMap<String, Vec<String>>> = LazyLock::new(|| {
     let output = Command::new(env!("CARGO"))
@@ -97,7 +93,7 @@ fn dependencies_point_down() {
             upward.push((name.as_str(), dependency.as_str()));
         }
     }
-    assert_eq!(upward, UPWARD_DEPENDENCIES);
+    assert!(upward.is_empty(), "{upward:?}");
 }
 
 #[test]
@@ -131,7 +127,8 @@ fn emitters_need_only_the_low_level_ir() {
 
 #[test]
 fn what_only_reads_a_program_needs_no_back_end() {
-    let back_ends = ["hako-cranelift", "cranelift-codegen", "hako-llvm", "hako-vm", "hako-jit"];
+    let back_ends =
+        ["hako-runtime", "hako-cranelift", "cranelift-codegen", "hako-llvm", "hako-vm", "hako-jit"];
     for name in ["hako-queries", "hako-project", "hako-explain", "hako-fmt", "hako-ide", "hako-lsp"] {
         assert_reaches_none(name, &back_ends);
     }

@@ -1,5 +1,7 @@
 //! The numbers that say what a value is, and how an array keeps its elements.
 
+use hako_builtins::Owner;
+
 use crate::layout::VALUE_SIZE;
 
 /// What the payload of a value is. From `String` on, it points to a counted heap object.
@@ -26,6 +28,30 @@ pub enum Tag {
     Weak = 13,
     Error = 14,
     Library = 15,
+}
+
+impl Tag {
+    /// Whose built-in methods a value with this tag has. `None` for a library box, and for a cell, which is
+    /// no value.
+    #[inline]
+    pub fn owner(self) -> Option<Owner> {
+        Some(match self {
+            Tag::Null => Owner::Null,
+            Tag::Bool => Owner::Bool,
+            Tag::Int => Owner::Int,
+            Tag::Float => Owner::Float,
+            Tag::ShortString | Tag::String => Owner::String,
+            Tag::Array => Owner::Array,
+            Tag::Map => Owner::Map,
+            Tag::Instance => Owner::Instance,
+            Tag::Closure => Owner::Closure,
+            Tag::Enum => Owner::Enum,
+            Tag::Future => Owner::Future,
+            Tag::Weak => Owner::Weak,
+            Tag::Error => Owner::Error,
+            Tag::Cell | Tag::Library => return None,
+        })
+    }
 }
 
 /// How elements are stored. An unboxed kind has the number of its elements' [`Tag`].

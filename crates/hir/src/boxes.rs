@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use hako_base::{BoxDecl, Field, InitStep, Property, PropertyKind, Text};
-use hako_runtime::builtins;
+use hako_builtins as builtins;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::item_tree::{BoxItem, MemberKind};

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use hako_base::{ItemRef, Text};
-use hako_runtime::builtins;
+use hako_builtins as builtins;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 

@@ -5,7 +5,7 @@ mod enums;
 use std::sync::Arc;
 
 use hako_base::{BuiltinId, FunctionKind, ItemId, MessageId, Op, Symbols, Text, VariantId};
-use hako_runtime::builtins;
+use hako_builtins as builtins;
 use la_arena::ArenaMap;
 use smallvec::SmallVec;
 

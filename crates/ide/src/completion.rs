@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use hako_base::Text;
+use hako_builtins::{self as builtins, Builtin, Owner};
 use hako_hir::{Db, Function, Module, imports, lookup, parse};
-use hako_runtime::builtins::{self, Builtin, Owner};
 use hako_syntax::{SyntaxKind, TextRange, TextSize, Token, ast};
 use rustc_hash::FxHashSet;
 

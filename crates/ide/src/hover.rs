@@ -2,9 +2,9 @@
 
 use hako_base::NameForm;
 use hako_base::print::{comma_list, literal};
+use hako_builtins::{Builtin, Owner};
 use hako_hir::body::LocalId;
 use hako_hir::{Db, Module, parse};
-use hako_runtime::builtins::{Builtin, Owner};
 use hako_syntax::{SyntaxKind, TextRange, TextSize};
 
 use crate::Kind;

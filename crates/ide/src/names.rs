@@ -12,8 +12,8 @@ mod code;
 mod headings;
 
 use hako_base::{FunctionKind, Text};
+use hako_builtins::{Builtin, Owner};
 use hako_hir::{Db, File, Function, Module, functions};
-use hako_runtime::builtins::{Builtin, Owner};
 use hako_syntax::{TextRange, TextSize};
 use rustc_hash::FxHashMap;
 

@@ -1,9 +1,9 @@
 //! What the text alone tells about an expression's value, and so about the members that it has.
 
 use hako_base::Text;
+use hako_builtins::{self as builtins, Builtin, Owner};
 use hako_hir::lookup::{self, Named};
 use hako_hir::{Db, Module};
-use hako_runtime::builtins::{self, Builtin, Owner, Type};
 
 use crate::names::Symbol;
 use crate::outline::Key;
@@ -102,16 +102,11 @@ fn box_member(db: &dyn Db, module: Module, owner: &Text, name: &str, is_field: b
 
 impl Value {
     fn result_of(builtin: &Builtin) -> Value {
-        Value::Builtin(match builtin.result {
-            Type::Any | Type::Never | Type::Null => return Value::Unknown,
-            Type::Bool => Owner::Bool,
-            Type::Int => Owner::Int,
-            Type::Float => Owner::Float,
-            Type::String => Owner::String,
-            Type::Array => Owner::Array,
-            Type::Map => Owner::Map,
-            Type::Library(owner) => owner,
-        })
+        builtin
+            .result
+            .only_owner()
+            .filter(|&owner| owner != Owner::Null)
+            .map_or(Value::Unknown, Value::Builtin)
     }
 
     /// What `new` makes of the type that this value names.

@@ -1,17 +1,26 @@
-//! What the built-ins do with the values they are given.
-//!
-//! The table of built-ins gives the result of most. Those that keep a value, hand one back, or call the
-//! program's code are spelled out here.
+//! Following values through a call of a built-in, by what its entry in the table says.
 
 use hako_abi::Kinds;
-use hako_runtime::builtins::{self, Builtin, Owner};
+use hako_builtins::{Accepts, Builtin, Flow, Owner, Type as Described};
 
-use super::types::{Object, Type};
+use super::types::{Object, Origin, Type};
 use super::{Inference, Place};
 use crate::facts::Effects;
 use crate::operators::arithmetic_kinds;
 
 const RESULT_PAYLOAD: Place = Place::Wrapped(Kinds::LIBRARY);
+
+/// What the words of an entry refer to in one call.
+struct Call<'a> {
+    builtin: &'a Builtin,
+    receiver: Type,
+    arguments: &'a [Type],
+    /// What the closures, methods and fields of the flow have given so far.
+    returned: Type,
+    has_used_returned: bool,
+    /// How many new containers enclose the value that is being described.
+    depth: u32,
+}
 
 impl Inference<'_> {
     /// A function or constructor, which name resolution has found to exist.
@@ -19,156 +28,170 @@ impl Inference<'_> {
         builtin.map_or(Type::NEVER, |builtin| self.builtin(builtin, Type::NULL, arguments))
     }
 
-    pub(super) fn builtin(&mut self, builtin: &'static Builtin, this: Type, arguments: &[Type]) -> Type {
-        let result = self.container_method(builtin, this, arguments).or_else(|| {
-            self.may_make_text(arguments);
-            self.may_make_text(&[this]);
-            self.other_builtin(builtin, this, arguments)
-        });
-        result.unwrap_or_else(|| panic!("type inference does not know what {builtin:?} gives"))
+    pub(super) fn builtin(&mut self, builtin: &Builtin, receiver: Type, arguments: &[Type]) -> Type {
+        let call = &mut Call {
+            builtin,
+            receiver,
+            arguments,
+            returned: Type::NEVER,
+            has_used_returned: false,
+            depth: 0,
+        };
+        // A fold passes its closure's result back in, so the flow is followed until that result stops growing.
+        loop {
+            let before = call.returned;
+            for &step in builtin.flow {
+                let given = self.follow(step, call);
+                call.returned = self.join(call.returned, given);
+            }
+            if !call.has_used_returned || call.returned == before {
+                return self.described(builtin.result, call);
+            }
+        }
     }
 
-    /// The methods of arrays and maps that ask for no value's text.
-    fn container_method(&mut self, builtin: &Builtin, this: Type, arguments: &[Type]) -> Option<Type> {
-        let kinds = if builtin.owner == Owner::Array { Kinds::ARRAY } else { Kinds::MAP };
-        // A map's values are never borrowed or remembered, so nobody needs to know that they change.
-        let changes = if kinds == Kinds::ARRAY { Effects::ELEMENTS } else { Effects::NONE };
-        Some(match (builtin.owner, builtin.names[0]) {
-            (Owner::Array | Owner::Map, "get") => self.contents(this, kinds).or_null(),
-            (Owner::Map, "getOr") => {
-                let stored = self.contents(this, kinds);
-                self.join(stored, arguments[1])
+    /// Gives what the step adds to [`Described::Returned`].
+    fn follow(&mut self, step: Flow, call: &mut Call<'_>) -> Type {
+        match step {
+            Flow::Appends { value, to } => {
+                let (value, array) = (self.described(value, call), self.described(to, call));
+                self.add_contents(array, Kinds::ARRAY, value, Effects::NONE);
             }
-            (Owner::Array, "push") => self.add_contents(this, kinds, arguments[0], Effects::NONE),
-            (Owner::Array | Owner::Map, "set" | "insert") => {
-                self.add_contents(this, kinds, arguments[1], changes)
-            }
-            (Owner::Array, "pop" | "remove") => {
-                self.overwrites(changes);
-                self.contents(this, kinds).or_null()
-            }
-            (Owner::Array, "clear" | "reverse" | "sort") => {
-                self.overwrites(changes);
-                Type::NULL
-            }
-            (Owner::Array, "slice") | (Owner::Map, "values") => {
-                let elements = self.contents(this, kinds);
-                self.new_container(Object::Array, elements)
-            }
-            (Owner::Array, name @ ("map" | "filter" | "forEach")) => {
-                let elements = self.contents(this, kinds);
-                let results = self.closure_call(arguments[0], &[elements]);
-                match name {
-                    "forEach" => Type::NULL,
-                    _ => self.new_container(Object::Array, if name == "map" { results } else { elements }),
+            Flow::Stores { value, into } => {
+                let (value, container) = (self.described(value, call), self.described(into, call));
+                self.add_contents(container, Kinds::ARRAY, value, Effects::NONE);
+                self.add_contents(container, Kinds::MAP, value, Effects::NONE);
+                self.disturb(container);
+                if container.kinds.may_be(Kinds::INSTANCE) {
+                    self.set_any_field(container, value);
                 }
             }
-            (
-                Owner::Array | Owner::Map,
-                "length" | "size" | "isEmpty" | "has" | "delete" | "contains" | "indexOf",
-            ) => self.declared_result(builtin)?,
-            _ => return None,
-        })
-    }
-
-    fn other_builtin(&mut self, builtin: &Builtin, this: Type, arguments: &[Type]) -> Option<Type> {
-        let first = arguments.first().copied();
-        Some(match (builtin.owner, builtin.names[0]) {
-            (Owner::Constructor, "ArrayBox") => self.new_container(Object::Array, Type::NEVER),
-            (Owner::Constructor, "MapBox") => self.new_container(Object::Map, Type::NEVER),
-            (Owner::Constructor, "IntegerBox") => {
-                self.method_call(first.unwrap_or(Type::plain(Kinds::INT)), &"toInteger".into(), &[])
+            Flow::RemovesFrom(container) | Flow::Reorders(container) => {
+                let container = self.described(container, call);
+                self.disturb(container);
             }
-            (Owner::Constructor, "FloatBox") => {
-                self.method_call(first.unwrap_or(Type::plain(Kinds::INT)), &"toFloat".into(), &[])
+            Flow::Shows(value) => {
+                let value = self.described(value, call);
+                self.may_make_text(&[value]);
             }
-            (Owner::Any, "as") => this,
-            (Owner::Instance, "getField") => self.get_any_field(this),
-            (Owner::Instance, "setField") => self.set_any_field(this, arguments[1]),
-            (Owner::Closure, "call") => self.closure_call(this, arguments),
-            (Owner::Weak, "weak_to_strong") => self.read(Place::Wrapped(Kinds::WEAK)).or_null(),
-            (Owner::Function, "Result.Ok" | "Result.Err") => {
-                self.write(RESULT_PAYLOAD, first?);
-                self.declared_result(builtin)?
+            Flow::Finalises(instances) => {
+                let instances = self.described(instances, call);
+                for (instance, _) in self.instances(instances) {
+                    self.finalise(instance);
+                }
             }
-            (Owner::Result, "getValue" | "getError") => self.read(RESULT_PAYLOAD).or_null(),
-            (Owner::Result, "unwrap") => self.read(RESULT_PAYLOAD),
-            (Owner::Function, "JSON.parse") => self.json(),
-            (Owner::Random, "choice") => self.contents(first?, Kinds::ARRAY).or_null(),
-            (Owner::Random, "shuffle") => {
-                let elements = self.contents(first?, Kinds::ARRAY);
-                self.new_container(Object::Array, elements)
+            Flow::Calls { closure, arguments } => {
+                let (closure, arguments) = (self.described(closure, call), self.passed(arguments, call));
+                return self.closure_call(closure, &arguments);
             }
-            (Owner::Number | Owner::Function | Owner::Math, "abs") => {
-                Type::plain(first.unwrap_or(this).kinds & Kinds::NUMBER)
+            Flow::CallsMethod { receiver, name } => {
+                let receiver = self.described(receiver, call);
+                return self.method_call(receiver, &name.into(), &[]);
             }
-            (Owner::Function | Owner::Math, "min" | "max") => {
-                Type::plain(arithmetic_kinds(arguments[0].kinds, arguments[1].kinds))
+            Flow::ReadsField(instance) => {
+                let instance = self.described(instance, call);
+                return self.get_any_field(instance);
             }
-            (Owner::String, "toInteger") => Type::plain(Kinds::INT).or_null(),
-            (Owner::String, "toFloat") => Type::plain(Kinds::FLOAT).or_null(),
-            (Owner::Function, "env.get" | "env.file.read" | "env.console.readLine")
-            | (Owner::Console, "readLine")
-            | (Owner::File, "read") => Type::STRING.or_null(),
-            (Owner::String | Owner::Regex, "split") | (Owner::Regex, "findAll") | (Owner::Map, "keys") => {
-                self.new_container(Object::Array, Type::STRING)
-            }
-            (Owner::Buffer, "readAll" | "read") => self.new_container(Object::Array, Type::plain(Kinds::INT)),
-            (Owner::File, "readBytes") => {
-                self.new_container(Object::Array, Type::plain(Kinds::INT)).or_null()
-            }
-            _ => self.declared_result(builtin)?,
-        })
-    }
-
-    /// `None` where the table does not say enough.
-    fn declared_result(&mut self, builtin: &Builtin) -> Option<Type> {
-        Some(Type::plain(match builtin.result {
-            builtins::Type::Never => Kinds::NONE,
-            builtins::Type::Null => Kinds::NULL,
-            builtins::Type::Bool => Kinds::BOOL,
-            builtins::Type::Int => Kinds::INT,
-            builtins::Type::Float => Kinds::FLOAT,
-            builtins::Type::String => Kinds::STRING,
-            builtins::Type::Library(owner) => return Some(self.types.object(Object::Library(owner)).1),
-            builtins::Type::Any | builtins::Type::Array | builtins::Type::Map => return None,
-        }))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::sync::Arc;
-
-    use hako_base::{BoxDecl, FunctionRef, ItemRef};
-    use hako_mir::{Function, Program};
-
-    use super::*;
-
-    struct Empty;
-
-    impl Program for Empty {
-        fn function(&self, _: &FunctionRef) -> Arc<Function> {
-            unreachable!("the program has no functions")
         }
+        Type::NEVER
+    }
 
-        fn box_decl(&self, _: &ItemRef) -> Arc<BoxDecl> {
-            unreachable!("the program has no boxes")
-        }
-
-        fn uses_weak(&self) -> bool {
-            false
+    /// Notes that what the container holds may be replaced, moved or removed. That matters only for an array:
+    /// machine code never borrows or remembers a map's values.
+    fn disturb(&mut self, container: Type) {
+        if container.kinds.may_be(Kinds::ARRAY) {
+            self.overwrites(Effects::ELEMENTS);
         }
     }
 
-    #[test]
-    fn every_builtin_has_a_known_result() {
-        let mut inference = Inference::new(&Empty);
-        let unknown = builtins::all().filter(|builtin| {
-            let arguments = vec![Type::STRING; builtin.min_args];
-            let known = inference.container_method(builtin, Type::NEVER, &arguments);
-            known.or_else(|| inference.other_builtin(builtin, Type::NEVER, &arguments)).is_none()
-        });
-        assert_eq!(unknown.collect::<Vec<_>>(), Vec::<&Builtin>::new());
+    /// The arguments with which the built-in calls a closure.
+    fn passed(&mut self, arguments: &[Described], call: &mut Call<'_>) -> Vec<Type> {
+        let mut passed = Vec::new();
+        for &argument in arguments {
+            match argument {
+                Described::Argument(first) if call.builtin.parameters[first].accepts == Accepts::Rest => {
+                    passed.extend(call.arguments.iter().skip(first))
+                }
+                _ => passed.push(self.described(argument, call)),
+            }
+        }
+        passed
+    }
+
+    /// The type that an entry's description of a value comes to in this call.
+    fn described(&mut self, value: Described, call: &mut Call<'_>) -> Type {
+        match value {
+            Described::Never => Type::NEVER,
+            Described::Null => Type::NULL,
+            Described::Bool => Type::BOOL,
+            Described::Int => Type::plain(Kinds::INT),
+            Described::Float => Type::plain(Kinds::FLOAT),
+            Described::String => Type::STRING,
+            Described::Library(owner) => self.types.object(Object::Library(owner)).1,
+            Described::NewArray(&element) => self.described_container(Object::Array, element, call),
+            Described::NewMap(&value) => self.described_container(Object::Map, value, call),
+            Described::NewResult(&payload) => {
+                let payload = self.described(payload, call);
+                self.write(RESULT_PAYLOAD, payload);
+                self.types.object(Object::Library(Owner::Result)).1
+            }
+            Described::NewTree => self.json(),
+
+            Described::Receiver => call.receiver,
+            Described::Argument(first) if call.builtin.parameters[first].accepts == Accepts::Rest => {
+                self.join_all(call.arguments.iter().skip(first).copied())
+            }
+            Described::Argument(position) => call.arguments.get(position).copied().unwrap_or(Type::NEVER),
+            Described::OrIfOmitted(&argument, &default) => {
+                let is_omitted =
+                    matches!(argument, Described::Argument(position) if position >= call.arguments.len());
+                self.described(if is_omitted { default } else { argument }, call)
+            }
+            Described::ElementOf(&array) => {
+                let array = self.described(array, call);
+                self.contents(array, Kinds::ARRAY)
+            }
+            Described::ValueOf(&map) => {
+                let map = self.described(map, call);
+                self.contents(map, Kinds::MAP)
+            }
+            // Inference does not tell one Result, or one weak reference, from another.
+            Described::PayloadOf(_) => self.read(RESULT_PAYLOAD),
+            Described::TargetOf(_) => self.read(Place::Wrapped(Kinds::WEAK)),
+            Described::Returned => {
+                call.has_used_returned = true;
+                call.returned
+            }
+
+            Described::Arithmetic(operands) => {
+                let kinds =
+                    operands.iter().map(|&operand| self.described(operand, call).kinds & Kinds::NUMBER);
+                Type::plain(kinds.reduce(arithmetic_kinds).unwrap_or(Kinds::NONE))
+            }
+            Described::OrNull(&value) => self.described(value, call).or_null(),
+            Described::Either(choices) => {
+                let choices: Vec<_> = choices.iter().map(|&choice| self.described(choice, call)).collect();
+                self.join_all(choices)
+            }
+        }
+    }
+
+    /// Each level of nested new containers is an object of its own, so that rows are not mixed up with cells.
+    fn described_container(
+        &mut self,
+        kind: fn(Origin) -> Object,
+        contents: Described,
+        call: &mut Call<'_>,
+    ) -> Type {
+        call.depth += 1;
+        let contents = self.described(contents, call);
+        call.depth -= 1;
+        if call.depth == 0 {
+            return self.new_container(kind, contents);
+        }
+        let (object, container) =
+            self.types.object(kind(Origin::Nested(self.current, self.position, call.depth)));
+        self.write(Place::Contents(object), contents);
+        container
     }
 }

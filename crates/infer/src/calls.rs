@@ -2,14 +2,14 @@
 
 use hako_abi::Kinds;
 use hako_base::{ItemRef, Text};
-use hako_runtime::builtins::{Owner, builtin_method};
+use hako_builtins::{ArrayId, EntryId, Owner, ValueId, builtin_method, method_id};
 
 use super::types::{Object, ObjectId, Type};
 use super::{ClassIndex, Inference, Place};
 use crate::facts::{Case, Effects};
 
 fn is_fini(name: &str, arguments: &[Type]) -> bool {
-    name == "fini" && arguments.is_empty()
+    method_id(Owner::Instance, name, arguments.len()) == Some(EntryId::Value(ValueId::Fini))
 }
 
 impl Inference<'_> {
@@ -30,7 +30,7 @@ impl Inference<'_> {
             });
         let mut owners: Vec<_> = libraries.collect();
         for tag in (of.kinds - Kinds::INSTANCE).tags() {
-            owners.extend(Owner::of_tag(tag).map(|owner| (owner, self.types.filter(of, Kinds::of(tag)))));
+            owners.extend(tag.owner().map(|owner| (owner, self.types.filter(of, Kinds::of(tag)))));
         }
         owners
     }
@@ -67,7 +67,9 @@ impl Inference<'_> {
             let case = this.method_case(class, class, name, arguments).or_else(undeclared);
             case.filter(|_| !is_fini(name, arguments))
         });
-        if let ("map" | "filter" | "forEach", &[callback]) = (name.as_str(), arguments)
+        if let &[callback] = arguments
+            && let Some(EntryId::Array(ArrayId::Map | ArrayId::Filter | ArrayId::ForEach)) =
+                method_id(Owner::Array, name, 1)
             && let [only] = self.types.objects(callback, Kinds::CLOSURE)[..]
             && let Object::Closure(routine) = *self.types.get(only)
             && self.parameter_count(routine) > 0

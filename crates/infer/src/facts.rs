@@ -7,8 +7,8 @@ use std::ops::{BitOr, BitOrAssign};
 
 use hako_abi::Kinds;
 use hako_base::{IdVec, ItemRef, RoutineRef, Text};
+use hako_builtins::Owner;
 use hako_mir::Value;
-use hako_runtime::builtins::Owner;
 
 /// All that a caller depends on.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

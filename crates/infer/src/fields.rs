@@ -2,7 +2,7 @@
 
 use hako_abi::Kinds;
 use hako_base::{PropertyKind, Text};
-use hako_runtime::builtins::{Owner, has_method, instance_has_method};
+use hako_builtins::{Owner, has_method, instance_has_method};
 
 use super::construction::slots_before;
 use super::types::{Object, ObjectId, Type};

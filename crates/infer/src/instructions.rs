@@ -2,8 +2,8 @@
 
 use hako_abi::Kinds;
 use hako_base::{BinaryOp, IdVec, Op, RoutineRef, UnaryOp, VariantId};
+use hako_builtins as builtins;
 use hako_mir::{BlockId, Function, Routine, Terminator, Value};
-use hako_runtime::builtins;
 use smallvec::SmallVec;
 
 use super::types::{Object, Origin, Type};

@@ -4,8 +4,8 @@
 //! parameter, result, field, global and array has one *place*, which holds the union of all that may be put
 //! there. A routine is analysed again whenever a place that it read has grown, until nothing grows.
 //!
-//! Native code trusts the result without checking. Whatever can move a value or call a routine, the runtime's
-//! built-ins included, has to be modelled here.
+//! Native code trusts the result without checking. Whatever can move a value or call a routine has to be
+//! modelled here. For a built-in, its entry in `hako_builtins` is the model.
 
 mod builtins;
 mod calls;

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use hako_abi::Kinds;
 use hako_base::{Id, IdVec, Text, Variant, define_id};
-use hako_runtime::builtins::Owner;
+use hako_builtins::Owner;
 use rustc_hash::FxHashMap;
 
 use super::{ClassIndex, RoutineIndex};
@@ -59,6 +59,8 @@ pub(super) enum Object {
 pub(super) enum Origin {
     /// The instruction that makes it.
     At(RoutineIndex, u32),
+    /// As `At`, for one that a built-in makes inside this many other new containers.
+    Nested(RoutineIndex, u32, u32),
     /// All that have been merged.
     Many,
 }

@@ -10,10 +10,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use hako_base::{BoxDecl, FunctionRef, ItemRef, RoutineId, Variant};
+use hako_builtins as builtins;
 use hako_mir::{Function, Program};
-use hako_runtime::{
-    Closure, FunctionId, Instance, Outcome, Runtime, Symbol, Value, VariantId, VariantSpec, builtins,
-};
+use hako_runtime::{Closure, FunctionId, Instance, Outcome, Runtime, Symbol, Value, VariantId, VariantSpec};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -170,7 +169,7 @@ impl<'p> Linker<'p> {
         let decl = self.linked(runtime, id)?.decl;
         let receiver = self.shared_instance(runtime, id)?;
         let instance = receiver.as_instance().expect("a shared instance is an instance");
-        let is_built_in = builtins::method(builtins::Owner::Instance, name, argc).is_some();
+        let is_built_in = hako_runtime::builtins::method(builtins::Owner::Instance, name, argc).is_some();
         if is_built_in || decl.answers(&runtime.symbol_text(name).text(), argc) {
             return Ok(instance.clone());
         }

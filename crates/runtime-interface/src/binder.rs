@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use hako_abi::Link;
 use hako_base::{Id, RoutineRef, Site};
+use hako_builtins as builtins;
 use hako_loader::Linker;
-use hako_runtime::{Frame, Outcome, Runtime, Str, Value, builtins};
+use hako_runtime::{Frame, Outcome, Runtime, Str, Value};
 
 use crate::Context;
 
@@ -49,7 +50,7 @@ impl Binder {
             }
             Link::Global(item) => std::ptr::from_mut(runtime.global(linker.global(item))) as u64,
             Link::Builtin { index, .. } => {
-                builtins::all().nth(*index).map_or(0, |builtin| std::ptr::from_ref(builtin) as u64)
+                builtins::ALL.get(*index).map_or(0, |builtin| std::ptr::from_ref(builtin) as u64)
             }
             Link::Bytes(bytes) => {
                 self.bytes.push(bytes.clone());

@@ -10,8 +10,8 @@ use std::ptr::NonNull;
 
 use hako_abi::{Helper, Kinds, Pair, Pass};
 use hako_base::{BinaryOp, UnaryOp};
+use hako_builtins::Builtin;
 use hako_loader::BoxId;
-use hako_runtime::builtins::Builtin;
 use hako_runtime::{
     Array, ClassId, ErrorKind, FunctionId, Instance, Key, Map, Outcome, Runtime, Stop, Str, Symbol, Value,
     layout,
@@ -188,7 +188,7 @@ helpers! {
         Interpret(routine: usize, values: List) => {
             call(runtime, &values, |runtime, this, args| runtime.call_function(FunctionId(routine as u32), this, args))
         };
-        CallBuiltin(builtin: &'static Builtin, values: List) => call(runtime, &values, |runtime, this, args| builtin.call(runtime, this, args));
+        CallBuiltin(builtin: &'static Builtin, values: List) => call(runtime, &values, |runtime, this, args| runtime.call_builtin(builtin, this, args));
 
         Catch() => runtime.catch().map(Value::from).ok_or(hako_runtime::Failure::PENDING);
         Trace(table: usize, point: usize) => {

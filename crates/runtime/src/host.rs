@@ -4,6 +4,7 @@ use std::io::{self, BufRead, Write};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use crate::builtins::World;
 use crate::decode::decode;
 use crate::{ErrorKind, Outcome, Runtime, Stop, Str};
 
@@ -72,7 +73,7 @@ impl Runtime {
     }
 
     /// The next line of standard input, without its ending.
-    pub(crate) fn read_line(&mut self) -> Outcome<Option<Str>> {
+    pub(crate) fn read_line(&mut self, _: World) -> Outcome<Option<Str>> {
         // A question must be seen before its answer is awaited.
         if self.has_unflushed_output {
             self.flush()?;

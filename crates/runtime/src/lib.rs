@@ -9,7 +9,7 @@
 //! | `heap` | allocation, reference counts and the cycle collector |
 //! | `objects` | one safe handle for each kind of heap object |
 //! | `ops` | operators, text, fields, calls and finalising, as methods of [`Runtime`] |
-//! | [`builtins`] | the table of built-in functions and methods |
+//! | [`builtins`] | the code of the built-in functions and methods, which `hako_builtins` describes |
 //! | [`layout`] | proof that objects are laid out as `hako_abi` says, and the heap as machine code calls it |
 //!
 //! `docs/internals/runtime.md` lists the invariants.

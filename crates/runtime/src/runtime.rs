@@ -6,7 +6,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use rustc_hash::FxHashMap;
 
-use crate::builtins::{self, Owner};
+use hako_builtins::Owner;
+
 use crate::class::Class;
 use crate::failure::Pending;
 use crate::heap::{Lease, live_objects, pool};
@@ -107,9 +108,9 @@ impl Runtime {
         entry(&mut self.shared_instances, index)
     }
 
-    /// The value of a name for which [`builtins::is_shared_box`] holds.
+    /// The value of a name for which [`hako_builtins::is_shared_box`] holds.
     pub fn shared_box(&mut self, name: &str) -> Option<Value> {
-        let owner = builtins::shared_box_owner(name)?;
+        let owner = hako_builtins::shared_box_owner(name)?;
         Some(
             self.shared_boxes.entry(owner).or_insert_with(|| Library::new(owner, State::None).into()).clone(),
         )

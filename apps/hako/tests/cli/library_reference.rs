@@ -1,6 +1,6 @@
-//! Keeps the reference part of `docs/guide/library.md` equal to the runtime's table of built-ins.
+//! Keeps the reference part of `docs/guide/library.md` equal to the table of built-ins.
 
-use hako_runtime::builtins::{self, Builtin, Effect, Owner, Type};
+use hako_builtins::{self as builtins, Builtin, Effect, Owner};
 
 use crate::support::repository;
 
@@ -9,7 +9,7 @@ const MARKER: &str = "<!-- The rest of this page is generated from the table of 
 const INTRODUCTION: &str = "
 ## Reference
 
-An argument in `[brackets]` is optional, and `...` stands for any number of them. An empty \"Gives\" means that the type varies. † marks what reaches outside the program other than by printing.
+An argument in `[brackets]` is optional, and `...` stands for any number of them. An empty \"Gives\" means that the type varies. † marks what can reach outside the program other than by printing.
 ";
 
 fn heading(owner: Owner) -> String {
@@ -25,14 +25,9 @@ fn heading(owner: Owner) -> String {
 
 fn row(builtin: &Builtin) -> String {
     let new = if builtin.owner == Owner::Constructor { "new " } else { "" };
-    let world = if builtin.effect == Effect::World { " †" } else { "" };
-    let result = match builtin.result {
-        Type::Any | Type::Never => String::new(),
-        Type::Null => "null".to_owned(),
-        Type::Int => "Integer".to_owned(),
-        Type::Library(owner) => owner.name().to_owned(),
-        other => format!("{other:?}"),
-    };
+    let world = if builtin.has(Effect::World) { " †" } else { "" };
+    let possible = builtin.result.owners().unwrap_or_default();
+    let result = possible.into_iter().map(Owner::short_name).collect::<Vec<_>>().join(" or ");
     let aliases = match &builtin.names[1..] {
         [] => String::new(),
         names => format!(" Also `{}`.", names.join("`, `")),

@@ -1,6 +1,6 @@
 //! Calls of every spelling, and construction.
 
-use hako_runtime::builtins::{self, Builtin, Owner};
+use hako_builtins::{self as builtins, Builtin, Owner};
 use hako_runtime::{Method, Value, VariantId};
 use hako_syntax::ast::{Access, Expr};
 
@@ -90,7 +90,7 @@ impl<'a> Activation<'a> {
             let symbol = self.runtime.intern(name);
             let is_answered = declared.members.contains(&symbol)
                 || declared.methods.get(name).is_some_and(|versions| fitting(versions, &args).is_some())
-                || builtins::method(Owner::Instance, symbol, args.len()).is_some();
+                || hako_runtime::builtins::method(Owner::Instance, symbol, args.len()).is_some();
             if !is_answered {
                 return self.name_error(name);
             }
@@ -113,7 +113,7 @@ impl<'a> Activation<'a> {
         let Some(builtin) = builtin else { return self.name_error(name) };
         let args = self.each(args)?;
         self.spend_on(&args)?;
-        Ok(builtin.call(self.runtime, &Value::NULL, &args)?)
+        Ok(self.runtime.call_builtin(builtin, &Value::NULL, &args)?)
     }
 
     pub(super) fn construct(&mut self, declared: &DeclaredBox, args: &[Value]) -> Flow {

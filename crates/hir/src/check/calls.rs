@@ -1,7 +1,7 @@
 //! The check of `Box.method(…)` and `new Box(…)` against what the box declares.
 
 use hako_base::{Op, Symbols};
-use hako_runtime::builtins;
+use hako_builtins as builtins;
 
 use super::{Checker, did_you_mean};
 use crate::body::ReferenceId;

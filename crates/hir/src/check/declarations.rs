@@ -1,7 +1,7 @@
 //! The checks of boxes that need the rest of the program: parents, `override` and interfaces.
 
 use hako_base::Text;
-use hako_runtime::builtins;
+use hako_builtins as builtins;
 use hako_syntax::TextRange;
 
 use super::{Checker, suggest};

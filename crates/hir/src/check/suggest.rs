@@ -1,7 +1,7 @@
 //! Hints for names that mean nothing.
 
 use hako_base::{FunctionKey, Site, Text};
-use hako_runtime::builtins::{self, Owner};
+use hako_builtins::{self as builtins, Owner};
 
 use crate::body::{Expr, ReferenceId, Usage, expr_at};
 use crate::names::{DeclarationKind, find_path, program_index};

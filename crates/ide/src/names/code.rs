@@ -4,11 +4,11 @@
 //! remains is the members of values, which are guessed as far as `value` can.
 
 use hako_base::{Literal, NameForm, TextId};
+use hako_builtins::Owner;
 use hako_hir::body::{
     Body, Expr, ExprId, LocalId, LocalKind, Place, ReferenceId, SourceMap, Usage, index_of,
 };
 use hako_hir::{Db, Function, lookup};
-use hako_runtime::builtins::Owner;
 use hako_syntax::{TextRange, TextSize};
 use rustc_hash::FxHashMap;
 

@@ -4,6 +4,7 @@
 //! never held any of those stores whole values. Of any other, the code has to ask.
 
 use hako_abi::{ElementKind, Helper, Kinds, Link, layout};
+use hako_builtins::{ArrayId, EntryId};
 use hako_lir::{BinaryOpcode, Label, Operand, Region, Relation, Type, Width};
 
 use super::Lowerer;
@@ -123,7 +124,8 @@ impl Lowerer<'_> {
             this.store_element(array, index.payload, value, elements, Some(elements), otherwise);
         };
         self.either(true, in_place, |this| {
-            let name = Held::int(this.link(Link::Symbol("set".into())));
+            let name =
+                Held::int(this.link(Link::Symbol(EntryId::Array(ArrayId::Set).builtin().name().into())));
             let (tag, _) = this.call_helper(Helper::CallMethod, &[name, array, index, value]);
             this.release(value);
             this.leave_if_failed(tag);

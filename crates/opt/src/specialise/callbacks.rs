@@ -2,8 +2,8 @@
 
 use hako_abi::{Helper, Kinds};
 use hako_base::{BinaryOp, RoutineRef};
+use hako_builtins::{ArrayId, EntryId};
 use hako_infer::{Effects, InstFacts};
-use hako_runtime::builtins::{Owner, builtin_method};
 
 use super::Builder;
 use super::split::{Need, Split};
@@ -14,7 +14,7 @@ impl Builder<'_> {
         &mut self,
         split: &mut Split,
         array: Need,
-        method: &str,
+        method: ArrayId,
         closure: Use,
         facts: &InstFacts,
     ) {
@@ -26,20 +26,20 @@ impl Builder<'_> {
         }
         self.case(split, &[array, Need::only(closure, Kinds::CLOSURE)], |this, it| {
             let array = if facts.effects.touches(Effects::ELEMENTS) { this.snapshot(it[0]) } else { it[0] };
-            let kept = if method == "forEach" { this.null() } else { this.array(&[]) };
+            let kept = if method == ArrayId::ForEach { this.null() } else { this.array(&[]) };
             this.for_each_element(array, facts.stored, |this, element| {
                 let (element, result) = this.call_back(routine, it[1], element);
                 match method {
-                    "map" => this.keep(kept, result),
-                    "filter" => {
+                    ArrayId::Map => this.keep(kept, result),
+                    ArrayId::Filter => {
                         let [is_true, is_false] = this.branch_on_truth(result);
                         this.join(Vec::from_iter(is_true));
                         this.keep(kept, element);
                         let ways = this.take_edge([]).into_iter().chain(is_false).collect();
                         this.join(ways);
                     }
-                    "forEach" => {}
-                    _ => unreachable!("`{method}` has no loop"),
+                    ArrayId::ForEach => {}
+                    _ => unreachable!("{method:?} has no loop"),
                 }
             });
             kept
@@ -47,7 +47,7 @@ impl Builder<'_> {
     }
 
     fn snapshot(&mut self, array: Use) -> Use {
-        let slice = builtin_method(Owner::Array, "slice", 1).expect("arrays have it");
+        let slice = EntryId::Array(ArrayId::Slice).builtin();
         let args = [self.builtin_link(slice), array, self.int(0)];
         self.helper(Helper::CallBuiltin, &args, Kinds::ARRAY)
     }

@@ -1,9 +1,10 @@
 //! Calls: direct where inference knows the targets, and inlined where those are small.
 
+use hako_abi::Tag;
 use hako_abi::{Helper, Kinds, Link};
 use hako_base::{ItemRef, RoutineRef, Text};
+use hako_builtins::{EntryId, Owner, ValueId, builtin_method};
 use hako_infer::{Case, Inlining, InstFacts};
-use hako_runtime::builtins::{Owner, builtin_method};
 
 use super::split::{Need, Split};
 use super::{Builder, Edge, Origin};
@@ -161,9 +162,8 @@ impl Builder<'_> {
         facts: &InstFacts,
     ) -> Use {
         // An instance or a map may have a closure by any name.
-        let answers = |&tag: &_| {
-            Owner::of_tag(tag).is_none_or(|owner| builtin_method(owner, name, args.len()).is_some())
-        };
+        let answers =
+            |&tag: &Tag| tag.owner().is_none_or(|owner| builtin_method(owner, name, args.len()).is_some());
         let valid = receiver
             .kinds
             .tags()
@@ -172,13 +172,13 @@ impl Builder<'_> {
 
         let mut split = Split::default();
         let instance = Need { value: receiver, kinds: Kinds::INSTANCE, valid };
-        self.dispatch(&mut split, instance, facts, args, |this, instance, _| match (name.as_str(), args) {
-            ("is", &[name]) if name.kinds.is(Kinds::STRING) => {
-                this.helper(Helper::IsType, &[instance, name], Kinds::BOOL)
-            }
-            _ => {
-                let builtin = builtin_method(Owner::Instance, name, args.len()).expect("inference found it");
-                this.call_builtin(builtin, instance, args, result, facts.effects)
+        self.dispatch(&mut split, instance, facts, args, |this, instance, _| {
+            let builtin = builtin_method(Owner::Instance, name, args.len()).expect("inference found it");
+            match (builtin.id, args) {
+                (EntryId::Value(ValueId::Is), &[name]) if name.kinds.is(Kinds::STRING) => {
+                    this.helper(Helper::IsType, &[instance, name], Kinds::BOOL)
+                }
+                _ => this.call_builtin(builtin, instance, args, result, facts.effects),
             }
         });
         self.builtin_methods(

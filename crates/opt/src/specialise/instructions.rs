@@ -2,9 +2,9 @@
 
 use hako_abi::{Helper, Kinds, Link, Tag};
 use hako_base::{Literal, Op, RoutineRef};
+use hako_builtins as builtins;
 use hako_infer::{Effects, InstFacts, may_construct};
 use hako_mir::Function;
-use hako_runtime::builtins;
 
 use super::split::{Need, Split};
 use super::walk::Frame;

@@ -2,8 +2,11 @@
 
 use hako_abi::{Helper, Kinds, Link};
 use hako_base::BinaryOp;
+use hako_builtins::{
+    ArrayId, Builtin, EntryId, MapId, MathId, Owner, ProgramId, ResultId, StringId, ValueId, builtin_method,
+    method_id,
+};
 use hako_infer::{Effects, InstFacts};
-use hako_runtime::builtins::{self, Builtin, Owner, builtin_method};
 
 use super::split::{Need, Split};
 use super::{Builder, Origin};
@@ -17,6 +20,16 @@ const MOST_RECEIVER_KINDS: usize = 4;
 
 const KEY: Kinds = Kinds::INT.with(Kinds::STRING);
 
+/// The built-ins of one number that have an operation of their own.
+#[derive(Clone, Copy)]
+enum OnNumber {
+    Abs,
+    Floor,
+    Sqrt,
+    ToInteger,
+    ToFloat,
+}
+
 impl Builder<'_> {
     pub(super) fn builtin_function(
         &mut self,
@@ -27,14 +40,14 @@ impl Builder<'_> {
     ) -> Use {
         let builtin = builtin.expect("name resolution found the built-in");
         let mut split = Split::default();
-        match (builtin.owner, builtin.names[0]) {
-            (Owner::Constructor, "ArrayBox") => return self.array(&[]),
-            (Owner::Constructor, "MapBox") => return self.map(&[]),
-            (Owner::Function, "str") => return self.concat(args, effects),
-            (Owner::Function, name @ ("Result.Ok" | "Result.Err")) if args.len() == 1 => {
-                return self.new_result(name == "Result.Ok", args[0]);
+        match builtin.id {
+            EntryId::Array(ArrayId::New) => return self.array(&[]),
+            EntryId::Map(MapId::New) => return self.map(&[]),
+            EntryId::Program(ProgramId::Str) => return self.concat(args, effects),
+            EntryId::Result(id @ (ResultId::Ok | ResultId::Err)) if args.len() == 1 => {
+                return self.new_result(id == ResultId::Ok, args[0]);
             }
-            (Owner::Function, name) => self.math(&mut split, &[], name, args),
+            EntryId::Math(id) => self.math(&mut split, &[], id, args),
             _ => {}
         }
         let words = [self.builtin_link(builtin), self.null()];
@@ -54,8 +67,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn builtin_link(&mut self, builtin: &Builtin) -> Use {
-        let index = builtins::all().position(|other| other == builtin).expect("it is one of them");
-        self.link(Link::Builtin { index, name: format!("{builtin:?}").into() })
+        self.link(Link::Builtin { index: builtin.index, name: format!("{builtin:?}").into() })
     }
 
     /// Adds a case for each kind of receiver whose method is one of the fast ones.
@@ -68,7 +80,9 @@ impl Builder<'_> {
         result: Kinds,
         facts: &InstFacts,
     ) {
-        if let ("is", &[type_name]) = (name, args) {
+        if let &[type_name] = args
+            && method_id(Owner::Any, name, 1) == Some(EntryId::Value(ValueId::Is))
+        {
             self.basic_type_test(split, receiver, type_name);
         }
         let mut kinds = receiver.value.kinds & (receiver.valid - Kinds::INSTANCE);
@@ -76,40 +90,45 @@ impl Builder<'_> {
             kinds = kinds & (Kinds::STRING | Kinds::ARRAY | Kinds::MAP);
         }
         for tag in kinds.tags() {
-            let Some(builtin) = Owner::of_tag(tag)
-                .or(facts.library)
-                .and_then(|owner| builtin_method(owner, name, args.len()))
+            let Some(builtin) =
+                tag.owner().or(facts.library).and_then(|owner| builtin_method(owner, name, args.len()))
             else {
                 continue;
             };
             let receiver = Need { kinds: Kinds::of(tag), ..receiver };
             let fast_cases = split.done.len();
-            match (builtin.owner, builtin.names[0]) {
-                (Owner::String, name) => self.string_method(split, receiver, name, args),
-                (Owner::Array, name @ ("map" | "filter" | "forEach")) => {
-                    self.array_callback(split, receiver, name, args[0], facts)
+            match builtin.id {
+                EntryId::String(id) => self.string_method(split, receiver, id, args),
+                EntryId::Array(id @ (ArrayId::Map | ArrayId::Filter | ArrayId::ForEach)) => {
+                    self.array_callback(split, receiver, id, args[0], facts)
                 }
-                (Owner::Array, name) => self.array_method(split, receiver, name, args, facts.stored),
-                (Owner::Map, name) => self.map_method(split, receiver, name, args, result),
-                (Owner::Result, "isOk") => self.case(split, &[receiver], |this, it| this.is_ok(it[0])),
-                (Owner::Result, name @ ("getValue" | "getError")) => {
-                    self.case(split, &[receiver], |this, it| {
-                        this.result_payload(it[0], name == "getValue", result)
+                EntryId::Array(id) => self.array_method(split, receiver, id, args, facts.stored),
+                EntryId::Map(id) => self.map_method(split, receiver, id, args, result),
+                EntryId::Result(ResultId::IsOk) => {
+                    self.case(split, &[receiver], |this, operands| this.is_ok(operands[0]))
+                }
+                EntryId::Result(id @ (ResultId::GetValue | ResultId::GetError)) => {
+                    self.case(split, &[receiver], |this, operands| {
+                        this.result_payload(operands[0], id == ResultId::GetValue, result)
                     })
                 }
-                (Owner::Math, name) => self.math(split, &[receiver], name, args),
-                (Owner::Any, "toString") if receiver.kinds.is(Kinds::PLAIN) => {
-                    self.case(split, &[receiver], |this, it| this.concat(it, Effects::NONE))
+                EntryId::Math(MathId::NumberAbs) => self.number_method(split, &[], receiver, OnNumber::Abs),
+                EntryId::Math(id) => self.math(split, &[receiver], id, args),
+                EntryId::Value(ValueId::ToString) if receiver.kinds.is(Kinds::PLAIN) => {
+                    self.case(split, &[receiver], |this, operands| this.concat(operands, Effects::NONE))
                 }
-                (Owner::Scalar | Owner::Number, name) if receiver.kinds.is(Kinds::NUMBER) => {
-                    self.number_method(split, &[], receiver, name)
+                EntryId::Value(ValueId::ToInteger) if receiver.kinds.is(Kinds::NUMBER) => {
+                    self.number_method(split, &[], receiver, OnNumber::ToInteger)
+                }
+                EntryId::Value(ValueId::ToFloat) if receiver.kinds.is(Kinds::NUMBER) => {
+                    self.number_method(split, &[], receiver, OnNumber::ToFloat)
                 }
                 _ => {}
             }
             // Any other built-in of the only possible kind at least needs no look-up.
             if split.done.len() == fast_cases && (kinds - Kinds::NULL) == receiver.kinds {
-                self.case(split, &[receiver], |this, it| {
-                    this.call_builtin(builtin, it[0], args, result, facts.effects)
+                self.case(split, &[receiver], |this, operands| {
+                    this.call_builtin(builtin, operands[0], args, result, facts.effects)
                 });
             }
         }
@@ -121,7 +140,7 @@ impl Builder<'_> {
         let basic = Kinds::PLAIN | Kinds::ARRAY | Kinds::MAP;
         let named = basic
             .tags()
-            .filter(|&tag| Owner::of_tag(tag).is_some_and(|owner| owner.is_named(name)))
+            .filter(|&tag| tag.owner().is_some_and(|owner| owner.is_named(name)))
             .fold(Kinds::NONE, |kinds, tag| kinds | Kinds::of(tag));
         for (kinds, answer) in [(named, true), (basic - named, false)] {
             self.case(split, &[Need { kinds, ..subject }], |this, _| this.bool(answer));
@@ -133,40 +152,44 @@ impl Builder<'_> {
         self.equal(length, zero)
     }
 
-    fn string_method(&mut self, split: &mut Split, string: Need, name: &str, args: &[Use]) {
+    fn string_method(&mut self, split: &mut Split, string: Need, id: StringId, args: &[Use]) {
         let index = |position: usize| Need::only(args[position], Kinds::INT);
         // A number or Bool would be taken as its text.
         let part = || Need { value: args[0], kinds: Kinds::STRING, valid: Kinds::PLAIN - Kinds::NULL };
-        match (name, args.len()) {
-            ("length", _) => self.case(split, &[string], |this, it| this.string_length(it[0])),
-            ("isEmpty", _) => self.case(split, &[string], |this, it| {
-                let length = this.string_length(it[0]);
+        match (id, args.len()) {
+            (StringId::Length, _) => {
+                self.case(split, &[string], |this, operands| this.string_length(operands[0]))
+            }
+            (StringId::IsEmpty, _) => self.case(split, &[string], |this, operands| {
+                let length = this.string_length(operands[0]);
                 this.is_empty(length)
             }),
-            ("charAt", _) => self.case(split, &[string, index(0)], |this, it| {
-                this.pure(Operation::CharAt, it, Kinds::SHORT_STRING)
+            (StringId::CharAt, _) => self.case(split, &[string, index(0)], |this, operands| {
+                this.pure(Operation::CharAt, operands, Kinds::SHORT_STRING)
             }),
-            ("charCodeAt", _) => self.case(split, &[string, index(0)], |this, it| {
-                this.pure(Operation::CharCodeAt, it, Kinds::INT)
+            (StringId::CharCodeAt, _) => self.case(split, &[string, index(0)], |this, operands| {
+                this.pure(Operation::CharCodeAt, operands, Kinds::INT)
             }),
-            ("substring", 1) => self.case(split, &[string, index(0)], |this, it| {
+            (StringId::Substring, 1) => self.case(split, &[string, index(0)], |this, operands| {
                 let end = this.int(i64::MAX);
-                this.helper(Helper::Substring, &[it[0], it[1], end], Kinds::STRING)
+                this.helper(Helper::Substring, &[operands[0], operands[1], end], Kinds::STRING)
             }),
-            ("substring", _) => self.case(split, &[string, index(0), index(1)], |this, it| {
-                match this.origins.get(&it[2].node) {
-                    Some(&Origin::Successor(start)) if start == it[1].node => {
-                        this.pure(Operation::CharAt, &it[..2], Kinds::SHORT_STRING)
+            (StringId::Substring, _) => self.case(split, &[string, index(0), index(1)], |this, operands| {
+                match this.origins.get(&operands[2].node) {
+                    Some(&Origin::Successor(start)) if start == operands[1].node => {
+                        this.pure(Operation::CharAt, &operands[..2], Kinds::SHORT_STRING)
                     }
-                    _ => this.helper(Helper::Substring, it, Kinds::STRING),
+                    _ => this.helper(Helper::Substring, operands, Kinds::STRING),
                 }
             }),
-            ("indexOf", 1) => self.case(split, &[string, part()], |this, it| this.index_of(it[0], it[1])),
-            ("indexOf", _) => self.case(split, &[string, part(), index(1)], |this, it| {
-                this.helper(Helper::IndexOf, it, Kinds::INT)
+            (StringId::IndexOf, 1) => {
+                self.case(split, &[string, part()], |this, operands| this.index_of(operands[0], operands[1]))
+            }
+            (StringId::IndexOf, _) => self.case(split, &[string, part(), index(1)], |this, operands| {
+                this.helper(Helper::IndexOf, operands, Kinds::INT)
             }),
-            ("contains", _) => self.case(split, &[string, part()], |this, it| {
-                let (position, zero) = (this.index_of(it[0], it[1]), this.int(0));
+            (StringId::Contains, _) => self.case(split, &[string, part()], |this, operands| {
+                let (position, zero) = (this.index_of(operands[0], operands[1]), this.int(0));
                 this.int_binary(BinaryOp::GreaterOrEqual, position, zero)
             }),
             _ => {}
@@ -190,81 +213,98 @@ impl Builder<'_> {
         self.helper(Helper::IndexOf, &[haystack, part, start], Kinds::INT)
     }
 
-    fn array_method(&mut self, split: &mut Split, array: Need, name: &str, args: &[Use], elements: Kinds) {
+    fn array_method(&mut self, split: &mut Split, array: Need, id: ArrayId, args: &[Use], elements: Kinds) {
         let index = || Need::only(args[0], Kinds::INT);
-        let length =
-            |this: &mut Self, it: &[Use]| this.emit(Operation::ArrayLength, it, Kinds::INT, Effects::NONE);
-        match name {
-            "length" => self.case(split, &[array], length),
-            "isEmpty" => self.case(split, &[array], |this, it| {
-                let length = length(this, it);
+        let length = |this: &mut Self, operands: &[Use]| {
+            this.emit(Operation::ArrayLength, operands, Kinds::INT, Effects::NONE)
+        };
+        match id {
+            ArrayId::Length => self.case(split, &[array], length),
+            ArrayId::IsEmpty => self.case(split, &[array], |this, operands| {
+                let length = length(this, operands);
                 this.is_empty(length)
             }),
-            "get" => self.case(split, &[array, index()], |this, it| {
-                this.emit(Operation::ArrayGet(elements), it, elements | Kinds::NULL, Effects::NONE)
+            ArrayId::Get => self.case(split, &[array, index()], |this, operands| {
+                this.emit(Operation::ArrayGet(elements), operands, elements | Kinds::NULL, Effects::NONE)
             }),
-            "set" => self.case(split, &[array, index()], |this, it| {
+            ArrayId::Set => self.case(split, &[array, index()], |this, operands| {
                 let effects = if elements.may_be_counted() { Effects::ELEMENTS } else { Effects::NONE };
                 this.emit_fallible(
                     Operation::ArraySet(elements),
-                    &[it[0], it[1], args[1]],
+                    &[operands[0], operands[1], args[1]],
                     Kinds::NULL,
                     effects,
                 )
             }),
-            "push" => self.case(split, &[array], |this, it| {
-                this.emit(Operation::ArrayPush(elements), &[it[0], args[0]], Kinds::NULL, Effects::NONE)
+            ArrayId::Push => self.case(split, &[array], |this, operands| {
+                this.emit(Operation::ArrayPush(elements), &[operands[0], args[0]], Kinds::NULL, Effects::NONE)
             }),
-            "pop" => self.case(split, &[array], |this, it| {
-                this.emit(Operation::Helper(Helper::ArrayPop), it, elements | Kinds::NULL, Effects::ELEMENTS)
+            ArrayId::Pop => self.case(split, &[array], |this, operands| {
+                this.emit(
+                    Operation::Helper(Helper::ArrayPop),
+                    operands,
+                    elements | Kinds::NULL,
+                    Effects::ELEMENTS,
+                )
             }),
             _ => {}
         }
     }
 
-    fn map_method(&mut self, split: &mut Split, map: Need, name: &str, args: &[Use], result: Kinds) {
+    fn map_method(&mut self, split: &mut Split, map: Need, id: MapId, args: &[Use], result: Kinds) {
         let key = || Need { value: args[0], kinds: KEY, valid: Kinds::PLAIN };
-        match name {
-            "size" => self.case(split, &[map], |this, it| this.helper(Helper::MapLength, it, Kinds::INT)),
-            "has" => self.case(split, &[map, key()], |this, it| this.helper(Helper::MapHas, it, Kinds::BOOL)),
-            "get" => self.case(split, &[map, key()], |this, it| this.helper(Helper::MapGet, it, result)),
-            "set" => self.case(split, &[map, key()], |this, it| {
-                this.helper(Helper::MapSet, &[it[0], it[1], args[1]], Kinds::NULL)
+        match id {
+            MapId::Size => self
+                .case(split, &[map], |this, operands| this.helper(Helper::MapLength, operands, Kinds::INT)),
+            MapId::Has => self.case(split, &[map, key()], |this, operands| {
+                this.helper(Helper::MapHas, operands, Kinds::BOOL)
+            }),
+            MapId::Get => self
+                .case(split, &[map, key()], |this, operands| this.helper(Helper::MapGet, operands, result)),
+            MapId::Set => self.case(split, &[map, key()], |this, operands| {
+                this.helper(Helper::MapSet, &[operands[0], operands[1], args[1]], Kinds::NULL)
             }),
             _ => {}
         }
     }
 
     /// `before` is the need of the `Math` box itself, if there is one.
-    fn math(&mut self, split: &mut Split, before: &[Need], name: &str, args: &[Use]) {
+    fn math(&mut self, split: &mut Split, before: &[Need], id: MathId, args: &[Use]) {
         let number = |index: usize, kinds| Need { value: args[index], kinds, valid: Kinds::NUMBER };
-        match name {
-            "abs" | "floor" | "sqrt" => [Kinds::INT, Kinds::FLOAT]
-                .into_iter()
-                .for_each(|kinds| self.number_method(split, before, number(0, kinds), name)),
-            "min" | "max" => {
-                let op = Operation::Number(if name == "min" { NumberOp::Min } else { NumberOp::Max });
-                let needs = [before, &[number(0, Kinds::INT), number(1, Kinds::INT)]].concat();
-                self.case(split, &needs, |this, it| this.pure(op, &it[before.len()..], Kinds::INT));
+        let of_one = |this: &mut Self, split: &mut Split, operation| {
+            for kinds in [Kinds::INT, Kinds::FLOAT] {
+                this.number_method(split, before, number(0, kinds), operation);
             }
+        };
+        let of_two_integers = |this: &mut Self, split: &mut Split, operation| {
+            let needs = [before, &[number(0, Kinds::INT), number(1, Kinds::INT)]].concat();
+            this.case(split, &needs, |this, operands| {
+                this.pure(Operation::Number(operation), &operands[before.len()..], Kinds::INT)
+            });
+        };
+        match id {
+            MathId::Abs | MathId::BareAbs => of_one(self, split, OnNumber::Abs),
+            MathId::Floor => of_one(self, split, OnNumber::Floor),
+            MathId::Sqrt => of_one(self, split, OnNumber::Sqrt),
+            MathId::Min | MathId::BareMin => of_two_integers(self, split, NumberOp::Min),
+            MathId::Max | MathId::BareMax => of_two_integers(self, split, NumberOp::Max),
             _ => {}
         }
     }
 
     /// `number` asks for an Integer or for a Float.
-    fn number_method(&mut self, split: &mut Split, before: &[Need], number: Need, name: &str) {
-        let (op, result) = match (name, number.kinds == Kinds::INT) {
-            ("abs", true) => (Some(NumberOp::IntAbs), Kinds::INT),
-            ("abs", false) => (Some(NumberOp::FloatAbs), Kinds::FLOAT),
-            ("sqrt", _) => (Some(NumberOp::Sqrt), Kinds::FLOAT),
-            ("toFloat", _) => (Some(NumberOp::ToFloat), Kinds::FLOAT),
-            ("toInteger" | "floor", true) => (None, Kinds::INT),
-            ("toInteger", false) => (Some(NumberOp::Truncate), Kinds::INT),
-            ("floor", false) => (Some(NumberOp::Floor), Kinds::INT),
-            _ => return,
+    fn number_method(&mut self, split: &mut Split, before: &[Need], number: Need, operation: OnNumber) {
+        let (op, result) = match (operation, number.kinds == Kinds::INT) {
+            (OnNumber::Abs, true) => (Some(NumberOp::IntAbs), Kinds::INT),
+            (OnNumber::Abs, false) => (Some(NumberOp::FloatAbs), Kinds::FLOAT),
+            (OnNumber::Sqrt, _) => (Some(NumberOp::Sqrt), Kinds::FLOAT),
+            (OnNumber::ToFloat, _) => (Some(NumberOp::ToFloat), Kinds::FLOAT),
+            (OnNumber::ToInteger | OnNumber::Floor, true) => (None, Kinds::INT),
+            (OnNumber::ToInteger, false) => (Some(NumberOp::Truncate), Kinds::INT),
+            (OnNumber::Floor, false) => (Some(NumberOp::Floor), Kinds::INT),
         };
-        self.case(split, &[before, &[number]].concat(), |this, it| {
-            let operand = it[before.len()];
+        self.case(split, &[before, &[number]].concat(), |this, operands| {
+            let operand = operands[before.len()];
             op.map_or(operand, |op| this.pure(Operation::Number(op), &[operand], result))
         });
     }

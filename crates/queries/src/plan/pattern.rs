@@ -1,11 +1,12 @@
 //! `DomainPlan`: what kind of loop each one is, and what crosses its boundary.
 
 use hako_base::{Id, Literal};
+use hako_builtins::{ArrayId, EntryId, Owner};
 use hako_hir::body::{Body, Expr, ExprId, LocalId, Loop, id_at, index_of};
 use hako_joinir::{Carrier, VarId};
 
 use crate::plan::walk::{
-    as_literal, as_local, as_method_call, as_substring, branches, origin, own_exprs, statements,
+    as_builtin_call, as_literal, as_local, as_substring, branches, origin, own_exprs, statements,
 };
 use crate::plan::{Addend, Carriers, ConditionEnv, LoopScopeShape, PerLoop, Update, UpdateEnv, variable_of};
 
@@ -166,7 +167,10 @@ impl<'a> Facts<'a> {
     fn splits(&self) -> bool {
         let body = self.body;
         own_exprs(body, self.node).any(|expr| {
-            let Some(("push", &[piece])) = as_method_call(body, expr) else { return false };
+            let Some((EntryId::Array(ArrayId::Push), &[piece])) = as_builtin_call(body, expr, Owner::Array)
+            else {
+                return false;
+            };
             let Some(&[start, _]) = as_substring(body, origin(body, piece)) else { return false };
             !self.is_counter(start)
                 && as_local(body, start)

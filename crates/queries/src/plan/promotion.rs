@@ -4,11 +4,12 @@
 //! comparison, so it does not matter whether `indexOf` is the built-in one.
 
 use hako_base::{BinaryOp, Literal, UnaryOp};
+use hako_builtins::{EntryId, Owner, StringId};
 use hako_hir::body::{Body, Expr, ExprId, LocalId, LogicalOp, Loop};
 use smallvec::SmallVec;
 
 use crate::plan::walk::{
-    as_int, as_literal, as_local, as_method_call, as_substring, branches, own_exprs, statements,
+    as_builtin_call, as_int, as_literal, as_local, as_substring, branches, own_exprs, statements,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -63,9 +64,9 @@ pub(crate) fn find_promotions(body: &Body, node: &Loop) -> Vec<Promotion> {
 fn candidate(body: &Body, expr: &Expr) -> Option<Promotion> {
     let Expr::Declare { local, value } = *expr else { return None };
     let value = &body.exprs[value];
-    let kind = match as_method_call(body, value)? {
+    let kind = match as_builtin_call(body, value, Owner::String)? {
         _ if body.locals[local].is_assigned => return None,
-        ("indexOf", [_] | [_, _]) => PromotionKind::DigitPos,
+        (EntryId::String(StringId::IndexOf), _) => PromotionKind::DigitPos,
         _ => as_substring(body, value).map(|_| PromotionKind::Trim)?,
     };
     Some(Promotion { local, kind, tests: Vec::new() })

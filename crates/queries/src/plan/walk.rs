@@ -1,6 +1,7 @@
 //! Small views of a body that the analyses share.
 
 use hako_base::{Literal, Span};
+use hako_builtins::{EntryId, Owner, StringId, builtin_method};
 use hako_hir::body::{Body, Expr, ExprId, LocalId, Loop, id_at};
 
 /// The loop's own expressions, last first: not those of a loop or closure inside it.
@@ -41,14 +42,24 @@ pub(crate) fn as_int(body: &Body, expr: ExprId) -> Option<i64> {
     if let Some(Literal::Int(value)) = as_literal(body, expr) { Some(value) } else { None }
 }
 
-/// The method's name and the arguments of `x.name(…)`, whether `x` is an expression or a path.
-pub(crate) fn as_method_call<'a>(body: &'a Body, expr: &Expr) -> Option<(&'a str, &'a [ExprId])> {
+/// For `x.name(…)`, whether `x` is an expression or a path: the built-in that it calls if `x` is of the type
+/// `receiver`, and the arguments.
+///
+/// Nothing is known of `x` here, so only a built-in's usual name counts. An alias, such as a String's `get`,
+/// is more likely meant for another type.
+pub(crate) fn as_builtin_call<'a>(
+    body: &'a Body,
+    expr: &Expr,
+    receiver: Owner,
+) -> Option<(EntryId, &'a [ExprId])> {
     let (name, args) = match *expr {
         Expr::MethodCall { name, args, .. } => (name, args),
         Expr::Call { reference, args } => (*body.references[reference].path.get(1..)?.last()?, args),
         _ => return None,
     };
-    Some((&body.texts[name], body.list(args)))
+    let (name, args) = (body.texts[name].as_str(), body.list(args));
+    let builtin = builtin_method(receiver, name, args.len()).filter(|builtin| builtin.name() == name)?;
+    Some((builtin.id, args))
 }
 
 /// The expression, or for a variable that is never assigned, its initialiser.
@@ -59,7 +70,7 @@ pub(crate) fn origin(body: &Body, expr: ExprId) -> &Expr {
 
 /// The arguments of a call that cuts a piece out of a string.
 pub(crate) fn as_substring<'a>(body: &'a Body, expr: &Expr) -> Option<&'a [ExprId]> {
-    as_method_call(body, expr)
-        .filter(|(name, _)| matches!(*name, "substring" | "charAt"))
+    as_builtin_call(body, expr, Owner::String)
+        .filter(|(id, _)| matches!(id, EntryId::String(StringId::Substring | StringId::CharAt)))
         .map(|(_, args)| args)
 }

@@ -4,54 +4,44 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::ops::Range;
 
+use hako_builtins::{BufferId, Owner};
+
+use super::Code::{self, Plain};
 use super::call::{Call, done, done_bytes};
-use super::{Builtin, Owner, Type};
 use crate::objects::{Library, State};
 use crate::{ErrorKind, Outcome, Value};
-use Owner::{Buffer, Constructor};
 
-const WRITE: &str = "Adds a number at the end, low byte first, and gives the new length.";
-const READ: &str = "The number that starts at a byte offset, low byte first.";
-
-#[rustfmt::skip]
-pub(super) static TABLE: &[Builtin] = &[
-    Constructor.define(&["BufferBox"], &[], Type::Library(Buffer),
-        "An empty sequence of bytes.",
-        |_| done(Library::new(Buffer, State::Buffer(RefCell::default())))),
-    Buffer.define(&["length", "len", "size"], &[], Type::Int,
-        "The number of bytes.",
-        |c| done(this(c).borrow().len())),
-    Buffer.define(&["clear"], &[], Type::Null,
-        "Removes every byte.",
-        |c| { this(c).take(); done(()) }),
-    Buffer.define(&["write"], &["bytes"], Type::Int,
-        "Adds an array of bytes at the end, and gives the new length.",
-        |c| c.bytes(0).and_then(|bytes| extend(c, &bytes))),
-    Buffer.define(&["append"], &["buffer"], Type::Int,
-        "Adds the bytes of a buffer at the end, and gives the new length.",
-        |c| c.typed(0, "a BufferBox", bytes_of).and_then(|other| extend(c, &copy(other, 0..usize::MAX)?))),
-    Buffer.define(&["readAll"], &[], Type::Array,
-        "An array of the bytes, which stay in the buffer.",
-        |c| done_bytes(this(c).borrow().iter().copied())),
-    Buffer.define(&["read"], &["count"], Type::Array,
-        "Takes up to `count` bytes off the front, as an array.",
-        take_front),
-    Buffer.define(&["slice"], &["start", "end"], Type::Library(Buffer),
-        "A copy of the bytes from `start` up to `end`.",
-        |c| done(Library::new(Buffer, State::Buffer(RefCell::new(copy(this(c), c.range()?)?.into()))))),
-    Buffer.define(&["writeU8"], &["value"], Type::Int, WRITE, write_unsigned::<1>),
-    Buffer.define(&["writeU16"], &["value"], Type::Int, WRITE, write_unsigned::<2>),
-    Buffer.define(&["writeU32"], &["value"], Type::Int, WRITE, write_unsigned::<4>),
-    Buffer.define(&["writeU64"], &["value"], Type::Int, WRITE, write_unsigned::<8>),
-    Buffer.define(&["writeF32"], &["value"], Type::Int, WRITE, write_f32),
-    Buffer.define(&["writeF64"], &["value"], Type::Int, WRITE, |c| c.float(0).and_then(|x| extend(c, &x.to_le_bytes()))),
-    Buffer.define(&["readU8"], &["offset"], Type::Int, READ, read_unsigned::<1>),
-    Buffer.define(&["readU16"], &["offset"], Type::Int, READ, read_unsigned::<2>),
-    Buffer.define(&["readU32"], &["offset"], Type::Int, READ, read_unsigned::<4>),
-    Buffer.define(&["readU64"], &["offset"], Type::Int, READ, read_unsigned::<8>),
-    Buffer.define(&["readF32"], &["offset"], Type::Float, READ, |c| done(f64::from(f32::from_bits(read(c, 4)? as u32)))),
-    Buffer.define(&["readF64"], &["offset"], Type::Float, READ, |c| done(f64::from_bits(read(c, 8)?))),
-];
+pub(super) const fn code(id: BufferId) -> Code {
+    match id {
+        BufferId::New => Plain(|_| done(Library::new(Owner::Buffer, State::Buffer(RefCell::default())))),
+        BufferId::Length => Plain(|c| done(this(c).borrow().len())),
+        BufferId::Clear => Plain(|c| {
+            this(c).take();
+            done(())
+        }),
+        BufferId::Write => Plain(|c| c.bytes(0).and_then(|bytes| extend(c, &bytes))),
+        BufferId::Append => Plain(|c| {
+            c.typed(0, "a BufferBox", bytes_of).and_then(|other| extend(c, &copy(other, 0..usize::MAX)?))
+        }),
+        BufferId::ReadAll => Plain(|c| done_bytes(this(c).borrow().iter().copied())),
+        BufferId::Read => Plain(take_front),
+        BufferId::Slice => Plain(|c| {
+            done(Library::new(Owner::Buffer, State::Buffer(RefCell::new(copy(this(c), c.range()?)?.into()))))
+        }),
+        BufferId::WriteU8 => Plain(write_unsigned::<1>),
+        BufferId::WriteU16 => Plain(write_unsigned::<2>),
+        BufferId::WriteU32 => Plain(write_unsigned::<4>),
+        BufferId::WriteU64 => Plain(write_unsigned::<8>),
+        BufferId::WriteF32 => Plain(write_f32),
+        BufferId::WriteF64 => Plain(|c| c.float(0).and_then(|x| extend(c, &x.to_le_bytes()))),
+        BufferId::ReadU8 => Plain(read_unsigned::<1>),
+        BufferId::ReadU16 => Plain(read_unsigned::<2>),
+        BufferId::ReadU32 => Plain(read_unsigned::<4>),
+        BufferId::ReadU64 => Plain(read_unsigned::<8>),
+        BufferId::ReadF32 => Plain(|c| done(f64::from(f32::from_bits(read(c, 4)? as u32)))),
+        BufferId::ReadF64 => Plain(|c| done(f64::from_bits(read(c, 8)?))),
+    }
+}
 
 type Bytes = RefCell<VecDeque<u8>>;
 

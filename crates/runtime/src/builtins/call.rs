@@ -3,7 +3,8 @@
 use std::fmt::Display;
 use std::ops::Range;
 
-use super::Builtin;
+use hako_builtins::Builtin;
+
 use crate::heap::pool;
 use crate::objects::State;
 use crate::{Array, ErrorKind, Failure, Key, Map, Outcome, Runtime, Str, Value};
@@ -68,12 +69,12 @@ impl<'a> Call<'a> {
     /// Raises an error whose message starts with the built-in's name.
     #[cold]
     pub(super) fn fail(&mut self, kind: ErrorKind, problem: impl Display) -> Failure {
-        self.runtime.raise(kind, format_args!("`{}` {problem}", self.builtin.names[0]))
+        self.runtime.raise(kind, format_args!("`{}` {problem}", self.builtin.name()))
     }
 
     #[cold]
     fn wrong_type(&mut self, index: usize, expected: &str) -> Failure {
-        let parameter = self.builtin.parameters[index].trim_matches(['[', ']']);
+        let parameter = self.builtin.parameters[index].name;
         let found = self.runtime.describe_type(&self.args[index]);
         self.fail(ErrorKind::TypeError, format_args!("needs {expected} for `{parameter}`, not {found}"))
     }

@@ -1,54 +1,54 @@
 //! Files.
+//!
+//! Opening a file marks the run as touching the world, so using an open one needs no permit of its own.
 
 use std::cell::RefCell;
-use std::fs::{File, OpenOptions};
+use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::path::Path;
 
-use super::Effect::World;
+use hako_builtins::{FileId, Owner};
+
+use super::Code::{self, Plain, WithWorld};
 use super::call::{Call, done, done_bytes, done_text};
-use super::{Builtin, Owner, Type};
+use super::world::Permit;
 use crate::decode::decode;
 use crate::objects::{Library, State};
 use crate::{ErrorKind, Failure, Outcome, Str};
 
-#[rustfmt::skip]
-pub(super) static TABLE: &[Builtin] = &[
-    Owner::Function.define(&["env.file.read"], &["path"], Type::Any,
-        "A file's text, or null if the file cannot be opened. Text that is not UTF-8 raises an `IOError`.",
-        read_path).with(World),
-    Owner::Constructor.define(&["FileBox"], &[], Type::Library(Owner::File),
-        "Access to one file at a time. Nothing is open at first.",
-        |_| done(Library::new(Owner::File, State::File { file: RefCell::default(), path: RefCell::default() }))),
-    Owner::File.define(&["open"], &["path", "[mode]"], Type::Int,
-        "Opens a file to read (`r`, the default), overwrite (`w`), append (`a`) or update (`rw`). Gives 1, or 0 if it cannot.",
-        open).with(World),
-    Owner::File.define(&["read"], &[], Type::Any,
-        "All of the file's text, or what is left of a pipe's. Null if nothing is open for reading. Text that is not UTF-8 raises an `IOError`.",
-        read_text).with(World),
-    Owner::File.define(&["readBytes"], &[], Type::Any,
-        "All of the file's bytes as an array, or what is left of a pipe's. Null if nothing is open for reading.",
-        |c| read_open(c)?.map_or(done(()), done_bytes)).with(World),
-    Owner::File.define(&["write"], &["value"], Type::Int,
-        "Writes the value's text, and gives the number of bytes. Failure raises an `IOError`.",
-        |c| c.text(0).and_then(|text| write(c, text.text().as_bytes()))).with(World),
-    Owner::File.define(&["writeBytes"], &["bytes"], Type::Int,
-        "Writes an array of bytes, and gives their number. Failure raises an `IOError`.",
-        |c| c.bytes(0).and_then(|bytes| write(c, &bytes))).with(World),
-    Owner::File.define(&["exists"], &["[path]"], Type::Bool,
-        "Whether anything is at the path, or at the one that `open` last received.",
-        |c| done(Path::new(&*c.string_or(0, state(c).1.borrow().clone())?.text()).exists())).with(World),
-    Owner::File.define(&["close"], &[], Type::Null,
-        "Closes the file, if one is open.",
-        |c| { state(c).0.take(); done(()) }).with(World),
-];
+pub(super) const fn code(id: FileId) -> Code {
+    match id {
+        FileId::ReadPath => WithWorld(read_path),
+        FileId::New => Plain(|_| {
+            done(Library::new(
+                Owner::File,
+                State::File { file: RefCell::default(), path: RefCell::default() },
+            ))
+        }),
+        FileId::Open => WithWorld(open),
+        FileId::Read => WithWorld(read_text),
+        FileId::ReadBytes => WithWorld(|c, _| read_open(c)?.map_or(done(()), done_bytes)),
+        FileId::Write => WithWorld(|c, _| c.text(0).and_then(|text| write(c, text.text().as_bytes()))),
+        FileId::WriteBytes => WithWorld(|c, _| c.bytes(0).and_then(|bytes| write(c, &bytes))),
+        FileId::Exists => WithWorld(exists),
+        FileId::Close => WithWorld(|c, _| {
+            state(c).0.take();
+            done(())
+        }),
+    }
+}
 
 fn state<'a>(c: &Call<'a>) -> (&'a RefCell<Option<File>>, &'a RefCell<Str>) {
     let State::File { file, path } = c.state() else { unreachable!() };
     (file, path)
 }
 
-fn open(c: &mut Call<'_>) -> Outcome {
+fn exists(c: &mut Call<'_>, permit: Permit) -> Outcome {
+    let last_path = state(c).1.borrow().clone();
+    let path = c.string_or(0, last_path)?;
+    done(c.world(permit).exists(&path.text()))
+}
+
+fn open(c: &mut Call<'_>, permit: Permit) -> Outcome {
     let (path, mode) = (c.string(0)?, c.string_or(1, "r".into())?);
     let mut options = File::options();
     match &*mode.text().replace('b', "") {
@@ -62,30 +62,21 @@ fn open(c: &mut Call<'_>) -> Outcome {
         }
     };
     let (file, last_path) = state(c);
-    file.replace(open_path(&options, &path).ok());
+    file.replace(c.world(permit).open(&path.text(), &options).ok());
     last_path.replace(path);
     done(i64::from(file.borrow().is_some()))
 }
 
-/// If no more files can be open, those that only cycles hold are closed before the open counts as failed.
-fn open_path(options: &OpenOptions, path: &Str) -> io::Result<File> {
-    options.open(&*path.text()).or_else(|error| match error.raw_os_error() {
-        Some(libc::EMFILE | libc::ENFILE) => {
-            crate::collect_cycles();
-            options.open(&*path.text())
-        }
-        _ => Err(error),
-    })
-}
-
-fn read_path(c: &mut Call<'_>) -> Outcome {
+fn read_path(c: &mut Call<'_>, permit: Permit) -> Outcome {
     let path = c.string(0)?;
-    let Ok(mut file) = open_path(File::options().read(true), &path) else { return done(()) };
+    let Ok(mut file) = c.world(permit).open(&path.text(), File::options().read(true)) else {
+        return done(());
+    };
     let content = read_all(c, &mut file, &path)?;
     as_text(c, content, &path)
 }
 
-fn read_text(c: &mut Call<'_>) -> Outcome {
+fn read_text(c: &mut Call<'_>, _: Permit) -> Outcome {
     let (content, path) = (read_open(c)?, state(c).1.borrow().clone());
     as_text(c, content, &path)
 }

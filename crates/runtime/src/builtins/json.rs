@@ -5,61 +5,49 @@ use std::io;
 
 use json_event_parser::{JsonEvent, SliceJsonParser, WriterJsonSerializer};
 
+use hako_builtins::{JsonId, Owner};
+
+use super::Code::{self, Plain};
 use super::call::{Call, done, done_text};
-use super::{Builtin, Owner, Type};
 use crate::heap::{Flag, pool};
 use crate::objects::{Library, State};
 use crate::{Array, ErrorKind, Failure, Key, Map, Outcome, Runtime, Str, Tag, Value};
-use Owner::{Constructor, Function, JsonDoc, JsonNode};
 
-const TO_JSON: &str = "The same as `JSON.stringify`.";
-
-#[rustfmt::skip]
-pub(super) static TABLE: &[Builtin] = &[
-    Function.define(&["JSON.parse"], &["text", "[options]"], Type::Any,
-        "The value that a JSON text describes. Bad JSON, or a number out of range, raises a `ValueError`. The option `numbersAsText` is `\"big\"` or `\"all\"`.",
-        |c| parse_arguments(c)?.map_err(|problem| c.runtime.raise(ErrorKind::ValueError, problem))),
-    Function.define(&["JSON.stringify"], &["value"], Type::String,
-        "JSON without spaces, with keys in order. It takes maps, arrays, Strings, finite numbers, Bools and null.",
-        |c| stringify(c.runtime, &c.args[0])),
-    Owner::String.define(&["stringify"], &[], Type::String, TO_JSON, |c| stringify(c.runtime, c.this)),
-    Owner::Array.define(&["toJSON", "toJson"], &[], Type::String, TO_JSON, |c| stringify(c.runtime, c.this)),
-    Owner::Map.define(&["toJSON", "toJson"], &[], Type::String, TO_JSON, |c| stringify(c.runtime, c.this)),
-
-    Constructor.define(&["JsonDocBox"], &[], Type::Library(JsonDoc),
-        "A JSON reader that records a problem where `JSON.parse` raises one.",
-        |_| done(Library::new(JsonDoc, State::JsonDoc(Ok(Value::NULL).into())))),
-    JsonDoc.define(&["parse"], &["text", "[options]"], Type::Null,
-        "Reads a JSON text, replacing the earlier one. The options are those of `JSON.parse`.",
-        |c| { *document(c).borrow_mut() = parse_arguments(c)?; done(()) }),
-    JsonDoc.define(&["error"], &[], Type::String,
-        "What was wrong with the last text, or the empty string.",
-        |c| done_text(document(c).borrow().as_ref().err().map_or("", String::as_str))),
-    JsonDoc.define(&["root"], &[], Type::Library(JsonNode),
-        "The node for the whole text, which is a null node if it was bad.",
-        |c| node(document(c).borrow().as_ref().ok().cloned())),
-    JsonNode.define(&["kind"], &[], Type::String,
-        "One of `null`, `bool`, `int`, `real`, `string`, `array` and `object`.",
-        |c| done_text(kind(content(c)))),
-    JsonNode.define(&["get"], &["key"], Type::Library(JsonNode),
-        "An object's member, or a null node.",
-        |c| c.string(0).and_then(|key| node(content(c).as_map().and_then(|map| map.get(Key::string(&key)))))),
-    JsonNode.define(&["at"], &["index"], Type::Library(JsonNode),
-        "An array's element, or a null node.",
-        |c| c.int(0).and_then(|index| node(content(c).as_array().map(|array| array.get(index))))),
-    JsonNode.define(&["size"], &[], Type::Int,
-        "The number of elements or members; 0 for other kinds.",
-        |c| done(content(c).as_array().map(Array::len).or(content(c).as_map().map(Map::len)).unwrap_or(0))),
-    JsonNode.define(&["str"], &[], Type::String,
-        "A string node's text; empty for other kinds.",
-        |c| done(content(c).as_str().cloned().unwrap_or_default())),
-    JsonNode.define(&["int"], &[], Type::Int,
-        "An int node's value; 0 for other kinds.",
-        |c| done(content(c).as_int().unwrap_or(0))),
-    JsonNode.define(&["bool"], &[], Type::Bool,
-        "A bool node's value; false for other kinds.",
-        |c| done(content(c).as_bool().unwrap_or(false))),
-];
+pub(super) const fn code(id: JsonId) -> Code {
+    match id {
+        JsonId::Parse => {
+            Plain(|c| parse_arguments(c)?.map_err(|problem| c.runtime.raise(ErrorKind::ValueError, problem)))
+        }
+        JsonId::Stringify => Plain(|c| stringify(c.runtime, &c.args[0])),
+        JsonId::StringToJson => Plain(|c| stringify(c.runtime, c.this)),
+        JsonId::ArrayToJson => Plain(|c| stringify(c.runtime, c.this)),
+        JsonId::MapToJson => Plain(|c| stringify(c.runtime, c.this)),
+        JsonId::NewDocument => {
+            Plain(|_| done(Library::new(Owner::JsonDoc, State::JsonDoc(Ok(Value::NULL).into()))))
+        }
+        JsonId::DocumentParse => Plain(|c| {
+            *document(c).borrow_mut() = parse_arguments(c)?;
+            done(())
+        }),
+        JsonId::DocumentError => {
+            Plain(|c| done_text(document(c).borrow().as_ref().err().map_or("", String::as_str)))
+        }
+        JsonId::DocumentRoot => Plain(|c| node(document(c).borrow().as_ref().ok().cloned())),
+        JsonId::NodeKind => Plain(|c| done_text(kind(content(c)))),
+        JsonId::NodeGet => Plain(|c| {
+            c.string(0).and_then(|key| node(content(c).as_map().and_then(|map| map.get(Key::string(&key)))))
+        }),
+        JsonId::NodeAt => {
+            Plain(|c| c.int(0).and_then(|index| node(content(c).as_array().map(|array| array.get(index)))))
+        }
+        JsonId::NodeSize => Plain(|c| {
+            done(content(c).as_array().map(Array::len).or(content(c).as_map().map(Map::len)).unwrap_or(0))
+        }),
+        JsonId::NodeStr => Plain(|c| done(content(c).as_str().cloned().unwrap_or_default())),
+        JsonId::NodeInt => Plain(|c| done(content(c).as_int().unwrap_or(0))),
+        JsonId::NodeBool => Plain(|c| done(content(c).as_bool().unwrap_or(false))),
+    }
+}
 
 fn document<'a>(c: &Call<'a>) -> &'a RefCell<Result<Value, String>> {
     let State::JsonDoc(document) = c.state() else { unreachable!() };

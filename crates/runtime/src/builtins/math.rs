@@ -2,49 +2,40 @@
 
 use std::f64::consts;
 
+use hako_builtins::{MathId, Owner};
+
+use super::Code::{self, Plain};
 use super::call::{Call, done};
-use super::{Builtin, Owner, Type};
 use crate::objects::{Library, State};
 use crate::{Outcome, Value};
-use Owner::{Constructor, Function, Math, Number};
 
-const ABS: &str = "The number without its sign. The lowest Integer stays as it is.";
-const MIN: &str = "The lesser number: an Integer if both are, and NaN if either is.";
-const MAX: &str = "The greater number: an Integer if both are, and NaN if either is.";
-const SIN: &str = "The sine of an angle in radians.";
-const COS: &str = "The cosine of an angle in radians.";
-
-#[rustfmt::skip]
-pub(super) static TABLE: &[Builtin] = &[
-    Number.define(&["abs"], &[], Type::Any, ABS, |c| done(c.this_as(magnitude))),
-    Function.define(&["abs"], &["x"], Type::Any, ABS, abs),
-    Function.define(&["min"], &["a", "b"], Type::Any, MIN, min),
-    Function.define(&["max"], &["a", "b"], Type::Any, MAX, max),
-    Function.define(&["sin"], &["x"], Type::Float, SIN, |c| done(c.float(0)?.sin())),
-    Function.define(&["cos"], &["x"], Type::Float, COS, |c| done(c.float(0)?.cos())),
-
-    Constructor.define(&["MathBox", "Math"], &[], Type::Library(Math),
-        "Mathematical functions. They also work without `new`.",
-        |_| done(Library::new(Math, State::None))),
-    Math.define(&["abs"], &["x"], Type::Any, ABS, abs),
-    Math.define(&["min"], &["a", "b"], Type::Any, MIN, min),
-    Math.define(&["max"], &["a", "b"], Type::Any, MAX, max),
-    Math.define(&["floor"], &["x"], Type::Int, "Rounds down to an Integer.", |c| round(c, f64::floor)),
-    Math.define(&["ceil"], &["x"], Type::Int, "Rounds up to an Integer.", |c| round(c, f64::ceil)),
-    Math.define(&["round"], &["x"], Type::Int,
-        "Rounds to the closest Integer; a tie goes away from zero.",
-        |c| round(c, f64::round)),
-    Math.define(&["sqrt"], &["x"], Type::Float, "The square root.", |c| done(c.float(0)?.sqrt())),
-    Math.define(&["sin"], &["x"], Type::Float, SIN, |c| done(c.float(0)?.sin())),
-    Math.define(&["cos"], &["x"], Type::Float, COS, |c| done(c.float(0)?.cos())),
-    Math.define(&["tan"], &["x"], Type::Float, "The tangent of an angle in radians.", |c| done(c.float(0)?.tan())),
-    Math.define(&["exp"], &["x"], Type::Float, "e to the power `x`.", |c| done(c.float(0)?.exp())),
-    Math.define(&["log"], &["x"], Type::Float, "The logarithm to base e.", |c| done(c.float(0)?.ln())),
-    Math.define(&["log10"], &["x"], Type::Float, "The logarithm to base 10.", |c| done(c.float(0)?.log10())),
-    Math.define(&["pow"], &["x", "y"], Type::Float, "`x` to the power `y`.", |c| done(c.float(0)?.powf(c.float(1)?))),
-    Math.define(&["getPi"], &[], Type::Float, "The constant π.", |_| done(consts::PI)),
-    Math.define(&["getE"], &[], Type::Float, "The constant e.", |_| done(consts::E)),
-];
+pub(super) const fn code(id: MathId) -> Code {
+    match id {
+        MathId::NumberAbs => Plain(|c| done(c.this_as(magnitude))),
+        MathId::BareAbs => Plain(abs),
+        MathId::BareMin => Plain(min),
+        MathId::BareMax => Plain(max),
+        MathId::BareSin => Plain(|c| done(c.float(0)?.sin())),
+        MathId::BareCos => Plain(|c| done(c.float(0)?.cos())),
+        MathId::New => Plain(|_| done(Library::new(Owner::Math, State::None))),
+        MathId::Abs => Plain(abs),
+        MathId::Min => Plain(min),
+        MathId::Max => Plain(max),
+        MathId::Floor => Plain(|c| round(c, f64::floor)),
+        MathId::Ceil => Plain(|c| round(c, f64::ceil)),
+        MathId::Round => Plain(|c| round(c, f64::round)),
+        MathId::Sqrt => Plain(|c| done(c.float(0)?.sqrt())),
+        MathId::Sin => Plain(|c| done(c.float(0)?.sin())),
+        MathId::Cos => Plain(|c| done(c.float(0)?.cos())),
+        MathId::Tan => Plain(|c| done(c.float(0)?.tan())),
+        MathId::Exp => Plain(|c| done(c.float(0)?.exp())),
+        MathId::Log => Plain(|c| done(c.float(0)?.ln())),
+        MathId::Log10 => Plain(|c| done(c.float(0)?.log10())),
+        MathId::Pow => Plain(|c| done(c.float(0)?.powf(c.float(1)?))),
+        MathId::Pi => Plain(|_| done(consts::PI)),
+        MathId::E => Plain(|_| done(consts::E)),
+    }
+}
 
 fn magnitude(number: &Value) -> Option<Value> {
     number

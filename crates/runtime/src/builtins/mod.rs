@@ -1,49 +1,93 @@
-//! The table of built-in functions, constructors and methods.
+//! The code of the built-ins, which `hako_builtins` describes.
 //!
-//! Each entry holds both the description and the implementation, so the compiler, the back ends,
-//! the manual and the editor cannot disagree.
+//! Each topic of the table has a file here, whose `code` matches on the topic's ids. So an entry without code
+//! does not compile, and neither does code without an entry.
 
 mod array;
 mod buffer;
 mod call;
-mod describe;
 mod file;
-mod functions;
 mod index;
 mod json;
 mod map;
 mod math;
 mod path;
+mod program;
 mod random;
 mod regex;
+mod result;
 mod string;
 mod time;
-mod universal;
+mod value;
+mod world;
 
-pub use describe::{Builtin, Effect, Owner, Type};
-pub use index::{
-    builtin_method, constructor, function, has_method, instance_has_method, is_name, is_shared_box, method,
-    shared_box_owner,
+use hako_builtins::{ALL, Builtin, COUNT, Effect, EntryId};
+
+use self::call::Call;
+pub use self::index::method;
+pub(crate) use self::index::{is_bindable, method_named, symbol_names};
+use self::world::Permit;
+pub(crate) use self::world::World;
+use crate::{Failure, Outcome, Runtime, Value};
+
+#[derive(Clone, Copy)]
+enum Code {
+    Plain(fn(&mut Call<'_>) -> Outcome),
+    /// For exactly the entries that declare [`Effect::World`].
+    WithWorld(fn(&mut Call<'_>, Permit) -> Outcome),
+}
+
+const fn code(id: EntryId) -> Code {
+    match id {
+        EntryId::Array(id) => array::code(id),
+        EntryId::Buffer(id) => buffer::code(id),
+        EntryId::File(id) => file::code(id),
+        EntryId::Json(id) => json::code(id),
+        EntryId::Map(id) => map::code(id),
+        EntryId::Math(id) => math::code(id),
+        EntryId::Path(id) => path::code(id),
+        EntryId::Program(id) => program::code(id),
+        EntryId::Random(id) => random::code(id),
+        EntryId::Regex(id) => regex::code(id),
+        EntryId::Result(id) => result::code(id),
+        EntryId::String(id) => string::code(id),
+        EntryId::Time(id) => time::code(id),
+        EntryId::Value(id) => value::code(id),
+    }
+}
+
+/// By [`Builtin::index`]. It is made, and checked against the table, at compile time.
+static CODE: [Code; COUNT] = {
+    let mut all = [code(ALL[0].id); COUNT];
+    let mut index = 0;
+    while index < COUNT {
+        all[index] = code(ALL[index].id);
+        assert!(
+            matches!(all[index], Code::WithWorld(_)) == ALL[index].has(Effect::World),
+            "a built-in's code must be `WithWorld` exactly if its entry has the effect `World`"
+        );
+        index += 1;
+    }
+    all
 };
-pub(crate) use index::{is_bindable, method_named, symbol_names};
 
-static TABLES: &[&[Builtin]] = &[
-    functions::TABLE,
-    universal::TABLE,
-    string::TABLE,
-    array::TABLE,
-    map::TABLE,
-    math::TABLE,
-    json::TABLE,
-    file::TABLE,
-    path::TABLE,
-    time::TABLE,
-    random::TABLE,
-    regex::TABLE,
-    buffer::TABLE,
-];
+impl Runtime {
+    /// `this` must be of the owner's type; functions and constructors ignore it. A wrong number
+    /// of arguments raises an error.
+    #[inline]
+    pub fn call_builtin(&mut self, builtin: &'static Builtin, this: &Value, args: &[Value]) -> Outcome {
+        if !builtin.accepts(args.len()) {
+            return Err(self.wrong_builtin_count(builtin, args.len()));
+        }
+        let call = &mut Call { runtime: self, builtin, this, args };
+        match CODE[builtin.index] {
+            Code::Plain(run) => run(call),
+            Code::WithWorld(run) => world::run_with_permit(run, call),
+        }
+    }
 
-/// Every built-in, always in the same order.
-pub fn all() -> impl Iterator<Item = &'static Builtin> {
-    TABLES.iter().copied().flatten()
+    #[cold]
+    fn wrong_builtin_count(&mut self, builtin: &Builtin, argc: usize) -> Failure {
+        self.wrong_count(&format!("`{}`", builtin.name()), builtin.min_args..=builtin.max_args, argc)
+    }
 }

@@ -1,44 +1,36 @@
 //! `RandomBox`. The language fixes the generator and how each method draws from it.
 
 use std::cell::Cell;
-use std::hash::{BuildHasher, RandomState};
 
+use hako_builtins::{Owner, RandomId};
+
+use super::Code::{self, Plain, WithWorld};
 use super::call::{Call, done, done_text};
-use super::{Builtin, Owner, Type};
+use super::world::Permit;
 use crate::objects::{Library, State};
 use crate::{ErrorKind, Outcome};
-use Owner::{Constructor, Random};
 
-#[rustfmt::skip]
-pub(super) static TABLE: &[Builtin] = &[
-    Constructor.define(&["RandomBox"], &["[seed]"], Type::Library(Random),
-        "A SplitMix64 generator. With a seed, every run draws the same numbers; without one, they differ.",
-        construct),
-    Random.define(&["seed"], &["seed"], Type::Null,
-        "Starts again from a seed.",
-        |c| { generator(c).0.set(c.int(0)? as u64); done(()) }),
-    Random.define(&["random"], &[], Type::Float,
-        "A Float that is at least 0 and less than 1.",
-        |c| done(generator(c).fraction())),
-    Random.define(&["randInt"], &["low", "high"], Type::Int,
-        "An Integer from `low` to `high`, inclusive.",
-        integer),
-    Random.define(&["randBool"], &[], Type::Bool,
-        "True or false, with equal chances.",
-        |c| done(generator(c).next() & 1 == 1)),
-    Random.define(&["probability"], &["chance"], Type::Bool,
-        "True with a chance between 0 and 1.",
-        |c| c.float(0).map(|chance| (generator(c).fraction() < chance).into())),
-    Random.define(&["choice"], &["array"], Type::Any,
-        "One of the array's elements, or null if it has none.",
-        |c| c.array(0).map(|array| (!array.is_empty()).then(|| array.get(generator(c).below(array.len()))).into())),
-    Random.define(&["shuffle"], &["array"], Type::Array,
-        "A copy of the array in a random order.",
-        shuffle),
-    Random.define(&["randString"], &["length"], Type::String,
-        "A string of ASCII letters and digits.",
-        string),
-];
+pub(super) const fn code(id: RandomId) -> Code {
+    match id {
+        RandomId::New => WithWorld(construct),
+        RandomId::Seed => Plain(|c| {
+            generator(c).0.set(c.int(0)? as u64);
+            done(())
+        }),
+        RandomId::Fraction => Plain(|c| done(generator(c).fraction())),
+        RandomId::Integer => Plain(integer),
+        RandomId::Bool => Plain(|c| done(generator(c).next() & 1 == 1)),
+        RandomId::Probability => {
+            Plain(|c| c.float(0).map(|chance| (generator(c).fraction() < chance).into()))
+        }
+        RandomId::Choice => Plain(|c| {
+            c.array(0)
+                .map(|array| (!array.is_empty()).then(|| array.get(generator(c).below(array.len()))).into())
+        }),
+        RandomId::Shuffle => Plain(shuffle),
+        RandomId::String => Plain(string),
+    }
+}
 
 struct SplitMix64<'a>(&'a Cell<u64>);
 
@@ -59,15 +51,9 @@ impl SplitMix64<'_> {
     }
 }
 
-fn construct(c: &mut Call<'_>) -> Outcome {
-    let seed = if c.args.is_empty() {
-        c.runtime.used_world = true;
-        // The system seeds the keys of a `RandomState`, and no two have the same keys.
-        RandomState::new().hash_one(())
-    } else {
-        c.int(0)? as u64
-    };
-    done(Library::new(Random, State::Random(Cell::new(seed))))
+fn construct(c: &mut Call<'_>, permit: Permit) -> Outcome {
+    let seed = if c.args.is_empty() { c.world(permit).random_seed() } else { c.int(0)? as u64 };
+    done(Library::new(Owner::Random, State::Random(Cell::new(seed))))
 }
 
 fn generator<'a>(c: &Call<'a>) -> SplitMix64<'a> {

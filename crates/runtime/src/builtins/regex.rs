@@ -6,38 +6,34 @@ use std::rc::Rc;
 use regex::Regex;
 use regex_automata::util::interpolate;
 
+use hako_builtins::{Owner, RegexId};
+
+use super::Code::{self, Plain};
 use super::call::{Call, done, done_text, done_texts};
-use super::{Builtin, Owner, Type};
 use crate::objects::{Library, State};
 use crate::{ErrorKind, Outcome, Str};
 
 /// A run remembers this many patterns, since programs often make the same one in a loop.
 const MOST_REMEMBERED: usize = 32;
 
-#[rustfmt::skip]
-pub(super) static TABLE: &[Builtin] = &[
-    Owner::Constructor.define(&["RegexBox"], &["[pattern]"], Type::Library(Owner::Regex),
-        "A regular expression, written as for Rust's `regex` crate.",
-        |c| done(Library::new(Owner::Regex, State::Regex(compile(c)?.into())))),
-    Owner::Regex.define(&["compile"], &["pattern"], Type::Null,
-        "Replaces the pattern. A bad one raises a `ValueError`.",
-        |c| { *slot(c).borrow_mut() = compile(c)?; done(()) }),
-    Owner::Regex.define(&["isMatch", "test"], &["text"], Type::Bool,
-        "Whether any part of the text matches.",
-        |c| search(c, |regex, text| done(regex.is_match(text)))),
-    Owner::Regex.define(&["find"], &["text"], Type::String,
-        "The first match, or the empty string.",
-        |c| search(c, |regex, text| done_text(regex.find(text).map_or("", |found| found.as_str())))),
-    Owner::Regex.define(&["findAll"], &["text"], Type::Array,
-        "Every match, in order.",
-        |c| search(c, |regex, text| done_texts(regex.find_iter(text).map(|found| found.as_str())))),
-    Owner::Regex.define(&["replaceAll", "replace"], &["text", "replacement"], Type::String,
-        "The text with every match replaced. In the replacement, `$1`, `$name` or `${name}` inserts a group and `$$` a dollar sign. A group that does not exist raises a `ValueError`.",
-        replace_all),
-    Owner::Regex.define(&["split"], &["text"], Type::Array,
-        "What is left around the matches.",
-        |c| search(c, |regex, text| done_texts(regex.split(text)))),
-];
+pub(super) const fn code(id: RegexId) -> Code {
+    match id {
+        RegexId::New => Plain(|c| done(Library::new(Owner::Regex, State::Regex(compile(c)?.into())))),
+        RegexId::Compile => Plain(|c| {
+            *slot(c).borrow_mut() = compile(c)?;
+            done(())
+        }),
+        RegexId::IsMatch => Plain(|c| search(c, |regex, text| done(regex.is_match(text)))),
+        RegexId::Find => {
+            Plain(|c| search(c, |regex, text| done_text(regex.find(text).map_or("", |found| found.as_str()))))
+        }
+        RegexId::FindAll => {
+            Plain(|c| search(c, |regex, text| done_texts(regex.find_iter(text).map(|found| found.as_str()))))
+        }
+        RegexId::ReplaceAll => Plain(replace_all),
+        RegexId::Split => Plain(|c| search(c, |regex, text| done_texts(regex.split(text)))),
+    }
+}
 
 fn slot<'a>(c: &Call<'a>) -> &'a RefCell<Option<Rc<Regex>>> {
     let State::Regex(slot) = c.state() else { unreachable!() };

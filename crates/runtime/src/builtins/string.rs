@@ -2,74 +2,38 @@
 
 use memchr::memmem;
 
-use super::call::{Call, done, done_text, done_texts};
-use super::{Builtin, Owner, Type};
-use crate::{Array, Outcome, Str};
-use Owner::String;
+use hako_builtins::StringId;
 
-#[rustfmt::skip]
-pub(super) static TABLE: &[Builtin] = &[
-    String.define(&["length", "len", "size"], &[], Type::Int,
-        "The number of code points.",
-        |c| done(c.this_str().len())),
-    String.define(&["isEmpty", "is_empty"], &[], Type::Bool,
-        "Whether the length is 0.",
-        |c| done(c.this_str().is_empty())),
-    String.define(&["substring", "slice"], &["start", "[end]"], Type::String,
-        "The part from `start` up to `end`, or to the end of the string. Bounds outside the string are moved to its ends.",
-        |c| done(c.this_str().substring(c.int(0)?, c.int_or(1, i64::MAX)?)?)),
-    String.define(&["charAt", "get"], &["index"], Type::String,
-        "The character at a position, or the empty string if there is none.",
-        |c| done(c.this_str().char_at(c.int(0)?))),
-    String.define(&["charCodeAt"], &["index"], Type::Int,
-        "The code point at a position, or -1 if there is none.",
-        |c| done(c.this_str().char_code_at(c.int(0)?))),
-    String.define(&["indexOf", "find"], &["part", "[from]"], Type::Int,
-        "Where `part` first occurs, searching forwards from `from`, or -1.",
-        |c| done(c.this_str().index_of(&c.string(0)?, c.int_or(1, 0)?))),
-    String.define(&["lastIndexOf"], &["part", "[from]"], Type::Int,
-        "Where `part` last occurs, searching backwards from `from`, or -1.",
-        |c| done(c.this_str().last_index_of(&c.string(0)?, c.int_or(1, i64::MAX)?))),
-    String.define(&["contains"], &["part"], Type::Bool,
-        "Whether `part` occurs anywhere.",
-        |c| done(c.this_str().index_of(&c.string(0)?, 0) >= 0)),
-    String.define(&["startsWith", "starts_with"], &["prefix"], Type::Bool,
-        "Whether the string begins with `prefix`.",
-        |c| done(c.this_str().text().starts_with(&*c.string(0)?.text()))),
-    String.define(&["endsWith", "ends_with"], &["suffix"], Type::Bool,
-        "Whether the string ends with `suffix`.",
-        |c| done(c.this_str().text().ends_with(&*c.string(0)?.text()))),
-    String.define(&["replace", "replaceAll", "replace_all"], &["old", "new"], Type::String,
-        "A copy with `new` in place of every `old`.",
-        replace),
-    String.define(&["split"], &["separator"], Type::Array,
-        "The pieces between separators, empty ones too. An empty separator splits into characters.",
-        split),
-    String.define(&["trim"], &[], Type::String,
-        "The string with white space cut from both ends.",
-        trim),
-    String.define(&["toUpperCase", "toUpper", "to_upper"], &[], Type::String,
-        "The string in upper case, by Unicode's rules.",
-        |c| done_text(&c.this_str().text().to_uppercase())),
-    String.define(&["toLowerCase", "toLower", "to_lower"], &[], Type::String,
-        "The string in lower case, by Unicode's rules.",
-        |c| done_text(&c.this_str().text().to_lowercase())),
-    String.define(&["concat"], &["value"], Type::String,
-        "The string followed by the value's text.",
-        |c| done(c.runtime.concat(c.this_str().clone(), c.args)?)),
-    String.define(&["repeat"], &["count"], Type::String,
-        "The string `count` times over.",
-        |c| done(c.this_str().repeat(c.int(0)?)?)),
-    String.define(&["toInteger", "to_integer"], &[], Type::Any,
-        "Reads a decimal Integer, ignoring white space around it. Gives null if it is not one, or is too large.",
-        |c| done(c.this_str().text().trim().parse::<i64>().ok())),
-    String.define(&["toFloat"], &[], Type::Any,
-        "Reads a decimal number, ignoring white space around it. Gives null if it is not one, or is too large.",
-        |c| done(parse_float(c.this_str().text().trim()))),
-    String.define(&["toBool"], &[], Type::Bool,
-        "Whether the string has any characters.",
-        |c| done(c.this.is_truthy())),
-];
+use super::Code::{self, Plain};
+use super::call::{Call, done, done_text, done_texts};
+use crate::{Array, Outcome, Str};
+
+pub(super) const fn code(id: StringId) -> Code {
+    match id {
+        StringId::Length => Plain(|c| done(c.this_str().len())),
+        StringId::IsEmpty => Plain(|c| done(c.this_str().is_empty())),
+        StringId::Substring => Plain(|c| done(c.this_str().substring(c.int(0)?, c.int_or(1, i64::MAX)?)?)),
+        StringId::CharAt => Plain(|c| done(c.this_str().char_at(c.int(0)?))),
+        StringId::CharCodeAt => Plain(|c| done(c.this_str().char_code_at(c.int(0)?))),
+        StringId::IndexOf => Plain(|c| done(c.this_str().index_of(&c.string(0)?, c.int_or(1, 0)?))),
+        StringId::LastIndexOf => {
+            Plain(|c| done(c.this_str().last_index_of(&c.string(0)?, c.int_or(1, i64::MAX)?)))
+        }
+        StringId::Contains => Plain(|c| done(c.this_str().index_of(&c.string(0)?, 0) >= 0)),
+        StringId::StartsWith => Plain(|c| done(c.this_str().text().starts_with(&*c.string(0)?.text()))),
+        StringId::EndsWith => Plain(|c| done(c.this_str().text().ends_with(&*c.string(0)?.text()))),
+        StringId::Replace => Plain(replace),
+        StringId::Split => Plain(split),
+        StringId::Trim => Plain(trim),
+        StringId::ToUpperCase => Plain(|c| done_text(&c.this_str().text().to_uppercase())),
+        StringId::ToLowerCase => Plain(|c| done_text(&c.this_str().text().to_lowercase())),
+        StringId::Concat => Plain(|c| done(c.runtime.concat(c.this_str().clone(), c.args)?)),
+        StringId::Repeat => Plain(|c| done(c.this_str().repeat(c.int(0)?)?)),
+        StringId::ToInteger => Plain(|c| done(c.this_str().text().trim().parse::<i64>().ok())),
+        StringId::ToFloat => Plain(|c| done(parse_float(c.this_str().text().trim()))),
+        StringId::ToBool => Plain(|c| done(c.this.is_truthy())),
+    }
+}
 
 /// The pieces of `text` around each occurrence of a `separator` that is not empty.
 fn pieces<'t>(text: &'t str, separator: &'t str) -> impl Iterator<Item = &'t str> {

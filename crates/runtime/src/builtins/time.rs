@@ -1,49 +1,46 @@
 //! Clocks and sleeping.
 
 use std::cell::Cell;
-use std::thread;
-use std::time::{Duration, Instant, UNIX_EPOCH};
+use std::time::{Duration, Instant};
 
-use super::Effect::World;
+use hako_builtins::{Owner, TimeId};
+
+use super::Code::{self, Plain, WithWorld};
 use super::call::{Call, done};
-use super::{Builtin, Owner, Type};
+use super::world::Permit;
 use crate::Outcome;
 use crate::objects::{Library, State};
-use Owner::{Constructor, Function, Time, Timer};
 
-const NOW_MS: &str = "The time in milliseconds since the start of 1970, UTC.";
 /// How often a sleeping program looks at the interrupt flag.
 const NAP: Duration = Duration::from_millis(5);
 
-#[rustfmt::skip]
-pub(super) static TABLE: &[Builtin] = &[
-    Function.define(&["env.now_ms"], &[], Type::Int, NOW_MS, |_| done(now_ms())).with(World),
+pub(super) const fn code(id: TimeId) -> Code {
+    match id {
+        TimeId::EnvNowMs => WithWorld(now_ms),
+        TimeId::New => Plain(|_| done(Library::new(Owner::Time, State::None))),
+        TimeId::Now => WithWorld(|c, permit| done(c.world(permit).now_ms() / 1000)),
+        TimeId::NowMs => WithWorld(now_ms),
+        TimeId::Sleep => WithWorld(sleep),
+        TimeId::NewTimer => WithWorld(start_timer),
+        TimeId::TimerNow => WithWorld(now_ms),
+        TimeId::TimerElapsed => WithWorld(elapsed),
+        TimeId::TimerReset => WithWorld(|c, permit| {
+            start(c).set(c.world(permit).instant());
+            done(())
+        }),
+    }
+}
 
-    Constructor.define(&["TimeBox"], &[], Type::Library(Time),
-        "The clock. Its methods also work without `new`.",
-        |_| done(Library::new(Time, State::None))),
-    Time.define(&["now"], &[], Type::Int,
-        "The time in whole seconds since the start of 1970, UTC.",
-        |_| done(now_ms() / 1000)).with(World),
-    Time.define(&["now_ms"], &[], Type::Int, NOW_MS, |_| done(now_ms())).with(World),
-    Time.define(&["sleep"], &["milliseconds"], Type::Null,
-        "Pauses the program.",
-        sleep).with(World),
+fn now_ms(c: &mut Call<'_>, permit: Permit) -> Outcome {
+    done(c.world(permit).now_ms())
+}
 
-    Constructor.define(&["TimerBox"], &[], Type::Library(Timer),
-        "A stopwatch, already running.",
-        |_| done(Library::new(Timer, State::Timer(Instant::now().into())))).with(World),
-    Timer.define(&["now", "now_ms"], &[], Type::Int, NOW_MS, |_| done(now_ms())).with(World),
-    Timer.define(&["elapsed"], &[], Type::Int,
-        "How many milliseconds the stopwatch has run.",
-        |c| done(start(c).get().elapsed().as_millis() as i64)).with(World),
-    Timer.define(&["reset"], &[], Type::Null,
-        "Starts again from 0.",
-        |c| { start(c).set(Instant::now()); done(()) }).with(World),
-];
+fn start_timer(c: &mut Call<'_>, permit: Permit) -> Outcome {
+    done(Library::new(Owner::Timer, State::Timer(c.world(permit).instant().into())))
+}
 
-fn now_ms() -> i64 {
-    UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as i64
+fn elapsed(c: &mut Call<'_>, permit: Permit) -> Outcome {
+    done((c.world(permit).instant() - start(c).get()).as_millis() as i64)
 }
 
 fn start<'a>(c: &Call<'a>) -> &'a Cell<Instant> {
@@ -51,13 +48,14 @@ fn start<'a>(c: &Call<'a>) -> &'a Cell<Instant> {
     start
 }
 
-fn sleep(c: &mut Call<'_>) -> Outcome {
+fn sleep(c: &mut Call<'_>, permit: Permit) -> Outcome {
     let duration = Duration::from_millis(c.int(0)?.max(0) as u64);
     c.runtime.flush()?;
-    let start = Instant::now();
-    while let Some(left) = duration.checked_sub(start.elapsed()) {
+    let world = c.world(permit);
+    let start = world.instant();
+    while let Some(left) = duration.checked_sub(world.instant() - start) {
         c.runtime.poll()?;
-        thread::sleep(left.min(NAP));
+        world.sleep(left.min(NAP));
     }
     done(())
 }

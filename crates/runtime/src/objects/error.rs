@@ -3,7 +3,8 @@
 use std::cell::RefCell;
 use std::fmt;
 
-use crate::builtins::Owner;
+use hako_builtins::Owner;
+
 use crate::heap::{Body, Kind, Ref};
 use crate::{ClassId, ErrorKind, Str, Symbol, Trace};
 

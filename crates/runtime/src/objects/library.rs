@@ -12,7 +12,8 @@ use regex::Regex;
 use hako_abi::layout;
 
 use super::record::Record;
-use crate::builtins::Owner;
+use hako_builtins::Owner;
+
 use crate::heap::{self, Body, Boxed, Header, Kind, Object, Ref, Weight};
 use crate::{Outcome, Str, Value};
 

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::builtins::{self, Owner};
+use crate::builtins;
 use crate::objects::UnknownMethod;
 use crate::{ClassId, ErrorBox, ErrorKind, Failure, Instance, Outcome, Runtime, Stop, Str, Symbol, Value};
 
@@ -40,8 +40,8 @@ impl Runtime {
         name: Symbol,
         args: &[Value],
     ) -> Outcome {
-        match builtins::method(Owner::of(receiver), name, args.len()) {
-            Some(builtin) => builtin.call(self, receiver, args),
+        match builtins::method(receiver.owner(), name, args.len()) {
+            Some(builtin) => self.call_builtin(builtin, receiver, args),
             None => self.call_field(class, receiver, name, args),
         }
     }
@@ -107,7 +107,7 @@ impl Runtime {
         name: Symbol,
         argc: usize,
     ) -> Failure {
-        let (owner, method) = (Owner::of(receiver), self.symbol_text(name));
+        let (owner, method) = (receiver.owner(), self.symbol_text(name));
         let described = class.map(|class| self.class(class));
         let type_name =
             described.map_or_else(|| self.describe_type(receiver), |it| self.symbol_text(it.name).clone());

@@ -1,6 +1,6 @@
 //! Reading and writing fields and properties.
 
-use crate::builtins::{self, Owner};
+use crate::builtins;
 use crate::class::Member;
 use crate::{Closure, ErrorKind, FunctionId, Instance, Key, Outcome, Runtime, Stop, Str, Symbol, Tag, Value};
 
@@ -19,7 +19,7 @@ impl Runtime {
         let is_own_method = owner
             .as_instance()
             .is_some_and(|instance| self.class(instance.class()).methods.contains_key(&name));
-        let is_method = is_own_method || builtins::is_bindable(Owner::of(owner), name);
+        let is_method = is_own_method || builtins::is_bindable(owner.owner(), name);
         Ok(is_method.then(|| Closure::bind(owner.clone(), name)).into())
     }
 

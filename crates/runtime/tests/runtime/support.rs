@@ -4,9 +4,8 @@ use std::cell::RefCell;
 use std::io;
 use std::rc::Rc;
 
-use hako_runtime::{
-    Array, ClassId, ClassSpec, Engine, FunctionId, Host, Outcome, Runtime, Slot, Value, builtins,
-};
+use hako_builtins as builtins;
+use hako_runtime::{Array, ClassId, ClassSpec, Engine, FunctionId, Host, Outcome, Runtime, Slot, Value};
 
 /// Rounds of a property test.
 pub(crate) const ROUNDS: usize = 40_000;
@@ -50,7 +49,7 @@ pub(crate) fn method(rt: &mut Runtime, receiver: &Value, name: &str, args: &[Val
 }
 
 pub(crate) fn function(rt: &mut Runtime, name: &str, args: &[Value]) -> Outcome {
-    builtins::function(name).or(builtins::constructor(name)).unwrap().call(rt, &Value::NULL, args)
+    rt.call_builtin(builtins::function(name).or(builtins::constructor(name)).unwrap(), &Value::NULL, args)
 }
 
 /// The text of what `run` gives, or of what stops it.

@@ -8,8 +8,8 @@
 use std::rc::Rc;
 
 use hako_base::{BinaryOp, UnaryOp};
+use hako_builtins::Builtin;
 use hako_loader::{BoxId, Class};
-use hako_runtime::builtins::Builtin;
 use hako_runtime::{FunctionId, Instance, Symbol, VariantId};
 
 use super::operand::{AsOperand, Operand};

@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 use std::fmt::Debug;
 
 use hako_base::{BinaryOp, UnaryOp};
+use hako_builtins::Builtin;
 use hako_loader::BoxId;
-use hako_runtime::builtins::Builtin;
 use hako_runtime::{FunctionId, Symbol, Value, VariantId};
 
 use super::{Code, Construction, SharedCall};

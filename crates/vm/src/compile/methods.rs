@@ -1,6 +1,7 @@
 //! What makes method calls fast: selectors, and shortcuts for the hottest built-in methods.
 
 use hako_base::{BinaryOp, Op, TextId};
+use hako_builtins::{ArrayId, EntryId, MapId, Owner, StringId, method_id};
 use hako_mir::Value;
 use hako_runtime::{self as runtime, Symbol};
 use rustc_hash::FxHashMap;
@@ -19,6 +20,19 @@ impl Selectors {
     }
 }
 
+/// What a method call means on a String, on an array and on a map.
+///
+/// The receiver's type is not known yet. So a shortcut is chosen by what the name means for each type that it
+/// serves. A `None` in such a choice keeps out an alias that is more often meant for another type.
+fn meanings(name: &str, argc: usize) -> (Option<StringId>, Option<ArrayId>, Option<MapId>) {
+    let on = |receiver| method_id(receiver, name, argc);
+    (
+        if let Some(EntryId::String(id)) = on(Owner::String) { Some(id) } else { None },
+        if let Some(EntryId::Array(id)) = on(Owner::Array) { Some(id) } else { None },
+        if let Some(EntryId::Map(id)) = on(Owner::Map) { Some(id) } else { None },
+    )
+}
+
 impl<'a> Compiler<'a> {
     /// Emits what stands before a `CallMethod`, if anything does.
     pub(super) fn emit_shortcut(&mut self, name: TextId, operands: &[Value], result: Value) {
@@ -26,29 +40,35 @@ impl<'a> Compiler<'a> {
             return;
         }
         let (dst, is_read) = (self.home(result), self.facts[result].reads > 0);
-        let instr = match (self.tables[name].as_str(), operands) {
-            ("length" | "len" | "size", &[this]) => Instr::Length { dst, receiver: self.reg(this) },
-            ("get", &[this, key]) => Instr::Get { dst, receiver: self.reg(this), key: self.src(key) },
-            ("has", &[this, key]) => Instr::Has { dst, receiver: self.reg(this), key: self.src(key) },
-            ("pop", &[this]) => Instr::Pop { dst, receiver: self.reg(this) },
+        let instr = match (meanings(&self.tables[name], operands.len() - 1), operands) {
+            ((Some(StringId::Length), Some(ArrayId::Length), _), &[this]) => {
+                Instr::Length { dst, receiver: self.reg(this) }
+            }
+            ((_, Some(ArrayId::Get), Some(MapId::Get)), &[this, key]) => {
+                Instr::Get { dst, receiver: self.reg(this), key: self.src(key) }
+            }
+            ((None, None, Some(MapId::Has)), &[this, key]) => {
+                Instr::Has { dst, receiver: self.reg(this), key: self.src(key) }
+            }
+            ((_, Some(ArrayId::Pop), _), &[this]) => Instr::Pop { dst, receiver: self.reg(this) },
             // These two leave `dst` as it was.
-            ("set", &[this, key, value]) if !is_read => {
+            ((_, Some(ArrayId::Set), Some(MapId::Set)), &[this, key, value]) if !is_read => {
                 Instr::Set { receiver: self.reg(this), key: self.src(key), value: self.arg(value) }
             }
-            ("push", &[this, value]) if !is_read => {
+            ((_, Some(ArrayId::Push), _), &[this, value]) if !is_read => {
                 Instr::Push { receiver: self.reg(this), value: self.arg(value) }
             }
-            ("substring", &[this, start, end]) => {
+            ((Some(StringId::Substring), None, _), &[this, start, end]) => {
                 Instr::Substring { dst, receiver: self.src(this), start: self.src(start), end: self.src(end) }
             }
-            ("charCodeAt", &[this, index]) => {
+            ((Some(StringId::CharCodeAt), ..), &[this, index]) => {
                 Instr::CharCodeAt { dst, receiver: self.src(this), index: self.src(index) }
             }
-            ("indexOf", &[this, part]) => {
+            ((Some(StringId::IndexOf), ..), &[this, part]) => {
                 let from = self.asm.constant(runtime::Value::int(0));
                 Instr::IndexOf { dst, receiver: self.src(this), part: self.src(part), from }
             }
-            ("indexOf", &[this, part, from]) => {
+            ((Some(StringId::IndexOf), ..), &[this, part, from]) => {
                 Instr::IndexOf { dst, receiver: self.src(this), part: self.src(part), from: self.src(from) }
             }
             _ => return,
@@ -63,7 +83,7 @@ impl<'a> Compiler<'a> {
             && let (Some(result), Some(index_register)) = (call.inst.result, self.registers.of[index])
             && (start, Some(end), self.integer(one)) == (index, sum.inst.result, Some(1))
             && self.facts[end].reads == 1
-            && self.tables[name] == "substring"
+            && matches!(meanings(&self.tables[name], 2), (Some(StringId::Substring), None, _))
         {
             let instr =
                 Instr::CharAt { dst: self.home(result), receiver: self.src(text), index: index_register };

@@ -1,8 +1,8 @@
 //! The instruction for each MIR operation.
 
 use hako_base::{BinaryOp, Op, RoutineId, UnaryOp};
+use hako_builtins::{self as builtins, ArrayId, EntryId, MapId};
 use hako_mir::Value;
-use hako_runtime::builtins;
 
 use super::{Compiler, Step};
 use crate::bytecode::{Arg, FieldCache, Instr, Reg, Test};
@@ -111,9 +111,9 @@ impl<'a> Compiler<'a> {
             },
             Op::NewBuiltin(name) => {
                 let builtin = builtins::constructor(&tables[name]).expect(KNOWN_BUILTIN);
-                match (builtin.result, operands) {
-                    (builtins::Type::Array, []) => Instr::NewArray { dst, items: args },
-                    (builtins::Type::Map, []) => Instr::NewMap { dst, entries: args },
+                match (builtin.id, operands) {
+                    (EntryId::Array(ArrayId::New), []) => Instr::NewArray { dst, items: args },
+                    (EntryId::Map(MapId::New), []) => Instr::NewMap { dst, entries: args },
                     _ => Instr::CallBuiltin { dst, args, builtin },
                 }
             }

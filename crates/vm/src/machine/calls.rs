@@ -3,8 +3,8 @@
 use std::ptr::{self, NonNull};
 
 use hako_base::Id;
+use hako_builtins::Builtin;
 use hako_loader::BoxId;
-use hako_runtime::builtins::Builtin;
 use hako_runtime::{Engine, FunctionId, Outcome, Runtime, Symbol, Value};
 
 use super::cursor::Cursor;
@@ -248,7 +248,7 @@ impl Machine<'_> {
         builtin: &'static Builtin,
     ) -> Outcome<Cursor> {
         self.pass_with(at, Value::NULL, args);
-        at.try_give(dst, self.stack.lend(args.len(), |this, args| builtin.call(runtime, this, args)))
+        at.try_give(dst, self.stack.lend(args.len(), |this, args| runtime.call_builtin(builtin, this, args)))
     }
 
     /// The instance goes to `dst` before the constructor runs, whose own result is dropped.

@@ -1,0 +1,99 @@
+//! The built-in types, as the owners of methods.
+
+macro_rules! owners {
+    ($($(#[$doc:meta])* $owner:ident = $name:literal,)*) => {
+        /// What a built-in belongs to: the type of its receiver, if it has one.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Owner { $($(#[$doc])* $owner,)* }
+
+        impl Owner {
+            pub const ALL: &[Owner] = &[$(Owner::$owner,)*];
+
+            /// For a built-in type, the result of `type_name()`.
+            pub fn name(self) -> &'static str {
+                match self { $(Owner::$owner => $name,)* }
+            }
+        }
+    };
+}
+
+owners! {
+    /// Called by a possibly dotted name.
+    Function = "function",
+    /// Called by `new`.
+    Constructor = "constructor",
+    /// Methods that all values have.
+    Any = "value",
+    /// Methods that Integers, Floats and Bools have.
+    Scalar = "number or Bool",
+    /// Methods that Integers and Floats have.
+    Number = "number",
+    Null = "NullBox",
+    Bool = "BoolBox",
+    Int = "IntegerBox",
+    Float = "FloatBox",
+    String = "StringBox",
+    Array = "ArrayBox",
+    Map = "MapBox",
+    Instance = "instance",
+    Enum = "enum value",
+    Closure = "FunctionBox",
+    Future = "FutureBox",
+    Weak = "WeakRef",
+    Error = "ErrorBox",
+    Console = "ConsoleBox",
+    File = "FileBox",
+    Path = "PathBox",
+    Math = "MathBox",
+    Time = "TimeBox",
+    Timer = "TimerBox",
+    Random = "RandomBox",
+    Result = "ResultBox",
+    JsonDoc = "JsonDocBox",
+    JsonNode = "JsonNodeBox",
+    Regex = "RegexBox",
+    Buffer = "BufferBox",
+}
+
+impl Owner {
+    /// Whether a receiver of type `receiver` has this owner's methods.
+    pub fn includes(self, receiver: Owner) -> bool {
+        match self {
+            Owner::Any => receiver.has_receiver(),
+            Owner::Scalar => matches!(receiver, Owner::Bool | Owner::Int | Owner::Float),
+            Owner::Number => matches!(receiver, Owner::Int | Owner::Float),
+            _ => self == receiver,
+        }
+    }
+
+    /// Whether its entries are methods, and not functions or constructors.
+    pub fn has_receiver(self) -> bool {
+        !matches!(self, Owner::Function | Owner::Constructor)
+    }
+
+    /// The names of a basic type besides that of its box.
+    #[inline]
+    fn short_names(self) -> &'static [&'static str] {
+        match self {
+            Owner::Null => &["Null", "Void", "VoidBox"],
+            Owner::Bool => &["Bool"],
+            Owner::Int => &["Integer"],
+            Owner::Float => &["Float"],
+            Owner::String => &["String"],
+            Owner::Array => &["Array"],
+            Owner::Map => &["Map"],
+            _ => &[],
+        }
+    }
+
+    /// What messages and the manual call the type.
+    pub fn short_name(self) -> &'static str {
+        if self == Owner::Null { "null" } else { self.short_names().first().copied().unwrap_or(self.name()) }
+    }
+
+    /// The result of `value.is(name)` for a value of this type, which the program has not declared.
+    #[inline]
+    pub fn is_named(self, name: &str) -> bool {
+        self.short_names().contains(&name) || self.name() == name
+    }
+}

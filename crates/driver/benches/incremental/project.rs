@@ -1,70 +1,24 @@
-//! A project of a chosen size: a tree of modules that all import `shared.hako`.
+//! A project of a chosen size, from the generator in `test_data/scale`. That is a script, and needs Python 3.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
-const METHODS: usize = 30;
-const CHILDREN: usize = 3;
+const GENERATOR: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../test_data/scale/make_project");
 
-const BODIES: [&str; 3] = [
-    "    local count = salt
-    local at = 0
-    loop(at < text.length()) {
-      local letter = text.substring(at, at + 1)
-      at = at + 1
-      if letter == \" \" {
-        continue
-      }
-      count = count + 1
-    }
-    return Shared.wrap(count, size)",
-    "    local squares = new ArrayBox()
-    local next = 1
-    loop(true) {
-      if next * next > size + salt {
-        break
-      }
-      squares.push(next * next)
-      next = next + 1
-    }
-    return squares.length()",
-    "    local steps = 0
-    local value = size + salt + 1
-    loop(value > 1) {
-      if value % 2 == 0 {
-        value = value / 2
-      } else {
-        value = value * 3 + 1
-      }
-      steps = steps + 1
-    }
-    return steps",
-];
-
-const SHARED: &str = "static box Shared {
-  wrap(value, size) {
-    local salt = 0
-    return (value + salt) % size
-  }
-}
-";
-
+/// The text of each file, under a path such as `/util.hako`.
 pub(crate) fn generate(lines: usize) -> BTreeMap<PathBuf, String> {
-    let count = lines.div_ceil(module(0, 0).lines().count());
-    let modules = (0..count).map(|index| (format!("/part{index}.hako").into(), module(index, count)));
-    modules.chain([("/shared.hako".into(), SHARED.to_owned())]).collect()
-}
+    let directory = tempfile::tempdir().unwrap();
+    let mut generator = Command::new(GENERATOR);
+    generator.arg(directory.path()).args(["--lines", &lines.to_string()]);
+    let status = generator.status().expect("the generator can be started");
+    assert!(status.success(), "{GENERATOR} failed");
 
-fn module(index: usize, count: usize) -> String {
-    let mut text = "using \"shared.hako\" as Shared\n".to_owned();
-    for child in (index * CHILDREN + 1..count).take(CHILDREN) {
-        _ = writeln!(text, "using \"part{child}.hako\" as Part{child}");
+    let mut files = BTreeMap::new();
+    for entry in fs::read_dir(directory.path()).unwrap() {
+        let entry = entry.unwrap();
+        files.insert(Path::new("/").join(entry.file_name()), fs::read_to_string(entry.path()).unwrap());
     }
-    _ = writeln!(text, "\nstatic box Part{index} {{");
-    for method in 0..METHODS {
-        let body = BODIES[(index + method) % BODIES.len()];
-        _ = writeln!(text, "  step{method}(text, size) {{\n    local salt = {method}\n{body}\n  }}\n");
-    }
-    text + "}\n"
+    files
 }

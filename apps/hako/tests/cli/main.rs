@@ -14,7 +14,9 @@ mod generated;
 mod library_reference;
 #[cfg(target_os = "linux")]
 mod limits;
+mod links;
 mod loop_updates;
+mod markdown;
 #[cfg(target_os = "linux")]
 mod memory;
 mod options;
@@ -33,3 +35,5 @@ mod signals;
 mod support;
 #[cfg(target_os = "linux")]
 mod text_input;
+#[cfg(target_os = "linux")]
+mod tutorial;

@@ -17,6 +17,7 @@ use std::process::Command;
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
+use crate::markdown::{fences_in, manual_pages};
 use crate::support::{Finished, Sandbox, has_llvm, repository};
 
 struct BackEnd {
@@ -130,27 +131,21 @@ fn programs_below(directory: &str) -> Vec<Program> {
 
 /// Each `hako` fence of a Markdown page, with the `text` fence after it as its output.
 fn examples_in(page: &Path) -> Vec<Program> {
-    let (mut fences, mut open) = (Vec::<(usize, &str, String)>::new(), None);
-    let markdown = fs::read_to_string(page).unwrap();
-    for (index, line) in markdown.lines().enumerate() {
-        match (line.strip_prefix("```"), &mut open) {
-            (Some(language), None) => open = Some((index + 1, language, String::new())),
-            (Some(_), Some(_)) => fences.extend(open.take()),
-            (None, Some((_, _, text))) => text.extend([line, "\n"]),
-            (None, None) => {}
+    let mut programs = Vec::new();
+    for [code, output] in fences_in(page).array_windows() {
+        if code.language == "hako" && output.language == "text" {
+            programs.push(Program {
+                name: format!("{}:{}", page.file_name().unwrap().display(), code.line),
+                source: Source::Text(code.text.clone()),
+                args: Vec::new(),
+                stdin: Vec::new(),
+                stdout: output.text.clone(),
+                status: 0,
+                stderr_fragments: None,
+            });
         }
     }
-    let examples = fences.array_windows().filter(|[code, output]| (code.1, output.1) == ("hako", "text"));
-    let program = |[(line, _, code), (_, _, output)]: &[(usize, &str, String); 2]| Program {
-        name: format!("{}:{line}", page.file_name().unwrap().display()),
-        source: Source::Text(code.clone()),
-        args: Vec::new(),
-        stdin: Vec::new(),
-        stdout: output.clone(),
-        status: 0,
-        stderr_fragments: None,
-    };
-    examples.map(program).collect()
+    programs
 }
 
 fn check(programs: &[Program]) {
@@ -201,7 +196,6 @@ fn examples() {
 
 #[test]
 fn manual() {
-    let pages =
-        files_below(&repository("docs")).filter(|path| path.extension().is_some_and(|ending| ending == "md"));
-    check(&pages.chain([repository("README.md")]).flat_map(|page| examples_in(&page)).collect::<Vec<_>>());
+    let examples: Vec<_> = manual_pages().iter().flat_map(|page| examples_in(page)).collect();
+    check(&examples);
 }

@@ -6,10 +6,11 @@
 
 pub const REGISTER_WORDS: usize = 6;
 
-/// In place of a tag: the runtime has a pending stop.
+/// Returned in place of a tag when the call has failed. The runtime holds the reason: an error, an exit or an
+/// interrupt.
 pub const FAILED: u64 = 16;
 
-/// Comes back in two registers.
+/// A value's tag and payload, which a C function returns in two registers.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Pair {

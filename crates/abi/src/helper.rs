@@ -3,7 +3,8 @@
 //! Every helper takes words and gives a [`Pair`](crate::Pair), which the caller owns. Their code is in
 //! `hako_runtime_interface`, which fails to compile if it disagrees with this table.
 
-/// How a helper takes one parameter.
+/// How a helper takes one parameter. It takes over the reference of an *owned* one, and only borrows any
+/// other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pass {
     /// A number, or the payload of a value.
@@ -67,12 +68,13 @@ macro_rules! signatures {
         impl Helper {
             pub const ALL: &[Helper] = &[$(Helper::$leaf,)* $(Helper::$name,)*];
 
-            /// Such a helper takes the context first, and can give `FAILED`. No other can.
+            /// Whether the helper takes the context as its first argument. Only those that do can fail. The
+            /// others are called *leaves*.
             pub const fn takes_context(self) -> bool {
                 matches!(self, $(Helper::$name)|*)
             }
 
-            /// What follows the context.
+            /// Its parameters, other than the context.
             pub const fn parameters(self) -> &'static [Pass] {
                 match self {
                     $(Helper::$leaf => &[$(Pass::$leaf_pass),*],)*
@@ -141,10 +143,11 @@ signatures! {
         /// Leaves a routine that has no machine code of its own to the runtime's engine.
         Interpret(routine: Word, values: List);
         CallBuiltin(builtin: Word, values: List);
-        /// Gives the pending error, and fails again if the stop is not one that can be caught.
+        /// Gives the error under way. Fails again if the run is being stopped by an exit or an interrupt.
         Catch();
-        /// Adds the frames of one point to the pending trace.
+        /// Adds the frames of one trace point to the stack trace of the error under way.
         Trace(table: Word, point: Word);
+        /// Fails, because the run has been interrupted.
         Poll();
         /// This and those below always fail.
         Raise(error: Value);

@@ -1,4 +1,7 @@
-//! What a value may be, and how native code keeps a value of which that is known.
+//! What a value may be, and how machine code keeps a value of which that is known.
+//!
+//! Inference finds for each value its [`Kinds`], such as `Integer | null`. The fewer they are, the less of
+//! the value has to be kept at run time, and [`Repr`] says how much.
 
 use std::fmt;
 use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
@@ -57,9 +60,9 @@ impl Kinds {
     pub const NUMBER: Kinds = Kinds::INT.with(Kinds::FLOAT);
     /// The part of `STRING` that is known to fit a word, as one character does.
     pub const SHORT_STRING: Kinds = Kinds(1 << Tag::ShortString as u16);
-    /// What can have a payload of 0.
+    /// The kinds whose payload can be 0.
     pub const SCALAR: Kinds = Kinds::NUMBER.with(Kinds::BOOL).with(Kinds::NULL);
-    /// What has a text that cannot change and runs none of the program's code.
+    /// The kinds whose text cannot change, and can be had without running any of the program's code.
     pub const PLAIN: Kinds = Kinds::SCALAR.with(Kinds::STRING);
 
     pub const fn of(tag: Tag) -> Kinds {
@@ -92,6 +95,7 @@ impl Kinds {
         self.0 & !other.0 == 0
     }
 
+    /// Whether a value may be an object on the heap, which has a reference count.
     pub fn may_be_counted(self) -> bool {
         !self.is(Kinds::SCALAR | Kinds::SHORT_STRING)
     }
@@ -113,6 +117,7 @@ impl Kinds {
             _ if self == Kinds::SHORT_STRING => Repr::Exact(Tag::ShortString),
             (Some(Tag::String), None, false) => Repr::String,
             (Some(tag), None, false) => Repr::Exact(tag),
+            // A String can be its own word, so only the kinds after it are always pointers.
             (Some(tag), None, true) if tag > Tag::String => Repr::Nullable(tag),
             _ => Repr::Tagged,
         }
@@ -164,7 +169,7 @@ impl Sub for Kinds {
 impl fmt::Display for Kinds {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let names: Vec<_> = self.names().collect();
-        f.write_str(&if names.is_empty() { "never".to_owned() } else { names.join(" | ") })
+        if names.is_empty() { f.write_str("never") } else { f.write_str(&names.join(" | ")) }
     }
 }
 

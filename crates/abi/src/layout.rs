@@ -19,7 +19,7 @@ pub const COUNT: usize = 0;
 /// A byte that says what any object is. That of a record is its [`Tag`].
 pub const KIND: usize = 4;
 
-/// `u32`s. They are equal exactly when the text is ASCII.
+/// This and the next are `u32`s. They are equal exactly when the text is ASCII.
 pub const STRING_BYTE_LEN: usize = 8;
 pub const STRING_CHAR_LEN: usize = 12;
 /// A pointer to at least eight bytes.
@@ -27,7 +27,7 @@ pub const STRING_DATA: usize = 16;
 
 /// A `u16` [`crate::ElementKind`].
 pub const ARRAY_ELEMENT_KIND: usize = 6;
-/// Words, counting elements.
+/// This and the capacity are words, and count elements.
 pub const ARRAY_LEN: usize = 8;
 pub const ARRAY_CAPACITY: usize = 16;
 pub const ARRAY_DATA: usize = 24;
@@ -55,7 +55,7 @@ pub const RESULT_PAYLOAD: u32 = 1;
 /// The sizes of small objects are rounded up to a multiple of this, and each size has a free list.
 pub const GRAIN: usize = 16;
 pub const MAX_SMALL: usize = 512;
-/// The link of a free cell, whose first word is 0.
+/// Where a free cell points to the next in its list. Its first word is 0.
 pub const FREE_NEXT: usize = 8;
 
 /// The first word of a new record, on a little-endian machine. Its count is 1.

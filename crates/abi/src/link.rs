@@ -1,4 +1,8 @@
-//! What compiled code needs to know about the program, and that only a run can tell it.
+//! *Links*: the names in compiled code that get a number or an address only when the program is loaded.
+//!
+//! Optimised code is kept from one run to the next, and written into executables. So it cannot hold the
+//! address of a global, or the number of a class. It holds a [`Link`] instead, and each link is *bound* to
+//! one word before the code runs.
 
 use std::fmt;
 use std::sync::Arc;
@@ -12,7 +16,7 @@ pub type TracePoint = Vec<(RoutineRef, Site)>;
 pub enum Link {
     // Small numbers. Binding the same links in the same order gives the same ones, in any process.
     Class(ItemRef),
-    /// The linker's number for a box, for the helpers that report errors.
+    /// The loader's number for a box, for the helpers that report errors.
     Box(ItemRef),
     Symbol(Text),
     Routine(RoutineRef),
@@ -23,10 +27,13 @@ pub enum Link {
     // Words that differ from run to run.
     /// A string too long to be its own word.
     String(Text),
+    /// The one instance of a static box.
     Shared(ItemRef),
+    /// The one instance of a built-in box, such as `Math`.
     SharedBuiltin(Text),
+    /// The closure that stands for a function used as a value.
     FunctionValue(FunctionRef),
-    /// The address of its value.
+    /// The address of a global's value.
     Global(ItemRef),
     /// By its place among all built-ins. Only dumps read the name.
     Builtin {

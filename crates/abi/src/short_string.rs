@@ -30,13 +30,13 @@ pub const EMPTY: u64 = from_bits(0, 0, 0);
 /// The low byte of a string of one ASCII character.
 pub const ONE_ASCII_CHARACTER: u64 = from_bits(0, 1, 1);
 
-/// `bits` has the bytes at its top, and zeros below them.
+/// The word of a short string. `bits` has the bytes at its top, and zeros below them.
 #[inline(always)]
 pub const fn from_bits(bits: u64, bytes: usize, chars: usize) -> u64 {
     bits | (bytes as u64) << BYTES_SHIFT | (chars as u64) << CHARS_SHIFT | MARK
 }
 
-/// `text` must have at most [`MAX_BYTES`] bytes, and `chars` characters.
+/// The word of `text`, which must have at most [`MAX_BYTES`] bytes, and `chars` characters.
 #[inline(always)]
 pub fn from_text(text: &str, chars: usize) -> u64 {
     let bits = text.bytes().rev().fold(0, |bits, byte| bits >> 8 | u64::from(byte) << FIRST_BYTE_SHIFT);

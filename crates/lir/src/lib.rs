@@ -1,7 +1,21 @@
-//! The low-level IR: machine words, floats, loads, stores and calls. It is all that an emitter sees.
+//! The low-level IR: machine words, floats, loads, stores and calls. It is all that an *emitter*, which is
+//! the Cranelift or the LLVM back end, sees. This adds 1 to an Integer field, and returns it:
 //!
-//! Variables can be assigned many times; both emitters' libraries build SSA from that. On every path that
-//! can really be taken, a variable is assigned before it is read.
+//! ```text
+//! params(x0)
+//! L0:
+//!   x1 = Word[x0 + 24] in Slot(0)
+//!   x2 = Add x1, 1
+//!   Word[x0 + 24] in Slot(0) = x2
+//!   return 2, x2
+//! ```
+//!
+//! A function returns two words, a value's tag and its payload. `hako_abi` gives the meaning of tags,
+//! offsets, *helpers* (the runtime's operations) and *links* (names that get a number or address when the
+//! program is loaded).
+//!
+//! The IR is not SSA: a variable can be assigned many times, and both emitters' libraries build SSA from
+//! that. On every path that can really be taken, a variable is assigned before it is read.
 
 mod print;
 mod verify;
@@ -48,6 +62,8 @@ pub enum Operand {
     Link(LinkId),
     /// The address of the context: see `hako_abi::context`.
     Context,
+    /// The address of the function's *scratch area*: room on the stack for the values that a call takes as a
+    /// list.
     Scratch,
 }
 
@@ -55,7 +71,7 @@ pub enum Operand {
 pub struct Block {
     pub insts: Vec<Inst>,
     pub exit: Exit,
-    /// It rarely runs, so it belongs out of line.
+    /// Whether it rarely runs, and so belongs out of the way of the other code.
     pub is_cold: bool,
 }
 
@@ -172,7 +188,8 @@ pub enum Relation {
     BelowOrEqual,
 }
 
-/// Always valid when the access runs, though not always aligned.
+/// `base + offset`, and how much is accessed there. It is always valid when the access runs, though not
+/// always aligned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Address {
     pub base: Operand,
@@ -189,6 +206,9 @@ pub enum Width {
     Word,
 }
 
+/// What sort of memory an access touches. An emitter cannot tell that two addresses differ, and would load an
+/// array's length again after every store to an element. Regions tell it.
+///
 /// Accesses in different regions never overlap, unless one is `Any`. A call may write all but `Constant`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Region {
@@ -197,6 +217,7 @@ pub enum Region {
     Constant,
     /// Another thread may write it, so each load has to be made.
     Volatile,
+    /// An object's reference count.
     Count,
     /// The class, function or variant of a record.
     RecordId,
@@ -245,6 +266,16 @@ impl Function {
     }
 }
 
+impl Operand {
+    /// The variable, unless the operand is a constant.
+    pub fn as_var(self) -> Option<Var> {
+        match self {
+            Operand::Var(var) => Some(var),
+            _ => None,
+        }
+    }
+}
+
 impl From<Var> for Operand {
     fn from(var: Var) -> Operand {
         Operand::Var(var)
@@ -258,7 +289,7 @@ impl From<i64> for Operand {
 }
 
 impl UnaryOpcode {
-    /// Those of its operand and its result.
+    /// The types of its operand and of its result.
     pub fn types(self) -> (Type, Type) {
         match self {
             UnaryOpcode::FloatNegate | UnaryOpcode::FloatAbs | UnaryOpcode::FloatSqrt => {
@@ -271,7 +302,7 @@ impl UnaryOpcode {
 }
 
 impl BinaryOpcode {
-    /// That of both operands and of the result.
+    /// The type of both operands and of the result.
     pub fn ty(self) -> Type {
         use BinaryOpcode::{FloatAdd, FloatDivide, FloatMultiply, FloatSubtract};
         if matches!(self, FloatAdd | FloatSubtract | FloatMultiply | FloatDivide) {
@@ -331,7 +362,7 @@ impl Inst {
         }
     }
 
-    /// Whether it can go if nothing reads its results.
+    /// Whether the instruction can be dropped if nothing reads its results.
     pub fn is_pure(&self) -> bool {
         match self {
             Inst::Store { .. } => false,

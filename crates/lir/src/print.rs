@@ -1,4 +1,4 @@
-//! The low-level IR as text.
+//! The low-level IR as text, as `hako dump lir` shows it.
 
 use std::fmt;
 
@@ -10,6 +10,7 @@ impl Function {
     fn operand(&self, operand: Operand) -> String {
         match operand {
             Operand::Var(var) => var.to_string(),
+            // So large a number is most likely a short string, whose bytes can be read in hexadecimal.
             Operand::Int(value) if value.unsigned_abs() >> 48 != 0 => format!("{value:#x}"),
             Operand::Int(value) => value.to_string(),
             Operand::Float(bits) => format!("{:?}", f64::from_bits(bits)),
@@ -85,7 +86,9 @@ impl fmt::Display for Function {
         writeln!(f, "params({})", comma_list(&self.params))?;
         for (label, block) in self.blocks.iter() {
             writeln!(f, "{label}:{}", if block.is_cold { " cold" } else { "" })?;
-            block.insts.iter().try_for_each(|inst| writeln!(f, "  {}", self.inst(inst)))?;
+            for inst in &block.insts {
+                writeln!(f, "  {}", self.inst(inst))?;
+            }
             writeln!(f, "  {}", self.exit(&block.exit))?;
         }
         Ok(())

@@ -16,11 +16,14 @@ type Checked = Result<(), Violation>;
 
 pub fn verify(function: &Function) -> Checked {
     ensure!("LirCalls", function.params.len() <= REGISTER_WORDS, "the function has too many parameters");
-    function.params.iter().try_for_each(|&param| function.expect(param.into(), Type::Word))?;
+    function.expect_all(function.params.iter().map(|&param| param.into()), Type::Word)?;
     let mut is_entered = IdVec::filled(false, function.blocks.len());
     for (label, block) in function.blocks.iter() {
-        ensure!("LirBlocks", is_entered[label] != (label.index() == 0), "no earlier block leads to {label}");
-        block.insts.iter().try_for_each(|inst| function.check_inst(inst))?;
+        let is_entry = label.index() == 0;
+        ensure!("LirBlocks", is_entry || is_entered[label], "no earlier block leads to {label}");
+        for inst in &block.insts {
+            function.check_inst(inst)?;
+        }
         function.check_exit(&block.exit)?;
         for target in block.exit.targets() {
             ensure!(
@@ -50,20 +53,26 @@ impl Function {
     }
 
     fn check_access(&self, address: Address, value: Operand) -> Checked {
-        let is_inside =
-            address.base != Operand::Scratch || (0..self.scratch_bytes as i32 - 7).contains(&address.offset);
-        ensure!("LirScratch", is_inside, "offset {} is outside the scratch area", address.offset);
-        self.expect_all(
-            [address.base].into_iter().chain((address.width != Width::Word).then_some(value)),
-            Type::Word,
-        )
+        if address.base == Operand::Scratch {
+            let last_word = self.scratch_bytes as i32 - size_of::<u64>() as i32;
+            let is_inside = (0..=last_word).contains(&address.offset);
+            ensure!("LirScratch", is_inside, "offset {} is outside the scratch area", address.offset);
+        }
+        self.expect(address.base, Type::Word)?;
+        // Only an access of a whole word may be of a float.
+        if address.width != Width::Word {
+            self.expect(value, Type::Word)?;
+        }
+        Ok(())
     }
 
     fn check_inst(&self, inst: &Inst) -> Checked {
         match *inst {
             Inst::Copy { to, from } => self.expect(from, self.vars[to]),
             Inst::Unary { to, op, a } => {
-                self.expect(a, op.types().0).and(self.expect(to.into(), op.types().1))
+                let (operand_type, result_type) = op.types();
+                self.expect(a, operand_type)?;
+                self.expect(to.into(), result_type)
             }
             Inst::Binary { to, op, a, b } => self.expect_all([to.into(), a, b], op.ty()),
             Inst::Compare { to, test } => self.check_test(test).and(self.expect(to.into(), Type::Word)),

@@ -1,6 +1,18 @@
-//! A routine after specialisation: SSA over values of known kinds, without reference counts yet.
+//! The optimiser's own form of a routine, between MIR and the low-level IR.
 //!
-//! Only a jump carries arguments, and every other edge leads to a block that has no other predecessor.
+//! It is SSA, like MIR, but each operation is a particular one (`Int(Add)`, not `+`), and the tests that
+//! choose between operations are ordinary branches. Reference counts are not in it yet, so a pass can move or
+//! drop instructions without keeping counts right. `if x is Integer { x + 1 } else { … }` looks so:
+//!
+//! ```text
+//! b0:      Branch n0 is Integer ? b1 : b2
+//! b1:      n2 = Int(Add) n0, n1;           Jump b3(n2)
+//! b2:      n3 = Helper(Binary) +, n0, n1;  Jump b3(n3)
+//! b3(n4):  Return n4
+//! ```
+//!
+//! Blocks have parameters in place of PHIs. Only a jump carries arguments, and every other edge leads to a
+//! block that has no other predecessor. So there is always a place for code that must run on one edge only.
 
 use hako_abi::{Helper, Kinds, Link, Pass, Tag};
 use hako_base::{BinaryOp, IdVec, ItemRef, RoutineRef, Site, Text, define_id};
@@ -9,7 +21,8 @@ use hako_mir::Value;
 use smallvec::SmallVec;
 
 define_id!(
-    /// A value. One that dominates another has the lower id, constants and inputs apart.
+    /// A value. If one's definition dominates another's, it has the lower id. Constants and inputs are
+    /// the exception: they get their ids when they are first needed.
     Node, "n"
 );
 define_id!(BlockRef, "b");
@@ -21,11 +34,13 @@ pub(crate) struct Graph {
     pub(crate) blocks: IdVec<BlockRef, Block>,
     /// The receiver or closure, and the parameters.
     pub(crate) inputs: Vec<Node>,
-    /// In place of `inputs`, for code that starts at a loop.
+    /// In place of `inputs`, for code that starts at a loop: the MIR values that the VM hands over.
     pub(crate) loop_inputs: Vec<(Value, Node)>,
     pub(crate) starts_at_loop: bool,
     pub(crate) points: IdVec<PointId, Point>,
+    /// The routine itself, and each that was inlined into it.
     pub(crate) sources: Vec<RoutineRef>,
+    /// Whether the program can observe when an object dies.
     pub(crate) has_exact_lifetimes: bool,
 }
 
@@ -55,7 +70,8 @@ pub(crate) struct Point {
     pub(crate) caller: Option<PointId>,
 }
 
-/// A value, with what is known of it where it is used.
+/// A value, with the kinds that it can have where it is used. After a test, those may be fewer than the
+/// node's own.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Use {
     pub(crate) node: Node,
@@ -63,6 +79,7 @@ pub(crate) struct Use {
 }
 
 impl Use {
+    /// The same value, known to be one of `kinds` as well.
     pub(crate) fn within(self, kinds: Kinds) -> Use {
         Use { kinds: self.kinds & kinds, ..self }
     }
@@ -82,27 +99,29 @@ pub(crate) struct Inst {
     pub(crate) op: Operation,
     pub(crate) args: Uses,
     pub(crate) result: Option<Node>,
-    /// The places where it may let go of an object.
+    /// The places that it may overwrite, and so the places where it may let go of an object.
     pub(crate) effects: Effects,
     /// `None` if a failure here adds no frame to the trace.
     pub(crate) point: Option<PointId>,
 }
 
-/// Each takes operands whose kinds suit it; the specialiser has tested for those.
+/// What an instruction does. No operation tests its operands' kinds: a branch before it has done that. Where
+/// a comment begins with a list in brackets, that names the operands.
 #[derive(Clone, PartialEq, Eq)]
 pub(crate) enum Operation {
-    /// Of two Integers, or a bitwise one of two Bools.
+    /// An operator on two Integers, or a bitwise one on two Bools.
     Int(BinaryOp),
-    /// Of two numbers, as Floats.
+    /// An operator on two numbers, both taken as Floats.
     Float(BinaryOp),
-    /// An ordering of two Strings.
+    /// `<`, `<=`, `>` or `>=` on two Strings.
     Order(BinaryOp),
     Equal,
-    /// Its operand.
+    /// Gives its operand. It stands where a load from a removed record stood.
     Alias,
+    /// Whether the operand counts as true, as a Bool.
     Truth,
     Number(NumberOp),
-    /// Whether a record's class, function or variant is this.
+    /// `[record]`: whether the record's class, function or variant is the one that the link names.
     HasId(Link),
 
     StringLength,
@@ -111,28 +130,29 @@ pub(crate) enum Operation {
     CharCodeAt,
     /// `[haystack, part]`, where the haystack is a short ASCII constant.
     TableIndexOf,
-    /// `[string, values…]`: the string with their texts after it.
+    /// `[string, values…]`: the string, followed by the text of each value.
     Concat,
 
     ArrayLength,
-    /// `[array, index]`, with the kinds of its elements.
+    /// `[array, index]`. This and the next two carry the kinds of the array's elements.
     ArrayGet(Kinds),
     /// `[array, index, value]`
     ArraySet(Kinds),
+    /// `[array, value]`
     ArrayPush(Kinds),
 
-    /// `[slots…]`: an instance, closure, cell, enum value, future or Result. The two numbers go in its head.
+    /// `[slots…]`: allocates a record. For `id` and `detail`, see `hako_abi::layout::RECORD_ID`.
     Record {
         tag: Tag,
         id: Constant,
         detail: Constant,
     },
-    /// `[record]`, with the stores that could change the slot.
+    /// `[record]`. The slot keeps its value until an instruction has one of the effects `changed_by`.
     LoadSlot {
         slot: u32,
         changed_by: Effects,
     },
-    /// `[record, value]`, with what may be in the slot.
+    /// `[record, value]`. `old` is the kinds of the value that is replaced, which has to be released.
     StoreSlot {
         slot: u32,
         old: Kinds,
@@ -143,18 +163,19 @@ pub(crate) enum Operation {
         old: Kinds,
     },
 
-    /// With the kinds that the routine takes.
+    /// A direct call. `inputs` are the kinds that the routine takes, which decide how arguments are passed.
     Call {
         routine: RoutineRef,
         inputs: Vec<Kinds>,
     },
     Helper(Helper),
+    /// Fails if the run has been interrupted.
     Poll,
-    /// Keeps its operands alive until here.
+    /// Does nothing, but counts as a use of its operands, and so keeps them alive until here.
     Hold,
 }
 
-/// Of one number, or for `Min` and `Max` of two Integers.
+/// An operation on one number, or for `Min` and `Max` on two Integers.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum NumberOp {
     FloatNegate,
@@ -174,20 +195,20 @@ pub(crate) enum Exit {
         target: BlockRef,
         args: Uses,
     },
-    /// Whether the value is true, or if there are `kinds`, whether it is one of those.
+    /// Tests whether the value is one of `kinds`, or without `kinds`, whether it is true.
     Branch {
         value: Use,
         kinds: Option<Kinds>,
         then: BlockRef,
         otherwise: BlockRef,
     },
-    /// By a record's class or function.
+    /// Chooses a block by a record's class or function.
     Switch {
         record: Use,
         cases: Vec<(Link, BlockRef)>,
         otherwise: BlockRef,
     },
-    /// Where the block's last instruction goes on to.
+    /// Goes to `error` if the block's last instruction fails, and otherwise to `ok`.
     Try {
         ok: BlockRef,
         error: BlockRef,
@@ -212,7 +233,7 @@ impl Operation {
         }
     }
 
-    /// For a load: the stores that could take the value away from where it was found.
+    /// For a load, the effects that could overwrite the place that it reads. `None` for any other operation.
     pub(crate) fn load_changed_by(&self) -> Option<Effects> {
         match self {
             Operation::LoadSlot { changed_by, .. } => Some(*changed_by),

@@ -1,6 +1,8 @@
 //! The optimiser: from MIR to the one low-level IR that both emitters take.
 //!
-//! It works on one routine at a time, with the facts that `hako_infer` has found about the whole program.
+//! In MIR, `a + b` may add Integers, add Floats, join Strings or fail. Machine code is fast only where it
+//! knows which. So the optimiser takes the facts that `hako_infer` has found about the whole program, and
+//! writes for each operation just the cases that can occur. It works on one routine at a time.
 //!
 //! | Stage | Job |
 //! |---|---|
@@ -10,6 +12,22 @@
 //! | `tidy` | constants folded, jumps threaded and dead code dropped |
 //!
 //! Every fast case falls back to the runtime's general operation, so errors are raised in one place.
+//!
+//! # Terms
+//!
+//! - A *routine* is the code of a function, or of one of the closures in it.
+//! - A value's *kinds* are the set of things that it may be, such as `Integer | null`. The empty set means
+//!   that the code never runs.
+//! - A *helper* is an operation of the runtime that machine code can call.
+//! - A *link* is a name, such as that of a box or a global, which gets its number or address only when the
+//!   program is loaded.
+//! - A *record* is an object with a fixed number of *slots*, each of which holds one value. Instances,
+//!   closures, cells, enum values, futures and Results are records.
+//! - *Effects* are a set of places in memory, such as "elements of arrays" or "fields named `x`", that an
+//!   instruction may overwrite.
+//! - A block is *cold* if it is expected to run rarely.
+//! - A program has *exact lifetimes* if it can observe when an object dies, as it can through a weak
+//!   reference. No optimisation may then make an object die earlier or later than the MIR says.
 
 mod graph;
 mod lower;
@@ -34,9 +52,9 @@ pub trait Source {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Settings {
-    /// Look at the interrupt flag in each loop and call.
+    /// Whether the code looks at the interrupt flag in each loop and call, so that a save can stop it.
     pub is_interruptible: bool,
-    /// Test each value that comes from memory or the runtime against its inferred kinds.
+    /// Whether the code tests each value that comes from memory or the runtime against its inferred kinds.
     pub checks_kinds: bool,
 }
 
@@ -77,8 +95,10 @@ impl Optimised {
     }
 }
 
-/// Compiles a routine that inference reached. With `start`, a loop's header, the code takes over a call that
-/// is under way, and runs it to its end.
+/// Compiles a routine that inference reached.
+///
+/// The VM may be in the middle of a long loop when it finds the routine worth compiling. `start` is then that
+/// loop's header: the code takes over the call that is under way, and runs it to its end.
 pub fn optimise(
     source: &dyn Source,
     routine: &RoutineRef,
@@ -86,7 +106,8 @@ pub fn optimise(
     settings: Settings,
 ) -> Optimised {
     let graph = specialise::specialise(source, routine, start, settings);
-    let mut lir = lower::lower(&graph, &ownership::analyse(&graph), settings);
+    let ownership = ownership::analyse(&graph);
+    let mut lir = lower::lower(&graph, &ownership, settings);
     tidy::tidy(&mut lir);
     let loop_inputs = graph.loop_inputs.iter().map(|&(value, _)| value).collect();
     let inputs = source.summary(routine).inputs;

@@ -1,8 +1,19 @@
-//! From a [`Graph`] to the low-level IR: this file walks the blocks, and the others expand the operations.
+//! The third stage: from a [`Graph`] to the low-level IR.
+//!
+//! Each node becomes up to two variables, and each operation a few loads, stores and tests. Changes to
+//! reference counts are added on the way. This file walks the blocks.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `emit` | adding instructions, blocks and small `if`s |
+//! | `values` | how a value is kept in variables, and tests of its kinds |
+//! | `references`, `failures` | reference counts, and where control goes after an error |
+//! | `numbers`, `strings`, `arrays`, `records`, `calls` | the code of each operation |
 
 mod arrays;
 mod calls;
 mod emit;
+mod failures;
 mod numbers;
 mod records;
 mod references;
@@ -37,7 +48,9 @@ pub(crate) fn lower(graph: &Graph, ownership: &Ownership, settings: Settings) ->
     lowerer.labels = graph.blocks.values().map(|block| lowerer.new_block(block.is_cold)).collect();
     let traces = lowerer.traces_link();
     lowerer.prologue();
-    graph.blocks.ids().for_each(|block| lowerer.block(block));
+    for block in graph.blocks.ids() {
+        lowerer.block(block);
+    }
     lowerer.function.links[traces] = Link::Traces(lowerer.trace_points.into());
     lowerer.function
 }
@@ -47,23 +60,27 @@ struct Lowerer<'a> {
     ownership: &'a Ownership,
     settings: Settings,
     function: Function,
+    /// The block that instructions are added to.
     current: Label,
     link_ids: FxHashMap<Link, LinkId>,
     /// The variables of each node that has been met.
     nodes: IdVec<Node, Option<Held>>,
+    /// Where the code of each of the graph's blocks begins.
     labels: IdVec<BlockRef, Label>,
     references: References<'a>,
+    /// Each place where the code can fail. Failing code tells the runtime its index here.
     trace_points: Vec<TracePoint>,
 }
 
 impl<'a> Lowerer<'a> {
-    /// Its points are filled in at the end.
+    /// The link to the table of `trace_points`. The table is empty until all blocks have been lowered.
     fn traces_link(&mut self) -> LinkId {
         self.link_id(Link::Traces([].into()))
     }
 
     fn block(&mut self, id: BlockRef) {
         let block = &self.graph.blocks[id];
+        // The first block goes on where the prologue ended.
         if id.index() > 0 {
             self.current = self.labels[id];
         }
@@ -173,13 +190,22 @@ impl<'a> Lowerer<'a> {
 
     fn jump_with(&mut self, target: BlockRef, args: &[Use]) {
         let params = &self.graph.blocks[target].params;
-        let owned = args.iter().zip(params).filter(|&(_, &param)| self.ownership.is_owned(param));
-        self.pass_on(&owned.map(|(&arg, _)| arg).collect::<Vec<_>>(), &self.ownership.live_in[target]);
+        let mut given = Vec::new();
+        for (&arg, &param) in args.iter().zip(params) {
+            if self.ownership.is_owned(param) {
+                given.push(arg);
+            }
+        }
+        self.pass_on(&given, &self.ownership.live_in[target]);
 
-        // The parameters are assigned all at once, and an argument may be one of them.
+        // An argument may itself be one of the parameters, as when a loop swaps two variables. It is copied
+        // first, so that assigning one parameter cannot change the argument of another.
         let mut values: Vec<_> = args.iter().map(|&arg| self.held(arg)).collect();
-        let is_param =
-            |node| params.first().is_some_and(|&first| (first..=params[params.len() - 1]).contains(&node));
+        // A block's parameters have consecutive ids.
+        let is_param = |node| match (params.first(), params.last()) {
+            (Some(&first), Some(&last)) => first <= node && node <= last,
+            _ => false,
+        };
         for (value, _) in values.iter_mut().zip(args).filter(|(_, arg)| is_param(arg.node)) {
             let copy = self.fresh(value.kinds);
             self.assign(copy, *value);

@@ -32,7 +32,7 @@ impl Ownership {
     }
 }
 
-/// A block, and how many of its instructions have begun.
+/// A place in a block: 0 is its start, where parameters are defined, and `n` is its `n`th instruction.
 type Position = (BlockRef, usize);
 
 #[derive(Clone, Copy, PartialEq)]
@@ -57,7 +57,9 @@ pub(crate) fn analyse(graph: &Graph) -> Ownership {
     let mut analysis = Analysis::new(graph);
     analysis.own_parameters();
     if !graph.has_exact_lifetimes {
-        graph.nodes.ids().rev().for_each(|node| analysis.try_to_borrow(node));
+        for node in graph.nodes.ids().rev() {
+            analysis.try_to_borrow(node);
+        }
     }
     let keeper = |mut node: Node| loop {
         match analysis.holds[node] {
@@ -80,18 +82,28 @@ impl<'a> Analysis<'a> {
             uses: IdVec::filled(Vec::new(), nodes),
             holds: IdVec::filled(Hold::Free, nodes),
         };
-        graph.loop_inputs.iter().for_each(|&(_, input)| analysis.own(input));
+        for &(_, input) in &graph.loop_inputs {
+            analysis.own(input);
+        }
         for (id, block) in graph.blocks.iter() {
-            block.params.iter().for_each(|&param| analysis.definitions[param] = (id, 0));
+            for &param in &block.params {
+                analysis.definitions[param] = (id, 0);
+            }
             for (inst, place) in block.insts.iter().zip(1..) {
-                inst.args.iter().for_each(|arg| analysis.uses[arg.node].push((id, place)));
+                for arg in &inst.args {
+                    analysis.uses[arg.node].push((id, place));
+                }
                 if let Some(result) = inst.result {
                     analysis.definitions[result] = (id, place);
                     analysis.own(result);
                 }
             }
-            block.exit.uses().iter().for_each(|used| analysis.uses[used.node].push((id, block.insts.len())));
-            block.exit.targets().into_iter().for_each(|target| analysis.predecessors[target].push(id));
+            for used in block.exit.uses() {
+                analysis.uses[used.node].push((id, block.insts.len()));
+            }
+            for target in block.exit.targets() {
+                analysis.predecessors[target].push(id);
+            }
         }
         analysis
     }
@@ -108,17 +120,18 @@ impl<'a> Analysis<'a> {
         let mut receivers = IdVec::filled(Vec::new(), self.graph.nodes.len());
         for block in self.graph.blocks.values() {
             if let Exit::Jump { target, args } = &block.exit {
-                let pairs = args
-                    .iter()
-                    .zip(&self.graph.blocks[*target].params)
-                    .filter(|(arg, _)| arg.kinds.may_be_counted());
-                pairs.for_each(|(arg, &param)| receivers[arg.node].push(param));
+                for (arg, &param) in args.iter().zip(&self.graph.blocks[*target].params) {
+                    if arg.kinds.may_be_counted() {
+                        receivers[arg.node].push(param);
+                    }
+                }
             }
         }
         let mut pending: Vec<_> = self.holds.ids().filter(|&node| self.holds[node] == Hold::Owned).collect();
         while let Some(node) = pending.pop() {
             for &param in &receivers[node] {
-                if std::mem::replace(&mut self.holds[param], Hold::Owned) != Hold::Owned {
+                if self.holds[param] != Hold::Owned {
+                    self.holds[param] = Hold::Owned;
                     pending.push(param);
                 }
             }
@@ -129,38 +142,46 @@ impl<'a> Analysis<'a> {
     /// so call this for a value before its container.
     fn try_to_borrow(&mut self, node: Node) {
         let (block, place) = self.definitions[node];
-        let Some(load) = place.checked_sub(1).map(|index| &self.graph.blocks[block].insts[index]) else {
+        let is_result_of_instruction = place > 0;
+        if !is_result_of_instruction || self.holds[node] != Hold::Owned {
             return;
-        };
-        let Some(changed_by) = load.op.load_changed_by().filter(|_| self.holds[node] == Hold::Owned) else {
-            return;
-        };
+        }
+        let load = &self.graph.blocks[block].insts[place - 1];
+        let Some(changed_by) = load.op.load_changed_by() else { return };
         if !self.is_left_alone(node, changed_by) {
             return;
         }
-        self.holds[node] =
-            load.args.first().map_or(Hold::Free, |container| Hold::BorrowedFrom(container.node));
-        if let Some(container) = load.args.first() {
-            let uses = std::mem::take(&mut self.uses[node]);
-            self.uses[container.node].extend(uses);
+        match load.args.first() {
+            Some(container) => {
+                self.holds[node] = Hold::BorrowedFrom(container.node);
+                let uses = std::mem::take(&mut self.uses[node]);
+                self.uses[container.node].extend(uses);
+            }
+            // The load is of a global, which lives as long as the run.
+            None => self.holds[node] = Hold::Free,
         }
     }
 
-    /// Whether nothing between the value's definition and its uses, those included, has these effects.
+    /// Whether no instruction between the value's definition and its uses, those included, has one of the
+    /// effects `changed_by`. The search goes backwards from each use.
     fn is_left_alone(&self, node: Node, changed_by: Effects) -> bool {
         let (home, defined_at) = self.definitions[node];
         let mut pending = self.uses[node].clone();
         let mut seen = FxHashSet::default();
         let mut steps = 0;
         while let Some((block, end)) = pending.pop() {
-            let insts = &self.graph.blocks[block].insts[if block == home { defined_at } else { 0 }..end];
+            let start = if block == home { defined_at } else { 0 };
+            let insts = &self.graph.blocks[block].insts[start..end];
             steps += insts.len() + 1;
             if steps > SEARCH_BUDGET || insts.iter().any(|inst| inst.effects.touches(changed_by)) {
                 return false;
             }
             if block != home {
-                let unseen = self.predecessors[block].iter().filter(|&&source| seen.insert(source));
-                pending.extend(unseen.map(|&source| (source, self.graph.blocks[source].insts.len())));
+                for &source in &self.predecessors[block] {
+                    if seen.insert(source) {
+                        pending.push((source, self.graph.blocks[source].insts.len()));
+                    }
+                }
             }
         }
         true

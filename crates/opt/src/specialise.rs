@@ -1,7 +1,18 @@
-//! From a routine's MIR and facts to a [`Graph`].
+//! The first stage: from a routine's MIR and facts to a [`Graph`].
 //!
-//! One walk builds the graph, inlining calls as it meets them. It carries along what is [`Known`] on the
-//! current path, so a value is tested once and a field is loaded once.
+//! One walk over the MIR builds the graph, inlining calls as it meets them. It carries along what is
+//! [`Known`] on the current path, so a value is tested once and a field is loaded once.
+//!
+//! This file has the [`Builder`] and its ways to add an instruction. The rest is best read in this order:
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `paths`, `known` | splitting and joining paths of control, and what is known on each |
+//! | `split` | one operation as fast cases and a general one |
+//! | `walk`, `instructions` | going through the MIR's blocks, and through each block's instructions |
+//! | `operators`, `records`, `calls`, `intrinsics`, `callbacks` | the cases of each operation |
+//! | `dead_ends` | keeping objects alive on paths that never return |
+//! | `escape`, `concat` | two passes over the finished graph |
 
 mod callbacks;
 mod calls;
@@ -12,6 +23,7 @@ mod instructions;
 mod intrinsics;
 mod known;
 mod operators;
+mod paths;
 mod records;
 mod split;
 mod walk;
@@ -23,6 +35,7 @@ use hako_mir::BlockId;
 use rustc_hash::FxHashMap;
 
 use self::known::Known;
+use self::paths::Edge;
 use crate::graph::{
     Block, BlockRef, Constant, Exit, Graph, Inst, Node, NodeData, Operation, PointId, Use, Uses,
 };
@@ -59,14 +72,19 @@ struct Builder<'a> {
     source: &'a dyn Source,
     settings: Settings,
     graph: Graph,
-    /// `None` where control cannot reach.
+    /// The block that instructions are added to. It is `None` where control cannot reach, as after a call
+    /// that never returns. Instructions are then silently dropped, so callers need not ask.
     current: Option<BlockRef>,
     known: Known,
+    /// The one node of each constant.
     constants: FxHashMap<Constant, Node>,
     origins: FxHashMap<Node, Origin>,
+    /// The place in the source of the MIR instruction that is being specialised.
     point: Option<PointId>,
-    /// While the instruction has a handler: the edges of its failures so far.
+    /// `Some` while the MIR instruction is one whose errors are caught. It gathers the paths on which the
+    /// instruction has failed, which the walk then leads to the `catch`.
     handler: Option<Vec<Edge>>,
+    /// How many loops are around the current instruction, counting those of the callers it is inlined into.
     loop_depth: u32,
     /// The routine being compiled, and those being inlined into it.
     inlining: Vec<RoutineRef>,
@@ -74,24 +92,18 @@ struct Builder<'a> {
     dead_ends: Vec<BlockRef>,
 }
 
-/// How a value was made, where a later operation can gain from knowing. It must hold wherever the value is used.
+/// How a value was made, where a later operation can gain from knowing. Unlike [`Known`], this is not kept
+/// for each path, so it must hold wherever the value is used.
 #[derive(Clone)]
 enum Origin {
-    /// The node plus 1.
+    /// The value is this node plus 1. That is how `s.substring(i, i + 1)` is recognised.
     Successor(Node),
-    /// The opposite of this value's truth.
+    /// The value is `!operand`, so a branch on it can be a branch on the operand.
     Not(Use),
-    /// Whether the value is null.
+    /// The value is `operand == null`, so a branch on it tells the operand's kinds.
     IsNull(Use),
-    /// A record with this class or function.
+    /// The value is a record of this class or function, so a call on it needs no switch.
     Record(Link),
-}
-
-/// A block that is waiting to be told where it jumps to.
-struct Edge {
-    block: BlockRef,
-    args: Uses,
-    known: Known,
 }
 
 impl Builder<'_> {
@@ -119,10 +131,11 @@ impl Builder<'_> {
             Constant::Link(Link::FunctionValue(_)) => Kinds::CLOSURE,
             Constant::Int(_) | Constant::Link(_) => Kinds::INT,
         };
+        let nodes = &mut self.graph.nodes;
         let node = self
             .constants
             .entry(constant)
-            .or_insert_with_key(|it| self.graph.nodes.push(NodeData { kinds, constant: Some(it.clone()) }));
+            .or_insert_with_key(|constant| nodes.push(NodeData { kinds, constant: Some(constant.clone()) }));
         Use { node: *node, kinds }
     }
 
@@ -146,7 +159,8 @@ impl Builder<'_> {
         self.graph.nodes[value.node].constant.as_ref()
     }
 
-    /// Adds an instruction that cannot raise an error. One whose result has no kinds never finishes.
+    /// Adds an instruction that cannot raise an error, and gives its result. If `result` is the empty set of
+    /// kinds, the instruction never finishes, and the path ends.
     fn emit(&mut self, op: Operation, args: &[Use], result: Kinds, effects: Effects) -> Use {
         let value = self.push(op, args, result, effects);
         if result.is_empty() {
@@ -155,14 +169,16 @@ impl Builder<'_> {
         value
     }
 
+    /// Like [`Self::emit`], for an instruction that can raise an error. If that is caught in this routine,
+    /// the block ends here, with one way on for success and one for failure.
     fn emit_fallible(&mut self, op: Operation, args: &[Use], result: Kinds, effects: Effects) -> Use {
         let value = self.push(op, args, result, effects);
         if self.handler.is_some() && self.current.is_some() {
             let (ok, error) = (self.new_block(self.is_cold()), self.new_block(true));
             self.close(Exit::Try { ok, error });
-            self.handler.iter_mut().for_each(|edges| {
-                edges.push(Edge { block: error, args: Uses::new(), known: Known::default() })
-            });
+            if let Some(failures) = &mut self.handler {
+                failures.push(Edge { block: error, args: Uses::new(), known: Known::default() });
+            }
             self.current = Some(ok);
         }
         if result.is_empty() {
@@ -172,13 +188,14 @@ impl Builder<'_> {
     }
 
     fn push(&mut self, op: Operation, args: &[Use], result: Kinds, effects: Effects) -> Use {
-        let value = (!result.is(Kinds::NULL)).then(|| self.new_node(result));
+        // A result that can only be null is the constant, and needs no node.
+        let value = if result.is(Kinds::NULL) { None } else { Some(self.new_node(result)) };
         if let Some(block) = self.current {
             let args = args.iter().map(|&arg| self.known.refined(arg)).collect();
             self.graph.blocks[block].insts.push(Inst {
                 op,
                 args,
-                result: value.map(|it| it.node),
+                result: value.map(|value| value.node),
                 effects,
                 point: self.point,
             });
@@ -187,7 +204,8 @@ impl Builder<'_> {
         value.unwrap_or_else(|| self.null().within(result))
     }
 
-    /// An operation that gives the same result for the same operands until `changed_by`.
+    /// Adds an operation that gives the same result for the same operands, until an instruction has one of
+    /// the effects `changed_by`. If the result is already known on this path, nothing is added.
     fn remembered(&mut self, op: Operation, args: &[Use], result: Kinds, changed_by: Effects) -> Use {
         if let Some(value) = self.known.value(&op, args) {
             return self.known.refined(value).within(result);
@@ -208,145 +226,18 @@ impl Builder<'_> {
         !self.graph.has_exact_lifetimes || value.kinds.is(Kinds::PLAIN)
     }
 
+    /// Adds an operation whose result depends on its operands alone, unless this path has computed it.
     fn pure(&mut self, op: Operation, args: &[Use], result: Kinds) -> Use {
         self.remembered(op, args, result, Effects::NONE)
     }
 
-    /// A helper that runs none of the program's code, and raises no error that can be caught.
+    /// Calls a helper that runs none of the program's code, and raises no error that can be caught.
     fn helper(&mut self, helper: Helper, args: &[Use], result: Kinds) -> Use {
         self.emit(Operation::Helper(helper), args, result, Effects::NONE)
     }
 
-    /// A helper that always fails.
+    /// Calls a helper that always fails, which ends the path.
     fn fail(&mut self, helper: Helper, args: &[Use]) -> Use {
         self.emit_fallible(Operation::Helper(helper), args, Kinds::NONE, Effects::ALL)
-    }
-
-    fn close(&mut self, exit: Exit) {
-        if let Some(block) = self.current.take() {
-            self.dead_ends.extend(matches!(exit, Exit::Unreachable).then_some(block));
-            self.graph.blocks[block].exit = exit;
-        }
-    }
-
-    /// Leaves the current block open, to be joined with others.
-    fn take_edge(&mut self, args: impl IntoIterator<Item = Use>) -> Option<Edge> {
-        let args: Uses = args.into_iter().map(|arg| self.known.refined(arg)).collect();
-        let block = self.current.take().filter(|_| args.iter().all(|arg| !arg.kinds.is_empty()))?;
-        Some(Edge { block, args, known: std::mem::take(&mut self.known) })
-    }
-
-    fn jump(&mut self, edge: Edge, target: BlockRef) {
-        self.graph.blocks[edge.block].exit = Exit::Jump { target, args: edge.args };
-    }
-
-    /// Goes on where the edges meet, and gives their arguments there. With no edges, control is lost.
-    fn join(&mut self, mut edges: Vec<Edge>) -> Option<Uses> {
-        let [first, others @ ..] = &edges[..] else { return None };
-        if others.is_empty() {
-            let only = edges.pop()?;
-            (self.current, self.known) = (Some(only.block), only.known);
-            return Some(only.args);
-        }
-        let target = self.new_block(edges.iter().all(|edge| self.graph.blocks[edge.block].is_cold));
-        self.known = first.known.common_with(others.iter().map(|edge| &edge.known));
-        let differs: Vec<_> = (0..first.args.len())
-            .map(|index| others.iter().any(|edge| edge.args[index].node != first.args[index].node))
-            .collect();
-        let mut joined = first.args.clone();
-        for (index, value) in joined.iter_mut().enumerate() {
-            value.kinds = others.iter().fold(value.kinds, |kinds, edge| kinds | edge.args[index].kinds);
-            if differs[index] {
-                *value = self.new_node(value.kinds);
-                self.graph.blocks[target].params.push(value.node);
-            }
-        }
-        for mut edge in edges {
-            edge.args = edge
-                .args
-                .into_iter()
-                .zip(&differs)
-                .filter(|(_, differs)| **differs)
-                .map(|(arg, _)| arg)
-                .collect();
-            self.jump(edge, target);
-        }
-        self.current = Some(target);
-        Some(joined)
-    }
-
-    /// Goes on in a new loop's header, whose parameters have these kinds and start as `args`.
-    fn begin_loop(&mut self, args: Uses, kinds: impl IntoIterator<Item = Kinds>) -> (BlockRef, Uses) {
-        let header = self.new_block(self.is_cold());
-        let params: Uses = kinds.into_iter().map(|kinds| self.new_node(kinds)).collect();
-        self.graph.blocks[header].params = params.iter().map(|param| param.node).collect();
-        self.close(Exit::Jump { target: header, args });
-        self.current = Some(header);
-        self.known.forget_values();
-        (header, params)
-    }
-
-    /// Lets an interrupt end the loop whose round is ending.
-    fn poll(&mut self) {
-        if self.settings.is_interruptible {
-            self.emit(Operation::Poll, &[], Kinds::NULL, Effects::NONE);
-        }
-    }
-
-    /// Joins edges that carry one value each.
-    fn join_value(&mut self, edges: Vec<Edge>) -> Use {
-        self.join(edges).map_or_else(|| self.null().within(Kinds::NONE), |args| args[0])
-    }
-
-    /// Splits the path by whether the value is one of `kinds`. Either way may be impossible.
-    fn branch_on_kinds(&mut self, value: Use, kinds: Kinds, is_otherwise_cold: bool) -> [Option<Edge>; 2] {
-        let value = self.known.refined(value);
-        if value.kinds.is(kinds) {
-            return [self.take_edge([]), None];
-        }
-        if !value.kinds.may_be(kinds) {
-            return [None, self.take_edge([])];
-        }
-        self.branch(value, Some(kinds), [kinds, Kinds::ANY - kinds], is_otherwise_cold)
-    }
-
-    /// Splits the path by the value's truth.
-    fn branch_on_truth(&mut self, value: Use) -> [Option<Edge>; 2] {
-        let value = self.known.refined(value);
-        match (self.as_constant(value), self.origins.get(&value.node).cloned()) {
-            (Some(Constant::Bool(true)), _) => [self.take_edge([]), None],
-            (Some(Constant::Bool(false)), _) => [None, self.take_edge([])],
-            (_, Some(Origin::IsNull(tested))) => self.branch_on_kinds(tested, Kinds::NULL, false),
-            (_, Some(Origin::Not(tested))) => {
-                let [is_true, is_false] = self.branch_on_truth(tested);
-                [is_false, is_true]
-            }
-            // Every object is true.
-            _ if !value.kinds.may_be(Kinds::PLAIN - Kinds::NULL) => {
-                self.branch_on_kinds(value, Kinds::ANY - Kinds::NULL, false)
-            }
-            _ => self.branch(value, None, [Kinds::ANY - Kinds::NULL, Kinds::PLAIN], false),
-        }
-    }
-
-    /// `learned` is what the value can be on each way.
-    fn branch(
-        &mut self,
-        value: Use,
-        kinds: Option<Kinds>,
-        learned: [Kinds; 2],
-        is_otherwise_cold: bool,
-    ) -> [Option<Edge>; 2] {
-        if self.current.is_none() {
-            return [None, None];
-        }
-        let (then, otherwise) =
-            (self.new_block(self.is_cold()), self.new_block(self.is_cold() || is_otherwise_cold));
-        self.close(Exit::Branch { value, kinds, then, otherwise });
-        [(then, learned[0]), (otherwise, learned[1])].map(|(block, kinds)| {
-            let mut known = self.known.clone();
-            known.refine(value, kinds);
-            Some(Edge { block, args: Uses::new(), known })
-        })
     }
 }

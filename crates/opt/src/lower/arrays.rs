@@ -1,7 +1,8 @@
-//! Arrays, by how their elements are stored.
+//! Reading and writing the elements of arrays.
 //!
-//! An array that has only ever held Integers, or only Floats or only Bools, stores them unboxed; one that has
-//! never held any of those stores whole values. Of any other, the code has to ask.
+//! An array has one of four *storages*. One that has only ever held Integers, only Floats or only Bools
+//! stores them *unboxed*, without tags. Any other stores whole values. Often the kinds of the elements leave
+//! just one storage possible. Where they leave several, the code asks the array, and has a version for each.
 
 use hako_abi::{ElementKind, Helper, Kinds, Link, layout};
 use hako_builtins::{ArrayId, EntryId};
@@ -17,9 +18,13 @@ const UNBOXED: [(Kinds, ElementKind); 3] =
 
 /// The ways in which an array with these elements may store them, each with the kinds that it can hold.
 fn storages(elements: Kinds) -> Vec<(Kinds, ElementKind)> {
-    let unboxed = UNBOXED.into_iter().filter(|&(kinds, _)| elements.may_be(kinds));
-    let is_uniform = UNBOXED.iter().any(|&(kinds, _)| elements == kinds);
-    (!is_uniform).then_some((elements, ElementKind::Any)).into_iter().chain(unboxed).collect()
+    let mut storages = Vec::new();
+    let is_always_unboxed = UNBOXED.iter().any(|&(kinds, _)| elements == kinds);
+    if !is_always_unboxed {
+        storages.push((elements, ElementKind::Any));
+    }
+    storages.extend(UNBOXED.into_iter().filter(|&(kinds, _)| elements.may_be(kinds)));
+    storages
 }
 
 fn width(storage: ElementKind) -> Width {
@@ -27,6 +32,7 @@ fn width(storage: ElementKind) -> Width {
 }
 
 impl Lowerer<'_> {
+    /// Loads the array's length, capacity or data pointer.
     fn head(&mut self, array: Held, offset: usize) -> Operand {
         self.read(at(array.payload, offset, Width::Word, Region::ArrayHead))
     }
@@ -41,7 +47,8 @@ impl Lowerer<'_> {
         Place { base: self.binary(BinaryOpcode::Add, data, offset), offset: 0, region: Region::Element }
     }
 
-    /// Has `access` make the code for each storage in `wanted`. Any other leads to `otherwise`.
+    /// Has `access` make one version of the code for each possible storage whose kinds `wanted` accepts. An
+    /// array with any other storage goes to `otherwise`.
     fn by_storage(
         &mut self,
         array: Held,
@@ -54,7 +61,8 @@ impl Lowerer<'_> {
         let after = self.next_block();
         for (index, &(kinds, storage)) in all.iter().enumerate().filter(|(_, (kinds, _))| wanted(*kinds)) {
             let next = self.next_block();
-            if index + 1 < all.len() || !all.iter().all(|(kinds, _)| wanted(*kinds)) {
+            let is_the_only_one_left = index + 1 == all.len() && all.iter().all(|(kinds, _)| wanted(*kinds));
+            if !is_the_only_one_left {
                 let actual =
                     self.read(at(array.payload, layout::ARRAY_ELEMENT_KIND, Width::Half, Region::ArrayHead));
                 self.require(test(actual, Relation::Equal, storage as i64), next);
@@ -88,7 +96,8 @@ impl Lowerer<'_> {
         self.either(true, inside, |this| this.assign(result, Held::NULL));
     }
 
-    /// Stores a value in the storages that can take it. `old` is what it replaces in a general one.
+    /// Stores a value, or goes to `otherwise` if the array's storage cannot take it. `old` is the kinds of
+    /// the element that it replaces, and `None` for a new element.
     fn store_element(
         &mut self,
         array: Held,

@@ -1,4 +1,5 @@
-//! The function's entry, and its calls of routines and helpers.
+//! The function's entry, and its calls of routines and helpers. `hako_abi`'s `convention` says how values are
+//! passed.
 
 use hako_abi::{FAILED, Helper, Kinds, Link, Pass, REGISTER_WORDS, Repr, context, layout};
 use hako_base::RoutineRef;
@@ -15,6 +16,7 @@ fn word_at(base: Operand, index: usize, region: Region) -> hako_lir::Address {
 }
 
 impl Lowerer<'_> {
+    /// Moves the inputs from where the caller put them into their nodes' variables, and checks the stack.
     pub(super) fn prologue(&mut self) {
         let graph = self.graph;
         if graph.starts_at_loop {
@@ -29,27 +31,27 @@ impl Lowerer<'_> {
 
         let count: usize = graph.inputs.iter().map(|&node| graph.nodes[node].kinds.repr().words()).sum();
         let mut words: Vec<_> = (0..count.min(REGISTER_WORDS)).map(|_| self.parameter()).collect();
-        if let Some(rest) = words.pop_if(|_| count > REGISTER_WORDS) {
-            words.extend(
-                (0..=count - REGISTER_WORDS).map(|index| self.read(word_at(rest, index, Region::Any))),
-            );
+        if count > REGISTER_WORDS {
+            // The last register points to the words that did not fit.
+            let rest = words.pop().expect("there are registers");
+            for index in 0..count - words.len() {
+                words.push(self.read(word_at(rest, index, Region::Any)));
+            }
         }
         let mut words = words.into_iter();
         for &node in &graph.inputs {
             let home = self.home(node);
-            let tag = home.tag.and_then(|_| words.next());
-            if let Some(payload) = (home.kinds.repr() != Repr::Nothing).then(|| words.next()).flatten() {
+            let tag = if home.tag.is_some() { words.next() } else { None };
+            if home.kinds.repr() != Repr::Nothing
+                && let Some(payload) = words.next()
+            {
                 self.assign(home, Held { kinds: home.kinds, tag, payload });
             }
         }
 
-        // A call through the runtime makes these checks itself.
-        if graph
-            .blocks
-            .values()
-            .flat_map(|block| &block.insts)
-            .any(|inst| matches!(inst.op, Operation::Call { .. }))
-        {
+        // Only direct calls can recurse unchecked. A call through the runtime makes these checks itself.
+        let mut insts = graph.blocks.values().flat_map(|block| &block.insts);
+        if insts.any(|inst| matches!(inst.op, Operation::Call { .. })) {
             let position = self.var(Type::Word);
             self.push(Inst::StackPosition { to: position });
             let limit = self.read(at(Operand::Context, context::STACK_LIMIT, Width::Word, Region::Constant));
@@ -95,7 +97,10 @@ impl Lowerer<'_> {
 
     /// Gives the tag and payload of the result, without looking for a failure.
     pub(super) fn call_helper(&mut self, helper: Helper, args: &[Held]) -> (Operand, Operand) {
-        let mut words = Vec::from_iter(helper.takes_context().then_some(Operand::Context));
+        let mut words = Vec::new();
+        if helper.takes_context() {
+            words.push(Operand::Context);
+        }
         for (index, pass) in helper.parameters().iter().enumerate() {
             match pass {
                 Pass::Word | Pass::OwnedWord => words.push(self.word(args[index])),
@@ -128,6 +133,7 @@ impl Lowerer<'_> {
         self.require(test(tag, Relation::NotEqual, FAILED as i64), failure);
     }
 
+    /// Calls a helper, leaves if it has failed, and otherwise assigns what it gave to `result`.
     pub(super) fn call_helper_into(&mut self, helper: Helper, args: &[Held], result: Held) {
         let (tag, payload) = self.call_helper(helper, args);
         if helper.takes_context() {
@@ -159,9 +165,9 @@ impl Lowerer<'_> {
         if words.len() > REGISTER_WORDS {
             let rest = words.split_off(REGISTER_WORDS - 1);
             self.use_scratch(rest.len() * size_of::<u64>());
-            rest.into_iter().enumerate().for_each(|(index, word)| {
-                self.write(word_at(Operand::Scratch, index, Region::Scratch), word)
-            });
+            for (index, word) in rest.into_iter().enumerate() {
+                self.write(word_at(Operand::Scratch, index, Region::Scratch), word);
+            }
             words.push(Operand::Scratch);
         }
         let callee = Callee::Routine(self.link_id(Link::Routine(routine.clone())));

@@ -1,4 +1,17 @@
 //! Short ways to add instructions and blocks.
+//!
+//! Most operations have a usual case, which holds only if some tests pass, and another for the rest:
+//!
+//! ```text
+//! self.either(
+//!     true,                                  // the other case is rare
+//!     |this, other| {
+//!         this.require(is_inside, other);    // leaves for the other case unless the test holds
+//!         …                                  // the usual case
+//!     },
+//!     |this| …,                              // the other case
+//! );                                         // both go on here
+//! ```
 
 use hako_abi::Link;
 use hako_lir::{
@@ -12,6 +25,7 @@ pub(super) fn test(a: impl Into<Operand>, relation: Relation, b: impl Into<Opera
     Test { relation, a: a.into(), b: b.into() }
 }
 
+/// A test with a fixed outcome. `tidy` removes the branch on it.
 pub(super) fn always(outcome: bool) -> Test {
     test(0, if outcome { Relation::Equal } else { Relation::NotEqual }, 0)
 }
@@ -25,7 +39,7 @@ impl Lowerer<'_> {
         self.function.blocks.push(Block { is_cold, ..Block::default() })
     }
 
-    /// One that runs about as often as the current block.
+    /// A new block that is cold if the current one is.
     pub(super) fn next_block(&mut self) -> Label {
         self.new_block(self.function.blocks[self.current].is_cold)
     }
@@ -51,6 +65,7 @@ impl Lowerer<'_> {
         self.current = then;
     }
 
+    /// Adds code that runs only if the test holds.
     pub(super) fn when(&mut self, test: Test, then: impl FnOnce(&mut Self)) {
         let after = self.next_block();
         self.require(test, after);
@@ -58,7 +73,8 @@ impl Lowerer<'_> {
         self.jump_and_go_on(after, after);
     }
 
-    /// `usual` is given the label of `other`, to go to when it does not apply.
+    /// Adds two alternatives, and goes on where they meet. `usual` is given the label of `other`, to go to
+    /// when it does not apply.
     pub(super) fn either(
         &mut self,
         is_other_cold: bool,
@@ -73,7 +89,7 @@ impl Lowerer<'_> {
         self.jump_and_go_on(after, after);
     }
 
-    /// Fills another block, and comes back.
+    /// Has `fill` add code to the block `label`, and then comes back to the current block. Gives `label`.
     pub(super) fn aside(&mut self, label: Label, fill: impl FnOnce(&mut Self)) -> Label {
         let current = std::mem::replace(&mut self.current, label);
         fill(self);

@@ -9,7 +9,8 @@ use super::emit::test;
 use super::values::Held;
 use crate::graph::NumberOp;
 
-/// `less` and `less_or_equal` say whether the operands are signed.
+/// The test for `a op b`, if `op` is `<`, `<=`, `>` or `>=`. The last parameter is the pair of relations to
+/// use: [`SIGNED`], or their unsigned counterparts.
 pub(super) fn ordering(op: Op, a: Operand, b: Operand, [less, less_or_equal]: [Relation; 2]) -> Option<Test> {
     Some(match op {
         Op::Less => test(a, less, b),
@@ -49,6 +50,7 @@ impl Lowerer<'_> {
     /// A divisor of 0 or -1 would trap, so those are left to the runtime.
     fn divide(&mut self, op: Op, a: Held, b: Held, result: Held) {
         let inline = |this: &mut Self, special| {
+            // Adding 1 makes those two 1 and 0, so one unsigned test finds both.
             let shifted = this.binary(BinaryOpcode::Add, b.payload, 1);
             this.require(test(1, Relation::Below, shifted), special);
             let value = this.binary(
@@ -81,7 +83,9 @@ impl Lowerer<'_> {
                 self.binary(BinaryOpcode::FloatDivide, a, b)
             }
             Op::Remainder => {
-                self.call_helper(Helper::FloatRemainder, &[a, b].map(|it| Held::of(Kinds::FLOAT, it))).1
+                let operands = [Held::of(Kinds::FLOAT, a), Held::of(Kinds::FLOAT, b)];
+                let (_, remainder) = self.call_helper(Helper::FloatRemainder, &operands);
+                remainder
             }
             _ => unreachable!("Floats have no {op:?}"),
         };
@@ -107,6 +111,7 @@ impl Lowerer<'_> {
                 self.select(test(first, Relation::Less, 0), negated, first)
             }
             NumberOp::Floor => {
+                // Truncating rounds a negative number up, and 1 is then subtracted, unless that would wrap.
                 let (float, truncated) = (self.float(args[0]), of_float(self, UnaryOpcode::FloatToInt));
                 let back = self.unary(UnaryOpcode::IntToFloat, truncated);
                 let went_up = self.compare(test(float, Relation::Less, back));
@@ -117,6 +122,7 @@ impl Lowerer<'_> {
         self.set_word(result, value);
     }
 
+    /// `a == b`. Most values are equal exactly if their bits are, and only the others need the runtime.
     pub(super) fn equal(&mut self, a: Held, b: Held, result: Held) {
         if let Some((value, _)) = [(a, b), (b, a)].into_iter().find(|(_, other)| other.kinds == Kinds::NULL) {
             let is_null = self.is_kind(value, Kinds::NULL);
@@ -126,7 +132,8 @@ impl Lowerer<'_> {
             let same = test(self.float(a), Relation::Equal, self.float(b));
             return self.set_outcome(result, same);
         }
-        // The kinds of `a` for which the same bits are not the same as being equal.
+        // `subtle` is the kinds of `a` for which the bits do not tell. Enum values compare by their contents,
+        // `1 == 1.0` although the bits differ, and NaN differs from itself although they do not.
         let (both, has_float) = (a.kinds & b.kinds, (a.kinds | b.kinds).may_be(Kinds::FLOAT));
         let mut subtle = both & Kinds::ENUM;
         if has_float && b.kinds.may_be(Kinds::NUMBER) {
@@ -140,14 +147,14 @@ impl Lowerer<'_> {
             if may_be_long {
                 this.require_no_two_long_strings(a, b, otherwise);
             }
-            let mut difference = test(x, Relation::Equal, y);
+            let mut is_same = test(x, Relation::Equal, y);
             if (a.kinds | b.kinds).repr() == Repr::Tagged {
                 let (tag_a, tag_b) = (this.tag(a), this.tag(b));
                 let (tags, payloads) =
                     (this.binary(BinaryOpcode::Xor, tag_a, tag_b), this.binary(BinaryOpcode::Xor, x, y));
-                difference = test(this.binary(BinaryOpcode::Or, tags, payloads), Relation::Equal, 0);
+                is_same = test(this.binary(BinaryOpcode::Or, tags, payloads), Relation::Equal, 0);
             }
-            this.set_outcome(result, difference);
+            this.set_outcome(result, is_same);
         };
         let by_contents = |this: &mut Self| this.call_helper_into(Helper::Equal, &[a, b], result);
         // Equal literals are one object, so text that came from a literal mostly needs no comparing.
@@ -156,9 +163,12 @@ impl Lowerer<'_> {
             this.require(same, otherwise);
             this.set_outcome(result, same);
         };
-        self.either(false, by_bits, |this| match may_be_long && subtle.is_empty() {
-            true => this.either(false, by_address, by_contents),
-            false => by_contents(this),
+        self.either(false, by_bits, |this| {
+            if may_be_long && subtle.is_empty() {
+                this.either(false, by_address, by_contents);
+            } else {
+                by_contents(this);
+            }
         });
     }
 }

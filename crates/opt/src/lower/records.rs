@@ -1,4 +1,4 @@
-//! Values in memory, and the allocation of records.
+//! Loading and storing whole values, in slots, globals and elements, and allocating records.
 
 use hako_abi::{Helper, Kinds, Link, Repr, Tag, context, layout};
 use hako_base::ItemRef;
@@ -9,7 +9,7 @@ use super::emit::{at, test};
 use super::values::Held;
 use crate::graph::Constant;
 
-/// Where a tag and a payload are.
+/// Where a value is in memory: its tag, followed by its payload.
 #[derive(Clone, Copy)]
 pub(super) struct Place {
     pub(super) base: Operand,
@@ -40,7 +40,8 @@ impl Lowerer<'_> {
         Place { base: self.link(Link::Global(global.clone())), offset: 0, region: Region::Global }
     }
 
-    /// The value that is there, without a reference of its own. A load that nothing needs is dropped later.
+    /// Loads the value at a place, without taking a reference to it. If its tag is not needed, `tidy` drops
+    /// that load.
     pub(super) fn peek(&mut self, place: Place, kinds: Kinds) -> Held {
         let tag = self.read(place.tag());
         let payload =
@@ -53,6 +54,8 @@ impl Lowerer<'_> {
         self.load_narrower(place, result.kinds, result);
     }
 
+    /// Like [`Self::load`], where the place is known to hold only `kinds`, which may be fewer than the
+    /// result's.
     pub(super) fn load_narrower(&mut self, place: Place, kinds: Kinds, result: Held) {
         let value = self.peek(place, kinds);
         self.share(value, result);
@@ -66,6 +69,7 @@ impl Lowerer<'_> {
         self.assign(result, value);
     }
 
+    /// Writes a value to a place that holds none yet.
     pub(super) fn initialise(&mut self, place: Place, value: Held) {
         let tag = self.tag(value);
         self.write(place.tag(), tag);
@@ -78,6 +82,7 @@ impl Lowerer<'_> {
         self.overwrite(place, value, old);
     }
 
+    /// Writes a value in place of one with the kinds `old`, and releases that one.
     pub(super) fn overwrite(&mut self, place: Place, value: Held, old: Kinds) {
         let previous = self.peek(place, old);
         if old == value.kinds && matches!(old.repr(), Repr::Exact(_)) {
@@ -104,7 +109,9 @@ impl Lowerer<'_> {
             let number = self.constant(number);
             self.write(at(record, offset, Width::Int32, Region::RecordId), number);
         }
-        slots.iter().zip(0..).for_each(|(&value, index)| self.initialise(slot(record, index), value));
+        for (&value, index) in slots.iter().zip(0..) {
+            self.initialise(slot(record, index), value);
+        }
     }
 
     fn allocate(&mut self, size: usize, result: Held) {
@@ -122,7 +129,8 @@ impl Lowerer<'_> {
                 at(lists, size.div_ceil(layout::GRAIN) * size_of::<usize>(), Width::Word, Region::FreeList);
             let cell = this.read(list);
             this.require(test(cell, Relation::NotEqual, 0), empty);
-            // The link lies where the record's id is about to be written.
+            // The pointer to the next free cell lies where the record's id is about to be written. The load
+            // takes that region, so that no emitter moves it after the store.
             let next = this.read(at(cell, layout::FREE_NEXT, Width::Word, Region::RecordId));
             this.write(list, next);
             this.set_word(result, cell);

@@ -1,10 +1,18 @@
-//! Reference counts: each owned value is given away or released exactly once on every path, the paths of
-//! failures included.
+//! Reference counts: each owned value is given away or released exactly once on every path.
+//!
+//! `ownership` has decided which values are *owned*, that is, have a reference of their own. While a block is
+//! lowered, a list says which of them are live. A value leaves the list in one of two ways:
+//!
+//! - Its last use *consumes* it, as a store into a field does. The reference moves, and no count changes.
+//! - Its last use only reads it. It is released right after.
+//!
+//! An instruction that consumes a value which is still needed, or is not owned, gets a new reference.
+//! `failures` releases what is on the list when an instruction fails.
 
-use hako_abi::{FAILED, Helper, Kinds, Repr, Tag, layout};
+use hako_abi::{Helper, Kinds, Repr, Tag, layout};
 use hako_base::Id;
 use hako_lir::{
-    BinaryOpcode, Callee, Exit, Inst as LirInst, Label, Operand, Region, Relation, Test, Type, Var, Width,
+    BinaryOpcode, Callee, Exit, Inst as LirInst, Label, Operand, Region, Relation, Test, Var, Width,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -15,24 +23,31 @@ use crate::graph::{BlockRef, Inst, Node, Use};
 
 #[derive(Default)]
 pub(super) struct References<'a> {
-    /// The values that have a reference here. Each may have the block that releases it and all before it.
-    live: Vec<(Node, Option<Label>)>,
-    /// For a value that dies in this block, the last instruction that needs it.
+    /// The owned values that have their reference at this point, oldest first. Beside a value, `failures`
+    /// notes the block that releases it and all before it in the list, once there is such a block.
+    pub(super) live: Vec<(Node, Option<Label>)>,
+    /// The index of the last instruction in this block that needs each value, or [`AFTER_BLOCK`].
     last_uses: FxHashMap<Node, usize>,
-    /// The instruction being lowered, its index, and its handler.
-    inst: Option<(&'a Inst, usize, Option<BlockRef>)>,
-    /// The block that releases a value and goes on to another such block.
-    cleanups: FxHashMap<(Node, Label), Label>,
-    /// Where every unhandled failure ends, and the variable that tells it the point.
-    failure_exit: Option<(Label, Var)>,
+    /// The instruction being lowered, its index, and the block that catches its errors.
+    pub(super) inst: Option<(&'a Inst, usize, Option<BlockRef>)>,
+    /// For a value and a label, the block that releases the value and jumps to the label.
+    pub(super) cleanups: FxHashMap<(Node, Label), Label>,
+    /// Where every uncaught failure ends, and the variable that says which trace point it came from.
+    pub(super) failure_exit: Option<(Label, Var)>,
 }
 
+/// The last use of a value that the block's exit, or a later block, needs.
+const AFTER_BLOCK: usize = usize::MAX;
+
 impl<'a> Lowerer<'a> {
+    /// Finds the values that are live at the block's start, and the last use of each value in the block.
     pub(super) fn begin_block(&mut self, id: BlockRef) {
         let (block, ownership) = (&self.graph.blocks[id], self.ownership);
-        let inputs = self.graph.loop_inputs.iter().filter(|_| id.index() == 0).map(|(_, input)| input);
-        let defined: Vec<_> =
-            block.params.iter().chain(inputs).copied().filter(|&node| ownership.is_owned(node)).collect();
+        let mut defined = block.params.clone();
+        if id.index() == 0 {
+            defined.extend(self.graph.loop_inputs.iter().map(|&(_, input)| input));
+        }
+        defined.retain(|&node| ownership.is_owned(node));
         self.references.live =
             ownership.live_in[id].iter().chain(&defined).map(|&node| (node, None)).collect();
 
@@ -45,7 +60,7 @@ impl<'a> Lowerer<'a> {
         let at_exit = block.exit.uses().iter().filter_map(|used| ownership.keeper(used.node));
         let later =
             block.exit.targets().into_iter().flat_map(|target| ownership.live_in[target].iter().copied());
-        last_uses.extend(at_exit.chain(later).map(|node| (node, usize::MAX)));
+        last_uses.extend(at_exit.chain(later).map(|node| (node, AFTER_BLOCK)));
 
         let unused: Vec<_> = defined.into_iter().filter(|node| !last_uses.contains_key(node)).collect();
         self.let_go(&unused);
@@ -71,10 +86,15 @@ impl<'a> Lowerer<'a> {
         });
     }
 
+    /// Provides a reference to each of `values`. A value's own reference is moved, once, if `may_move` allows
+    /// it. In every other case the count goes up.
     fn give(&mut self, values: impl Iterator<Item = Use>, may_move: impl Fn(Node) -> bool) {
         let mut moved = FxHashSet::default();
         for value in values {
-            if !(self.ownership.is_owned(value.node) && may_move(value.node) && moved.insert(value.node)) {
+            let node = value.node;
+            if self.ownership.is_owned(node) && may_move(node) && !moved.contains(&node) {
+                moved.insert(node);
+            } else {
                 let held = self.held(value);
                 self.retain(held);
             }
@@ -82,6 +102,7 @@ impl<'a> Lowerer<'a> {
         self.remove_live(&moved);
     }
 
+    /// Takes the nodes off the list of live values, and gives those that were on it.
     fn remove_live(&mut self, nodes: &FxHashSet<Node>) -> Vec<Node> {
         let live = &mut self.references.live;
         // What dies was mostly made last, so the search goes backwards and stops early.
@@ -89,6 +110,7 @@ impl<'a> Lowerer<'a> {
         let Some(first) = positions.take(nodes.len()).last() else { return Vec::new() };
         let (removed, kept): (Vec<_>, Vec<_>) =
             live.drain(first..).map(|(node, _)| node).partition(|node| nodes.contains(node));
+        // The blocks noted beside the later values would release the removed ones too, so they are forgotten.
         live.extend(kept.into_iter().map(|node| (node, None)));
         removed
     }
@@ -101,27 +123,24 @@ impl<'a> Lowerer<'a> {
         }
     }
 
+    /// Adds the instruction's result to the live values, and releases those whose last use this was.
     pub(super) fn end_inst(&mut self, inst: &Inst) {
         let Some((_, index, _)) = self.references.inst.take() else { return };
-        self.references
-            .live
-            .extend(inst.result.filter(|&node| self.ownership.is_owned(node)).map(|node| (node, None)));
-        let needed = inst
-            .args
-            .iter()
-            .map(|arg| arg.node)
-            .chain(inst.result)
-            .filter_map(|node| self.ownership.keeper(node));
+        if let Some(result) = inst.result
+            && self.ownership.is_owned(result)
+        {
+            self.references.live.push((result, None));
+        }
+        let mentioned = inst.args.iter().map(|arg| arg.node).chain(inst.result);
+        let needed = mentioned.filter_map(|node| self.ownership.keeper(node));
         let dying: Vec<_> = needed.filter(|node| self.references.last_uses[node] == index).collect();
         self.let_go(&dying);
     }
 
     /// Whether the instruction's result needs a reference of its own.
     pub(super) fn is_result_owned(&self) -> bool {
-        self.references
-            .inst
-            .and_then(|(inst, ..)| inst.result)
-            .is_some_and(|node| self.ownership.is_owned(node))
+        let Some((inst, ..)) = self.references.inst else { return false };
+        inst.result.is_some_and(|result| self.ownership.is_owned(result))
     }
 
     /// At a jump or return: gives away a reference to each of `given`, and releases all but `kept`.
@@ -130,21 +149,17 @@ impl<'a> Lowerer<'a> {
         self.release_all_but(kept);
     }
 
+    /// `kept` must be sorted.
     fn release_all_but(&mut self, kept: &[Node]) {
-        let dying: Vec<_> = self
-            .references
-            .live
-            .iter()
-            .map(|&(node, _)| node)
-            .filter(|node| kept.binary_search(node).is_err())
-            .collect();
+        let live = self.references.live.iter().map(|&(node, _)| node);
+        let dying: Vec<_> = live.filter(|node| kept.binary_search(node).is_err()).collect();
         for node in dying {
             let held = self.home(node);
             self.release(held);
         }
     }
 
-    /// The way to a block that has no other predecessor.
+    /// Makes the block to branch to in order to reach `target`. It releases what `target` does not need.
     pub(super) fn edge(&mut self, target: BlockRef) -> Label {
         let label = self.new_block(self.graph.blocks[target].is_cold);
         self.aside(label, |this| {
@@ -153,67 +168,7 @@ impl<'a> Lowerer<'a> {
         })
     }
 
-    /// Where to go once the current instruction has failed.
-    pub(super) fn failure(&mut self) -> Label {
-        let (point, handler) =
-            self.references.inst.map_or((None, None), |(inst, _, handler)| (inst.point, handler));
-        let points = std::iter::successors(point, |&point| self.graph.points[point].caller)
-            .map(|point| self.graph.points[point]);
-        self.trace_points
-            .push(points.map(|point| (self.graph.sources[point.source].clone(), point.site)).collect());
-        let number = Operand::Int(self.trace_points.len() as i64 - 1);
-
-        let label = self.new_block(true);
-        self.aside(label, |this| {
-            let next = if let Some(handler) = handler {
-                this.add_trace(number);
-                this.edge(handler)
-            } else {
-                let (exit, point) = this.failure_exit();
-                this.push(LirInst::Copy { to: point, from: number });
-                this.cleanup(exit)
-            };
-            this.close(Exit::Jump(next));
-        })
-    }
-
-    fn add_trace(&mut self, point: Operand) {
-        let table = Operand::Link(self.traces_link());
-        self.call_helper(Helper::Trace, &[Held::int(table), Held::int(point)]);
-    }
-
-    fn failure_exit(&mut self) -> (Label, Var) {
-        self.references.failure_exit.unwrap_or_else(|| {
-            let (label, point) = (self.new_block(true), self.var(Type::Word));
-            self.aside(label, |this| {
-                this.add_trace(point.into());
-                this.close(Exit::Return { tag: Operand::Int(FAILED as i64), payload: Operand::Int(0) });
-            });
-            *self.references.failure_exit.insert((label, point))
-        })
-    }
-
-    /// A chain of blocks that releases all live values. Failures with the same first values share its end.
-    fn cleanup(&mut self, exit: Label) -> Label {
-        let live = &self.references.live;
-        let known = live.iter().rposition(|(_, label)| label.is_some());
-        let mut next = known.and_then(|index| live[index].1).unwrap_or(exit);
-        for index in known.map_or(0, |index| index + 1)..live.len() {
-            let node = self.references.live[index].0;
-            next = self.references.cleanups.get(&(node, next)).copied().unwrap_or_else(|| {
-                let label = self.new_block(true);
-                self.references.cleanups.insert((node, next), label);
-                self.aside(label, |this| {
-                    let held = this.home(node);
-                    this.release(held);
-                    this.close(Exit::Jump(next));
-                })
-            });
-            self.references.live[index].1 = Some(next);
-        }
-        next
-    }
-
+    /// The test of whether the value is an object on the heap.
     fn is_counted(&mut self, value: Held) -> Test {
         match value.kinds.repr() {
             _ if !value.kinds.may_be_counted() => always(false),
@@ -235,7 +190,9 @@ impl<'a> Lowerer<'a> {
     pub(super) fn retain(&mut self, value: Held) {
         if value.kinds.may_be_counted() {
             let is_counted = self.is_counted(value);
-            self.when(is_counted, |this| _ = this.add_to_count(value.payload, 1));
+            self.when(is_counted, |this| {
+                this.add_to_count(value.payload, 1);
+            });
         }
     }
 

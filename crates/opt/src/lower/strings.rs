@@ -1,4 +1,8 @@
-//! Strings. A short one is its own word, and a character of an ASCII one is a shift or a load.
+//! Lengths, characters, comparisons and searches of strings.
+//!
+//! A string is one word. A *short* one holds its bytes in that word (see `hako_abi::short_string`), and a
+//! *long* one is an address. Most operations have a version for each. Indexes count characters, so only ASCII
+//! text, in which each character is one byte, is indexed here. The runtime does the rest.
 
 use hako_abi::{Helper, Kinds, Link, Tag, layout, short_string};
 use hako_base::BinaryOp as Op;
@@ -26,18 +30,20 @@ impl Lowerer<'_> {
         test(self.binary(BinaryOpcode::And, string.payload, MARK), Relation::Equal, 0)
     }
 
+    /// Loads the number of bytes or of characters of a long string.
     fn head_length(&mut self, string: Held, offset: usize) -> Operand {
         self.read(at(string.payload, offset, Width::Int32, Region::Text))
     }
 
+    /// Extracts the number of bytes or of characters from a short string.
     fn short_length(&mut self, string: Held, shift: i64) -> Operand {
         let shifted = self.binary(BinaryOpcode::ShiftRightUnsigned, string.payload, shift);
         self.binary(BinaryOpcode::And, shifted, LENGTH_MASK)
     }
 
-    /// Two long strings can be equal though their addresses differ.
+    /// Goes to `otherwise` if both values are long strings, which can be equal though their addresses differ.
     pub(super) fn require_no_two_long_strings(&mut self, a: Held, b: Held, otherwise: Label) {
-        let differs = if (a.kinds | b.kinds) == Kinds::STRING {
+        let zero_if_both_long = if (a.kinds | b.kinds) == Kinds::STRING {
             let either = self.binary(BinaryOpcode::Or, a.payload, b.payload);
             self.binary(BinaryOpcode::And, either, MARK)
         } else {
@@ -47,13 +53,14 @@ impl Lowerer<'_> {
             });
             self.binary(BinaryOpcode::Or, a, b)
         };
-        self.require(test(differs, Relation::NotEqual, 0), otherwise);
+        self.require(test(zero_if_both_long, Relation::NotEqual, 0), otherwise);
     }
 
     pub(super) fn order_strings(&mut self, op: Op, a: Held, b: Held, result: Held) {
         let decide = |this: &mut Self, a, b, relations| {
             this.set_outcome(result, ordering(op, a, b, relations).expect("it is an ordering"))
         };
+        // Two short strings are ordered as their words are.
         let as_words = |this: &mut Self, otherwise| {
             for string in [a, b].into_iter().filter(|string| !string.is_short_string()) {
                 let is_short = this.binary(BinaryOpcode::And, string.payload, MARK);
@@ -84,6 +91,7 @@ impl Lowerer<'_> {
     pub(super) fn character(&mut self, string: Held, index: Held, as_code: bool, result: Held) {
         let of_ascii = |this: &mut Self, otherwise| {
             let require_inside = |this: &mut Self, bytes, chars| {
+                // The text is ASCII exactly if it has as many bytes as characters.
                 this.require(test(bytes, Relation::Equal, chars), otherwise);
                 this.require(test(index.payload, Relation::Below, bytes), otherwise);
             };
@@ -97,8 +105,8 @@ impl Lowerer<'_> {
             let of_long = |this: &mut Self, short| {
                 let is_long = this.is_long(string);
                 this.require(is_long, short);
-                let [bytes, chars] =
-                    [layout::STRING_BYTE_LEN, layout::STRING_CHAR_LEN].map(|it| this.head_length(string, it));
+                let [bytes, chars] = [layout::STRING_BYTE_LEN, layout::STRING_CHAR_LEN]
+                    .map(|offset| this.head_length(string, offset));
                 require_inside(this, bytes, chars);
                 let data = this.read(at(string.payload, layout::STRING_DATA, Width::Word, Region::Text));
                 let address = this.binary(BinaryOpcode::Add, data, index.payload);
@@ -106,7 +114,7 @@ impl Lowerer<'_> {
                 finish(this, byte);
             };
             this.either(false, of_long, |this| {
-                let [bytes, chars] = [BYTES_SHIFT, CHARS_SHIFT].map(|it| this.short_length(string, it));
+                let [bytes, chars] = [BYTES_SHIFT, CHARS_SHIFT].map(|shift| this.short_length(string, shift));
                 require_inside(this, bytes, chars);
                 let bits = this.binary(BinaryOpcode::ShiftLeft, index.payload, 3);
                 let rest = this.binary(BinaryOpcode::ShiftLeft, string.payload, bits);
@@ -118,16 +126,17 @@ impl Lowerer<'_> {
         self.either(true, of_ascii, |this| this.call_helper_into(helper, &[string, index], result));
     }
 
+    /// `haystack.indexOf(part)` for a constant haystack. If `part` is one ASCII character, a table has the
+    /// answer.
     pub(super) fn table_index_of(&mut self, haystack: Use, part: Held, result: Held) {
         let Some(Constant::String(text)) = &self.graph.nodes[haystack.node].constant else {
             unreachable!("the haystack is a constant")
         };
         // Each character's first position plus 1, so that 0 can mean absent.
         let mut table = [0u8; 128];
-        text.bytes()
-            .enumerate()
-            .rev()
-            .for_each(|(position, byte)| table[usize::from(byte)] = position as u8 + 1);
+        for (position, byte) in text.bytes().enumerate().rev() {
+            table[usize::from(byte)] = position as u8 + 1;
+        }
         let look_up = |this: &mut Self, otherwise| {
             let low_byte = this.binary(BinaryOpcode::And, part.payload, 0xff);
             this.require(test(low_byte, Relation::Equal, ONE_ASCII_CHARACTER), otherwise);

@@ -1,4 +1,8 @@
-//! Values in registers: only the parts that their kinds leave open are kept.
+//! How a value of the graph is kept in variables of the low-level IR.
+//!
+//! In memory a value is a tag and a payload. In variables, only what its kinds leave open is kept: an Integer
+//! is just its payload, `Array | null` is a pointer that may be 0, and only a value such as `Integer |
+//! String` needs a variable for its tag. `hako_abi::Repr` lists the cases.
 
 use hako_abi::{Helper, Kinds, Link, Repr, Tag, short_string};
 use hako_lir::{BinaryOpcode, Exit, Inst, Operand, Relation, Test, Type, UnaryOpcode};
@@ -7,10 +11,11 @@ use super::Lowerer;
 use super::emit::{always, test};
 use crate::graph::{Constant, Node, Use};
 
+/// The operands that hold one value.
 #[derive(Clone, Copy)]
 pub(super) struct Held {
     pub(super) kinds: Kinds,
-    /// `None` if the kinds and the payload tell it.
+    /// `None` if the tag follows from the kinds and the payload.
     pub(super) tag: Option<Operand>,
     /// A word, or for a value that was never anything but a Float, a float.
     pub(super) payload: Operand,
@@ -19,7 +24,7 @@ pub(super) struct Held {
 impl Held {
     pub(super) const NULL: Held = Held::of(Kinds::NULL, Operand::Int(0));
 
-    /// For kinds whose payload tells the tag.
+    /// A value whose tag follows from its kinds and its payload.
     pub(super) const fn of(kinds: Kinds, payload: Operand) -> Held {
         Held { kinds, tag: None, payload }
     }
@@ -44,7 +49,7 @@ impl Lowerer<'_> {
         Held { kinds, tag: (kinds.repr() == Repr::Tagged).then(|| self.var(Type::Word).into()), payload }
     }
 
-    /// Where the node is kept.
+    /// The variables of a node, which are made when it is first met, or the operand of a constant.
     pub(super) fn home(&mut self, node: Node) -> Held {
         if let Some(held) = self.nodes[node] {
             return held;
@@ -57,6 +62,7 @@ impl Lowerer<'_> {
         *self.nodes[node].insert(held)
     }
 
+    /// The node's [home](Self::home), with the kinds that are known at this use.
     pub(super) fn held(&mut self, value: Use) -> Held {
         Held { kinds: value.kinds, ..self.home(value.node) }
     }
@@ -75,6 +81,7 @@ impl Lowerer<'_> {
         }
     }
 
+    /// The value's tag, computed if it is not kept.
     pub(super) fn tag(&mut self, value: Held) -> Operand {
         match (value.kinds.repr(), value.tag) {
             (Repr::Nothing, _) => Operand::Int(Tag::Null as i64),
@@ -84,6 +91,7 @@ impl Lowerer<'_> {
                 self.select(test(value.payload, Relation::Equal, 0), Tag::Null as i64, tag as i64)
             }
             (Repr::String, None) => {
+                // A short string's word is odd, and its tag is 1 less than a long one's.
                 let is_short = self.binary(BinaryOpcode::And, value.payload, 1);
                 self.binary(BinaryOpcode::Subtract, Tag::String as i64, is_short)
             }
@@ -96,6 +104,7 @@ impl Lowerer<'_> {
         self.converted(value.payload, Type::Word)
     }
 
+    /// The same bits, as an operand of the type `to`.
     fn converted(&mut self, payload: Operand, to: Type) -> Operand {
         match (self.function.type_of(payload), to) {
             (Type::Float, Type::Word) => self.unary(UnaryOpcode::FloatToBits, payload),
@@ -133,6 +142,7 @@ impl Lowerer<'_> {
         }
     }
 
+    /// Sets a Bool to whether the test holds.
     pub(super) fn set_outcome(&mut self, to: Held, test: Test) {
         if let Operand::Var(to) = to.payload {
             self.push(Inst::Compare { to, test });
@@ -156,12 +166,13 @@ impl Lowerer<'_> {
         Held { kinds, tag: Some(tag), payload }
     }
 
+    /// The cheapest test of whether the value is one of `kinds`.
     pub(super) fn is_kind(&mut self, value: Held, kinds: Kinds) -> Test {
         let (wanted, others) = (value.kinds & kinds, value.kinds - kinds);
         if wanted.is_empty() || others.is_empty() {
             return always(others.is_empty());
         }
-        // Only scalars can have a payload of 0.
+        // Null's payload is 0. If the value cannot be a number or a Bool, no other payload is.
         if (wanted == Kinds::NULL || others == Kinds::NULL)
             && !value.kinds.may_be(Kinds::SCALAR - Kinds::NULL)
         {
@@ -177,12 +188,14 @@ impl Lowerer<'_> {
             (Some(only), _) => test(tag, Relation::Equal, only),
             (_, Some(other)) => test(tag, Relation::NotEqual, other),
             _ => {
+                // A set of kinds has one bit for each tag.
                 let shifted = self.binary(BinaryOpcode::ShiftRightUnsigned, i64::from(wanted.0), tag);
                 test(self.binary(BinaryOpcode::And, shifted, 1), Relation::NotEqual, 0)
             }
         }
     }
 
+    /// The test of whether the value counts as true. Null, `false`, zero and the empty string do not.
     pub(super) fn truth(&mut self, value: Held) -> Test {
         let empty = Operand::Int(short_string::EMPTY as i64);
         match value.kinds {
@@ -198,6 +211,7 @@ impl Lowerer<'_> {
             word = self.select(is_string, difference, word);
         }
         if value.kinds.may_be(Kinds::FLOAT) {
+            // Shifting the sign out makes -0.0 false as well.
             let (is_float, unsigned) =
                 (self.is_kind(value, Kinds::FLOAT), self.binary(BinaryOpcode::ShiftLeft, word, 1));
             word = self.select(is_float, unsigned, word);

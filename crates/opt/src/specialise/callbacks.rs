@@ -1,4 +1,8 @@
-//! `map`, `filter` and `forEach` as loops, into which the one function that they call can be inlined.
+//! `map`, `filter` and `forEach` as loops in the caller.
+//!
+//! The runtime's versions call the closure through a pointer, once for each element. Where inference has
+//! found that only one closure can be passed, the loop is written out here, and the closure can be inlined
+//! into it.
 
 use hako_abi::{Helper, Kinds};
 use hako_base::{BinaryOp, RoutineRef};
@@ -24,11 +28,11 @@ impl Builder<'_> {
         if self.graph.has_exact_lifetimes && !handled.is(Kinds::PLAIN) {
             return;
         }
-        self.case(split, &[array, Need::only(closure, Kinds::CLOSURE)], |this, it| {
-            let array = if facts.effects.touches(Effects::ELEMENTS) { this.snapshot(it[0]) } else { it[0] };
+        self.case(split, &[array, Need::only(closure, Kinds::CLOSURE)], |this, [array, closure]| {
+            let array = if facts.effects.touches(Effects::ELEMENTS) { this.snapshot(array) } else { array };
             let kept = if method == ArrayId::ForEach { this.null() } else { this.array(&[]) };
             this.for_each_element(array, facts.stored, |this, element| {
-                let (element, result) = this.call_back(routine, it[1], element);
+                let (element, result) = this.call_back(routine, closure, element);
                 match method {
                     ArrayId::Map => this.keep(kept, result),
                     ArrayId::Filter => {
@@ -46,13 +50,15 @@ impl Builder<'_> {
         });
     }
 
+    /// A copy of the array, to loop over if the closure may overwrite elements of the original.
     fn snapshot(&mut self, array: Use) -> Use {
         let slice = EntryId::Array(ArrayId::Slice).builtin();
         let args = [self.builtin_link(slice), array, self.int(0)];
         self.helper(Helper::CallBuiltin, &args, Kinds::ARRAY)
     }
 
-    /// Gives the element, of no more kinds than the routine was inferred to take, and the result.
+    /// Calls the closure on an element. Gives the element, narrowed to the kinds that the closure was
+    /// inferred to take, and the closure's result.
     fn call_back(&mut self, routine: &RoutineRef, closure: Use, element: Use) -> (Use, Use) {
         let element = element.within(self.source.summary(routine).inputs[1]);
         if element.kinds.is_empty() {
@@ -61,7 +67,8 @@ impl Builder<'_> {
         (element, self.call(routine, closure, &[element], true))
     }
 
-    /// Adds to an array that has only ever been given values by this call.
+    /// Adds a value to the resulting array. Nothing else adds to that, so its elements have the value's
+    /// kinds.
     fn keep(&mut self, array: Use, value: Use) {
         self.emit(Operation::ArrayPush(value.kinds), &[array, value], Kinds::NULL, Effects::NONE);
     }
@@ -74,7 +81,7 @@ impl Builder<'_> {
         let has_more = self.int_binary(BinaryOp::Less, index[0], length);
         let [inside, after] = self.branch_on_truth(has_more);
 
-        self.join(Vec::from_iter(inside));
+        self.resume(inside);
         self.loop_depth += 1;
         let get = Operation::ArrayGet(elements);
         let element = self.emit(get, &[array, index[0]], elements | Kinds::NULL, Effects::NONE);
@@ -85,6 +92,6 @@ impl Builder<'_> {
         if let Some(edge) = self.take_edge([next]) {
             self.jump(edge, header);
         }
-        self.join(Vec::from_iter(after));
+        self.resume(after);
     }
 }

@@ -1,4 +1,8 @@
 //! Calls: direct where inference knows the targets, and inlined where those are small.
+//!
+//! For `shape.area()`, inference lists the boxes that `shape` can be, and what `area` is in each. The code
+//! switches on the instance's class, and has a direct call, or the inlined method, for each. A field is
+//! dispatched in the same way. If the list may be incomplete, the runtime's look-up follows.
 
 use hako_abi::Tag;
 use hako_abi::{Helper, Kinds, Link};
@@ -18,39 +22,42 @@ const MOST_INLINING_DEPTH: usize = 6;
 /// Beyond this many values a function gains less from inlining than compiling it costs.
 const INLINING_BUDGET: usize = 700;
 
+/// What a name stands for in one box. Boxes that agree on it share their code.
 #[derive(Clone, Copy, PartialEq)]
 enum Action<'a> {
     Access(Member),
+    /// A `once` property, with the slot that says whether it has been computed.
     Once(u32),
     Call(&'a RoutineRef),
 }
 
-/// What a name comes to in an instance, where that is none of the program's code.
+/// What a name stands for in an instance, where that is none of the program's code.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Member {
+    /// A declared field.
     Slot(u32),
+    /// The box does not declare the name. It may be a built-in method, or a field that was added later.
     Undeclared,
 }
 
 impl Builder<'_> {
-    /// `this` is the receiver or closure. Missing arguments are null.
+    /// Calls or inlines a routine. `this` is the receiver or closure, and missing arguments are null.
+    /// `is_likely` is false if this is one of many targets, most of which will not run.
     pub(super) fn call(&mut self, routine: &RoutineRef, this: Use, args: &[Use], is_likely: bool) -> Use {
         let summary = self.source.summary(routine);
         let null = self.null();
-        let inputs: Uses = [this]
-            .iter()
-            .chain(args)
-            .copied()
-            .chain(std::iter::repeat(null))
-            .take(summary.inputs.len())
-            .collect();
+        let mut inputs = Uses::from_slice(args);
+        inputs.insert(0, this);
+        inputs.resize(summary.inputs.len(), null);
 
+        // The more often the call runs, the larger the routines that are worth inlining.
         let largest = match self.loop_depth {
             _ if self.is_cold() || !is_likely => Inlining::Tiny,
             0 => Inlining::Small,
             _ => Inlining::Medium,
         };
-        // A routine may be inlined into itself once, which halves the calls of a recursion.
+        // The root, which is first in `inlining`, may be inlined into itself once. That halves the calls of a
+        // recursion.
         let is_allowed = self.inlining.len() < MOST_INLINING_DEPTH
             && self.graph.nodes.len() < INLINING_BUDGET
             && !self.inlining[1..].contains(routine)
@@ -68,7 +75,9 @@ impl Builder<'_> {
         result
     }
 
-    /// Adds the instruction's cases, chosen by the class or function of the record in `need`.
+    /// Adds a case for each thing that the instruction's name can stand for, chosen by the class or function
+    /// of the record in `need`. A routine is called with `args`. For any other member, `access` makes the
+    /// code.
     pub(super) fn dispatch(
         &mut self,
         split: &mut Split,
@@ -91,9 +100,9 @@ impl Builder<'_> {
                 Case::Method { class, routine } => (Action::Call(routine), Link::Class(class.clone())),
                 Case::Closure(routine) => (Action::Call(routine), Link::Routine(routine.clone())),
             };
-            if facts.is_exhaustive
-                && matches!(self.origins.get(&need.value.node), Some(Origin::Record(known)) if *known != id)
-            {
+            let is_ruled_out =
+                matches!(self.origins.get(&need.value.node), Some(Origin::Record(known)) if *known != id);
+            if facts.is_exhaustive && is_ruled_out {
                 continue;
             }
             match groups.iter_mut().find(|(other, _)| *other == action) {
@@ -104,7 +113,8 @@ impl Builder<'_> {
         if groups.is_empty() || groups.len() > MOST_TARGETS {
             return;
         }
-        // Any number of boxes may lack the name, and the last group needs no tests.
+        // The last group is the switch's default, whose boxes need not be listed. The boxes that lack the
+        // name go there, as they can be any number.
         groups.sort_by_key(|(action, _)| *action == Action::Access(Member::Undeclared));
         let Some((assumed, mut misses)) = self.assume(split, &[need]) else { return };
         split.is_covered &= facts.is_exhaustive;
@@ -135,11 +145,11 @@ impl Builder<'_> {
         }
         let blocks: Vec<_> =
             (0..=tested).map(|index| self.new_block(self.is_cold() || index == groups.len())).collect();
-        let cases = groups
-            .iter()
-            .zip(&blocks[..tested])
-            .flat_map(|((_, ids), &block)| ids.iter().map(move |id| (id.clone(), block)));
-        self.close(Exit::Switch { record, cases: cases.collect(), otherwise: blocks[tested] });
+        let mut cases = Vec::new();
+        for ((_, ids), &block) in groups.iter().zip(&blocks[..tested]) {
+            cases.extend(ids.iter().map(|id| (id.clone(), block)));
+        }
+        self.close(Exit::Switch { record, cases, otherwise: blocks[tested] });
         blocks.into_iter().map(|block| Edge { block, args: Uses::new(), known: self.known.clone() }).collect()
     }
 

@@ -1,4 +1,7 @@
 //! Fuses a chain of `+` on Strings, so that room for the result is found once.
+//!
+//! `a + b + c` is first built as `t = Concat(a, b)` and `Concat(t, c)`. If nothing else reads `t`, this pass
+//! makes that `Concat(a, b, c)`.
 
 use hako_abi::Kinds;
 use hako_base::IdVec;
@@ -13,26 +16,30 @@ pub(super) fn fuse(graph: &mut Graph) {
     let mut use_counts = IdVec::filled(0u32, graph.nodes.len());
     for block in graph.blocks.values() {
         let uses = block.insts.iter().flat_map(|inst| &inst.args).chain(block.exit.uses());
-        uses.for_each(|used| use_counts[used.node] += 1);
+        for used in uses {
+            use_counts[used.node] += 1;
+        }
     }
     for block in graph.blocks.values_mut() {
-        // Joins whose one use is still to come. Their parts' texts are fixed, so they can wait for it.
+        // The joins that may be put off until their one use, each with its index in `insts`. A join can wait
+        // only if the texts of its parts cannot change meanwhile.
         let mut movable: FxHashMap<Node, usize> = FxHashMap::default();
         let mut insts: Vec<Option<Inst>> = Vec::with_capacity(block.insts.len());
         for mut inst in block.insts.drain(..) {
             if inst.op == Operation::Concat {
-                if let Some(earlier) =
-                    movable.remove(&inst.args[0].node).and_then(|index| insts[index].take())
+                if let Some(index) = movable.remove(&inst.args[0].node)
+                    && let Some(earlier) = insts[index].take()
                 {
                     inst.args = earlier.args.iter().chain(&inst.args[1..]).copied().collect();
                 }
-                let is_plain =
-                    inst.args.len() < MOST_PARTS && inst.args.iter().all(|arg| arg.kinds.is(Kinds::PLAIN));
-                movable.extend(
-                    inst.result
-                        .filter(|&result| is_plain && use_counts[result] == 1)
-                        .map(|result| (result, insts.len())),
-                );
+                let has_fixed_text = inst.args.iter().all(|arg| arg.kinds.is(Kinds::PLAIN));
+                if let Some(result) = inst.result
+                    && use_counts[result] == 1
+                    && has_fixed_text
+                    && inst.args.len() < MOST_PARTS
+                {
+                    movable.insert(result, insts.len());
+                }
             }
             insts.push(Some(inst));
         }

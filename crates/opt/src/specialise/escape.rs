@@ -1,11 +1,15 @@
 //! Removes records that never leave the routine, such as the vectors in `a.plus(b).dot(c)` once inlined.
+//!
+//! A record *escapes* if it is used for anything but loading and storing its own slots. One that does not
+//! escape need not be allocated: each load from it becomes the value that the slot was made with.
 
 use hako_base::IdVec;
 use rustc_hash::FxHashMap;
 
 use crate::graph::{Graph, Inst, Node, Operation, Uses};
 
-/// Removing a record can free those that it held. Deeper nests than this are rare.
+/// A record that is put in another escapes, until that other is removed. Each round removes one level of such
+/// a nest, and deeper nests than this are rare.
 const MOST_ROUNDS: usize = 3;
 
 #[derive(Clone, Copy, Default)]
@@ -17,20 +21,36 @@ struct Usage {
 
 pub(super) fn remove_local_records(graph: &mut Graph) {
     // What a record holds would die earlier, which a weak reference could see.
-    if !graph.has_exact_lifetimes {
-        _ = (0..MOST_ROUNDS).all(|_| remove_outermost(graph));
+    if graph.has_exact_lifetimes {
+        return;
+    }
+    for _ in 0..MOST_ROUNDS {
+        if !remove_outermost(graph) {
+            break;
+        }
     }
 }
 
-/// Gives whether there were any.
+impl Usage {
+    /// If a record is both written and read, a slot could hold different values at different loads.
+    fn allows_removal(self) -> bool {
+        let may_read_a_store = self.is_read && self.is_written;
+        !self.escapes && !may_read_a_store
+    }
+}
+
+/// Removes the records that do not escape as the graph stands. Gives whether there were any.
 fn remove_outermost(graph: &mut Graph) -> bool {
     let usage = usage(graph);
-    // A slot of one that is both written and read could hold different values at different loads.
-    let is_local = |usage: Usage| !(usage.escapes || usage.is_read && usage.is_written);
-    let slots: FxHashMap<Node, Uses> = (graph.blocks.values().flat_map(|block| &block.insts))
-        .filter(|inst| matches!(inst.op, Operation::Record { .. }))
-        .filter_map(|inst| inst.result.filter(|&it| is_local(usage[it])).map(|it| (it, inst.args.clone())))
-        .collect();
+    // The values that each removed record was made with.
+    let mut slots: FxHashMap<Node, Uses> = FxHashMap::default();
+    for inst in graph.blocks.values().flat_map(|block| &block.insts) {
+        if let (Operation::Record { .. }, Some(record)) = (&inst.op, inst.result)
+            && usage[record].allows_removal()
+        {
+            slots.insert(record, inst.args.clone());
+        }
+    }
     for block in graph.blocks.values_mut() {
         block.insts.retain_mut(|inst| match inst.op {
             Operation::Record { .. } => !inst.result.is_some_and(|record| slots.contains_key(&record)),
@@ -59,7 +79,9 @@ fn usage(graph: &Graph) -> IdVec<Node, Usage> {
                 }
             }
         }
-        block.exit.uses().iter().for_each(|used| usage[used.node].escapes = true);
+        for used in block.exit.uses() {
+            usage[used.node].escapes = true;
+        }
     }
     usage
 }

@@ -1,4 +1,4 @@
-//! Chooses the specialiser for each MIR operation.
+//! One MIR instruction: chooses the code that specialises its operation, and makes array and map literals.
 
 use hako_abi::{Helper, Kinds, Link, Tag};
 use hako_base::{Literal, Op, RoutineRef};
@@ -46,6 +46,7 @@ impl Builder<'_> {
             Op::GetField(name) => self.get_field(args[0], &tables[name], result, facts),
             Op::LacksKey(name) => self.lacks_key(args[0], &tables[name]),
             Op::SetField(name) => {
+                // While an instance is being made, its fields may still be null.
                 let old = if may_construct(&frame.name.function.key) {
                     facts.stored | Kinds::NULL
                 } else {
@@ -142,16 +143,18 @@ impl Builder<'_> {
     pub(super) fn map(&mut self, entries: &[Use]) -> Use {
         let (first, rest) = entries.split_at(entries.len().min(ELEMENTS_PER_CALL));
         let map = self.helper(Helper::NewMap, first, Kinds::MAP);
-        rest.chunks(2)
-            .for_each(|entry| _ = self.helper(Helper::MapSet, &[map, entry[0], entry[1]], Kinds::NULL));
+        for entry in rest.chunks(2) {
+            self.helper(Helper::MapSet, &[map, entry[0], entry[1]], Kinds::NULL);
+        }
         map
     }
 
     pub(super) fn array(&mut self, items: &[Use]) -> Use {
         let mut chunks = items.chunks(ELEMENTS_PER_CALL);
         let array = self.helper(Helper::NewArray, chunks.next().unwrap_or_default(), Kinds::ARRAY);
-        chunks
-            .for_each(|chunk| _ = self.helper(Helper::ExtendArray, &[&[array], chunk].concat(), Kinds::NULL));
+        for chunk in chunks {
+            self.helper(Helper::ExtendArray, &[&[array], chunk].concat(), Kinds::NULL);
+        }
         array
     }
 }

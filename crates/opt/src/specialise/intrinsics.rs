@@ -1,4 +1,8 @@
 //! The built-ins that programs spend their time in, as operations of their own.
+//!
+//! Any built-in can be called through the runtime, but that passes each argument through memory, with its
+//! tag. For `length`, `get`, `substring` and the like, the call would cost more than the work. Each gets a
+//! fast case here, for the usual kinds of its operands. One that is not listed is merely slower.
 
 use hako_abi::{Helper, Kinds, Link};
 use hako_base::BinaryOp;
@@ -18,6 +22,7 @@ const LONGEST_TABLE: usize = 254;
 /// With a receiver of more kinds than this, cases for each would be mostly dead code.
 const MOST_RECEIVER_KINDS: usize = 4;
 
+/// The kinds that a map takes as keys without converting them.
 const KEY: Kinds = Kinds::INT.with(Kinds::STRING);
 
 /// The built-ins of one number that have an operation of their own.
@@ -105,17 +110,17 @@ impl Builder<'_> {
                 EntryId::Array(id) => self.array_method(split, receiver, id, args, facts.stored),
                 EntryId::Map(id) => self.map_method(split, receiver, id, args, result),
                 EntryId::Result(ResultId::IsOk) => {
-                    self.case(split, &[receiver], |this, operands| this.is_ok(operands[0]))
+                    self.case(split, &[receiver], |this, [receiver]| this.is_ok(receiver))
                 }
                 EntryId::Result(id @ (ResultId::GetValue | ResultId::GetError)) => {
-                    self.case(split, &[receiver], |this, operands| {
-                        this.result_payload(operands[0], id == ResultId::GetValue, result)
+                    self.case(split, &[receiver], |this, [receiver]| {
+                        this.result_payload(receiver, id == ResultId::GetValue, result)
                     })
                 }
                 EntryId::Math(MathId::NumberAbs) => self.number_method(split, &[], receiver, OnNumber::Abs),
                 EntryId::Math(id) => self.math(split, &[receiver], id, args),
                 EntryId::Value(ValueId::ToString) if receiver.kinds.is(Kinds::PLAIN) => {
-                    self.case(split, &[receiver], |this, operands| this.concat(operands, Effects::NONE))
+                    self.case(split, &[receiver], |this, [value]| this.concat(&[value], Effects::NONE))
                 }
                 EntryId::Value(ValueId::ToInteger) if receiver.kinds.is(Kinds::NUMBER) => {
                     self.number_method(split, &[], receiver, OnNumber::ToInteger)
@@ -127,8 +132,8 @@ impl Builder<'_> {
             }
             // Any other built-in of the only possible kind at least needs no look-up.
             if split.done.len() == fast_cases && (kinds - Kinds::NULL) == receiver.kinds {
-                self.case(split, &[receiver], |this, operands| {
-                    this.call_builtin(builtin, operands[0], args, result, facts.effects)
+                self.case(split, &[receiver], |this, [receiver]| {
+                    this.call_builtin(builtin, receiver, args, result, facts.effects)
                 });
             }
         }
@@ -157,39 +162,42 @@ impl Builder<'_> {
         // A number or Bool would be taken as its text.
         let part = || Need { value: args[0], kinds: Kinds::STRING, valid: Kinds::PLAIN - Kinds::NULL };
         match (id, args.len()) {
-            (StringId::Length, _) => {
-                self.case(split, &[string], |this, operands| this.string_length(operands[0]))
-            }
-            (StringId::IsEmpty, _) => self.case(split, &[string], |this, operands| {
-                let length = this.string_length(operands[0]);
+            (StringId::Length, _) => self.case(split, &[string], |this, [string]| this.string_length(string)),
+            (StringId::IsEmpty, _) => self.case(split, &[string], |this, [string]| {
+                let length = this.string_length(string);
                 this.is_empty(length)
             }),
-            (StringId::CharAt, _) => self.case(split, &[string, index(0)], |this, operands| {
-                this.pure(Operation::CharAt, operands, Kinds::SHORT_STRING)
+            (StringId::CharAt, _) => self.case(split, &[string, index(0)], |this, [string, index]| {
+                this.pure(Operation::CharAt, &[string, index], Kinds::SHORT_STRING)
             }),
-            (StringId::CharCodeAt, _) => self.case(split, &[string, index(0)], |this, operands| {
-                this.pure(Operation::CharCodeAt, operands, Kinds::INT)
+            (StringId::CharCodeAt, _) => self.case(split, &[string, index(0)], |this, [string, index]| {
+                this.pure(Operation::CharCodeAt, &[string, index], Kinds::INT)
             }),
-            (StringId::Substring, 1) => self.case(split, &[string, index(0)], |this, operands| {
+            (StringId::Substring, 1) => self.case(split, &[string, index(0)], |this, [string, start]| {
                 let end = this.int(i64::MAX);
-                this.helper(Helper::Substring, &[operands[0], operands[1], end], Kinds::STRING)
+                this.helper(Helper::Substring, &[string, start, end], Kinds::STRING)
             }),
-            (StringId::Substring, _) => self.case(split, &[string, index(0), index(1)], |this, operands| {
-                match this.origins.get(&operands[2].node) {
-                    Some(&Origin::Successor(start)) if start == operands[1].node => {
-                        this.pure(Operation::CharAt, &operands[..2], Kinds::SHORT_STRING)
+            (StringId::Substring, _) => {
+                self.case(split, &[string, index(0), index(1)], |this, [string, start, end]| {
+                    match this.origins.get(&end.node) {
+                        // `substring(i, i + 1)` is one character.
+                        Some(&Origin::Successor(before_end)) if before_end == start.node => {
+                            this.pure(Operation::CharAt, &[string, start], Kinds::SHORT_STRING)
+                        }
+                        _ => this.helper(Helper::Substring, &[string, start, end], Kinds::STRING),
                     }
-                    _ => this.helper(Helper::Substring, operands, Kinds::STRING),
-                }
-            }),
-            (StringId::IndexOf, 1) => {
-                self.case(split, &[string, part()], |this, operands| this.index_of(operands[0], operands[1]))
+                })
             }
-            (StringId::IndexOf, _) => self.case(split, &[string, part(), index(1)], |this, operands| {
-                this.helper(Helper::IndexOf, operands, Kinds::INT)
-            }),
-            (StringId::Contains, _) => self.case(split, &[string, part()], |this, operands| {
-                let (position, zero) = (this.index_of(operands[0], operands[1]), this.int(0));
+            (StringId::IndexOf, 1) => {
+                self.case(split, &[string, part()], |this, [string, part]| this.index_of(string, part))
+            }
+            (StringId::IndexOf, _) => {
+                self.case(split, &[string, part(), index(1)], |this, [string, part, from]| {
+                    this.helper(Helper::IndexOf, &[string, part, from], Kinds::INT)
+                })
+            }
+            (StringId::Contains, _) => self.case(split, &[string, part()], |this, [string, part]| {
+                let (position, zero) = (this.index_of(string, part), this.int(0));
                 this.int_binary(BinaryOp::GreaterOrEqual, position, zero)
             }),
             _ => {}
@@ -205,7 +213,9 @@ impl Builder<'_> {
 
     /// A search in a constant, as in `digits.indexOf(ch)` with `digits` captured, is a table look-up.
     fn index_of(&mut self, haystack: Use, part: Use) -> Use {
-        if matches!(self.as_constant(haystack), Some(Constant::String(text)) if text.is_ascii() && text.len() <= LONGEST_TABLE)
+        if let Some(Constant::String(text)) = self.as_constant(haystack)
+            && text.is_ascii()
+            && text.len() <= LONGEST_TABLE
         {
             return self.pure(Operation::TableIndexOf, &[haystack, part], Kinds::INT);
         }
@@ -215,34 +225,38 @@ impl Builder<'_> {
 
     fn array_method(&mut self, split: &mut Split, array: Need, id: ArrayId, args: &[Use], elements: Kinds) {
         let index = || Need::only(args[0], Kinds::INT);
-        let length = |this: &mut Self, operands: &[Use]| {
-            this.emit(Operation::ArrayLength, operands, Kinds::INT, Effects::NONE)
-        };
+        let length =
+            |this: &mut Self, array| this.emit(Operation::ArrayLength, &[array], Kinds::INT, Effects::NONE);
         match id {
-            ArrayId::Length => self.case(split, &[array], length),
-            ArrayId::IsEmpty => self.case(split, &[array], |this, operands| {
-                let length = length(this, operands);
+            ArrayId::Length => self.case(split, &[array], |this, [array]| length(this, array)),
+            ArrayId::IsEmpty => self.case(split, &[array], |this, [array]| {
+                let length = length(this, array);
                 this.is_empty(length)
             }),
-            ArrayId::Get => self.case(split, &[array, index()], |this, operands| {
-                this.emit(Operation::ArrayGet(elements), operands, elements | Kinds::NULL, Effects::NONE)
+            ArrayId::Get => self.case(split, &[array, index()], |this, [array, index]| {
+                this.emit(
+                    Operation::ArrayGet(elements),
+                    &[array, index],
+                    elements | Kinds::NULL,
+                    Effects::NONE,
+                )
             }),
-            ArrayId::Set => self.case(split, &[array, index()], |this, operands| {
+            ArrayId::Set => self.case(split, &[array, index()], |this, [array, index]| {
                 let effects = if elements.may_be_counted() { Effects::ELEMENTS } else { Effects::NONE };
                 this.emit_fallible(
                     Operation::ArraySet(elements),
-                    &[operands[0], operands[1], args[1]],
+                    &[array, index, args[1]],
                     Kinds::NULL,
                     effects,
                 )
             }),
-            ArrayId::Push => self.case(split, &[array], |this, operands| {
-                this.emit(Operation::ArrayPush(elements), &[operands[0], args[0]], Kinds::NULL, Effects::NONE)
+            ArrayId::Push => self.case(split, &[array], |this, [array]| {
+                this.emit(Operation::ArrayPush(elements), &[array, args[0]], Kinds::NULL, Effects::NONE)
             }),
-            ArrayId::Pop => self.case(split, &[array], |this, operands| {
+            ArrayId::Pop => self.case(split, &[array], |this, [array]| {
                 this.emit(
                     Operation::Helper(Helper::ArrayPop),
-                    operands,
+                    &[array],
                     elements | Kinds::NULL,
                     Effects::ELEMENTS,
                 )
@@ -254,21 +268,24 @@ impl Builder<'_> {
     fn map_method(&mut self, split: &mut Split, map: Need, id: MapId, args: &[Use], result: Kinds) {
         let key = || Need { value: args[0], kinds: KEY, valid: Kinds::PLAIN };
         match id {
-            MapId::Size => self
-                .case(split, &[map], |this, operands| this.helper(Helper::MapLength, operands, Kinds::INT)),
-            MapId::Has => self.case(split, &[map, key()], |this, operands| {
-                this.helper(Helper::MapHas, operands, Kinds::BOOL)
+            MapId::Size => {
+                self.case(split, &[map], |this, [map]| this.helper(Helper::MapLength, &[map], Kinds::INT))
+            }
+            MapId::Has => self.case(split, &[map, key()], |this, [map, key]| {
+                this.helper(Helper::MapHas, &[map, key], Kinds::BOOL)
             }),
-            MapId::Get => self
-                .case(split, &[map, key()], |this, operands| this.helper(Helper::MapGet, operands, result)),
-            MapId::Set => self.case(split, &[map, key()], |this, operands| {
-                this.helper(Helper::MapSet, &[operands[0], operands[1], args[1]], Kinds::NULL)
+            MapId::Get => self.case(split, &[map, key()], |this, [map, key]| {
+                this.helper(Helper::MapGet, &[map, key], result)
+            }),
+            MapId::Set => self.case(split, &[map, key()], |this, [map, key]| {
+                this.helper(Helper::MapSet, &[map, key, args[1]], Kinds::NULL)
             }),
             _ => {}
         }
     }
 
-    /// `before` is the need of the `Math` box itself, if there is one.
+    /// The fast cases of `abs`, `min` and the like. If the function is called as a method of the `Math` box,
+    /// `before` has the test of that receiver, and otherwise it is empty.
     fn math(&mut self, split: &mut Split, before: &[Need], id: MathId, args: &[Use]) {
         let number = |index: usize, kinds| Need { value: args[index], kinds, valid: Kinds::NUMBER };
         let of_one = |this: &mut Self, split: &mut Split, operation| {
@@ -278,7 +295,7 @@ impl Builder<'_> {
         };
         let of_two_integers = |this: &mut Self, split: &mut Split, operation| {
             let needs = [before, &[number(0, Kinds::INT), number(1, Kinds::INT)]].concat();
-            this.case(split, &needs, |this, operands| {
+            this.case_of_list(split, &needs, |this, operands| {
                 this.pure(Operation::Number(operation), &operands[before.len()..], Kinds::INT)
             });
         };
@@ -292,8 +309,9 @@ impl Builder<'_> {
         }
     }
 
-    /// `number` asks for an Integer or for a Float.
+    /// Adds the case of `operation` for one kind of number: `number` asks for an Integer or for a Float.
     fn number_method(&mut self, split: &mut Split, before: &[Need], number: Need, operation: OnNumber) {
+        // An Integer is its own floor, and needs no operation.
         let (op, result) = match (operation, number.kinds == Kinds::INT) {
             (OnNumber::Abs, true) => (Some(NumberOp::IntAbs), Kinds::INT),
             (OnNumber::Abs, false) => (Some(NumberOp::FloatAbs), Kinds::FLOAT),
@@ -303,9 +321,12 @@ impl Builder<'_> {
             (OnNumber::ToInteger, false) => (Some(NumberOp::Truncate), Kinds::INT),
             (OnNumber::Floor, false) => (Some(NumberOp::Floor), Kinds::INT),
         };
-        self.case(split, &[before, &[number]].concat(), |this, operands| {
+        self.case_of_list(split, &[before, &[number]].concat(), |this, operands| {
             let operand = operands[before.len()];
-            op.map_or(operand, |op| this.pure(Operation::Number(op), &[operand], result))
+            match op {
+                Some(op) => this.pure(Operation::Number(op), &[operand], result),
+                None => operand,
+            }
         });
     }
 }

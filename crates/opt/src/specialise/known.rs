@@ -1,5 +1,8 @@
-//! What is known on one path through the graph. It keeps only the latest few facts, so that copying it at
-//! each branch stays cheap in a function of any size.
+//! What is known on one path through the graph: the outcomes of tests, and the results of operations.
+//!
+//! After `if x != null`, `x` is not tested again, and after `p.x` has been loaded, it is not loaded again
+//! until something may have overwritten it. Only the latest few facts are kept, so that copying them at each
+//! branch stays cheap in a function of any size.
 
 use std::rc::Rc;
 
@@ -15,9 +18,11 @@ const MOST_FACTS: usize = 24;
 pub(super) struct Known {
     /// Values that tests have narrowed.
     kinds: Vec<(Node, Kinds)>,
+    /// Results that need not be computed again. Paths that split share each one through its `Rc`.
     values: Vec<Rc<Remembered>>,
 }
 
+/// `op` on `args` gives `value`, until an instruction has one of the effects `changed_by`.
 struct Remembered {
     op: Operation,
     args: SmallVec<[Node; 3]>,
@@ -37,10 +42,12 @@ impl Known {
         self.kinds.iter().find(|(known, _)| *known == node).map(|&(_, kinds)| kinds)
     }
 
+    /// The value, without the kinds that tests on this path have ruled out.
     pub(super) fn refined(&self, value: Use) -> Use {
         self.kinds_of(value.node).map_or(value, |kinds| value.within(kinds))
     }
 
+    /// Notes that on this path the value is one of `kinds`.
     pub(super) fn refine(&mut self, value: Use, kinds: Kinds) {
         let value = self.refined(value);
         if !value.kinds.is(kinds) {
@@ -49,6 +56,7 @@ impl Known {
         }
     }
 
+    /// The result of the operation, if this path has computed it and it is still good.
     pub(super) fn value(&self, op: &Operation, args: &[Use]) -> Option<Use> {
         let fits = |fact: &&Rc<Remembered>| {
             fact.args.iter().copied().eq(args.iter().map(|arg| arg.node)) && fact.op == *op
@@ -63,11 +71,13 @@ impl Known {
         );
     }
 
+    /// Drops the results that an instruction with these effects may have made stale.
     pub(super) fn forget(&mut self, effects: Effects) {
         self.values.retain(|fact| !fact.changed_by.touches(effects));
     }
 
-    /// At a loop's header. A value kept from before the loop would tie up a register all through it.
+    /// Drops all results, as is done at a loop's header. The loop's body, which the walk has not seen yet,
+    /// may make them stale, and a value kept from before the loop would tie up a register all through it.
     pub(super) fn forget_values(&mut self) {
         self.values.clear();
     }
@@ -76,9 +86,11 @@ impl Known {
     pub(super) fn common_with<'a>(&self, others: impl Iterator<Item = &'a Known>) -> Known {
         let mut common = self.clone();
         for other in others {
-            common
-                .kinds
-                .retain_mut(|(node, kinds)| other.kinds_of(*node).map(|more| *kinds |= more).is_some());
+            common.kinds.retain_mut(|(node, kinds)| {
+                let Some(other_kinds) = other.kinds_of(*node) else { return false };
+                *kinds |= other_kinds;
+                true
+            });
             common.values.retain(|fact| other.values.iter().any(|same| Rc::ptr_eq(fact, same)));
         }
         common

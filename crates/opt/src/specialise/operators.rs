@@ -1,4 +1,4 @@
-//! The operators, by the kinds of their operands.
+//! The fast cases of each operator. `split` says how the cases of one operation are put together.
 
 use hako_abi::{Helper, Kinds, Tag};
 use hako_base::{BinaryOp, UnaryOp};
@@ -20,23 +20,23 @@ impl Builder<'_> {
             UnaryOp::Truth => return self.truth(operand),
             UnaryOp::Not => return self.not(operand),
             UnaryOp::RangeBound => {
-                self.case(&mut split, &[Need::only(operand, Kinds::INT)], |_, it| it[0]);
+                self.case(&mut split, &[Need::only(operand, Kinds::INT)], |_, [bound]| bound);
                 return self.otherwise(split, Helper::BadRangeBound, &[operand], Kinds::NONE, Effects::NONE);
             }
             UnaryOp::Negate => {
                 let need = |kinds| [Need { value: operand, kinds, valid: Kinds::NUMBER }];
                 let zero = self.int(0);
-                self.case(&mut split, &need(Kinds::INT), |this, it| {
-                    this.int_binary(BinaryOp::Subtract, zero, it[0])
+                self.case(&mut split, &need(Kinds::INT), |this, [number]| {
+                    this.int_binary(BinaryOp::Subtract, zero, number)
                 });
-                self.case(&mut split, &need(Kinds::FLOAT), |this, it| {
-                    this.pure(Operation::Number(NumberOp::FloatNegate), it, Kinds::FLOAT)
+                self.case(&mut split, &need(Kinds::FLOAT), |this, [number]| {
+                    this.pure(Operation::Number(NumberOp::FloatNegate), &[number], Kinds::FLOAT)
                 });
             }
             UnaryOp::BitNot => {
                 let ones = self.int(-1);
-                self.case(&mut split, &[Need::only(operand, Kinds::INT)], |this, it| {
-                    this.int_binary(BinaryOp::BitXor, it[0], ones)
+                self.case(&mut split, &[Need::only(operand, Kinds::INT)], |this, [number]| {
+                    this.int_binary(BinaryOp::BitXor, number, ones)
                 });
             }
             UnaryOp::Weak => {}
@@ -44,8 +44,8 @@ impl Builder<'_> {
                 return self.record(Tag::Future, Constant::Int(0), Constant::Int(0), &[operand]);
             }
             UnaryOp::Await => {
-                self.case(&mut split, &[Need::only(operand, Kinds::FUTURE)], |this, it| {
-                    this.load_slot(it[0], 0, result, Effects::NONE)
+                self.case(&mut split, &[Need::only(operand, Kinds::FUTURE)], |this, [future]| {
+                    this.load_slot(future, 0, result, Effects::NONE)
                 });
             }
         }
@@ -65,9 +65,11 @@ impl Builder<'_> {
         self.test(Operation::Int(BinaryOp::BitXor), &[truth, yes], value, Origin::Not)
     }
 
-    /// A pure operation that tests one value. A branch on its outcome can then test that value itself.
+    /// Adds a pure operation that tests the value `tested`, and notes its `origin`. A later branch on the
+    /// outcome can then test that value itself, and so learn its kinds.
     fn test(&mut self, op: Operation, args: &[Use], tested: Use, origin: fn(Use) -> Origin) -> Use {
-        // An earlier outcome also serves other paths, where what is known on this one does not hold.
+        // An outcome that is being reused keeps the origin it has. `tested` carries the kinds known on this
+        // path, and an origin has to hold on all the paths that use the outcome.
         if let Some(earlier) = self.known.value(&op, args) {
             return earlier;
         }
@@ -79,8 +81,10 @@ impl Builder<'_> {
     }
 
     pub(super) fn equal(&mut self, a: Use, b: Use) -> Use {
-        let widened = |kinds: Kinds| if kinds.may_be(Kinds::NUMBER) { kinds | Kinds::NUMBER } else { kinds };
-        if !widened(a.kinds).may_be(b.kinds) || (a.kinds | b.kinds) == Kinds::NULL {
+        // Values of different kinds are unequal, except that an Integer can equal a Float.
+        let comparable = if a.kinds.may_be(Kinds::NUMBER) { a.kinds | Kinds::NUMBER } else { a.kinds };
+        let are_both_null = (a.kinds | b.kinds) == Kinds::NULL;
+        if are_both_null || !comparable.may_be(b.kinds) {
             return self.bool(a.kinds == b.kinds);
         }
         if let (Some(Constant::String(a)), Some(Constant::String(b))) =
@@ -88,12 +92,16 @@ impl Builder<'_> {
         {
             return self.bool(a == b);
         }
-        match [(a, b), (b, a)].into_iter().find(|(_, other)| other.kinds == Kinds::NULL) {
-            Some((tested, _)) => self.test(Operation::Equal, &[a, b], tested, Origin::IsNull),
-            None => self.pure(Operation::Equal, &[a, b], Kinds::BOOL),
+        if b.kinds == Kinds::NULL {
+            self.test(Operation::Equal, &[a, b], a, Origin::IsNull)
+        } else if a.kinds == Kinds::NULL {
+            self.test(Operation::Equal, &[a, b], b, Origin::IsNull)
+        } else {
+            self.pure(Operation::Equal, &[a, b], Kinds::BOOL)
         }
     }
 
+    /// Whether `subject` equals any of `choices`. All are compared, so there is no branch.
     pub(super) fn one_of(&mut self, subject: Use, choices: &[Use]) -> Use {
         let outcomes: Vec<_> = choices.iter().map(|&choice| self.equal(subject, choice)).collect();
         let any = outcomes
@@ -109,7 +117,7 @@ impl Builder<'_> {
         }
         let result = binary_kinds(op, a.kinds, b.kinds);
         let needs = |left, right| {
-            // `+` joins a String with anything, so a String on either side makes the other valid.
+            // What is valid on one side depends on the other: `+` joins a String with anything.
             let valid =
                 |value: Use, other: Use, is_left| operand_kinds(op, other.kinds, is_left) & value.kinds;
             [
@@ -118,23 +126,27 @@ impl Builder<'_> {
             ]
         };
         let mut split = Split::default();
-        self.case(&mut split, &needs(Kinds::INT, Kinds::INT), |this, it| this.int_binary(op, it[0], it[1]));
+        self.case(&mut split, &needs(Kinds::INT, Kinds::INT), |this, [a, b]| this.int_binary(op, a, b));
         if (a.kinds | b.kinds).may_be(Kinds::FLOAT)
             && !binary_kinds(op, Kinds::FLOAT, Kinds::FLOAT).is_empty()
         {
-            self.case(&mut split, &needs(Kinds::NUMBER, Kinds::NUMBER), |this, it| {
-                this.float_binary(op, it[0], it[1])
+            self.case(&mut split, &needs(Kinds::NUMBER, Kinds::NUMBER), |this, [a, b]| {
+                this.float_binary(op, a, b)
             });
         }
         if op == BinaryOp::Add {
-            self.case(&mut split, &needs(Kinds::STRING, Kinds::ANY), |this, it| this.concat(it, effects));
-            self.case(&mut split, &needs(Kinds::ANY, Kinds::STRING), |this, it| this.concat(it, effects));
+            self.case(&mut split, &needs(Kinds::STRING, Kinds::ANY), |this, [a, b]| {
+                this.concat(&[a, b], effects)
+            });
+            self.case(&mut split, &needs(Kinds::ANY, Kinds::STRING), |this, [a, b]| {
+                this.concat(&[a, b], effects)
+            });
         } else if is_ordering(op) {
-            self.case(&mut split, &needs(Kinds::STRING, Kinds::STRING), |this, it| {
-                this.pure(Operation::Order(op), it, Kinds::BOOL)
+            self.case(&mut split, &needs(Kinds::STRING, Kinds::STRING), |this, [a, b]| {
+                this.pure(Operation::Order(op), &[a, b], Kinds::BOOL)
             });
         }
-        // Only a repeated String is left to succeed in the general case.
+        // The cases above take all that can succeed, except `String * Integer`.
         let repeated = if op == BinaryOp::Multiply { result & Kinds::STRING } else { Kinds::NONE };
         let code = self.int(op as i64);
         self.otherwise(split, Helper::Binary, &[code, a, b], repeated, Effects::NONE)
@@ -143,9 +155,8 @@ impl Builder<'_> {
     pub(super) fn int_binary(&mut self, op: BinaryOp, a: Use, b: Use) -> Use {
         let result = if is_ordering(op) { Kinds::BOOL } else { Kinds::INT };
         let right = self.as_constant(b).cloned();
-        if matches!(op, BinaryOp::Divide | BinaryOp::Remainder)
-            && right.as_ref().is_none_or(|it| *it == Constant::Int(0))
-        {
+        let may_be_zero = matches!(right, None | Some(Constant::Int(0)));
+        if matches!(op, BinaryOp::Divide | BinaryOp::Remainder) && may_be_zero {
             return self.emit_fallible(Operation::Int(op), &[a, b], result, Effects::NONE);
         }
         let value = self.pure(Operation::Int(op), &[a, b], result);
@@ -156,24 +167,22 @@ impl Builder<'_> {
     }
 
     fn float_binary(&mut self, op: BinaryOp, a: Use, b: Use) -> Use {
-        match op {
-            BinaryOp::Divide => {
-                self.emit_fallible(Operation::Float(op), &[a, b], Kinds::FLOAT, Effects::NONE)
-            }
-            _ => self.emit(
-                Operation::Float(op),
-                &[a, b],
-                if is_ordering(op) { Kinds::BOOL } else { Kinds::FLOAT },
-                Effects::NONE,
-            ),
+        let result = if is_ordering(op) { Kinds::BOOL } else { Kinds::FLOAT };
+        // Dividing by zero is an error for Floats too.
+        if op == BinaryOp::Divide {
+            self.emit_fallible(Operation::Float(op), &[a, b], result, Effects::NONE)
+        } else {
+            self.emit(Operation::Float(op), &[a, b], result, Effects::NONE)
         }
     }
 
     /// The texts of the parts, one after another. `effects` are those of any `toString` that may run.
     pub(super) fn concat(&mut self, parts: &[Use], effects: Effects) -> Use {
-        let start =
-            (!parts[0].kinds.is(Kinds::STRING)).then(|| self.constant(Constant::String(Default::default())));
-        let args: Vec<_> = start.into_iter().chain(parts.iter().copied()).collect();
+        let mut args = parts.to_vec();
+        // The operation needs a String to add to.
+        if !parts[0].kinds.is(Kinds::STRING) {
+            args.insert(0, self.constant(Constant::String(Default::default())));
+        }
         match args[..] {
             [only] => only,
             _ if args.iter().all(|arg| arg.kinds.is(Kinds::PLAIN)) => {

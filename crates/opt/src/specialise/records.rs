@@ -1,4 +1,7 @@
 //! Making records, and reading and writing slots: fields, properties, payloads and globals.
+//!
+//! Inference knows which boxes a value can be, so a field is a slot at a fixed offset and needs no look-up by
+//! name. What a load or store leaves in a slot is remembered, so that the next load of it costs nothing.
 
 use hako_abi::{Helper, Kinds, Link, Tag, layout};
 use hako_base::{ItemRef, Text};
@@ -9,7 +12,8 @@ use super::split::{Need, Split};
 use super::{Builder, Edge, Origin};
 use crate::graph::{Constant, Inst, Operation, Use};
 
-/// Of a new instance, this many fields are remembered to be null.
+/// The fields of a new instance are remembered to be null, so that the first store to each has nothing to
+/// release. More than this many would push all else out of what is known.
 const MOST_FRESH_FIELDS: usize = 12;
 
 impl Builder<'_> {
@@ -26,12 +30,14 @@ impl Builder<'_> {
         record
     }
 
+    /// The one instance of a static box.
     pub(super) fn shared(&mut self, item: &ItemRef) -> Use {
         let instance = self.link(Link::Shared(item.clone()));
         self.origins.insert(instance.node, Origin::Record(Link::Class(item.clone())));
         instance
     }
 
+    /// `new Box(args)`: allocates the instance, and runs its initialisers and its constructor.
     pub(super) fn construct(&mut self, item: &ItemRef, args: &[Use], facts: &InstFacts) -> Use {
         let construction = facts.construction.as_ref().expect("inference describes every `new`");
         if construction.constructor.is_none() && !args.is_empty() {
@@ -69,6 +75,7 @@ impl Builder<'_> {
         self.remembered(Operation::LoadSlot { slot, changed_by }, &[record], kinds, changed_by)
     }
 
+    /// `old` is the kinds that the slot may hold before, and `place` is the effect of overwriting it.
     pub(super) fn store_slot(
         &mut self,
         record: Use,
@@ -101,6 +108,8 @@ impl Builder<'_> {
     }
 
     fn store(&mut self, op: Operation, args: &[Use], old: Kinds, place: Effects) {
+        // Remembered loads are stale in any case. But an instruction's effects serve to tell which borrowed
+        // objects it may free, and overwriting a number frees none.
         self.emit(op, args, Kinds::NULL, if old.may_be_counted() { place } else { Effects::NONE });
         self.known.forget(place);
     }
@@ -117,16 +126,17 @@ impl Builder<'_> {
             }
         });
         if facts.cases.is_empty() {
-            self.case(&mut split, &[Need { kinds: Kinds::MAP, ..need }], |this, it| {
+            self.case(&mut split, &[Need { kinds: Kinds::MAP, ..need }], |this, [map]| {
                 let key = key(this);
-                this.helper(Helper::MapGet, &[it[0], key], result)
+                this.helper(Helper::MapGet, &[map, key], result)
             });
         }
         let name = self.symbol(name);
         self.otherwise(split, Helper::GetField, &[name, owner], result, facts.effects)
     }
 
-    /// The value of a `once` property. Where it has none yet, the path is added to `misses`.
+    /// Loads the value of a `once` property. The slot `state` says whether it has been computed, and the next
+    /// slot holds it. The path on which it has not been computed is added to `misses`.
     pub(super) fn computed_once(
         &mut self,
         instance: Use,
@@ -140,7 +150,7 @@ impl Builder<'_> {
         let is_computed = self.equal(reached, computed);
         let [hit, miss] = self.branch(is_computed, None, [Kinds::BOOL; 2], true);
         misses.extend(miss);
-        self.join(Vec::from_iter(hit));
+        self.resume(hit);
         self.load_slot(instance, state + 1, kinds, Effects::ONCE)
     }
 
@@ -154,15 +164,16 @@ impl Builder<'_> {
         self.load_slot(result, layout::RESULT_IS_OK, Kinds::BOOL, Effects::NONE)
     }
 
-    /// `getValue()`, or `getError()` if not `of_ok`. `kinds` is what either may give.
+    /// `getValue()` if `of_ok`, and otherwise `getError()`. Either gives null for the other sort of Result.
+    /// `kinds` is what the call may give.
     pub(super) fn result_payload(&mut self, result: Use, of_ok: bool, kinds: Kinds) -> Use {
         let is_ok = self.is_ok(result);
         let [ok, failed] = self.branch_on_truth(is_ok);
         let (wanted, other) = if of_ok { (ok, failed) } else { (failed, ok) };
-        self.join(Vec::from_iter(wanted));
+        self.resume(wanted);
         let payload = self.load_slot(result, layout::RESULT_PAYLOAD, kinds, Effects::NONE);
         let mut ways = Vec::from_iter(self.take_edge([payload]));
-        self.join(Vec::from_iter(other));
+        self.resume(other);
         let null = self.null();
         ways.extend(self.take_edge([null]));
         self.join_value(ways)
@@ -187,8 +198,8 @@ impl Builder<'_> {
             Member::Slot(slot) => this.store_slot(instance, slot, value, old, Effects::field(name)),
             Member::Undeclared => set(this, Helper::SetDynamicField, instance),
         });
-        self.case(&mut split, &[Need { kinds: Kinds::MAP, ..need }], |this, it| {
-            set(this, Helper::MapSet, it[0])
+        self.case(&mut split, &[Need { kinds: Kinds::MAP, ..need }], |this, [map]| {
+            set(this, Helper::MapSet, map)
         });
         let name = self.symbol(name);
         self.otherwise(split, Helper::SetField, &[name, owner, value], Kinds::NULL, facts.effects)
@@ -197,9 +208,9 @@ impl Builder<'_> {
     /// Whether `subject` is a map without the key `name`.
     pub(super) fn lacks_key(&mut self, subject: Use, name: &Text) -> Use {
         let mut split = Split::default();
-        self.case(&mut split, &[Need::fast(subject, Kinds::MAP)], |this, map| {
+        self.case(&mut split, &[Need::fast(subject, Kinds::MAP)], |this, [map]| {
             let key = this.constant(Constant::String(name.clone()));
-            let (has_key, no) = (this.helper(Helper::MapHas, &[map[0], key], Kinds::BOOL), this.bool(false));
+            let (has_key, no) = (this.helper(Helper::MapHas, &[map, key], Kinds::BOOL), this.bool(false));
             this.equal(has_key, no)
         });
         let no = self.bool(false);
@@ -209,8 +220,8 @@ impl Builder<'_> {
 
     pub(super) fn is_variant(&mut self, subject: Use, variant: Link) -> Use {
         let mut split = Split::default();
-        self.case(&mut split, &[Need::fast(subject, Kinds::ENUM)], |this, it| {
-            this.pure(Operation::HasId(variant), it, Kinds::BOOL)
+        self.case(&mut split, &[Need::fast(subject, Kinds::ENUM)], |this, [subject]| {
+            this.pure(Operation::HasId(variant), &[subject], Kinds::BOOL)
         });
         let no = self.bool(false);
         split.done.extend(self.take_edge([no]));

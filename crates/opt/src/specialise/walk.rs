@@ -1,4 +1,9 @@
-//! The walk over one routine's blocks, whether it is the root or is being inlined.
+//! The walk over one routine's MIR, whether that is the *root* (the routine being compiled) or is being
+//! inlined.
+//!
+//! MIR lists its blocks so that every jump goes forward, except one from a loop's *latch* back to its
+//! *header*. The walk takes the blocks in that order. So when it comes to a block it has seen all paths that
+//! enter it from above, and joins them. A block that no path enters is skipped.
 
 use std::cell::OnceCell;
 use std::sync::Arc;
@@ -18,18 +23,25 @@ pub(super) struct Frame<'a> {
     pub(super) function: &'a Function,
     pub(super) facts: &'a RoutineFacts,
     pub(super) routine: &'a Routine,
+    /// The routine's index in `Graph::sources`.
     source: usize,
+    /// The call that the routine is being inlined at.
     caller: Option<PointId>,
+    /// What stands in the graph for each MIR value that the walk has met.
     values: IdVec<Value, Option<Use>>,
     /// Whether a `Release` of the value counts as reading it.
     pub(super) is_held: IdVec<Value, bool>,
+    /// Whether anything reads the value. A PHI or a capture that nothing reads is left out.
     is_needed: IdVec<Value, bool>,
+    /// See `dead_ends`. It is computed only if a dead end needs it.
     pub(super) live_out: OnceCell<IdVec<BlockId, Vec<Value>>>,
     /// The edges into each block that the walk has yet to reach.
     incoming: IdVec<BlockId, Vec<Edge>>,
+    /// The graph's block for each loop header that the walk has reached.
     headers: IdVec<BlockId, Option<BlockRef>>,
-    /// Where the loop that starts at each header ends.
+    /// For each loop header, the last block that jumps back to it.
     latches: IdVec<BlockId, Option<BlockId>>,
+    /// The paths that return, each with its result.
     returns: Vec<Edge>,
 }
 
@@ -42,25 +54,30 @@ pub(super) fn reads<'a>(
     routine.operands_of(inst).iter().copied().filter(|&operand| inst.op != Op::Release || is_held[operand])
 }
 
-/// The values that something reads.
+/// The values that an instruction or terminator reads, directly or through PHIs.
 fn needed_values(routine: &Routine, is_held: &IdVec<Value, bool>) -> IdVec<Value, bool> {
     let mut phis = IdVec::filled(None, routine.value_count as usize);
-    routine.phis.iter().for_each(|phi| phis[phi.result] = Some(phi));
+    for phi in &routine.phis {
+        phis[phi.result] = Some(phi);
+    }
     let mut pending: Vec<Value> =
         routine.insts.iter().flat_map(|inst| reads(routine, inst, is_held)).collect();
     pending.extend(routine.blocks.values().filter_map(|block| block.terminator.operand()));
     let mut is_needed = IdVec::filled(false, phis.len());
     while let Some(value) = pending.pop() {
-        if !std::mem::replace(&mut is_needed[value], true) {
-            pending.extend(
-                phis[value].into_iter().flat_map(|phi| routine.inputs_of(phi)).map(|&(_, input)| input),
-            );
+        if is_needed[value] {
+            continue;
+        }
+        is_needed[value] = true;
+        if let Some(phi) = phis[value] {
+            pending.extend(routine.inputs_of(phi).iter().map(|&(_, input)| input));
         }
     }
     is_needed
 }
 
 impl Builder<'_> {
+    /// Builds the graph of the routine being compiled, from its entry or from the loop header `start`.
     pub(super) fn root(&mut self, name: &RoutineRef, start: Option<BlockId>) {
         let code = self.source.code(name);
         self.graph.has_exact_lifetimes = code.1.has_exact_lifetimes;
@@ -69,28 +86,18 @@ impl Builder<'_> {
             return self.hand_to_vm(name);
         }
         let first = start.unwrap_or(BlockId::new(0));
-        let mut args = Uses::new();
-        if start.is_some() {
-            if self.graph.has_exact_lifetimes {
-                // The VM has kept no other value just to release it.
-                frame.is_held = frame.routine.observable_values();
-                frame.is_needed = needed_values(frame.routine, &frame.is_held);
-            }
-            for inst in &frame.routine.insts {
-                if let (Op::Const(literal), Some(result)) = (inst.op, inst.result) {
-                    frame.values[result] = Some(self.literal(literal, frame.function));
-                }
-            }
-            let phis: Vec<_> = frame.phis(first).collect();
-            args.extend(phis.into_iter().map(|phi| self.value(&mut frame, phi.result)));
+        let args = if start.is_some() {
+            self.enter_at_loop(&mut frame, first)
         } else {
             let inputs = self.declare_inputs(name);
             self.bind_inputs(&mut frame, &inputs);
-        }
+            Uses::new()
+        };
         frame.incoming[first].extend(self.take_edge(args));
 
-        // Code that starts inside a loop has no header for the loops around that one. Each of those gets a
-        // copy of the rest of the routine, entered by its latch, and so the graph stays reducible.
+        // Code that starts in an inner loop enters the outer loop in its middle. If the outer loop's latch
+        // simply jumped to its header, that loop would have two entries, which code generators handle badly.
+        // So the jump is left waiting, and the routine is walked again from that header, as a second copy.
         let mut next = Some(first);
         while let Some(first) = next {
             self.blocks(&mut frame, first);
@@ -101,6 +108,24 @@ impl Builder<'_> {
         }
     }
 
+    /// Prepares for code that takes over from the VM at a loop's header. Gives the values of the header's PHIs.
+    fn enter_at_loop(&mut self, frame: &mut Frame<'_>, header: BlockId) -> Uses {
+        if self.graph.has_exact_lifetimes {
+            // The VM keeps a value until its `Release` only if its death can be observed. It could not hand
+            // over any other.
+            frame.is_held = frame.routine.observable_values();
+            frame.is_needed = needed_values(frame.routine, &frame.is_held);
+        }
+        // Constants from before the loop need not be handed over, and are worth more as constants.
+        for inst in &frame.routine.insts {
+            if let (Op::Const(literal), Some(result)) = (inst.op, inst.result) {
+                frame.values[result] = Some(self.literal(literal, frame.function));
+            }
+        }
+        let phis: Vec<_> = frame.phis(header).collect();
+        phis.into_iter().map(|phi| self.value(frame, phi.result)).collect()
+    }
+
     fn declare_inputs(&mut self, name: &RoutineRef) -> Uses {
         let inputs: Uses =
             self.source.summary(name).inputs.into_iter().map(|kinds| self.new_node(kinds)).collect();
@@ -108,7 +133,8 @@ impl Builder<'_> {
         inputs
     }
 
-    /// Makes code that only passes the call on. The VM adds the routine's frame to a trace.
+    /// For a routine too large to be worth compiling: makes code that only passes the call on to the VM. The
+    /// VM adds the routine's frame to a trace.
     fn hand_to_vm(&mut self, name: &RoutineRef) {
         let mut args = self.declare_inputs(name);
         args.insert(0, self.link(Link::Routine(name.clone())));
@@ -118,7 +144,8 @@ impl Builder<'_> {
         self.close(Exit::Return(result));
     }
 
-    /// `inputs` are the receiver or closure, and a value for each parameter.
+    /// Adds a routine's code to the current path, and gives its result. `inputs` are the receiver or closure,
+    /// and a value for each parameter.
     pub(super) fn inline(&mut self, name: &RoutineRef, inputs: &[Use]) -> Use {
         let code = self.source.code(name);
         let (call, mut frame) = (self.point, self.frame(name, &code));
@@ -144,11 +171,11 @@ impl Builder<'_> {
         self.inlining.push(name.clone());
         let mut latches = IdVec::filled(None, routine.blocks.len());
         for (id, block) in routine.blocks.iter() {
-            block
-                .terminator
-                .targets()
-                .filter(|&target| target <= id)
-                .for_each(|header| latches[header] = Some(id));
+            for target in block.terminator.targets() {
+                if target <= id {
+                    latches[target] = Some(id);
+                }
+            }
         }
         let is_held = IdVec::filled(facts.has_exact_lifetimes, routine.value_count as usize);
         Frame {
@@ -169,27 +196,32 @@ impl Builder<'_> {
         }
     }
 
+    /// Gives the routine's receiver, parameters and captures their values. Captures are slots of the closure.
     fn bind_inputs(&mut self, frame: &mut Frame<'_>, inputs: &[Use]) {
         let routine = frame.routine;
-        for (&value, &input) in
-            routine.receiver.iter().zip(inputs).chain(routine.params.iter().zip(&inputs[1..]))
-        {
-            frame.values[value] = Some(input.within(frame.facts.values[value]));
+        let (this, arguments) = (inputs[0], &inputs[1..]);
+        if let Some(receiver) = routine.receiver {
+            frame.values[receiver] = Some(this.within(frame.facts.values[receiver]));
         }
-        for (&capture, slot) in
-            routine.captures.iter().zip(0..).filter(|&(&capture, _)| frame.is_needed[capture])
-        {
-            frame.values[capture] =
-                Some(self.load_slot(inputs[0], slot, frame.facts.values[capture], Effects::NONE));
+        for (&param, argument) in routine.params.iter().zip(arguments) {
+            frame.values[param] = Some(argument.within(frame.facts.values[param]));
+        }
+        for (&capture, slot) in routine.captures.iter().zip(0..) {
+            if frame.is_needed[capture] {
+                let kinds = frame.facts.values[capture];
+                frame.values[capture] = Some(self.load_slot(this, slot, kinds, Effects::NONE));
+            }
         }
     }
 
+    /// What stands for a MIR value, with the kinds that it can have on the current path.
     fn value(&mut self, frame: &mut Frame<'_>, value: Value) -> Use {
         let found = self.unrefined_value(frame, value);
         self.known.refined(found)
     }
 
-    /// A value that the walk has not met was defined before the loop where it started.
+    /// What stands for a MIR value on any path. If the walk has not met the value, it was defined before the
+    /// loop where the code starts, and so becomes one of the inputs that the VM hands over.
     pub(super) fn unrefined_value(&mut self, frame: &mut Frame<'_>, value: Value) -> Use {
         *frame.values[value].get_or_insert_with(|| {
             let input = self.new_node(frame.facts.values[value]);
@@ -198,8 +230,10 @@ impl Builder<'_> {
         })
     }
 
+    /// Walks the blocks from `first` to the routine's end.
     fn blocks(&mut self, frame: &mut Frame<'_>, first: BlockId) {
         let outer_depth = self.loop_depth;
+        // The latch of each loop that is around the current block.
         let mut open_loops = Vec::new();
         for id in frame.routine.blocks.ids().skip(first.index()) {
             open_loops.retain(|&latch| latch >= id);
@@ -238,20 +272,17 @@ impl Builder<'_> {
                 site: inst.site,
                 caller: frame.caller,
             }));
+            // Only a block's last instruction can have a handler.
             let is_guarded =
                 index + 1 == block.insts.range().end && matches!(block.terminator, Terminator::Try { .. });
             if is_guarded {
                 self.handler = Some(Vec::new());
             }
             let inferred = inst.result.map_or(Kinds::NULL, |result| frame.facts.values[result]);
-            let dead_ends = self.dead_ends.len();
+            let first_new_dead_end = self.dead_ends.len();
             let result = self.instruction(frame, inst.op, &args, inferred, &frame.facts.insts[index]);
-            self.hold_in_dead_ends(
-                frame,
-                dead_ends,
-                id,
-                &frame.routine.insts[index..block.insts.range().end],
-            );
+            let remaining = &frame.routine.insts[index..block.insts.range().end];
+            self.hold_in_dead_ends(frame, first_new_dead_end, id, remaining);
             if is_guarded {
                 failures = self.handler.take().unwrap_or_default();
             }
@@ -262,6 +293,7 @@ impl Builder<'_> {
         self.terminator(frame, id, first, failures);
     }
 
+    /// Leads the current path, and the `failures` of the block's last instruction, to the blocks that follow.
     fn terminator(&mut self, frame: &mut Frame<'_>, id: BlockId, first: BlockId, failures: Vec<Edge>) {
         let ways = match frame.routine.blocks[id].terminator {
             Terminator::Try { ok, error } => [(Vec::from_iter(self.take_edge([])), ok), (failures, error)],
@@ -284,14 +316,18 @@ impl Builder<'_> {
         }
     }
 
+    /// Ends the current path by following the MIR's edge from `from` to `target`. This walk began at `first`.
     fn go_to(&mut self, frame: &mut Frame<'_>, from: BlockId, target: BlockId, first: BlockId) {
         let routine = frame.routine;
         let mut args = Uses::new();
         for phi in frame.phis(target).collect::<Vec<_>>() {
             let inputs = routine.inputs_of(phi);
-            args.push(self.value(frame, inputs[inputs.partition_point(|&(source, _)| source < from)].1));
+            // A PHI's inputs are sorted by the block that they come from.
+            let (_, input) = inputs[inputs.partition_point(|&(source, _)| source < from)];
+            args.push(self.value(frame, input));
         }
-        // The return block is copied into its predecessors, so that results of different kinds do not meet.
+        // If the paths met in a block that only returns, an Integer from one and a null from another would
+        // become one value of both kinds, for the caller to test again. So each path returns by itself.
         if let Terminator::Return(result) = routine.blocks[target].terminator
             && routine.blocks[target].insts.is_empty()
         {
@@ -299,23 +335,22 @@ impl Builder<'_> {
             let result = passed.unwrap_or_else(|| self.value(frame, result));
             return frame.returns.extend(self.take_edge([result]));
         }
-        let header = frame.headers[target].filter(|_| (first..=from).contains(&target));
-        if header.is_some() {
-            self.poll();
-        }
-        match (self.take_edge(args), header) {
-            (Some(edge), Some(header)) => {
-                self.dead_ends.push(edge.block);
-                self.hold_in_dead_ends(frame, self.dead_ends.len() - 1, from, &[]);
-                self.jump(edge, header);
-            }
-            (edge, _) => frame.incoming[target].extend(edge),
+        let is_back_edge = (first..=from).contains(&target);
+        let Some(header) = frame.headers[target].filter(|_| is_back_edge) else {
+            frame.incoming[target].extend(self.take_edge(args));
+            return;
+        };
+        self.poll();
+        if let Some(edge) = self.take_edge(args) {
+            self.dead_ends.push(edge.block);
+            self.hold_in_dead_ends(frame, self.dead_ends.len() - 1, from, &[]);
+            self.jump(edge, header);
         }
     }
 }
 
 impl<'a> Frame<'a> {
-    /// Those that something reads.
+    /// The block's PHIs, without those that nothing reads.
     pub(super) fn phis(&self, block: BlockId) -> impl Iterator<Item = &'a hako_mir::Phi> + use<'a, '_> {
         self.routine.phis_of(block).iter().filter(|phi| self.is_needed[phi.result])
     }

@@ -1,25 +1,37 @@
 //! Propagates constants and copies, and folds what they decide.
 //!
-//! A variable that is assigned once is known everywhere. Any other is known from its assignment to the end
-//! of that block.
+//! After `x1 = 2` and `x2 = Add x1, 3`, the second becomes `x2 = 5`. After `x3 = a < b`, a branch on `x3 !=
+//! 0` becomes a branch on `a < b`.
+//!
+//! The IR is not SSA, so what is learned about a variable may stop being true. If the variable, and all that
+//! it is made from, are assigned only once, it is true everywhere. Otherwise it is used only until the end of
+//! the block, or until one of them is assigned again.
+
+use std::cmp::Ordering;
 
 use hako_base::IdVec;
 use hako_lir::{BinaryOpcode, Exit, Function, Inst, Operand, Relation, Test, UnaryOpcode, Var};
 use rustc_hash::FxHashMap;
 
+/// What a variable is known to hold.
 #[derive(Clone, Copy)]
 enum Meaning {
+    /// The same as this constant or other variable.
     Same(Operand),
     /// 1 where the test holds, and otherwise 0.
     Outcome(Test),
 }
 
 struct Folder {
+    /// How many places in the function assign each variable.
     assignments: IdVec<Var, u32>,
+    /// The meanings that hold in the whole function.
     everywhere: IdVec<Var, Option<Meaning>>,
-    /// With the time of the assignment, which is out of date once an operand has been assigned later.
+    /// The meanings learned in the current block, each with the `time` when it was learned.
     here: FxHashMap<Var, (Meaning, u32)>,
+    /// The `time` of each variable's latest assignment.
     assigned_at: IdVec<Var, u32>,
+    /// How many instructions have been visited.
     time: u32,
 }
 
@@ -33,20 +45,27 @@ pub(super) fn fold(function: &mut Function) {
         time: 0,
     };
     let results = function.blocks.values().flat_map(|block| &block.insts).flat_map(Inst::results);
-    results.chain(function.params.iter().copied()).for_each(|var| folder.assignments[var] += 1);
+    for var in results.chain(function.params.iter().copied()) {
+        folder.assignments[var] += 1;
+    }
     for block in function.blocks.values_mut() {
         folder.here.clear();
-        block.insts.iter_mut().for_each(|inst| folder.inst(inst));
+        for inst in &mut block.insts {
+            folder.inst(inst);
+        }
         folder.exit(&mut block.exit);
     }
 }
 
 impl Folder {
     fn meaning(&self, operand: Operand) -> Option<Meaning> {
-        let Operand::Var(var) = operand else { return None };
-        let is_current =
-            |&&(meaning, time): &&(Meaning, u32)| variables(meaning).all(|var| self.assigned_at[var] < time);
-        self.everywhere[var].or_else(|| self.here.get(&var).filter(is_current).map(|&(meaning, _)| meaning))
+        let var = operand.as_var()?;
+        if let Some(meaning) = self.everywhere[var] {
+            return Some(meaning);
+        }
+        let &(meaning, learned_at) = self.here.get(&var)?;
+        let is_current = variables(meaning).all(|source| self.assigned_at[source] < learned_at);
+        is_current.then_some(meaning)
     }
 
     fn substitute(&self, operand: &mut Operand) {
@@ -56,8 +75,12 @@ impl Folder {
     }
 
     fn inst(&mut self, inst: &mut Inst) {
-        inst.operands_mut().into_iter().for_each(|operand| self.substitute(operand));
-        if let Some((to, from)) = inst.results().next().zip(folded(inst)) {
+        for operand in inst.operands_mut() {
+            self.substitute(operand);
+        }
+        if let Some(to) = inst.results().next()
+            && let Some(from) = folded(inst)
+        {
             *inst = Inst::Copy { to, from };
         }
         let meaning = match *inst {
@@ -72,18 +95,20 @@ impl Folder {
         for var in inst.results() {
             self.assigned_at[var] = self.time;
             self.here.remove(&var);
-            match meaning {
-                Some(meaning) if variables(meaning).chain([var]).all(|it| self.assignments[it] == 1) => {
-                    self.everywhere[var] = Some(meaning)
-                }
-                Some(meaning) => drop(self.here.insert(var, (meaning, self.time))),
-                None => {}
+            let Some(meaning) = meaning else { continue };
+            let is_assigned_once = |var: Var| self.assignments[var] == 1;
+            if is_assigned_once(var) && variables(meaning).all(is_assigned_once) {
+                self.everywhere[var] = Some(meaning);
+            } else {
+                self.here.insert(var, (meaning, self.time));
             }
         }
     }
 
     fn exit(&self, exit: &mut Exit) {
-        exit.operands_mut().into_iter().for_each(|operand| self.substitute(operand));
+        for operand in exit.operands_mut() {
+            self.substitute(operand);
+        }
         let Exit::Branch { test, then, otherwise } = exit else { return };
         if let (Relation::NotEqual, Some(Meaning::Outcome(inner)), Operand::Int(0)) =
             (test.relation, self.meaning(test.a), test.b)
@@ -96,15 +121,18 @@ impl Folder {
     }
 }
 
+/// The variables that the meaning speaks of.
 fn variables(meaning: Meaning) -> impl Iterator<Item = Var> {
     let operands = match meaning {
         Meaning::Same(operand) => [operand, operand],
         Meaning::Outcome(test) => [test.a, test.b],
     };
-    operands.into_iter().filter_map(|operand| if let Operand::Var(var) = operand { Some(var) } else { None })
+    operands.into_iter().filter_map(Operand::as_var)
 }
 
+/// Whether the test holds, if both operands are constants.
 fn decided(Test { relation, a, b }: Test) -> Option<bool> {
+    // There is no ordering if either is NaN.
     let ordering = match (a, b) {
         (Operand::Int(a), Operand::Int(b))
             if matches!(relation, Relation::Below | Relation::BelowOrEqual) =>
@@ -116,10 +144,10 @@ fn decided(Test { relation, a, b }: Test) -> Option<bool> {
         _ => return None,
     };
     Some(match relation {
-        Relation::Equal => ordering.is_some_and(|it| it.is_eq()),
-        Relation::NotEqual => ordering.is_none_or(|it| it.is_ne()),
-        Relation::Less | Relation::Below => ordering.is_some_and(|it| it.is_lt()),
-        Relation::LessOrEqual | Relation::BelowOrEqual => ordering.is_some_and(|it| it.is_le()),
+        Relation::Equal => ordering.is_some_and(Ordering::is_eq),
+        Relation::NotEqual => ordering.is_none_or(Ordering::is_ne),
+        Relation::Less | Relation::Below => ordering.is_some_and(Ordering::is_lt),
+        Relation::LessOrEqual | Relation::BelowOrEqual => ordering.is_some_and(Ordering::is_le),
     })
 }
 

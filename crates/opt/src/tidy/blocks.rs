@@ -1,0 +1,95 @@
+//! Puts the blocks in order, and removes those that only cost a jump.
+
+use hako_base::{Id, IdVec};
+use hako_lir::{Block, Exit, Function, Label};
+
+/// Skips empty blocks, drops unreachable ones, and puts the rest in reverse postorder: each block comes
+/// before its successors, except along a loop's back edge.
+pub(super) fn reorder(function: &mut Function) {
+    let blocks = &mut function.blocks;
+    skip_empty_blocks(blocks);
+
+    let order = reverse_postorder(blocks);
+    let mut new_labels = IdVec::filled(Label::new(0), blocks.len());
+    for (index, &label) in order.iter().enumerate() {
+        new_labels[label] = Label::new(index);
+    }
+    *blocks = order.iter().map(|&label| std::mem::take(&mut blocks[label])).collect();
+    for block in blocks.values_mut() {
+        for target in block.exit.targets_mut() {
+            *target = new_labels[*target];
+        }
+    }
+}
+
+/// Leads each jump to a block that only jumps on straight to where that one goes.
+fn skip_empty_blocks(blocks: &mut IdVec<Label, Block>) {
+    let mut destinations: IdVec<Label, Label> = blocks.ids().collect();
+    // From the back, so that a chain of empty blocks is mostly resolved in one step. The entry has to stay.
+    for (label, block) in blocks.iter().skip(1).rev() {
+        if let Exit::Jump(target) = block.exit
+            && block.insts.is_empty()
+        {
+            destinations[label] = destinations[target];
+        }
+    }
+    for block in blocks.values_mut() {
+        for target in block.exit.targets_mut() {
+            *target = destinations[*target];
+        }
+        if let Exit::Branch { then, otherwise, .. } = block.exit
+            && then == otherwise
+        {
+            block.exit = Exit::Jump(then);
+        }
+    }
+}
+
+/// The blocks that the entry leads to. The search keeps its own stack, as a function may be very long.
+fn reverse_postorder(blocks: &IdVec<Label, Block>) -> Vec<Label> {
+    let mut order = Vec::with_capacity(blocks.len());
+    let mut is_seen = IdVec::filled(false, blocks.len());
+    let entry = Label::new(0);
+    let mut path = vec![(entry, blocks[entry].exit.targets())];
+    while let Some((label, unvisited_targets)) = path.last_mut() {
+        let Some(target) = unvisited_targets.pop() else {
+            order.push(*label);
+            path.pop();
+            continue;
+        };
+        if !is_seen[target] {
+            is_seen[target] = true;
+            path.push((target, blocks[target].exit.targets()));
+        }
+    }
+    order.reverse();
+    order
+}
+
+pub(super) fn predecessor_counts(function: &Function) -> IdVec<Label, u32> {
+    let mut counts = IdVec::filled(0, function.blocks.len());
+    for block in function.blocks.values() {
+        for target in block.exit.targets() {
+            counts[target] += 1;
+        }
+    }
+    counts
+}
+
+/// Joins each block to the one that it jumps to, if nothing else leads there.
+pub(super) fn merge_blocks(function: &mut Function) {
+    let counts = predecessor_counts(function);
+    for label in function.blocks.ids() {
+        while let Exit::Jump(next) = function.blocks[label].exit
+            && next > label
+            && counts[next] == 1
+        {
+            let Block { insts, exit, is_cold } = std::mem::take(&mut function.blocks[next]);
+            let block = &mut function.blocks[label];
+            block.insts.extend(insts);
+            block.exit = exit;
+            // The entry runs in every call, so it is never cold.
+            block.is_cold |= is_cold && label.index() > 0;
+        }
+    }
+}

@@ -8,7 +8,8 @@ use hako_execute::Console;
 use hako_hir::Module;
 use hako_loader::RunSummary;
 use hako_opt::Settings;
-use hako_queries::optimise::{Start, StartedRoutine, Unit, optimised, program_facts, startup};
+use hako_queries::inference::{Mode, Start, StartedRoutine, program_facts, startup};
+use hako_queries::optimise::{Unit, optimised};
 use hako_queries::{Database, Db, DbProgram, parallel_map, program_stack_bytes};
 use hako_report::{place, render_headline, render_trace};
 use hako_runtime::Host;
@@ -20,10 +21,10 @@ pub fn build<T>(
     program: Module,
     emit: impl FnOnce(&Image<'_>) -> Result<T, BuildError>,
 ) -> Result<T, BuildError> {
-    let reached = &program_facts(db, Start::new(db, program, None)).routines;
+    let reached = program_facts(db, Start::new(db, program, None, Mode::Exact)).routines();
     let settings = Settings { is_interruptible: false, checks_kinds: db.options().verify };
-    let code = parallel_map(db, reached, |db, (routine, ..)| {
-        let routine = StartedRoutine::new(db, Start::new(db, program, None), routine);
+    let code = parallel_map(db, &reached, |db, routine| {
+        let routine = StartedRoutine::new(db, Start::new(db, program, None, Mode::Exact), routine);
         optimised(db, Unit::new(db, routine, None, settings)).clone()
     });
     let routines: Vec<_> = code.iter().map(|optimised| &**optimised).collect();

@@ -5,6 +5,7 @@
 //! that its body cannot assign, and a function calls only earlier ones; the few programs that recurse
 //! through a stored closure, or double a value too often, are left to the evaluator's bounds.
 
+mod crowds;
 mod declarations;
 mod expressions;
 mod forms;
@@ -24,6 +25,7 @@ pub fn generate(seed: u64) -> String {
         has_weak: rng.u8(..10) < 3,
         has_boxes: rng.u8(..10) < 6,
         has_enums: rng.u8(..10) < 4,
+        has_crowds: rng.u8(..10) < 2,
         // Leaving out a random part of the language makes the rest meet more often.
         disabled_forms: rng.u64(..) & rng.u64(..),
         rng,
@@ -40,6 +42,7 @@ struct Generator {
     has_weak: bool,
     has_boxes: bool,
     has_enums: bool,
+    has_crowds: bool,
     disabled_forms: u64,
     /// The types of this program's variables.
     palette: Vec<Type>,

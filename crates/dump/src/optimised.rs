@@ -4,7 +4,8 @@ use hako_base::print::comma_list;
 use hako_base::{FunctionRef, RoutineRef, push_line};
 use hako_hir::Function;
 use hako_opt::Settings;
-use hako_queries::optimise::{Start, StartedRoutine, Unit, optimised, routine_facts, routine_summary};
+use hako_queries::inference::{Mode, Start, StartedRoutine, routine_facts, routine_summary};
+use hako_queries::optimise::{Unit, optimised};
 use hako_queries::{Db, merged_mir};
 
 /// Has `describe` write each of the function's routines that a run from the entry point can reach.
@@ -14,7 +15,7 @@ fn routines<'db>(
     describe: impl Fn(StartedRoutine<'db>, &mut String),
 ) -> String {
     let module = function.module(db);
-    let start = Start::new(db, module.root(db), None);
+    let start = Start::new(db, module.root(db), None, Mode::Exact);
     let name = FunctionRef { file: module.file(db).path(db).clone(), key: function.key(db).clone() };
     let mut out = String::new();
     for routine in merged_mir(db, function).routines.ids() {

@@ -10,7 +10,8 @@ use hako_jit::{CodeCache, Optimiser, Setup};
 use hako_loader::RunSummary;
 use hako_mir::BlockId;
 use hako_opt::{Optimised, Settings};
-use hako_queries::optimise::{REACHED, Start, StartedRoutine, Unit, optimised, routine_summary, startup};
+use hako_queries::inference::{Mode, Start, StartedRoutine, routine_summary, startup};
+use hako_queries::optimise::{REACHED, Unit, optimised};
 use hako_queries::{Database, Db, DbProgram};
 use hako_runtime::Host;
 
@@ -56,7 +57,7 @@ impl<'a> Untracked<'a> {
     /// Keys are made within the run's own query, since salsa frees only those that a query made. What is kept
     /// for a routine then goes once no run uses it.
     fn key(&self, routine: &RoutineRef) -> StartedRoutine<'a> {
-        let start = Start::new(self.db, self.request.program, self.request.entry.clone());
+        let start = Start::new(self.db, self.request.program, self.request.entry.clone(), Mode::Kept);
         StartedRoutine::new(self.db, start, routine)
     }
 }

@@ -11,8 +11,8 @@ use hako_base::{BinaryOp, Id, IdVec, LoopId, NameForm, Op, RoutineId, RoutineRef
 use hako_hir::body::LocalId;
 use hako_infer::RoutineFacts;
 use hako_mir::{ControlForm, Routine, Value};
+use hako_queries::inference::{Mode, Start, StartedRoutine, routine_facts};
 use hako_queries::merged_mir;
-use hako_queries::optimise::{Start, StartedRoutine, routine_facts};
 use hako_queries::plan::loop_scope;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -53,7 +53,7 @@ impl<'db> Speed<'db> {
     pub(crate) fn new(subject: Subject<'db>) -> Speed<'db> {
         let Subject { db, function, body } = subject;
         let (module, mir) = (function.module(db), merged_mir(db, function));
-        let start = Start::new(db, module.root(db), None);
+        let start = Start::new(db, module.root(db), None, Mode::Exact);
         let name = function.reference(db);
         let routines = mir.routines.iter().map(|(routine, code)| {
             let key = StartedRoutine::new(db, start, RoutineRef { function: name.clone(), routine });

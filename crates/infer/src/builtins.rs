@@ -3,10 +3,12 @@
 use hako_abi::Kinds;
 use hako_builtins::{Accepts, Builtin, Flow, Owner, Type as Described};
 
-use super::types::{Object, Origin, Type};
-use super::{Inference, Place};
 use crate::facts::Effects;
+use crate::operations::Operation;
 use crate::operators::arithmetic_kinds;
+use crate::places::Place;
+use crate::solver::Solver;
+use crate::types::{Object, Origin, Type};
 
 const RESULT_PAYLOAD: Place = Place::Wrapped(Kinds::LIBRARY);
 
@@ -22,13 +24,13 @@ struct Call<'a> {
     depth: u32,
 }
 
-impl Inference<'_> {
+impl Solver<'_> {
     /// A function or constructor, which name resolution has found to exist.
-    pub(super) fn named_builtin(&mut self, builtin: Option<&'static Builtin>, arguments: &[Type]) -> Type {
+    pub(crate) fn named_builtin(&mut self, builtin: Option<&'static Builtin>, arguments: &[Type]) -> Type {
         builtin.map_or(Type::NEVER, |builtin| self.builtin(builtin, Type::NULL, arguments))
     }
 
-    pub(super) fn builtin(&mut self, builtin: &Builtin, receiver: Type, arguments: &[Type]) -> Type {
+    pub(crate) fn builtin(&mut self, builtin: &Builtin, receiver: Type, arguments: &[Type]) -> Type {
         let call = &mut Call {
             builtin,
             receiver,
@@ -62,9 +64,7 @@ impl Inference<'_> {
                 self.add_contents(container, Kinds::ARRAY, value, Effects::NONE);
                 self.add_contents(container, Kinds::MAP, value, Effects::NONE);
                 self.disturb(container);
-                if container.kinds.may_be(Kinds::INSTANCE) {
-                    self.set_any_field(container, value);
-                }
+                self.apply(&Operation::SetAnyField, container, &[value]);
             }
             Flow::RemovesFrom(container) | Flow::Reorders(container) => {
                 let container = self.described(container, call);
@@ -76,9 +76,7 @@ impl Inference<'_> {
             }
             Flow::Finalises(instances) => {
                 let instances = self.described(instances, call);
-                for (instance, _) in self.instances(instances) {
-                    self.finalise(instance);
-                }
+                self.apply(&Operation::Finalise, instances, &[]);
             }
             Flow::Calls { closure, arguments } => {
                 let (closure, arguments) = (self.described(closure, call), self.passed(arguments, call));
@@ -90,7 +88,7 @@ impl Inference<'_> {
             }
             Flow::ReadsField(instance) => {
                 let instance = self.described(instance, call);
-                return self.get_any_field(instance);
+                return self.apply(&Operation::GetAnyField, instance, &[]).or_null();
             }
         }
         Type::NEVER
@@ -186,12 +184,6 @@ impl Inference<'_> {
         call.depth += 1;
         let contents = self.described(contents, call);
         call.depth -= 1;
-        if call.depth == 0 {
-            return self.new_container(kind, contents);
-        }
-        let (object, container) =
-            self.types.object(kind(Origin::Nested(self.current, self.position, call.depth)));
-        self.write(Place::Contents(object), contents);
-        container
+        self.new_container(kind, call.depth, contents)
     }
 }

@@ -3,227 +3,193 @@
 use hako_abi::Kinds;
 use hako_base::{ItemRef, Text};
 use hako_builtins::{ArrayId, EntryId, Owner, ValueId, builtin_method, method_id};
+use smallvec::SmallVec;
 
-use super::types::{Object, ObjectId, Type};
-use super::{ClassIndex, Inference, Place};
+use crate::classes::Class;
 use crate::facts::{Case, Effects};
+use crate::operations::{Instance, Operation};
+use crate::places::Place;
+use crate::solver::Solver;
+use crate::tasks::Job;
+use crate::types::{Object, ObjectId, Type};
 
-fn is_fini(name: &str, arguments: &[Type]) -> bool {
-    method_id(Owner::Instance, name, arguments.len()) == Some(EntryId::Value(ValueId::Fini))
+/// On an instance, this call finalises even if the box has a method of that name.
+fn is_fini(name: &str, arguments: usize) -> bool {
+    method_id(Owner::Instance, name, arguments) == Some(EntryId::Value(ValueId::Fini))
 }
 
-impl Inference<'_> {
-    /// The instances that a value may be, each with its box.
-    pub(super) fn instances(&self, of: Type) -> Vec<(ObjectId, ClassIndex)> {
-        let class_of = |id| {
-            if let Object::Instance { class, .. } = *self.types.get(id) { Some((id, class)) } else { None }
-        };
-        self.types.objects(of, Kinds::INSTANCE).into_iter().filter_map(class_of).collect()
+fn method_operation(name: &Text, arguments: usize) -> Operation {
+    if is_fini(name, arguments) {
+        Operation::Finalise
+    } else {
+        Operation::Method { name: name.clone(), arguments }
+    }
+}
+
+impl Class {
+    /// For an instance of `item`, whose look-up starts at this box.
+    pub(crate) fn declared_method_case(&self, item: ItemRef, name: &str, arguments: usize) -> Option<Case> {
+        Some(Case::Method { class: item, routine: self.decl.method(name, arguments)?.clone().into() })
     }
 
+    pub(crate) fn method_call_case(&self, item: ItemRef, name: &str, arguments: usize) -> Option<Case> {
+        self.declared_method_case(item.clone(), name, arguments)
+            .or_else(|| builtin_method(Owner::Instance, name, arguments).map(|_| Case::Undeclared(item)))
+    }
+}
+
+impl Solver<'_> {
     /// The value apart from its instances, split by whose built-in methods it has.
-    pub(super) fn owners(&mut self, of: Type) -> Vec<(Owner, Type)> {
-        let libraries =
-            self.types.objects(of, Kinds::LIBRARY).into_iter().filter_map(|id| match *self.types.get(id) {
-                Object::Library(owner) => Some((owner, self.types.alone(id))),
-                _ => None,
-            });
-        let mut owners: Vec<_> = libraries.collect();
+    pub(crate) fn owners(&mut self, of: Type) -> SmallVec<[(Owner, Type); 2]> {
+        let mut owners = SmallVec::new();
+        for object in self.types.objects(of, Kinds::LIBRARY) {
+            if let Object::Library(owner) = *self.types.get(object) {
+                owners.push((owner, self.types.alone(object)));
+            }
+        }
         for tag in (of.kinds - Kinds::INSTANCE).tags() {
-            owners.extend(tag.owner().map(|owner| (owner, self.types.filter(of, Kinds::of(tag)))));
+            if let Some(owner) = tag.owner() {
+                owners.push((owner, self.types.filter(of, Kinds::of(tag))));
+            }
         }
         owners
     }
 
-    /// Records how native code can treat each instance that gets to the current instruction.
-    pub(super) fn record_cases(&mut self, receiver: Type, case: impl Fn(&Self, ClassIndex) -> Option<Case>) {
-        let instances = self.instances(receiver);
-        let finalised = if instances.is_empty() { Type::NEVER } else { self.read(Place::Finalised) };
-        self.inst.facts.is_exhaustive = true;
-        for (object, class) in instances {
-            let case = case(self, class);
-            let facts = &mut self.inst.facts;
-            facts.is_exhaustive &= case.is_some() && !self.types.contains(finalised, object);
-            facts.cases.extend(case.filter(|case| !facts.cases.contains(case)));
-        }
-    }
-
-    fn method_case(
-        &self,
-        class: ClassIndex,
-        look_in: ClassIndex,
-        name: &str,
-        arguments: &[Type],
-    ) -> Option<Case> {
-        let method = self.classes[look_in].decl.method(name, arguments.len())?;
-        Some(Case::Method { class: self.classes[class].item.clone(), routine: method.clone().into() })
-    }
-
-    /// A method call that is the instruction itself.
-    pub(super) fn direct_method_call(&mut self, receiver: Type, name: &Text, arguments: &[Type]) -> Type {
-        let builtin = builtin_method(Owner::Instance, name, arguments.len());
-        self.record_cases(receiver, |this, class| {
-            let undeclared = || builtin.map(|_| Case::Undeclared(this.classes[class].item.clone()));
-            let case = this.method_case(class, class, name, arguments).or_else(undeclared);
-            case.filter(|_| !is_fini(name, arguments))
-        });
-        if let &[callback] = arguments
-            && let Some(EntryId::Array(ArrayId::Map | ArrayId::Filter | ArrayId::ForEach)) =
-                method_id(Owner::Array, name, 1)
-            && let [only] = self.types.objects(callback, Kinds::CLOSURE)[..]
-            && let Object::Closure(routine) = *self.types.get(only)
-            && self.parameter_count(routine) > 0
-        {
-            self.inst.facts.callback = Some(self.code(routine).0.clone());
-        }
-        if let [only] = self.types.objects(receiver, Kinds::LIBRARY)[..]
-            && let Object::Library(owner) = *self.types.get(only)
-        {
-            self.inst.facts.library = Some(owner);
+    /// A method call that is the instruction itself, and not one that a built-in makes.
+    pub(crate) fn direct_method_call(&mut self, receiver: Type, name: &Text, arguments: &[Type]) -> Type {
+        if self.wants_details {
+            self.record_cases(&method_operation(name, arguments.len()), receiver);
+            self.record_callback(name, arguments);
+            if let Some(&Object::Library(owner)) = self.types.only_object(receiver, Kinds::LIBRARY) {
+                self.facts.library = Some(owner);
+            }
         }
         self.method_call(receiver, name, arguments)
     }
 
-    pub(super) fn static_call(&mut self, item: &ItemRef, name: &Text, arguments: &[Type]) -> Type {
-        let (class, instance) = self.shared_instance(item);
-        let answers = self.classes[class].decl.answers(name, arguments.len())
-            || builtin_method(Owner::Instance, name, arguments.len()).is_some();
-        self.inst.facts.is_answered = answers;
-        if answers { self.direct_method_call(instance, name, arguments) } else { Type::NEVER }
+    fn record_callback(&mut self, name: &str, arguments: &[Type]) {
+        if let &[callback] = arguments
+            && let Some(EntryId::Array(ArrayId::Map | ArrayId::Filter | ArrayId::ForEach)) =
+                method_id(Owner::Array, name, 1)
+            && let Some(&Object::Closure(routine)) = self.types.only_object(callback, Kinds::CLOSURE)
+            && self.tasks[routine].code().is_some_and(|code| code.parameters > 0)
+        {
+            self.facts.callback = self.tasks[routine].name().cloned();
+        }
     }
 
-    pub(super) fn parent_call(
+    pub(crate) fn static_call(&mut self, item: &ItemRef, name: &Text, arguments: &[Type]) -> Type {
+        let (class, instance) = self.shared_instance(item);
+        self.facts.is_answered = class.decl.answers(name, arguments.len())
+            || builtin_method(Owner::Instance, name, arguments.len()).is_some();
+        if self.facts.is_answered { self.direct_method_call(instance, name, arguments) } else { Type::NEVER }
+    }
+
+    pub(crate) fn parent_call(
         &mut self,
         parent: &ItemRef,
         receiver: Type,
         name: &Text,
         arguments: &[Type],
     ) -> Type {
-        let parent = self.class(parent);
-        self.record_cases(receiver, |this, class| this.method_case(class, parent, name, arguments));
-        let results: Vec<_> = self
-            .instances(receiver)
-            .into_iter()
-            .map(|(object, _)| self.instance_call(object, parent, name, arguments))
-            .collect();
-        self.join_all(results)
+        let (parent, _) = self.class_named(parent);
+        let operation = Operation::ParentMethod { parent, name: name.clone(), arguments: arguments.len() };
+        self.record_cases(&operation, receiver);
+        self.apply(&operation, receiver, arguments)
     }
 
-    pub(super) fn method_call(&mut self, receiver: Type, name: &Text, arguments: &[Type]) -> Type {
-        let mut results = Vec::new();
-        for (object, class) in self.instances(receiver) {
-            results.push(if is_fini(name, arguments) {
-                self.finalise(object)
-            } else {
-                self.instance_call(object, class, name, arguments)
-            });
+    pub(crate) fn method_call(&mut self, receiver: Type, name: &Text, arguments: &[Type]) -> Type {
+        let mut all = Type::NEVER;
+        if receiver.kinds.may_be(Kinds::INSTANCE) {
+            all = self.apply(&method_operation(name, arguments.len()), receiver, arguments);
         }
         for (owner, part) in self.owners(receiver) {
-            results.push(match builtin_method(owner, name, arguments.len()) {
+            let result = match builtin_method(owner, name, arguments.len()) {
                 Some(builtin) => self.builtin(builtin, part, arguments),
+                // A map may hold a closure under the name.
                 None if owner == Owner::Map => {
                     let callee = self.contents(part, Kinds::MAP);
                     self.closure_call(callee, arguments)
                 }
                 None => Type::NEVER,
-            });
+            };
+            all = self.join(all, result);
         }
-        self.join_all(results)
+        all
     }
 
-    fn instance_call(
+    /// The look-up starts at `look_in`, which is the instance's box or an ancestor.
+    pub(crate) fn instance_call(
         &mut self,
-        object: ObjectId,
-        look_in: ClassIndex,
+        instance: &Instance,
+        look_in: &Class,
         name: &Text,
         arguments: &[Type],
     ) -> Type {
-        let receiver = self.types.alone(object);
-        let method = self.classes[look_in].decl.method(name, arguments.len()).cloned();
-        let mut result =
-            method.as_ref().map_or(Type::NEVER, |method| self.call_function(method, receiver, arguments));
-        // A finalised instance has lost its own methods, and has only those that every instance has.
-        let finalised = self.read(Place::Finalised);
-        if method.is_none() || self.types.contains(finalised, object) {
-            let other = match builtin_method(Owner::Instance, name, arguments.len())
-                .filter(|_| !is_fini(name, arguments))
-            {
-                Some(builtin) => self.builtin(builtin, receiver, arguments),
-                None => {
-                    let callee = self.stored_field(object, name);
-                    self.closure_call(callee, arguments)
-                }
-            };
-            result = self.join(result, other);
-        }
-        result
-    }
-
-    /// A closure call that is the instruction itself.
-    pub(super) fn direct_closure_call(&mut self, callee: Type, arguments: &[Type]) -> Type {
-        let closures = self.types.objects(callee, Kinds::CLOSURE);
-        let cases = closures.iter().filter_map(|&closure| match *self.types.get(closure) {
-            Object::Closure(routine) if arguments.len() <= self.parameter_count(routine) => {
-                Some(Case::Closure(self.code(routine).0.clone()))
-            }
-            _ => None,
-        });
-        self.inst.facts.cases = cases.collect();
-        self.inst.facts.is_exhaustive = self.inst.facts.cases.len() == closures.len();
-        self.closure_call(callee, arguments)
-    }
-
-    pub(super) fn closure_call(&mut self, callee: Type, arguments: &[Type]) -> Type {
-        let mut results = Vec::new();
-        for closure in self.types.objects(callee, Kinds::CLOSURE) {
-            match self.types.get(closure).clone() {
-                Object::Closure(routine) if arguments.len() <= self.parameter_count(routine) => {
-                    results.push(self.call(routine, self.types.alone(closure), arguments));
-                }
-                Object::BoundMethod(name) => results.push(self.bound_call(closure, &name, arguments)),
-                _ => {}
+        let receiver = self.types.alone(instance.object);
+        let mut declared = Type::NEVER;
+        if let Some(method) = look_in.decl.method(name, arguments.len()) {
+            declared = self.call_function(method, receiver, arguments);
+            // A finalised instance has lost its own methods, and has only those that every instance has.
+            if !self.may_be_finalised(instance.object) {
+                return declared;
             }
         }
-        self.join_all(results)
+        let builtin = builtin_method(Owner::Instance, name, arguments.len());
+        let other = match builtin.filter(|_| !is_fini(name, arguments.len())) {
+            Some(builtin) => self.builtin(builtin, receiver, arguments),
+            None => {
+                let callee = self.stored_field(instance, name);
+                self.closure_call(callee, arguments)
+            }
+        };
+        self.join(declared, other)
     }
 
-    /// A bound method may lead to itself, as `f.call` does. Its arguments and result go through places,
-    /// so that the inner call can stop short and still count.
-    fn bound_call(&mut self, closure: ObjectId, name: &Text, arguments: &[Type]) -> Type {
-        let place = |index: usize| Place::BoundCall(closure, arguments.len(), index);
-        arguments.iter().enumerate().for_each(|(index, &argument)| self.write(place(index), argument));
-        let key = (closure, arguments.len());
-        if !self.active_bound_methods.contains(&key) {
-            self.active_bound_methods.push(key);
-            let all_arguments: Vec<_> = (0..arguments.len()).map(|index| self.read(place(index))).collect();
-            let receiver = self.read(Place::Contents(closure));
-            let result = self.method_call(receiver, name, &all_arguments);
-            self.write(place(arguments.len()), result);
-            self.active_bound_methods.pop();
-        }
-        self.read(place(arguments.len()))
+    pub(crate) fn closure_call(&mut self, callee: Type, arguments: &[Type]) -> Type {
+        self.apply(&Operation::Call { arguments: arguments.len() }, callee, arguments)
     }
 
-    /// `fini()`: calls the box's own, and goes on into the instances in its fields.
-    pub(super) fn finalise(&mut self, first: ObjectId) -> Type {
-        self.overwrites(Effects::ALL);
-        let mut reached = self.types.alone(first);
-        let mut pending = self.instances(reached);
-        while let Some((object, class)) = pending.pop() {
-            let decl = self.classes[class].decl.clone();
-            if let Some(method) = decl.method("fini", 0) {
-                self.call_function(method, self.types.alone(object), &[]);
-            }
-            for (_, slot) in decl.fields.iter().zip(0..).filter(|(field, _)| field.is_declared) {
-                let held = self.read(Place::Slot(object, slot));
-                pending.extend(
-                    self.instances(held).into_iter().filter(|&(held, _)| !self.types.contains(reached, held)),
-                );
-                let held = self.types.filter(held, Kinds::INSTANCE);
-                reached = self.join(reached, held);
-            }
+    pub(crate) fn call_closure(&mut self, closure: ObjectId, arguments: &[Type]) -> Type {
+        let Object::Closure(routine) = *self.types.get(closure) else {
+            // A bound method may lead to itself, as `f.call` does. A task of its own ends that recursion.
+            let task = self.shared_task(Job::BoundCall(closure, arguments.len()));
+            return self.call(task, Type::NEVER, arguments);
+        };
+        self.read(Place::Signature(routine));
+        if self.tasks[routine].code().is_none_or(|code| arguments.len() > code.parameters) {
+            return Type::NEVER;
         }
-        self.write(Place::Finalised, reached);
+        self.call(routine, self.types.alone(closure), arguments)
+    }
+
+    /// The step of [`Job::BoundCall`].
+    pub(crate) fn bound_call_now(&mut self, closure: ObjectId, arguments: usize) {
+        let Object::BoundMethod(name) = self.types.get(closure).clone() else {
+            unreachable!("a closure without a routine is a bound method")
+        };
+        let (receiver, arguments) = (self.read(Place::BoundReceiver(closure)), self.arguments(arguments));
+        let result = self.method_call(receiver, &name, &arguments);
+        self.write(Place::Result(self.task), result);
+    }
+
+    pub(crate) fn finalise(&mut self, instance: ObjectId) -> Type {
+        let task = self.shared_task(Job::Finalise(instance));
+        self.callees.push(task);
         Type::NULL
+    }
+
+    /// The step of [`Job::Finalise`]: calls the box's own `fini`, and goes on into its declared fields.
+    pub(crate) fn finalise_now(&mut self, object: ObjectId) {
+        self.overwrites(Effects::ALL);
+        self.write(Place::Finalised(object), Type::BOOL);
+        let Some(Instance { class, .. }) = self.instance_of(object) else { return };
+        if let Some(method) = class.decl.method("fini", 0) {
+            self.call_function(method, self.types.alone(object), &[]);
+        }
+        for field in class.decl.fields.iter().filter(|field| field.is_declared) {
+            let held = self.read(Place::Field(object, field.name.clone()));
+            self.apply(&Operation::Finalise, held, &[]);
+        }
     }
 }

@@ -1,182 +1,201 @@
-//! Instances, and which of their fields can still be seen as null.
+//! Making instances, and which of their fields can still be seen as null.
 //!
-//! Every field starts as null. One that construction always assigns before anything could look never has to
-//! be tested for that.
+//! Every field starts as null. If construction always assigns a field before anything could look at it, null
+//! is left out of the field's type, and machine code never has to test for it.
 
-use hako_abi::layout;
-use hako_base::{
-    BoxDecl, FunctionKey, FunctionKind, FunctionRef, Id, IdVec, InitStep, ItemRef, Op, PropertyKind,
-    RoutineId,
-};
+use std::sync::Arc;
+
+use hako_base::{BoxDecl, FunctionRef, Id, IdVec, InitStep, ItemRef};
 use hako_mir::{BlockId, Terminator};
 
-use super::types::{Object, ObjectId, Type};
-use super::{ClassIndex, Inference, Place};
+use crate::classes::{Class, ClassId};
+use crate::constraints::{UseOfMe, may_construct};
 use crate::facts::{Construction, ConstructionStep, Effects};
+use crate::operations::Instance;
+use crate::places::Place;
+use crate::solver::Solver;
+use crate::tasks::Job;
+use crate::types::{Object, ObjectId, Type};
 
-/// Boxes with more fields than this are rare, and have the others tested for null.
+/// A bit for each slot. Boxes with more fields are rare, and have the others tested for null.
 type SlotSet = u128;
 
 /// How many `from Parent.birth()` calls deep the search goes.
 const MOST_PARENTS: usize = 8;
 
-/// Whether a store in this function may find the field still null, whatever its type says.
-pub fn may_construct(key: &FunctionKey) -> bool {
-    key.kind == FunctionKind::FieldInitialiser
-        || (key.kind == FunctionKind::Method && BoxDecl::CONSTRUCTORS.contains(&key.name.as_str()))
-}
-
 fn slot_set(slot: u32) -> SlotSet {
     1u128.checked_shl(slot).unwrap_or(0)
 }
 
-/// How many slots the fields and the first `properties` properties of a box take.
-pub(super) fn slots_before(decl: &BoxDecl, properties: usize) -> u32 {
-    let remembered = decl.properties[..properties].iter().filter(|it| it.kind != PropertyKind::Computed);
-    (decl.fields.len() + layout::SLOTS_PER_ONCE * remembered.count()) as u32
+/// A walk through the code that `new` runs for one box.
+struct Search<'a> {
+    class: &'a Class,
+    /// The slots that something may have read before they were assigned.
+    seen_null: SlotSet,
 }
 
-impl Inference<'_> {
-    /// Any instance's text may be asked for.
-    fn instance(&mut self, class: ClassIndex, is_shared: bool) -> (ObjectId, Type) {
-        let is_new = !self.types.is_known(&Object::Instance { class, is_shared });
+impl Solver<'_> {
+    fn instance(&mut self, class: ClassId, is_shared: bool) -> Type {
         let (object, instance) = self.types.object(Object::Instance { class, is_shared });
-        if is_new {
-            let decl = self.classes[class].decl.clone();
-            let mut text_methods = BoxDecl::TEXT_METHODS.into_iter().filter_map(|name| decl.method(name, 0));
-            if let Some(method) = text_methods.find(|method| method.key.arity == 0) {
-                let routine = self.routine(method.clone().into());
-                self.write(Place::Input(routine, 0), instance);
-                self.text_methods.push(routine);
+        self.shared_task(Job::Instance(object));
+        instance
+    }
+
+    /// The step of [`Job::Instance`].
+    pub(crate) fn instance_exists(&mut self, object: ObjectId) {
+        let Some(instance) = self.instance_of(object) else { return };
+        self.list_by_names_if_member(object);
+        if let Object::Instance { is_shared: true, .. } = self.types.get(object) {
+            self.leave_null(&instance, SlotSet::MAX);
+        }
+
+        // The runtime may ask any instance for its text, wherever the instance has got to.
+        let methods =
+            BoxDecl::TEXT_METHODS.into_iter().filter_map(|name| instance.class.decl.method(name, 0));
+        if let Some(method) = methods.into_iter().find(|method| method.key.arity == 0) {
+            self.call_function(method, self.types.alone(object), &[]);
+            let (make_text, task) = (self.shared_task(Job::MakeText), self.task);
+            self.tasks.add_call(make_text, task);
+        }
+    }
+
+    fn leave_null(&mut self, instance: &Instance, slots: SlotSet) {
+        for (field, slot) in instance.class.decl.fields.iter().zip(0..) {
+            // A slot that has no bit passes this test too.
+            if slot_set(slot) & !slots == 0 {
+                self.write(Place::Field(instance.object, field.name.clone()), Type::NULL);
             }
-            if is_shared {
-                self.leave_null(object, class, SlotSet::MAX);
-            }
-        }
-        (object, instance)
-    }
-
-    fn leave_null(&mut self, object: ObjectId, class: ClassIndex, slots: SlotSet) {
-        for slot in
-            (0..self.classes[class].decl.fields.len() as u32).filter(|&slot| slot_set(slot) & !slots == 0)
-        {
-            self.write(Place::Slot(object, slot), Type::NULL);
         }
     }
 
-    pub(super) fn shared_instance(&mut self, item: &ItemRef) -> (ClassIndex, Type) {
-        let class = self.class(item);
-        (class, self.instance(class, true).1)
+    pub(crate) fn shared_instance(&mut self, item: &ItemRef) -> (Arc<Class>, Type) {
+        let (id, class) = self.class_named(item);
+        (class, self.instance(id, true))
     }
 
-    pub(super) fn construct(&mut self, item: &ItemRef, arguments: &[Type]) -> Type {
-        let class = self.class(item);
-        let decl = self.classes[class].decl.clone();
-        let (object, instance) = self.instance(class, false);
-        let constructor = decl.constructor(arguments.len());
-        if self.constructions.insert((class, arguments.len())) {
-            let mut seen_null = 0;
-            let steps = decl.instance_init.iter().cloned().chain(constructor.cloned().map(InitStep::Call));
-            let assigned = steps.fold(0, |assigned, step| match step {
-                InitStep::Call(function) => {
-                    self.follow_constructor(class, &function, assigned, &mut seen_null, 0)
-                }
-                InitStep::Read(_) => {
-                    seen_null |= !assigned;
-                    assigned
-                }
-            });
-            self.leave_null(object, class, seen_null | !assigned);
+    pub(crate) fn initialise(&mut self, steps: &[InitStep], instance: Type) {
+        for step in steps {
+            match step {
+                InitStep::Call(function) => self.call_function(function, instance, &[]),
+                InitStep::Read(name) => self.get_field(instance, name),
+            };
         }
+    }
 
-        self.initialise(&decl.instance_init, instance);
+    /// `new Box(arguments)`
+    pub(crate) fn construct(&mut self, item: &ItemRef, arguments: &[Type]) -> Type {
+        let (id, class) = self.class_named(item);
+        let instance = self.instance(id, false);
+        self.shared_task(Job::NullFields(id, arguments.len()));
+
+        self.initialise(&class.decl.instance_init, instance);
+        let constructor = class.decl.constructor(arguments.len());
         if let Some(constructor) = constructor {
             self.call_function(constructor, instance, arguments);
         }
-        let steps = decl.instance_init.iter().map(|step| match step {
-            InitStep::Call(function) => ConstructionStep::Call(function.clone().into()),
-            InitStep::Read(name) => ConstructionStep::Read(name.clone()),
-        });
-        self.inst.facts.construction = Some(Box::new(Construction {
-            slots: slots_before(&decl, decl.properties.len()),
-            fields: decl.fields.iter().map(|field| Effects::field(&field.name)).collect(),
-            steps: steps.collect(),
-            constructor: constructor.cloned().map(Into::into),
-        }));
+        if self.wants_details {
+            self.facts.construction = Some(Box::new(construction(&class, constructor)));
+        }
         if constructor.is_some() || arguments.is_empty() { instance } else { Type::NEVER }
     }
 
-    /// Gives the slots that are assigned whenever the function returns. Adds to `seen_null` those that may
-    /// be read before: by the function itself, or by whatever it hands `me` to.
+    /// The step of [`Job::NullFields`].
+    pub(crate) fn find_null_fields(&mut self, class: ClassId, arguments: usize) {
+        let (object, _) = self.types.object(Object::Instance { class, is_shared: false });
+        let Some(instance) = self.instance_of(object) else { return };
+        let decl = &instance.class.decl;
+        let (mut search, mut assigned) = (Search { class: &instance.class, seen_null: 0 }, 0);
+        for step in &decl.instance_init {
+            match step {
+                InitStep::Call(function) => {
+                    assigned = self.follow_constructor(&mut search, function, assigned, 0)
+                }
+                InitStep::Read(_) => search.seen_null |= !assigned,
+            }
+        }
+        if let Some(constructor) = decl.constructor(arguments) {
+            assigned = self.follow_constructor(&mut search, constructor, assigned, 0);
+        }
+        self.leave_null(&instance, search.seen_null | !assigned);
+    }
+
+    /// Gives the slots that have been assigned whenever the function returns, if `on_entry` had been before.
     fn follow_constructor(
         &mut self,
-        class: ClassIndex,
+        search: &mut Search<'_>,
         function: &FunctionRef,
         on_entry: SlotSet,
-        seen_null: &mut SlotSet,
         depth: usize,
     ) -> SlotSet {
-        let function = self.program.function(function);
-        let (routine, tables) = (&function.routines[RoutineId::main()], &function.tables);
-        let me = routine.receiver;
-        let mut assigned_at = IdVec::filled(SlotSet::MAX, routine.blocks.len());
+        let routine = self.routine(function.clone().into());
+        self.read(Place::Code(routine));
+        let function = self.tasks[routine].function.clone().expect("it has just been reached");
+
+        let mut assigned_at = IdVec::filled(SlotSet::MAX, function.constructor.len());
         assigned_at[BlockId::new(0)] = on_entry;
         let mut on_return = SlotSet::MAX;
         // A back edge only ever brings more assigned slots, so one pass is enough.
-        for (id, block) in routine.blocks.iter() {
-            let mut assigned = assigned_at[id];
-            if routine
-                .phis_of(id)
-                .iter()
-                .flat_map(|phi| routine.inputs_of(phi))
-                .any(|&(_, input)| Some(input) == me)
-            {
-                *seen_null |= !assigned;
-            }
-            let mut before_last = assigned;
-            for inst in routine.insts_of(id) {
-                before_last = assigned;
-                let operands = routine.operands_of(inst);
-                let uses = operands.iter().filter(|&&operand| Some(operand) == me).count();
-                let is_on_me = uses == 1 && operands.first().copied() == me;
-                let slot = |name| self.classes[class].slots.get(&tables[name]).copied().filter(|_| is_on_me);
-                match inst.op {
-                    _ if uses == 0 => {}
-                    Op::Release => {}
-                    Op::SetField(name) if let Some(slot) = slot(name) => assigned |= slot_set(slot),
-                    Op::GetField(name) if let Some(slot) = slot(name) => {
-                        *seen_null |= slot_set(slot) & !assigned
-                    }
-                    Op::CallParent(parent, name) if is_on_me && depth < MOST_PARENTS => {
-                        let parent = self.class(&tables[parent]);
-                        match self.classes[parent]
-                            .decl
-                            .method(&tables[name], operands.len() - 1)
-                            .filter(|it| may_construct(&it.key))
-                            .cloned()
-                        {
-                            Some(method) => {
-                                assigned =
-                                    self.follow_constructor(class, &method, assigned, seen_null, depth + 1)
-                            }
-                            None => *seen_null |= !assigned,
-                        }
-                    }
-                    _ => *seen_null |= !assigned,
-                }
+        for (id, block) in function.constructor.iter() {
+            let (mut assigned, mut before_last_use) = (assigned_at[id], assigned_at[id]);
+            for use_of_me in &block.uses {
+                before_last_use = assigned;
+                assigned = self.follow_use(search, use_of_me, assigned, depth);
             }
             match block.terminator {
-                Terminator::Return(value) => {
+                Terminator::Return(returns_me) => {
                     on_return &= assigned;
-                    *seen_null |= if Some(value) == me { !assigned } else { 0 };
+                    search.seen_null |= if returns_me { !assigned } else { 0 };
                 }
                 Terminator::Try { ok, error } => {
                     assigned_at[ok] &= assigned;
-                    assigned_at[error] &= before_last;
+                    assigned_at[error] &= if block.ends_with_use { before_last_use } else { assigned };
                 }
-                terminator => terminator.targets().for_each(|target| assigned_at[target] &= assigned),
+                terminator => {
+                    for target in terminator.targets() {
+                        assigned_at[target] &= assigned;
+                    }
+                }
             }
         }
         on_return
+    }
+
+    /// Gives the slots that have been assigned afterwards.
+    fn follow_use(
+        &mut self,
+        search: &mut Search<'_>,
+        use_of_me: &UseOfMe,
+        assigned: SlotSet,
+        depth: usize,
+    ) -> SlotSet {
+        let may_read = match use_of_me {
+            UseOfMe::SetField(name) if let Some(slot) = search.class.slot(name) => {
+                return assigned | slot_set(slot);
+            }
+            UseOfMe::GetField(name) if let Some(slot) = search.class.slot(name) => slot_set(slot),
+            UseOfMe::CallParent { parent, name, arguments } if depth < MOST_PARENTS => {
+                let (_, parent) = self.class_named(parent);
+                match parent.decl.method(name, *arguments).filter(|method| may_construct(&method.key)) {
+                    Some(method) => return self.follow_constructor(search, method, assigned, depth + 1),
+                    None => SlotSet::MAX,
+                }
+            }
+            _ => SlotSet::MAX,
+        };
+        search.seen_null |= may_read & !assigned;
+        assigned
+    }
+}
+
+fn construction(class: &Class, constructor: Option<&FunctionRef>) -> Construction {
+    let steps = class.decl.instance_init.iter().map(|step| match step {
+        InitStep::Call(function) => ConstructionStep::Call(function.clone().into()),
+        InitStep::Read(name) => ConstructionStep::Read(name.clone()),
+    });
+    Construction {
+        slots: class.slots_before(class.decl.properties.len()),
+        fields: class.decl.fields.iter().map(|field| Effects::field(&field.name)).collect(),
+        steps: steps.collect(),
+        constructor: constructor.cloned().map(Into::into),
     }
 }

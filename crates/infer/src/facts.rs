@@ -91,6 +91,26 @@ pub enum Case {
     Closure(RoutineRef),
 }
 
+impl Case {
+    /// Orders cases by names alone.
+    pub(crate) fn sort_key(&self) -> impl Ord {
+        match self {
+            Case::Slot { class, .. }
+            | Case::Once { class, .. }
+            | Case::Undeclared(class)
+            | Case::Method { class, .. } => (&class.name, &class.file, None),
+            Case::Closure(RoutineRef { function, routine }) => {
+                let key = &function.key;
+                (
+                    &key.name,
+                    &function.file,
+                    Some((&key.owner, key.arity, key.kind as u8, key.duplicate, *routine)),
+                )
+            }
+        }
+    }
+}
+
 /// What one `new` does.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Construction {

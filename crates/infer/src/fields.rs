@@ -1,135 +1,127 @@
 //! Fields and properties, by the same look-up as the runtime's.
 
 use hako_abi::Kinds;
-use hako_base::{PropertyKind, Text};
+use hako_base::{ItemRef, PropertyKind, Text};
 use hako_builtins::{Owner, has_method, instance_has_method};
 
-use super::construction::slots_before;
-use super::types::{Object, ObjectId, Type};
-use super::{Class, ClassIndex, Inference, Place};
+use crate::classes::Class;
 use crate::facts::{Case, Effects};
+use crate::operations::{Instance, Operation};
+use crate::places::Place;
+use crate::solver::Solver;
+use crate::types::{Object, Type};
 
-impl Inference<'_> {
-    fn class_of(&self, instance: ObjectId) -> ClassIndex {
-        self.instances(self.types.alone(instance))[0].1
-    }
-
-    fn slot_case(&self, class: ClassIndex, name: &str) -> Option<Case> {
-        let class = &self.classes[class];
-        Some(Case::Slot { class: class.item.clone(), slot: *class.slots.get(name)? })
-    }
-
-    fn property_case(&self, class: ClassIndex, name: &str) -> Option<Case> {
-        let Class { item, decl, .. } = &self.classes[class];
-        let index = decl.properties.iter().position(|property| property.name == name)?;
-        let (class, property) = (item.clone(), &decl.properties[index]);
-        Some(match property.kind {
-            PropertyKind::Computed => Case::Method { class, routine: property.function.clone().into() },
-            PropertyKind::Once | PropertyKind::BirthOnce => {
-                Case::Once { class, state: slots_before(decl, index) }
-            }
-        })
-    }
-
-    fn member_case(&self, class: ClassIndex, name: &str) -> Option<Case> {
-        self.slot_case(class, name).or_else(|| self.property_case(class, name))
-    }
-
-    /// Whether reading the field, where it is absent, gives a bound method.
-    fn has_method(&self, class: ClassIndex, name: &str) -> bool {
-        instance_has_method(&self.classes[class].decl, name)
-    }
-
-    pub(super) fn get_field(&mut self, owner: Type, name: &Text) -> Type {
-        self.record_cases(owner, |this, class| {
-            let undeclared = || Case::Undeclared(this.classes[class].item.clone());
-            this.member_case(class, name).or_else(|| (!this.has_method(class, name)).then(undeclared))
-        });
-        let mut results = Vec::new();
-        for (object, class) in self.instances(owner) {
-            let stored = self.stored_field(object, name);
-            results.push(stored);
-            match self.member_case(class, name) {
-                Some(Case::Once { .. }) => self.inst.facts.stored |= stored.kinds,
-                None if self.has_method(class, name) => {
-                    results.push(self.bind(self.types.alone(object), name))
-                }
-                _ => {}
-            }
+impl Class {
+    /// For reading the name from an instance of this box, which is `item`.
+    pub(crate) fn read_case(&self, item: ItemRef, name: &str) -> Option<Case> {
+        if let Some(slot) = self.slot(name) {
+            return Some(Case::Slot { class: item, slot });
         }
-        for (kind, part) in self.owners(owner).into_iter().filter(|&(kind, _)| kind != Owner::Null) {
-            if kind == Owner::Error && matches!(name.as_str(), "kind" | "message") {
-                results.push(Type::STRING);
-                continue;
+        match self.property(name) {
+            Some((_, property)) if property.kind == PropertyKind::Computed => {
+                Some(Case::Method { class: item, routine: property.function.clone().into() })
             }
-            results.push(self.contents(part, Kinds::MAP).or_null());
-            if kind != Owner::Map && has_method(kind, name) {
-                results.push(self.bind(part, name));
-            }
+            Some((index, _)) => Some(Case::Once { class: item, state: self.slots_before(index) }),
+            // Only the runtime binds methods.
+            None if instance_has_method(&self.decl, name) => None,
+            None => Some(Case::Undeclared(item)),
         }
-        self.join_all(results)
+    }
+
+    /// The runtime checks what goes into a weak field, and refuses to assign a property.
+    pub(crate) fn write_case(&self, item: ItemRef, name: &str) -> Option<Case> {
+        match self.slot(name) {
+            Some(slot) if self.decl.fields[slot as usize].is_weak => None,
+            Some(slot) => Some(Case::Slot { class: item, slot }),
+            None => self.property(name).is_none().then_some(Case::Undeclared(item)),
+        }
+    }
+}
+
+impl Solver<'_> {
+    pub(crate) fn get_field(&mut self, owner: Type, name: &Text) -> Type {
+        let mut all = self.apply(&Operation::GetField(name.clone()), owner, &[]);
+        for (kind, part) in self.owners(owner) {
+            let result = match kind {
+                Owner::Null => continue,
+                Owner::Error if matches!(name.as_str(), "kind" | "message") => Type::STRING,
+                Owner::Map => self.contents(part, Kinds::MAP).or_null(),
+                _ if has_method(kind, name) => self.bind(part, name).or_null(),
+                _ => Type::NULL,
+            };
+            all = self.join(all, result);
+        }
+        all
+    }
+
+    pub(crate) fn get_instance_field(&mut self, instance: &Instance, name: &Text) -> Type {
+        let (class, stored) = (&instance.class, self.stored_field(instance, name));
+        if class.slot(name).is_some() {
+            return stored;
+        }
+        match class.property(name) {
+            Some((_, property)) if property.kind == PropertyKind::Computed => {}
+            // Machine code loads the value of a `once` property from its hidden slot.
+            Some(_) => self.facts.stored |= stored.kinds,
+            // Where such a field is absent, reading it gives the method.
+            None if instance_has_method(&class.decl, name) => {
+                let bound = self.bind(self.types.alone(instance.object), name);
+                return self.join(stored, bound);
+            }
+            None => {}
+        }
+        stored
     }
 
     fn bind(&mut self, receiver: Type, name: &Text) -> Type {
         let (object, closure) = self.types.object(Object::BoundMethod(name.clone()));
-        self.write(Place::Contents(object), receiver);
+        self.write(Place::BoundReceiver(object), receiver);
         closure
     }
 
     /// The value of an instance's field or property; null if it has none.
-    pub(super) fn stored_field(&mut self, instance: ObjectId, name: &str) -> Type {
-        let class = &self.classes[self.class_of(instance)];
-        if let Some(&slot) = class.slots.get(name) {
-            return self.load(Place::Slot(instance, slot));
+    pub(crate) fn stored_field(&mut self, Instance { object, class }: &Instance, name: &Text) -> Type {
+        if class.slot(name).is_some() {
+            return self.load(Place::Field(*object, name.clone()));
         }
-        match class.decl.properties.iter().find(|property| property.name == name) {
-            Some(property) => self.call_function(&property.function.clone(), self.types.alone(instance), &[]),
-            None => self.read(Place::Contents(instance)).or_null(),
+        match class.property(name) {
+            Some((_, property)) => self.call_function(&property.function, self.types.alone(*object), &[]),
+            None => self.read(Place::Contents(*object)).or_null(),
         }
     }
 
-    pub(super) fn set_field(&mut self, owner: Type, name: &Text, value: Type) -> Type {
-        self.record_cases(owner, |this, class| match this.member_case(class, name) {
-            // The runtime checks what goes into a weak field, and refuses to assign a property.
-            Some(case @ Case::Slot { slot, .. }) => {
-                (!this.classes[class].decl.fields[slot as usize].is_weak).then_some(case)
-            }
-            Some(_) => None,
-            None => Some(Case::Undeclared(this.classes[class].item.clone())),
-        });
-        for (object, class) in self.instances(owner) {
-            match self.classes[class].slots.get(name) {
-                Some(&slot) => drop(self.store(Place::Slot(object, slot), value, Effects::field(name))),
-                None => self.write(Place::Contents(object), value),
-            }
-        }
+    pub(crate) fn set_field(&mut self, owner: Type, name: &Text, value: Type) -> Type {
+        let operation = Operation::SetField(name.clone());
+        self.record_cases(&operation, owner);
+        self.apply(&operation, owner, &[value]);
         self.add_contents(owner, Kinds::MAP, value, Effects::NONE)
     }
 
-    /// `getField`, whose name could be any.
-    pub(super) fn get_any_field(&mut self, owner: Type) -> Type {
-        let mut results = Vec::new();
-        for (object, class) in self.instances(owner) {
-            let decl = self.classes[class].decl.clone();
-            let names = decl
-                .fields
-                .iter()
-                .map(|field| &field.name)
-                .chain(decl.properties.iter().map(|property| &property.name));
-            results.extend(names.map(|name| self.stored_field(object, name)));
-            results.push(self.read(Place::Contents(object)));
+    pub(crate) fn set_instance_field(&mut self, instance: &Instance, name: &Text, value: Type) -> Type {
+        match instance.class.slot(name) {
+            Some(_) => {
+                _ = self.store(Place::Field(instance.object, name.clone()), value, Effects::field(name))
+            }
+            None => self.write(Place::Contents(instance.object), value),
         }
-        self.join_all(results).or_null()
+        Type::NULL
     }
 
-    /// `setField`, whose name could be any.
-    pub(super) fn set_any_field(&mut self, owner: Type, value: Type) -> Type {
-        self.overwrites(Effects::ALL);
-        for (object, class) in self.instances(owner) {
-            (0..self.classes[class].decl.fields.len() as u32)
-                .for_each(|slot| self.write(Place::Slot(object, slot), value));
-            self.write(Place::Contents(object), value);
+    pub(crate) fn get_any_instance_field(&mut self, instance: &Instance) -> Type {
+        let mut all = self.read(Place::Contents(instance.object));
+        for name in instance.class.decl.member_names() {
+            let stored = self.stored_field(instance, name);
+            all = self.join(all, stored);
         }
+        all
+    }
+
+    pub(crate) fn set_any_instance_field(&mut self, instance: &Instance, value: Type) -> Type {
+        self.overwrites(Effects::ALL);
+        for field in &instance.class.decl.fields {
+            self.write(Place::Field(instance.object, field.name.clone()), value);
+        }
+        self.write(Place::Contents(instance.object), value);
         Type::NULL
     }
 }

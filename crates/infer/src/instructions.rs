@@ -1,107 +1,91 @@
-//! The analysis of one routine: the type of each instruction's result.
+//! What each step of a routine, and of start-up, does to types.
 
 use hako_abi::Kinds;
-use hako_base::{BinaryOp, IdVec, Op, RoutineRef, UnaryOp, VariantId};
+use hako_base::{BinaryOp, Op, Receiver, RoutineRef, StartupStep, Tables, UnaryOp};
 use hako_builtins as builtins;
-use hako_mir::{BlockId, Function, Routine, Terminator, Value};
 use smallvec::SmallVec;
 
-use super::types::{Object, Origin, Type};
-use super::{Inference, InstState, Place, RoutineIndex};
+use crate::constraints::{Constraints, RoutineConstraints, Rule, Step};
 use crate::facts::Effects;
-use crate::operators::{binary_kinds, literal_kinds};
+use crate::operations::Operation;
+use crate::operators::binary_kinds;
+use crate::places::Place;
+use crate::solver::Solver;
+use crate::tasks::Job;
+use crate::types::{Object, Type};
 
-/// For each block that is entered only when an `IsVariant` holds, its subject and variant.
-fn tested_variants(routine: &Routine) -> IdVec<BlockId, Option<(Value, VariantId)>> {
-    let mut tested = IdVec::filled(None, routine.blocks.len());
-    let mut is_entered = IdVec::filled(false, routine.blocks.len());
-    for (id, block) in routine.blocks.iter() {
-        for target in block.terminator.targets() {
-            let is_first_edge = !std::mem::replace(&mut is_entered[target], true);
-            tested[target] = routine.insts_of(id).last().filter(|_| is_first_edge).and_then(|test| {
-                match (block.terminator, test.op) {
-                    (Terminator::Branch { condition, then, .. }, Op::IsVariant(variant))
-                        if then == target && test.result == Some(condition) =>
-                    {
-                        Some((routine.operands_of(test)[0], variant))
-                    }
-                    _ => None,
-                }
-            });
-        }
-    }
-    tested
-}
-
-impl Inference<'_> {
-    pub(super) fn analyse(&mut self, index: RoutineIndex) {
-        let (name, function) = self.code(index).clone();
-        let routine = &function.routines[name.routine];
-        let mut values = std::mem::take(&mut self.routines[index].values);
-        let inputs = routine
-            .receiver
-            .map(|receiver| (receiver, 0))
-            .into_iter()
-            .chain(routine.params.iter().chain(&routine.captures).copied().zip(1..));
-        for (value, input) in inputs {
-            values[value] = self.read(Place::Input(index, input));
-        }
-        let tested = tested_variants(routine);
-        let mut insts = Vec::with_capacity(routine.insts.len());
-        let mut has_grown = true;
-        while has_grown {
-            insts.clear();
-            for (id, block) in routine.blocks.iter() {
-                self.join_phis(routine, id, &mut values);
-                for inst in routine.insts_of(id) {
-                    let operands = routine.operands_of(inst);
-                    let types: SmallVec<[Type; 4]> = operands.iter().map(|&value| values[value]).collect();
-                    let variant = tested[id]
-                        .filter(|(subject, _)| operands.first() == Some(subject))
-                        .map(|(_, variant)| variant);
-                    (self.position, self.inst) = (insts.len() as u32, InstState::default());
-                    let result = self.instruction(&name, &function, inst.op, &types, variant);
-                    insts.push(std::mem::take(&mut self.inst));
-                    if let Some(value) = inst.result {
-                        values[value] = self.join(values[value], result);
-                    }
-                }
-                if let Terminator::Return(value) = block.terminator {
-                    self.write(Place::Result(index), values[value]);
-                }
+impl Solver<'_> {
+    pub(crate) fn startup_step(&mut self, index: usize) {
+        let startup = self.startup.clone().expect("solving begins by setting it");
+        match (startup.steps.get(index), &startup.entry) {
+            (Some(StartupStep::TopLevel(function)), _) => _ = self.call_function(function, Type::NULL, &[]),
+            (Some(StartupStep::InitialiseShared(item)), _) => {
+                let (class, instance) = self.shared_instance(item);
+                self.initialise(&class.decl.shared_init, instance);
             }
-            let headers = routine.control_forms.iter().filter_map(|form| Some(form.as_loop()?.header));
-            has_grown =
-                headers.fold(false, |grown, header| self.join_phis(routine, header, &mut values) | grown);
+            (None, Some(entry)) if index == startup.steps.len() => {
+                let receiver = match &entry.receiver {
+                    Some(Receiver::Shared(item)) => self.shared_instance(item).1,
+                    Some(Receiver::New(item)) => self.construct(item, &[]),
+                    None => Type::NULL,
+                };
+                self.site = 0;
+                let command_line = self.new_container(Object::Array, 0, Type::STRING);
+                self.call_function(&entry.function, receiver, &[command_line]);
+            }
+            (None, _) => {}
         }
-        (self.routines[index].values, self.routines[index].insts) = (values, insts);
     }
 
-    /// Gives whether one has grown.
-    fn join_phis(&mut self, routine: &Routine, block: BlockId, values: &mut IdVec<Value, Type>) -> bool {
-        let mut has_grown = false;
-        for phi in routine.phis_of(block) {
-            let joined = routine
-                .inputs_of(phi)
-                .iter()
-                .fold(values[phi.result], |joined, &(_, input)| self.join(joined, values[input]));
-            has_grown |= std::mem::replace(&mut values[phi.result], joined) != joined;
+    /// Evaluates a step, and wakes the steps that use its result if that has grown.
+    pub(crate) fn routine_step(&mut self, name: &RoutineRef, function: &Constraints, index: usize) {
+        let (task, code) = (self.task, &function.routines[name.routine]);
+        // A place may still have had a reader from code that has been replaced by shorter code.
+        let Some(step) = code.steps.get(index) else { return };
+        let result = self.evaluate(name, &function.tables, code, step);
+        let Some(value) = step.result else { return };
+        let before = self.tasks[task].values[value];
+        let joined = self.join(before, result);
+        if joined != before {
+            self.tasks[task].values[value] = joined;
+            for &user in code.users_of(value) {
+                self.tasks.wake((task, user));
+            }
         }
-        has_grown
     }
 
-    /// `tested` is the variant that the first operand is known to be.
-    fn instruction(
+    pub(crate) fn evaluate(
         &mut self,
         name: &RoutineRef,
-        function: &Function,
-        op: Op,
-        operands: &[Type],
-        tested: Option<VariantId>,
+        tables: &Tables,
+        code: &RoutineConstraints,
+        step: &Step,
     ) -> Type {
-        let tables = &function.tables;
+        let values = &self.tasks[self.task].values;
+        let operands: SmallVec<[Type; 4]> =
+            code.operands_of(step).iter().map(|&value| values[value]).collect();
+        match step.rule {
+            Rule::Input(input) => self.read(Place::Input(self.task, input)),
+            Rule::Capture(capture) => self.read(Place::Capture(self.task, capture)),
+            Rule::Copy => operands[0],
+            Rule::Return => {
+                self.write(Place::Result(self.task), operands[0]);
+                Type::NEVER
+            }
+            Rule::Constant(kinds) => Type::plain(kinds),
+            Rule::Payload(variant, index) => {
+                let (variant, _) = self.types.object(Object::Variant(tables[variant].clone()));
+                self.load(Place::Payload(variant, index))
+            }
+            Rule::Instruction { op, site } => {
+                self.site = site;
+                self.instruction(name, tables, op, &operands)
+            }
+        }
+    }
+
+    fn instruction(&mut self, name: &RoutineRef, tables: &Tables, op: Op, operands: &[Type]) -> Type {
         match op {
-            Op::Const(literal) => Type::plain(literal_kinds(literal)),
             Op::Unary(op) => self.unary(op, operands[0]),
             Op::Binary(op) => {
                 let kinds = binary_kinds(op, operands[0].kinds, operands[1].kinds);
@@ -110,22 +94,24 @@ impl Inference<'_> {
                 }
                 Type::plain(kinds)
             }
-            Op::OneOf | Op::IsVariant(_) | Op::IsType(_) | Op::LacksKey(_) => Type::BOOL,
             Op::Array => {
                 let elements = self.join_all(operands.iter().copied());
-                self.new_container(Object::Array, elements)
+                self.new_container(Object::Array, 0, elements)
             }
             Op::Map => {
                 let values = self.join_all(operands.iter().copied().skip(1).step_by(2));
-                self.new_container(Object::Map, values)
+                self.new_container(Object::Map, 0, values)
             }
-            Op::GetField(field) => self.get_field(operands[0], &tables[field]),
+            Op::GetField(field) => {
+                self.record_cases(&Operation::GetField(tables[field].clone()), operands[0]);
+                self.get_field(operands[0], &tables[field])
+            }
             Op::SetField(field) => self.set_field(operands[0], &tables[field], operands[1]),
             Op::LoadGlobal(item) => self.load(Place::Global(tables[item].clone())).or_null(),
             Op::StoreGlobal(item) => {
                 self.store(Place::Global(tables[item].clone()), operands[0], Effects::GLOBALS)
             }
-            Op::NewCell => self.new_container(Object::Cell, operands[0]),
+            Op::NewCell => self.new_container(Object::Cell, 0, operands[0]),
             Op::LoadCell => self.contents(operands[0], Kinds::CELL),
             Op::StoreCell => self.add_contents(operands[0], Kinds::CELL, operands[1], Effects::CELLS),
             Op::Shared(item) => self.shared_instance(&tables[item]).1,
@@ -141,7 +127,10 @@ impl Inference<'_> {
             }
             Op::CallBuiltin(name) => self.named_builtin(builtins::function(&tables[name]), operands),
             Op::NewBuiltin(name) => self.named_builtin(builtins::constructor(&tables[name]), operands),
-            Op::CallValue => self.direct_closure_call(operands[0], &operands[1..]),
+            Op::CallValue => {
+                self.record_cases(&Operation::Call { arguments: operands.len() - 1 }, operands[0]);
+                self.closure_call(operands[0], &operands[1..])
+            }
             Op::CallMethod(method) => self.direct_method_call(operands[0], &tables[method], &operands[1..]),
             Op::CallStatic(item, method) => self.static_call(&tables[item], &tables[method], operands),
             Op::CallParent(parent, method) => {
@@ -150,26 +139,23 @@ impl Inference<'_> {
             Op::New(item) => self.construct(&tables[item], operands),
             Op::Variant(variant) => {
                 let (object, value) = self.types.object(Object::Variant(tables[variant].clone()));
-                operands
-                    .iter()
-                    .zip(0..)
-                    .for_each(|(&payload, index)| self.write(Place::Slot(object, index), payload));
+                for (&payload, index) in operands.iter().zip(0..) {
+                    self.write(Place::Payload(object, index), payload);
+                }
                 value
             }
-            Op::Payload(index) => {
-                let subject = tested.map_or(operands[0], |variant| {
-                    self.types.object(Object::Variant(tables[variant].clone())).1
-                });
-                let payloads: Vec<_> = self
-                    .types
-                    .objects(subject, Kinds::ENUM)
-                    .into_iter()
-                    .map(|it| self.load(Place::Slot(it, index)))
-                    .collect();
-                self.join_all(payloads)
-            }
-            Op::Caught => Type::plain(Kinds::ERROR),
-            Op::NoMatch | Op::Raise | Op::LateError(_) | Op::Halt | Op::Release => Type::NEVER,
+            Op::Payload(index) => self.apply(&Operation::Payload(index), operands[0], &[]),
+            Op::Const(_)
+            | Op::OneOf
+            | Op::IsVariant(_)
+            | Op::IsType(_)
+            | Op::LacksKey(_)
+            | Op::Caught
+            | Op::NoMatch
+            | Op::Raise
+            | Op::LateError(_)
+            | Op::Halt
+            | Op::Release => unreachable!("its rule is a constant"),
         }
     }
 
@@ -189,31 +175,30 @@ impl Inference<'_> {
 
     fn closure(&mut self, routine: RoutineRef, captures: &[Type]) -> Type {
         let routine = self.routine(routine);
-        let first = self.parameter_count(routine) as u32 + 1;
-        captures
-            .iter()
-            .zip(first..)
-            .for_each(|(&capture, input)| self.write(Place::Input(routine, input), capture));
+        for (&capture, index) in captures.iter().zip(0..) {
+            self.write(Place::Capture(routine, index), capture);
+        }
         self.types.object(Object::Closure(routine)).1
     }
 
-    pub(super) fn join_all(&mut self, types: impl IntoIterator<Item = Type>) -> Type {
-        types.into_iter().fold(Type::NEVER, |joined, next| self.join(joined, next))
+    /// The step may ask for the text of these values, and so call the `toString` of any instance.
+    pub(crate) fn may_make_text(&mut self, values: &[Type]) {
+        if values.iter().any(|value| !value.kinds.is(Kinds::PLAIN)) {
+            let make_text = self.shared_task(Job::MakeText);
+            self.callees.push(make_text);
+        }
     }
 
-    pub(super) fn may_make_text(&mut self, values: &[Type]) {
-        self.inst.makes_text |= values.iter().any(|value| !value.kinds.is(Kinds::PLAIN));
-    }
-
-    /// Reads a place that native code accesses itself, and so needs to know the kinds of.
-    pub(super) fn load(&mut self, place: Place) -> Type {
-        let is_global = matches!(place, Place::Global(_));
+    /// Reads a place that machine code accesses itself, and so needs to know the kinds of.
+    pub(crate) fn load(&mut self, place: Place) -> Type {
+        // A global is null until it is first assigned.
+        let initial = if matches!(place, Place::Global(_)) { Kinds::NULL } else { Kinds::NONE };
         let held = self.read(place);
-        self.inst.facts.stored |= if is_global { held.kinds | Kinds::NULL } else { held.kinds };
+        self.facts.stored |= held.kinds | initial;
         held
     }
 
-    pub(super) fn store(&mut self, place: Place, value: Type, effects: Effects) -> Type {
+    pub(crate) fn store(&mut self, place: Place, value: Type, effects: Effects) -> Type {
         self.write(place.clone(), value);
         self.overwrites(effects);
         self.load(place);
@@ -221,41 +206,35 @@ impl Inference<'_> {
     }
 
     /// What the containers of these kinds hold.
-    pub(super) fn contents(&mut self, containers: Type, kinds: Kinds) -> Type {
-        let objects = self.types.objects(containers, kinds).into_iter();
-        // Only of arrays and cells does native code read the contents.
-        let each: Vec<_> = objects
-            .map(|it| {
-                if kinds == Kinds::MAP {
-                    self.read(Place::Contents(it))
-                } else {
-                    self.load(Place::Contents(it))
-                }
-            })
-            .collect();
-        self.join_all(each)
+    pub(crate) fn contents(&mut self, containers: Type, kinds: Kinds) -> Type {
+        let mut all = Type::NEVER;
+        for container in self.types.objects(containers, kinds) {
+            // Machine code reads the contents of arrays and cells itself, and leaves maps to the runtime.
+            let place = Place::Contents(container);
+            let held = if kinds == Kinds::MAP { self.read(place) } else { self.load(place) };
+            all = self.join(all, held);
+        }
+        all
     }
 
-    pub(super) fn add_contents(
+    pub(crate) fn add_contents(
         &mut self,
         containers: Type,
         kinds: Kinds,
         value: Type,
         effects: Effects,
     ) -> Type {
-        for object in self.types.objects(containers, kinds) {
-            self.write(Place::Contents(object), value);
+        for container in self.types.objects(containers, kinds) {
+            self.write(Place::Contents(container), value);
         }
         self.overwrites(effects);
         self.contents(containers, kinds);
         Type::NULL
     }
 
-    /// The values of `JSON.parse` at the current instruction.
-    pub(super) fn json(&mut self) -> Type {
-        let origin = Origin::At(self.current, self.position);
-        let [(array, arrays), (map, maps)] =
-            [Object::Array(origin), Object::Map(origin)].map(|object| self.types.object(object));
+    /// The values that a parser such as `JSON.parse` gives at the current step.
+    pub(crate) fn json(&mut self) -> Type {
+        let [(array, arrays), (map, maps)] = [Object::Array, Object::Map].map(|kind| self.container(kind, 0));
         let any = self.join_all([Type::plain(Kinds::PLAIN), arrays, maps]);
         self.write(Place::Contents(array), any);
         self.write(Place::Contents(map), any);

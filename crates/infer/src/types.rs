@@ -1,68 +1,74 @@
 //! Types: the kinds that a value may have, and the abstract objects that it may be.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use hako_abi::Kinds;
-use hako_base::{Id, IdVec, Text, Variant, define_id};
+use hako_base::{IdVec, Text, Variant, define_id};
 use hako_builtins::Owner;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
-use super::{ClassIndex, RoutineIndex};
+use crate::classes::ClassId;
+use crate::tasks::TaskId;
 
 define_id!(ObjectId, "object");
 
-/// A type with more containers than this stops telling them apart, which keeps sets small in any program.
-const MOST_CONTAINERS: usize = 12;
+/// How many objects of a kind one type tells apart. With more, they are *widened*: the type has
+/// [`Object::Many`] in their place. So a type can grow only a bounded number of times.
+const MOST_OBJECTS: [(Kinds, usize); 5] =
+    [(Kinds::ARRAY, 12), (Kinds::MAP, 12), (Kinds::INSTANCE, 32), (Kinds::CLOSURE, 32), (Kinds::ENUM, 32)];
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(super) struct Type {
-    pub(super) kinds: Kinds,
+pub(crate) struct Type {
+    pub(crate) kinds: Kinds,
     /// An index into `Types::sets`.
     objects: u32,
 }
 
 impl Type {
-    pub(super) const NEVER: Type = Type::plain(Kinds::NONE);
-    pub(super) const NULL: Type = Type::plain(Kinds::NULL);
-    pub(super) const BOOL: Type = Type::plain(Kinds::BOOL);
-    pub(super) const STRING: Type = Type::plain(Kinds::STRING);
+    /// The type of an expression that gives no value, or has not been seen to give one yet.
+    pub(crate) const NEVER: Type = Type::plain(Kinds::NONE);
+    pub(crate) const NULL: Type = Type::plain(Kinds::NULL);
+    pub(crate) const BOOL: Type = Type::plain(Kinds::BOOL);
+    pub(crate) const STRING: Type = Type::plain(Kinds::STRING);
 
     /// For kinds that have no abstract objects.
-    pub(super) const fn plain(kinds: Kinds) -> Type {
+    pub(crate) const fn plain(kinds: Kinds) -> Type {
         Type { kinds, objects: 0 }
     }
 
-    pub(super) fn or_null(self) -> Type {
+    pub(crate) fn or_null(self) -> Type {
         Type { kinds: self.kinds | Kinds::NULL, ..self }
     }
 }
 
-/// Stands for any number of objects at run time.
+/// An abstract object, which stands for any number of objects at run time.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) enum Object {
-    /// The shared instance stands apart, since it can be seen before it is initialised.
+pub(crate) enum Object {
+    /// A box's shared instance stands apart from those of `new`, since it can be seen before it is initialised.
     Instance {
-        class: ClassIndex,
+        class: ClassId,
         is_shared: bool,
     },
     Array(Origin),
     Map(Origin),
     Cell(Origin),
-    Closure(RoutineIndex),
+    Closure(TaskId),
     /// `o.name` read as a value.
     BoundMethod(Text),
     Variant(Variant),
     Library(Owner),
+    /// Any object of this kind that has been widened, anywhere in the program. Those are its *members*.
+    Many(Kinds),
 }
 
+/// The step that makes a container.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Origin {
-    /// The instruction that makes it.
-    At(RoutineIndex, u32),
-    /// As `At`, for one that a built-in makes inside this many other new containers.
-    Nested(RoutineIndex, u32, u32),
-    /// All that have been merged.
-    Many,
+pub(crate) struct Origin {
+    pub(crate) task: TaskId,
+    pub(crate) site: u32,
+    /// Inside how many other new containers a built-in makes it.
+    pub(crate) depth: u32,
 }
 
 impl Object {
@@ -75,6 +81,7 @@ impl Object {
             Object::Closure(_) | Object::BoundMethod(_) => Kinds::CLOSURE,
             Object::Variant(_) => Kinds::ENUM,
             Object::Library(_) => Kinds::LIBRARY,
+            Object::Many(kinds) => *kinds,
         }
     }
 }
@@ -83,99 +90,98 @@ struct ObjectState {
     object: Object,
     /// The type that is only this object.
     alone: Type,
+    /// Itself, or the `Many` that it is a member of.
     representative: ObjectId,
 }
 
-pub(super) struct Types {
+pub(crate) type Objects = SmallVec<[ObjectId; 4]>;
+
+/// All objects and all sets of them, each stored once.
+pub(crate) struct Types {
     objects: IdVec<ObjectId, ObjectState>,
     object_ids: FxHashMap<Object, ObjectId>,
-    /// Sorted. The first is empty.
-    sets: Vec<Rc<[ObjectId]>>,
-    set_ids: FxHashMap<Rc<[ObjectId]>, u32>,
+    /// Each is sorted. The first is empty.
+    sets: Vec<Arc<[ObjectId]>>,
+    set_ids: FxHashMap<Arc<[ObjectId]>, u32>,
     unions: FxHashMap<(u32, u32), u32>,
-    newly_merged: Vec<ObjectId>,
+    /// The objects that have become members of a `Many`, and that the solver has not yet been told of.
+    newly_widened: Vec<ObjectId>,
 }
 
-impl Types {
-    pub(super) fn new() -> Types {
-        let mut types = Types {
-            objects: IdVec::default(),
-            object_ids: FxHashMap::default(),
-            sets: Vec::new(),
-            set_ids: FxHashMap::default(),
-            unions: FxHashMap::default(),
-            newly_merged: Vec::new(),
-        };
+impl Default for Types {
+    fn default() -> Types {
+        let (objects, object_ids, sets, set_ids, unions, newly_widened) = Default::default();
+        let mut types = Types { objects, object_ids, sets, set_ids, unions, newly_widened };
         types.set(&[]);
         types
     }
+}
 
+impl Types {
     fn set(&mut self, members: &[ObjectId]) -> u32 {
-        self.set_ids.get(members).copied().unwrap_or_else(|| {
-            self.sets.push(members.into());
-            let id = self.sets.len() - 1;
-            self.set_ids.insert(self.sets[id].clone(), id as u32);
-            id as u32
-        })
+        if let Some(&known) = self.set_ids.get(members) {
+            return known;
+        }
+        let (id, set) = (self.sets.len() as u32, Arc::<[ObjectId]>::from(members));
+        self.sets.push(set.clone());
+        self.set_ids.insert(set, id);
+        id
     }
 
-    pub(super) fn is_known(&self, object: &Object) -> bool {
-        self.object_ids.contains_key(object)
+    /// The object's id, and the type that is only that object.
+    pub(crate) fn object(&mut self, object: Object) -> (ObjectId, Type) {
+        if let Some(&known) = self.object_ids.get(&object) {
+            return (known, self.alone(known));
+        }
+        let id = self.objects.next_id();
+        let alone = Type { kinds: object.kinds(), objects: self.set(&[id]) };
+        self.object_ids.insert(object.clone(), id);
+        self.objects.push(ObjectState { object, alone, representative: id });
+        (id, alone)
     }
 
-    pub(super) fn object(&mut self, object: Object) -> (ObjectId, Type) {
-        let id = self.object_ids.get(&object).copied().unwrap_or_else(|| {
-            let id = self.objects.next_id();
-            let alone = Type { kinds: object.kinds(), objects: self.set(&[id]) };
-            self.object_ids.insert(object.clone(), id);
-            self.objects.push(ObjectState { object, alone, representative: id })
-        });
-        (id, self.objects[id].alone)
-    }
-
-    pub(super) fn get(&self, id: ObjectId) -> &Object {
+    pub(crate) fn get(&self, id: ObjectId) -> &Object {
         &self.objects[id].object
     }
 
-    pub(super) fn alone(&self, id: ObjectId) -> Type {
+    pub(crate) fn alone(&self, id: ObjectId) -> Type {
         self.objects[id].alone
     }
 
     /// The type's objects of these kinds.
-    pub(super) fn objects(&self, of: Type, kinds: Kinds) -> Vec<ObjectId> {
+    pub(crate) fn objects(&self, of: Type, kinds: Kinds) -> Objects {
         if !of.kinds.may_be(kinds) {
-            return Vec::new();
+            return Objects::new();
         }
-        self.sets[of.objects as usize]
-            .iter()
-            .copied()
-            .filter(|&id| self.objects[id].alone.kinds.is(kinds))
-            .collect()
+        self.sets[of.objects as usize].iter().copied().filter(|&id| self.alone(id).kinds.is(kinds)).collect()
     }
 
-    pub(super) fn contains(&self, of: Type, object: ObjectId) -> bool {
-        self.sets[of.objects as usize].binary_search(&object).is_ok()
+    /// The type's one object of these kinds, if it has exactly one.
+    pub(crate) fn only_object(&self, of: Type, kinds: Kinds) -> Option<&Object> {
+        match self.objects(of, kinds)[..] {
+            [only] => Some(self.get(only)),
+            _ => None,
+        }
     }
 
     /// The part of the type that has these kinds.
-    pub(super) fn filter(&mut self, of: Type, kinds: Kinds) -> Type {
+    pub(crate) fn filter(&mut self, of: Type, kinds: Kinds) -> Type {
         if of.kinds.is(kinds) {
-            of
-        } else {
-            Type { kinds: of.kinds & kinds, objects: self.set(&self.objects(of, kinds)) }
+            return of;
         }
+        Type { kinds: of.kinds & kinds, objects: self.set(&self.objects(of, kinds)) }
     }
 
-    /// The container whose contents stand for this one's.
-    pub(super) fn representative(&self, id: ObjectId) -> ObjectId {
+    /// The object whose contents stand for this one's: itself, or the `Many` that it is a member of.
+    pub(crate) fn representative(&self, id: ObjectId) -> ObjectId {
         self.objects[id].representative
     }
 
-    pub(super) fn take_merged(&mut self) -> Option<ObjectId> {
-        self.newly_merged.pop()
+    pub(crate) fn take_widened(&mut self) -> Option<ObjectId> {
+        self.newly_widened.pop()
     }
 
-    pub(super) fn join(&mut self, a: Type, b: Type) -> Type {
+    pub(crate) fn join(&mut self, a: Type, b: Type) -> Type {
         let objects = match (a.objects.min(b.objects), a.objects.max(b.objects)) {
             (low, high) if low == 0 || low == high => high,
             pair => self.unions.get(&pair).copied().unwrap_or_else(|| self.union(pair)),
@@ -183,31 +189,33 @@ impl Types {
         Type { kinds: a.kinds | b.kinds, objects }
     }
 
-    fn union(&mut self, pair: (u32, u32)) -> u32 {
-        let mut members: Vec<_> =
-            [pair.0, pair.1].iter().flat_map(|&set| self.sets[set as usize].iter().copied()).collect();
-        members.sort_unstable_by_key(|id| id.index());
-        members.dedup();
-        for many in [Object::Array(Origin::Many), Object::Map(Origin::Many)] {
-            let (many, Type { kinds, .. }) = self.object(many);
-            let is_container =
-                |objects: &IdVec<ObjectId, ObjectState>, id: ObjectId| objects[id].alone.kinds == kinds;
-            // Once a set has the merged container it takes in every other, so that joining only ever rises.
-            if members.contains(&many)
-                || members.iter().filter(|&&id| is_container(&self.objects, id)).count() > MOST_CONTAINERS
-            {
-                for id in
-                    members.extract_if(.., |&mut id| is_container(&self.objects, id)).collect::<Vec<_>>()
-                {
-                    if std::mem::replace(&mut self.objects[id].representative, many) != many {
-                        self.newly_merged.push(id);
-                    }
-                }
-                members.insert(members.partition_point(|&id| id < many), many);
+    fn union(&mut self, (first, second): (u32, u32)) -> u32 {
+        let mut objects = [&self.sets[first as usize][..], &self.sets[second as usize]].concat();
+        objects.sort();
+        objects.dedup();
+        for (kinds, most) in MOST_OBJECTS {
+            self.widen(&mut objects, kinds, most);
+        }
+        let union = self.set(&objects);
+        self.unions.insert((first, second), union);
+        union
+    }
+
+    /// Puts `Many` in place of the objects of one kind, if they are too many. A set that has it already takes
+    /// in every other, so that joining only ever rises.
+    fn widen(&mut self, objects: &mut Vec<ObjectId>, kinds: Kinds, most: usize) {
+        let of_kind: Objects = objects.iter().copied().filter(|&id| self.alone(id).kinds == kinds).collect();
+        let has_many = of_kind.iter().any(|&id| matches!(self.get(id), Object::Many(_)));
+        if !has_many && of_kind.len() <= most {
+            return;
+        }
+        let (many, _) = self.object(Object::Many(kinds));
+        for id in of_kind {
+            if std::mem::replace(&mut self.objects[id].representative, many) != many {
+                self.newly_widened.push(id);
             }
         }
-        let union = self.set(&members);
-        self.unions.insert(pair, union);
-        union
+        objects.retain(|&id| self.alone(id).kinds != kinds);
+        objects.insert(objects.partition_point(|&id| id < many), many);
     }
 }

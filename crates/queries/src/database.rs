@@ -10,6 +10,7 @@ use hako_hir::{Contents, File, FileSystem, Module, Sources};
 use salsa::Setter;
 
 use crate::changes::Journal;
+use crate::inference::KeptInferences;
 use crate::stats::{Executions, Recorder};
 
 #[salsa::db]
@@ -23,6 +24,8 @@ pub trait Db: hako_hir::Db {
     fn kept_between_runs(&self) -> &KeptBetweenRuns;
 
     fn journal(&self) -> &Journal;
+
+    fn kept_inferences(&self) -> &KeptInferences;
 }
 
 /// What a back end keeps from one run to the next, such as machine code. It lives as long as the database,
@@ -51,6 +54,7 @@ pub struct Database {
     interrupt: Arc<AtomicBool>,
     kept_between_runs: Arc<KeptBetweenRuns>,
     journal: Arc<Journal>,
+    kept_inferences: Arc<KeptInferences>,
     options: Options,
 }
 
@@ -64,6 +68,7 @@ impl Database {
             interrupt: Arc::default(),
             kept_between_runs: Arc::default(),
             journal: Arc::default(),
+            kept_inferences: Arc::default(),
             options: Options { verify: options.verify || cfg!(debug_assertions), ..options },
         }
     }
@@ -154,5 +159,9 @@ impl Db for Database {
 
     fn journal(&self) -> &Journal {
         &self.journal
+    }
+
+    fn kept_inferences(&self) -> &KeptInferences {
+        &self.kept_inferences
     }
 }

@@ -18,10 +18,11 @@
 //! | 10 | [`join_plan`](plan::join_plan) | function | each loop's pattern, and the function as a tree of simple steps |
 //! | 11 | [`join_frag`] | function | that tree as continuations |
 //! | 12 | [`merged_mir`] | function | the MIR: blocks of SSA, which every back end starts from |
-//! | 13 | [`program_facts`](optimise::program_facts) | program | the inferred types of all that a run can reach |
-//! | 14 | [`routine_summary`](optimise::routine_summary) | routine | the part of those facts that its callers depend on |
-//! | 15 | [`routine_facts`](optimise::routine_facts) | routine | the part that its own code depends on |
-//! | 16 | [`optimised`](optimise::optimised) | routine | the low-level IR, which an emitter turns into machine code |
+//! | 13 | [`constraints`](inference::constraints) | function | what inference needs of the MIR, without literals or positions |
+//! | 14 | [`program_facts`](inference::program_facts) | program | the inferred types of all that a run can reach |
+//! | 15 | [`routine_summary`](inference::routine_summary) | routine | the part of those facts that its callers depend on |
+//! | 16 | [`routine_facts`](inference::routine_facts) | routine | the part that its own code depends on |
+//! | 17 | [`optimised`](optimise::optimised) | routine | the low-level IR, which an emitter turns into machine code |
 //!
 //! A *routine* is a function's own code, or one closure in it. Queries 1 to 4 are defined in `hako_hir`, which
 //! also has the inputs. The last query, `executed_value`, runs the program. It needs a back end, so it stands
@@ -32,6 +33,7 @@
 
 pub mod changes;
 mod database;
+pub mod inference;
 mod internal_error;
 mod lower;
 pub mod optimise;

@@ -38,7 +38,11 @@ impl Generator {
             text += &format!("static box S {{\n{shared}}}\n");
         }
         boxes.iter().for_each(|members| text.extend([members, "}\n"]));
-        text + &self.entry()
+        text += &self.entry();
+        if text.contains("among") {
+            text += &super::crowds::declarations();
+        }
+        text
     }
 
     fn without_places(&mut self, write: impl FnOnce(&mut Self) -> String) -> String {

@@ -69,10 +69,11 @@ pub(super) fn operations(ty: &Type) -> &'static [&'static str] {
             "$S.toInteger()", "$O.$(next|extra)", "$O.next?.$(next|extra)", "$O.next?.toString()",
             r#"$O.getField("extra")"#, "$W.weak_to_strong()", "JSON.parse(JSON.stringify([$I, {k: $S}]))",
         ],
-        Type::Object => &["($O.next ?? $O)"],
+        Type::Object => &["($O.next ?? $O)", "amongObjects($O)", "amongObjects($O)"],
         Type::Weak => &["(weak $O)", "(weak $o)", "($O.watched ?? $W)"],
         Type::Array(_) => &["$L.slice($i)", "$L.slice($i, $i)", "$L.$(map|filter)($C)", "$M.values()"],
-        Type::Map(_) | Type::Closure(_) | Type::Result(_) | Type::Enum => literals(ty),
+        Type::Closure(_) => &["$c", "amongClosures($C)"],
+        Type::Map(_) | Type::Result(_) | Type::Enum => literals(ty),
     }
 }
 
@@ -105,6 +106,7 @@ pub(super) const FLOWS: &[&str] = &[
     "(match $A {\n_ => $T,\nnull | true => $T,\n\"a\" | \"\" | 1 => $T\n})",
     "(match $A {\n$(Integer|String|Array|Base) if $B => $T,\nFloat => $T,\n_ => $T\n})",
     "(match $E {\nZero => $T,\nOne(_) if $B => $T,\nE::Two(_, _) => $T,\n_ => $T\n})",
+    "(match amongVariants(E::Two($S, $T)) {\nTwo(_, $n) => $<$T$>,\n_ => $t\n})",
     "(match E::Two($S, $T) {\nTwo(_, $n) => $<$T$>,\n_ => $t\n})",
     "(match E::Rec { x: 0, y: $T } {\nRec { x: _, y: $n } => $<$T$>,\n_ => $t\n})",
 ];

@@ -22,6 +22,7 @@ impl Generator {
         if lacks(&["$O", "$o"], !self.boxes.is_empty())
             || lacks(&["$E", "E::", "E."], self.has_enums)
             || lacks(&["$W", "weak"], self.has_weak)
+            || lacks(&["among"], self.has_crowds)
         {
             return None;
         }

@@ -4,6 +4,7 @@ mod atoi;
 mod diagnostics;
 mod dumps;
 mod incremental;
+mod inference;
 mod invariants;
 mod native;
 mod support;

@@ -74,6 +74,7 @@ fn traced_object(value: &Value) -> Option<&Header> {
 }
 
 #[inline(always)]
+#[expect(clippy::redundant_closure, reason = "a call through `&mut visit` is not inlined")]
 fn for_each_traced_in_pages(mut visit: impl FnMut(NonNull<Header>)) {
     pool::for_each_page(|page| {
         if page.contents == Contents::Traced {
@@ -87,6 +88,7 @@ fn for_each_traced_in_pages(mut visit: impl FnMut(NonNull<Header>)) {
 
 /// `visit` must not free objects.
 #[inline(always)]
+#[expect(clippy::redundant_closure, reason = "a call through `&mut visit` is not inlined")]
 fn for_each_traced(mut visit: impl FnMut(NonNull<Header>)) {
     for_each_traced_in_pages(
         #[inline(always)]

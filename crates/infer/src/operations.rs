@@ -1,0 +1,188 @@
+//! Operations whose meaning depends on which instance, closure or enum value they meet.
+//!
+//! Each is defined for one object. A value that may be several gives the union, and a widened one leaves the
+//! work to [a task that all steps share](crate::many).
+
+use std::sync::Arc;
+
+use hako_abi::Kinds;
+use hako_base::{ItemRef, Text};
+
+use crate::classes::{Class, ClassId};
+use crate::facts::Case;
+use crate::places::Place;
+use crate::solver::Solver;
+use crate::types::{Object, ObjectId, Type};
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Operation {
+    Method {
+        name: Text,
+        arguments: usize,
+    },
+    /// `from Parent.name(…)`
+    ParentMethod {
+        parent: ClassId,
+        name: Text,
+        arguments: usize,
+    },
+    Finalise,
+    GetField(Text),
+    /// Its one argument is the value.
+    SetField(Text),
+    /// `getField`, whose name could be any.
+    GetAnyField,
+    /// `setField`, whose name could be any. Its one argument is the value.
+    SetAnyField,
+    /// A call of a closure.
+    Call {
+        arguments: usize,
+    },
+    Payload(u32),
+}
+
+impl Operation {
+    /// The kind of object that it is about.
+    pub(crate) fn subject(&self) -> Kinds {
+        match self {
+            Operation::Call { .. } => Kinds::CLOSURE,
+            Operation::Payload(_) => Kinds::ENUM,
+            _ => Kinds::INSTANCE,
+        }
+    }
+
+    pub(crate) fn arguments(&self) -> usize {
+        match *self {
+            Operation::Method { arguments, .. }
+            | Operation::ParentMethod { arguments, .. }
+            | Operation::Call { arguments } => arguments,
+            Operation::SetField(_) | Operation::SetAnyField => 1,
+            Operation::Finalise | Operation::GetField(_) | Operation::GetAnyField | Operation::Payload(_) => {
+                0
+            }
+        }
+    }
+
+    /// The name that it looks up in the instance's own box. All boxes that lack the name behave alike.
+    pub(crate) fn looked_up_name(&self) -> Option<&Text> {
+        match self {
+            Operation::Method { name, .. } | Operation::GetField(name) | Operation::SetField(name) => {
+                Some(name)
+            }
+            _ => None,
+        }
+    }
+}
+
+/// An abstract instance, with its box.
+pub(crate) struct Instance {
+    pub(crate) object: ObjectId,
+    pub(crate) class: Arc<Class>,
+}
+
+impl Solver<'_> {
+    /// Applies the operation to each object of its kind that `subject` may be.
+    pub(crate) fn apply(&mut self, operation: &Operation, subject: Type, arguments: &[Type]) -> Type {
+        let mut all = Type::NEVER;
+        for object in self.types.objects(subject, operation.subject()) {
+            let result = match self.types.get(object) {
+                Object::Many(_) => self.apply_to_many(operation, arguments),
+                _ => self.apply_to(operation, object, arguments),
+            };
+            all = self.join(all, result);
+        }
+        all
+    }
+
+    /// Here `Many` is not taken apart: it counts as an instance whose box declares nothing.
+    pub(crate) fn apply_to(&mut self, operation: &Operation, object: ObjectId, arguments: &[Type]) -> Type {
+        match operation {
+            Operation::Call { .. } => return self.call_closure(object, arguments),
+            Operation::Payload(index) => return self.load(Place::Payload(object, *index)),
+            _ => {}
+        }
+        let Some(instance) = self.instance_of(object) else { return Type::NEVER };
+        match operation {
+            Operation::Method { name, .. } => self.instance_call(&instance, &instance.class, name, arguments),
+            Operation::ParentMethod { parent, name, .. } => match self.class(*parent) {
+                Some(parent) => self.instance_call(&instance, &parent, name, arguments),
+                None => Type::NEVER,
+            },
+            Operation::Finalise => self.finalise(object),
+            Operation::GetField(name) => self.get_instance_field(&instance, name),
+            Operation::SetField(name) => self.set_instance_field(&instance, name, arguments[0]),
+            Operation::GetAnyField => self.get_any_instance_field(&instance),
+            Operation::SetAnyField => self.set_any_instance_field(&instance, arguments[0]),
+            Operation::Call { .. } | Operation::Payload(_) => unreachable!("they are not about instances"),
+        }
+    }
+
+    /// `None` if its box has left the program.
+    pub(crate) fn instance_of(&mut self, object: ObjectId) -> Option<Instance> {
+        let class = match *self.types.get(object) {
+            Object::Instance { class, .. } => self.class(class)?,
+            _ => Arc::default(),
+        };
+        Some(Instance { object, class })
+    }
+
+    pub(crate) fn may_be_finalised(&mut self, object: ObjectId) -> bool {
+        self.read(Place::Finalised(object)) != Type::NEVER
+    }
+
+    /// Records how machine code can treat each object that gets to the current instruction.
+    pub(crate) fn record_cases(&mut self, operation: &Operation, subject: Type) {
+        if !self.wants_details {
+            return;
+        }
+        let mut objects = self.types.objects(subject, operation.subject()).into_vec();
+        let mut is_exhaustive = true;
+        if let [only] = objects[..]
+            && let Object::Many(_) = self.types.get(only)
+        {
+            (objects, is_exhaustive) = self.members.worth_listing(operation);
+        }
+
+        let mut cases = Vec::new();
+        for object in objects.into_iter().filter(|&object| self.exists(object)).collect::<Vec<_>>() {
+            let case = self.case(operation, object);
+            is_exhaustive &= case.is_some() && !self.may_be_finalised(object);
+            cases.extend(case);
+        }
+        // The order in which inference met them would change with edits elsewhere, and so would the code.
+        cases.sort_by(|a, b| a.sort_key().cmp(&b.sort_key()));
+        cases.dedup();
+        (self.facts.cases, self.facts.is_exhaustive) = (cases, is_exhaustive);
+    }
+
+    /// False for an instance or closure of code that an edit has removed.
+    fn exists(&self, object: ObjectId) -> bool {
+        match *self.types.get(object) {
+            Object::Instance { class, .. } => self.classes.declarations[class].is_some(),
+            Object::Closure(routine) => self.tasks[routine].code().is_some(),
+            _ => true,
+        }
+    }
+
+    /// `None` if machine code has to leave this object to the runtime.
+    fn case(&mut self, operation: &Operation, object: ObjectId) -> Option<Case> {
+        let id = match (self.types.get(object), operation) {
+            (&Object::Instance { class, .. }, _) => class,
+            (&Object::Closure(routine), &Operation::Call { arguments }) => {
+                let task = &self.tasks[routine];
+                return (arguments <= task.code()?.parameters).then_some(Case::Closure(task.name()?.clone()));
+            }
+            _ => return None,
+        };
+        let (item, class): (ItemRef, _) = (self.classes.items[id].clone(), self.class(id)?);
+        match operation {
+            Operation::Method { name, arguments } => class.method_call_case(item, name, *arguments),
+            Operation::ParentMethod { parent, name, arguments } => {
+                self.class(*parent)?.declared_method_case(item, name, *arguments)
+            }
+            Operation::GetField(name) => class.read_case(item, name),
+            Operation::SetField(name) => class.write_case(item, name),
+            _ => None,
+        }
+    }
+}

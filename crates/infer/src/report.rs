@@ -1,0 +1,112 @@
+//! From a finished solution to the facts of one routine. Nothing is worked out for routines that nobody asks
+//! about, so after an edit this costs nothing for the rest of the program.
+
+use hako_abi::Kinds;
+use hako_base::RoutineRef;
+use rustc_hash::FxHashMap;
+
+use crate::facts::{Inlining, InstFacts, RoutineFacts, Summary};
+use crate::places::Place;
+use crate::solution::Solution;
+use crate::solver::Solver;
+use crate::tasks::{Job, TaskId};
+
+/// What a call that is not inlined adds to a routine's size.
+const CALL_SIZE: usize = 4;
+
+/// How many levels of routines a size takes in: the routine, its callees, and theirs.
+const SIZE_LEVELS: usize = 3;
+
+/// The sizes that have been worked out since the last solve, by routine and levels.
+pub(crate) type Sizes = FxHashMap<(TaskId, usize), usize>;
+
+fn inlining(size: Option<usize>) -> Inlining {
+    match size {
+        Some(0..=10) => Inlining::Tiny,
+        Some(11..=32) => Inlining::Small,
+        Some(33..=64) => Inlining::Medium,
+        _ => Inlining::Never,
+    }
+}
+
+impl Solution {
+    /// `None` if no run can reach the routine.
+    pub fn summary(&mut self, routine: &RoutineRef) -> Option<Summary> {
+        let task = self.tasks.find(&Job::Routine(routine.clone()))?;
+        let code = self.tasks[task].code()?;
+        let kinds_in = |place| self.places.get(&place).map_or(Kinds::NONE, |state| state.holds.kinds);
+        let mut inputs: Vec<_> =
+            (0..=code.parameters as u32).map(|input| kinds_in(Place::Input(task, input))).collect();
+        if !code.reads_receiver {
+            inputs[0] = Kinds::NULL;
+        }
+        let (result, effects) = (kinds_in(Place::Result(task)), self.tasks[task].effects);
+        Some(Summary { inputs, result, effects, inlining: inlining(self.size(task, SIZE_LEVELS)) })
+    }
+
+    /// `None` if no run can reach the routine. `has_exact_lifetimes` is passed on as it is.
+    pub fn facts(&mut self, routine: &RoutineRef, has_exact_lifetimes: bool) -> Option<RoutineFacts> {
+        let task = self.tasks.find(&Job::Routine(routine.clone()))?;
+        self.tasks[task].code()?;
+        let mut insts = Vec::new();
+        self.report_instructions(task, true, |solver| {
+            let mut facts: InstFacts = std::mem::take(&mut solver.facts);
+            for &callee in &solver.callees {
+                facts.effects |= solver.tasks[callee].effects;
+            }
+            insts.push(facts);
+        });
+        let values = self.tasks[task].values.values().map(|value| value.kinds).collect();
+        Some(RoutineFacts { values, insts, has_exact_lifetimes })
+    }
+
+    /// Evaluates each instruction of a routine for reporting, and shows `visit` what it has been seen to do.
+    fn report_instructions(
+        &mut self,
+        task: TaskId,
+        wants_details: bool,
+        mut visit: impl FnMut(&mut Solver<'_>),
+    ) {
+        let (Some(name), Some(function)) =
+            (self.tasks[task].name().cloned(), self.tasks[task].function.clone())
+        else {
+            return;
+        };
+        let code = &function.routines[name.routine];
+        let mut solver = Solver::new(self, None, task);
+        solver.wants_details = wants_details;
+        for step in code.steps.iter().filter(|step| step.rule.is_instruction()) {
+            solver.evaluate(&name, &function.tables, code, step);
+            visit(&mut solver);
+            solver.callees.clear();
+        }
+        assert!(
+            self.tasks.first_in_queue().is_none() && self.types.take_widened().is_none(),
+            "solving had ended"
+        );
+    }
+
+    /// Roughly how many instructions a routine has once its small callees are inlined into it. `None` if it is
+    /// not to be inlined, whatever it calls.
+    fn size(&mut self, task: TaskId, levels: usize) -> Option<usize> {
+        let own = self.tasks[task]
+            .code()?
+            .size
+            .filter(|&own| levels > 0 && inlining(Some(own)) < Inlining::Never)?;
+        if let Some(&known) = self.sizes.get(&(task, levels)) {
+            return Some(known);
+        }
+        let mut callees = Vec::new();
+        self.report_instructions(task, false, |solver| callees.extend(&solver.callees));
+        let mut size = own;
+        for callee in callees {
+            // Making text takes a call of the runtime, which `own` has counted.
+            if self.tasks[callee].job != Job::MakeText {
+                let inlined = if callee == task { None } else { self.size(callee, levels - 1) };
+                size += inlined.filter(|&size| inlining(Some(size)) <= Inlining::Small).unwrap_or(CALL_SIZE);
+            }
+        }
+        self.sizes.insert((task, levels), size);
+        Some(size)
+    }
+}

@@ -1,0 +1,141 @@
+//! The state of inference for one program, and how it follows edits.
+
+use std::sync::Arc;
+
+use hako_base::{BoxDecl, FunctionRef, Id, ItemRef, RoutineId, RoutineRef, Startup};
+
+use crate::classes::{Class, Classes};
+use crate::constraints::Constraints;
+use crate::many::Members;
+use crate::places::{Place, Places};
+use crate::report::Sizes;
+use crate::solver::Solver;
+use crate::tasks::{Job, StepRef, TaskId, Tasks};
+use crate::types::{Type, Types};
+
+/// Where inference gets the program. It asks only for what a run can reach.
+///
+/// Any method may unwind, to cancel the work. The solution can then be solved further at a later time.
+pub trait Source {
+    /// `None` if an edit has taken the function out of the program.
+    fn constraints(&mut self, function: &FunctionRef) -> Option<Arc<Constraints>>;
+    /// `None` if an edit has taken the box's file out of the program.
+    fn box_decl(&mut self, item: &ItemRef) -> Option<Arc<BoxDecl>>;
+    /// Called often, so that it has the chance to unwind.
+    fn poll(&mut self) {}
+}
+
+/// What is known of a program. Call [`solve`](Solution::solve) before asking for facts, and again after edits.
+#[derive(Default)]
+pub struct Solution {
+    pub(crate) types: Types,
+    pub(crate) places: Places,
+    pub(crate) classes: Classes,
+    pub(crate) tasks: Tasks,
+    pub(crate) members: Members,
+    pub(crate) startup: Option<Arc<Startup>>,
+    pub(crate) sizes: Sizes,
+    /// The step under way. It is still here at the next solve only if it was cancelled.
+    pub(crate) unfinished_step: Option<StepRef>,
+    pub(crate) steps_evaluated: usize,
+    outdated_functions: Vec<FunctionRef>,
+    outdated_boxes: Vec<ItemRef>,
+}
+
+impl Solution {
+    /// Names what has changed or gone, of all that the source has given. The next solve asks for it again.
+    pub fn outdate(&mut self, functions: Vec<FunctionRef>, boxes: Vec<ItemRef>) {
+        self.outdated_functions.extend(functions);
+        self.outdated_boxes.extend(boxes);
+    }
+
+    /// Makes the facts hold for every run that does what `startup` says, whatever its arguments and input.
+    pub fn solve(&mut self, source: &mut dyn Source, startup: Startup) {
+        self.sizes.clear();
+        if let Some(step) = self.unfinished_step.take() {
+            self.tasks.wake(step);
+        }
+        // Each stays in its list until it has been read, in case reading is cancelled.
+        while let Some(name) = self.outdated_functions.last().cloned() {
+            self.replace_function(&name, source.constraints(&name));
+            self.outdated_functions.pop();
+        }
+        while let Some(item) = self.outdated_boxes.last().cloned() {
+            self.replace_box(&item, source.box_decl(&item));
+            self.outdated_boxes.pop();
+        }
+        if self.startup.as_deref() != Some(&startup) {
+            let task = self.tasks.find(&Job::Startup).unwrap_or_else(|| self.tasks.add(Job::Startup));
+            self.tasks.wake_all(task, 0..startup.steps.len() + 1);
+            self.startup = Some(Arc::new(startup));
+        }
+
+        while let Some(task) = self.tasks.first_in_queue() {
+            source.poll();
+            Solver::new(self, Some(&mut *source), task).take_turn();
+        }
+        self.tasks.spread_effects();
+    }
+
+    /// What the last solve was given.
+    pub fn startup(&self) -> Option<&Startup> {
+        self.startup.as_deref()
+    }
+
+    /// How much work all solves so far have taken.
+    pub fn steps_evaluated(&self) -> usize {
+        self.steps_evaluated
+    }
+
+    /// The routines that a run can reach, in the order in which they were found.
+    pub fn routines(&self) -> impl Iterator<Item = &RoutineRef> {
+        self.tasks.all().filter(|task| task.code().is_some()).filter_map(|task| task.name())
+    }
+
+    fn replace_function(&mut self, name: &FunctionRef, function: Option<Arc<Constraints>>) {
+        let task_of = |tasks: &Tasks, routine| {
+            tasks.find(&Job::Routine(RoutineRef { function: name.clone(), routine }))
+        };
+        let main = task_of(&self.tasks, RoutineId::main());
+        let Some(old) = main.and_then(|main| self.tasks[main].function.clone()) else { return };
+        for routine in old.routines.ids() {
+            if let Some(task) = task_of(&self.tasks, routine) {
+                let has_routine = |function: &Arc<Constraints>| routine.index() < function.routines.len();
+                self.set_code(task, function.clone().filter(has_routine));
+            }
+        }
+    }
+
+    /// Gives a routine its first code or new code, or removes it.
+    pub(crate) fn set_code(&mut self, task: TaskId, function: Option<Arc<Constraints>>) {
+        let old = self.tasks[task].code().map(|code| (code.parameters, code.captures));
+        self.tasks[task].function = function;
+        let new = self.tasks[task].code().map(|code| (code.parameters, code.steps.len(), code.value_count));
+        let (_, step_count, value_count) = new.unwrap_or_default();
+        self.tasks[task].values = vec![Type::NEVER; value_count].into();
+        self.tasks.wake_all(task, 0..step_count);
+
+        // The closure with this number may now be another one, with other captures. Only the function's own
+        // steps write those, and all of them are about to be evaluated.
+        for capture in 0..old.map_or(0, |(_, captures)| captures) {
+            self.places.remove(&Place::Capture(task, capture as u32));
+        }
+        self.wake_readers(&Place::Code(task));
+        if old.map(|(parameters, _)| parameters) != new.map(|(parameters, ..)| parameters) {
+            self.wake_readers(&Place::Signature(task));
+        }
+    }
+
+    pub(crate) fn replace_box(&mut self, item: &ItemRef, decl: Option<Arc<BoxDecl>>) {
+        let Some(&class) = self.classes.ids.get(item) else { return };
+        self.classes.declarations[class] = decl.map(Class::new);
+        self.wake_readers(&Place::Declaration(class));
+    }
+
+    pub(crate) fn wake_readers(&mut self, place: &Place) {
+        let Some(state) = self.places.get_mut(place) else { return };
+        for reader in std::mem::take(&mut state.readers) {
+            self.tasks.wake(reader);
+        }
+    }
+}

@@ -1,0 +1,249 @@
+//! Type inference as queries.
+//!
+//! Types flow through the whole program and round its cycles, so inference cannot be one query for each
+//! function. It is cut off from most edits on both sides instead:
+//!
+//! - It reads each function's [`constraints`], which an edit to a literal or a name leaves equal.
+//! - The optimiser reads only [`routine_facts`] and [`routine_summary`], so a routine is optimised again only
+//!   if its own share of the result has changed.
+//!
+//! In between stands [`program_facts`], in one of two [modes](Mode).
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+
+use hako_base::{BoxDecl, EntryPoint, FunctionRef, ItemRef, RoutineRef, Startup};
+use hako_hir::{File, Function, Module, entry_point, load_order, startup_steps, uses_weak};
+use hako_infer::{Constraints, RoutineFacts, Solution, Source, Summary};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::changes::Readings;
+use crate::{Database, Db, merged_mir};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Mode {
+    /// The program is solved afresh whenever any constraints change. The facts depend on nothing but the
+    /// program, as those for a dump, a report or an executable must.
+    Exact,
+    /// One solution is kept, and updated at a cost in proportion to what an edit reaches. It may still allow
+    /// for what earlier code did, which can make machine code slower but never wrong. See [`tighten`].
+    Kept,
+}
+
+/// A program and where it is entered. Facts hold for one of these.
+#[salsa::interned]
+pub struct Start<'db> {
+    #[returns(copy)]
+    pub program: Module,
+    /// In place of the program's own entry point.
+    pub entry: Option<EntryPoint>,
+    #[returns(copy)]
+    pub mode: Mode,
+}
+
+#[salsa::interned]
+pub struct StartedRoutine<'db> {
+    #[returns(copy)]
+    pub start: Start<'db>,
+    pub routine: RoutineRef,
+}
+
+pub fn startup(db: &dyn Db, program: Module, entry: Option<&EntryPoint>) -> Startup {
+    let entry = entry.cloned().or_else(|| entry_point(db, program).clone());
+    Startup { steps: startup_steps(db, program).clone(), entry }
+}
+
+#[salsa::tracked]
+pub fn constraints<'db>(db: &'db dyn Db, function: Function<'db>) -> Arc<Constraints> {
+    hako_hir::trace_query!("constraints", db, function);
+    Arc::new(Constraints::of(function.key(db), merged_mir(db, function)))
+}
+
+/// A solved program. A routine's facts are worked out from it when they are asked for.
+pub struct ProgramFacts {
+    inference: Arc<Mutex<Inference>>,
+    /// The inference is changed in place, so this is what says whether it is the same as before.
+    version: u64,
+    has_exact_lifetimes: bool,
+}
+
+impl PartialEq for ProgramFacts {
+    fn eq(&self, other: &ProgramFacts) -> bool {
+        (self.version, self.has_exact_lifetimes) == (other.version, other.has_exact_lifetimes)
+    }
+}
+
+impl ProgramFacts {
+    /// Those that a run can reach, in the order in which inference found them.
+    pub fn routines(&self) -> Vec<RoutineRef> {
+        lock(&self.inference).solution.routines().cloned().collect()
+    }
+
+    /// How much work this solution has taken, over all the edits that it has followed.
+    pub fn steps_evaluated(&self) -> usize {
+        lock(&self.inference).solution.steps_evaluated()
+    }
+}
+
+#[salsa::tracked]
+pub fn program_facts<'db>(db: &'db dyn Db, start: Start<'db>) -> ProgramFacts {
+    let program = start.program(db);
+    hako_hir::trace_query!("program_facts", db, program);
+    let startup = startup(db, program, start.entry(db).as_ref());
+    let inference = match start.mode(db) {
+        Mode::Exact => Arc::new(Mutex::new(Inference::new(db, program))),
+        Mode::Kept => {
+            // It reads only what has changed, so salsa cannot know what it depends on, and must run it again
+            // in each revision. That also spares salsa a visit to the memos of every function.
+            db.report_untracked_read();
+            db.kept_inferences().find_or_add(db, start)
+        }
+    };
+    let version = lock(&inference).update(db, program, startup);
+    ProgramFacts { inference, version, has_exact_lifetimes: uses_weak(db, program) }
+}
+
+/// `None` if no run can reach the routine.
+#[salsa::tracked(returns(as_ref))]
+pub fn routine_summary<'db>(db: &'db dyn Db, key: StartedRoutine<'db>) -> Option<Summary> {
+    lock(&program_facts(db, key.start(db)).inference).solution.summary(key.routine(db))
+}
+
+/// `None` if no run can reach the routine.
+#[salsa::tracked(returns(as_ref))]
+pub fn routine_facts<'db>(db: &'db dyn Db, key: StartedRoutine<'db>) -> Option<Arc<RoutineFacts>> {
+    let ProgramFacts { inference, has_exact_lifetimes, .. } = program_facts(db, key.start(db));
+    lock(inference).solution.facts(key.routine(db), *has_exact_lifetimes).map(Arc::new)
+}
+
+/// If a kept solution has followed edits, solves the program afresh. The result takes its place in the next
+/// revision, so that facts never change within one. Call this when there is nothing else to do: it takes time in
+/// proportion to the program, and unwinds if the database is interrupted.
+pub fn tighten(db: &dyn Db, start: Start<'_>) {
+    let Some(kept) = db.kept_inferences().find(db, start) else { return };
+    // Freeing a solution takes a while too, so it was left for now.
+    let (_replaced, is_needed) = {
+        let mut kept = lock(&kept);
+        (kept.other.take_if(|other| !other.is_successor), kept.has_followed_edits && kept.other.is_none())
+    };
+    if is_needed {
+        let program = start.program(db);
+        let mut fresh = Inference::new(db, program);
+        fresh.update(db, program, startup(db, program, start.entry(db).as_ref()));
+        fresh.is_successor = true;
+        lock(&kept).other = Some(Box::new(fresh));
+    }
+}
+
+/// A solution, with what it has read of the program.
+struct Inference {
+    solution: Solution,
+    readings: Readings<Constraints>,
+    version: u64,
+    /// Whether the solution may allow for more than a new one would.
+    has_followed_edits: bool,
+    /// The one that is to replace this, or the one that this has replaced.
+    other: Option<Box<Inference>>,
+    is_successor: bool,
+}
+
+impl Inference {
+    fn new(db: &dyn Db, program: Module) -> Inference {
+        Inference {
+            solution: Solution::default(),
+            readings: Readings::new(db, program, constraints),
+            version: new_version(),
+            has_followed_edits: false,
+            other: None,
+            is_successor: false,
+        }
+    }
+
+    /// Brings the solution up to date, and gives its version. If this is cancelled, the next call goes on.
+    fn update(&mut self, db: &dyn Db, program: Module, startup: Startup) -> u64 {
+        if let Some(successor) = self.other.take_if(|other| other.is_successor) {
+            let replaced = std::mem::replace(self, *successor);
+            (self.other, self.is_successor) = (Some(Box::new(replaced)), false);
+        }
+        let changes = self.readings.refresh(db);
+        let starts_differently = self.solution.startup().is_some_and(|earlier| *earlier != startup);
+        if starts_differently || !changes.functions.is_empty() || !changes.boxes.is_empty() {
+            (self.version, self.has_followed_edits) = (new_version(), true);
+            self.solution.outdate(changes.functions, changes.boxes);
+        }
+        let source =
+            &mut DbSource { db, handle: db.untracked(), program, readings: &mut self.readings, files: None };
+        self.solution.solve(source, startup);
+        self.version
+    }
+}
+
+fn new_version() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
+/// A cancelled query leaves the lock poisoned, and the inference fit to go on.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Leads from a start to the inference of its earlier revisions.
+#[derive(Default)]
+pub struct KeptInferences(Mutex<Kept>);
+
+#[derive(Default)]
+struct Kept {
+    /// The memo of `program_facts` owns each, so it goes when salsa frees that.
+    by_start: FxHashMap<(Module, Option<EntryPoint>), Weak<Mutex<Inference>>>,
+    /// A cancelled query leaves no memo. This keeps its work, so that saving often cannot starve inference.
+    latest: Option<Arc<Mutex<Inference>>>,
+}
+
+impl KeptInferences {
+    fn find(&self, db: &dyn Db, start: Start<'_>) -> Option<Arc<Mutex<Inference>>> {
+        lock(&self.0).by_start.get(&(start.program(db), start.entry(db).clone()))?.upgrade()
+    }
+
+    fn find_or_add(&self, db: &dyn Db, start: Start<'_>) -> Arc<Mutex<Inference>> {
+        self.find(db, start).unwrap_or_else(|| {
+            let inference = Arc::new(Mutex::new(Inference::new(db, start.program(db))));
+            let mut kept = lock(&self.0);
+            kept.by_start.retain(|_, inference| inference.strong_count() > 0);
+            kept.by_start.insert((start.program(db), start.entry(db).clone()), Arc::downgrade(&inference));
+            kept.latest.insert(inference).clone()
+        })
+    }
+}
+
+struct DbSource<'a> {
+    db: &'a dyn Db,
+    handle: Database,
+    program: Module,
+    readings: &'a mut Readings<Constraints>,
+    /// The program's files, once something has been asked for.
+    files: Option<FxHashSet<File>>,
+}
+
+impl DbSource<'_> {
+    fn has_file(&mut self, path: &std::path::Path) -> bool {
+        let db = self.db;
+        let all_files = || load_order(db, self.program).iter().map(|module| module.file(db)).collect();
+        self.files.get_or_insert_with(all_files).contains(&File::at(db, path))
+    }
+}
+
+impl Source for DbSource<'_> {
+    fn constraints(&mut self, function: &FunctionRef) -> Option<Arc<Constraints>> {
+        self.has_file(&function.file).then(|| self.readings.function(self.db, function))?
+    }
+
+    fn box_decl(&mut self, item: &ItemRef) -> Option<Arc<BoxDecl>> {
+        self.has_file(&item.file).then(|| self.readings.box_decl(self.db, item))
+    }
+
+    fn poll(&mut self) {
+        self.db.unwind_if_revision_cancelled();
+        self.handle.unwind_if_interrupted();
+    }
+}

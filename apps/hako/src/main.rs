@@ -54,5 +54,6 @@ fn show_help_or_usage(message: &clap::Error) -> Status {
 
 fn conclude(command: impl FnOnce() -> CommandResult) -> Status {
     let result = InternalError::catch(command);
+    signals::wait_if_dying();
     result.unwrap_or_else(|error| Err(Failure::Internal(error))).unwrap_or_else(Failure::report)
 }

@@ -4,13 +4,10 @@
 //! that never looks at a flag. So another thread waits for a signal, does the last work, and then lets the
 //! signal kill the process, whose parent sees the same death as if nothing had been caught.
 
-mod stdout;
-
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::thread;
 
-pub(crate) use self::stdout::BufferedStdout;
 use crate::failure::{CommandResult, Failure};
 
 /// The signal handler itself sets this, before the waiting thread has woken.
@@ -21,8 +18,8 @@ pub(crate) fn before_dying(last_work: impl FnOnce() + Send + 'static) -> Command
     listen(last_work).map_err(|error| Failure::Error(format!("cannot catch signals: {error}")))
 }
 
-/// Never returns once a signal has come. Otherwise the process could outrun the waiting thread, and exit
-/// as if there had been no signal.
+/// Never returns once a signal has come. Call it before exiting, or the process could outrun the waiting
+/// thread and end as if there had been no signal.
 pub(crate) fn wait_if_dying() {
     while IS_DYING.load(Ordering::SeqCst) {
         thread::park();

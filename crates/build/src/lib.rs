@@ -35,9 +35,10 @@ pub fn build<T>(
 
 /// Fails only if the program cannot be loaded.
 pub fn run(attachment: &Attachment, args: &[String], console: Console) -> io::Result<RunSummary> {
-    let Console { stdout, stderr, stdin, line_buffered, interrupt } = console;
+    let Console { stdout, stderr, stdin, buffer, line_buffered, interrupt } = console;
     let stack_bytes = program_stack_bytes();
-    let outcome = attachment.run(args, Host { stdout, stderr, stdin, line_buffered, interrupt, stack_bytes });
+    let outcome =
+        attachment.run(args, Host { stdout, stderr, stdin, buffer, line_buffered, interrupt, stack_bytes });
     debug_assert_eq!(hako_runtime::live_objects(), 0, "the program's code has leaked objects");
     outcome
 }

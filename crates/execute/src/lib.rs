@@ -15,7 +15,7 @@ use hako_base::EntryPoint;
 use hako_hir::Module;
 use hako_loader::{EarlyEnd, RunSummary};
 use hako_queries::{Db, program_stack_bytes};
-use hako_runtime::Host;
+use hako_runtime::{Host, OutputBuffer};
 
 pub use crate::backend::code_cache;
 
@@ -42,10 +42,11 @@ impl Request {
 
 /// Where a run's input comes from and its output goes.
 pub struct Console {
-    /// Each line is written as it is printed, so a file or pipe needs a buffer here.
     pub stdout: Box<dyn Write>,
     pub stderr: Box<dyn Write>,
     pub stdin: Box<dyn BufRead>,
+    /// Where lines wait on their way to `stdout`.
+    pub buffer: OutputBuffer,
     /// Whether each line is to appear as it is printed.
     pub line_buffered: bool,
     /// Another thread sets this to stop the run.
@@ -55,8 +56,8 @@ pub struct Console {
 impl Default for Console {
     /// No input, and output is discarded.
     fn default() -> Console {
-        let Host { stdout, stderr, stdin, line_buffered, interrupt, .. } = Host::default();
-        Console { stdout, stderr, stdin, line_buffered, interrupt }
+        let Host { stdout, stderr, stdin, buffer, line_buffered, interrupt, .. } = Host::default();
+        Console { stdout, stderr, stdin, buffer, line_buffered, interrupt }
     }
 }
 
@@ -172,11 +173,12 @@ fn executed_value<'db>(db: &'db dyn Db, key: Run<'db>) -> ExecutedValue {
 
 fn run(db: &dyn Db, request: &Request, console: Console) -> ExecutedValue {
     let recording = Rc::new(RefCell::new(Recording { transcript: Some(Vec::new()), bytes: 0 }));
-    let Console { stdout, stderr, stdin, line_buffered, interrupt } = console;
+    let Console { stdout, stderr, stdin, buffer, line_buffered, interrupt } = console;
     let host = Host {
         stdout: Box::new(Tee { stream: Stream::Out, target: stdout, recording: recording.clone() }),
         stderr: Box::new(Tee { stream: Stream::Error, target: stderr, recording: recording.clone() }),
         stdin,
+        buffer,
         line_buffered,
         interrupt,
         stack_bytes: program_stack_bytes(),

@@ -62,9 +62,10 @@ pub fn with_repl<R: 'static>(
     let files = Arc::new(TypedFiles::new(Box::new(disk)));
     let db = Database::new(files.clone(), options);
     let program = Inputs { entry: db.program(&files.scope_path()), db: RefCell::new(db) };
-    let Console { stdout, stderr, stdin, line_buffered, interrupt } = console;
+    let Console { stdout, stderr, stdin, buffer, line_buffered, interrupt } = console;
     let stack_bytes = program_stack_bytes();
-    let host = Host { stdout, stderr, stdin, line_buffered, interrupt: interrupt.clone(), stack_bytes };
+    let host =
+        Host { stdout, stderr, stdin, buffer, line_buffered, interrupt: interrupt.clone(), stack_bytes };
     hako_vm::with_interactive_vm(&program, host, |vm| {
         let (scope, started) = Default::default();
         work(&mut Repl { program: &program, files, vm, interrupt, scope, started })

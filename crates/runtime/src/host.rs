@@ -6,17 +6,15 @@ use std::sync::atomic::AtomicBool;
 
 use crate::builtins::World;
 use crate::decode::decode;
-use crate::{ErrorKind, Outcome, Runtime, Stop, Str};
-
-/// A line shorter than this is joined to its ending, so that it takes one write and is never cut in two.
-const LONG_LINE: usize = 4 << 10;
+use crate::{ErrorKind, Outcome, OutputBuffer, Runtime, Stop, Str};
 
 /// The surroundings of one run. The default has no input, and discards output.
 pub struct Host {
-    /// Each line is written as it is printed. The runtime holds nothing back, so a file or pipe needs a buffer here.
     pub stdout: Box<dyn Write>,
     pub stderr: Box<dyn Write>,
     pub stdin: Box<dyn BufRead>,
+    /// Where lines wait on their way to `stdout`.
+    pub buffer: OutputBuffer,
     /// Whether to flush after each line, as a terminal needs.
     pub line_buffered: bool,
     /// Another thread sets this to stop the program.
@@ -32,6 +30,7 @@ impl Default for Host {
             stdout: Box::new(io::sink()),
             stderr: Box::new(io::sink()),
             stdin: Box::new(io::empty()),
+            buffer: OutputBuffer::default(),
             line_buffered: false,
             interrupt: Arc::default(),
             stack_bytes: 1 << 20,
@@ -42,25 +41,24 @@ impl Default for Host {
 impl Runtime {
     /// Writes `text` and a newline to standard output.
     pub fn print_line(&mut self, text: &str) -> Outcome<()> {
-        let stdout = &mut self.host.stdout;
-        let written = if text.len() < LONG_LINE {
-            self.line.clear();
-            self.line.extend_from_slice(text.as_bytes());
-            self.line.push(b'\n');
-            stdout.write_all(&self.line)
-        } else {
-            stdout.write_all(text.as_bytes()).and_then(|()| stdout.write_all(b"\n"))
-        };
-        written.map_err(|error| self.stop(Stop::Output(error)))?;
-        self.has_unflushed_output = true;
+        if !self.host.buffer.add_line(text) {
+            self.flush()?;
+            if !self.host.buffer.add_line(text) {
+                // A line longer than the buffer goes straight out, and only its ending waits.
+                self.host
+                    .stdout
+                    .write_all(text.as_bytes())
+                    .map_err(|error| self.stop(Stop::Output(error)))?;
+                self.host.buffer.add_line("");
+            }
+        }
         if self.host.line_buffered { self.flush() } else { Ok(()) }
     }
 
     /// Call this at the end of a run, after `take_stop` if it failed, to learn whether the output
     /// arrived. Dropping the runtime flushes too, but cannot report.
     pub fn flush(&mut self) -> Outcome<()> {
-        self.has_unflushed_output = false;
-        self.host.stdout.flush().map_err(|error| self.stop(Stop::Output(error)))
+        self.host.buffer.drain_into(&mut self.host.stdout).map_err(|error| self.stop(Stop::Output(error)))
     }
 
     pub(crate) fn print_error_line(&mut self, prefix: &str, text: &Str) -> Outcome<()> {
@@ -75,7 +73,7 @@ impl Runtime {
     /// The next line of standard input, without its ending.
     pub(crate) fn read_line(&mut self, _: World) -> Outcome<Option<Str>> {
         // A question must be seen before its answer is awaited.
-        if self.has_unflushed_output {
+        if !self.host.buffer.is_empty() {
             self.flush()?;
         }
         let mut bytes = Vec::new();

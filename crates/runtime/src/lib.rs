@@ -23,6 +23,7 @@ mod host;
 pub mod layout;
 mod objects;
 mod ops;
+mod output_buffer;
 mod runtime;
 mod symbol;
 mod value;
@@ -41,6 +42,7 @@ pub use objects::{
     Array, Closure, EnumValue, ErrorBox, Future, Instance, Key, MAX_SLOTS, Map, Str, Text, VarCell, Weak,
 };
 pub use ops::Arithmetic;
+pub use output_buffer::{OutputBuffer, OutputRescue};
 pub use runtime::{Engine, Runtime};
 pub use symbol::Symbol;
 pub use value::Value;

@@ -32,9 +32,6 @@ pub struct Runtime {
     shared_boxes: FxHashMap<Owner, Value>,
     stack_limit: usize,
     pub(crate) host: Host,
-    /// Room for the line that is being printed.
-    pub(crate) line: Vec<u8>,
-    pub(crate) has_unflushed_output: bool,
     /// From standard input.
     pub(crate) lines_read: usize,
     pub(crate) symbols: Symbols,
@@ -75,8 +72,6 @@ impl Runtime {
             shared_boxes: FxHashMap::default(),
             stack_limit: stack_position().saturating_sub(host.stack_bytes),
             host,
-            line: Vec::new(),
-            has_unflushed_output: false,
             lines_read: 0,
             symbols: Symbols::new(),
             classes: Vec::new(),
@@ -164,7 +159,7 @@ impl Runtime {
 
 impl Drop for Runtime {
     fn drop(&mut self) {
-        if self.has_unflushed_output {
+        if !self.host.buffer.is_empty() {
             _ = self.flush();
         }
         if pool::check_memory().is_err() {

@@ -69,6 +69,7 @@ impl Test {
         let console = Console {
             stdout: Box::new(output.clone()),
             stderr: Box::new(output.clone()),
+            line_buffered: true,
             interrupt: db.interrupt().clone(),
             ..Console::default()
         };

@@ -8,8 +8,7 @@ use hako_driver::{Console, Database, EarlyEnd, Request, RunError, RunSummary, ex
 
 use crate::cli::RunArgs;
 use crate::failure::{CommandResult, Failure, Status};
-use crate::signals::BufferedStdout;
-use crate::{inputs, output};
+use crate::{inputs, output, signals};
 
 pub(super) fn run(db: &Database, args: RunArgs) -> CommandResult {
     let program = inputs::program(db, &args.file)?;
@@ -41,7 +40,11 @@ pub(super) fn standard_streams() -> CommandResult<Console> {
     if io::stdout().is_terminal() {
         return Ok(unbuffered_streams());
     }
-    Ok(Console { stdout: Box::new(BufferedStdout::new()?), line_buffered: false, ..unbuffered_streams() })
+    let console = Console { line_buffered: false, ..unbuffered_streams() };
+    let rescue = console.buffer.rescue();
+    // If this write fails, there is no time left to say so.
+    signals::before_dying(move || _ = rescue.write_last(&mut io::stdout()))?;
+    Ok(console)
 }
 
 /// Each line appears as it is printed.

@@ -47,9 +47,8 @@ pub(super) fn test(db: &Database, args: &TestArgs) -> CommandResult {
         return Err(Failure::Error(format!("no test has `{filter}` in its name")));
     }
     signals::before_dying(show_unreported)?;
-    let tally = run_and_show(db, &tests, Shown::All);
-    signals::wait_if_dying();
-    Ok(match tally? {
+    let tally = run_and_show(db, &tests, Shown::All)?;
+    Ok(match tally {
         Tally { has_internal_error: true, .. } => Status::INTERNAL_ERROR,
         Tally { failed: 0, .. } => Status::SUCCESS,
         _ => Status::FAILURE,

@@ -66,6 +66,13 @@ fn a_program_killed_while_printing_writes_each_line_once() {
 }
 
 #[test]
+fn a_line_longer_than_the_buffer_arrives_whole() {
+    let sandbox = Sandbox::of(&format!(r#"print(1)  print("x" * 40000)  print(2)  {READY}  {SPIN}"#));
+    let printed = kill(start(&sandbox, &mut sandbox.command("run main.hako")), SIGTERM);
+    assert!(printed == format!("1\n{}\n2\n", "x".repeat(40000)));
+}
+
+#[test]
 fn a_full_pipe_does_not_keep_the_process_alive() {
     let sandbox = Sandbox::of(&format!(r#"print("x" * 60000)  print("x" * 30000)  {READY}  {SPIN}"#));
     let mut child = start(&sandbox, &mut sandbox.command("run main.hako"));

@@ -30,8 +30,13 @@ impl Trial {
     pub(crate) fn run(builtin: &'static Builtin, choice: &Choice) -> Trial {
         let output = Written::default();
         let (stdout, stderr) = (Box::new(output.clone()), Box::new(output.clone()));
-        let (mut runtime, program) =
-            samples::start(Host { stdout, stderr, stdin: Box::new(&b"line"[..]), ..Host::default() });
+        let (mut runtime, program) = samples::start(Host {
+            stdout,
+            stderr,
+            stdin: Box::new(&b"line"[..]),
+            line_buffered: true,
+            ..Host::default()
+        });
         let make_receiver =
             |runtime: &mut Runtime| choice.receiver.as_ref().map(|sample| sample.0(runtime)).into();
         let receiver: Value = make_receiver(&mut runtime);

@@ -88,6 +88,7 @@ fn output_keeps_its_order_and_only_input_counts_as_the_world() {
 #[test]
 fn full_output_stops_the_run() {
     let rt = &mut runtime_with(Host { stdout: Box::new(Cursor::new([0; 4])), ..Host::default() }, &[]);
-    rt.print_line("too long").unwrap_err();
+    rt.print_line("too long").unwrap();
+    rt.flush().unwrap_err();
     assert!(matches!(rt.take_stop().0, Stop::Output(error) if error.kind() == io::ErrorKind::WriteZero));
 }

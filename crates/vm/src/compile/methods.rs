@@ -23,7 +23,7 @@ impl Selectors {
 /// What a method call means on a String, on an array and on a map.
 ///
 /// The receiver's type is not known yet. So a shortcut is chosen by what the name means for each type that it
-/// serves. A `None` in such a choice keeps out an alias that is more often meant for another type.
+/// serves. What it means for the other types keeps out an alias, such as `slice`, that is more often meant for those.
 fn meanings(name: &str, argc: usize) -> (Option<StringId>, Option<ArrayId>, Option<MapId>) {
     let on = |receiver| method_id(receiver, name, argc);
     (
@@ -64,7 +64,7 @@ impl<'a> Compiler<'a> {
             ((Some(StringId::CharCodeAt), ..), &[this, index]) => {
                 Instr::CharCodeAt { dst, receiver: self.src(this), index: self.src(index) }
             }
-            ((Some(StringId::IndexOf), ..), &[this, part]) => {
+            ((Some(StringId::IndexOf), Some(ArrayId::IndexOf), _), &[this, part]) => {
                 let from = self.asm.constant(runtime::Value::int(0));
                 Instr::IndexOf { dst, receiver: self.src(this), part: self.src(part), from }
             }

@@ -89,11 +89,14 @@ pub(crate) struct BackendFlag {
     /// For testing `auto`: compile a function once it has run its own length this many times
     #[arg(long, hide = true, value_name = "RUNS")]
     compile_after: Option<u32>,
+    /// For testing `auto`: as --compile-after, but on the compiler's thread
+    #[arg(long, hide = true, value_name = "RUNS", conflicts_with = "compile_after")]
+    compile_threaded_after: Option<u32>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 enum BackendName {
-    /// Interpret, and compile what runs long enough to repay it
+    /// Interpret, and meanwhile compile what runs long
     Auto,
     /// Only interpret
     Vm,
@@ -104,7 +107,10 @@ enum BackendName {
 impl BackendFlag {
     pub(crate) fn get(&self) -> Backend {
         match self.backend {
-            BackendName::Auto => Backend::Auto(self.compile_after.map_or(Tiering::Thrifty, Tiering::After)),
+            BackendName::Auto => {
+                let threaded = self.compile_threaded_after.map(Tiering::ThreadedAfter);
+                Backend::Auto(self.compile_after.map(Tiering::After).or(threaded).unwrap_or(Tiering::Thrifty))
+            }
             BackendName::Vm => Backend::Vm,
             BackendName::Jit => Backend::Jit,
         }

@@ -19,8 +19,11 @@ impl Default for Backend {
 /// When a routine moves from the VM to machine code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tiering {
-    /// Compile where the time is likely to come back.
+    /// Compile what is hot on another thread, and never wait for it.
     Thrifty,
-    /// Compile once a routine has run its own length about this many times, whatever that costs.
+    /// Compile once a routine has run its own length about this many times, and wait for its code.
     After(u32),
+    /// As `After`, but on the other thread. The VM goes on for about this many more calls or rounds and then waits,
+    /// so that even a short test meets that thread's code.
+    ThreadedAfter(u32),
 }

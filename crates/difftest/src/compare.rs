@@ -14,8 +14,13 @@ use hako_runtime::{HeapOptions, configure_heap, live_objects};
 use crate::{Behaviour, Fault, Reach, Verdict, evaluate};
 
 /// Those that run in this process, the VM first. `auto` compiles a routine after `threshold` rounds.
-pub fn back_ends(threshold: u32) -> [(&'static str, Backend); 3] {
-    [("vm", Backend::Vm), ("jit", Backend::Jit), ("auto", Backend::Auto(Tiering::After(threshold)))]
+pub fn back_ends(threshold: u32) -> [(&'static str, Backend); 4] {
+    [
+        ("vm", Backend::Vm),
+        ("jit", Backend::Jit),
+        ("auto", Backend::Auto(Tiering::After(threshold))),
+        ("threaded auto", Backend::Auto(Tiering::ThreadedAfter(threshold))),
+    ]
 }
 
 pub(crate) const ENTRY: &str = "/main.hako";

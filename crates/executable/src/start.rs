@@ -13,7 +13,7 @@ use hako_loader::{Linker, RunSummary};
 use hako_mir::BlockId;
 use hako_runtime::{self as runtime, Engine, Frame, FunctionId, Host, Runtime, Value};
 use hako_runtime_interface::{Binder, Context, call_native};
-use hako_vm::{EngineSlot, Machine, Tier};
+use hako_vm::{CodeStore, EngineSlot, Machine, Tier};
 use libloading::Library;
 
 use crate::Attachment;
@@ -148,7 +148,8 @@ impl Attachment {
         let run = |runtime: &mut Runtime| hako_loader::run(&linker, runtime, &description.startup, args);
         let has_huge_routine = !description.declarations.functions.is_empty();
         Ok(if has_huge_routine {
-            let machine = Machine::new(&linker, &runtime, Some(&code));
+            let mut bytecode = CodeStore::default();
+            let machine = Machine::new(&linker, &runtime, Some(&code), &mut bytecode);
             slot.lend(&machine, || run(&mut runtime))
         } else {
             slot.lend(&code, || run(&mut runtime))

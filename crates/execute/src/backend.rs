@@ -1,83 +1,145 @@
-//! The choice of what runs a program, and the JIT's view of the database.
+//! The choice of what runs a program, and the back ends' view of the database.
+//!
+//! They read it through handles of their own, so that nothing they ask becomes a dependency of `executed_value`.
+//! What a run depends on is [kept](crate::kept) in a form that is quicker to check. Optimised code is no part
+//! of that: it depends on the whole program, but what a run does depends only on the code that it ran.
 
-use std::cell::OnceCell;
+use std::cell::RefCell;
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
-use hako_base::{Backend, RoutineRef, Tiering};
-use hako_hir::load_order;
-use hako_infer::Summary;
-use hako_jit::{CodeCache, Optimiser, Setup};
-use hako_loader::RunSummary;
-use hako_mir::BlockId;
-use hako_opt::{Optimised, Settings};
-use hako_queries::inference::{Mode, Start, StartedRoutine, routine_summary, startup};
-use hako_queries::optimise::{REACHED, Unit, optimised};
-use hako_queries::{Database, Db, DbProgram};
+use hako_abi::{Kinds, Link};
+use hako_base::{Backend, BoxDecl, FunctionRef, ItemRef, RoutineRef, Startup, Tiering};
+use hako_hir::{Module, entry_point, load_order};
+use hako_jit::{Optimiser, Plan, PlanTask, Setup};
+use hako_lir::LinkId;
+use hako_loader::{Parts, RunSummary};
+use hako_mir::{BlockId, Function, Program};
+use hako_opt::Settings;
+use hako_queries::changes::Readings;
+use hako_queries::inference::{Mode, Start, StartedRoutine, routine_summary};
+use hako_queries::optimise::{Unit, optimised};
+use hako_queries::{COMPILER_STACK_BYTES, Database, Db};
 use hako_runtime::Host;
+use salsa::plumbing::{AsId, FromId};
+use salsa::{CancellationToken, Database as _};
 
 use crate::Request;
+use crate::kept::Loan;
 
-/// The machine code of the database's earlier runs.
-pub fn code_cache(db: &dyn Db) -> &CodeCache {
-    let kept = db.kept_between_runs().get_or_init(|| Box::new(CodeCache::default()));
-    kept.downcast_ref().expect("only the JIT keeps anything between runs")
-}
-
-pub(crate) fn run(db: &dyn Db, request: &Request, host: Host) -> RunSummary {
-    let program = &DbProgram { db, program: request.program };
-    let startup = startup(db, request.program, request.entry.as_ref());
+/// Gives how the run ended, and what it used.
+pub(crate) fn run(db: &dyn Db, loan: &mut Loan<'_>, request: &Request, host: Host) -> (RunSummary, Parts) {
+    let entry = request.entry.clone().or_else(|| entry_point(db, request.program).clone());
+    let startup = Startup { steps: loan.beginning.steps.clone(), entry };
+    let uses_weak = loan.beginning.uses_weak;
+    let copy = loan.copy();
+    let program = ReadProgram { db: db.untracked(), readings: RefCell::new(&mut copy.readings), uses_weak };
     let options = db.options();
-    if options.backend == Backend::Vm || !hako_jit::IS_SUPPORTED {
-        return hako_vm::run(program, &startup, &request.args, host);
-    }
-    let setup = Setup {
-        program,
-        optimiser: &Untracked { db, request, handle: OnceCell::new() },
-        cache: (!options.is_batch).then(|| code_cache(db)),
-        tiering: if let Backend::Auto(tiering) = options.backend { tiering } else { Tiering::After(0) },
-        verifies: options.verify,
-    };
-    hako_jit::run(setup, &startup, &request.args, host)
+    copy.loaded.launch(&program, host, |launch| {
+        let tiering = match options.backend {
+            Backend::Auto(tiering) if hako_jit::IS_SUPPORTED => tiering,
+            Backend::Jit if hako_jit::IS_SUPPORTED => Tiering::After(0),
+            _ => return launch.run(None, &startup, &request.args),
+        };
+        let setup = Setup {
+            optimiser: &DbOptimiser { db, request, tasks: RefCell::default() },
+            tiering,
+            keeps_code: !options.is_batch,
+            verifies: options.verify,
+            compiler_stack_bytes: COMPILER_STACK_BYTES,
+        };
+        hako_jit::run(setup, &mut copy.code, launch, &startup, &request.args)
+    })
 }
 
-/// Optimised code depends on the whole program, but what a run does depends only on the code that it ran.
-/// So the optimiser's queries go through a handle of their own, and a run can still be replayed.
-struct Untracked<'a> {
+/// Asks through a handle other than that of the query which this thread is running.
+pub(crate) fn ask<T>(handle: &Database, query: impl FnOnce(&Database) -> T) -> T {
+    salsa::attach_allow_change(handle, || query(handle))
+}
+
+struct ReadProgram<'a> {
+    db: Database,
+    readings: RefCell<&'a mut Readings<Function>>,
+    uses_weak: bool,
+}
+
+impl Program for ReadProgram<'_> {
+    fn function(&self, function: &FunctionRef) -> Arc<Function> {
+        let mir = ask(&self.db, |db| self.readings.borrow_mut().function(db, function));
+        mir.expect("the MIR refers only to functions that exist")
+    }
+
+    fn box_decl(&self, item: &ItemRef) -> Arc<BoxDecl> {
+        ask(&self.db, |db| self.readings.borrow_mut().box_decl(db, item))
+    }
+
+    fn uses_weak(&self) -> bool {
+        self.uses_weak
+    }
+}
+
+struct DbOptimiser<'a> {
     db: &'a dyn Db,
     request: &'a Request,
-    handle: OnceCell<Database>,
+    /// Cancels each task that is of no use once the run is over.
+    tasks: RefCell<Vec<CancellationToken>>,
 }
 
-impl<'a> Untracked<'a> {
-    fn ask<T>(&self, query: impl FnOnce(&Database) -> T) -> T {
-        let db = self.handle.get_or_init(|| self.db.untracked());
-        salsa::attach_allow_change(db, || query(db))
-    }
-
+impl<'a> DbOptimiser<'a> {
     /// Keys are made within the run's own query, since salsa frees only those that a query made. What is kept
     /// for a routine then goes once no run uses it.
-    fn key(&self, routine: &RoutineRef) -> StartedRoutine<'a> {
-        let start = Start::new(self.db, self.request.program, self.request.entry.clone(), Mode::Kept);
-        StartedRoutine::new(self.db, start, routine)
+    fn unit(&self, routine: &RoutineRef, at_loop: Option<BlockId>) -> Unit<'a> {
+        let (db, options) = (self.db, self.db.options());
+        let start = Start::new(db, self.request.program, self.request.entry.clone(), Mode::Kept);
+        let settings = Settings { is_interruptible: !options.is_batch, checks_kinds: options.verify };
+        Unit::new(db, StartedRoutine::new(db, start, routine), at_loop, settings)
     }
 }
 
-impl Optimiser for Untracked<'_> {
+impl Optimiser for DbOptimiser<'_> {
     fn source_bytes(&self) -> usize {
-        self.ask(|db| {
-            load_order(db, self.request.program).iter().map(|it| it.file(db).contents(db).shown().len()).sum()
+        ask(&self.db.untracked(), |db| {
+            let size = |module: &Module| module.file(db).contents(db).shown().len();
+            load_order(db, self.request.program).iter().map(size).sum()
         })
     }
 
-    fn summary(&self, routine: &RoutineRef) -> Summary {
-        let key = self.key(routine);
-        self.ask(|db| routine_summary(db, key).expect(REACHED).clone())
+    fn task(&self, routine: &RoutineRef, at_loop: Option<BlockId>) -> PlanTask {
+        // The id stays good, since no new revision can begin while the task has its handle.
+        let (handle, unit) = (self.db.untracked(), self.unit(routine, at_loop).as_id());
+        if self.db.options().is_batch {
+            self.tasks.borrow_mut().push(handle.cancellation_token());
+        }
+        Box::new(move || {
+            let plan = |db: &Database| {
+                let unit = Unit::from_id(unit);
+                Plan {
+                    optimised: optimised(db, unit).clone(),
+                    callee_inputs: callee_inputs(db, unit).clone(),
+                }
+            };
+            salsa::Cancelled::catch(AssertUnwindSafe(|| ask(&handle, plan))).ok()
+        })
     }
 
-    fn optimised(&self, routine: &RoutineRef, at_loop: Option<BlockId>) -> Arc<Optimised> {
-        let options = self.db.options();
-        let settings = Settings { is_interruptible: !options.is_batch, checks_kinds: options.verify };
-        let unit = Unit::new(self.db, self.key(routine), at_loop, settings);
-        self.ask(|db| optimised(db, unit).clone())
+    fn count_machine_code(&self, routine: &RoutineRef, at_loop: Option<BlockId>) {
+        self.db.count_execution("machine_code", self.unit(routine, at_loop).as_id());
     }
+}
+
+impl Drop for DbOptimiser<'_> {
+    fn drop(&mut self) {
+        self.tasks.get_mut().iter().for_each(CancellationToken::cancel);
+    }
+}
+
+/// See [`Plan::callee_inputs`].
+#[salsa::tracked]
+fn callee_inputs<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Vec<(LinkId, Vec<Kinds>)> {
+    let start = unit.routine(db).start(db);
+    let inputs = optimised(db, unit).lir().links.iter().filter_map(|(id, link)| {
+        let Link::Routine(callee) = link else { return None };
+        Some((id, routine_summary(db, StartedRoutine::new(db, start, callee))?.inputs.clone()))
+    });
+    inputs.collect()
 }

@@ -2,8 +2,16 @@
 //!
 //! It depends on the code and declarations that the run used and on nothing else, so after an edit
 //! elsewhere its recorded output is replayed.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `backend` | the choice of back end, and how that reads the database |
+//! | `kept` | the loaded program that one run leaves to the next, and what each run used of it |
+//! | `beginning` | the start-up steps, followed from edit to edit |
 
 mod backend;
+mod beginning;
+mod kept;
 
 use std::cell::RefCell;
 use std::io::{self, BufRead, Write};
@@ -17,7 +25,7 @@ use hako_loader::{EarlyEnd, RunSummary};
 use hako_queries::{Db, program_stack_bytes};
 use hako_runtime::{Host, OutputBuffer};
 
-pub use crate::backend::code_cache;
+use crate::kept::Kept;
 
 /// A run that prints more than this is never replayed.
 const MOST_RECORDED_BYTES: usize = 1 << 20;
@@ -63,16 +71,16 @@ impl Default for Console {
 
 /// Output kept in memory, up to a bound that an endless loop cannot pass. Its clones share it.
 #[derive(Clone, Default)]
-pub struct Captured(Arc<Mutex<Kept>>);
+pub struct Captured(Arc<Mutex<CapturedBytes>>);
 
 #[derive(Default)]
-struct Kept {
+struct CapturedBytes {
     bytes: Vec<u8>,
     is_truncated: bool,
 }
 
 impl Captured {
-    fn kept(&self) -> MutexGuard<'_, Kept> {
+    fn kept(&self) -> MutexGuard<'_, CapturedBytes> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -161,9 +169,17 @@ pub fn execute(db: &dyn Db, request: &Request, console: Console) -> Execution {
     }
 }
 
+/// Stands for all the functions and boxes that the run used: it changes when one of them does. See [`kept`].
+#[salsa::tracked(returns(copy))]
+fn run_stamp<'db>(db: &'db dyn Db, key: Run<'db>) -> u64 {
+    db.report_untracked_read();
+    Kept::of(db).stamp(db, key.request(db))
+}
+
 #[salsa::tracked]
 fn executed_value<'db>(db: &'db dyn Db, key: Run<'db>) -> ExecutedValue {
     hako_hir::trace_query!("executed_value", db, key.request(db).program);
+    run_stamp(db, key);
     let value = run(db, key.request(db), CONSOLE.take().unwrap_or_default());
     if value.transcript.is_none() {
         db.report_untracked_read();
@@ -183,7 +199,8 @@ fn run(db: &dyn Db, request: &Request, console: Console) -> ExecutedValue {
         interrupt,
         stack_bytes: program_stack_bytes(),
     };
-    let outcome = backend::run(db, request, host);
+    let mut loan = Kept::of(db).lend(db, request.program);
+    let (outcome, used) = backend::run(db, &mut loan, request, host);
 
     let is_repeatable = match &outcome.stop {
         Some(EarlyEnd::Interrupted | EarlyEnd::OutputFailed { .. }) => false,
@@ -192,7 +209,13 @@ fn run(db: &dyn Db, request: &Request, console: Console) -> ExecutedValue {
         _ => !outcome.used_world,
     };
     let transcript = recording.borrow_mut().transcript.take().filter(|_| is_repeatable);
+    loan.give_back(request, transcript.is_some().then_some(used));
     ExecutedValue { outcome, transcript }
+}
+
+/// The size of the machine code that is kept for later runs.
+pub fn machine_code_bytes(db: &dyn Db) -> usize {
+    Kept::of(db).machine_code_bytes()
 }
 
 fn replay(transcript: &Transcript, mut console: Console) -> io::Result<()> {

@@ -52,7 +52,8 @@ pub fn uses_weak(db: &dyn Db, program: Module) -> bool {
     program.is_prompt_input(db) || load_order(db, program).iter().any(|module| has_weak(db, module.file(db)))
 }
 
+/// One file's share of [`uses_weak`].
 #[salsa::tracked(returns(copy))]
-fn has_weak(db: &dyn Db, file: File) -> bool {
+pub fn has_weak(db: &dyn Db, file: File) -> bool {
     parse(db, file).has_weak()
 }

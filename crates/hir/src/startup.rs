@@ -8,17 +8,20 @@ use crate::{Db, Module, NameInModule, box_info, load_order, outline};
 /// What runs before the entry point.
 #[salsa::tracked]
 pub fn startup_steps(db: &dyn Db, program: Module) -> Vec<StartupStep> {
+    load_order(db, program).iter().flat_map(|&module| module_startup_steps(db, module)).collect()
+}
+
+/// One file's share of [`startup_steps`].
+pub fn module_startup_steps(db: &dyn Db, module: Module) -> Vec<StartupStep> {
     let mut steps = Vec::new();
-    for &module in load_order(db, program) {
-        let outline = outline(db, module.file(db));
-        for (name, _) in outline.boxes().filter(|(_, item)| may_initialise(item)) {
-            if !box_info(db, NameInModule::new(db, module, name)).decl.shared_init.is_empty() {
-                steps.push(StartupStep::InitialiseShared(module.item_ref(db, name)));
-            }
+    let outline = outline(db, module.file(db));
+    for (name, _) in outline.boxes().filter(|(_, item)| may_initialise(item)) {
+        if !box_info(db, NameInModule::new(db, module, name)).decl.shared_init.is_empty() {
+            steps.push(StartupStep::InitialiseShared(module.item_ref(db, name)));
         }
-        if outline.has_top_level_code {
-            steps.push(StartupStep::TopLevel(module.function_ref(db, FunctionKey::top_level())));
-        }
+    }
+    if outline.has_top_level_code {
+        steps.push(StartupStep::TopLevel(module.function_ref(db, FunctionKey::top_level())));
     }
     steps
 }

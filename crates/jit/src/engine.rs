@@ -1,4 +1,4 @@
-//! The native code of one run: compiling and linking routines, and the calls into and out of them.
+//! The native code of one run: linking routines, and the calls into and out of them.
 
 use std::cell::{Cell, OnceCell, RefCell, RefMut};
 use std::mem::ManuallyDrop;
@@ -7,7 +7,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use hako_abi::{Entry, Kinds, Link, Pair, Repr};
+use hako_abi::{Entry, Kinds, Pair, Repr};
 use hako_base::{IdVec, RoutineRef};
 use hako_lir::LinkId;
 use hako_loader::Linker;
@@ -15,19 +15,22 @@ use hako_mir::BlockId;
 use hako_opt::Optimised;
 use hako_runtime::{FunctionId, Outcome, Runtime, Value};
 use hako_runtime_interface::{Binder, call_native, outcome_of, pair_of, values_from_words};
+use rustc_hash::FxHashMap;
 
-use crate::Setup;
 use crate::cells::Cells;
-use crate::store::Store;
+use crate::store::{Entrance, Store};
+use crate::{Plan, Setup};
 
 pub(crate) struct Jit<'a> {
-    pub(crate) setup: Setup<'a>,
+    setup: Setup<'a>,
     linker: &'a Linker<'a>,
-    /// Opened when the first routine is compiled, so that a short run does not pay for it.
-    store: OnceCell<Box<Store>>,
+    /// Opened when the first routine is ordered, so that a short run does not pay for it.
+    store: &'a OnceCell<Box<Store>>,
+    /// Whether the store's context knows this run.
+    is_attached: Cell<bool>,
     binder: RefCell<Binder>,
-    /// By [`FunctionId`].
-    routines: RefCell<Vec<Routine>>,
+    /// Only those that native code is or names.
+    routines: RefCell<FxHashMap<FunctionId, Routine>>,
 }
 
 /// What this run has done about one routine so far.
@@ -60,17 +63,12 @@ thread_local! {
 }
 
 impl<'a> Jit<'a> {
-    pub(crate) fn new(setup: Setup<'a>, linker: &'a Linker<'a>) -> Jit<'a> {
-        Jit {
-            setup,
-            linker,
-            store: OnceCell::new(),
-            binder: RefCell::default(),
-            routines: RefCell::default(),
-        }
+    pub(crate) fn new(setup: Setup<'a>, linker: &'a Linker<'a>, store: &'a OnceCell<Box<Store>>) -> Jit<'a> {
+        let (is_attached, binder, routines) = Default::default();
+        Jit { setup, linker, store, is_attached, binder, routines }
     }
 
-    /// As [`Tier::call`](hako_vm::Tier::call). It compiles the routine if that has no code yet.
+    /// As [`Tier::call`](hako_vm::Tier::call). The routine must have been linked.
     pub(crate) fn call(
         &self,
         runtime: &mut Runtime,
@@ -78,9 +76,10 @@ impl<'a> Jit<'a> {
         this: &Value,
         args: &[Value],
     ) -> Outcome {
-        let known = self.routine(function).entry;
-        let entry = known.map_or_else(|| self.compile(runtime, function), Ok)?;
-        let inputs = self.inputs(function);
+        let (entry, inputs) = {
+            let routine = &self.routines.borrow()[&function];
+            routine.entry.zip(routine.inputs.clone()).expect("only a routine that has code is handed over")
+        };
         if self.setup.verifies {
             self.check_inputs(function, &inputs.kinds, this, args);
         }
@@ -96,7 +95,8 @@ impl<'a> Jit<'a> {
         header: BlockId,
         take: &mut dyn FnMut(&[hako_mir::Value]) -> Vec<Value>,
     ) -> Outcome {
-        let Linked { entry, optimised } = self.code_at_loop(runtime, function, header)?;
+        let linked = self.routine(function).loops.iter().find(|(start, _)| *start == header).cloned();
+        let (_, Linked { entry, optimised }) = linked.expect("only a loop that has code is handed over");
         let values: Vec<_> = take(optimised.loop_inputs()).into_iter().map(ManuallyDrop::new).collect();
         // SAFETY: these are the values that the code asked for, and it takes over their references.
         self.enter(runtime, || unsafe { outcome_of(entry(values.as_ptr() as u64, 0, 0, 0, 0, 0)) })
@@ -107,24 +107,21 @@ impl<'a> Jit<'a> {
         RoutineRef { function, routine }
     }
 
-    #[inline]
     fn routine(&self, id: FunctionId) -> RefMut<'_, Routine> {
-        RefMut::map(self.routines.borrow_mut(), |routines| {
-            let index = id.0 as usize;
-            if routines.len() <= index {
-                routines.resize_with(index + 1, Routine::default);
-            }
-            &mut routines[index]
-        })
+        RefMut::map(self.routines.borrow_mut(), |routines| routines.entry(id).or_default())
     }
 
     #[inline]
     fn inputs(&self, id: FunctionId) -> Rc<Inputs> {
-        let infer = || {
-            let kinds = self.setup.optimiser.summary(&self.name(id)).inputs;
-            Rc::new(Inputs { reprs: kinds.iter().map(|kinds| kinds.repr()).collect(), kinds })
-        };
-        self.routine(id).inputs.get_or_insert_with(infer).clone()
+        self.routines.borrow()[&id].inputs.clone().expect("inference has reached each routine that is called")
+    }
+
+    /// All code of one run must agree on how a routine is called.
+    fn learn_inputs(&self, id: FunctionId, kinds: &[Kinds]) {
+        let inputs =
+            || Inputs { kinds: kinds.to_vec(), reprs: kinds.iter().map(|kinds| kinds.repr()).collect() };
+        let agrees = self.routine(id).inputs.get_or_insert_with(|| Rc::new(inputs())).kinds == kinds;
+        assert!(agrees, "the code that was given for {} was made for other calls", self.name(id));
     }
 
     fn check_inputs(&self, id: FunctionId, kinds: &[Kinds], this: &Value, args: &[Value]) {
@@ -152,96 +149,66 @@ impl<'a> Jit<'a> {
         })
     }
 
-    fn store(&self) -> &Store {
-        self.store.get().expect("something has been compiled")
+    #[inline]
+    pub(crate) fn store(&self) -> &Store {
+        self.store.get_or_init(|| Store::new(!self.setup.keeps_code))
     }
 
-    /// Compiles a routine, and points the code that already calls it at the result.
-    #[cold]
-    fn compile(&self, runtime: &mut Runtime, id: FunctionId) -> Outcome<Entry> {
-        let entry = self.link(runtime, id, None)?.entry;
-        let mut routine = self.routine(id);
-        routine.entry = Some(entry);
-        for (cells, link) in routine.callers.drain(..) {
-            cells.direct_calls(link, entry);
-        }
-        Ok(entry)
-    }
+    /// The word that each of the code's links stands for in this run.
+    pub(crate) fn bind(
+        &self,
+        runtime: &mut Runtime,
+        entrance: Entrance,
+        optimised: &Optimised,
+    ) -> Outcome<IdVec<LinkId, u64>> {
+        let name = self.name(entrance.function);
+        let is_as_ordered = *optimised.routine() == name && optimised.at_loop() == entrance.at_loop;
+        assert!(is_as_ordered, "the code that was given for {name} is that of something else");
 
-    fn code_at_loop(&self, runtime: &mut Runtime, id: FunctionId, header: BlockId) -> Outcome<Linked> {
-        if let Some((_, linked)) = self.routine(id).loops.iter().find(|(start, _)| *start == header) {
-            return Ok(linked.clone());
+        let context = &self.store().context;
+        if !self.is_attached.replace(true) {
+            // SAFETY: only this run enters the context, and the next one attaches it again.
+            unsafe { context.attach(self.linker, runtime) };
         }
-        let linked = self.link(runtime, id, Some(header))?;
-        self.routine(id).loops.push((header, linked.clone()));
-        Ok(linked)
-    }
-
-    /// Makes a routine's code, or finds it from an earlier run, and ties it to this one.
-    fn link(&self, runtime: &mut Runtime, id: FunctionId, at_loop: Option<BlockId>) -> Outcome<Linked> {
-        let name = self.name(id);
-        let optimised = self.setup.optimiser.optimised(&name, at_loop);
-        assert!(
-            *optimised.routine() == name
-                && optimised.at_loop() == at_loop
-                && optimised.inputs() == self.inputs(id).kinds,
-            "the code that was given for {name} was made for other calls"
-        );
-        for source in &optimised.lir().sources {
-            self.depend_on(source);
-        }
-
-        let store = self.store.get_or_init(|| self.open_store(runtime));
-        let links = &optimised.lir().links;
         let mut binder = self.binder.borrow_mut();
-        let bound = links.values().map(|link| binder.bind(link, &store.context, self.linker, runtime));
-        let words: IdVec<LinkId, u64> = bound.collect::<Outcome<_>>()?;
-        let (entry, cells) = store.code(&optimised, &words, call_uncompiled)?;
+        optimised.lir().links.values().map(|link| binder.bind(link, context, self.linker, runtime)).collect()
+    }
 
-        for link in links.ids().filter(|&link| matches!(links[link], Link::Routine(_))) {
-            let mut callee = self.routine(FunctionId(words[link] as u32));
+    /// Ties installed code to this run, and points the code that already calls it at it.
+    pub(crate) fn link(
+        &self,
+        entrance: Entrance,
+        Plan { optimised, callee_inputs }: Plan,
+        words: &IdVec<LinkId, u64>,
+        (entry, cells): (Entry, Cells),
+    ) {
+        // The links do not show all that the run now depends on: an inlined call leaves none.
+        optimised.lir().sources.iter().for_each(|source| self.linker.note_use_of_source(source));
+
+        cells.reset(words, call_uncompiled);
+        for (link, kinds) in callee_inputs {
+            let callee = FunctionId(words[link] as u32);
+            self.learn_inputs(callee, &kinds);
+            let mut callee = self.routine(callee);
             match callee.entry {
                 Some(entry) => cells.direct_calls(link, entry),
                 None => callee.callers.push((cells.clone(), link)),
             }
         }
-        Ok(Linked { entry, optimised })
-    }
 
-    fn open_store(&self, runtime: &Runtime) -> Box<Store> {
-        let Setup { cache, verifies, .. } = self.setup;
-        let kept = cache.and_then(|cache| cache.take());
-        let store = kept.unwrap_or_else(|| Store::new(cache.is_none(), verifies));
-        // SAFETY: only this run enters the context, and the next one attaches it again.
-        unsafe { store.context.attach(self.linker, runtime) };
-        store
-    }
-
-    /// A run is replayed until something that it asked the program for changes. The optimiser does not ask in
-    /// that way, so this asks for all that the VM would have needed to run the routine. The code's links are
-    /// not enough: where the optimiser has resolved a call, no link to the callee's box is left.
-    fn depend_on(&self, source: &RoutineRef) {
-        self.linker.uses_weak();
-        let mir = self.linker.mir(&source.function);
-        for item in mir.routines[source.routine].insts.iter().filter_map(|inst| inst.op.named_box()) {
-            self.setup.program.box_decl(&mir.tables[item]);
-        }
-    }
-}
-
-impl Drop for Jit<'_> {
-    fn drop(&mut self) {
-        // A panic may have left Cranelift in the middle of a function, so the store is not kept after one.
-        if let (Some(cache), Some(store)) = (self.setup.cache, self.store.take())
-            && !std::thread::panicking()
-        {
-            cache.put_back(store);
+        self.learn_inputs(entrance.function, optimised.inputs());
+        let mut routine = self.routine(entrance.function);
+        if let Some(header) = entrance.at_loop {
+            routine.loops.push((header, Linked { entry, optimised }));
+        } else {
+            routine.entry = Some(entry);
+            routine.callers.drain(..).for_each(|(cells, link)| cells.direct_calls(link, entry));
         }
     }
 }
 
 /// Where native code's calls go while the callee has no code. It learns the callee from the cell that the call
-/// went through, and leaves the call to the runtime's engine, which interprets or compiles it.
+/// went through, and leaves the call to the runtime's engine, which interprets it until it is compiled.
 ///
 /// # Safety
 /// Only native code within [`Jit::enter`] may call it. That must just have noted the cell of its call, and

@@ -1,12 +1,14 @@
 //! Runs a program as machine code, which is compiled when it is needed.
 //!
 //! A run starts in the VM, to which this crate is the faster *tier*. When the VM finds a routine or a loop hot,
-//! it is optimised, compiled and *linked*: each thing that its IR names, its *links*, gets the number or address
-//! that it has in this run.
+//! it is optimised and compiled on another thread, and then *linked*: each thing that its IR names, its *links*,
+//! gets the number or address that it has in this run.
 //!
 //! | Module | Job |
 //! |---|---|
 //! | `tiering` | when a routine moves from the VM to machine code |
+//! | `orders` | the steps from a hot routine to its code, and which thread takes each |
+//! | `worker` | the thread that compiles |
 //! | `engine` | one run's routines: linking them, and the calls into and out of them |
 //! | `piece` | making one piece of machine code, and installing it |
 //! | `cells` | how code reaches what may change after it was made |
@@ -16,55 +18,105 @@
 mod cells;
 mod engine;
 mod executable;
+mod orders;
 mod piece;
 mod store;
 mod tiering;
+mod worker;
 
-use std::rc::Rc;
+use std::cell::OnceCell;
 use std::sync::Arc;
 
+use hako_abi::Kinds;
 use hako_base::{RoutineRef, Startup, Tiering};
 pub use hako_cranelift::IS_SUPPORTED;
-use hako_infer::Summary;
-use hako_loader::{Linker, RunSummary};
-use hako_mir::{BlockId, Program};
+use hako_lir::LinkId;
+use hako_loader::RunSummary;
+use hako_mir::BlockId;
 use hako_opt::Optimised;
-use hako_runtime::{Host, Runtime};
-use hako_vm::{EngineSlot, Machine};
+use hako_vm::Launch;
 
 use crate::engine::Jit;
-pub use crate::store::{CodeCache, Usage};
+use crate::orders::{Orders, Progress};
+use crate::store::Store;
 use crate::tiering::Tiered;
+use crate::worker::Worker;
 
-/// Where optimised routines come from. The first question about one pays for inference over the whole program.
-/// All answers must be about the program and entry point that are being run.
+/// Where optimised routines come from. All answers must be about the program and entry point that are being run.
 pub trait Optimiser {
-    /// The size of the program, which says how long that will take.
+    /// The size of the program, which says how long inference will take.
     fn source_bytes(&self) -> usize;
-    fn summary(&self, routine: &RoutineRef) -> Summary;
-    fn optimised(&self, routine: &RoutineRef, at_loop: Option<BlockId>) -> Arc<Optimised>;
+    /// Does none of the work itself. The first task that is done pays for inference over the whole program.
+    fn task(&self, routine: &RoutineRef, at_loop: Option<BlockId>) -> PlanTask;
+    /// Is told each time that machine code has been generated.
+    fn count_machine_code(&self, routine: &RoutineRef, at_loop: Option<BlockId>);
+}
+
+/// Optimises one routine, on any thread. Gives `None` if it was cancelled.
+pub type PlanTask = Box<dyn FnOnce() -> Option<Plan> + Send>;
+
+/// All that is needed to compile and link one piece of code.
+pub struct Plan {
+    pub optimised: Arc<Optimised>,
+    /// For each link to a routine that a run can reach: the kinds of its receiver and parameters.
+    pub callee_inputs: Vec<(LinkId, Vec<Kinds>)>,
 }
 
 #[derive(Clone, Copy)]
 pub struct Setup<'a> {
-    /// It is asked for every function and box that the run uses, even those that came through the optimiser.
-    /// Its owner can thus tell which edits leave the run's outcome as it is.
-    pub program: &'a dyn Program,
     pub optimiser: &'a dyn Optimiser,
-    /// Keeps code for later runs. Without it, code may hold addresses that are good for this run alone.
-    pub cache: Option<&'a CodeCache>,
     pub tiering: Tiering,
+    /// Keep code for later runs. Otherwise code may hold addresses that are good for this run alone.
+    pub keeps_code: bool,
     /// Check Cranelift's IR, and the values that enter native code.
     pub verifies: bool,
+    /// What a [`PlanTask`] needs.
+    pub compiler_stack_bytes: usize,
 }
 
-/// Runs a program to its end, on a machine that [`IS_SUPPORTED`].
-pub fn run(setup: Setup<'_>, startup: &Startup, args: &[String], host: Host) -> RunSummary {
-    // The runtime comes first, so that it is dropped last: all the others hold values on its heap.
-    let slot = Rc::new(EngineSlot::default());
-    let mut runtime = Runtime::new(host, slot.clone());
-    let linker = Linker::new(setup.program);
-    let tier = Tiered::new(Jit::new(setup, &linker), setup.tiering);
-    let machine = Machine::new(&linker, &runtime, Some(&tier));
-    slot.lend(&machine, || hako_loader::run(&linker, &mut runtime, startup, args))
+/// The machine code of the runs of one [`LoadedProgram`](hako_vm::LoadedProgram), and the thread that makes it.
+#[derive(Default)]
+pub struct CodeCache {
+    store: OnceCell<Box<Store>>,
+    worker: OnceCell<Option<Worker<Progress>>>,
+}
+
+impl CodeCache {
+    /// Call this between runs, after each edit. It frees the code that has long been idle.
+    pub fn note_edit(&mut self) {
+        if let Some(store) = self.store.get_mut() {
+            store.note_edit();
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.store.get().map_or(0, |store| store.code_bytes())
+    }
+}
+
+/// Runs a program to its end, on a machine that [`IS_SUPPORTED`]. It does not wait for a compile that is under way.
+pub fn run(
+    setup: Setup<'_>,
+    cache: &mut CodeCache,
+    launch: Launch<'_>,
+    startup: &Startup,
+    args: &[String],
+) -> RunSummary {
+    let store_for_this_run = OnceCell::new();
+    let store = if setup.keeps_code { &cache.store } else { &store_for_this_run };
+    let wanted_before = store.get().map(|store| store.take_wanted(&startup.entry)).unwrap_or_default();
+
+    let linker = launch.linker();
+    let jit = Jit::new(setup, linker, store);
+    let orders = Orders::new(setup, &cache.worker, !matches!(setup.tiering, Tiering::After(_)));
+    let summary = launch.run(Some(&Tiered::new(setup, &jit, &orders, &wanted_before)), startup, args);
+    orders.report_panic();
+
+    if let Some(store) = cache.store.get() {
+        // A run that ended early says nothing of the routines that it did not come to.
+        let unseen = wanted_before.into_iter().filter(|entrance| !linker.has_used(entrance.function));
+        let unseen = unseen.filter(|_| summary.stop.is_some());
+        store.note_wanted(&startup.entry, unseen.chain(orders.ordered()).collect());
+    }
+    summary
 }

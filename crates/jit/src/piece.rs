@@ -91,12 +91,15 @@ fn is_likely_to_stay(link: &Link) -> bool {
 }
 
 impl Piece<Installed> {
-    /// Gives the piece back if compiling `optimised` with these words would make the same code.
-    pub(crate) fn reuse_for(self, optimised: &Arc<Optimised>, words: &IdVec<LinkId, u64>) -> Option<Self> {
+    /// Whether compiling `optimised` with these words would make the same code.
+    pub(crate) fn adopt(&mut self, optimised: &Arc<Optimised>, words: &IdVec<LinkId, u64>) -> bool {
         let is_same = self.optimised == *optimised
             && self.embedded_words.iter().all(|(&link, &word)| words[link] == word);
-        // The old copy of the IR can go, and the next comparison is then likely to be one of pointers.
-        is_same.then(|| Piece { optimised: optimised.clone(), ..self })
+        if is_same {
+            // The old copy of the IR can go, and the next comparison is then likely to be one of pointers.
+            self.optimised = optimised.clone();
+        }
+        is_same
     }
 
     pub(crate) fn entry(&self) -> Entry {

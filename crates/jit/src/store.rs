@@ -3,18 +3,18 @@
 //! Kept code can serve a later run if its IR is the same, and so are the numbers that were written into it.
 //! Whatever else differs from run to run, it reads from its [cells](crate::cells).
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::ptr;
+use std::sync::Arc;
 use std::sync::atomic::AtomicPtr;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use hako_abi::Entry;
-use hako_base::{IdVec, RoutineRef};
-use hako_cranelift::{Compiler, MachineCode};
+use hako_base::{EntryPoint, IdVec};
+use hako_cranelift::MachineCode;
 use hako_lir::LinkId;
 use hako_mir::BlockId;
 use hako_opt::Optimised;
-use hako_runtime::{Failure, Outcome};
+use hako_runtime::{Failure, FunctionId, Outcome};
 use hako_runtime_interface::Context;
 use rustc_hash::FxHashMap;
 
@@ -22,44 +22,14 @@ use crate::cells::{Cells, LinkCell};
 use crate::executable::Installed;
 use crate::piece::{Piece, Surroundings};
 
-/// Code that none of this many runs has used is freed. Only runs that use any machine code count.
-const IDLE_RUNS: u64 = 16;
+/// Code that no run has used for this many edits is freed. Only edits after which any code was wanted count.
+const IDLE_EDITS: u64 = 16;
 
-/// Holds machine code between runs. A run takes the whole store out, and puts it back when it ends.
-#[derive(Default)]
-pub struct CodeCache(Mutex<Option<Box<Store>>>);
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Usage {
-    /// How many routines and loops have been compiled so far.
-    pub compiled: usize,
-    /// The size of the code that is kept.
-    pub bytes: usize,
-}
-
-impl CodeCache {
-    pub fn usage(&self) -> Usage {
-        let store = self.lock();
-        let Some(store) = store.as_ref() else { return Usage::default() };
-        let contents = store.contents.borrow();
-        let bytes = contents.kept.values().map(|kept| kept.piece.code().len()).sum();
-        Usage { compiled: contents.compiled, bytes }
-    }
-
-    pub(crate) fn take(&self) -> Option<Box<Store>> {
-        self.lock().take()
-    }
-
-    pub(crate) fn put_back(&self, mut store: Box<Store>) {
-        let Contents { kept, run, .. } = store.contents.get_mut();
-        kept.retain(|_, kept| *run - kept.last_run < IDLE_RUNS);
-        *run += 1;
-        *self.lock() = Some(store);
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Option<Box<Store>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
+/// Where a piece of code takes over from the VM: at a routine's start, or at the header of one of its loops.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Entrance {
+    pub(crate) function: FunctionId,
+    pub(crate) at_loop: Option<BlockId>,
 }
 
 /// All code in a store holds the addresses of its first two fields, so a store stays in its box.
@@ -68,81 +38,102 @@ pub(crate) struct Store {
     /// Before each call through a cell, machine code notes that cell here.
     pub(crate) latest_callee: AtomicPtr<LinkCell>,
     is_for_one_run: bool,
+    detour_stub: OnceCell<Installed>,
     contents: RefCell<Contents>,
 }
 
+#[derive(Default)]
 struct Contents {
-    compiler: Compiler,
-    /// Installed along with the first piece.
-    detour_stub: Option<Installed>,
-    /// By routine, and by the loop's header if the code starts there.
-    kept: FxHashMap<(RoutineRef, Option<BlockId>), Kept>,
-    /// The number of the current run.
-    run: u64,
-    /// As in [`Usage`].
-    compiled: usize,
+    /// Each entry point has facts of its own, so one entrance may have several pieces.
+    pieces: FxHashMap<Entrance, Vec<Aged<Piece<Installed>>>>,
+    /// The code that the latest run from each entry point asked for.
+    wanted: FxHashMap<Option<EntryPoint>, Aged<Vec<Entrance>>>,
+    /// The number of edits so far, as [`IDLE_EDITS`] counts them.
+    age: u64,
 }
 
-struct Kept {
-    piece: Piece<Installed>,
-    last_run: u64,
+struct Aged<T> {
+    value: T,
+    last_used: u64,
 }
 
 impl Store {
-    pub(crate) fn new(is_for_one_run: bool, verifies: bool) -> Box<Store> {
-        let compiler = Compiler::new(verifies);
-        let contents =
-            Contents { compiler, detour_stub: None, kept: FxHashMap::default(), run: 0, compiled: 0 };
+    pub(crate) fn new(is_for_one_run: bool) -> Box<Store> {
         Box::new(Store {
             context: Context::new(),
             latest_callee: AtomicPtr::default(),
             is_for_one_run,
-            contents: RefCell::new(contents),
+            detour_stub: OnceCell::new(),
+            contents: RefCell::default(),
         })
     }
 
-    /// Finds or makes the code for `optimised`, given the word that each of its links stands for in this run.
-    /// Gives its entry and its cells, whose calls all go to `stand_in` for now.
-    ///
-    /// A run must ask only once for each routine or loop, since earlier code for it may be freed.
-    pub(crate) fn code(
-        &self,
-        optimised: &Arc<Optimised>,
-        words: &IdVec<LinkId, u64>,
-        stand_in: Entry,
-    ) -> Outcome<(Entry, Cells)> {
-        let contents = &mut *self.contents.borrow_mut();
-        let key = (optimised.routine().clone(), optimised.at_loop());
-        let earlier = contents.kept.remove(&key).and_then(|kept| kept.piece.reuse_for(optimised, words));
-        let piece = match earlier {
-            Some(piece) => piece,
-            None => self.compile(contents, optimised, words)?,
-        };
-        piece.cells().reset(words, stand_in);
-        let entry_and_cells = (piece.entry(), piece.cells().clone());
-        contents.kept.insert(key, Kept { piece, last_run: contents.run });
-        Ok(entry_and_cells)
-    }
-
-    fn compile(
-        &self,
-        contents: &mut Contents,
-        optimised: &Arc<Optimised>,
-        words: &IdVec<LinkId, u64>,
-    ) -> Outcome<Piece<Installed>> {
-        let out_of_memory = |_| Failure::OUT_OF_MEMORY;
-        let detour_stub = match &mut contents.detour_stub {
-            Some(stub) => stub,
-            empty => empty.insert(Installed::new(&contents.compiler.detour_stub()).map_err(out_of_memory)?),
-        };
-        let surroundings = Surroundings {
+    /// `None` until the detour stub is installed.
+    pub(crate) fn surroundings(&self) -> Option<Surroundings> {
+        Some(Surroundings {
             context: ptr::from_ref(&self.context).expose_provenance(),
             latest_callee: self.latest_callee.as_ptr().expose_provenance(),
-            detour_stub: detour_stub.address().expose_provenance(),
+            detour_stub: self.detour_stub.get()?.address().expose_provenance(),
             is_for_one_run: self.is_for_one_run,
-        };
-        let piece = Piece::<MachineCode>::compile(&mut contents.compiler, surroundings, optimised, words);
-        contents.compiled += 1;
-        piece.install().map_err(out_of_memory)
+        })
+    }
+
+    /// Does nothing if the system refuses the memory.
+    pub(crate) fn install_detour_stub(&self, code: &MachineCode) {
+        if let Ok(stub) = Installed::new(code) {
+            self.detour_stub.get_or_init(|| stub);
+        }
+    }
+
+    /// Finds code that was made from the same IR, given the word that each link stands for in this run.
+    pub(crate) fn reuse(
+        &self,
+        entrance: Entrance,
+        optimised: &Arc<Optimised>,
+        words: &IdVec<LinkId, u64>,
+    ) -> Option<(Entry, Cells)> {
+        let Contents { pieces, age, .. } = &mut *self.contents.borrow_mut();
+        pieces.get_mut(&entrance)?.iter_mut().rev().find_map(|Aged { value: piece, last_used }| {
+            piece.adopt(optimised, words).then(|| {
+                *last_used = *age;
+                (piece.entry(), piece.cells().clone())
+            })
+        })
+    }
+
+    pub(crate) fn install(&self, entrance: Entrance, piece: Piece<MachineCode>) -> Outcome<(Entry, Cells)> {
+        let piece = piece.install().map_err(|_| Failure::OUT_OF_MEMORY)?;
+        let code = (piece.entry(), piece.cells().clone());
+        let Contents { pieces, age, .. } = &mut *self.contents.borrow_mut();
+        pieces.entry(entrance).or_default().push(Aged { value: piece, last_used: *age });
+        Ok(code)
+    }
+
+    pub(crate) fn take_wanted(&self, entry: &Option<EntryPoint>) -> Vec<Entrance> {
+        self.contents.borrow_mut().wanted.remove(entry).map(|wanted| wanted.value).unwrap_or_default()
+    }
+
+    pub(crate) fn note_wanted(&self, entry: &Option<EntryPoint>, entrances: Vec<Entrance>) {
+        let Contents { wanted, age, .. } = &mut *self.contents.borrow_mut();
+        if !entrances.is_empty() {
+            wanted.insert(entry.clone(), Aged { value: entrances, last_used: *age });
+        }
+    }
+
+    /// Frees what has long been idle.
+    pub(crate) fn note_edit(&mut self) {
+        let Contents { pieces, wanted, age } = self.contents.get_mut();
+        if wanted.values().any(|entrances| entrances.last_used == *age) {
+            *age += 1;
+            pieces.retain(|_, versions| {
+                versions.retain(|piece| *age - piece.last_used <= IDLE_EDITS);
+                !versions.is_empty()
+            });
+            wanted.retain(|_, entrances| *age - entrances.last_used <= IDLE_EDITS);
+        }
+    }
+
+    pub(crate) fn code_bytes(&self) -> usize {
+        self.contents.borrow().pieces.values().flatten().map(|piece| piece.value.code().len()).sum()
     }
 }

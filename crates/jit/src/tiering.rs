@@ -1,76 +1,136 @@
-//! When compiling pays.
+//! When a routine is compiled.
 //!
-//! Nobody knows how long a routine will go on running, so it is compiled once the VM has spent about as
-//! much time on it as compiling will take. Inference is paid for once, by the same rule.
+//! Compiling is done on another thread, while the VM goes on. With a core to spare it costs the program next to
+//! nothing, so a routine is ordered soon. On a single core the compiler takes its time from the program. Nobody
+//! knows how long a routine will go on running, so there it is ordered once the VM has spent about as much time
+//! on it as compiling will take, and inference is paid for by the same rule.
+//!
+//! What the last run asked for is ordered as soon as this one comes to it, since its code is probably still there.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
+use std::sync::LazyLock;
+use std::thread;
 use std::time::{Duration, Instant};
 
 use hako_base::Tiering;
 use hako_mir::BlockId;
 use hako_runtime::{FunctionId, Outcome, Runtime, Value};
-use hako_vm::Tier;
+use hako_vm::{Hot, Tier};
+use rustc_hash::FxHashMap;
 
 use crate::engine::Jit;
-use crate::executable;
+use crate::orders::{Orders, Status};
+use crate::store::Entrance;
+use crate::{Setup, executable};
 
-/// A routine is optimised once its bytecode instructions have run this many times each, on average. Machine code
-/// is a second decision, since what it will cost is known only after inlining.
-const RUNS_PER_INSTRUCTION: u64 = 3000;
+/// A routine is ordered once its bytecode instructions have run this many times each, on average.
+const RUNS_PER_INSTRUCTION: u64 = 1000;
+const RUNS_PER_INSTRUCTION_ON_ONE_CORE: u64 = 5000;
 
-/// Optimising even an empty routine costs as much as this many instructions more would.
+/// Compiling even an empty routine costs as much as this many instructions more would.
 const OVERHEAD: usize = 20;
-
-/// Making machine code for one instruction of the low-level IR costs about this many in the VM.
-const WORK_PER_LOW_LEVEL_INSTRUCTION: u64 = 1000;
 
 /// Compile time grows faster than size, so a routine with more instructions stays in the VM.
 const MOST_INSTRUCTIONS: usize = 10_000;
 
-/// The first compile of a run costs this much extra, plus a time for each byte of source: the whole program has
-/// to be lowered and inferred. Nothing is compiled until the run has lasted as long.
-const FIRST_COMPILE_TIME: Duration = Duration::from_millis(2);
+/// Even starting and ending the worker would slow a run that is shorter than this.
+const SHORTEST_RUN: Duration = Duration::from_millis(2);
+
+/// What lowering and inferring a program cost, for each byte of its source.
 const TIME_PER_BYTE: Duration = Duration::from_nanos(100);
 
-/// Until then, a hot routine runs this many instructions between two looks at the clock.
-const CLOCK_PERIOD: u64 = 50_000;
+/// A hot routine that has no code yet runs this many instructions before the VM asks again.
+const POLL_PERIOD: u64 = 5000;
+
+static HAS_SPARE_CORE: LazyLock<bool> =
+    LazyLock::new(|| thread::available_parallelism().is_ok_and(|cores| cores.get() > 1));
 
 pub(crate) struct Tiered<'a> {
-    jit: Jit<'a>,
-    tiering: Tiering,
+    setup: Setup<'a>,
+    jit: &'a Jit<'a>,
+    orders: &'a Orders<'a>,
+    /// What the last run asked for: each routine's loops, and `None` for its start.
+    expected: FxHashMap<FunctionId, Vec<Option<BlockId>>>,
     began: Instant,
-    first_compile_cost: OnceCell<Duration>,
+    inference_time: OnceCell<Duration>,
+    /// For [`Tiering::ThreadedAfter`]: how often the VM has gone on since the last wait.
+    refusals: Cell<u32>,
 }
 
 impl<'a> Tiered<'a> {
-    pub(crate) fn new(jit: Jit<'a>, tiering: Tiering) -> Tiered<'a> {
-        Tiered { jit, tiering, began: Instant::now(), first_compile_cost: OnceCell::new() }
+    pub(crate) fn new(
+        setup: Setup<'a>,
+        jit: &'a Jit<'a>,
+        orders: &'a Orders<'a>,
+        wanted_before: &[Entrance],
+    ) -> Tiered<'a> {
+        let mut expected = FxHashMap::<_, Vec<_>>::default();
+        for entrance in wanted_before {
+            expected.entry(entrance.function).or_default().push(entrance.at_loop);
+        }
+        let (inference_time, refusals) = Default::default();
+        Tiered { setup, jit, orders, expected, began: Instant::now(), inference_time, refusals }
+    }
+
+    fn is_worth_ordering(&self, hot: Hot) -> bool {
+        let is_expected =
+            self.expected.get(&hot.function).is_some_and(|places| places.contains(&hot.at_loop));
+        if is_expected || self.setup.tiering != Tiering::Thrifty {
+            return true;
+        }
+        // Inference is at hand if an earlier run needed it.
+        let is_first_use = self.expected.is_empty();
+        if is_first_use && self.began.elapsed() < SHORTEST_RUN {
+            return false;
+        }
+        let runs = if *HAS_SPARE_CORE { RUNS_PER_INSTRUCTION } else { RUNS_PER_INSTRUCTION_ON_ONE_CORE };
+        let estimate = || TIME_PER_BYTE.mul_f64(self.setup.optimiser.source_bytes() as f64);
+        let can_afford_inference = *HAS_SPARE_CORE
+            || !is_first_use
+            || self.began.elapsed() >= SHORTEST_RUN + *self.inference_time.get_or_init(estimate);
+        // As in the VM, a call is hot with half the work.
+        let work = if hot.at_loop.is_some() { hot.work } else { hot.work.saturating_mul(2) };
+        can_afford_inference && work >= runs * (hot.instructions + OVERHEAD) as u64
     }
 }
 
 impl Tier for Tiered<'_> {
     fn patience(&self, instructions: usize) -> Option<u64> {
-        (instructions <= MOST_INSTRUCTIONS).then(|| match self.tiering {
+        (instructions <= MOST_INSTRUCTIONS).then(|| match self.setup.tiering {
             Tiering::Thrifty => RUNS_PER_INSTRUCTION * (instructions + OVERHEAD) as u64,
-            Tiering::After(runs) => u64::from(runs) * instructions as u64,
+            Tiering::After(runs) | Tiering::ThreadedAfter(runs) => u64::from(runs) * instructions as u64,
         })
     }
 
-    fn delay(&self, function: FunctionId, at_loop: Option<BlockId>, work: u64) -> Option<u64> {
-        if !executable::is_allowed() {
-            return None;
+    fn expects(&self, function: FunctionId) -> bool {
+        !matches!(self.setup.tiering, Tiering::After(_)) && self.expected.contains_key(&function)
+    }
+
+    fn delay(&self, runtime: &mut Runtime, hot: Hot) -> Option<u64> {
+        let (jit, orders) = (self.jit, self.orders);
+        let entrance = Entrance { function: hot.function, at_loop: hot.at_loop };
+        if orders.status(entrance).is_none() && self.is_worth_ordering(hot) {
+            if !executable::is_allowed() {
+                return None;
+            }
+            orders.place(jit, entrance);
         }
-        if self.tiering != Tiering::Thrifty {
-            return Some(0);
+        if let Tiering::ThreadedAfter(runs) = self.setup.tiering
+            && orders.status(entrance) == Some(Status::UnderWay)
+        {
+            if self.refusals.replace(self.refusals.get() + 1) <= runs {
+                return Some(1);
+            }
+            self.refusals.set(0);
+            orders.wait_for(jit, runtime, entrance);
+        } else {
+            orders.advance(jit, runtime);
         }
-        let optimiser = self.jit.setup.optimiser;
-        let estimate = || FIRST_COMPILE_TIME + TIME_PER_BYTE.mul_f64(optimiser.source_bytes() as f64);
-        if self.began.elapsed() < *self.first_compile_cost.get_or_init(estimate) {
-            return Some(CLOCK_PERIOD);
+        match orders.status(entrance) {
+            Some(Status::Ready) => Some(0),
+            Some(Status::Abandoned) => None,
+            Some(Status::UnderWay) | None => Some(POLL_PERIOD),
         }
-        let optimised = optimiser.optimised(&self.jit.name(function), at_loop);
-        let size: usize = optimised.lir().blocks.values().map(|block| block.insts.len() + 1).sum();
-        Some((WORK_PER_LOW_LEVEL_INSTRUCTION * size as u64).saturating_sub(work))
     }
 
     fn call(&self, runtime: &mut Runtime, function: FunctionId, this: &Value, args: &[Value]) -> Outcome {

@@ -5,16 +5,22 @@
 //! | Module | Job |
 //! |---|---|
 //! | `linker` | numbers for functions, boxes, globals and variants, given out on demand |
+//! | `links` | those numbers as plain data, which later runs can go on with |
+//! | `parts` | sets of functions and boxes: what a run used, and what an edit changed |
 //! | `class` | registering a box with the runtime, and making instances of it |
 //! | `start` | the start-up sequence, which runs the program through the runtime's engine |
 //! | `outcome` | how a run ended |
 
 mod class;
 mod linker;
+mod links;
 mod outcome;
+mod parts;
 mod start;
 
 pub use class::Class;
-pub use linker::{BoxId, Linker};
+pub use linker::Linker;
+pub use links::{BoxId, Links};
 pub use outcome::{EarlyEnd, RunSummary};
+pub use parts::Parts;
 pub use start::{evaluate, run};

@@ -1,63 +1,69 @@
 //! Numbers for what the MIR names.
 //!
-//! Giving out a number asks the [`Program`] nothing. Only [`Linker::mir`] and the methods that take a
-//! [`BoxId`] do, so a run depends on just the functions that it called and the boxes that it used.
+//! Giving out a number asks the [`Program`] nothing, and does not count as a use. A run *uses* just the routines
+//! that it calls and the boxes whose declarations it needs, and no edit to anything else can change what it does.
 
 use std::cell::{OnceCell, RefCell};
-use std::hash::Hash;
 use std::iter;
-use std::rc::Rc;
 use std::sync::Arc;
 
-use hako_base::{BoxDecl, FunctionRef, ItemRef, RoutineId, Variant};
+use hako_base::{FunctionRef, ItemRef, RoutineId, RoutineRef, Variant};
 use hako_builtins as builtins;
 use hako_mir::{Function, Program};
 use hako_runtime::{Closure, FunctionId, Instance, Outcome, Runtime, Symbol, Value, VariantId, VariantSpec};
-use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
-use crate::Class;
-
-/// A box that the code mentions, and the index of its shared instance in the runtime.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct BoxId(pub u32);
+use crate::links::LinkedBox;
+use crate::{BoxId, Class, Links, Parts};
 
 /// Serves one run: every call must be given the same [`Runtime`].
 pub struct Linker<'p> {
     program: &'p dyn Program,
     uses_weak: OnceCell<bool>,
-    functions: RefCell<Numbering<(FunctionRef, RoutineId), Option<Closure>>>,
-    boxes: RefCell<Numbering<ItemRef, Option<LinkedBox>>>,
-    globals: RefCell<Numbering<ItemRef, ()>>,
-    variants: RefCell<FxHashMap<Variant, VariantId>>,
-}
-
-#[derive(Clone)]
-struct LinkedBox {
-    decl: Arc<BoxDecl>,
-    class: Rc<Class>,
-}
-
-/// Dense numbers for keys, each with data that is filled in later.
-type Numbering<K, Data> = IndexMap<K, Data, FxBuildHasher>;
-
-fn number<K: Eq + Hash, Data: Default>(numbering: &RefCell<Numbering<K, Data>>, key: K) -> u32 {
-    let mut numbering = numbering.borrow_mut();
-    let entry = numbering.entry(key);
-    let index = entry.index();
-    entry.or_default();
-    index as u32
+    links: RefCell<Links>,
+    used: RefCell<Parts>,
+    function_values: RefCell<FxHashMap<FunctionId, Closure>>,
 }
 
 impl<'p> Linker<'p> {
     pub fn new(program: &'p dyn Program) -> Linker<'p> {
+        Linker::with_links(program, Links::default())
+    }
+
+    /// Goes on from an earlier run. The runtime must have that run's definitions.
+    pub fn with_links(program: &'p dyn Program, links: Links) -> Linker<'p> {
         Linker {
             program,
             uses_weak: OnceCell::new(),
-            functions: RefCell::default(),
-            boxes: RefCell::default(),
-            globals: RefCell::default(),
-            variants: RefCell::default(),
+            links: RefCell::new(links),
+            used: RefCell::default(),
+            function_values: RefCell::default(),
+        }
+    }
+
+    /// Ends the run. Gives the numbers, and what the run used.
+    pub fn finish(self) -> (Links, Parts) {
+        (self.links.into_inner(), self.used.into_inner())
+    }
+
+    /// Notes that the run calls a routine, whose MIR this run or an earlier one has asked for.
+    #[inline]
+    pub fn note_use(&self, routine: FunctionId) {
+        self.used.borrow_mut().add_routine(routine);
+    }
+
+    pub fn has_used(&self, routine: FunctionId) -> bool {
+        self.used.borrow().routines.contains(routine.0 as usize)
+    }
+
+    /// Notes all that interpreting the routine could use, for code that was made from it by other means.
+    pub fn note_use_of_source(&self, source: &RoutineRef) {
+        self.note_use(self.function_id(&source.function, source.routine));
+        let mir = self.mir(&source.function);
+        for item in mir.routines[source.routine].insts.iter().filter_map(|inst| inst.op.named_box()) {
+            // Whoever provides the program reports changes only to what it has been asked for.
+            self.program.box_decl(&mir.tables[item]);
+            self.used.borrow_mut().add_box(self.box_id(&mir.tables[item]));
         }
     }
 
@@ -67,7 +73,7 @@ impl<'p> Linker<'p> {
 
     /// Ids count up from 0.
     pub fn function_id(&self, function: &FunctionRef, routine: RoutineId) -> FunctionId {
-        FunctionId(number(&self.functions, (function.clone(), routine)))
+        self.links.borrow_mut().function_id(function, routine)
     }
 
     pub(crate) fn main_id(&self, function: &FunctionRef) -> FunctionId {
@@ -75,7 +81,7 @@ impl<'p> Linker<'p> {
     }
 
     pub fn routine(&self, id: FunctionId) -> (FunctionRef, RoutineId) {
-        self.functions.borrow().keys()[id.0 as usize].clone()
+        self.links.borrow().routines[id.0 as usize].clone()
     }
 
     pub fn mir(&self, function: &FunctionRef) -> Arc<Function> {
@@ -84,19 +90,17 @@ impl<'p> Linker<'p> {
 
     /// The one closure that stands for a named function.
     pub fn function_value(&self, id: FunctionId) -> Value {
-        let mut functions = self.functions.borrow_mut();
-        let ((function, _), closure) =
-            functions.get_index_mut(id.0 as usize).expect("the linker gave out the id");
-        closure.get_or_insert_with(|| Closure::new(id, function.key.arity, iter::empty())).clone().into()
+        let make = || Closure::new(id, self.routine(id).0.key.arity, iter::empty());
+        self.function_values.borrow_mut().entry(id).or_insert_with(make).clone().into()
     }
 
     /// The index for [`Runtime::global`].
     pub fn global(&self, item: &ItemRef) -> u32 {
-        number(&self.globals, item.clone())
+        self.links.borrow_mut().global(item)
     }
 
     pub fn variant(&self, runtime: &mut Runtime, variant: &Variant) -> VariantId {
-        *self.variants.borrow_mut().entry(variant.clone()).or_insert_with(|| {
+        *self.links.borrow_mut().variants.entry(variant.clone()).or_insert_with(|| {
             let spec = VariantSpec {
                 enum_name: runtime.intern(&variant.enumeration.name),
                 name: runtime.intern(&variant.name),
@@ -107,34 +111,35 @@ impl<'p> Linker<'p> {
     }
 
     pub fn box_id(&self, item: &ItemRef) -> BoxId {
-        BoxId(number(&self.boxes, item.clone()))
+        self.links.borrow_mut().box_id(item)
     }
 
     pub fn box_item(&self, id: BoxId) -> ItemRef {
-        self.boxes.borrow().keys()[id.0 as usize].clone()
+        self.links.borrow().boxes.keys()[id.0 as usize].clone()
     }
 
-    fn linked(&self, runtime: &mut Runtime, id: BoxId) -> Outcome<LinkedBox> {
-        if let Some(linked) = &self.boxes.borrow()[id.0 as usize] {
+    fn linked(&self, runtime: &mut Runtime, id: BoxId) -> Outcome<Arc<LinkedBox>> {
+        self.used.borrow_mut().add_box(id);
+        if let Some(linked) = &self.links.borrow().boxes[id.0 as usize] {
             return Ok(linked.clone());
         }
         let decl = self.program.box_decl(&self.box_item(id));
         let class = Class::register(&decl, runtime, |function| self.main_id(function))?;
-        let linked = LinkedBox { decl, class: Rc::new(class) };
-        self.boxes.borrow_mut()[id.0 as usize] = Some(linked.clone());
+        let linked = Arc::new(LinkedBox { decl, class: Arc::new(class) });
+        self.links.borrow_mut().boxes[id.0 as usize] = Some(linked.clone());
         Ok(linked)
     }
 
     /// Has each box whose declaration has changed registered anew. Its instances keep their class.
     pub fn forget_changed_boxes(&self) {
-        for (item, linked) in self.boxes.borrow_mut().iter_mut() {
+        for (item, linked) in &mut self.links.borrow_mut().boxes {
             linked.take_if(|linked| linked.decl != self.program.box_decl(item));
         }
     }
 
     /// Registers the box when it is first asked for.
-    pub fn class(&self, runtime: &mut Runtime, id: BoxId) -> Outcome<Rc<Class>> {
-        Ok(self.linked(runtime, id)?.class)
+    pub fn class(&self, runtime: &mut Runtime, id: BoxId) -> Outcome<Arc<Class>> {
+        Ok(self.linked(runtime, id)?.class.clone())
     }
 
     /// The box's shared instance. Making it runs no code: its initialisers are a step of start-up.
@@ -148,7 +153,7 @@ impl<'p> Linker<'p> {
     /// What `new` calls. If the box takes no such arguments, this runs the initialisers as `new` would,
     /// and then raises the error.
     pub fn constructor(&self, runtime: &mut Runtime, id: BoxId, argc: usize) -> Outcome<Option<FunctionId>> {
-        let LinkedBox { decl, class } = self.linked(runtime, id)?;
+        let LinkedBox { decl, class } = &*self.linked(runtime, id)?;
         let constructor = decl.constructor(argc);
         if constructor.is_some() || argc == 0 {
             return Ok(constructor.map(|function| self.main_id(function)));
@@ -166,7 +171,7 @@ impl<'p> Linker<'p> {
         name: Symbol,
         argc: usize,
     ) -> Outcome<Instance> {
-        let decl = self.linked(runtime, id)?.decl;
+        let decl = &self.linked(runtime, id)?.decl;
         let receiver = self.shared_instance(runtime, id)?;
         let instance = receiver.as_instance().expect("a shared instance is an instance");
         let is_built_in = hako_runtime::builtins::method(builtins::Owner::Instance, name, argc).is_some();

@@ -26,6 +26,9 @@ pub trait Db: hako_hir::Db {
     fn journal(&self) -> &Journal;
 
     fn kept_inferences(&self) -> &KeptInferences;
+
+    /// Has work that is remembered outside salsa appear among the [`Executions`], as a query of that name would.
+    fn count_execution(&self, name: &'static str, key: salsa::Id);
 }
 
 /// What a back end keeps from one run to the next, such as machine code. It lives as long as the database,
@@ -163,5 +166,11 @@ impl Db for Database {
 
     fn kept_inferences(&self) -> &KeptInferences {
         &self.kept_inferences
+    }
+
+    fn count_execution(&self, name: &'static str, key: salsa::Id) {
+        if self.options.record_executions {
+            self.recorder.add(name, key);
+        }
     }
 }

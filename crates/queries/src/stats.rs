@@ -8,6 +8,8 @@ use salsa::{DatabaseKeyIndex, Event, EventKind};
 #[derive(Default)]
 pub(crate) struct Recorder {
     executed: Mutex<Vec<DatabaseKeyIndex>>,
+    /// The work that is no query, but is counted like one.
+    others: Mutex<Executions>,
 }
 
 /// The key of each execution, by the query's name.
@@ -23,6 +25,11 @@ impl Recorder {
         })
     }
 
+    pub(crate) fn add(&self, name: &str, key: salsa::Id) {
+        let mut others = self.others.lock().unwrap_or_else(PoisonError::into_inner);
+        others.0.entry(name.to_owned()).or_default().push(key);
+    }
+
     pub(crate) fn take(&self, db: &dyn salsa::Database) -> Executions {
         let mut executed = std::mem::take(&mut *self.executed.lock().unwrap_or_else(PoisonError::into_inner));
         executed.sort_unstable_by_key(|key| key.ingredient_index());
@@ -32,7 +39,9 @@ impl Recorder {
                 keys.iter().map(|key| key.key_index()).collect(),
             )
         });
-        Executions(queries.collect())
+        let mut executions = Executions(queries.collect());
+        executions.extend(std::mem::take(&mut self.others.lock().unwrap_or_else(PoisonError::into_inner)));
+        executions
     }
 }
 

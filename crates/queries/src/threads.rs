@@ -13,7 +13,7 @@ use crate::Database;
 
 /// The part of each stack that is kept for the compiler, which may have to lower a function that a program
 /// first calls from deep in a recursion.
-const COMPILER_STACK_BYTES: usize = 64 << 20;
+pub const COMPILER_STACK_BYTES: usize = 64 << 20;
 
 const MOST_PROGRAM_STACK_BYTES: usize = 192 << 20;
 

@@ -131,6 +131,11 @@ impl Class {
         Class { name: spec.name, is_also: spec.is_also, declared_slots, members, methods, slot_count }
     }
 
+    /// One for the class, and one for each of its names.
+    pub(crate) fn size(&self) -> usize {
+        1 + self.members.len() + self.methods.len()
+    }
+
     /// The arity rule: the version with the fewest parameters that takes `argc` arguments.
     #[inline]
     pub(crate) fn method(&self, name: Symbol, argc: usize) -> Option<Method> {

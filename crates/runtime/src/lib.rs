@@ -43,6 +43,6 @@ pub use objects::{
 };
 pub use ops::Arithmetic;
 pub use output_buffer::{OutputBuffer, OutputRescue};
-pub use runtime::{Engine, Runtime};
+pub use runtime::{Definitions, Engine, Runtime};
 pub use symbol::Symbol;
 pub use value::Value;

@@ -1,5 +1,6 @@
 //! The state of one run, and the way back into the program's code.
 
+use std::mem;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -12,7 +13,7 @@ use crate::class::Class;
 use crate::failure::Pending;
 use crate::heap::{Lease, live_objects, pool};
 use crate::objects::{Library, State};
-use crate::symbol::Symbols;
+use crate::symbol::{Names, Symbols};
 use crate::{Failure, FunctionId, Host, Outcome, Stop, Str, Value, VariantSpec};
 
 /// Runs the program's functions. Calls nest: the runtime calls back while serving the engine.
@@ -20,6 +21,22 @@ pub trait Engine {
     /// `this` is the receiver of a method or property, or the closure being called. There may be
     /// fewer `args` than parameters, and then the rest are null.
     fn call(&self, runtime: &mut Runtime, function: FunctionId, this: &Value, args: &[Value]) -> Outcome;
+}
+
+/// The symbols, classes and variants that a runtime was told of. They hold none of the program's state, so a
+/// later run can start with them, on any thread.
+#[derive(Default)]
+pub struct Definitions {
+    names: Names,
+    classes: Vec<Class>,
+    variants: Vec<VariantSpec>,
+}
+
+impl Definitions {
+    /// How many names, classes and members of classes there are.
+    pub fn size(&self) -> usize {
+        self.names.len() + self.classes.iter().map(Class::size).sum::<usize>() + self.variants.len()
+    }
 }
 
 /// One run of a program. Dropping a thread's last runtime frees its heap, cycles included.
@@ -64,6 +81,11 @@ fn entry<T: Default>(values: &mut Vec<T>, index: u32) -> &mut T {
 
 impl Runtime {
     pub fn new(host: Host, engine: Rc<dyn Engine>) -> Runtime {
+        Runtime::with_definitions(host, engine, Definitions::default())
+    }
+
+    pub fn with_definitions(host: Host, engine: Rc<dyn Engine>, definitions: Definitions) -> Runtime {
+        let Definitions { names, classes, variants } = definitions;
         Runtime {
             _lease: Lease::new(host.interrupt.clone()),
             engine,
@@ -73,13 +95,22 @@ impl Runtime {
             stack_limit: stack_position().saturating_sub(host.stack_bytes),
             host,
             lines_read: 0,
-            symbols: Symbols::new(),
-            classes: Vec::new(),
-            variants: Vec::new(),
+            symbols: Symbols::new(names),
+            classes,
+            variants,
             pending: Pending::default(),
             environment: FxHashMap::default(),
             regexes: FxHashMap::default(),
             used_world: false,
+        }
+    }
+
+    /// Ends the run.
+    pub fn into_definitions(mut self) -> Definitions {
+        Definitions {
+            names: mem::take(&mut self.symbols.names),
+            classes: mem::take(&mut self.classes),
+            variants: mem::take(&mut self.variants),
         }
     }
 

@@ -1,5 +1,8 @@
 //! Interned names, so that dispatch never looks at text.
 
+use std::cell::OnceCell;
+
+use hako_base::Text;
 use rustc_hash::FxHashMap;
 
 use crate::{Runtime, Str, builtins};
@@ -35,42 +38,64 @@ well_known! {
     SET = "set",
 }
 
+/// The names themselves, which are no values of the heap and so can outlast a run.
 #[derive(Default)]
-pub(crate) struct Symbols {
-    texts: Vec<Str>,
-    by_text: FxHashMap<Str, Symbol>,
+pub(crate) struct Names {
+    texts: Vec<Text>,
+    by_text: FxHashMap<Text, Symbol>,
 }
 
-impl Symbols {
-    pub(crate) fn new() -> Symbols {
-        let mut symbols = Symbols::default();
-        symbols.by_text.reserve(2 * builtins::symbol_names().len());
-        for name in builtins::symbol_names() {
-            symbols.intern(name);
-        }
-        symbols
+impl Names {
+    pub(crate) fn len(&self) -> usize {
+        self.texts.len()
     }
 
     fn intern(&mut self, text: &str) -> Symbol {
-        *self.by_text.entry(text.into()).or_insert_with_key(|text| {
-            self.texts.push(text.clone());
-            Symbol(self.texts.len() as u32 - 1)
-        })
+        if let Some(&symbol) = self.by_text.get(text) {
+            return symbol;
+        }
+        let (symbol, text) = (Symbol(self.texts.len() as u32), Text::from(text));
+        self.texts.push(text.clone());
+        self.by_text.insert(text, symbol);
+        symbol
+    }
+}
+
+pub(crate) struct Symbols {
+    pub(crate) names: Names,
+    /// Each name as a String of this run, made when it is first needed.
+    strings: Vec<OnceCell<Str>>,
+}
+
+impl Symbols {
+    /// `names` is empty, or comes from an earlier run.
+    pub(crate) fn new(mut names: Names) -> Symbols {
+        if names.texts.is_empty() {
+            names.by_text.reserve(2 * builtins::symbol_names().len());
+            for name in builtins::symbol_names() {
+                names.intern(name);
+            }
+        }
+        Symbols { strings: vec![OnceCell::new(); names.len()], names }
     }
 
     #[inline(always)]
     pub(crate) fn find(&self, text: &Str) -> Option<Symbol> {
-        self.by_text.get(text).copied()
+        self.names.by_text.get(&*text.text()).copied()
     }
 }
 
 impl Runtime {
     pub fn intern(&mut self, text: &str) -> Symbol {
-        self.symbols.intern(text)
+        let Symbols { names, strings } = &mut self.symbols;
+        let symbol = names.intern(text);
+        strings.resize_with(names.len(), OnceCell::new);
+        symbol
     }
 
     #[inline]
     pub fn symbol_text(&self, symbol: Symbol) -> &Str {
-        &self.symbols.texts[symbol.0 as usize]
+        let (Symbols { names, strings }, index) = (&self.symbols, symbol.0 as usize);
+        strings[index].get_or_init(|| names.texts[index].as_str().into())
     }
 }

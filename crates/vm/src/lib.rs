@@ -10,6 +10,7 @@
 //! | `compile` | register allocation, and the choice of instructions |
 //! | `bytecode` | the instructions, their layout in memory, and their text |
 //! | `machine` | the stack, the interpreter, and handing hot code over to a [`Tier`] |
+//! | `loaded` | what is kept of a program from one run to the next |
 //! | `engine_slot` | how the runtime calls back into a machine that borrows the program |
 //! | `interactive` | one runtime that runs one piece of code after another |
 
@@ -18,23 +19,23 @@ mod compile;
 mod engine_slot;
 mod interactive;
 mod live_ranges;
+mod loaded;
 mod machine;
-
-use std::rc::Rc;
 
 use hako_base::print::Line;
 use hako_base::{FunctionRef, Startup};
-use hako_loader::{Linker, RunSummary};
+use hako_loader::RunSummary;
 use hako_mir::Program;
 use hako_runtime::{Host, Runtime};
 
 pub use crate::engine_slot::EngineSlot;
 pub use crate::interactive::{InteractiveVm, with_interactive_vm};
-pub use crate::machine::{Machine, Tier};
+pub use crate::loaded::{Launch, LoadedProgram};
+pub use crate::machine::{CodeStore, Hot, Machine, Tier};
 
-/// Runs a program to its end. If `program` unwinds, all that the run made is freed.
+/// Runs a program to its end, and keeps nothing. If `program` unwinds, all that the run made is freed.
 pub fn run(program: &dyn Program, startup: &Startup, args: &[String], host: Host) -> RunSummary {
-    with_machine(program, host, |machine, runtime| hako_loader::run(machine.linker, runtime, startup, args))
+    LoadedProgram::default().launch(program, host, |launch| launch.run(None, startup, args)).0
 }
 
 /// The bytecode of a function and its closures, as it is before it has run.
@@ -57,10 +58,5 @@ fn with_machine<R>(
     host: Host,
     work: impl FnOnce(&Machine<'_>, &mut Runtime) -> R,
 ) -> R {
-    // The runtime comes first, so that it is dropped last: the linker and the machine hold values on its heap.
-    let slot = Rc::new(EngineSlot::default());
-    let mut runtime = Runtime::new(host, slot.clone());
-    let linker = Linker::new(program);
-    let machine = Machine::new(&linker, &runtime, None);
-    slot.lend(&machine, || work(&machine, &mut runtime))
+    LoadedProgram::default().launch(program, host, |launch| launch.with_machine(None, work)).0
 }

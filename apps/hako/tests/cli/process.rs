@@ -31,7 +31,7 @@ fn hako_and_what_it_builds_can_load_at_any_address() {
 #[test]
 fn without_executable_memory_a_run_stays_in_the_vm() {
     let sandbox = Sandbox::of(HOT);
-    for options in ["", "--backend jit", "--compile-after 1"] {
+    for options in ["", "--backend jit", "--compile-after 1", "--compile-threaded-after 1"] {
         let mut command = sandbox.command(&format!("run {options} main.hako"));
         // SAFETY: the closure only makes system calls.
         unsafe { command.pre_exec(refuse_to_make_memory_executable) };

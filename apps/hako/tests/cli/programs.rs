@@ -34,6 +34,10 @@ const BACK_ENDS: &[BackEnd] = &[
         name: "eager auto",
         command: |sandbox, entry| run_with("auto --compile-after 2", sandbox, entry),
     },
+    BackEnd {
+        name: "threaded auto",
+        command: |sandbox, entry| run_with("auto --compile-threaded-after 1", sandbox, entry),
+    },
 ];
 
 fn run_with(backend: &str, sandbox: &Sandbox, entry: &str) -> Command {

@@ -10,7 +10,8 @@ use salsa::plumbing::FromId;
 
 use crate::support::{Project, test_data};
 
-const NATIVE: [Backend; 2] = [Backend::Jit, Backend::Auto(Tiering::After(2))];
+const NATIVE: [Backend; 3] =
+    [Backend::Jit, Backend::Auto(Tiering::After(2)), Backend::Auto(Tiering::ThreadedAfter(2))];
 
 const PROGRAM: &str = "
 function unused(n) { try { return 70 / n } catch (e) { return 0 } }
@@ -25,20 +26,23 @@ function main() {
   print(sum)
 }";
 
+/// How many pieces of machine code have been generated since the executions were last taken.
 fn compiled(project: &Project) -> usize {
-    hako_execute::code_cache(&project.db).usage().compiled
+    project.db.take_executions().keys("machine_code").len()
 }
 
-/// Edits and runs. Gives the functions that were optimised again.
-fn optimised_after(project: &mut Project, old: &str, new: &str) -> Vec<String> {
+/// Edits and runs. Gives the functions that were optimised again, and those that got new machine code.
+fn redone_after(project: &mut Project, old: &str, new: &str) -> [Vec<String>; 2] {
     project.db.take_executions();
     project.replace("main.hako", old, new);
     assert!(!project.run().0.replayed);
     let (db, executions) = (&project.db, project.db.take_executions());
     let name = |&id| Unit::from_id(id).routine(db).routine(db).function.key.plain_name();
-    let mut names: Vec<_> = executions.keys("optimised").iter().map(name).collect();
-    names.sort();
-    names
+    ["optimised", "machine_code"].map(|work| {
+        let mut names: Vec<_> = executions.keys(work).iter().map(name).collect();
+        names.sort();
+        names
+    })
 }
 
 #[test]
@@ -48,7 +52,8 @@ fn outcomes_and_traces_are_the_same_wherever_the_tiers_meet() {
             let text = std::fs::read_to_string(test_data(&format!("programs/tiers/{name}.hako"))).unwrap();
             let expected = Project::on(Backend::Vm, &text).run();
             let tiered = [1, 2, 3, 5, 8, 13].map(|runs| Backend::Auto(Tiering::After(runs)));
-            for backend in tiered.into_iter().chain([Backend::Jit]) {
+            for backend in tiered.into_iter().chain([Backend::Jit, Backend::Auto(Tiering::ThreadedAfter(1))])
+            {
                 let project = Project::on(backend, &text);
                 assert_eq!(project.run(), expected, "{name} on {backend:?}");
                 assert!(compiled(&project) > 0, "{name} on {backend:?}");
@@ -58,24 +63,32 @@ fn outcomes_and_traces_are_the_same_wherever_the_tiers_meet() {
 }
 
 #[test]
-fn auto_compiles_a_long_loop_and_nothing_short() {
-    for (rounds, expected) in [(100, 0), (3_000_000, 1)] {
-        let text =
-            format!("function main() {{ local n = 0\nfor i in 0..{rounds} {{ n = n + 2 }}\nprint(n) }}");
+fn auto_compiles_nothing_for_a_short_loop() {
+    let project = Project::on(Backend::default(), "local n = 0\nfor i in 0..100 { n = n + 2 }\nprint(n)");
+    assert_eq!(project.run().1, "200\n");
+    let executions = project.db.take_executions();
+    assert_eq!((executions.keys("optimised"), executions.keys("machine_code")), (&[][..], &[][..]));
+}
+
+/// No run waits for its code, so the loop is made longer until the code is there in time.
+#[test]
+fn auto_compiles_a_long_loop() {
+    let is_compiled = |rounds: u64| {
+        let text = format!("local n = 0\nfor i in 0..{rounds} {{ n = n + 2 }}\nprint(n)");
         let project = Project::on(Backend::default(), &text);
-        assert_eq!((project.run().1, compiled(&project)), (format!("{}\n", 2 * rounds), expected));
-    }
+        assert_eq!(project.run().1, format!("{}\n", 2 * rounds));
+        compiled(&project) == 1
+    };
+    assert!((20..30).any(|doublings| is_compiled(1 << doublings)));
 }
 
 #[test]
 fn an_edit_compiles_what_changed_what_inlines_it_and_what_has_new_facts() {
     let mut project = Project::on(Backend::Jit, PROGRAM);
     project.run();
-    let before = compiled(&project);
-    assert_eq!(optimised_after(&mut project, "22", "23"), ["guarded"]);
-    assert_eq!(optimised_after(&mut project, "11", "12"), ["work"]);
-    assert_eq!(compiled(&project), before + 2);
-    assert_eq!(optimised_after(&mut project, "33", "0.5"), ["apart", "main"]);
+    assert_eq!(redone_after(&mut project, "22", "23"), [["guarded"]; 2]);
+    assert_eq!(redone_after(&mut project, "11", "12"), [["work"]; 2]);
+    assert_eq!(redone_after(&mut project, "33", "0.5"), [["apart", "main"]; 2]);
 }
 
 #[test]
@@ -85,9 +98,9 @@ fn code_that_is_reused_gets_the_strings_and_globals_of_its_run() {
       function main() { note()  print(note() + \" first\") }";
     let mut project = Project::on(Backend::Jit, text);
     project.run();
-    let before = compiled(&project);
+    project.db.take_executions();
     project.replace("main.hako", "first", "second");
-    assert_eq!((project.run().1.as_str(), compiled(&project)), ("a long constant 2 second\n", before + 1));
+    assert_eq!((project.run().1.as_str(), compiled(&project)), ("a long constant 2 second\n", 1));
 }
 
 #[test]
@@ -138,7 +151,9 @@ impl Write for Interrupter {
 fn an_interrupt_stops_endless_native_code_and_passes_handlers() {
     let endless_loop = "local i = 0\nloop(true) { i = i + 1\nif i == 1000 { print(i) } }";
     let endless_calls = "for i in 0..8 { tree(i) }\nprint(0)\ntree(200)";
-    for (backend, body) in NATIVE.into_iter().flat_map(|it| [(it, endless_loop), (it, endless_calls)]) {
+    for (backend, body) in
+        NATIVE.into_iter().flat_map(|backend| [(backend, endless_loop), (backend, endless_calls)])
+    {
         let text = format!(
             "function tree(n) {{ if n == 0 {{ return 1 }}\nreturn tree(n - 1) + tree(n - 1) }}
              function main() {{ try {{ {body} }} catch (e) {{ return 3 }} }}"
@@ -157,13 +172,13 @@ fn an_interrupt_stops_endless_native_code_and_passes_handlers() {
 fn the_code_of_edited_and_removed_functions_is_freed() {
     let text = "function step10(n) { try { return n + 1 } catch (e) { return 0 } }\nprint(step10(1))";
     let mut project = Project::on(Backend::Jit, text);
-    let usages: Vec<_> = (10..60)
+    let sizes: Vec<_> = (10..60)
         .map(|round| {
             project.replace("main.hako", &format!("step{round}"), &format!("step{}", round + 1));
             assert_eq!(project.run().1, "2\n");
-            hako_execute::code_cache(&project.db).usage()
+            assert_eq!(compiled(&project), 2);
+            hako_execute::machine_code_bytes(&project.db)
         })
         .collect();
-    let (middle, last) = (usages[24], usages[49]);
-    assert_eq!((last.compiled, last.bytes), (middle.compiled + 50, middle.bytes));
+    assert_eq!(sizes[49], sizes[24]);
 }

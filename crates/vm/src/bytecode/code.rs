@@ -9,12 +9,12 @@
 use std::mem::MaybeUninit;
 use std::ptr::{self, NonNull};
 
-use hako_base::Site;
+use hako_base::{Site, Text};
 use hako_mir::BlockId;
 use hako_runtime::{FunctionId, Value};
 
 use super::operand::{Operand, VALUE_SIZE, offset};
-use super::{Arg, Args, Heat, Instr, Src, Target};
+use super::{Arg, Args, Epoch, Heat, Instr, Src, Target};
 
 const INSTR_SIZE: usize = size_of::<Instr>();
 
@@ -32,17 +32,53 @@ pub(crate) struct Code {
     pub(crate) registers: usize,
     /// The number of registers plus the length of the longest argument list.
     pub(crate) reach: usize,
+    pub(crate) epoch: Epoch,
     pub(crate) heat: Heat,
+    /// Whether it is too long for any tier.
+    pub(crate) is_huge: bool,
     /// The index of each back edge, in rising order, and the MIR block that it leads to.
     headers: Vec<(usize, BlockId)>,
     /// One for each instruction.
     pub(super) origins: Vec<Origin>,
-    /// The block has bitwise copies of these, which hold no references of their own.
-    _constants: Vec<Value>,
+    /// The constants that live on the heap, by their indices. Each run makes its own.
+    strings: Box<[(usize, Text)]>,
     _block: Vec<MaybeUninit<u64>>,
 }
 
 impl Code {
+    /// Holds the place of code that has not been made. It is never awake.
+    pub(crate) fn placeholder(function: FunctionId) -> Code {
+        Code {
+            entry: NonNull::dangling(),
+            function,
+            parameters: 0,
+            registers: 0,
+            reach: 0,
+            epoch: Epoch::NEVER,
+            heat: Heat::new(0, None),
+            is_huge: false,
+            headers: Vec::new(),
+            origins: Vec::new(),
+            strings: Box::default(),
+            _block: Vec::new(),
+        }
+    }
+
+    pub(crate) fn is_placeholder(&self) -> bool {
+        self.origins.is_empty()
+    }
+
+    /// Makes the constants that live on the heap, and adds them to `owner`. The block gets bitwise copies, which
+    /// hold no references of their own.
+    pub(crate) fn make_strings(&mut self, owner: &mut Vec<Value>) {
+        for (index, text) in &self.strings {
+            let string = Value::from(text.as_str());
+            // SAFETY: the constants lie before the first instruction, and the copy is never dropped.
+            unsafe { self.entry.cast::<Value>().sub(index + 1).write(ptr::read(&string)) };
+            owner.push(string);
+        }
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.origins.len()
     }
@@ -139,16 +175,22 @@ impl Assembler {
             lists.as_ptr().copy_from_nonoverlapping(self.args.as_ptr(), self.args.len());
             entry
         };
+        let on_heap = self.constants.iter().enumerate().filter(|(_, constant)| constant.is_counted());
+        let strings = on_heap.map(|(index, constant)| {
+            (index, Text::from(&*constant.as_str().expect("only a String constant is counted").text()))
+        });
         Code {
             entry,
             function,
             parameters,
             registers,
             reach: registers + longest_list,
+            epoch: Epoch::NEVER,
             heat: Heat::new(self.instrs.len(), None),
+            is_huge: false,
             headers: self.headers,
             origins: self.origins,
-            _constants: self.constants,
+            strings: strings.collect(),
             _block: block,
         }
     }

@@ -74,6 +74,11 @@ impl Heat {
         (self.granted.get().saturating_sub(self.credit.get()) / INSTR).max(0) as u64
     }
 
+    /// Makes it hot at once, though it has done no work.
+    pub(crate) fn spend_all(&self) {
+        self.grant(-self.credit.get());
+    }
+
     /// Lets it run this many more instructions before it is hot again.
     pub(crate) fn postpone(&self, instructions: u64) {
         self.grant(instructions.min(MOST_CREDIT) as i64 * INSTR);

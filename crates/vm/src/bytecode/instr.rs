@@ -5,7 +5,8 @@
 //! Of the forms of one operator, `Add` takes two registers, `AddInt` a register and an Integer, and `AddAny`
 //! any mixture of registers and constants. `wanted` is the outcome for which a test gives true or jumps.
 
-use std::rc::Rc;
+use std::mem::ManuallyDrop;
+use std::sync::Arc;
 
 use hako_base::{BinaryOp, UnaryOp};
 use hako_builtins::Builtin;
@@ -15,17 +16,34 @@ use hako_runtime::{FunctionId, Instance, Symbol, VariantId};
 use super::operand::{AsOperand, Operand};
 use super::{Arg, Args, Code, FieldCache, Reg, Selector, Src, Target, Test};
 
-/// What a `CallStatic` turned out to call.
+/// The number of one run among those that share bytecode. What is marked with another is *asleep*.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Epoch(u64);
+
+impl Epoch {
+    /// Before the first run.
+    pub(crate) const NEVER: Epoch = Epoch(0);
+
+    pub(crate) fn next(self) -> Epoch {
+        Epoch(self.0 + 1)
+    }
+}
+
+/// What a `CallStatic` turned out to call. `receiver` and `code` hold only in its epoch.
 pub(crate) struct SharedCall {
-    pub(crate) receiver: Instance,
+    pub(crate) epoch: Epoch,
+    pub(crate) owner: BoxId,
     pub(crate) name: Symbol,
+    pub(crate) receiver: Option<ManuallyDrop<Instance>>,
     /// Null unless it is a plain method.
     pub(crate) code: *const Code,
 }
 
-/// What a `New` turned out to make.
+/// What a `New` turned out to make. `class` and `code` hold only in its epoch.
 pub(crate) struct Construction {
-    pub(crate) class: Rc<Class>,
+    pub(crate) epoch: Epoch,
+    pub(crate) owner: BoxId,
+    pub(crate) class: Option<Arc<Class>>,
     /// Null if no constructor runs.
     pub(crate) code: *const Code,
 }

@@ -8,6 +8,6 @@ mod operand;
 
 pub(crate) use code::{Assembler, Code, Origin};
 pub(crate) use heat::Heat;
-pub(crate) use instr::{Construction, Instr, SharedCall};
+pub(crate) use instr::{Construction, Epoch, Instr, SharedCall};
 pub(crate) use listing::listing;
 pub(crate) use operand::{Arg, Args, FieldCache, Reg, Selector, Src, Target, Test};

@@ -13,6 +13,10 @@ use crate::bytecode::{Instr, Selector};
 pub(crate) struct Selectors(FxHashMap<(Symbol, usize), Selector>);
 
 impl Selectors {
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
     pub(super) fn get(&mut self, name: Symbol, operands: usize) -> Selector {
         // Multiplying by an odd number keeps the numbers distinct.
         let next = Selector((self.0.len() as u32 + 1).wrapping_mul(0x9e37_79b1));

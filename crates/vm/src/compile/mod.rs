@@ -65,7 +65,9 @@ pub(crate) fn compile(
     };
     compiler.emit_routine();
     let registers = compiler.registers.count + usize::from(compiler.uses_scratch);
-    compiler.asm.finish(id, routine.params.len(), registers)
+    let mut code = compiler.asm.finish(id, routine.params.len(), registers);
+    code.is_huge = routine.is_huge();
+    code
 }
 
 fn allocate(routine: &Routine, linker: &Linker<'_>) -> (LiveRanges, Registers) {

@@ -5,11 +5,11 @@ use std::ptr::{self, NonNull};
 use hako_base::Id;
 use hako_builtins::Builtin;
 use hako_loader::BoxId;
-use hako_runtime::{Engine, FunctionId, Outcome, Runtime, Symbol, Value};
+use hako_runtime::{Engine, FunctionId, Instance, Outcome, Runtime, Symbol, Value};
 
+use super::Machine;
 use super::cursor::Cursor;
 use super::handover::give_result;
-use super::{Machine, keep};
 use crate::bytecode::{Arg, Args, Code, Construction, Instr, Reg, Selector, SharedCall};
 
 /// Every frame returns to an instruction of its caller. When the caller is Rust code, these two take the place
@@ -22,7 +22,7 @@ impl Engine for Machine<'_> {
         assert!(args.len() <= code.parameters);
         self.callbacks.update(|count| count + 1);
         if code.heat.count_call()
-            && let Some(tier) = self.tier_for_call(code)
+            && let Some(tier) = self.tier_for_call(runtime, code)
         {
             return tier.call(runtime, function, this, args);
         }
@@ -200,10 +200,12 @@ impl Machine<'_> {
         args: Args,
         call: &SharedCall,
     ) -> Outcome<Cursor> {
-        self.pass_with(at, call.receiver.clone().into(), args);
+        // SAFETY: the call is awake, so it has this run's receiver.
+        let receiver: &Instance = unsafe { call.receiver.as_ref().unwrap_unchecked() };
+        self.pass_with(at, receiver.clone().into(), args);
         // SAFETY: the machine keeps all code.
         match unsafe { call.code.as_ref() } {
-            Some(code) if !call.receiver.is_dead() => self.enter(runtime, at, code, args.len(), at.slot(dst)),
+            Some(code) if !receiver.is_dead() => self.enter(runtime, at, code, args.len(), at.slot(dst)),
             _ => self.call_by_name(runtime, at, dst, args.len(), call.name),
         }
     }
@@ -261,38 +263,11 @@ impl Machine<'_> {
         args: Args,
         construction: &Construction,
     ) -> Outcome<Cursor> {
-        let instance = construction.class.instantiate(runtime)?;
+        let instance = construction.class.as_ref().expect("it is awake").instantiate(runtime)?;
         // SAFETY: the machine keeps all code.
         let Some(code) = (unsafe { construction.code.as_ref() }) else { return Ok(at.give(dst, instance)) };
         self.pass_with(at, instance.clone(), args);
         at.give(dst, instance);
         self.enter(runtime, at, code, args.len(), ptr::null_mut())
-    }
-
-    /// Finds what a `CallStatic` calls, when that first runs.
-    pub(super) fn link_static_call(
-        &self,
-        runtime: &mut Runtime,
-        owner: BoxId,
-        name: Symbol,
-        argc: usize,
-    ) -> Outcome<*const SharedCall> {
-        let receiver = self.linker.static_receiver(runtime, owner, name, argc)?;
-        let method = runtime.find_method(receiver.class(), name, argc);
-        let code = method.map_or(ptr::null(), |method| ptr::from_ref(self.code(runtime, method.function)));
-        Ok(keep(&self.shared_calls, SharedCall { receiver, name, code }))
-    }
-
-    /// Finds what a `New` makes, when that first runs.
-    pub(super) fn link_new(
-        &self,
-        runtime: &mut Runtime,
-        owner: BoxId,
-        argc: usize,
-    ) -> Outcome<*const Construction> {
-        let class = self.linker.class(runtime, owner)?;
-        let constructor = self.linker.constructor(runtime, owner, argc)?;
-        let code = constructor.map_or(ptr::null(), |function| ptr::from_ref(self.code(runtime, function)));
-        Ok(keep(&self.constructions, Construction { class, code }))
     }
 }

@@ -8,15 +8,32 @@ use super::cursor::{Cursor, assign};
 use crate::bytecode::{Code, Target};
 use crate::compile::registers_at;
 
+/// A routine that has turned hot.
+#[derive(Clone, Copy)]
+pub struct Hot {
+    pub function: FunctionId,
+    /// The loop's header, or `None` at a call.
+    pub at_loop: Option<BlockId>,
+    /// Its length.
+    pub instructions: usize,
+    /// About how many instructions it has run.
+    pub work: u64,
+}
+
 /// Something that runs routines faster than the VM, once it has spent time on them.
 pub trait Tier {
     /// Given a routine's length in instructions: how many it may run in the VM before it is hot. `None` keeps
     /// it there for good.
     fn patience(&self, instructions: usize) -> Option<u64>;
 
-    /// Asked when a routine turns hot, at a call or at a loop, after it has run about `work` instructions.
-    /// `Some(0)` takes it now. A larger number asks again after that many more, and `None` keeps it in the VM.
-    fn delay(&self, _function: FunctionId, _at_loop: Option<BlockId>, _work: u64) -> Option<u64> {
+    /// Whether the routine is to be hot from its first instruction, because it was in an earlier run.
+    fn expects(&self, _function: FunctionId) -> bool {
+        false
+    }
+
+    /// Asked when a routine turns hot. `Some(0)` takes it now. A larger number asks again after that many more
+    /// instructions, and `None` keeps it in the VM.
+    fn delay(&self, _runtime: &mut Runtime, _hot: Hot) -> Option<u64> {
         Some(0)
     }
 
@@ -40,11 +57,15 @@ pub trait Tier {
 impl Machine<'_> {
     /// Offers a routine that has turned hot to the tier. Gives the tier if it takes the routine now.
     #[inline(never)]
-    fn tier_for(&self, code: &Code, at_loop: Option<BlockId>) -> Option<&dyn Tier> {
+    fn tier_for(&self, runtime: &mut Runtime, code: &Code, at_loop: Option<BlockId>) -> Option<&dyn Tier> {
         let tier = self.tier.filter(|_| !code.heat.stays_in_vm());
-        match tier.and_then(|tier| tier.delay(code.function, at_loop, code.heat.work())) {
+        let hot = Hot { function: code.function, at_loop, instructions: code.len(), work: code.heat.work() };
+        match tier.and_then(|tier| tier.delay(runtime, hot)) {
             Some(0) => {
-                code.heat.hand_over();
+                // Code that starts at a loop is no use to a call.
+                if at_loop.is_none() {
+                    code.heat.hand_over();
+                }
                 return tier;
             }
             Some(instructions) => code.heat.postpone(instructions),
@@ -53,12 +74,12 @@ impl Machine<'_> {
         None
     }
 
-    pub(super) fn tier_for_call(&self, code: &Code) -> Option<&dyn Tier> {
+    pub(super) fn tier_for_call(&self, runtime: &mut Runtime, code: &Code) -> Option<&dyn Tier> {
         if code.heat.is_handed_over() {
             code.heat.refund_call();
             return self.tier;
         }
-        self.tier_for(code, None)
+        self.tier_for(runtime, code, None)
     }
 
     /// Makes a hot call, whose arguments are in place: in the tier if that takes it, and otherwise in the VM.
@@ -72,7 +93,9 @@ impl Machine<'_> {
         argc: usize,
         result: *mut Value,
     ) -> Outcome<Cursor> {
-        let Some(tier) = self.tier_for_call(code) else { return self.push(runtime, at, code, argc, result) };
+        let Some(tier) = self.tier_for_call(runtime, code) else {
+            return self.push(runtime, at, code, argc, result);
+        };
         let value = self.stack.lend(argc, |this, args| tier.call(runtime, code.function, this, args))?;
         Ok(give_result(at, result, value))
     }
@@ -82,7 +105,7 @@ impl Machine<'_> {
     pub(super) fn repeat_hot(&self, runtime: &mut Runtime, mut at: Cursor, to: Target) -> Cursor {
         let code = self.stack.code_of(at);
         let header = code.header_of(at.instr);
-        let Some(tier) = self.tier_for(code, Some(header)) else { return at.jump(to) };
+        let Some(tier) = self.tier_for(runtime, code, Some(header)) else { return at.jump(to) };
 
         // The call that made this frame, and the place for its result, once the frame has been popped.
         let mut ended = None;

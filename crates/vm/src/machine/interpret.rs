@@ -170,16 +170,19 @@ impl Machine<'_> {
             }
 
             Instr::CallCode { dst, args, code } => {
-                // SAFETY: the machine keeps what a linked call points to.
-                attempt!(self.call_code(runtime, at, dst, args, unsafe { &*code }))
+                // SAFETY: the store keeps what a linked call points to.
+                let code = Some(unsafe { &*code }).filter(|code| self.is_now(code.epoch))?;
+                attempt!(self.call_code(runtime, at, dst, args, code))
             }
             Instr::CallShared { dst, args, call } => {
                 // SAFETY: as above.
-                attempt!(self.call_shared(runtime, at, dst, args, unsafe { &*call }))
+                let call = Some(unsafe { &*call }).filter(|call| self.is_now(call.epoch))?;
+                attempt!(self.call_shared(runtime, at, dst, args, call))
             }
             Instr::Construct { dst, args, construction } => {
                 // SAFETY: as above.
-                attempt!(self.construct(runtime, at, dst, args, unsafe { &*construction }))
+                let construction = Some(unsafe { &*construction }).filter(|new| self.is_now(new.epoch))?;
+                attempt!(self.construct(runtime, at, dst, args, construction))
             }
             Instr::CallMethod { dst, args, selector, .. } => {
                 attempt!(self.call_method(runtime, at, dst, args, selector))

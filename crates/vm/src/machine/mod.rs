@@ -7,20 +7,20 @@ mod interpret;
 mod shortcuts;
 mod slow;
 mod stack;
+mod store;
 
 use std::cell::{Cell, RefCell};
 use std::ptr;
-use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use hako_loader::Linker;
-use hako_runtime::{FunctionId, Instance, Outcome, Runtime};
+use hako_runtime::{Instance, Outcome, Runtime, Value};
 
-pub use self::handover::Tier;
+pub use self::handover::{Hot, Tier};
 use self::stack::Stack;
-use crate::bytecode::{Code, Construction, Heat, Selector, SharedCall};
-use crate::compile::{Selectors, compile};
+pub use self::store::CodeStore;
+use crate::bytecode::{Code, Epoch, Selector};
 
 /// An [`Engine`](hako_runtime::Engine) that interprets routines, until they are hot enough for its tier.
 pub struct Machine<'a> {
@@ -31,17 +31,21 @@ pub struct Machine<'a> {
     callbacks: Cell<u64>,
     interrupt: Arc<AtomicBool>,
     methods: MethodCache,
-    selectors: RefCell<Selectors>,
-    /// By [`FunctionId`]. Instructions point to the entries of this list and the next two, so nothing is
-    /// removed from them while a call is under way.
-    functions: RefCell<Vec<Option<Rc<Code>>>>,
-    shared_calls: RefCell<Vec<Rc<SharedCall>>>,
-    constructions: RefCell<Vec<Rc<Construction>>>,
+    store: &'a CodeStore,
+    /// That of the store, where the interpreter finds it sooner.
+    epoch: Cell<Epoch>,
+    /// Owns the string constants of the code that is awake.
+    strings: RefCell<Vec<Value>>,
 }
 
 impl<'a> Machine<'a> {
     /// The machine holds values, so drop it before `runtime`.
-    pub fn new(linker: &'a Linker<'a>, runtime: &Runtime, tier: Option<&'a dyn Tier>) -> Machine<'a> {
+    pub fn new(
+        linker: &'a Linker<'a>,
+        runtime: &Runtime,
+        tier: Option<&'a dyn Tier>,
+        store: &'a mut CodeStore,
+    ) -> Machine<'a> {
         Machine {
             linker,
             tier,
@@ -49,37 +53,10 @@ impl<'a> Machine<'a> {
             callbacks: Cell::new(0),
             interrupt: runtime.interrupt_flag().clone(),
             methods: MethodCache::new(),
-            selectors: RefCell::default(),
-            functions: RefCell::default(),
-            shared_calls: RefCell::default(),
-            constructions: RefCell::default(),
+            epoch: Cell::new(store.begin_epoch()),
+            store,
+            strings: RefCell::default(),
         }
-    }
-
-    /// A routine's bytecode, which is made when it is first needed.
-    #[inline(always)]
-    pub(crate) fn code(&self, runtime: &mut Runtime, id: FunctionId) -> &Code {
-        let known = self.functions.borrow().get(id.0 as usize).and_then(|code| code.as_ref().map(Rc::as_ptr));
-        // SAFETY: the table keeps every entry for as long as the machine lives.
-        unsafe { &*known.unwrap_or_else(|| self.add_code(runtime, id)) }
-    }
-
-    #[cold]
-    fn add_code(&self, runtime: &mut Runtime, id: FunctionId) -> *const Code {
-        let (function, routine) = self.linker.routine(id);
-        let mut code = hako_base::blame(&function, || {
-            compile(id, self.linker, runtime, &mut self.selectors.borrow_mut())
-        });
-        if let Some(tier) = self.tier {
-            let is_huge = self.linker.mir(&function).routines[routine].is_huge();
-            code.heat = Heat::new(code.len(), tier.patience(code.len()).filter(|_| !is_huge));
-        }
-        self.stack.expect_frames_of(&code);
-        let (mut functions, index) = (self.functions.borrow_mut(), id.0 as usize);
-        if functions.len() <= index {
-            functions.resize(index + 1, None);
-        }
-        Rc::as_ptr(functions[index].insert(Rc::new(code)))
     }
 
     /// Has each routine compiled again when it is next called.
@@ -88,8 +65,13 @@ impl<'a> Machine<'a> {
     ///
     /// No call may be under way, and nothing that [`Machine::code`] gave may be used again.
     pub(crate) unsafe fn forget_code(&self) {
+        for id in self.store.routine_ids() {
+            // SAFETY: no call is under way, and the epoch ends here.
+            unsafe { self.store.forget_unused(id) };
+        }
+        self.epoch.set(self.store.begin_epoch());
         self.methods.0.iter().for_each(|entry| entry.set((0, ptr::null())));
-        drop((self.functions.take(), self.shared_calls.take(), self.constructions.take()));
+        self.strings.take();
     }
 
     #[inline(always)]
@@ -103,13 +85,6 @@ impl<'a> Machine<'a> {
 #[inline(never)]
 fn poll_again(runtime: &mut Runtime) -> Outcome<()> {
     runtime.poll()
-}
-
-/// Keeps `value` for as long as `list`, and gives its address.
-fn keep<T>(list: &RefCell<Vec<Rc<T>>>, value: T) -> *const T {
-    let value = Rc::new(value);
-    list.borrow_mut().push(value.clone());
-    Rc::as_ptr(&value)
 }
 
 /// The methods that were called lately, by class and selector. One table for all call sites is as fast as a

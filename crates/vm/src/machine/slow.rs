@@ -99,18 +99,40 @@ impl Machine<'_> {
             Instr::LoadShared { dst, owner } => at.give(dst, self.linker.shared_instance(runtime, owner)?),
             Instr::LoadFunction { dst, function } => at.give(dst, self.linker.function_value(function)),
 
+            // A call is linked when it first runs, and its target is woken once in each run. Then it runs again.
             Instr::CallFunction { dst, args, function } => {
-                at.patch(Instr::CallCode { dst, args, code: self.code(runtime, function) });
+                at.patch(Instr::CallCode { dst, args, code: self.code_address(runtime, function) });
                 at
             }
             Instr::CallStatic { dst, args, owner, name } => {
-                let call = self.link_static_call(runtime, owner, name, args.len())?;
-                at.patch(Instr::CallShared { dst, args, call });
+                at.patch(Instr::CallShared {
+                    dst,
+                    args,
+                    call: self.store.shared_call(owner, name, args.len()),
+                });
                 at
             }
             Instr::New { dst, args, owner } => {
-                let construction = self.link_new(runtime, owner, args.len())?;
-                at.patch(Instr::Construct { dst, args, construction });
+                at.patch(Instr::Construct {
+                    dst,
+                    args,
+                    construction: self.store.construction(owner, args.len()),
+                });
+                at
+            }
+            Instr::CallCode { code, .. } => {
+                // SAFETY: the store keeps what a linked call points to.
+                self.code_address(runtime, unsafe { (*code).function });
+                at
+            }
+            Instr::CallShared { args, call, .. } => {
+                // SAFETY: `step` has found it asleep.
+                unsafe { self.wake_shared_call(runtime, call, args.len()) }?;
+                at
+            }
+            Instr::Construct { args, construction, .. } => {
+                // SAFETY: `step` has found it asleep.
+                unsafe { self.wake_construction(runtime, construction, args.len()) }?;
                 at
             }
             Instr::CallParent { dst, args, parent, name } => {

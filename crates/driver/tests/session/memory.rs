@@ -3,9 +3,10 @@
 use std::alloc::System;
 use std::process::Command;
 
-use hako_driver::{Backend, find_tests};
+use hako_driver::{Backend, find_tests, with_large_stack};
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 
+use crate::random_runs::{BACK_ENDS, Subject, edit_count};
 use crate::support::Project;
 
 #[global_allocator]
@@ -33,7 +34,7 @@ fn main(versions: &[usize]) -> String {
 /// The count is for the whole process, so the edits are made where no other test runs.
 #[test]
 fn memory_stays_level() {
-    for test in ["memory::many_edits", "memory::many_renamed_tests"] {
+    for test in ["memory::many_edits", "memory::many_renamed_tests", "memory::many_random_runs"] {
         let mut alone = Command::new(std::env::current_exe().unwrap());
         let output = alone.args(["--ignored", "--exact", test]).output().unwrap();
         let stdout = String::from_utf8_lossy(&output.stdout);
@@ -91,4 +92,25 @@ fn many_renamed_tests() {
     }
     let late = live_bytes();
     assert!(late < early + early / 2, "{early} bytes grew to {late}");
+}
+
+/// What a session holds rises and falls with the program, so the peaks of two stretches of edits are compared.
+#[test]
+#[ignore = "`memory_stays_level` runs it in a process of its own"]
+fn many_random_runs() {
+    let edits = edit_count(0);
+    let (back_ends, stretch) = if edits == 0 { (&BACK_ENDS[3..4], 200) } else { (&BACK_ENDS[..], edits / 3) };
+    for &backend in back_ends {
+        with_large_stack(|| {
+            let mut subject = Subject::new(7, backend);
+            let mut bytes_after_edit = || {
+                subject.edit();
+                subject.run();
+                live_bytes()
+            };
+            let [_, early, late] = [(); 3].map(|()| (0..stretch).map(|_| bytes_after_edit()).max().unwrap());
+            println!("{backend:?}: {early} bytes, and later {late}");
+            assert!(late < early + early / 5, "{backend:?}: {early} bytes grew to {late}");
+        });
+    }
 }

@@ -30,8 +30,10 @@ impl Project {
     ) -> Project {
         let files = Arc::new(MemoryFiles::default());
         texts.iter().for_each(|(path, text)| files.write(path.as_ref(), text.as_ref()));
-        let db =
-            Database::new(files.clone(), Options { record_executions: true, backend, ..Options::default() });
+        let db = Database::new(
+            files.clone(),
+            Options { record_executions: true, verify: true, backend, ..Options::default() },
+        );
         let session = Session::new(db, vec![root.into()], GOAL);
         let mut project = Project { files, session, hints: BTreeSet::new() };
         project.compile();

@@ -20,14 +20,15 @@ fn live_bytes() -> usize {
 const MODULES: usize = 20;
 
 fn module(index: usize, edit: usize, version: usize) -> String {
-    let methods =
-        (0..20).map(|it| format!("  m{it}(n) {{ loop(n < 9) {{ n = n + {it} + 1 }}\n return n }}\n"));
+    let methods = (0..20)
+        .map(|number| format!("  m{number}(n) {{ loop(n < 9) {{ n = n + {number} + 1 }}\n return n }}\n"));
     let methods: String = methods.collect();
     format!("static box M{index} {{\n  get() {{ return {edit} }}\n  named{version}() {{ }}\n{methods}}}\n")
 }
 
 fn main(versions: &[usize]) -> String {
-    let usings = versions.iter().enumerate().map(|(index, it)| format!("using \"m{index}_{it}.hako\"\n"));
+    let usings =
+        versions.iter().enumerate().map(|(index, version)| format!("using \"m{index}_{version}.hako\"\n"));
     usings.collect::<String>() + "print(M0.get())\n"
 }
 
@@ -46,7 +47,8 @@ fn memory_stays_level() {
 #[ignore = "`memory_stays_level` runs it in a process of its own"]
 fn many_edits() {
     let mut versions = [0; MODULES];
-    let mut texts = Vec::from_iter((0..MODULES).map(|it| (format!("/m{it}_0.hako"), module(it, 0, 0))));
+    let mut texts =
+        Vec::from_iter((0..MODULES).map(|index| (format!("/m{index}_0.hako"), module(index, 0, 0))));
     texts.push(("/main.hako".to_owned(), main(&versions)));
     let mut project = Project::new("/main.hako", &texts);
     let mut early = 0;

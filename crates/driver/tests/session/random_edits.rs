@@ -124,7 +124,7 @@ fn compare(project: &Project, root: &Path) -> Vec<bool> {
         (expected.file_count(&fresh), expected.functions, expected.errors(), expected.warnings())
     );
     let modules: Vec<_> =
-        session.programs().iter().flat_map(|&it| hako_hir::load_order(db, it)).copied().collect();
+        session.programs().iter().flat_map(|&program| hako_hir::load_order(db, program)).copied().collect();
     assert_eq!(emit_mir(db, &modules, Format::Text), emit_mir(&fresh, &expected.modules, Format::Text));
     assert_eq!(db.take_executions().keys("merged_mir"), [], "the session left a function to be lowered");
     if totals.errors > 0 {
@@ -165,6 +165,6 @@ fn a_session_agrees_with_a_fresh_database() {
             }
         });
     }
-    let replayed = replays.iter().filter(|&&it| it).count();
+    let replayed = replays.iter().filter(|&&is_replayed| is_replayed).count();
     assert!(replayed >= 20 && replays.len() - replayed >= 20, "{replayed} of {} runs", replays.len());
 }

@@ -65,7 +65,9 @@ impl Project {
 
     pub(crate) fn messages(&self) -> Vec<String> {
         let reports = self.session.reports();
-        reports.map(|it| format!("{}:{} {}", it.path, it.position.line, it.diagnostic.message)).collect()
+        reports
+            .map(|report| format!("{}:{} {}", report.path, report.position.line, report.diagnostic.message))
+            .collect()
     }
 
     pub(crate) fn run(&self) -> (Execution, String) {

@@ -11,7 +11,7 @@ use std::ptr::{self, NonNull};
 
 use hako_base::{Site, Text};
 use hako_mir::BlockId;
-use hako_runtime::{FunctionId, Value};
+use hako_runtime::{FunctionId, Runtime, Value};
 
 use super::operand::{Operand, VALUE_SIZE, offset};
 use super::{Arg, Args, Epoch, Heat, Instr, Src, Target};
@@ -23,6 +23,13 @@ const INSTR_SIZE: usize = size_of::<Instr>();
 pub(crate) struct Origin {
     pub(crate) site: Option<Site>,
     pub(crate) handler: Option<Target>,
+}
+
+/// A constant that lives on the heap, so that each run has to make its own.
+pub(crate) enum HeapConstant {
+    String(Text),
+    /// A library box that is a value without `new`, by its name.
+    SharedBox(Text),
 }
 
 pub(crate) struct Code {
@@ -40,8 +47,8 @@ pub(crate) struct Code {
     headers: Vec<(usize, BlockId)>,
     /// One for each instruction.
     pub(super) origins: Vec<Origin>,
-    /// The constants that live on the heap, by their indices. Each run makes its own.
-    strings: Box<[(usize, Text)]>,
+    /// By their indices among the constants.
+    heap_constants: Box<[(usize, HeapConstant)]>,
     _block: Vec<MaybeUninit<u64>>,
 }
 
@@ -59,7 +66,7 @@ impl Code {
             is_huge: false,
             headers: Vec::new(),
             origins: Vec::new(),
-            strings: Box::default(),
+            heap_constants: Box::default(),
             _block: Vec::new(),
         }
     }
@@ -70,12 +77,17 @@ impl Code {
 
     /// Makes the constants that live on the heap, and adds them to `owner`. The block gets bitwise copies, which
     /// hold no references of their own.
-    pub(crate) fn make_strings(&mut self, owner: &mut Vec<Value>) {
-        for (index, text) in &self.strings {
-            let string = Value::from(text.as_str());
+    pub(crate) fn make_heap_constants(&mut self, runtime: &mut Runtime, owner: &mut Vec<Value>) {
+        for (index, constant) in &self.heap_constants {
+            let value = match constant {
+                HeapConstant::String(text) => text.as_str().into(),
+                HeapConstant::SharedBox(name) => {
+                    runtime.shared_box(name).expect("the MIR names one that exists")
+                }
+            };
             // SAFETY: the constants lie before the first instruction, and the copy is never dropped.
-            unsafe { self.entry.cast::<Value>().sub(index + 1).write(ptr::read(&string)) };
-            owner.push(string);
+            unsafe { self.entry.cast::<Value>().sub(index + 1).write(ptr::read(&value)) };
+            owner.push(value);
         }
     }
 
@@ -105,7 +117,9 @@ pub(crate) struct Assembler {
     pub(crate) origin: Origin,
     instrs: Vec<Instr>,
     origins: Vec<Origin>,
+    /// None is counted. Null holds the place of a heap constant.
     constants: Vec<Value>,
+    heap_constants: Vec<(usize, HeapConstant)>,
     args: Vec<Arg>,
     labels: Vec<Option<u32>>,
     headers: Vec<(usize, BlockId)>,
@@ -133,8 +147,17 @@ impl Assembler {
     }
 
     pub(crate) fn constant(&mut self, value: Value) -> Src {
+        if value.is_counted() {
+            let text = value.as_str().expect("the only literals on the heap are Strings").text();
+            return self.heap_constant(HeapConstant::String(Text::from(&*text)));
+        }
         self.constants.push(value);
         Src(-offset(self.constants.len(), size_of::<Value>()))
+    }
+
+    pub(crate) fn heap_constant(&mut self, constant: HeapConstant) -> Src {
+        self.heap_constants.push((self.constants.len(), constant));
+        self.constant(Value::NULL)
     }
 
     /// Only one instruction may use the list, since its constants become offsets from that instruction.
@@ -175,10 +198,6 @@ impl Assembler {
             lists.as_ptr().copy_from_nonoverlapping(self.args.as_ptr(), self.args.len());
             entry
         };
-        let on_heap = self.constants.iter().enumerate().filter(|(_, constant)| constant.is_counted());
-        let strings = on_heap.map(|(index, constant)| {
-            (index, Text::from(&*constant.as_str().expect("only a String constant is counted").text()))
-        });
         Code {
             entry,
             function,
@@ -190,7 +209,7 @@ impl Assembler {
             is_huge: false,
             headers: self.headers,
             origins: self.origins,
-            strings: strings.collect(),
+            heap_constants: self.heap_constants.into(),
             _block: block,
         }
     }

@@ -6,7 +6,7 @@ mod instr;
 mod listing;
 mod operand;
 
-pub(crate) use code::{Assembler, Code, Origin};
+pub(crate) use code::{Assembler, Code, HeapConstant, Origin};
 pub(crate) use heat::Heat;
 pub(crate) use instr::{Construction, Epoch, Instr, SharedCall};
 pub(crate) use listing::listing;

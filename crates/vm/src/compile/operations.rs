@@ -5,7 +5,7 @@ use hako_builtins::{self as builtins, ArrayId, EntryId, MapId};
 use hako_mir::Value;
 
 use super::{Compiler, Step};
-use crate::bytecode::{Arg, FieldCache, Instr, Reg, Test};
+use crate::bytecode::{Arg, FieldCache, HeapConstant, Instr, Reg, Test};
 
 const KNOWN_BUILTIN: &str = "name resolution found the built-in";
 
@@ -64,8 +64,8 @@ impl<'a> Compiler<'a> {
             Op::LoadCell => Instr::LoadCell { dst, cell: self.reg(operands[0]) },
             Op::Shared(item) => Instr::LoadShared { dst, owner: linker.box_id(&tables[item]) },
             Op::SharedBuiltin(name) => {
-                let shared = self.runtime.shared_box(&tables[name]).expect(KNOWN_BUILTIN);
-                Instr::Move { dst, src: Arg::new(self.asm.constant(shared), false) }
+                let shared = HeapConstant::SharedBox(tables[name].clone());
+                Instr::Move { dst, src: Arg::new(self.asm.heap_constant(shared), false) }
             }
             Op::FunctionValue(item, arity) => {
                 let function = linker.function_id(&tables[item].function(arity), RoutineId::main());

@@ -34,8 +34,8 @@ pub struct Machine<'a> {
     store: &'a CodeStore,
     /// That of the store, where the interpreter finds it sooner.
     epoch: Cell<Epoch>,
-    /// Owns the string constants of the code that is awake.
-    strings: RefCell<Vec<Value>>,
+    /// Owns the heap constants of the code that is awake.
+    heap_constants: RefCell<Vec<Value>>,
 }
 
 impl<'a> Machine<'a> {
@@ -55,7 +55,7 @@ impl<'a> Machine<'a> {
             methods: MethodCache::new(),
             epoch: Cell::new(store.begin_epoch()),
             store,
-            strings: RefCell::default(),
+            heap_constants: RefCell::default(),
         }
     }
 
@@ -71,7 +71,7 @@ impl<'a> Machine<'a> {
         }
         self.epoch.set(self.store.begin_epoch());
         self.methods.0.iter().for_each(|entry| entry.set((0, ptr::null())));
-        self.strings.take();
+        self.heap_constants.take();
     }
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 //! A new run must not visit all of it, to clear what the last run left or to learn what is used. So each entry
 //! has the number of the last *epoch* in which it was *awake*, and starting a run only starts a new epoch. A call
 //! that finds its target asleep takes a slow path once, which notes the use and gives the target what it needs
-//! of this run: its string constants, its heat, or its receiver.
+//! of this run: the constants that live on the heap, its heat, or its receiver.
 
 use std::cell::{Cell, RefCell};
 use std::mem::ManuallyDrop;
@@ -144,7 +144,7 @@ impl Machine<'_> {
             *code = hako_base::blame(&function, || compile(id, self.linker, runtime, selectors));
         }
         self.linker.note_use(id);
-        code.make_strings(&mut self.strings.borrow_mut());
+        code.make_heap_constants(runtime, &mut self.heap_constants.borrow_mut());
         let tier = self.tier.filter(|_| !code.is_huge);
         code.heat = Heat::new(code.len(), tier.and_then(|tier| tier.patience(code.len())));
         if tier.is_some_and(|tier| tier.expects(id)) {

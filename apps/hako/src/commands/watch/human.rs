@@ -88,10 +88,10 @@ impl Reporter for Human {
 /// Errors come first, and then the warnings in the files just saved.
 fn show_reports(session: &Session, round: &Round) {
     let is_near = |report: &Report| round.changed.contains(&report.path);
-    let warnings = session.reports().filter(|it| !it.is_error());
-    let ordered = (session.reports().filter(|it| it.is_error()))
-        .chain(warnings.clone().filter(|it| is_near(it)))
-        .chain(warnings.filter(|it| !is_near(it)));
+    let warnings = session.reports().filter(|report| !report.is_error());
+    let ordered = (session.reports().filter(|report| report.is_error()))
+        .chain(warnings.clone().filter(|report| is_near(report)))
+        .chain(warnings.filter(|report| !is_near(report)));
     let shown: Vec<_> = ordered.take(MOST_REPORTS).cloned().collect();
     output::show_reports(session.db(), &shown);
     let totals = session.totals();

@@ -21,7 +21,7 @@ impl Reporter for Json {
             Some(_) => (1, 0, json!([])),
             None => {
                 let totals = session.totals();
-                (totals.errors, totals.warnings, session.reports().map(|it| it.to_json()).collect())
+                (totals.errors, totals.warnings, session.reports().map(|report| report.to_json()).collect())
             }
         };
         self.0 = json!({"changed": round.changed, "errors": errors, "warnings": warnings});

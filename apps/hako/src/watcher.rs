@@ -93,6 +93,15 @@ impl Watcher {
         drop(self.shared.has_hints.wait_while(state, |state| state.hints.is_empty()));
     }
 
+    /// Sleeps for that long, unless something may have changed.
+    pub(crate) fn is_quiet_for(&self, time: Duration) -> bool {
+        let waited = self
+            .shared
+            .has_hints
+            .wait_timeout_while(self.shared.lock(), time, |state| state.hints.is_empty());
+        waited.unwrap_or_else(PoisonError::into_inner).1.timed_out()
+    }
+
     /// Standard input for one run. A save ends the wait for a line.
     pub(crate) fn stdin(&self) -> Box<dyn BufRead> {
         Box::new(self.shared.stdin.reader(self.shared.interrupt.clone()))

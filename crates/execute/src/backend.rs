@@ -25,7 +25,7 @@ use salsa::plumbing::{AsId, FromId};
 use salsa::{CancellationToken, Database as _};
 
 use crate::Request;
-use crate::kept::Loan;
+use crate::kept::{Kept, Loan};
 
 /// Gives how the run ended, and what it used.
 pub(crate) fn run(db: &dyn Db, loan: &mut Loan<'_>, request: &Request, host: Host) -> (RunSummary, Parts) {
@@ -109,6 +109,8 @@ impl Optimiser for DbOptimiser<'_> {
         let (handle, unit) = (self.db.untracked(), self.unit(routine, at_loop).as_id());
         if self.db.options().is_batch {
             self.tasks.borrow_mut().push(handle.cancellation_token());
+        } else {
+            Kept::of(self.db).note_inference(self.request);
         }
         Box::new(move || {
             let plan = |db: &Database| {

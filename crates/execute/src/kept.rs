@@ -7,6 +7,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use hako_base::EntryPoint;
 use hako_hir::Module;
 use hako_jit::CodeCache;
 use hako_loader::Parts;
@@ -14,7 +15,7 @@ use hako_mir::Function;
 use hako_queries::changes::{Readings, current_revision};
 use hako_queries::{Database, Db, merged_mir};
 use hako_vm::LoadedProgram;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use salsa::Revision;
 
 use crate::Request;
@@ -40,6 +41,8 @@ struct Programs {
     /// The number of revisions in which anything was asked for.
     age: u64,
     latest_stamp: u64,
+    /// The programs and entry points for which this revision's runs have needed inference.
+    inferred: FxHashSet<(Module, Option<EntryPoint>)>,
 }
 
 struct KeptProgram {
@@ -106,6 +109,17 @@ impl Kept {
         Loan { kept: self, program: root, copy: Some(copy), beginning: program.beginning.clone() }
     }
 
+    pub(crate) fn note_inference(&self, request: &Request) {
+        self.lock().inferred.insert((request.program, request.entry.clone()));
+    }
+
+    /// Gives what [`Kept::note_inference`] was told in this revision.
+    pub(crate) fn take_inferred(&self, db: &dyn Db) -> FxHashSet<(Module, Option<EntryPoint>)> {
+        let mut programs = self.lock();
+        let inferred = std::mem::take(&mut programs.inferred);
+        if programs.revision == Some(current_revision(db)) { inferred } else { FxHashSet::default() }
+    }
+
     pub(crate) fn machine_code_bytes(&self) -> usize {
         self.lock().by_root.values().flat_map(|program| &program.idle).map(|copy| copy.code.bytes()).sum()
     }
@@ -117,6 +131,7 @@ impl Programs {
         let revision = current_revision(db);
         if self.revision.replace(revision) != Some(revision) {
             self.age += 1;
+            self.inferred.clear();
             self.by_root
                 .retain(|&other, program| other == root || program.last_asked + IDLE_REVISIONS > self.age);
         }

@@ -15,6 +15,7 @@ mod kept;
 
 use std::cell::RefCell;
 use std::io::{self, BufRead, Write};
+use std::panic::AssertUnwindSafe;
 use std::rc::Rc;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -22,6 +23,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use hako_base::EntryPoint;
 use hako_hir::Module;
 use hako_loader::{EarlyEnd, RunSummary};
+use hako_queries::inference::{Mode, Start, tighten};
 use hako_queries::{Db, program_stack_bytes};
 use hako_runtime::{Host, OutputBuffer};
 
@@ -211,6 +213,16 @@ fn run(db: &dyn Db, request: &Request, console: Console) -> ExecutedValue {
     let transcript = recording.borrow_mut().transcript.take().filter(|_| is_repeatable);
     loan.give_back(request, transcript.is_some().then_some(used));
     ExecutedValue { outcome, transcript }
+}
+
+/// Does the work that can wait until the results of this revision's runs are out. It takes time in proportion to
+/// the program, and stops early if the database is interrupted.
+pub fn tidy_after_runs(db: &dyn Db) {
+    _ = salsa::Cancelled::catch(AssertUnwindSafe(|| {
+        for (program, entry) in Kept::of(db).take_inferred(db) {
+            tighten(db, Start::new(db, program, entry, Mode::Kept));
+        }
+    }));
 }
 
 /// The size of the machine code that is kept for later runs.

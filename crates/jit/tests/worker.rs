@@ -10,7 +10,7 @@ use hako_driver::{Database, InternalError, MemoryFiles, Options, with_large_stac
 use hako_jit::{CodeCache, IS_SUPPORTED, Optimiser, PlanTask, Setup};
 use hako_loader::RunSummary;
 use hako_mir::BlockId;
-use hako_queries::{DbProgram, optimise};
+use hako_queries::{DbProgram, inference};
 use hako_runtime::Host;
 use hako_vm::LoadedProgram;
 
@@ -37,7 +37,7 @@ fn run_loop(rounds: u64, tiering: Tiering, optimiser: &dyn Optimiser) -> RunSumm
     );
     let db = &Database::new(Arc::new(files), Options::default());
     let program = db.program(path);
-    let startup = optimise::startup(db, program, None);
+    let startup = inference::startup(db, program, None);
     let setup =
         Setup { optimiser, tiering, keeps_code: false, verifies: true, compiler_stack_bytes: 1 << 20 };
     let (summary, _) =

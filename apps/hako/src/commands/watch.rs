@@ -9,13 +9,16 @@ use std::time::{Duration, Instant};
 
 use hako_driver::{
     Console, Database, Execution, Executions, Goal, InternalError, Interrupted, Module, Options, Request,
-    Session, Severity, Test, execute, find_tests, main_program,
+    Session, Severity, Test, execute, find_tests, main_program, tidy_after_runs,
 };
 
 use crate::cli::{CompileFlags, ReportFormat, WatchArgs};
 use crate::failure::{CommandResult, Failure};
 use crate::watcher::{Changes, Watcher};
 use crate::{inputs, telemetry};
+
+/// Tidying is wasted if another save follows at once.
+const PAUSE_BEFORE_TIDYING: Duration = Duration::from_millis(250);
 
 /// A compile that came to its end.
 struct Round {
@@ -94,6 +97,10 @@ pub(super) fn watch(args: &WatchArgs, flags: CompileFlags) -> CommandResult {
             changes = watcher.catch_up();
             changes.paths.extend(earlier);
         } else {
+            if changes.paths.is_empty() && watcher.is_quiet_for(PAUSE_BEFORE_TIDYING) {
+                // A failure here shows again, and is reported, when a run needs the same work.
+                _ = InternalError::catch(|| tidy_after_runs(watcher.session.db()));
+            }
             while changes.paths.is_empty() {
                 watcher.wait();
                 changes = watcher.catch_up();

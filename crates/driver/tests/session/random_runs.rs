@@ -8,7 +8,7 @@ use std::path::Path;
 use fastrand::Rng;
 use hako_driver::{
     Backend, Database, Module, Options, Report, RunSummary, TestFailure, Tiering, compile, find_tests,
-    with_large_stack,
+    tidy_after_runs, with_large_stack,
 };
 
 use crate::support::{GOAL, Project, run};
@@ -164,7 +164,11 @@ impl Subject {
     /// `None` if the program has errors. Also says whether the main run was replayed.
     pub(crate) fn run(&self) -> Option<(Results, bool)> {
         let session = &self.project.session;
-        (session.totals().errors == 0).then(|| results(session.db(), session.programs()[0]))
+        let results = (session.totals().errors == 0).then(|| results(session.db(), session.programs()[0]));
+        if self.edits.is_multiple_of(5) {
+            tidy_after_runs(session.db());
+        }
+        results
     }
 }
 

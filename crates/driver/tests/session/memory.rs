@@ -96,21 +96,28 @@ fn many_renamed_tests() {
     assert!(late < early + early / 2, "{early} bytes grew to {late}");
 }
 
-/// What a session holds rises and falls with the program, so the peaks of two stretches of edits are compared.
+/// What a session holds depends on the latest versions of the program, so each stretch of random edits ends with
+/// the same ones.
 #[test]
 #[ignore = "`memory_stays_level` runs it in a process of its own"]
 fn many_random_runs() {
     let edits = edit_count(0);
-    let (back_ends, stretch) = if edits == 0 { (&BACK_ENDS[3..4], 200) } else { (&BACK_ENDS[..], edits / 3) };
+    let (back_ends, stretch) = if edits == 0 { (&BACK_ENDS[3..4], 150) } else { (&BACK_ENDS[..], edits / 3) };
     for &backend in back_ends {
         with_large_stack(|| {
             let mut subject = Subject::new(7, backend);
-            let mut bytes_after_edit = || {
-                subject.edit();
-                subject.run();
+            let [_, early, late] = [(); 3].map(|()| {
+                // `weak` has the program loaded afresh, which would hide a leak.
+                for _ in 0..stretch {
+                    subject.edit_avoiding("weak");
+                    subject.run();
+                }
+                for digit in (0..10).chain(0..10) {
+                    subject.reset(digit);
+                    subject.run();
+                }
                 live_bytes()
-            };
-            let [_, early, late] = [(); 3].map(|()| (0..stretch).map(|_| bytes_after_edit()).max().unwrap());
+            });
             println!("{backend:?}: {early} bytes, and later {late}");
             assert!(late < early + early / 5, "{backend:?}: {early} bytes grew to {late}");
         });

@@ -141,21 +141,39 @@ pub(crate) struct Results {
 
 impl Subject {
     pub(crate) fn new(seed: u64, backend: Backend) -> Subject {
-        let first = |choices: &Choices| choices[0].replace('#', "1");
-        let texts = FILES.map(|(_, places)| places.iter().map(first).collect::<Vec<_>>());
+        let texts = first_texts(1);
         let files: Vec<_> =
             FILES.iter().zip(&texts).map(|((path, _), text)| (path, text.join("\n"))).collect();
         let project = Project::with_backend("/main.hako", &files, backend);
         Subject { rng: Rng::with_seed(seed), edits: 0, texts, project }
     }
 
-    pub(crate) fn edit(&mut self) {
+    /// Goes back to the first choices.
+    pub(crate) fn reset(&mut self, digit: u8) {
+        self.edits += 1;
+        self.texts = first_texts(digit);
+        for ((path, _), text) in FILES.iter().zip(&self.texts) {
+            self.project.write(path, &text.join("\n"));
+        }
+        self.project.compile();
+    }
+
+    fn edit(&mut self) {
+        self.edit_among(|_| true);
+    }
+
+    pub(crate) fn edit_avoiding(&mut self, word: &str) {
+        self.edit_among(|choice| !choice.contains(word));
+    }
+
+    fn edit_among(&mut self, is_allowed: impl Fn(&str) -> bool) {
         self.edits += 1;
         let file = self.rng.usize(..FILES.len());
         let (path, places) = FILES[file];
         let open: Vec<_> = (0..places.len()).filter(|&place| places[place].len() > 1).collect();
         let place = self.rng.choice(open).unwrap();
-        let choice = self.rng.choice(places[place]).unwrap();
+        let allowed: Vec<_> = places[place].iter().filter(|choice| is_allowed(choice)).collect();
+        let choice = self.rng.choice(allowed).unwrap();
         let (digit, new_number) = (self.rng.u8(..10).to_string(), self.edits.to_string());
         self.texts[file][place] = choice.replace('#', &digit).replace('@', &new_number);
         self.project.write(path, &self.texts[file].join("\n")).compile();
@@ -170,6 +188,11 @@ impl Subject {
         }
         results
     }
+}
+
+fn first_texts(digit: u8) -> [Vec<String>; 3] {
+    let first = |choices: &Choices| choices[0].replace('#', &digit.to_string());
+    FILES.map(|(_, places)| places.iter().map(first).collect())
 }
 
 fn results(db: &Database, program: Module) -> (Results, bool) {

@@ -9,8 +9,8 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use hako_abi::{Kinds, Link};
-use hako_base::{Backend, BoxDecl, FunctionRef, ItemRef, RoutineRef, Startup, Tiering};
-use hako_hir::{Module, entry_point, load_order};
+use hako_base::{Backend, BoxDecl, FunctionRef, ItemRef, RoutineRef, Tiering};
+use hako_hir::{Module, load_order};
 use hako_jit::{Optimiser, Plan, PlanTask, Setup};
 use hako_lir::LinkId;
 use hako_loader::{Parts, RunSummary};
@@ -29,9 +29,8 @@ use crate::kept::{Kept, Loan};
 
 /// Gives how the run ended, and what it used.
 pub(crate) fn run(db: &dyn Db, loan: &mut Loan<'_>, request: &Request, host: Host) -> (RunSummary, Parts) {
-    let entry = request.entry.clone().or_else(|| entry_point(db, request.program).clone());
-    let startup = Startup { steps: loan.beginning.steps.clone(), entry };
-    let uses_weak = loan.beginning.uses_weak;
+    let startup = loan.beginning.startup(db, request.entry.as_ref());
+    let uses_weak = loan.beginning.uses_weak();
     let copy = loan.copy();
     let program = ReadProgram { db: db.untracked(), readings: RefCell::new(&mut copy.readings), uses_weak };
     let options = db.options();

@@ -5,7 +5,7 @@
 //! the [readings](Readings) say which functions and boxes have changed, at a cost that depends on the edit alone.
 //! The loaded program forgets those, and each run that used one of them gets a new stamp.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use hako_base::EntryPoint;
 use hako_hir::Module;
@@ -13,14 +13,13 @@ use hako_jit::CodeCache;
 use hako_loader::Parts;
 use hako_mir::Function;
 use hako_queries::changes::{Readings, current_revision};
-use hako_queries::{Database, Db, merged_mir};
+use hako_queries::{Beginning, Database, Db, merged_mir};
 use hako_vm::LoadedProgram;
 use rustc_hash::{FxHashMap, FxHashSet};
 use salsa::Revision;
 
 use crate::Request;
 use crate::backend::ask;
-use crate::beginning::Beginning;
 
 /// A program or a stamp is dropped when others have been asked for in this many revisions, and it has not.
 const IDLE_REVISIONS: u64 = 32;
@@ -49,7 +48,7 @@ struct KeptProgram {
     /// The revision for which all this holds.
     revision: Revision,
     last_asked: u64,
-    beginning: Arc<Beginning>,
+    beginning: Beginning,
     /// There are as many copies as there have been runs at the same time.
     idle: Vec<LoadedCopy>,
     stamps: FxHashMap<Request, Stamp>,
@@ -78,7 +77,7 @@ pub(crate) struct Loan<'a> {
     kept: &'a Kept,
     program: Module,
     copy: Option<LoadedCopy>,
-    pub(crate) beginning: Arc<Beginning>,
+    pub(crate) beginning: Beginning,
 }
 
 impl Kept {
@@ -138,13 +137,13 @@ impl Programs {
         let program = self.by_root.entry(root).or_insert_with(|| KeptProgram {
             revision,
             last_asked: self.age,
-            beginning: Arc::new(Beginning::read(db, root)),
+            beginning: Beginning::read(db, root),
             idle: Vec::new(),
             stamps: FxHashMap::default(),
         });
         program.last_asked = self.age;
         if program.revision != revision {
-            program.refresh(db, root);
+            program.refresh(db);
             program.revision = revision;
         }
         program
@@ -153,18 +152,15 @@ impl Programs {
 
 impl KeptProgram {
     /// If it is cancelled, it can be called again.
-    fn refresh(&mut self, db: &Database, root: Module) {
-        let reached = db.journal().reached_between(self.revision, current_revision(db));
-        if !reached.is_some_and(|files| self.beginning.survives(db, root, &files)) {
-            let beginning = Beginning::read(db, root);
-            if beginning.uses_weak != self.beginning.uses_weak {
-                self.idle.clear();
-                self.stamps.clear();
-            } else if beginning.steps != self.beginning.steps {
-                self.stamps.clear();
-            }
-            self.beginning = Arc::new(beginning);
+    fn refresh(&mut self, db: &Database) {
+        let beginning = self.beginning.refreshed(db);
+        if beginning.uses_weak() != self.beginning.uses_weak() {
+            self.idle.clear();
+            self.stamps.clear();
+        } else if beginning.steps() != self.beginning.steps() {
+            self.stamps.clear();
         }
+        self.beginning = beginning;
         self.stamps.retain(|_, stamp| stamp.last_asked + IDLE_REVISIONS >= self.last_asked);
         for copy in &mut self.idle {
             let changed = copy.refresh(db);

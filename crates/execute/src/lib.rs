@@ -7,10 +7,8 @@
 //! |---|---|
 //! | `backend` | the choice of back end, and how that reads the database |
 //! | `kept` | the loaded program that one run leaves to the next, and what each run used of it |
-//! | `beginning` | the start-up steps, followed from edit to edit |
 
 mod backend;
-mod beginning;
 mod kept;
 
 use std::cell::RefCell;

@@ -52,7 +52,7 @@ impl Journal {
     }
 
     /// `None` if the notes do not cover that whole time.
-    pub fn reached_between(&self, from: Revision, to: Revision) -> Option<FxHashSet<File>> {
+    pub(crate) fn reached_between(&self, from: Revision, to: Revision) -> Option<FxHashSet<File>> {
         let (mut reached, mut covered_from) = (FxHashSet::default(), to);
         let notes = self.notes();
         let mut newest_first = notes.iter().rev();

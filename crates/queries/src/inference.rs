@@ -13,12 +13,12 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use hako_base::{BoxDecl, EntryPoint, FunctionRef, ItemRef, RoutineRef, Startup};
-use hako_hir::{File, Function, Module, entry_point, load_order, startup_steps, uses_weak};
+use hako_hir::{File, Function, Module, entry_point, startup_steps};
 use hako_infer::{Constraints, RoutineFacts, Solution, Source, Summary};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::changes::Readings;
-use crate::{Database, Db, merged_mir};
+use crate::{Beginning, Database, Db, merged_mir, workers};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Mode {
@@ -89,7 +89,6 @@ impl ProgramFacts {
 pub fn program_facts<'db>(db: &'db dyn Db, start: Start<'db>) -> ProgramFacts {
     let program = start.program(db);
     hako_hir::trace_query!("program_facts", db, program);
-    let startup = startup(db, program, start.entry(db).as_ref());
     let inference = match start.mode(db) {
         Mode::Exact => Arc::new(Mutex::new(Inference::new(db, program))),
         Mode::Kept => {
@@ -99,8 +98,11 @@ pub fn program_facts<'db>(db: &'db dyn Db, start: Start<'db>) -> ProgramFacts {
             db.kept_inferences().find_or_add(db, start)
         }
     };
-    let version = lock(&inference).update(db, program, startup);
-    ProgramFacts { inference, version, has_exact_lifetimes: uses_weak(db, program) }
+    let (version, has_exact_lifetimes) = {
+        let mut inference = lock(&inference);
+        (inference.update(db, start), inference.beginning.uses_weak())
+    };
+    ProgramFacts { inference, version, has_exact_lifetimes }
 }
 
 /// `None` if no run can reach the routine.
@@ -121,17 +123,31 @@ pub fn routine_facts<'db>(db: &'db dyn Db, key: StartedRoutine<'db>) -> Option<A
 /// proportion to the program, and unwinds if the database is interrupted.
 pub fn tighten(db: &dyn Db, start: Start<'_>) {
     let Some(kept) = db.kept_inferences().find(db, start) else { return };
-    // Freeing a solution takes a while too, so it was left for now.
-    let (_replaced, is_needed) = {
+    let (replaced, is_needed) = {
         let mut kept = lock(&kept);
         (kept.other.take_if(|other| !other.is_successor), kept.has_followed_edits && kept.other.is_none())
     };
+    drop(FreedAside(replaced));
     if is_needed {
-        let program = start.program(db);
-        let mut fresh = Inference::new(db, program);
-        fresh.update(db, program, startup(db, program, start.entry(db).as_ref()));
+        let mut unfinished = FreedAside(None);
+        let fresh = unfinished.0.insert(Box::new(Inference::new(db, start.program(db))));
+        fresh.update(db, start);
         fresh.is_successor = true;
-        lock(&kept).other = Some(Box::new(fresh));
+        lock(&kept).other = unfinished.0.take();
+    }
+}
+
+/// Freeing a large solution takes a while and cannot be interrupted, so a save must not wait for it.
+struct FreedAside(Option<Box<Inference>>);
+
+impl Drop for FreedAside {
+    fn drop(&mut self) {
+        if let Some(inference) = self.0.take() {
+            match workers() {
+                Some(pool) => pool.spawn(move || drop(inference)),
+                None => drop(inference),
+            }
+        }
     }
 }
 
@@ -139,6 +155,7 @@ pub fn tighten(db: &dyn Db, start: Start<'_>) {
 struct Inference {
     solution: Solution,
     readings: Readings<Constraints>,
+    beginning: Beginning,
     version: u64,
     /// Whether the solution may allow for more than a new one would.
     has_followed_edits: bool,
@@ -152,6 +169,7 @@ impl Inference {
         Inference {
             solution: Solution::default(),
             readings: Readings::new(db, program, constraints),
+            beginning: Beginning::read(db, program),
             version: new_version(),
             has_followed_edits: false,
             other: None,
@@ -160,19 +178,25 @@ impl Inference {
     }
 
     /// Brings the solution up to date, and gives its version. If this is cancelled, the next call goes on.
-    fn update(&mut self, db: &dyn Db, program: Module, startup: Startup) -> u64 {
+    fn update(&mut self, db: &dyn Db, start: Start<'_>) -> u64 {
         if let Some(successor) = self.other.take_if(|other| other.is_successor) {
             let replaced = std::mem::replace(self, *successor);
             (self.other, self.is_successor) = (Some(Box::new(replaced)), false);
         }
+        self.beginning = self.beginning.refreshed(db);
+        let startup = self.beginning.startup(db, start.entry(db).as_ref());
         let changes = self.readings.refresh(db);
         let starts_differently = self.solution.startup().is_some_and(|earlier| *earlier != startup);
         if starts_differently || !changes.functions.is_empty() || !changes.boxes.is_empty() {
             (self.version, self.has_followed_edits) = (new_version(), true);
             self.solution.outdate(changes.functions, changes.boxes);
         }
-        let source =
-            &mut DbSource { db, handle: db.untracked(), program, readings: &mut self.readings, files: None };
+        let source = &mut DbSource {
+            db,
+            handle: db.untracked(),
+            readings: &mut self.readings,
+            beginning: &self.beginning,
+        };
         self.solution.solve(source, startup);
         self.version
     }
@@ -219,17 +243,13 @@ impl KeptInferences {
 struct DbSource<'a> {
     db: &'a dyn Db,
     handle: Database,
-    program: Module,
     readings: &'a mut Readings<Constraints>,
-    /// The program's files, once something has been asked for.
-    files: Option<FxHashSet<File>>,
+    beginning: &'a Beginning,
 }
 
 impl DbSource<'_> {
-    fn has_file(&mut self, path: &std::path::Path) -> bool {
-        let db = self.db;
-        let all_files = || load_order(db, self.program).iter().map(|module| module.file(db)).collect();
-        self.files.get_or_insert_with(all_files).contains(&File::at(db, path))
+    fn has_file(&self, path: &std::path::Path) -> bool {
+        self.beginning.has_file(File::at(self.db, path))
     }
 }
 

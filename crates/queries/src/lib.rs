@@ -31,6 +31,7 @@
 //! Queries 5 to 10 are in [`plan`]. The later ones only fetch their arguments, and leave the work to plain
 //! functions of `hako_joinir`, `hako_infer` and `hako_opt`.
 
+mod beginning;
 pub mod changes;
 mod database;
 pub mod inference;
@@ -45,6 +46,7 @@ mod threads;
 
 pub use hako_hir::parse;
 
+pub use crate::beginning::Beginning;
 pub use crate::database::{Database, Db, KeptBetweenRuns, Options};
 pub use crate::internal_error::InternalError;
 pub use crate::lower::{join_frag, merged_mir};

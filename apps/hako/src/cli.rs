@@ -46,6 +46,8 @@ pub(crate) enum Command {
     Compile(CompileArgs),
     /// Make an executable that runs without hako
     Build(BuildArgs),
+    /// Show the place and size of the cache that builds use, or clear it
+    Cache(CacheArgs),
     /// Compile, and compile again at each save
     Watch(WatchArgs),
     /// Run the functions and static methods named `test_*`
@@ -184,6 +186,9 @@ pub(crate) struct BuildArgs {
     /// The code generator; by default LLVM where it is installed, and otherwise Cranelift
     #[arg(long, value_enum)]
     pub(crate) codegen: Option<Codegen>,
+    /// Neither read nor write the cache of machine code
+    #[arg(long)]
+    pub(crate) no_cache: bool,
     /// Also write a rule for Make or Ninja that lists the files which were read
     #[arg(long, value_name = "FILE")]
     pub(crate) depfile: Option<PathBuf>,
@@ -211,6 +216,18 @@ pub(crate) enum Codegen {
 }
 
 #[derive(Args)]
+pub(crate) struct CacheArgs {
+    #[command(subcommand)]
+    pub(crate) action: Option<CacheAction>,
+}
+
+#[derive(Clone, Copy, Subcommand)]
+pub(crate) enum CacheAction {
+    /// Remove all that builds have kept
+    Clear,
+}
+
+#[derive(Args)]
 pub(crate) struct WatchArgs {
     /// An entry file, or a directory to take every .hako file from
     #[arg(default_value = ".")]
@@ -224,6 +241,15 @@ pub(crate) struct WatchArgs {
     /// Only the tests whose names contain this
     #[arg(long, value_name = "TEXT", requires = "test")]
     pub(crate) filter: Option<String>,
+    /// Make this executable after each compile
+    #[arg(long, value_name = "OUT", conflicts_with_all = ["run", "test"])]
+    pub(crate) build: Option<PathBuf>,
+    /// The code generator; by default LLVM where it is installed, and otherwise Cranelift
+    #[arg(long, value_enum, requires = "build", conflicts_with_all = ["run", "test"])]
+    pub(crate) codegen: Option<Codegen>,
+    /// Neither read nor write the cache of machine code
+    #[arg(long, requires = "build", conflicts_with_all = ["run", "test"])]
+    pub(crate) no_cache: bool,
     #[arg(long, value_enum, default_value_t = ReportFormat::Human)]
     pub(crate) format: ReportFormat,
     #[command(flatten)]

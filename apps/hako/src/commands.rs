@@ -1,6 +1,7 @@
 //! One module for each command.
 
 mod build;
+mod cache;
 mod check;
 mod compile;
 mod completions;
@@ -27,6 +28,7 @@ pub(crate) fn dispatch(Cli { command, compile: flags }: Cli) -> CommandResult {
         Command::Check(args) => check::check(&db, &args),
         Command::Compile(args) => compile::compile(&db, &args),
         Command::Build(args) => build::build(&db, &args),
+        Command::Cache(args) => cache::cache(&args),
         Command::Watch(args) => watch::watch(&args, flags),
         Command::Test(args) => test::test(&db, &args),
         Command::Fmt(args) => fmt::fmt(&db, &args),

@@ -45,7 +45,7 @@ pub enum Link {
 }
 
 /// Where an emitter finds the word of a link.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Binding {
     /// It is known now, and goes into the code.
     Number(u64),

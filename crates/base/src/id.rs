@@ -58,7 +58,7 @@ macro_rules! define_id {
 }
 
 /// A `Vec` indexed by `I`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct IdVec<I, T> {
     items: Vec<T>,
     id: PhantomData<fn(I)>,
@@ -228,6 +228,12 @@ impl<T> PartialEq for Span<T> {
 }
 
 impl<T> Eq for Span<T> {}
+
+impl<T> std::hash::Hash for Span<T> {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        (self.start, self.end).hash(state);
+    }
+}
 
 impl<T> Default for Span<T> {
     fn default() -> Self {

@@ -26,7 +26,7 @@ define_id!(
 );
 
 /// Every phase from the plan on shares one copy of these.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Tables {
     /// From the body.
     pub texts: Arc<IdVec<TextId, Text>>,
@@ -34,7 +34,7 @@ pub struct Tables {
     pub symbols: Arc<Symbols>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Symbols {
     pub items: IdVec<ItemId, ItemRef>,
     pub variants: IdVec<VariantId, Variant>,
@@ -74,13 +74,13 @@ index_tables! {
 
 /// What a variable is called in dumps. Variables are told apart by id, so a made-up name cannot clash
 /// with one of the user's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct VariableName {
     pub stem: TextId,
     pub form: NameForm,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum NameForm {
     Written,
     /// The outcome of a promoted variable's test: `is_pos`.

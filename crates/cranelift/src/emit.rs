@@ -313,6 +313,23 @@ impl Emitter<'_> {
         }
     }
 
+    /// Cases whose numbers are not known yet are tested one by one, before the others.
+    fn switch(&mut self, value: Operand, cases: &[(LinkId, Label)], otherwise: Label) {
+        let (value, mut switch) = (self.operand(value), Switch::new());
+        for &(link, to) in cases {
+            if let Binding::Number(case) = self.target.binding(link) {
+                switch.set_entry(case.into(), self.blocks[to]);
+                continue;
+            }
+            let (case, next) = (self.operand(Operand::Link(link)), self.builder.create_block());
+            let is_equal = self.builder.ins().icmp(IntCC::Equal, value, case);
+            self.builder.ins().brif(is_equal, self.blocks[to], [], next, []);
+            self.builder.seal_block(next);
+            self.builder.switch_to_block(next);
+        }
+        switch.emit(&mut self.builder, value, self.blocks[otherwise]);
+    }
+
     fn exit(&mut self, exit: &Exit) {
         match *exit {
             Exit::Jump(to) => _ = self.builder.ins().jump(self.blocks[to], []),
@@ -320,17 +337,7 @@ impl Emitter<'_> {
                 let holds = self.test(test);
                 self.builder.ins().brif(holds, self.blocks[then], [], self.blocks[otherwise], []);
             }
-            Exit::Switch { value, ref cases, otherwise } => {
-                let mut switch = Switch::new();
-                for &(link, to) in cases {
-                    let Binding::Number(case) = self.target.binding(link) else {
-                        unreachable!("a case is a number")
-                    };
-                    switch.set_entry(case.into(), self.blocks[to]);
-                }
-                let value = self.operand(value);
-                switch.emit(&mut self.builder, value, self.blocks[otherwise]);
-            }
+            Exit::Switch { value, ref cases, otherwise } => self.switch(value, cases, otherwise),
             Exit::Return { tag, payload } => {
                 let words = [self.operand(tag), self.operand(payload)];
                 self.builder.ins().return_(&words);

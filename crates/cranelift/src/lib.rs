@@ -6,7 +6,7 @@
 //! | `detour` | rare calls that leave the registers alone |
 //! | `variables` | which variables can share one of Cranelift's |
 //! | `in_process` | one function as bytes that can run in this process |
-//! | `object` | an object file of a whole program |
+//! | `object` | object files |
 
 mod detour;
 mod emit;
@@ -18,7 +18,7 @@ use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};
 
 pub use crate::in_process::{Addresses, Compiler, MachineCode};
-pub use crate::object::object;
+pub use crate::object::{object, tables};
 
 /// Whether C functions on this machine take six words and return two in registers, and Cranelift knows it.
 pub const IS_SUPPORTED: bool = cfg!(all(unix, any(target_arch = "x86_64", target_arch = "aarch64")));

@@ -134,8 +134,10 @@ impl Outside {
         let collections = collection_seed(source).map(|seed| ("HAKO_COLLECT_AT_RANDOM", seed.to_string()));
         for codegen in &self.codegen {
             let mut build = Command::new(hako);
-            let built =
-                build.args(["build", "--codegen", codegen, "-o"]).args([&executable, &file]).output()?;
+            let built = build
+                .args(["build", "--no-cache", "--codegen", codegen, "-o"])
+                .args([&executable, &file])
+                .output()?;
             if !built.status.success() {
                 return Err(Fault::new(
                     format!("{codegen} cannot build"),

@@ -228,7 +228,10 @@ fn compile_fully(files: MemoryFiles) -> Verdict {
         }
         dump(&db, program, Phase::Bytecode, None, Format::Text)
             .map_err(|it| Fault::new("no bytecode", it))?;
-        build::build(&db, program, |_| Ok(Reach::All))
+        let builder = build::Builder { generator: build::Generator::cranelift(), cache: None };
+        builder
+            .llvm_ir(&db, program)
+            .map(|_| Reach::All)
             .map_err(|it| Fault::new("no native code", it.to_string()))
     })?
 }

@@ -9,7 +9,8 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use hako_base::{Id, Place, Site};
 use memmap2::Mmap;
 
-use crate::description::Places;
+use crate::Image;
+use crate::description::{Places, encode};
 
 /// Unlike the executable's path, this stays right if the file is replaced or deleted.
 const THIS_EXECUTABLE: &str = "/proc/self/exe";
@@ -19,9 +20,14 @@ const MARK: [u8; 8] = *b"\x89hako\r\n\x1a";
 type Trailer = [[u8; 8]; 4];
 
 /// A program that has been built, as the three parts that go after a copy of `hako`.
-pub struct Executable(pub(crate) [Vec<u8>; 3]);
+pub struct Executable([Vec<u8>; 3]);
 
 impl Executable {
+    /// `library` is the image's code, linked. `places` has the place of each of its [sites](Image::sites).
+    pub fn new(image: &Image<'_>, library: Vec<u8>, places: impl IntoIterator<Item = Place>) -> Executable {
+        Executable([library, encode(&image.description), encode(&Places::from_iter(places))])
+    }
+
     pub fn write_to(&self, out: &mut File) -> io::Result<()> {
         io::copy(&mut File::open(THIS_EXECUTABLE)?, out)?;
         self.0.iter().try_for_each(|part| out.write_all(part))?;

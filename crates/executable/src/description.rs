@@ -23,13 +23,22 @@ pub(crate) struct Description {
     pub(crate) declarations: Declarations,
     /// The kinds of each routine's inputs, in the order of the entries.
     pub(crate) inputs: Vec<Vec<u16>>,
-    /// The links that stand for small numbers, which are constants in the code, each with its number. Binding
-    /// them in this order gives those numbers again. The routines come first, so that a routine's number is the
-    /// index of its entry.
+    /// The links that stand for small numbers, each with its number. Binding them in this order gives those
+    /// numbers again. The routines come first, so that a routine's number is the index of its entry.
     pub(crate) numbers: Vec<(Link, u64)>,
-    /// The links that stand for addresses, in the order of their words, which follow the context.
-    pub(crate) words: Vec<Link>,
+    /// The links that stand for addresses.
+    pub(crate) addresses: Vec<Link>,
+    /// What goes into each of the words that follow the context.
+    pub(crate) slots: Vec<Word>,
     pub(crate) traces: Vec<TraceTable>,
+}
+
+/// What a link stands for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) enum Word {
+    Number(u64),
+    /// By its index in [`Description::addresses`].
+    Address(usize),
 }
 
 /// The parts of the program that a run asks for. It stands in for the compiler.

@@ -2,124 +2,174 @@
 //!
 //! Optimised code names classes, constants and other routines through *links*. Before machine code can be made,
 //! each link must be *bound*: either to a number that goes into the code, or to a word of memory that the
-//! executable fills in when it starts. An image holds those choices, and the description that repeats them.
+//! executable fills in when it starts. An image finds what each link stands for, and makes the description from
+//! which the executable finds the same again.
 
 use std::rc::Rc;
 use std::sync::Arc;
 
-use hako_abi::{Binding, Link, TracePoint};
-use hako_base::{FunctionRef, Id, ItemRef, Op, Place, Receiver, RoutineRef, Site, Startup, StartupStep};
-use hako_lir::Function;
-use hako_llvm::Pointers;
+use hako_abi::Link;
+use hako_base::{FunctionRef, Id, IdVec, ItemRef, Op, Receiver, RoutineRef, Site, Startup, StartupStep};
+use hako_lir::LinkId;
 use hako_loader::Linker;
 use hako_mir::Program;
-use hako_opt::Optimised;
 use hako_runtime::{Host, Runtime};
 use hako_runtime_interface::{Binder, Context};
 use hako_vm::EngineSlot;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::BuildError;
-use crate::description::{Declarations, Description, Numbered, Places, TraceTable};
+use crate::description::{Declarations, Description, Numbered, TraceTable, Word};
+use crate::units::{self, Division, Unit};
+use crate::{BuildError, Synopsis};
+
+/// Every site that a trace may show, with the number of a routine of its function. In the executable, a site is
+/// known by its number here.
+type Sites = Numbered<(usize, Site)>;
 
 pub struct Image<'a> {
-    routines: Vec<(RoutineRef, &'a Function)>,
     pub(crate) description: Description,
-    pub(crate) places: Places,
-    bindings: FxHashMap<Link, Binding>,
+    /// In the order of their entries.
+    pub(crate) routines: Vec<&'a Synopsis>,
+    units: Vec<Unit<'a>>,
+    sites: Sites,
+}
+
+/// A routine, with what its links stand for.
+pub(crate) struct Linked<'a> {
+    pub(crate) synopsis: &'a Synopsis,
+    pub(crate) words: IdVec<LinkId, Word>,
 }
 
 impl<'a> Image<'a> {
-    /// `routines` are all that a run can reach. `place` says where in the source a site of a function is.
+    /// `routines` are all that a run can reach, in any order.
     pub fn new(
         program: &dyn Program,
         startup: Startup,
-        routines: &[&'a Optimised],
-        place: impl Fn(&FunctionRef, Site) -> Place,
+        mut routines: Vec<&'a Synopsis>,
+        division: Division,
     ) -> Result<Image<'a>, BuildError> {
-        assert!(
-            routines.iter().all(|code| code.at_loop().is_none()),
-            "an executable has only whole routines"
-        );
-        let mut links: Numbered<_> =
-            routines.iter().map(|code| Link::Routine(code.routine().clone())).collect();
-        links.extend(routines.iter().flat_map(|code| code.lir().links.values().cloned()));
+        let links = order_links(&mut routines);
+        let entries: FxHashMap<&RoutineRef, usize> =
+            routines.iter().enumerate().map(|(number, routine)| (&routine.name, number)).collect();
 
-        // Every site that a trace may show. In the executable, a site is known by its number here.
-        let mut sites = Numbered::default();
-        let functions = functions_for_vm(program, routines, &mut sites);
+        let mut sites = Sites::default();
+        let functions = functions_for_vm(program, &routines, &mut sites);
         let boxes_for_vm = functions.values().flat_map(|function| named_boxes(function));
         let needed_boxes = boxes(&startup, &links).into_iter().chain(boxes_for_vm);
         let boxes = needed_boxes.map(|item| (item.clone(), program.box_decl(item))).collect();
-        let input_bits = |code: &&Optimised| code.inputs().iter().map(|kinds| kinds.0).collect();
         let mut description = Description {
             declarations: Declarations { functions, boxes, uses_weak: program.uses_weak() },
-            inputs: routines.iter().map(input_bits).collect(),
+            inputs: routines.iter().map(|routine| routine.inputs.clone()).collect(),
+            traces: routines.iter().map(|routine| trace_table(routine, &entries, &mut sites)).collect(),
             startup,
             ..Description::default()
         };
 
-        // Classes, symbols and the like are numbered as a runtime first meets them. To have those numbers as
-        // constants in the code, this binds the links in a runtime of its own, just as the executable will.
-        let mut runtime = Runtime::new(Host::default(), Rc::new(EngineSlot::default()));
-        let (linker, context, mut binder) = (Linker::new(program), Context::new(), Binder::default());
-        let mut bindings = FxHashMap::default();
-        for link in &links {
-            let binding = if let Link::Traces(points) = link {
-                description.traces.push(trace_table(points, &linker, &mut sites));
-                Binding::Number(description.traces.len() as u64 - 1)
-            } else if link.is_number() {
-                let number = binder.bind(link, &context, &linker, &mut runtime);
-                let number = number.map_err(|_| BuildError(format!("{link} is too large")))?;
-                description.numbers.push((link.clone(), number));
-                Binding::Number(number)
-            } else {
-                description.words.push(link.clone());
-                Binding::Slot(description.words.len() - 1)
+        let words = bind(program, &routines, &links, &mut description)?;
+        let link = |(number, &synopsis): (usize, &&'a Synopsis)| {
+            let word = |link: &Link| match link {
+                Link::Traces(_) => Word::Number(number as u64),
+                Link::Routine(routine) => Word::Number(entries[routine] as u64),
+                _ => words[links.get_index_of(link).expect("all other links are listed")],
             };
-            bindings.insert(link.clone(), binding);
+            Linked { synopsis, words: synopsis.links.values().map(word).collect() }
+        };
+        let linked: Vec<_> = routines.iter().enumerate().map(link).collect();
+        let units = units::divide(&linked, &description.startup, division);
+        description.slots = units.iter().flat_map(|unit| &unit.slots).copied().collect();
+        Ok(Image { description, routines, units, sites })
+    }
+
+    /// The pieces in which the code is generated.
+    pub fn units(&self) -> &[Unit<'a>] {
+        &self.units
+    }
+
+    /// The sites whose places the executable needs.
+    pub fn sites(&self) -> impl Iterator<Item = (&'a FunctionRef, Site)> {
+        self.sites.iter().map(|&(routine, site)| (&self.routines[routine].name.function, site))
+    }
+}
+
+/// Puts the routines in the order of their entries. Gives the other links, but for the trace tables, in the
+/// order in which they are to be bound.
+///
+/// Numbers are given out in these orders. Those that are always constants in the code go first, and by name, so
+/// that they change only when another of their kind comes or goes.
+fn order_links<'a>(routines: &mut [&'a Synopsis]) -> Numbered<&'a Link> {
+    let constants: FxHashSet<&Link> = routines
+        .iter()
+        .flat_map(|&routine| routine.constants.iter().map(|&link| &routine.links[link]))
+        .collect();
+    let (mut classes, mut closures) = (Vec::new(), FxHashSet::default());
+    for link in constants {
+        match link {
+            Link::Class(item) => classes.push((item, link)),
+            Link::Routine(closure) => _ = closures.insert(closure),
+            _ => {}
         }
-        let places = sites.into_iter().map(|(function, site)| place(function, site)).collect();
-        let routines = routines.iter().map(|code| (code.routine().clone(), code.lir())).collect();
-        Ok(Image { routines, description, places, bindings })
     }
+    classes.sort_by_key(|&(item, _)| (item.file.as_os_str(), &item.name));
+    routines.sort_by_cached_key(|&routine| {
+        (!closures.contains(&routine.name), routine.name.function.file.as_os_str(), &routine.symbol)
+    });
 
-    pub(crate) fn llvm_module(&self, pointers: Pointers) -> String {
-        hako_llvm::module(&self.routines, self.description.words.len(), &|link| self.bindings[link], pointers)
-    }
+    let all = routines.iter().flat_map(|&routine| routine.links.values());
+    let others = all.filter(|link| !matches!(link, Link::Routine(_) | Link::Traces(_)));
+    classes.into_iter().map(|(_, link)| link).chain(others).collect()
+}
 
-    pub(crate) fn cranelift_object(&self, verifies: bool) -> Vec<u8> {
-        hako_cranelift::object(
-            &self.routines,
-            self.description.words.len(),
-            &|link| self.bindings[link],
-            verifies,
-        )
+/// Gives what each of `links` stands for, and lists them and the routines in the description.
+///
+/// Classes, symbols and the like are numbered as a runtime first meets them. To know those numbers now, this
+/// binds the links in a runtime of its own, just as the executable will.
+fn bind(
+    program: &dyn Program,
+    routines: &[&Synopsis],
+    links: &Numbered<&Link>,
+    description: &mut Description,
+) -> Result<Vec<Word>, BuildError> {
+    let mut runtime = Runtime::new(Host::default(), Rc::new(EngineSlot::default()));
+    let (linker, context, mut binder) = (Linker::new(program), Context::new(), Binder::default());
+    let mut bind = |link: Link| {
+        if !link.is_number() {
+            description.addresses.push(link);
+            return Ok(Word::Address(description.addresses.len() - 1));
+        }
+        let number = binder.bind(&link, &context, &linker, &mut runtime);
+        let number = number.map_err(|_| BuildError(format!("{link} is too large")))?;
+        description.numbers.push((link, number));
+        Ok(Word::Number(number))
+    };
+    for routine in routines {
+        bind(Link::Routine(routine.name.clone()))?;
     }
+    links.iter().map(|&link| bind(link.clone())).collect()
 }
 
 /// The MIR that the executable needs, which is none unless a routine is huge and must run in the VM. Then it is
 /// that of every function, since the VM makes a callee's bytecode even if it hands the call over.
-fn functions_for_vm<'a>(
+fn functions_for_vm(
     program: &dyn Program,
-    routines: &[&'a Optimised],
-    sites: &mut Numbered<(&'a FunctionRef, Site)>,
+    routines: &[&Synopsis],
+    sites: &mut Sites,
 ) -> FxHashMap<FunctionRef, Arc<hako_mir::Function>> {
-    let is_huge = |name: &RoutineRef| program.function(&name.function).routines[name.routine].is_huge();
-    if !routines.iter().any(|code| is_huge(code.routine())) {
-        return FxHashMap::default();
+    let mut functions = FxHashMap::default();
+    if !routines.iter().any(|routine| routine.needs_vm) {
+        return functions;
     }
-    let names: Numbered<&'a FunctionRef> = routines.iter().map(|code| &code.routine().function).collect();
-    let with_places = |name: &'a FunctionRef| {
-        let mut function = Arc::unwrap_or_clone(program.function(name));
-        let insts = function.routines.values_mut().flat_map(|routine| &mut routine.insts);
-        // A constant is never in a trace.
-        for inst in insts.filter(|inst| !matches!(inst.op, Op::Const(_))) {
-            inst.site = Site::new(sites.insert_full((name, inst.site)).0);
-        }
-        (name.clone(), Arc::new(function))
-    };
-    names.into_iter().map(with_places).collect()
+    for (number, routine) in routines.iter().enumerate() {
+        functions.entry(routine.name.function.clone()).or_insert_with_key(|name| {
+            let mut function = Arc::unwrap_or_clone(program.function(name));
+            let insts = function.routines.values_mut().flat_map(|routine| &mut routine.insts);
+            // A constant is never in a trace.
+            for inst in insts.filter(|inst| !matches!(inst.op, Op::Const(_))) {
+                inst.site = Site::new(sites.insert_full((number, inst.site)).0);
+            }
+            Arc::new(function)
+        });
+    }
+    functions
 }
 
 fn named_boxes(function: &hako_mir::Function) -> impl Iterator<Item = &ItemRef> {
@@ -128,7 +178,7 @@ fn named_boxes(function: &hako_mir::Function) -> impl Iterator<Item = &ItemRef> 
 }
 
 /// The boxes that the machine code or the start-up names.
-fn boxes<'a>(startup: &'a Startup, links: &'a Numbered<Link>) -> Numbered<&'a ItemRef> {
+fn boxes<'a>(startup: &'a Startup, links: &Numbered<&'a Link>) -> Numbered<&'a ItemRef> {
     let linked = links.iter().filter_map(|link| match link {
         Link::Class(item) | Link::Box(item) | Link::Shared(item) => Some(item),
         _ => None,
@@ -144,13 +194,11 @@ fn boxes<'a>(startup: &'a Startup, links: &'a Numbered<Link>) -> Numbered<&'a It
         .collect()
 }
 
-fn trace_table<'a>(
-    points: &'a [TracePoint],
-    linker: &Linker<'_>,
-    sites: &mut Numbered<(&'a FunctionRef, Site)>,
-) -> TraceTable {
-    let mut frame = |(RoutineRef { function, routine }, site): &'a (RoutineRef, Site)| {
-        (linker.function_id(function, *routine).0, sites.insert_full((function, *site)).0 as u32)
+fn trace_table(routine: &Synopsis, entries: &FxHashMap<&RoutineRef, usize>, sites: &mut Sites) -> TraceTable {
+    let numbers: Vec<usize> = routine.traced.iter().map(|name| entries[name]).collect();
+    let mut frame = |&(traced, site): &(usize, Site)| {
+        let number = numbers[traced];
+        (number as u32, sites.insert_full((number, site)).0 as u32)
     };
-    points.iter().map(|point| point.iter().map(&mut frame).collect()).collect()
+    routine.trace_points.iter().map(|point| point.iter().map(&mut frame).collect()).collect()
 }

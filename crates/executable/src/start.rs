@@ -9,6 +9,7 @@ use std::os::fd::AsRawFd;
 use std::rc::Rc;
 
 use hako_abi::{Entry, Kinds, Link, Repr, context};
+use hako_lir::{CONTEXT_SYMBOL, ENTRIES_SYMBOL};
 use hako_loader::{Linker, RunSummary};
 use hako_mir::BlockId;
 use hako_runtime::{self as runtime, Engine, Frame, FunctionId, Host, Runtime, Value};
@@ -18,7 +19,7 @@ use libloading::Library;
 
 use crate::Attachment;
 use crate::attachment::damaged;
-use crate::description::{Description, TraceTable};
+use crate::description::{Description, TraceTable, Word};
 use crate::tools::file_in_memory;
 
 /// An executable's machine code, once it is loaded.
@@ -26,7 +27,7 @@ use crate::tools::file_in_memory;
 /// Usually it is the runtime's engine. But a huge routine has no code of its own and must be interpreted. In a
 /// program that has one, the VM is the engine, and this is its tier, which takes every other call at once.
 struct Code {
-    /// It lies in the library's memory, and is followed there by a word for each link that is an address.
+    /// It lies in the library's memory, and is followed there by a word for each slot.
     context: *mut Context,
     /// By [`FunctionId`]: the routine's entry, and how each of its inputs is passed.
     routines: Vec<(Entry, Vec<Repr>)>,
@@ -37,8 +38,8 @@ struct Code {
 impl Code {
     /// `inputs` has the kinds of each routine's inputs.
     fn new(library: Library, inputs: &[Vec<u16>]) -> io::Result<Code> {
-        let context = symbol::<Context>(&library, "hako_context")?;
-        let entries = symbol::<Entry>(&library, "hako_entries")?;
+        let context = symbol::<Context>(&library, CONTEXT_SYMBOL)?;
+        let entries = symbol::<Entry>(&library, ENTRIES_SYMBOL)?;
         // SAFETY: the library has room for a context, and an entry for each routine.
         let entries = unsafe {
             context.write(Context::new());
@@ -65,9 +66,13 @@ impl Code {
                 return Err(damaged());
             }
         }
-        for (index, link) in description.words.iter().enumerate() {
-            let word = bind(link)?;
-            // SAFETY: the library has a word after the context for each of these links.
+        let addresses = description.addresses.iter().map(bind).collect::<io::Result<Vec<u64>>>()?;
+        for (index, &slot) in description.slots.iter().enumerate() {
+            let word = match slot {
+                Word::Number(number) => number,
+                Word::Address(address) => *addresses.get(address).ok_or_else(damaged)?,
+            };
+            // SAFETY: the library has a word after the context for each slot.
             unsafe { self.context.byte_add(context::slot_offset(index)).cast::<u64>().write(word) };
         }
         Ok(())

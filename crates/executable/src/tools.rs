@@ -1,22 +1,30 @@
-//! From an image to machine code, through a code generator and the system's linker.
+//! From units to machine code, through a code generator and the system's linker.
 //!
 //! A build may be killed at any moment, and must leave nothing behind. So the tools read and write files
 //! that exist only in memory, which they are given as standard input and output.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{Read, Seek, Write};
-use std::process::{Command, Stdio};
-use std::{fmt, io};
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+use std::process::{Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+use std::{env, fmt, io, thread};
 
 use hako_llvm::{OLDEST_VERSION, Toolchain};
+use hako_opt::Optimised;
 
-use crate::description::encode;
-use crate::{Executable, Image};
+use crate::units::{Division, Unit};
+use crate::{Digest, Image};
+
+/// How often a build looks whether a tool has ended, or should be stopped.
+const POLLING_INTERVAL: Duration = Duration::from_millis(1);
 
 const C_COMPILER: &str = "cc";
 
 /// What went wrong, in words for the user.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct BuildError(pub(crate) String);
 
 impl fmt::Display for BuildError {
@@ -27,94 +35,209 @@ impl fmt::Display for BuildError {
 
 impl std::error::Error for BuildError {}
 
-pub enum Generator {
-    Llvm(Toolchain),
-    Cranelift { verifies: bool },
+/// The code generator that a build uses.
+pub struct Generator {
+    /// Without it, Cranelift makes all the code.
+    llvm: Option<Toolchain>,
+    /// Changes when LLVM's tools do.
+    llvm_identity: Option<Digest>,
 }
 
 impl Generator {
+    pub fn cranelift() -> Generator {
+        Generator { llvm: None, llvm_identity: None }
+    }
+
     pub fn llvm() -> Result<Generator, BuildError> {
-        Toolchain::find().map(Generator::Llvm).ok_or_else(|| {
+        let toolchain = Toolchain::find().ok_or_else(|| {
             BuildError(format!(
                 "cannot find `clang`, or `opt` and `llc`, of version {OLDEST_VERSION} or later\n\
                  Install LLVM (on Debian and Ubuntu: `apt install llvm`), or use `--codegen cranelift`."
             ))
-        })
+        })?;
+        // A distribution may patch LLVM and keep its version, so the files count too.
+        let (tools, banners) = toolchain.identity();
+        let directories = env::var_os("PATH").unwrap_or_default();
+        let candidates = env::split_paths(&directories)
+            .flat_map(|directory| tools.iter().map(move |tool| directory.join(tool)));
+        let files: Vec<Digest> = candidates.filter_map(|path| file_identity(&path).ok()).collect();
+        let llvm_identity = Some(Digest::of(&(tools, banners, files)));
+        Ok(Generator { llvm: Some(toolchain), llvm_identity })
     }
-}
 
-impl Image<'_> {
-    /// For the installed version of LLVM, or else for a current one.
-    pub fn llvm_ir(&self) -> String {
-        self.llvm_module(Toolchain::find().map(|toolchain| toolchain.pointers()).unwrap_or_default())
+    pub fn division(&self) -> Division {
+        if self.llvm.is_some() { Division::ForLlvm } else { Division::ForCranelift }
     }
 
-    /// A position-independent object file that defines `hako_context` and `hako_entries`.
-    pub fn object(&self, generator: &Generator) -> Result<Vec<u8>, BuildError> {
+    /// Stands for all that [`Generator::object`] gives for the unit, in this build of hako.
+    pub fn key(&self, unit: &Unit<'_>) -> Digest {
+        Digest::of(&(unit, self.llvm_identity.filter(|_| unit.is_for_llvm)))
+    }
+
+    /// A position-independent object file. `code` has that of each of the unit's routines, in order.
+    ///
+    /// With `verifies`, Cranelift checks its IR. Setting `interrupt` stops LLVM, and this then fails.
+    pub fn object(
+        &self,
+        unit: &Unit<'_>,
+        code: &[&Optimised],
+        verifies: bool,
+        interrupt: &AtomicBool,
+    ) -> Result<Vec<u8>, BuildError> {
         if !cfg!(target_os = "linux") {
             return Err(BuildError("machine code can be built only on Linux".to_owned()));
         }
-        match generator {
-            Generator::Llvm(toolchain) => {
-                let text = self.llvm_module(toolchain.pointers()).into_bytes();
-                toolchain.commands().into_iter().try_fold(text, |input, tool| filter(tool, &input))
-            }
-            &Generator::Cranelift { verifies } => Ok(self.cranelift_object(verifies)),
-        }
+        let object = unit.object(code);
+        let Some(toolchain) = self.llvm.as_ref().filter(|_| unit.is_for_llvm) else {
+            return Ok(hako_cranelift::object(&object, verifies));
+        };
+        let text = hako_llvm::module(&object, toolchain.pointers()).into_bytes();
+        toolchain.commands().into_iter().try_fold(text, |input, tool| filter(tool, &input, interrupt))
     }
 
-    pub fn executable(&self, generator: &Generator) -> Result<Executable, BuildError> {
-        let library = filter(linker()?, &self.object(generator)?)?;
-        Ok(Executable([library, encode(&self.description), encode(&self.places)]))
+    /// The unit as text for this generator's LLVM, or else for a current one.
+    pub fn llvm_ir(&self, unit: &Unit<'_>, code: &[&Optimised]) -> String {
+        hako_llvm::module(&unit.object(code), self.llvm.as_ref().map(Toolchain::pointers).unwrap_or_default())
     }
 }
 
-/// The command that turns an object on its standard input into a shared library on its standard output.
-///
-/// It is the C compiler's linker, run directly because the compiler would make temporary files. No library is
-/// named: what little LLVM's code may call, such as `memset`, is already loaded when an executable starts.
-fn linker() -> Result<Command, BuildError> {
-    let missing = |_| {
-        BuildError(format!(
-            "cannot find the linker `{C_COMPILER}`\n\
-             Install a C compiler (on Debian and Ubuntu: `apt install gcc`)."
-        ))
-    };
-    let path =
-        run(Command::new(C_COMPILER).arg("-print-prog-name=ld").stdin(Stdio::null())).map_err(missing)?;
-    let path = path.trim_end();
-    let banner = run(Command::new(path).arg("--version").stdin(Stdio::null()))?;
-    // GNU's linkers would make a file called `-`, and the others a temporary file beside the one named.
-    let output = if banner.starts_with("GNU") { "/proc/self/fd/1" } else { "-" };
+/// Changes whenever the file is written or replaced, and is much cheaper than reading it.
+pub fn file_identity(path: &Path) -> io::Result<Digest> {
+    let file = fs::metadata(path)?;
+    Ok(Digest::of(&(
+        file.ino(),
+        file.len(),
+        file.mtime(),
+        file.mtime_nsec(),
+        file.ctime(),
+        file.ctime_nsec(),
+    )))
+}
 
-    let mut linker = Command::new(path);
-    // `-Bsymbolic` lets the code address the context directly, though that is exported.
-    linker.args(["-shared", "-Bsymbolic", "-z", "noexecstack", "-z", "relro", "-z", "now"]);
-    linker.args(["/proc/self/fd/0", "-o", output]);
-    Ok(linker)
+/// The C compiler's linker. It is run directly, because the compiler would make temporary files.
+pub struct SystemLinker {
+    path: String,
+    /// How to name standard output to it.
+    output: &'static str,
+}
+
+impl SystemLinker {
+    pub fn find() -> Result<SystemLinker, BuildError> {
+        let missing = |_| {
+            BuildError(format!(
+                "cannot find the linker `{C_COMPILER}`\n\
+                 Install a C compiler (on Debian and Ubuntu: `apt install gcc`)."
+            ))
+        };
+        let path = ask(C_COMPILER, "-print-prog-name=ld").map_err(missing)?.trim_end().to_owned();
+        // GNU's linkers would make a file called `-`, and the others a temporary file beside the one named.
+        let output = if ask(&path, "--version")?.starts_with("GNU") { "/proc/self/fd/1" } else { "-" };
+        Ok(SystemLinker { path, output })
+    }
+
+    /// A shared library of `objects`, which are those of the image's units.
+    ///
+    /// No other library is named: what little LLVM's code may call, such as `memset`, is already loaded when an
+    /// executable starts.
+    pub fn library(
+        &self,
+        image: &Image<'_>,
+        objects: &[Vec<u8>],
+        interrupt: &AtomicBool,
+    ) -> Result<Vec<u8>, BuildError> {
+        // `-Bsymbolic` lets the code address the context directly, though that is exported.
+        let flags = ["-shared", "-Bsymbolic", "-z", "noexecstack", "-z", "relro", "-z", "now"];
+        self.link(&flags, image, objects, interrupt)
+    }
+
+    /// One object file of `objects`, which are those of the image's units.
+    pub fn object(
+        &self,
+        image: &Image<'_>,
+        objects: &[Vec<u8>],
+        interrupt: &AtomicBool,
+    ) -> Result<Vec<u8>, BuildError> {
+        self.link(&["-r"], image, objects, interrupt)
+    }
+
+    fn link(
+        &self,
+        flags: &[&str],
+        image: &Image<'_>,
+        objects: &[Vec<u8>],
+        interrupt: &AtomicBool,
+    ) -> Result<Vec<u8>, BuildError> {
+        // The linker has one standard input, so the objects go into an archive.
+        let mut archive = ar::Builder::new(Vec::new());
+        for (index, object) in objects.iter().chain(&tables(image)).enumerate() {
+            let header = ar::Header::new(format!("{index}.o").into_bytes(), object.len() as u64);
+            archive.append(&header, &object[..]).map_err(in_memory_failed)?;
+        }
+        let mut linker = Command::new(&self.path);
+        linker.args(flags).args(["--whole-archive", "/proc/self/fd/0", "-o", self.output]);
+        filter(linker, &archive.into_inner().map_err(in_memory_failed)?, interrupt)
+    }
+}
+
+/// The object file that joins the units, unless there is one that holds the whole program.
+fn tables(image: &Image<'_>) -> Option<Vec<u8>> {
+    let parts = image.units().iter().map(|unit| Some((unit.slots_symbol.as_deref()?, unit.slots.len())));
+    let parts: Vec<_> = parts.collect::<Option<_>>()?;
+    let routines: Vec<_> = image.routines.iter().map(|routine| routine.symbol.as_str()).collect();
+    Some(hako_cranelift::tables(&routines, &parts))
 }
 
 /// Gives what `tool` writes for `input`. Linkers seek in both, so pipes would not do.
-fn filter(mut tool: Command, input: &[u8]) -> Result<Vec<u8>, BuildError> {
-    let failed = |error: io::Error| BuildError(format!("cannot use a temporary file: {error}"));
-    let input = file_in_memory(input).map_err(failed)?;
-    let mut output = file_in_memory(&[]).map_err(failed)?;
-    run(tool.stdin(input).stdout(output.try_clone().map_err(failed)?))?;
+fn filter(mut tool: Command, input: &[u8], interrupt: &AtomicBool) -> Result<Vec<u8>, BuildError> {
+    let name = tool.get_program().display().to_string();
+    let [input, output, complaints] =
+        [input, &[], &[]].map(|bytes| file_in_memory(bytes).map_err(in_memory_failed));
+    let (output, complaints) = (output?, complaints?);
+    let share = |file: &File| file.try_clone().map_err(in_memory_failed);
+    tool.stdin(input?).stdout(share(&output)?).stderr(share(&complaints)?);
 
-    let mut written = Vec::new();
-    output.rewind().and_then(|()| output.read_to_end(&mut written)).map_err(failed)?;
-    Ok(written)
+    let status = run(&mut tool, interrupt).map_err(|error| cannot_run(&name, &error))?;
+    let contents = |mut file: File| {
+        let mut written = Vec::new();
+        file.rewind().and_then(|()| file.read_to_end(&mut written)).map_err(in_memory_failed)?;
+        Ok(written)
+    };
+    if status.success() { contents(output) } else { Err(tool_failed(&name, status, &contents(complaints)?)) }
 }
 
-/// Gives what the command printed, unless that was sent elsewhere.
-fn run(command: &mut Command) -> Result<String, BuildError> {
-    let tool = command.get_program().display().to_string();
-    let output = command.output().map_err(|error| BuildError(format!("cannot run `{tool}`: {error}")))?;
-    if output.status.success() {
-        return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
+/// Waits for the command to end, and ends it if `interrupt` is set.
+fn run(command: &mut Command, interrupt: &AtomicBool) -> io::Result<ExitStatus> {
+    let mut child = command.spawn()?;
+    while !interrupt.load(Ordering::Relaxed) {
+        match child.try_wait()? {
+            Some(status) => return Ok(status),
+            None => thread::sleep(POLLING_INTERVAL),
+        }
     }
-    let complaint = String::from_utf8_lossy(&output.stderr);
-    Err(BuildError(format!("`{tool}` failed ({})\n{}", output.status, complaint.trim_end())))
+    child.kill()?;
+    child.wait()
+}
+
+/// Gives what the tool prints for one option.
+fn ask(tool: &str, option: &str) -> Result<String, BuildError> {
+    let output = Command::new(tool).arg(option).stdin(Stdio::null()).output();
+    let output = output.map_err(|error| cannot_run(tool, &error))?;
+    if !output.status.success() {
+        return Err(tool_failed(tool, output.status, &output.stderr));
+    }
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+fn cannot_run(tool: &str, error: &io::Error) -> BuildError {
+    BuildError(format!("cannot run `{tool}`: {error}"))
+}
+
+fn tool_failed(tool: &str, status: ExitStatus, complaint: &[u8]) -> BuildError {
+    BuildError(format!("`{tool}` failed ({status})\n{}", String::from_utf8_lossy(complaint).trim_end()))
+}
+
+fn in_memory_failed(error: io::Error) -> BuildError {
+    BuildError(format!("cannot use a temporary file: {error}"))
 }
 
 /// A file without a name, which goes when it is closed. It is positioned at its start.

@@ -11,7 +11,7 @@ use hako_builtins::Owner;
 use hako_mir::Value;
 
 /// All that a caller depends on.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Summary {
     /// The receiver or closure, and then each parameter. A receiver that is never read counts as null.
     pub inputs: Vec<Kinds>,
@@ -21,7 +21,7 @@ pub struct Summary {
 }
 
 /// Coarse, so that most edits of a function leave its summary as it was.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Inlining {
     /// No larger than a call.
     Tiny,
@@ -32,7 +32,7 @@ pub enum Inlining {
     Never,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct RoutineFacts {
     pub values: IdVec<Value, Kinds>,
     /// One for each instruction.
@@ -51,7 +51,7 @@ impl RoutineFacts {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct InstFacts {
     /// Of the instruction and all that it calls.
     pub effects: Effects,
@@ -70,7 +70,7 @@ pub struct InstFacts {
     pub construction: Option<Box<Construction>>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Case {
     Slot {
         class: ItemRef,
@@ -112,7 +112,7 @@ impl Case {
 }
 
 /// What one `new` does.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Construction {
     pub slots: u32,
     /// What a store into each field is known by.
@@ -121,14 +121,14 @@ pub struct Construction {
     pub constructor: Option<RoutineRef>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum ConstructionStep {
     Call(RoutineRef),
     Read(Text),
 }
 
 /// The places that some code may overwrite. Fields go by a hash of their name, so two may share a bit.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Effects(u128);
 
 impl Effects {

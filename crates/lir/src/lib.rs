@@ -17,6 +17,7 @@
 //! The IR is not SSA: a variable can be assigned many times, and both emitters' libraries build SSA from
 //! that. On every path that can really be taken, a variable is assigned before it is read.
 
+mod object;
 mod print;
 mod verify;
 
@@ -24,6 +25,7 @@ use hako_abi::{Helper, Link};
 use hako_base::{IdVec, RoutineRef, define_id};
 use smallvec::SmallVec;
 
+pub use self::object::{BoundLink, CONTEXT_SYMBOL, ENTRIES_SYMBOL, Extent, Object, ObjectRoutine};
 pub use self::verify::verify;
 
 define_id!(Var, "x");

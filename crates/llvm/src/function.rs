@@ -5,14 +5,13 @@
 
 use std::fmt::{self, Display};
 
-use hako_abi::{Binding, Effect, Helper, Link, context};
+use hako_abi::{Binding, Effect, Helper, context};
 use hako_base::print::comma_list;
-use hako_base::{Id, IdVec, RoutineRef, push_line};
+use hako_base::{Id, IdVec, push_line};
 use hako_lir::{
-    Address, BinaryOpcode, Callee, Exit, Function, Inst, Label, Operand, Region, Relation, Test, Type,
-    UnaryOpcode, Var, Width,
+    Address, BinaryOpcode, BoundLink, Callee, Exit, Function, Inst, Label, LinkId, ObjectRoutine, Operand,
+    Region, Relation, Test, Type, UnaryOpcode, Var, Width,
 };
-use rustc_hash::FxHashMap;
 
 use crate::module::{EMPTY_NODE, Module, Regions};
 use crate::types::{self, PAIR, Pointers, name};
@@ -20,13 +19,17 @@ use crate::types::{self, PAIR, Pointers, name};
 /// How much likelier an ordinary block is than a cold one.
 const WARM_WEIGHT: u32 = 2000;
 
-pub(crate) fn write(module: &mut Module<'_>, routine: &RoutineRef, lir: &Function, attributes: &str) {
-    let Module { out, symbols, binding, regions, pointers, context } = module;
+pub(crate) fn write(module: &mut Module, &ObjectRoutine { symbol, lir, links, .. }: &ObjectRoutine<'_>) {
+    let Module { out, regions, pointers, context, slots } = module;
+    let linkage = if slots.is_some() { "hidden" } else { "internal" };
     let params: Vec<_> = (0..lir.params.len() as u32).map(Value::Local).collect();
     let typed: Vec<_> = params.iter().map(|param| format!("i64 {param}")).collect();
-    push_line!(out, "define internal {PAIR} {}({}) {attributes} {{", symbols[routine], comma_list(&typed));
+    push_line!(out, "define {linkage} {PAIR} @{symbol}({}) #0 {{", comma_list(&typed));
     push_line!(out, "  {SCRATCH} = alloca i8, i32 {}, align 8", lir.scratch_bytes.max(8));
     push_line!(out, "  {CONTEXT} = bitcast {context} to {}", pointers.to("i8"));
+    if let Some(slots) = slots {
+        push_line!(out, "  {SLOTS} = bitcast {slots} to {}", pointers.to("i8"));
+    }
     let in_memory = crossing_variables(lir);
     for (var, &ty) in lir.vars.iter().filter(|&(var, _)| in_memory[var]) {
         push_line!(out, "  %{var} = alloca {}", name(ty));
@@ -35,8 +38,8 @@ pub(crate) fn write(module: &mut Module<'_>, routine: &RoutineRef, lir: &Functio
     let mut writer = Writer {
         out,
         lir,
-        binding,
-        symbols,
+        links,
+        has_own_slots: slots.is_some(),
         regions,
         pointers: *pointers,
         in_memory,
@@ -84,6 +87,7 @@ enum Value {
 }
 
 const CONTEXT: Value = Value::Named("%context");
+const SLOTS: Value = Value::Named("%slots");
 const SCRATCH: Value = Value::Named("%scratch");
 
 impl Display for Value {
@@ -100,8 +104,9 @@ impl Display for Value {
 struct Writer<'a> {
     out: &'a mut String,
     lir: &'a Function,
-    binding: &'a dyn Fn(&Link) -> Binding,
-    symbols: &'a FxHashMap<&'a RoutineRef, String>,
+    links: &'a IdVec<LinkId, BoundLink<'a>>,
+    /// Whether the slots are at [`SLOTS`], rather than after the context.
+    has_own_slots: bool,
     regions: &'a mut Regions,
     pointers: Pointers,
     in_memory: IdVec<Var, bool>,
@@ -206,15 +211,20 @@ impl Writer<'_> {
 
     /// The address as a pointer operand, with its type before it.
     fn pointer(&mut self, Address { base, offset, .. }: Address, pointee: &str) -> String {
-        let (bytes, wanted) = (self.pointers.to("i8"), self.pointers.to(pointee));
-        let mut pointer = match base {
+        let base = match base {
             Operand::Context => CONTEXT,
             Operand::Scratch => SCRATCH,
             _ => {
                 let word = self.operand(base);
-                value!(self, "inttoptr i64 {word} to {bytes}")
+                value!(self, "inttoptr i64 {word} to {}", self.pointers.to("i8"))
             }
         };
+        self.pointer_from(base, offset, pointee)
+    }
+
+    /// As [`Writer::pointer`], for a base that is a pointer to bytes.
+    fn pointer_from(&mut self, mut pointer: Value, offset: i32, pointee: &str) -> String {
+        let (bytes, wanted) = (self.pointers.to("i8"), self.pointers.to(pointee));
         if offset != 0 {
             pointer = value!(self, "getelementptr i8, {bytes} {pointer}, i64 {offset}");
         }
@@ -229,14 +239,21 @@ impl Writer<'_> {
         self.load(Address { base: Operand::Context, offset: offset as i32, width, region }, Type::Word)
     }
 
+    fn slot(&mut self, index: usize) -> Value {
+        if !self.has_own_slots {
+            return self.context_word(context::slot_offset(index));
+        }
+        let pointer = self.pointer_from(SLOTS, (index * size_of::<u64>()) as i32, "i64");
+        value!(self, "load i64, {pointer}, align 8, !invariant.load {EMPTY_NODE}")
+    }
+
     fn call(&mut self, results: [Option<Var>; 2], callee: Callee, args: &[Operand]) {
         let args: Vec<_> = args.iter().map(|&arg| format!("i64 {}", self.operand(arg))).collect();
         let gives_nothing = callee == Callee::Helper(Helper::Destroy);
         let (target, effects) = match callee {
-            Callee::Routine(link) => match &self.lir.links[link] {
-                Link::Routine(routine) => (self.symbols[routine].clone(), ""),
-                _ => unreachable!("only routines are called"),
-            },
+            Callee::Routine(link) => {
+                (format!("@{}", self.links[link].callee.expect("only routines are called")), "")
+            }
             Callee::Helper(helper) => {
                 let address = self.context_word(context::helper_offset(helper));
                 let ty =
@@ -272,18 +289,7 @@ impl Writer<'_> {
                 let (holds, weights) = (self.test(test), self.weights(&[then, otherwise]));
                 push_line!(self.out, "  br i1 {holds}, label %{then}, label %{otherwise}{weights}");
             }
-            Exit::Switch { value, ref cases, otherwise } => {
-                let value = self.operand(value);
-                push_line!(self.out, "  switch i64 {value}, label %{otherwise} [");
-                for &(link, target) in cases {
-                    let number = self.operand(Operand::Link(link));
-                    push_line!(self.out, "    i64 {number}, label %{target}");
-                }
-                let targets: Vec<_> =
-                    [otherwise].into_iter().chain(cases.iter().map(|&(_, target)| target)).collect();
-                let weights = self.weights(&targets);
-                push_line!(self.out, "  ]{weights}");
-            }
+            Exit::Switch { value, ref cases, otherwise } => self.switch(value, cases, otherwise),
             Exit::Return { tag, payload } => {
                 let (tag, payload) = (self.operand(tag), self.operand(payload));
                 let half = value!(self, "insertvalue {PAIR} poison, i64 {tag}, 0");
@@ -292,6 +298,31 @@ impl Writer<'_> {
             }
             Exit::Unreachable => push_line!(self.out, "  unreachable"),
         }
+    }
+
+    /// Cases whose numbers are not known yet are tested one by one, before the others.
+    fn switch(&mut self, value: Operand, cases: &[(LinkId, Label)], otherwise: Label) {
+        let value = self.operand(value);
+        let is_known = |&(link, _): &(LinkId, Label)| matches!(self.links[link].binding, Binding::Number(_));
+        let (known, loaded): (Vec<_>, Vec<_>) = cases.iter().copied().partition(is_known);
+        for (index, &(link, target)) in loaded.iter().enumerate() {
+            let case = self.operand(Operand::Link(link));
+            let is_equal = value!(self, "icmp eq i64 {value}, {case}");
+            let is_last = known.is_empty() && index + 1 == loaded.len();
+            let weights = if is_last { self.weights(&[target, otherwise]) } else { String::new() };
+            let next = format!("{}.{index}", self.block);
+            push_line!(self.out, "  br i1 {is_equal}, label %{target}, label %{next}{weights}\n{next}:");
+        }
+
+        push_line!(self.out, "  switch i64 {value}, label %{otherwise} [");
+        for &(link, target) in &known {
+            let number = self.operand(Operand::Link(link));
+            push_line!(self.out, "    i64 {number}, label %{target}");
+        }
+        let targets: Vec<_> =
+            [otherwise].into_iter().chain(known.iter().map(|&(_, target)| target)).collect();
+        let weights = self.weights(&targets);
+        push_line!(self.out, "  ]{weights}");
     }
 
     /// The metadata that tells LLVM which targets of a branch are cold. It is empty if all are alike.
@@ -309,9 +340,9 @@ impl Writer<'_> {
             Operand::Var(var) => self.read(var),
             Operand::Int(value) => Value::Int(value),
             Operand::Float(bits) => Value::Float(bits),
-            Operand::Link(link) => match (self.binding)(&self.lir.links[link]) {
+            Operand::Link(link) => match self.links[link].binding {
                 Binding::Number(number) => Value::Int(number as i64),
-                Binding::Slot(index) => self.context_word(context::slot_offset(index)),
+                Binding::Slot(index) => self.slot(index),
             },
             Operand::Context => value!(self, "ptrtoint {} {CONTEXT} to i64", self.pointers.to("i8")),
             Operand::Scratch => value!(self, "ptrtoint {} {SCRATCH} to i64", self.pointers.to("i8")),

@@ -5,10 +5,8 @@
 //! | `module` | the symbols, attributes and metadata around the functions |
 //! | `function` | one function's instructions |
 //! | `types` | how types are spelt, which depends on the version |
-//! | `budget` | which functions of a very large program are optimised |
 //! | `toolchain` | which LLVM is installed, and the commands that make an object file with it |
 
-mod budget;
 mod function;
 mod module;
 mod toolchain;

@@ -15,6 +15,8 @@ const OPAQUE_POINTERS_VERSION: u32 = 15;
 pub struct Toolchain {
     tools: Tools,
     version: u32,
+    /// What the tools print for `--version`.
+    banners: String,
 }
 
 #[derive(Clone, Debug)]
@@ -29,13 +31,25 @@ impl Toolchain {
         let suffixes = (OLDEST_VERSION..=HIGHEST_SUFFIX).rev().map(|version| format!("-{version}"));
         suffixes.chain([String::new()]).find_map(|suffix| {
             let [clang, opt, llc] = ["clang", "opt", "llc"].map(|tool| format!("{tool}{suffix}"));
-            if let Some(version) = usable_version(&opt)
-                && usable_version(&llc) == Some(version)
+            if let Some((version, opt_banner)) = usable_version(&opt)
+                && let Some((llc_version, llc_banner)) = usable_version(&llc)
+                && llc_version == version
             {
-                return Some(Toolchain { version, tools: Tools::Separate { opt, llc } });
+                let banners = opt_banner + &llc_banner;
+                return Some(Toolchain { version, banners, tools: Tools::Separate { opt, llc } });
             }
-            Some(Toolchain { version: usable_version(&clang)?, tools: Tools::Clang(clang) })
+            let (version, banners) = usable_version(&clang)?;
+            Some(Toolchain { version, banners, tools: Tools::Clang(clang) })
         })
+    }
+
+    /// The commands, as they are found on the `PATH`, and what they say about their versions.
+    pub fn identity(&self) -> (Vec<&str>, &str) {
+        let names = match &self.tools {
+            Tools::Clang(clang) => vec![clang.as_str()],
+            Tools::Separate { opt, llc } => vec![opt.as_str(), llc],
+        };
+        (names, &self.banners)
     }
 
     pub fn pointers(&self) -> Pointers {
@@ -63,9 +77,12 @@ impl Toolchain {
     }
 }
 
-fn usable_version(tool: &str) -> Option<u32> {
+/// The tool's major version, and all that it says about its version.
+fn usable_version(tool: &str) -> Option<(u32, String)> {
     let output = Command::new(tool).arg("--version").stdin(Stdio::null()).output().ok()?;
-    major_version(&String::from_utf8_lossy(&output.stdout)).filter(|&version| version >= OLDEST_VERSION)
+    let banner = String::from_utf8_lossy(&output.stdout).into_owned();
+    let version = major_version(&banner).filter(|&version| version >= OLDEST_VERSION)?;
+    Some((version, banner))
 }
 
 fn major_version(banner: &str) -> Option<u32> {

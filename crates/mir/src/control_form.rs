@@ -4,14 +4,14 @@ use serde::{Deserialize, Serialize};
 
 use hako_base::LoopId;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum ControlForm<B> {
     Loop(LoopShape<B>),
     If(IfShape<B>),
 }
 
 /// A part is `None` where no path reaches it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct LoopShape<B> {
     pub id: LoopId,
     /// The only block outside the loop that jumps to the header.
@@ -29,7 +29,7 @@ pub struct LoopShape<B> {
 }
 
 /// One test and what it guards. The arms of an `else if` chain share their merge block.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct IfShape<B> {
     /// Where the test starts; one with `&&` or `||` takes several blocks.
     pub cond_block: B,

@@ -11,7 +11,7 @@ define_id!(
 );
 define_id!(BlockId, "bb");
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Function {
     pub tables: Tables,
     pub routines: IdVec<RoutineId, Routine>,
@@ -22,7 +22,7 @@ pub struct Function {
 /// Block 0 is the entry. Every block is reachable, and they stand in reverse postorder: only the edge from
 /// a loop's latch to its header leads backwards. Two blocks are joined by at most one edge, which may be
 /// critical.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Routine {
     /// `me`, in any member of a box. A closure gets it as a capture instead.
     pub receiver: Option<Value>,
@@ -43,7 +43,7 @@ pub struct Routine {
     pub control_forms: Vec<ControlForm<BlockId>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Block {
     /// Assigned all at once, on the way in.
     pub phis: Span<Phi>,
@@ -51,7 +51,7 @@ pub struct Block {
     pub terminator: Terminator<Value, BlockId>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Phi {
     pub result: Value,
     /// One for each predecessor.
@@ -59,7 +59,7 @@ pub struct Phi {
 }
 
 /// An operation on values of type `V`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Inst<V> {
     pub op: Op,
     pub result: Option<V>,
@@ -68,7 +68,7 @@ pub struct Inst<V> {
 }
 
 /// The end of a block, over values `V` and targets `T`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Terminator<V, T> {
     Jump(T),
     /// Tests the truth of any value, which cannot fail.

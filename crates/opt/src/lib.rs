@@ -32,6 +32,7 @@
 mod graph;
 mod lower;
 mod ownership;
+mod questions;
 mod specialise;
 mod tidy;
 
@@ -41,6 +42,9 @@ use hako_abi::Kinds;
 use hako_base::RoutineRef;
 use hako_infer::{RoutineFacts, Summary};
 use hako_mir::{BlockId, Function, Value};
+
+pub use crate::questions::Questions;
+use crate::questions::Recorder;
 
 /// Where the optimiser gets routines. What it asks for is all that the result depends on.
 ///
@@ -67,6 +71,7 @@ pub struct Optimised {
     inputs: Vec<Kinds>,
     lir: hako_lir::Function,
     loop_inputs: Vec<Value>,
+    questions: Questions,
 }
 
 impl Optimised {
@@ -88,6 +93,11 @@ impl Optimised {
         &self.lir
     }
 
+    /// All that the optimiser asked for while it made this.
+    pub fn questions(&self) -> &Questions {
+        &self.questions
+    }
+
     /// For code that starts at a loop: the MIR values that it needs there, the header's PHIs among them.
     /// Its one parameter points to them as an array of runtime values, whose references it takes over.
     pub fn loop_inputs(&self) -> &[Value] {
@@ -105,11 +115,13 @@ pub fn optimise(
     start: Option<BlockId>,
     settings: Settings,
 ) -> Optimised {
-    let graph = specialise::specialise(source, routine, start, settings);
+    let source = Recorder { source, questions: Default::default() };
+    let graph = specialise::specialise(&source, routine, start, settings);
     let ownership = ownership::analyse(&graph);
     let mut lir = lower::lower(&graph, &ownership, settings);
     tidy::tidy(&mut lir);
     let loop_inputs = graph.loop_inputs.iter().map(|&(value, _)| value).collect();
     let inputs = source.summary(routine).inputs;
-    Optimised { routine: routine.clone(), at_loop: start, inputs, lir, loop_inputs }
+    let questions = source.questions.into_inner();
+    Optimised { routine: routine.clone(), at_loop: start, inputs, lir, loop_inputs, questions }
 }

@@ -130,6 +130,15 @@ impl Database {
         }
     }
 
+    /// Gives `None` if `work` unwinds because of an interrupt.
+    pub fn unless_interrupted<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
+        match salsa::Cancelled::catch(std::panic::AssertUnwindSafe(work)) {
+            Ok(result) => Some(result),
+            Err(panic @ salsa::Cancelled::PropagatedPanic) => std::panic::resume_unwind(Box::new(panic)),
+            Err(_) => None,
+        }
+    }
+
     /// The queries that salsa has executed since the last call.
     pub fn take_executions(&self) -> Executions {
         self.recorder.take(self)

@@ -156,10 +156,24 @@ pub fn render_run_error(db: &dyn Db, program: Module, error: &RunError, colour: 
 
 /// Where a site of a function is in today's text.
 pub fn place(db: &dyn Db, program: Module, function: &FunctionRef, site: Site) -> Option<Place> {
+    places(db, program, function, [site])?.pop()
+}
+
+/// As [`place`], for many sites of one function.
+pub fn places(
+    db: &dyn Db,
+    program: Module,
+    function: &FunctionRef,
+    sites: impl IntoIterator<Item = Site>,
+) -> Option<Vec<Place>> {
     let function = DbProgram { db, program }.find(function)?;
     let file = function.module(db).file(db);
-    let LineCol { line, col } = line_index(db, file).line_col(function.site_range(db, site).start());
-    Some(Place { path: shown_path(db, file), line, column: col })
+    let (path, lines) = (shown_path(db, file), line_index(db, file));
+    let place = |site| {
+        let LineCol { line, col } = lines.line_col(function.site_range(db, site).start());
+        Place { path: path.clone(), line, column: col }
+    };
+    Some(sites.into_iter().map(place).collect())
 }
 
 /// The line `Kind: message`.

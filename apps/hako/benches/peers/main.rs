@@ -56,7 +56,8 @@ fn read_sizes(set: &Path) -> Vec<(String, u64)> {
 
 /// Builds the program, and gives the runners for the VM, `auto`, the executable and the `main.js` beside it.
 fn runners(source: &Path, executable: &Path) -> Vec<Runner> {
-    let built = Command::new(HAKO).arg("build").arg(source).arg("-o").arg(executable).status();
+    let built =
+        Command::new(HAKO).args(["build", "--no-cache"]).arg(source).arg("-o").arg(executable).status();
     assert!(built.is_ok_and(|status| status.success()), "cannot build {}", source.display());
     let run = |backend: &str| {
         let words = [HAKO, "run", "--backend", backend].map(PathBuf::from);

@@ -1,11 +1,11 @@
 //! `hako build`
 
-use hako_driver::build::{BuildError, Generator, Image};
-use hako_driver::{Database, Db, Goal, Module, Severity};
+use hako_driver::build::{BuildError, Builder, Generator, Work};
+use hako_driver::{Database, Db, Goal, Severity};
 
 use crate::cli::{Artefact, BuildArgs, Codegen};
 use crate::failure::{CommandResult, Failure, Status};
-use crate::{depfile, inputs, output_file, progress};
+use crate::{depfile, inputs, output, output_file, progress};
 
 pub(super) fn build(db: &Database, args: &BuildArgs) -> CommandResult {
     let out = args.output.as_path();
@@ -19,38 +19,60 @@ pub(super) fn build(db: &Database, args: &BuildArgs) -> CommandResult {
         _ => {}
     }
     let program = inputs::program(db, &args.file)?;
-    let goal = Goal { least: Severity::Error, lower: true };
-    super::shown(db, progress::during("compiling", || hako_driver::compile(db, &[program], goal)))?;
+    // Asking LLVM for its version takes as long as compiling thousands of lines, so the two overlap.
+    let (compilation, builder) = std::thread::scope(|scope| {
+        let codegen = args.codegen.filter(|_| !matches!(args.emit, Artefact::LlvmIr));
+        let find = move || builder(codegen, args.no_cache);
+        let finding = std::thread::Builder::new().spawn_scoped(scope, find);
+        let goal = Goal { least: Severity::Error, lower: true };
+        let compilation = progress::during("compiling", || hako_driver::compile(db, &[program], goal));
+        let found = finding.ok().and_then(|thread| thread.join().ok());
+        (compilation, found.unwrap_or_else(find))
+    });
+    super::shown(db, compilation)?;
     depfile::write(db, args.depfile.as_deref(), args.depfile_format, out)?;
 
-    let cranelift = || Generator::Cranelift { verifies: db.options().verify };
-    let generator = || match args.codegen {
-        Some(Codegen::Llvm) => Generator::llvm(),
-        Some(Codegen::Cranelift) => Ok(cranelift()),
-        None => Ok(Generator::llvm().unwrap_or_else(|_| cranelift())),
-    };
-    match args.emit {
+    let builder = builder?;
+    let work = match args.emit {
         Artefact::LlvmIr => {
-            let text = generate(db, program, |image| Ok(image.llvm_ir()))?;
+            let text = generate(|| builder.llvm_ir(db, program))?;
             output_file::write_text(db, out, &text)?;
+            return Ok(Status::SUCCESS);
         }
         Artefact::Obj => {
-            let object = generate(db, program, |image| image.object(&generator()?))?;
+            let (object, work) = generate(|| builder.object(db, program))?;
             output_file::write_bytes(db, out, &object)?;
+            work
         }
         Artefact::Exe => {
-            let executable = generate(db, program, |image| image.executable(&generator()?))?;
+            let (executable, work) = generate(|| builder.executable(db, program))?;
             output_file::write_executable(db, out, |file| executable.write_to(file))?;
+            work
         }
+    };
+    if db.options().record_executions {
+        output::say(describe(work));
     }
     Ok(Status::SUCCESS)
 }
 
-fn generate<T>(
-    db: &Database,
-    program: Module,
-    emit: impl FnOnce(&Image<'_>) -> Result<T, BuildError>,
-) -> CommandResult<T> {
-    progress::during("generating code", || hako_driver::build::build(db, program, emit))
-        .map_err(|error| Failure::Error(error.to_string()))
+pub(super) fn builder(codegen: Option<Codegen>, no_cache: bool) -> CommandResult<Builder> {
+    let generator = match codegen {
+        Some(Codegen::Llvm) => Generator::llvm().map_err(failure)?,
+        Some(Codegen::Cranelift) => Generator::cranelift(),
+        None => Generator::llvm().unwrap_or_else(|_| Generator::cranelift()),
+    };
+    Ok(Builder { generator, cache: if no_cache { None } else { super::cache::open()? } })
+}
+
+pub(super) fn describe(work: Work) -> String {
+    format!("generated {} of {}", work.generated, output::counted(work.routines, "routine"))
+}
+
+pub(super) fn failure(error: BuildError) -> Failure {
+    Failure::Error(error.to_string())
+}
+
+fn generate<T>(work: impl FnOnce() -> Result<T, BuildError>) -> CommandResult<T> {
+    progress::during("generating code", work).map_err(failure)
 }

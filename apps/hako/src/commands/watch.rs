@@ -1,5 +1,6 @@
 //! `hako watch`
 
+mod build;
 mod human;
 mod json;
 
@@ -12,6 +13,7 @@ use hako_driver::{
     Session, Severity, Test, execute, find_tests, main_program, tidy_after_runs,
 };
 
+use self::build::{Built, Target};
 use crate::cli::{CompileFlags, ReportFormat, WatchArgs};
 use crate::failure::{CommandResult, Failure};
 use crate::watcher::{Changes, Watcher};
@@ -30,12 +32,13 @@ struct Round {
     internal_error: Option<InternalError>,
 }
 
-/// How a format tells of a round: `compiled`, then at most one of the next three, then `finish`.
+/// How a format tells of a round: `compiled`, then at most one of the next four, then `finish`.
 trait Reporter {
     fn compiled(&mut self, session: &Session, round: &Round);
     fn run(&mut self, db: &Database, run: Result<Run<'_>, String>);
     fn test(&mut self, db: &Database, tests: &[Test]) -> CommandResult<()>;
-    /// A save came before the run or the tests could start.
+    fn built(&mut self, built: Built);
+    /// A save came before the run, the tests or the build could start.
     fn overtaken(&mut self, args: &WatchArgs);
     fn finish(&mut self, executions: &Executions) -> CommandResult<()>;
 }
@@ -65,6 +68,7 @@ pub(super) fn watch(args: &WatchArgs, flags: CompileFlags) -> CommandResult {
         is_batch: false,
     };
     let goal = Goal { least: Severity::Warning, lower: true };
+    let target = Target::of(args)?;
     let began = Instant::now();
     let mut watcher = Watcher::start(root(args)?, options, goal)?;
     let mut reporter: Box<dyn Reporter> = match args.format {
@@ -80,9 +84,10 @@ pub(super) fn watch(args: &WatchArgs, flags: CompileFlags) -> CommandResult {
         // waiting behind an endless run.
         changes = watcher.catch_up();
         if watcher.session.totals().errors == 0 && round.internal_error.is_none() {
-            match changes.paths.is_empty() {
-                true => run_or_test(&watcher, args, &mut *reporter)?,
-                false => reporter.overtaken(args),
+            match &target {
+                _ if !changes.paths.is_empty() => reporter.overtaken(args),
+                Some(target) => reporter.built(target.build(&watcher.session)),
+                None => run_or_test(&watcher, args, &mut *reporter)?,
             }
         }
         round.executions.extend(watcher.session.db().take_executions());

@@ -128,12 +128,10 @@ fn a_source_path_need_not_be_utf8() {
 }
 
 #[test]
-fn a_function_too_large_to_optimise_still_works() {
+fn a_function_too_large_for_llvm_still_works() {
     let steps = "if total % 3 == 0 { parts.push(total) } total = total + args.length() + 1\n".repeat(1500);
     let text = format!("function main(args) {{ local total = 0, parts = []\n{steps}print(parts.length()) }}");
     let sandbox = Sandbox::of(&text);
-    let ir = sandbox.hako("build main.hako --emit llvm-ir -o -").quiet_success();
-    assert!(ir.lines().any(|line| line.contains("main_1(") && line.ends_with("#1 {")));
     for built in Built::each(&sandbox, "main.hako") {
         assert_eq!(built.run(&[]).quiet_success(), "500\n");
     }

@@ -2,6 +2,8 @@
 
 #[cfg(target_os = "linux")]
 mod build;
+#[cfg(target_os = "linux")]
+mod build_cache;
 mod check;
 mod compile;
 mod depfile;

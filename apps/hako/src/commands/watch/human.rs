@@ -2,8 +2,9 @@
 
 use hako_driver::{Database, EarlyEnd, Execution, Executions, Report, Session, Test, render_run_error};
 
-use super::{Reporter, Round, Run};
+use super::{Built, Reporter, Round, Run};
 use crate::cli::WatchArgs;
+use crate::commands::build::describe;
 use crate::commands::run::unbuffered_streams;
 use crate::commands::test::{Shown, run_and_show};
 use crate::failure::CommandResult;
@@ -76,6 +77,16 @@ impl Reporter for Human {
             output::say(STOPPED);
         }
         Ok(())
+    }
+
+    fn built(&mut self, built: Built) {
+        output::say(match built {
+            Built::Done { output, work, time } => {
+                format!("[built {} in {}: {}]", output.display(), output::duration(time), describe(work))
+            }
+            Built::Failed(reason) => format!("error: {reason}"),
+            Built::Interrupted => STOPPED.to_owned(),
+        });
     }
 
     fn overtaken(&mut self, _: &WatchArgs) {}

@@ -5,7 +5,7 @@ use hako_driver::{
 };
 use serde_json::{Value, json};
 
-use super::{Reporter, Round, Run};
+use super::{Built, Reporter, Round, Run};
 use crate::cli::WatchArgs;
 use crate::commands::test::explain;
 use crate::failure::{CommandResult, Status};
@@ -58,9 +58,24 @@ impl Reporter for Json {
         Ok(())
     }
 
+    fn built(&mut self, built: Built) {
+        self.0["build"] = match built {
+            Built::Done { output, work, time } => json!({
+                "output": output.to_string_lossy(),
+                "routines": work.routines,
+                "generated": work.generated,
+                "micros": time.as_micros() as u64,
+            }),
+            Built::Failed(reason) => json!({"error": reason}),
+            Built::Interrupted => interrupted(),
+        };
+    }
+
     fn overtaken(&mut self, args: &WatchArgs) {
         if args.run {
             self.0["run"] = interrupted();
+        } else if args.build.is_some() {
+            self.0["build"] = interrupted();
         } else if args.test {
             (self.0["tests"], self.0["interrupted"]) = (json!([]), json!(true));
         }

@@ -6,7 +6,7 @@ use hako_executable::{
 };
 use hako_hir::Module;
 use hako_opt::Optimised;
-use hako_queries::optimise::startup;
+use hako_queries::inference::startup;
 use hako_queries::{Database, Db, DbProgram, parallel_map, workers};
 use hako_report::places;
 

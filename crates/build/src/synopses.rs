@@ -9,10 +9,13 @@ use std::sync::Arc;
 
 use hako_base::RoutineRef;
 use hako_executable::{Digest, Synopsis};
-use hako_hir::{Function, Module};
+use hako_hir::{Function, Module, functions, load_order};
 use hako_infer::Summary;
 use hako_opt::{Optimised, Questions, Settings};
-use hako_queries::optimise::{self, REACHED, Start, StartedRoutine, Unit, program_facts};
+use hako_queries::inference::{
+    Mode, Start, StartedRoutine, constraints, program_facts, routine_facts, routine_summary,
+};
+use hako_queries::optimise::{self, REACHED, Unit};
 use hako_queries::{Database, Db, DbProgram, merged_mir, parallel_map};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -29,12 +32,12 @@ struct Record {
 }
 
 /// What the optimiser would be told today about each routine that a run can reach.
-struct Answers<'a>(FxHashMap<&'a RoutineRef, (Digest, &'a Summary)>);
+struct Answers<'a>(FxHashMap<&'a RoutineRef, (Digest, Summary)>);
 
 impl Answers<'_> {
     fn digest(&self, code: &[RoutineRef], summaries: &[RoutineRef]) -> Digest {
         let code: Vec<_> = code.iter().map(|routine| Some(self.0.get(routine)?.0)).collect();
-        let summaries: Vec<_> = summaries.iter().map(|routine| Some(self.0.get(routine)?.1)).collect();
+        let summaries: Vec<_> = summaries.iter().map(|routine| Some(&self.0.get(routine)?.1)).collect();
         Digest::of(&(code, summaries))
     }
 }
@@ -48,13 +51,16 @@ fn settings(db: &Database) -> Settings {
     Settings { is_interruptible: false, checks_kinds: db.options().verify }
 }
 
+fn started<'db>(db: &'db Database, program: Module, routine: &RoutineRef) -> StartedRoutine<'db> {
+    StartedRoutine::new(db, Start::new(db, program, None, Mode::Exact), routine)
+}
+
 pub(crate) fn optimised<'db>(
     db: &'db Database,
     program: Module,
     routine: &RoutineRef,
 ) -> &'db Arc<Optimised> {
-    let routine = StartedRoutine::new(db, Start::new(db, program, None), routine);
-    optimise::optimised(db, Unit::new(db, routine, None, settings(db)))
+    optimise::optimised(db, Unit::new(db, started(db, program, routine), None, settings(db)))
 }
 
 fn function<'db>(db: &'db Database, program: Module, routine: &RoutineRef) -> Function<'db> {
@@ -69,19 +75,24 @@ fn new_synopsis(db: &Database, program: Module, routine: &RoutineRef) -> Synopsi
 
 /// One for each routine that a run can reach, in no particular order.
 pub(crate) fn synopses(db: &Database, program: Module, cache: Option<&Cache>) -> Vec<Synopsis> {
-    let reached = &program_facts(db, Start::new(db, program, None)).routines;
-    let Some(cache) = cache else {
-        return parallel_map(db, reached, |db, (routine, ..)| new_synopsis(db, program, routine));
-    };
-    let digests = parallel_map(db, reached, |db, (routine, _, facts)| {
-        Digest::of(&(mir_digest(db, function(db, program, routine)), facts))
+    // Inference runs on one core, so what it reads is made ready on all of them.
+    parallel_map(db, load_order(db, program), |db, &module| {
+        functions(db, module).iter().for_each(|&function| _ = constraints(db, function));
     });
-    let answers = reached.iter().zip(digests).map(|((routine, summary, _), code)| (routine, (code, summary)));
-    let answers = Answers(answers.collect());
+    let reached = &program_facts(db, Start::new(db, program, None, Mode::Exact)).routines();
+    let Some(cache) = cache else {
+        return parallel_map(db, reached, |db, routine| new_synopsis(db, program, routine));
+    };
+    let answers = parallel_map(db, reached, |db, routine| {
+        let key = started(db, program, routine);
+        let code = Digest::of(&(mir_digest(db, function(db, program, routine)), routine_facts(db, key)));
+        (code, routine_summary(db, key).expect(REACHED).clone())
+    });
+    let answers = Answers(reached.iter().zip(answers).collect());
 
     // The records of one source file are kept together, since a file for each would be slow to read.
     let mut by_file: FxHashMap<&OsStr, Vec<&RoutineRef>> = FxHashMap::default();
-    for (routine, ..) in reached {
+    for routine in reached {
         by_file.entry(routine.function.file.as_os_str()).or_default().push(routine);
     }
     let records = parallel_map(db, &Vec::from_iter(by_file), |db, (file, routines)| {

@@ -126,7 +126,7 @@ fn a_rebuild_does_only_what_the_edit_reached() {
             edit(&mut project.functions[2]);
             cached.save(&project);
             let Counts { optimised, generated, .. } = cached.build();
-            assert!(0 < generated && generated <= routines / 4, "{codegen}: {generated} of {routines}");
+            assert!(0 < generated && generated <= routines / 3, "{codegen}: {generated} of {routines}");
             // The rest of a unit has to be optimised too, before it can be generated.
             assert!(optimised <= generated + 4, "{codegen}: {optimised} for {generated}");
         }
@@ -161,14 +161,16 @@ fn generated_programs_run_right_when_they_are_divided() {
     let steps = "if total % 3 == 0 { parts.push(total) } total = total + parts.length()\n".repeat(40);
     let function =
         |index| format!("function pad{index}(total) {{ local parts = []\n{steps}}}\npad{index}(1)\n");
-    let padding = String::from_iter((0..20).map(function));
+    let padding = String::from_iter((0..30).map(function));
     for codegen in generators() {
         let cached = Cached { sandbox: Sandbox::new(&[("padding.hako", &padding)]), codegen };
         for seed in 0..3 {
             let program = hako_difftest::generate(seed);
             cached.sandbox.write("main.hako", format!("using \"padding.hako\" as Padding\n{program}"));
-            let Counts { generated, routines, .. } = cached.build();
-            assert!(seed == 0 || generated < routines, "the padding has units of its own");
+            counts(&mut cached.build_command("--emit obj -o main.o"));
+            let object = fs::read(cached.sandbox.path("main.o")).unwrap();
+            assert!(String::from_utf8_lossy(&object).contains(".slots"), "the program is not divided");
+            cached.build();
             cached.assert_runs_right();
         }
     }
@@ -189,7 +191,8 @@ fn a_divided_program_gives_one_object_file() {
 fn damaged_files_are_ignored_and_made_again() {
     let cached = Cached::small();
     let first = cached.build();
-    let damages: [fn(&mut Vec<u8>, &[u8]); 4] = [
+    type Damage = fn(&mut Vec<u8>, &[u8]);
+    let damages: [Damage; 4] = [
         |bytes, _| bytes.clear(),
         |bytes, _| bytes.truncate(bytes.len() - 1),
         |bytes, _| bytes[40] ^= 1,

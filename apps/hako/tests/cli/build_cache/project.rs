@@ -110,8 +110,12 @@ impl Project {
             "{definition}  f{index}(n) {{
     local total = {literal} + 100 / n
     local text = \"{label}\" + {value}
-    for shape in [{shapes}] {{ text = text + shape.show() }}
-    for step in [{closures}] {{ total = step(total) }}
+    local shapes = [{shapes}], closures = [{closures}]
+    for i in 0..shapes.length() {{
+      local step = closures[i]
+      text = text + shapes[i].show()
+      total = step(total)
+    }}
 {steps}    return text + total
   }}\n",
             value = VALUES[*value]

@@ -6,6 +6,8 @@ use hako_abi::layout;
 use hako_base::{BoxDecl, IdVec, ItemRef, Property, PropertyKind, Text, define_id};
 use rustc_hash::FxHashMap;
 
+use crate::copies::Combinations;
+
 define_id!(ClassId, "class");
 
 #[derive(Default)]
@@ -15,6 +17,8 @@ pub(crate) struct Classes {
     /// no run can make one.
     pub(crate) declarations: IdVec<ClassId, Option<Arc<Class>>>,
     pub(crate) items: IdVec<ClassId, ItemRef>,
+    /// The kinds of argument that `new` has met.
+    pub(crate) combinations: FxHashMap<ClassId, Combinations>,
 }
 
 /// A box's declaration, with its fields indexed.

@@ -9,7 +9,9 @@ use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use hako_abi::Kinds;
-use hako_base::{FunctionKey, Id, IdVec, Op, RoutineId, Span, Tables, Text, TextId, VariantId};
+use hako_base::{
+    FunctionKey, FunctionKind, Id, IdVec, ItemRef, Op, RoutineId, Span, Tables, Text, TextId, VariantId,
+};
 use hako_mir::{BlockId, Function, Routine, Terminator, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -37,6 +39,10 @@ pub(crate) struct RoutineConstraints {
     /// The steps that read each value. Those of value `n` are at `user_starts[n]..user_starts[n + 1]`.
     users: Vec<u32>,
     user_starts: Vec<u32>,
+    /// For top-level code: in order, each step that is the first to assign a global on every path.
+    pub(crate) definitions: Vec<u32>,
+    /// The position of each global's step in `definitions`.
+    pub(crate) definition_numbers: FxHashMap<ItemRef, u32>,
     pub(crate) reads_receiver: bool,
     /// Roughly its number of instructions. `None` if it cannot be inlined at all.
     pub(crate) size: Option<usize>,
@@ -88,7 +94,12 @@ impl RoutineConstraints {
 impl Constraints {
     pub fn of(key: &FunctionKey, function: &Function) -> Constraints {
         let mut names = Names { old: &function.tables, new: IdVec::default(), ids: FxHashMap::default() };
-        let routines = function.routines.values().map(|routine| constrain(routine, &mut names)).collect();
+        let mut routines: IdVec<_, _> =
+            function.routines.values().map(|routine| constrain(routine, &mut names)).collect();
+        if key.kind == FunctionKind::TopLevel {
+            let main = RoutineId::main();
+            find_definitions(&function.routines[main], &function.tables, &mut routines[main]);
+        }
         let constructor = match may_construct(key) {
             true => constructor::uses_of_me(&function.routines[RoutineId::main()], &function.tables),
             false => IdVec::default(),
@@ -193,8 +204,31 @@ fn constrain(routine: &Routine, names: &mut Names<'_>) -> RoutineConstraints {
         operands,
         users,
         user_starts,
+        definitions: Vec::new(),
+        definition_numbers: FxHashMap::default(),
         reads_receiver: reads_receiver(routine),
         size: size(routine),
+    }
+}
+
+/// A store defines a global if no path leads from the code before it to the code after it, or out of the
+/// routine, without passing it.
+fn find_definitions(routine: &Routine, tables: &Tables, code: &mut RoutineConstraints) {
+    let mut step_numbers = (0..).zip(&code.steps).filter(|(_, step)| step.rule.is_instruction());
+    let mut furthest_target = 0;
+    for (id, block) in routine.blocks.iter() {
+        let is_on_every_path = furthest_target <= id.index();
+        for (inst, (step, _)) in routine.insts_of(id).iter().zip(&mut step_numbers) {
+            if let Op::StoreGlobal(global) = inst.op
+                && is_on_every_path
+                && !code.definition_numbers.contains_key(&tables[global])
+            {
+                code.definition_numbers.insert(tables[global].clone(), code.definitions.len() as u32);
+                code.definitions.push(step);
+            }
+        }
+        let last_target = block.terminator.targets().map(Id::index).max();
+        furthest_target = furthest_target.max(last_target.unwrap_or(usize::MAX));
     }
 }
 

@@ -8,8 +8,9 @@ use std::sync::Arc;
 use hako_base::{BoxDecl, FunctionRef, Id, IdVec, InitStep, ItemRef};
 use hako_mir::{BlockId, Terminator};
 
-use crate::classes::{Class, ClassId};
+use crate::classes::Class;
 use crate::constraints::{UseOfMe, may_construct};
+use crate::copies::are_all_there;
 use crate::facts::{Construction, ConstructionStep, Effects};
 use crate::operations::Instance;
 use crate::places::Place;
@@ -35,18 +36,22 @@ struct Search<'a> {
 }
 
 impl Solver<'_> {
-    fn instance(&mut self, class: ClassId, is_shared: bool) -> Type {
-        let (object, instance) = self.types.object(Object::Instance { class, is_shared });
+    fn instance(&mut self, object: Object) -> (ObjectId, Type) {
+        let (object, instance) = self.types.object(object);
         self.shared_task(Job::Instance(object));
-        instance
+        (object, instance)
     }
 
     /// The step of [`Job::Instance`].
     pub(crate) fn instance_exists(&mut self, object: ObjectId) {
         let Some(instance) = self.instance_of(object) else { return };
         self.list_by_names_if_member(object);
-        if let Object::Instance { is_shared: true, .. } = self.types.get(object) {
-            self.leave_null(&instance, SlotSet::MAX);
+        if let Object::SharedInstance(_) = self.types.get(object) {
+            for field in &instance.class.decl.fields {
+                if !self.is_initialised_at_startup(&instance, &field.name) {
+                    self.write(Place::Field(object, field.name.clone()), Type::NULL);
+                }
+            }
         }
 
         // The runtime may ask any instance for its text, wherever the instance has got to.
@@ -55,7 +60,7 @@ impl Solver<'_> {
         if let Some(method) = methods.into_iter().find(|method| method.key.arity == 0) {
             self.call_function(method, self.types.alone(object), &[]);
             let (make_text, task) = (self.shared_task(Job::MakeText), self.task);
-            self.tasks.add_call(make_text, task);
+            self.add_call((make_text, 0), task);
         }
     }
 
@@ -70,7 +75,7 @@ impl Solver<'_> {
 
     pub(crate) fn shared_instance(&mut self, item: &ItemRef) -> (Arc<Class>, Type) {
         let (id, class) = self.class_named(item);
-        (class, self.instance(id, true))
+        (class, self.instance(Object::SharedInstance(id)).1)
     }
 
     pub(crate) fn initialise(&mut self, steps: &[InitStep], instance: Type) {
@@ -85,23 +90,26 @@ impl Solver<'_> {
     /// `new Box(arguments)`
     pub(crate) fn construct(&mut self, item: &ItemRef, arguments: &[Type]) -> Type {
         let (id, class) = self.class_named(item);
-        let instance = self.instance(id, false);
-        self.shared_task(Job::NullFields(id, arguments.len()));
-
-        self.initialise(&class.decl.instance_init, instance);
         let constructor = class.decl.constructor(arguments.len());
-        if let Some(constructor) = constructor {
-            self.call_function(constructor, instance, arguments);
-        }
         if self.wants_details {
             self.facts.construction = Some(Box::new(construction(&class, constructor)));
+        }
+        if !are_all_there(arguments) {
+            return Type::NEVER;
+        }
+        let combination = self.classes.combinations.entry(id).or_default().instance_number(arguments);
+        let (object, instance) = self.instance(Object::Instance { class: id, combination });
+        self.shared_task(Job::NullFields(object, arguments.len()));
+
+        self.initialise(&class.decl.instance_init, instance);
+        if let Some(constructor) = constructor {
+            self.call_function(constructor, instance, arguments);
         }
         if constructor.is_some() || arguments.is_empty() { instance } else { Type::NEVER }
     }
 
     /// The step of [`Job::NullFields`].
-    pub(crate) fn find_null_fields(&mut self, class: ClassId, arguments: usize) {
-        let (object, _) = self.types.object(Object::Instance { class, is_shared: false });
+    pub(crate) fn find_null_fields(&mut self, object: ObjectId, arguments: usize) {
         let Some(instance) = self.instance_of(object) else { return };
         let decl = &instance.class.decl;
         let (mut search, mut assigned) = (Search { class: &instance.class, seen_null: 0 }, 0);

@@ -37,17 +37,28 @@ pub struct RoutineFacts {
     pub values: IdVec<Value, Kinds>,
     /// One for each instruction.
     pub insts: Vec<InstFacts>,
-    /// Whether a weak reference could see when an object is freed.
-    pub has_exact_lifetimes: bool,
+    /// Whether a weak reference could see when each value is let go of. Empty if it could for none.
+    pub(crate) watched: IdVec<Value, bool>,
 }
 
 impl RoutineFacts {
+    /// Whether any value [is watched](RoutineFacts::is_watched).
+    pub fn has_exact_lifetimes(&self) -> bool {
+        !self.watched.is_empty()
+    }
+
+    /// Whether the value may be, or may hold, the target of a weak reference. If so, code must let go of it
+    /// exactly where the program does.
+    pub fn is_watched(&self, value: Value) -> bool {
+        self.watched.get(value) == Some(&true)
+    }
+
     /// For the call or field access at this index of the routine's instructions: among how many boxes or
     /// closures it has to choose, or `None` if some are left to the runtime's look-up.
     pub fn known_targets(&self, inst: usize) -> Option<usize> {
         let facts = &self.insts[inst];
         let is_looked_up = facts.cases.iter().any(|case| matches!(case, Case::Undeclared(_)));
-        (facts.is_exhaustive && !is_looked_up).then_some(facts.cases.len())
+        (facts.others_fail && !is_looked_up).then_some(facts.cases.len())
     }
 }
 
@@ -61,6 +72,8 @@ pub struct InstFacts {
     pub cases: Vec<Case>,
     /// Whether every instance or closure that gets here is one of `cases`, and has not been finalised.
     pub is_exhaustive: bool,
+    /// Whether the instruction raises an error for any instance or closure but the live ones among `cases`.
+    pub others_fail: bool,
     /// For `Box.method()`: whether the box has anything by that name to call.
     pub is_answered: bool,
     /// The only kind of library box that the receiver can be.
@@ -68,6 +81,27 @@ pub struct InstFacts {
     /// For an array's `map`, `filter` or `forEach`: the only routine that it can call, which takes the element.
     pub callback: Option<RoutineRef>,
     pub construction: Option<Box<Construction>>,
+}
+
+impl InstFacts {
+    pub(crate) fn set_cases(&mut self, mut cases: Vec<Case>) {
+        // The order in which inference met them would change with edits elsewhere, and so would the code.
+        cases.sort_by(|a, b| a.sort_key().cmp(&b.sort_key()));
+        cases.dedup();
+        self.cases = cases;
+    }
+
+    /// Makes these facts hold for another copy of the routine too.
+    pub(crate) fn include(&mut self, other: InstFacts) {
+        self.effects |= other.effects;
+        self.stored |= other.stored;
+        let cases = [std::mem::take(&mut self.cases), other.cases].concat();
+        self.set_cases(cases);
+        self.is_exhaustive &= other.is_exhaustive;
+        self.others_fail &= other.others_fail;
+        self.library.take_if(|library| other.library != Some(*library));
+        self.callback.take_if(|callback| other.callback.as_ref() != Some(callback));
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -138,10 +172,12 @@ impl Effects {
     pub const CELLS: Effects = Effects(2);
     pub const GLOBALS: Effects = Effects(4);
     pub const ONCE: Effects = Effects(8);
+    /// An instance may be finalised, after which it no longer passes for one of its box.
+    pub const FINALISES: Effects = Effects(1 << 127);
 
     pub fn field(name: &str) -> Effects {
         use std::hash::BuildHasher;
-        Effects(16 << (rustc_hash::FxBuildHasher.hash_one(name) % 124))
+        Effects(16 << (rustc_hash::FxBuildHasher.hash_one(name) % 123))
     }
 
     pub fn touches(self, other: Effects) -> bool {

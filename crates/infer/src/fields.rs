@@ -80,9 +80,15 @@ impl Solver<'_> {
     }
 
     /// The value of an instance's field or property; null if it has none.
-    pub(crate) fn stored_field(&mut self, Instance { object, class }: &Instance, name: &Text) -> Type {
+    pub(crate) fn stored_field(&mut self, instance: &Instance, name: &Text) -> Type {
+        let Instance { object, class } = instance;
         if class.slot(name).is_some() {
-            return self.load(Place::Field(*object, name.clone()));
+            let assigned = self.load(Place::Field(*object, name.clone()));
+            if self.may_precede_initialisers(instance) {
+                self.facts.stored |= Kinds::NULL;
+                return assigned.or_null();
+            }
+            return assigned;
         }
         match class.property(name) {
             Some((_, property)) => self.call_function(&property.function, self.types.alone(*object), &[]),
@@ -98,12 +104,14 @@ impl Solver<'_> {
     }
 
     pub(crate) fn set_instance_field(&mut self, instance: &Instance, name: &Text, value: Type) -> Type {
-        match instance.class.slot(name) {
-            Some(_) => {
-                _ = self.store(Place::Field(instance.object, name.clone()), value, Effects::field(name))
-            }
-            None => self.write(Place::Contents(instance.object), value),
+        if instance.class.slot(name).is_none() {
+            self.write(Place::Contents(instance.object), value);
+            return Type::NULL;
         }
+        self.write(Place::Field(instance.object, name.clone()), value);
+        self.overwrites(Effects::field(name));
+        // Machine code has to know what it replaces.
+        self.stored_field(instance, name);
         Type::NULL
     }
 

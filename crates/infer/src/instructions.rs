@@ -16,7 +16,7 @@ use crate::types::{Object, Type};
 
 impl Solver<'_> {
     pub(crate) fn startup_step(&mut self, index: usize) {
-        let startup = self.startup.clone().expect("solving begins by setting it");
+        let startup = self.startup.clone();
         match (startup.steps.get(index), &startup.entry) {
             (Some(StartupStep::TopLevel(function)), _) => _ = self.call_function(function, Type::NULL, &[]),
             (Some(StartupStep::InitialiseShared(item)), _) => {
@@ -31,7 +31,8 @@ impl Solver<'_> {
                 };
                 self.site = 0;
                 let command_line = self.new_container(Object::Array, 0, Type::STRING);
-                self.call_function(&entry.function, receiver, &[command_line]);
+                let arguments = if entry.function.key.arity > 0 { vec![command_line] } else { Vec::new() };
+                self.call_function(&entry.function, receiver, &arguments);
             }
             (None, _) => {}
         }
@@ -107,7 +108,10 @@ impl Solver<'_> {
                 self.get_field(operands[0], &tables[field])
             }
             Op::SetField(field) => self.set_field(operands[0], &tables[field], operands[1]),
-            Op::LoadGlobal(item) => self.load(Place::Global(tables[item].clone())).or_null(),
+            Op::LoadGlobal(item) => {
+                let assigned = self.load(Place::Global(tables[item].clone()));
+                if self.may_precede_definition(&tables[item]) { assigned.or_null() } else { assigned }
+            }
             Op::StoreGlobal(item) => {
                 self.store(Place::Global(tables[item].clone()), operands[0], Effects::GLOBALS)
             }

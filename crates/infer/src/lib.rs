@@ -27,6 +27,8 @@
 //! | `instructions`, `builtins` | what each step means |
 //! | `operations`, `calls`, `fields`, `construction` | what happens to an instance, closure or enum value |
 //! | `many` | the same for a widened value |
+//! | `copies`, `timing` | keeping imprecision local: helpers used with several types, and what starts as null |
+//! | `watched` | which values a weak reference can see |
 //! | `report`, `facts` | the output: what the optimiser and the tools read |
 
 mod builtins;
@@ -34,6 +36,7 @@ mod calls;
 mod classes;
 mod constraints;
 mod construction;
+mod copies;
 mod facts;
 mod fields;
 mod instructions;
@@ -45,7 +48,9 @@ mod report;
 mod solution;
 mod solver;
 mod tasks;
+mod timing;
 mod types;
+mod watched;
 
 pub use crate::constraints::{Constraints, may_construct};
 pub use crate::facts::{

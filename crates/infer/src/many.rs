@@ -19,7 +19,7 @@ use crate::tasks::Job;
 use crate::types::{Object, ObjectId, Type};
 
 /// With more members than this, machine code is not told of each, and leaves the choice to the runtime.
-const MOST_LISTED: usize = 256;
+const MOST_LISTED: usize = 512;
 
 /// The objects that have been widened. The lists only grow, so a position in one stays valid.
 #[derive(Default)]
@@ -32,7 +32,11 @@ pub(crate) struct Members {
 
 impl Members {
     fn all(&self, operation: &Operation) -> &[ObjectId] {
-        self.by_kind.get(&operation.subject()).map_or(&[], Vec::as_slice)
+        self.of_kind(operation.subject())
+    }
+
+    pub(crate) fn of_kind(&self, kinds: Kinds) -> &[ObjectId] {
+        self.by_kind.get(&kinds).map_or(&[], Vec::as_slice)
     }
 
     /// Those that the operation has to look at one by one.
@@ -72,7 +76,7 @@ impl Solver<'_> {
 
     /// Call this when the instance becomes a member, and whenever its box changes.
     pub(crate) fn list_by_names_if_member(&mut self, object: ObjectId) {
-        let Object::Instance { class, .. } = *self.types.get(object) else { return };
+        let Some(class) = self.types.get(object).class() else { return };
         let is_member = self.types.representative(object) != object;
         let Some(class) = self.classes.declarations[class].clone().filter(|_| is_member) else { return };
         for name in class.names() {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use hako_abi::Kinds;
 use hako_base::{ItemRef, Text};
+use hako_builtins::{Owner, builtin_method};
 
 use crate::classes::{Class, ClassId};
 use crate::facts::Case;
@@ -119,9 +120,9 @@ impl Solver<'_> {
 
     /// `None` if its box has left the program.
     pub(crate) fn instance_of(&mut self, object: ObjectId) -> Option<Instance> {
-        let class = match *self.types.get(object) {
-            Object::Instance { class, .. } => self.class(class)?,
-            _ => Arc::default(),
+        let class = match self.types.get(object).class() {
+            Some(class) => self.class(class)?,
+            None => Arc::default(),
         };
         Some(Instance { object, class })
     }
@@ -136,29 +137,38 @@ impl Solver<'_> {
             return;
         }
         let mut objects = self.types.objects(subject, operation.subject()).into_vec();
-        let mut is_exhaustive = true;
+        let (mut has_all_cases, mut may_be_finalised) = (true, false);
         if let [only] = objects[..]
             && let Object::Many(_) = self.types.get(only)
         {
-            (objects, is_exhaustive) = self.members.worth_listing(operation);
+            (objects, has_all_cases) = self.members.worth_listing(operation);
         }
 
         let mut cases = Vec::new();
         for object in objects.into_iter().filter(|&object| self.exists(object)).collect::<Vec<_>>() {
             let case = self.case(operation, object);
-            is_exhaustive &= case.is_some() && !self.may_be_finalised(object);
+            has_all_cases &= case.is_some();
+            may_be_finalised |= self.may_be_finalised(object);
             cases.extend(case);
         }
-        // The order in which inference met them would change with edits elsewhere, and so would the code.
-        cases.sort_by(|a, b| a.sort_key().cmp(&b.sort_key()));
-        cases.dedup();
-        (self.facts.cases, self.facts.is_exhaustive) = (cases, is_exhaustive);
+        self.facts.set_cases(cases);
+        self.facts.is_exhaustive = has_all_cases && !may_be_finalised;
+        // All that a finalised instance can do is answer the methods that every value has.
+        let finalised_may_succeed = match operation {
+            Operation::Method { name, arguments } | Operation::ParentMethod { name, arguments, .. } => {
+                builtin_method(Owner::Instance, name, *arguments).is_some()
+            }
+            _ => false,
+        };
+        self.facts.others_fail = has_all_cases && !(may_be_finalised && finalised_may_succeed);
     }
 
     /// False for an instance or closure of code that an edit has removed.
     fn exists(&self, object: ObjectId) -> bool {
         match *self.types.get(object) {
-            Object::Instance { class, .. } => self.classes.declarations[class].is_some(),
+            Object::Instance { class, .. } | Object::SharedInstance(class) => {
+                self.classes.declarations[class].is_some()
+            }
             Object::Closure(routine) => self.tasks[routine].code().is_some(),
             _ => true,
         }
@@ -167,7 +177,7 @@ impl Solver<'_> {
     /// `None` if machine code has to leave this object to the runtime.
     fn case(&mut self, operation: &Operation, object: ObjectId) -> Option<Case> {
         let id = match (self.types.get(object), operation) {
-            (&Object::Instance { class, .. }, _) => class,
+            (&Object::Instance { class, .. } | &Object::SharedInstance(class), _) => class,
             (&Object::Closure(routine), &Operation::Call { arguments }) => {
                 let task = &self.tasks[routine];
                 return (arguments <= task.code()?.parameters).then_some(Case::Closure(task.name()?.clone()));

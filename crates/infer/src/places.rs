@@ -32,8 +32,10 @@ pub(crate) enum Place {
     Declaration(ClassId),
     /// A routine's constraints.
     Code(TaskId),
-    /// Whether a routine exists, and how many parameters it has.
+    /// Whether a routine exists, how many parameters it has, and which globals it defines.
     Signature(TaskId),
+    /// The earliest time at which a task can run.
+    Earliest(TaskId),
     /// The members of the `Many` of a kind.
     Members(Kinds),
     /// The widened instances whose box declares this name.

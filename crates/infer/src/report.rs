@@ -2,7 +2,7 @@
 //! about, so after an edit this costs nothing for the rest of the program.
 
 use hako_abi::Kinds;
-use hako_base::RoutineRef;
+use hako_base::{IdVec, RoutineRef};
 use rustc_hash::FxHashMap;
 
 use crate::facts::{Inlining, InstFacts, RoutineFacts, Summary};
@@ -34,30 +34,53 @@ impl Solution {
     pub fn summary(&mut self, routine: &RoutineRef) -> Option<Summary> {
         let task = self.tasks.find(&Job::Routine(routine.clone()))?;
         let code = self.tasks[task].code()?;
-        let kinds_in = |place| self.places.get(&place).map_or(Kinds::NONE, |state| state.holds.kinds);
-        let mut inputs: Vec<_> =
-            (0..=code.parameters as u32).map(|input| kinds_in(Place::Input(task, input))).collect();
-        if !code.reads_receiver {
-            inputs[0] = Kinds::NULL;
+        let inputs = vec![Kinds::NONE; code.parameters + 1];
+        let mut summary = Summary { inputs, ..Summary::default() };
+        for copy in self.tasks.with_copies(task) {
+            for (kinds, input) in summary.inputs.iter_mut().zip(0..) {
+                *kinds |= self.held_in(&Place::Input(copy, input)).kinds;
+            }
+            summary.result |= self.held_in(&Place::Result(copy)).kinds;
+            summary.effects |= self.tasks[copy].effects;
         }
-        let (result, effects) = (kinds_in(Place::Result(task)), self.tasks[task].effects);
-        Some(Summary { inputs, result, effects, inlining: inlining(self.size(task, SIZE_LEVELS)) })
+        if !code.reads_receiver {
+            summary.inputs[0] = Kinds::NULL;
+        }
+        summary.inlining = inlining(self.size(task, SIZE_LEVELS));
+        Some(summary)
     }
 
-    /// `None` if no run can reach the routine. `has_exact_lifetimes` is passed on as it is.
-    pub fn facts(&mut self, routine: &RoutineRef, has_exact_lifetimes: bool) -> Option<RoutineFacts> {
+    /// `None` if no run can reach the routine.
+    pub fn facts(&mut self, routine: &RoutineRef) -> Option<RoutineFacts> {
         let task = self.tasks.find(&Job::Routine(routine.clone()))?;
-        self.tasks[task].code()?;
-        let mut insts = Vec::new();
-        self.report_instructions(task, true, |solver| {
-            let mut facts: InstFacts = std::mem::take(&mut solver.facts);
-            for &callee in &solver.callees {
-                facts.effects |= solver.tasks[callee].effects;
+        let value_count = self.tasks[task].code()?.value_count;
+        let (mut values, mut watched) =
+            (IdVec::filled(Kinds::NONE, value_count), IdVec::filled(false, value_count));
+        let mut insts: Vec<InstFacts> = Vec::new();
+        let has_weak_references = self.has_weak_references();
+        for copy in self.tasks.with_copies(task) {
+            for value in values.ids() {
+                let inferred = self.tasks[copy].values[value];
+                values[value] |= inferred.kinds;
+                watched[value] |= has_weak_references && self.is_watched(inferred);
             }
-            insts.push(facts);
-        });
-        let values = self.tasks[task].values.values().map(|value| value.kinds).collect();
-        Some(RoutineFacts { values, insts, has_exact_lifetimes })
+            let mut index = 0;
+            self.report_instructions(copy, true, |solver| {
+                let mut facts = std::mem::take(&mut solver.facts);
+                for &callee in &solver.callees {
+                    facts.effects |= solver.tasks[callee].effects;
+                }
+                match insts.get_mut(index) {
+                    Some(of_earlier_copies) => of_earlier_copies.include(facts),
+                    None => insts.push(facts),
+                }
+                index += 1;
+            });
+        }
+        if !watched.values().any(|&is_watched| is_watched) {
+            watched = IdVec::default();
+        }
+        Some(RoutineFacts { values, insts, watched })
     }
 
     /// Evaluates each instruction of a routine for reporting, and shows `visit` what it has been seen to do.
@@ -75,7 +98,8 @@ impl Solution {
         let code = &function.routines[name.routine];
         let mut solver = Solver::new(self, None, task);
         solver.wants_details = wants_details;
-        for step in code.steps.iter().filter(|step| step.rule.is_instruction()) {
+        for (step, number) in code.steps.iter().zip(0..).filter(|(step, _)| step.rule.is_instruction()) {
+            solver.step = number;
             solver.evaluate(&name, &function.tables, code, step);
             visit(&mut solver);
             solver.callees.clear();
@@ -102,7 +126,11 @@ impl Solution {
         for callee in callees {
             // Making text takes a call of the runtime, which `own` has counted.
             if self.tasks[callee].job != Job::MakeText {
-                let inlined = if callee == task { None } else { self.size(callee, levels - 1) };
+                let inlined = if self.tasks[callee].name() == self.tasks[task].name() {
+                    None
+                } else {
+                    self.size(callee, levels - 1)
+                };
                 size += inlined.filter(|&size| inlining(Some(size)) <= Inlining::Small).unwrap_or(CALL_SIZE);
             }
         }

@@ -5,13 +5,15 @@ use std::sync::Arc;
 use hako_base::{BoxDecl, FunctionRef, Id, ItemRef, RoutineId, RoutineRef, Startup};
 
 use crate::classes::{Class, Classes};
-use crate::constraints::Constraints;
+use crate::constraints::{Constraints, RoutineConstraints};
 use crate::many::Members;
 use crate::places::{Place, Places};
 use crate::report::Sizes;
 use crate::solver::Solver;
 use crate::tasks::{Job, StepRef, TaskId, Tasks};
+use crate::timing::Schedule;
 use crate::types::{Type, Types};
+use crate::watched::Watched;
 
 /// Where inference gets the program. It asks only for what a run can reach.
 ///
@@ -26,14 +28,15 @@ pub trait Source {
 }
 
 /// What is known of a program. Call [`solve`](Solution::solve) before asking for facts, and again after edits.
-#[derive(Default)]
 pub struct Solution {
     pub(crate) types: Types,
     pub(crate) places: Places,
     pub(crate) classes: Classes,
     pub(crate) tasks: Tasks,
     pub(crate) members: Members,
-    pub(crate) startup: Option<Arc<Startup>>,
+    pub(crate) startup: Arc<Startup>,
+    pub(crate) schedule: Schedule,
+    pub(crate) watched: Watched,
     pub(crate) sizes: Sizes,
     /// The step under way. It is still here at the next solve only if it was cancelled.
     pub(crate) unfinished_step: Option<StepRef>,
@@ -43,15 +46,38 @@ pub struct Solution {
 }
 
 impl Solution {
+    /// Its facts will hold for every run that does what `startup` says, whatever its arguments and input.
+    pub fn new(startup: Startup) -> Solution {
+        let mut tasks = Tasks::default();
+        let task = tasks.add(Job::Startup);
+        tasks.wake_all(task, 0..startup.steps.len() + 1);
+        Solution {
+            types: Types::default(),
+            places: Places::default(),
+            classes: Classes::default(),
+            tasks,
+            members: Members::default(),
+            schedule: Schedule::of(&startup),
+            startup: Arc::new(startup),
+            watched: Watched::default(),
+            sizes: Sizes::default(),
+            unfinished_step: None,
+            steps_evaluated: 0,
+            outdated_functions: Vec::new(),
+            outdated_boxes: Vec::new(),
+        }
+    }
+
     /// Names what has changed or gone, of all that the source has given. The next solve asks for it again.
     pub fn outdate(&mut self, functions: Vec<FunctionRef>, boxes: Vec<ItemRef>) {
         self.outdated_functions.extend(functions);
         self.outdated_boxes.extend(boxes);
     }
 
-    /// Makes the facts hold for every run that does what `startup` says, whatever its arguments and input.
-    pub fn solve(&mut self, source: &mut dyn Source, startup: Startup) {
+    /// Evaluates steps until the facts hold for the program as it is now.
+    pub fn solve(&mut self, source: &mut dyn Source) {
         self.sizes.clear();
+        self.watched.clear();
         if let Some(step) = self.unfinished_step.take() {
             self.tasks.wake(step);
         }
@@ -64,11 +90,6 @@ impl Solution {
             self.replace_box(&item, source.box_decl(&item));
             self.outdated_boxes.pop();
         }
-        if self.startup.as_deref() != Some(&startup) {
-            let task = self.tasks.find(&Job::Startup).unwrap_or_else(|| self.tasks.add(Job::Startup));
-            self.tasks.wake_all(task, 0..startup.steps.len() + 1);
-            self.startup = Some(Arc::new(startup));
-        }
 
         while let Some(task) = self.tasks.first_in_queue() {
             source.poll();
@@ -77,9 +98,8 @@ impl Solution {
         self.tasks.spread_effects();
     }
 
-    /// What the last solve was given.
-    pub fn startup(&self) -> Option<&Startup> {
-        self.startup.as_deref()
+    pub fn startup(&self) -> &Startup {
+        &self.startup
     }
 
     /// How much work all solves so far have taken.
@@ -89,7 +109,8 @@ impl Solution {
 
     /// The routines that a run can reach, in the order in which they were found.
     pub fn routines(&self) -> impl Iterator<Item = &RoutineRef> {
-        self.tasks.all().filter(|task| task.code().is_some()).filter_map(|task| task.name())
+        let own_tasks = self.tasks.all().filter(|task| matches!(task.job, Job::Routine(_)));
+        own_tasks.filter(|task| task.code().is_some()).filter_map(|task| task.name())
     }
 
     fn replace_function(&mut self, name: &FunctionRef, function: Option<Arc<Constraints>>) {
@@ -106,22 +127,28 @@ impl Solution {
         }
     }
 
-    /// Gives a routine its first code or new code, or removes it.
+    /// Gives a routine and its copies their first code or new code, or removes them.
     pub(crate) fn set_code(&mut self, task: TaskId, function: Option<Arc<Constraints>>) {
-        let old = self.tasks[task].code().map(|code| (code.parameters, code.captures));
+        for copy in self.tasks[task].copies.clone() {
+            self.set_code(copy, function.clone());
+        }
+        let signature = |code: &RoutineConstraints| (code.parameters, code.definition_numbers.clone());
+        let old_signature = self.tasks[task].code().map(signature);
+        let old_captures = self.tasks[task].code().map_or(0, |code| code.captures);
+
         self.tasks[task].function = function;
-        let new = self.tasks[task].code().map(|code| (code.parameters, code.steps.len(), code.value_count));
-        let (_, step_count, value_count) = new.unwrap_or_default();
+        let sizes = self.tasks[task].code().map(|code| (code.steps.len(), code.value_count));
+        let (step_count, value_count) = sizes.unwrap_or_default();
         self.tasks[task].values = vec![Type::NEVER; value_count].into();
         self.tasks.wake_all(task, 0..step_count);
 
         // The closure with this number may now be another one, with other captures. Only the function's own
         // steps write those, and all of them are about to be evaluated.
-        for capture in 0..old.map_or(0, |(_, captures)| captures) {
+        for capture in 0..old_captures {
             self.places.remove(&Place::Capture(task, capture as u32));
         }
         self.wake_readers(&Place::Code(task));
-        if old.map(|(parameters, _)| parameters) != new.map(|(parameters, ..)| parameters) {
+        if old_signature != self.tasks[task].code().map(signature) {
             self.wake_readers(&Place::Signature(task));
         }
     }
@@ -130,6 +157,16 @@ impl Solution {
         let Some(&class) = self.classes.ids.get(item) else { return };
         self.classes.declarations[class] = decl.map(Class::new);
         self.wake_readers(&Place::Declaration(class));
+    }
+
+    /// Notes that a step calls a task, which passes effects up and times down.
+    pub(crate) fn add_call(&mut self, (caller, step): StepRef, callee: TaskId) {
+        self.tasks.add_call(caller, callee);
+        self.may_run_at(callee, self.time_of(caller, step));
+    }
+
+    pub(crate) fn held_in(&self, place: &Place) -> Type {
+        self.places.get(place).map_or(Type::NEVER, |state| state.holds)
     }
 
     pub(crate) fn wake_readers(&mut self, place: &Place) {

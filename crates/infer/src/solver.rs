@@ -10,6 +10,7 @@ use std::sync::Arc;
 use hako_base::{FunctionRef, ItemRef, RoutineRef, blame};
 
 use crate::classes::{Class, ClassId};
+use crate::copies::{Combinations, are_all_there};
 use crate::facts::{Effects, InstFacts};
 use crate::places::Place;
 use crate::solution::{Solution, Source};
@@ -22,7 +23,7 @@ pub(crate) struct Solver<'a> {
     /// `None` while reporting.
     source: Option<&'a mut dyn Source>,
     pub(crate) task: TaskId,
-    step: u32,
+    pub(crate) step: u32,
     /// What tells the current step's containers from those of the task's other steps.
     pub(crate) site: u32,
     /// Whether to work out [`InstFacts::cases`] and the like, which solving does not need.
@@ -56,7 +57,7 @@ impl<'a> Solver<'a> {
     pub(crate) fn take_turn(&mut self) {
         let job = self.tasks[self.task].job.clone();
         match (&job, self.tasks[self.task].function.clone()) {
-            (Job::Routine(name), Some(function)) => blame(&name.function, || {
+            (Job::Routine(name) | Job::Copy(name, _), Some(function)) => blame(&name.function, || {
                 self.for_each_pending_step(|this, step| this.routine_step(name, &function, step));
             }),
             _ => self.for_each_pending_step(|this, step| this.shared_step(&job, step)),
@@ -73,8 +74,8 @@ impl<'a> Solver<'a> {
             let effects = std::mem::take(&mut self.facts.effects);
             self.tasks.add_effects(task, effects);
             self.solution.tasks[task].stored |= std::mem::take(&mut self.facts.stored);
-            for callee in self.callees.drain(..) {
-                self.solution.tasks.add_call(task, callee);
+            while let Some(callee) = self.callees.pop() {
+                self.add_call((task, step), callee);
             }
             while let Some(object) = self.types.take_widened() {
                 self.add_member(object);
@@ -87,10 +88,10 @@ impl<'a> Solver<'a> {
     fn shared_step(&mut self, job: &Job, step: usize) {
         match job {
             // A routine comes here only once it has been removed.
-            Job::Routine(_) | Job::MakeText => {}
+            Job::Routine(_) | Job::Copy(..) | Job::MakeText => {}
             Job::Startup => self.startup_step(step),
             Job::Instance(object) => self.instance_exists(*object),
-            Job::NullFields(class, arguments) => self.find_null_fields(*class, *arguments),
+            Job::NullFields(object, arguments) => self.find_null_fields(*object, *arguments),
             Job::Finalise(object) => self.finalise_now(*object),
             Job::BoundCall(closure, arguments) => self.bound_call_now(*closure, *arguments),
             Job::OnMany(operation) => self.many_step(operation, step),
@@ -108,7 +109,7 @@ impl<'a> Solver<'a> {
     pub(crate) fn read(&mut self, place: Place) -> Type {
         let (place, reader) = (self.resolved(place), (self.task, self.step));
         if self.source.is_none() {
-            return self.places.get(&place).map_or(Type::NEVER, |state| state.holds);
+            return self.held_in(&place);
         }
         let state = self.places.entry(place).or_default();
         if state.readers.last() != Some(&reader) {
@@ -158,7 +159,12 @@ impl<'a> Solver<'a> {
         }
         let Job::Routine(name) = &job else { unreachable!() };
         let function = self.source().constraints(&name.function).expect(NAMED_BY_CODE);
-        let task = known.unwrap_or_else(|| self.tasks.add(job));
+        let combinations = Combinations::for_routine(&function, name.routine);
+        let task = known.unwrap_or_else(|| {
+            let task = self.tasks.add(job);
+            self.tasks[task].combinations = combinations;
+            task
+        });
         self.set_code(task, Some(function));
         task
     }
@@ -200,6 +206,10 @@ impl<'a> Solver<'a> {
 
     /// Passes the inputs to a task, and gives its result. A routine's missing arguments are null.
     pub(crate) fn call(&mut self, callee: TaskId, receiver: Type, arguments: &[Type]) -> Type {
+        if !are_all_there(arguments) {
+            return Type::NEVER;
+        }
+        let callee = self.copy_for(callee, arguments);
         self.write(Place::Input(callee, 0), receiver);
         let parameters = self.tasks[callee].code().map_or(arguments.len(), |code| code.parameters);
         for index in 0..parameters {

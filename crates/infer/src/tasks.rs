@@ -9,10 +9,11 @@ use hako_base::{IdVec, RoutineRef, define_id};
 use hako_mir::Value;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::classes::ClassId;
 use crate::constraints::{Constraints, RoutineConstraints};
+use crate::copies::Combinations;
 use crate::facts::Effects;
 use crate::operations::Operation;
+use crate::timing::Time;
 use crate::types::{ObjectId, Type};
 
 define_id!(TaskId, "task");
@@ -25,14 +26,16 @@ pub(crate) type StepRef = (TaskId, u32);
 pub(crate) enum Job {
     /// Its steps are those of its constraints.
     Routine(RoutineRef),
+    /// A further [copy](crate::copies) of a routine, by its number.
+    Copy(RoutineRef, usize),
     /// What a run begins with: a step for each of the start-up steps, and one for the entry point.
     Startup,
     /// Does nothing itself, and counts as calling every method that gives an instance's text.
     MakeText,
     /// What follows from there being such an instance at all.
     Instance(ObjectId),
-    /// Finds the fields that `new` with this many arguments leaves null.
-    NullFields(ClassId, usize),
+    /// Finds the instance's fields that `new` with this many arguments leaves null.
+    NullFields(ObjectId, usize),
     Finalise(ObjectId),
     /// A call of a bound method with this many arguments.
     BoundCall(ObjectId, usize),
@@ -52,6 +55,11 @@ pub(crate) struct Task {
     pub(crate) stored: Kinds,
     /// What it may overwrite, itself or through calls.
     pub(crate) effects: Effects,
+    pub(crate) earliest: Time,
+    /// For a routine: the kinds that it has been called with, and its copies for all but the first.
+    pub(crate) combinations: Option<Combinations>,
+    pub(crate) copies: Vec<TaskId>,
+    pub(crate) callees: Vec<TaskId>,
     callers: Vec<TaskId>,
     pending: StepSet,
     is_queued: bool,
@@ -59,7 +67,7 @@ pub(crate) struct Task {
 
 impl Task {
     pub(crate) fn name(&self) -> Option<&RoutineRef> {
-        if let Job::Routine(name) = &self.job { Some(name) } else { None }
+        if let Job::Routine(name) | Job::Copy(name, _) = &self.job { Some(name) } else { None }
     }
 
     /// `None` unless it is a routine that exists.
@@ -95,10 +103,19 @@ impl Tasks {
             members_seen: 0,
             stored: Kinds::NONE,
             effects: Effects::NONE,
+            earliest: Time::NEVER,
+            combinations: None,
+            copies: Vec::new(),
+            callees: Vec::new(),
             callers: Vec::new(),
             pending: StepSet::default(),
             is_queued: false,
         })
+    }
+
+    /// A routine's own task, and then those of its copies.
+    pub(crate) fn with_copies(&self, routine: TaskId) -> Vec<TaskId> {
+        [&[routine], &self.tasks[routine].copies[..]].concat()
     }
 
     pub(crate) fn all(&self) -> impl Iterator<Item = &Task> {
@@ -139,6 +156,7 @@ impl Tasks {
     pub(crate) fn add_call(&mut self, caller: TaskId, callee: TaskId) {
         if self.calls.insert((caller, callee)) {
             self.tasks[callee].callers.push(caller);
+            self.tasks[caller].callees.push(callee);
             self.add_effects(caller, self.tasks[callee].effects);
         }
     }

@@ -45,11 +45,12 @@ impl Type {
 /// An abstract object, which stands for any number of objects at run time.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Object {
-    /// A box's shared instance stands apart from those of `new`, since it can be seen before it is initialised.
+    /// Those that `new` makes with one [combination](crate::copies) of argument kinds.
     Instance {
         class: ClassId,
-        is_shared: bool,
+        combination: u8,
     },
+    SharedInstance(ClassId),
     Array(Origin),
     Map(Origin),
     Cell(Origin),
@@ -72,9 +73,17 @@ pub(crate) struct Origin {
 }
 
 impl Object {
+    /// The box of an instance.
+    pub(crate) fn class(&self) -> Option<ClassId> {
+        match *self {
+            Object::Instance { class, .. } | Object::SharedInstance(class) => Some(class),
+            _ => None,
+        }
+    }
+
     fn kinds(&self) -> Kinds {
         match self {
-            Object::Instance { .. } => Kinds::INSTANCE,
+            Object::Instance { .. } | Object::SharedInstance(_) => Kinds::INSTANCE,
             Object::Array(_) => Kinds::ARRAY,
             Object::Map(_) => Kinds::MAP,
             Object::Cell(_) => Kinds::CELL,

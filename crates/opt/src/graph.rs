@@ -40,13 +40,15 @@ pub(crate) struct Graph {
     pub(crate) points: IdVec<PointId, Point>,
     /// The routine itself, and each that was inlined into it.
     pub(crate) sources: Vec<RoutineRef>,
-    /// Whether the program can observe when an object dies.
+    /// Whether any value [is watched](NodeData::is_watched).
     pub(crate) has_exact_lifetimes: bool,
 }
 
 pub(crate) struct NodeData {
     pub(crate) kinds: Kinds,
     pub(crate) constant: Option<Constant>,
+    /// Whether a weak reference might see when this value, or the one that it was loaded from, is let go of.
+    pub(crate) is_watched: bool,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]

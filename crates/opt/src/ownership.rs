@@ -56,10 +56,8 @@ struct Analysis<'a> {
 pub(crate) fn analyse(graph: &Graph) -> Ownership {
     let mut analysis = Analysis::new(graph);
     analysis.own_parameters();
-    if !graph.has_exact_lifetimes {
-        for node in graph.nodes.ids().rev() {
-            analysis.try_to_borrow(node);
-        }
+    for node in graph.nodes.ids().rev().filter(|&node| !graph.nodes[node].is_watched) {
+        analysis.try_to_borrow(node);
     }
     let keeper = |mut node: Node| loop {
         match analysis.holds[node] {

@@ -58,6 +58,7 @@ pub(crate) fn specialise(
         point: None,
         handler: None,
         loop_depth: 0,
+        handles_watched: false,
         inlining: Vec::new(),
         dead_ends: Vec::new(),
     };
@@ -86,6 +87,8 @@ struct Builder<'a> {
     handler: Option<Vec<Edge>>,
     /// How many loops are around the current instruction, counting those of the callers it is inlined into.
     loop_depth: u32,
+    /// Whether the MIR instruction, or the PHIs, being specialised have a value that a weak reference can see.
+    handles_watched: bool,
     /// The routine being compiled, and those being inlined into it.
     inlining: Vec<RoutineRef>,
     /// The blocks that end a path or a loop's round, and so may never lead to a return.
@@ -116,7 +119,8 @@ impl Builder<'_> {
     }
 
     fn new_node(&mut self, kinds: Kinds) -> Use {
-        Use { node: self.graph.nodes.push(NodeData { kinds, constant: None }), kinds }
+        let is_watched = self.handles_watched && !kinds.is(Kinds::PLAIN);
+        Use { node: self.graph.nodes.push(NodeData { kinds, constant: None, is_watched }), kinds }
     }
 
     fn constant(&mut self, constant: Constant) -> Use {
@@ -132,10 +136,9 @@ impl Builder<'_> {
             Constant::Int(_) | Constant::Link(_) => Kinds::INT,
         };
         let nodes = &mut self.graph.nodes;
-        let node = self
-            .constants
-            .entry(constant)
-            .or_insert_with_key(|constant| nodes.push(NodeData { kinds, constant: Some(constant.clone()) }));
+        let node = self.constants.entry(constant).or_insert_with_key(|constant| {
+            nodes.push(NodeData { kinds, constant: Some(constant.clone()), is_watched: false })
+        });
         Use { node: *node, kinds }
     }
 
@@ -223,7 +226,7 @@ impl Builder<'_> {
 
     /// Using an object again would keep it alive for longer, which a weak reference could see.
     fn may_use_again(&self, value: Use) -> bool {
-        !self.graph.has_exact_lifetimes || value.kinds.is(Kinds::PLAIN)
+        !self.graph.nodes[value.node].is_watched || value.kinds.is(Kinds::PLAIN)
     }
 
     /// Adds an operation whose result depends on its operands alone, unless this path has computed it.

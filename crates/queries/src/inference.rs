@@ -64,12 +64,11 @@ pub struct ProgramFacts {
     inference: Arc<Mutex<Inference>>,
     /// The inference is changed in place, so this is what says whether it is the same as before.
     version: u64,
-    has_exact_lifetimes: bool,
 }
 
 impl PartialEq for ProgramFacts {
     fn eq(&self, other: &ProgramFacts) -> bool {
-        (self.version, self.has_exact_lifetimes) == (other.version, other.has_exact_lifetimes)
+        self.version == other.version
     }
 }
 
@@ -90,7 +89,7 @@ pub fn program_facts<'db>(db: &'db dyn Db, start: Start<'db>) -> ProgramFacts {
     let program = start.program(db);
     hako_hir::trace_query!("program_facts", db, program);
     let inference = match start.mode(db) {
-        Mode::Exact => Arc::new(Mutex::new(Inference::new(db, program))),
+        Mode::Exact => Arc::new(Mutex::new(Inference::new(db, start))),
         Mode::Kept => {
             // It reads only what has changed, so salsa cannot know what it depends on, and must run it again
             // in each revision. That also spares salsa a visit to the memos of every function.
@@ -98,11 +97,8 @@ pub fn program_facts<'db>(db: &'db dyn Db, start: Start<'db>) -> ProgramFacts {
             db.kept_inferences().find_or_add(db, start)
         }
     };
-    let (version, has_exact_lifetimes) = {
-        let mut inference = lock(&inference);
-        (inference.update(db, start), inference.beginning.uses_weak())
-    };
-    ProgramFacts { inference, version, has_exact_lifetimes }
+    let version = lock(&inference).update(db, start);
+    ProgramFacts { inference, version }
 }
 
 /// `None` if no run can reach the routine.
@@ -114,8 +110,7 @@ pub fn routine_summary<'db>(db: &'db dyn Db, key: StartedRoutine<'db>) -> Option
 /// `None` if no run can reach the routine.
 #[salsa::tracked(returns(as_ref))]
 pub fn routine_facts<'db>(db: &'db dyn Db, key: StartedRoutine<'db>) -> Option<Arc<RoutineFacts>> {
-    let ProgramFacts { inference, has_exact_lifetimes, .. } = program_facts(db, key.start(db));
-    lock(inference).solution.facts(key.routine(db), *has_exact_lifetimes).map(Arc::new)
+    lock(&program_facts(db, key.start(db)).inference).solution.facts(key.routine(db)).map(Arc::new)
 }
 
 /// If a kept solution has followed edits, solves the program afresh. The result takes its place in the next
@@ -130,7 +125,7 @@ pub fn tighten(db: &dyn Db, start: Start<'_>) {
     drop(FreedAside(replaced));
     if is_needed {
         let mut unfinished = FreedAside(None);
-        let fresh = unfinished.0.insert(Box::new(Inference::new(db, start.program(db))));
+        let fresh = unfinished.0.insert(Box::new(Inference::new(db, start)));
         fresh.update(db, start);
         fresh.is_successor = true;
         lock(&kept).other = unfinished.0.take();
@@ -165,11 +160,13 @@ struct Inference {
 }
 
 impl Inference {
-    fn new(db: &dyn Db, program: Module) -> Inference {
+    fn new(db: &dyn Db, start: Start<'_>) -> Inference {
+        let program = start.program(db);
+        let beginning = Beginning::read(db, program);
         Inference {
-            solution: Solution::default(),
+            solution: Solution::new(beginning.startup(db, start.entry(db).as_ref())),
             readings: Readings::new(db, program, constraints),
-            beginning: Beginning::read(db, program),
+            beginning,
             version: new_version(),
             has_followed_edits: false,
             other: None,
@@ -184,10 +181,13 @@ impl Inference {
             (self.other, self.is_successor) = (Some(Box::new(replaced)), false);
         }
         self.beginning = self.beginning.refreshed(db);
-        let startup = self.beginning.startup(db, start.entry(db).as_ref());
+        // What is null depends on the order of start-up, so a solution holds for one order only.
+        if *self.solution.startup() != self.beginning.startup(db, start.entry(db).as_ref()) {
+            let replaced = std::mem::replace(self, Inference::new(db, start));
+            drop(FreedAside(Some(Box::new(replaced))));
+        }
         let changes = self.readings.refresh(db);
-        let starts_differently = self.solution.startup().is_some_and(|earlier| *earlier != startup);
-        if starts_differently || !changes.functions.is_empty() || !changes.boxes.is_empty() {
+        if !changes.functions.is_empty() || !changes.boxes.is_empty() {
             (self.version, self.has_followed_edits) = (new_version(), true);
             self.solution.outdate(changes.functions, changes.boxes);
         }
@@ -197,7 +197,7 @@ impl Inference {
             readings: &mut self.readings,
             beginning: &self.beginning,
         };
-        self.solution.solve(source, startup);
+        self.solution.solve(source);
         self.version
     }
 }
@@ -231,7 +231,7 @@ impl KeptInferences {
 
     fn find_or_add(&self, db: &dyn Db, start: Start<'_>) -> Arc<Mutex<Inference>> {
         self.find(db, start).unwrap_or_else(|| {
-            let inference = Arc::new(Mutex::new(Inference::new(db, start.program(db))));
+            let inference = Arc::new(Mutex::new(Inference::new(db, start)));
             let mut kept = lock(&self.0);
             kept.by_start.retain(|_, inference| inference.strong_count() > 0);
             kept.by_start.insert((start.program(db), start.entry(db).clone()), Arc::downgrade(&inference));

@@ -265,9 +265,11 @@ fn kept_facts_allow_for_exact_ones_and_tighten_to_them() {
             if rng.u8(..4) == 0 {
                 continue;
             }
+            let db = project.session.db();
+            let texts = paths.map(|path| db.file(path.as_ref()).contents(db).shown());
             for routine in project.routines(Mode::Exact) {
                 let [kept, exact] = [Mode::Kept, Mode::Exact].map(|mode| project.facts(mode, &routine));
-                assert_allows_for(&kept, &exact, &format!("{routine} after edit {edit}"));
+                assert_allows_for(&kept, &exact, &format!("{routine} after edit {edit} of {texts:#?}"));
             }
             if rng.u8(..12) == 0 {
                 tighten(project.session.db(), project.start(Mode::Kept));

@@ -25,7 +25,7 @@ impl Builder<'_> {
         let Some(routine) = &facts.callback else { return };
         // The runtime's own loop decides when elements and results die, which a weak reference could see.
         let handled = facts.stored | self.source.summary(routine).result;
-        if self.graph.has_exact_lifetimes && !handled.is(Kinds::PLAIN) {
+        if self.handles_watched && !handled.is(Kinds::PLAIN) {
             return;
         }
         self.case(split, &[array, Need::only(closure, Kinds::CLOSURE)], |this, [array, closure]| {

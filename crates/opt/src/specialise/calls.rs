@@ -62,14 +62,19 @@ impl Builder<'_> {
             && self.graph.nodes.len() < INLINING_BUDGET
             && !self.inlining[1..].contains(routine)
             && (is_likely || self.inlining.len() == 1);
-        let result = if self.current.is_some() && is_allowed && summary.inlining <= largest {
-            self.inline(routine, &inputs)
-        } else {
-            let call = Operation::Call { routine: routine.clone(), inputs: summary.inputs };
-            self.emit_fallible(call, &inputs, summary.result, summary.effects)
-        };
+        // Code that has no watched values takes no care of when it lets go of any.
+        let may_hold_its_values =
+            || self.graph.has_exact_lifetimes || !self.source.code(routine).1.has_exact_lifetimes();
+        let result =
+            if self.current.is_some() && is_allowed && summary.inlining <= largest && may_hold_its_values() {
+                self.inline(routine, &inputs)
+            } else {
+                let call = Operation::Call { routine: routine.clone(), inputs: summary.inputs };
+                self.emit_fallible(call, &inputs, summary.result, summary.effects)
+            };
         // A caller holds what it passes until the call returns, inlined or not.
-        if self.graph.has_exact_lifetimes {
+        inputs.retain(|input| self.graph.nodes[input.node].is_watched);
+        if self.handles_watched && !inputs.is_empty() {
             self.emit(Operation::Hold, &inputs, Kinds::NULL, Default::default());
         }
         result
@@ -86,6 +91,9 @@ impl Builder<'_> {
         args: &[Use],
         access: impl Fn(&mut Self, Use, Member) -> Use,
     ) {
+        // An instance that has just been made, or has just passed a switch, is known not to be finalised.
+        let live_class = self.known.live_class(need.value.node).cloned();
+        let mut is_exhaustive = facts.is_exhaustive;
         let mut groups: Vec<(Action<'_>, Vec<Link>)> = Vec::new();
         for case in &facts.cases {
             let (action, id) = match case {
@@ -100,6 +108,10 @@ impl Builder<'_> {
                 Case::Method { class, routine } => (Action::Call(routine), Link::Class(class.clone())),
                 Case::Closure(routine) => (Action::Call(routine), Link::Routine(routine.clone())),
             };
+            if live_class.as_ref() == Some(&id) {
+                (groups, is_exhaustive) = (vec![(action, vec![id])], true);
+                break;
+            }
             let is_ruled_out =
                 matches!(self.origins.get(&need.value.node), Some(Origin::Record(known)) if *known != id);
             if facts.is_exhaustive && is_ruled_out {
@@ -117,12 +129,19 @@ impl Builder<'_> {
         // name go there, as they can be any number.
         groups.sort_by_key(|(action, _)| *action == Action::Access(Member::Undeclared));
         let Some((assumed, mut misses)) = self.assume(split, &[need]) else { return };
-        split.is_covered &= facts.is_exhaustive;
+        let lists_every_case =
+            facts.is_exhaustive || facts.cases.iter().all(|case| !matches!(case, Case::Undeclared(_)));
+        split.is_covered &= is_exhaustive || (facts.others_fail && lists_every_case);
 
         let (record, is_likely) = (assumed[0], groups.len() <= MOST_INLINED_TARGETS);
-        let mut ways = self.switch(record, &groups, facts.is_exhaustive).into_iter();
-        for ((action, _), way) in groups.iter().zip(&mut ways) {
+        let mut ways = self.switch(record, &groups, is_exhaustive).into_iter();
+        for ((action, ids), way) in groups.iter().zip(&mut ways) {
             self.join(vec![way]);
+            if let [class @ Link::Class(_)] = &ids[..]
+                && (groups.len() > 1 || !is_exhaustive)
+            {
+                self.known.note_live_class(record.node, class.clone());
+            }
             let result = match *action {
                 Action::Access(member) => access(self, record, member),
                 Action::Once(state) => {

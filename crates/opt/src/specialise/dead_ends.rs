@@ -25,7 +25,7 @@ use super::Builder;
 use super::walk::{Frame, reads};
 use crate::graph::{Inst, Operation, Uses};
 
-/// For each block of the MIR, the values that may be objects and that something reads after the block's end.
+/// For each block of the MIR, the watched values that something reads after the block's end.
 fn live_out(frame: &Frame<'_>) -> IdVec<BlockId, Vec<Value>> {
     let routine = frame.routine;
     let mut defined_in = IdVec::filled(None, routine.value_count as usize);
@@ -51,7 +51,7 @@ fn live_out(frame: &Frame<'_>) -> IdVec<BlockId, Vec<Value>> {
     }
     let mut live_out = IdVec::filled(Vec::new(), routine.blocks.len());
     let mut search = LivenessSearch::new(routine.predecessors());
-    for value in defined_in.ids().filter(|&value| frame.facts.values[value].may_be_counted()) {
+    for value in defined_in.ids().filter(|&value| frame.facts.is_watched(value)) {
         search.find(defined_in[value], reads_of[value].iter().copied());
         for &block in search.blocks().iter().filter(|&&block| search.is_live_on_exit(block)) {
             live_out[block].push(value);
@@ -72,7 +72,7 @@ impl Builder<'_> {
         block: BlockId,
         remaining: &[hako_mir::Inst<Value>],
     ) {
-        if !self.graph.has_exact_lifetimes || first_new == self.dead_ends.len() {
+        if !frame.facts.has_exact_lifetimes() || first_new == self.dead_ends.len() {
             return;
         }
         let mut live: FxHashSet<_> =
@@ -83,6 +83,7 @@ impl Builder<'_> {
             }
             live.extend(reads(frame.routine, inst, &frame.is_held));
         }
+        live.retain(|&value| frame.facts.is_watched(value));
         let args: Uses = live.into_iter().map(|value| self.unrefined_value(frame, value)).collect();
         for &dead_end in &self.dead_ends[first_new..] {
             let (op, args) = (Operation::Hold, args.clone());

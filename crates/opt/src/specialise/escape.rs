@@ -20,10 +20,6 @@ struct Usage {
 }
 
 pub(super) fn remove_local_records(graph: &mut Graph) {
-    // What a record holds would die earlier, which a weak reference could see.
-    if graph.has_exact_lifetimes {
-        return;
-    }
     for _ in 0..MOST_ROUNDS {
         if !remove_outermost(graph) {
             break;
@@ -47,6 +43,8 @@ fn remove_outermost(graph: &mut Graph) -> bool {
     for inst in graph.blocks.values().flat_map(|block| &block.insts) {
         if let (Operation::Record { .. }, Some(record)) = (&inst.op, inst.result)
             && usage[record].allows_removal()
+            // What it holds would die earlier, which a weak reference could see.
+            && !graph.nodes[record].is_watched
         {
             slots.insert(record, inst.args.clone());
         }

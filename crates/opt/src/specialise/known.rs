@@ -6,7 +6,7 @@
 
 use std::rc::Rc;
 
-use hako_abi::Kinds;
+use hako_abi::{Kinds, Link};
 use hako_infer::Effects;
 use smallvec::SmallVec;
 
@@ -20,6 +20,8 @@ pub(super) struct Known {
     kinds: Vec<(Node, Kinds)>,
     /// Results that need not be computed again. Paths that split share each one through its `Rc`.
     values: Vec<Rc<Remembered>>,
+    /// Instances that are known to be of a box, and not to have been finalised.
+    live_classes: Vec<(Node, Rc<Link>)>,
 }
 
 /// `op` on `args` gives `value`, until an instruction has one of the effects `changed_by`.
@@ -71,15 +73,27 @@ impl Known {
         );
     }
 
+    pub(super) fn live_class(&self, instance: Node) -> Option<&Link> {
+        self.live_classes.iter().find(|(known, _)| *known == instance).map(|(_, class)| &**class)
+    }
+
+    pub(super) fn note_live_class(&mut self, instance: Node, class: Link) {
+        push_latest(&mut self.live_classes, (instance, Rc::new(class)));
+    }
+
     /// Drops the results that an instruction with these effects may have made stale.
     pub(super) fn forget(&mut self, effects: Effects) {
         self.values.retain(|fact| !fact.changed_by.touches(effects));
+        if effects.touches(Effects::FINALISES) {
+            self.live_classes.clear();
+        }
     }
 
     /// Drops all results, as is done at a loop's header. The loop's body, which the walk has not seen yet,
     /// may make them stale, and a value kept from before the loop would tie up a register all through it.
     pub(super) fn forget_values(&mut self) {
         self.values.clear();
+        self.live_classes.clear();
     }
 
     /// What holds on this path and on all the others.
@@ -92,6 +106,7 @@ impl Known {
                 true
             });
             common.values.retain(|fact| other.values.iter().any(|same| Rc::ptr_eq(fact, same)));
+            common.live_classes.retain(|fact| other.live_classes.contains(fact));
         }
         common
     }

@@ -48,6 +48,7 @@ impl Builder<'_> {
         let class = Constant::Link(Link::Class(item.clone()));
         let instance =
             self.record(Tag::Instance, class, Constant::Int(0), &vec![null; construction.slots as usize]);
+        self.known.note_live_class(instance.node, Link::Class(item.clone()));
         for (&changed_by, slot) in construction.fields.iter().zip(0..).take(MOST_FRESH_FIELDS) {
             self.remember(Operation::LoadSlot { slot, changed_by }, &[instance], null, changed_by);
         }

@@ -80,7 +80,8 @@ impl Builder<'_> {
     /// Builds the graph of the routine being compiled, from its entry or from the loop header `start`.
     pub(super) fn root(&mut self, name: &RoutineRef, start: Option<BlockId>) {
         let code = self.source.code(name);
-        self.graph.has_exact_lifetimes = code.1.has_exact_lifetimes;
+        self.graph.has_exact_lifetimes = code.1.has_exact_lifetimes();
+        self.handles_watched = self.graph.has_exact_lifetimes;
         let mut frame = self.frame(name, &code);
         if start.is_none() && frame.routine.is_huge() {
             return self.hand_to_vm(name);
@@ -113,7 +114,9 @@ impl Builder<'_> {
         if self.graph.has_exact_lifetimes {
             // The VM keeps a value until its `Release` only if its death can be observed. It could not hand
             // over any other.
-            frame.is_held = frame.routine.observable_values();
+            let observable = frame.routine.observable_values();
+            frame.is_held =
+                frame.is_held.iter().map(|(value, &is_held)| is_held && observable[value]).collect();
             frame.is_needed = needed_values(frame.routine, &frame.is_held);
         }
         // Constants from before the loop need not be handed over, and are worth more as constants.
@@ -148,12 +151,12 @@ impl Builder<'_> {
     /// and a value for each parameter.
     pub(super) fn inline(&mut self, name: &RoutineRef, inputs: &[Use]) -> Use {
         let code = self.source.code(name);
-        let (call, mut frame) = (self.point, self.frame(name, &code));
+        let (call, handles_watched, mut frame) = (self.point, self.handles_watched, self.frame(name, &code));
         self.bind_inputs(&mut frame, inputs);
         frame.incoming[BlockId::new(0)].extend(self.take_edge([]));
         self.blocks(&mut frame, BlockId::new(0));
         self.inlining.pop();
-        self.point = call;
+        (self.point, self.handles_watched) = (call, handles_watched);
         self.join_value(frame.returns)
     }
 
@@ -177,7 +180,7 @@ impl Builder<'_> {
                 }
             }
         }
-        let is_held = IdVec::filled(facts.has_exact_lifetimes, routine.value_count as usize);
+        let is_held: IdVec<_, _> = facts.values.ids().map(|value| facts.is_watched(value)).collect();
         Frame {
             name,
             function,
@@ -225,6 +228,7 @@ impl Builder<'_> {
     pub(super) fn unrefined_value(&mut self, frame: &mut Frame<'_>, value: Value) -> Use {
         *frame.values[value].get_or_insert_with(|| {
             let input = self.new_node(frame.facts.values[value]);
+            self.graph.nodes[input.node].is_watched = frame.facts.is_watched(value);
             self.graph.loop_inputs.push((value, input.node));
             input
         })
@@ -239,6 +243,7 @@ impl Builder<'_> {
             open_loops.retain(|&latch| latch >= id);
             open_loops.extend(frame.latches[id]);
             self.loop_depth = outer_depth + open_loops.len() as u32;
+            self.handles_watched = frame.phis(id).any(|phi| frame.facts.is_watched(phi.result));
             let Some(mut args) = self.join(std::mem::take(&mut frame.incoming[id])) else { continue };
             if frame.latches[id].is_some() {
                 let kinds = frame.phis(id).map(|phi| frame.facts.values[phi.result]);
@@ -258,10 +263,12 @@ impl Builder<'_> {
         let mut failures = Vec::new();
         for index in block.insts.range() {
             let inst = &frame.routine.insts[index];
-            if self.current.is_none() || (inst.op == Op::Release && !self.graph.has_exact_lifetimes) {
+            if self.current.is_none() || (inst.op == Op::Release && !frame.facts.has_exact_lifetimes()) {
                 continue;
             }
             let operands: SmallVec<[Value; 4]> = reads(frame.routine, inst, &frame.is_held).collect();
+            self.handles_watched =
+                operands.iter().chain(&inst.result).any(|&value| frame.facts.is_watched(value));
             let args: Uses = operands.into_iter().map(|operand| self.value(frame, operand)).collect();
             if args.iter().any(|arg| arg.kinds.is_empty()) {
                 self.close(Exit::Unreachable);

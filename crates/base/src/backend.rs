@@ -1,6 +1,6 @@
 //! The user's choice of what runs a program. A database carries it without knowing any back end.
 
-/// On a machine for which there is no JIT, each of these is the VM.
+/// What runs a program. On a machine for which there is no JIT, every choice falls back to the VM.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Backend {
     /// Starts in the VM, and compiles what turns hot.

@@ -10,10 +10,11 @@ pub struct Blamed {
     pub message: String,
 }
 
-/// Runs `work`, which compiles `function`, and makes a panic in it name that function.
+/// Runs `work`, which compiles `function`. If it panics with a message, the panic goes on with a [`Blamed`]
+/// as its payload, so that the report can name the function.
 ///
-/// Any payload but a message goes on unchanged. So a cancellation stays one, and where calls of `blame`
-/// nest, the innermost function is named.
+/// A panic with any other payload goes on unchanged. Salsa's cancellation is one of those, and so is a
+/// `Blamed` from an inner call, which means that the innermost function is the one named.
 pub fn blame<T>(function: impl Display, work: impl FnOnce() -> T) -> T {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| match panic_message(&*payload) {
         Some(message) => {
@@ -23,6 +24,10 @@ pub fn blame<T>(function: impl Display, work: impl FnOnce() -> T) -> T {
     })
 }
 
+/// The text that was given to `panic!`, if that is what the payload is.
 pub fn panic_message(payload: &(dyn Any + Send)) -> Option<&str> {
-    payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied())
+    match payload.downcast_ref::<String>() {
+        Some(formatted) => Some(formatted),
+        None => payload.downcast_ref::<&str>().copied(),
+    }
 }

@@ -1,6 +1,6 @@
 //! How the fields of references are serialised, for the description that an executable carries.
 
-/// As the system spells it, since a path need not be UTF-8.
+/// Serde's own encoding of a path fails unless it is UTF-8. This one keeps the operating system's bytes.
 pub(crate) mod path {
     use std::ffi::OsString;
     use std::path::{Path, PathBuf};

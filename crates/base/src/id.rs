@@ -11,7 +11,9 @@ pub trait Id: Copy + Eq {
     fn index(self) -> usize;
 }
 
-/// Declares an [`Id`] that prints as a prefix and its index, and whose `Option` takes no more room.
+/// Declares an [`Id`] that prints as a prefix and its index, such as `bb3`.
+///
+/// It stores the index plus one. That leaves zero free for `None`, so an `Option` of it is four bytes too.
 #[macro_export]
 macro_rules! define_id {
     ($(#[$doc:meta])* $name:ident, $prefix:literal) => {
@@ -126,7 +128,8 @@ impl<I: Id, T> IdVec<I, T> {
         self.items
     }
 
-    /// A copy with no spare capacity, leaving this table empty and ready for reuse.
+    /// Moves the items into a table with no spare capacity. This one is left empty, and keeps its memory for
+    /// reuse.
     pub fn take_exact(&mut self) -> Self {
         self.items.drain(..).collect()
     }
@@ -183,7 +186,7 @@ impl<T> Span<T> {
         Span { start: range.start as u32, end: range.end as u32, item: PhantomData }
     }
 
-    /// Appends `items` to `list` and spans them.
+    /// Appends `items` to `list`, and gives the span that they now occupy.
     #[inline]
     pub fn append(list: &mut Vec<T>, items: impl IntoIterator<Item = T>) -> Self {
         let start = list.len();
@@ -196,6 +199,7 @@ impl<T> Span<T> {
         self.start as usize..self.end as usize
     }
 
+    /// The items of the span. `list` must be the list that it was made for.
     #[inline]
     pub fn of(self, list: &[T]) -> &[T] {
         &list[self.range()]
@@ -212,7 +216,7 @@ impl<T> Span<T> {
     }
 }
 
-// Derives would ask the same of `T`.
+// These traits are written by hand, because deriving them would require `T` to have them too.
 impl<T> Clone for Span<T> {
     fn clone(&self) -> Self {
         *self

@@ -14,10 +14,10 @@ pub enum Literal {
     String(TextId),
 }
 
-/// An operation. Each comment begins with the operands.
+/// An operation. The comment on each begins with its operands, in brackets.
 ///
-/// The MIR goes on even after one that never returns, such as `Raise`, because the `Release`s further on
-/// say which values are alive until it runs.
+/// An operation that never returns, such as `Raise`, does not end its block. The code after it cannot run,
+/// but the `Release`s there still say which values must be alive when it does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Op {
     Const(Literal),
@@ -88,7 +88,7 @@ pub enum Op {
     Caught,
     /// `[error]`: raises a caught error again.
     Raise,
-    /// Raises a `NameError`.
+    /// Raises a `NameError` with this message. It stands where the source uses a name that means nothing.
     LateError(MessageId),
     /// `[subject]`: raises a `MatchError`.
     NoMatch,
@@ -103,7 +103,7 @@ pub enum Op {
 }
 
 impl Op {
-    /// The box whose declaration it needs.
+    /// The box that the operation names, if any. A back end needs that box's declaration to run it.
     pub fn named_box(self) -> Option<ItemId> {
         match self {
             Op::New(item) | Op::Shared(item) | Op::CallStatic(item, _) | Op::CallParent(item, _) => {

@@ -36,7 +36,8 @@ impl From<String> for Line {
 pub fn comma_list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     let mut list = String::new();
     for (index, item) in items.into_iter().enumerate() {
-        let _ = write!(list, "{}{item}", if index > 0 { ", " } else { "" });
+        let separator = if index > 0 { ", " } else { "" };
+        let _ = write!(list, "{separator}{item}");
     }
     list
 }
@@ -45,6 +46,7 @@ pub fn strings<T: Display>(items: impl IntoIterator<Item = T>) -> Vec<String> {
     items.into_iter().map(|item| item.to_string()).collect()
 }
 
+/// A literal as dumps show it. A string is quoted and escaped as in JSON.
 pub fn literal(literal: Literal, texts: &IdVec<TextId, Text>) -> String {
     match literal {
         Literal::Null => "null".to_owned(),

@@ -142,8 +142,9 @@ pub struct BoxDecl {
 pub struct Field {
     pub name: Text,
     pub is_weak: bool,
-    /// False for a field that only `me.name = …` brings about. No method has such a field's name, so
-    /// null can stand for "absent".
+    /// False for a field that the box does not declare, and that exists only because a method assigns
+    /// `me.name`. Such a field never shares its name with a method, so an instance can hold null there to
+    /// mean "not set".
     pub is_declared: bool,
 }
 
@@ -176,27 +177,33 @@ impl BoxDecl {
     /// An instance's text comes from the first of these methods that its box has.
     pub const TEXT_METHODS: [&str; 3] = ["toString", "str", "stringify"];
 
-    /// The versions of a method, fewest parameters first.
+    /// The methods of this name, fewest parameters first. Overloads of one name are called its *versions*.
     pub fn versions(&self, name: &str) -> &[FunctionRef] {
         let start = self.methods.partition_point(|method| method.key.name.as_str() < name);
         let count = self.methods[start..].partition_point(|method| method.key.name == name);
         &self.methods[start..start + count]
     }
 
-    /// The version that a call with `arguments` arguments runs; missing arguments are null.
+    /// The version that a call with `arguments` arguments runs: the first with at least that many parameters.
+    /// The parameters that are left over get null.
     pub fn method(&self, name: &str, arguments: usize) -> Option<&FunctionRef> {
         self.versions(name).iter().find(|function| function.key.arity as usize >= arguments)
     }
 
-    /// What `new` calls. With none, it succeeds without arguments and is a `NameError` with any.
+    /// The method that `new` calls with this many arguments. If there is none, `new` without arguments still
+    /// succeeds, and `new` with arguments raises a `NameError`.
     pub fn constructor(&self, arguments: usize) -> Option<&FunctionRef> {
         let name = BoxDecl::CONSTRUCTORS.into_iter().find(|name| !self.versions(name).is_empty())?;
-        self.method(name, arguments).filter(|function| arguments > 0 || function.key.arity == 0)
+        let version = self.method(name, arguments)?;
+        // Unlike other calls, a `new` without arguments does not fill parameters with null.
+        if arguments == 0 && version.key.arity > 0 { None } else { Some(version) }
     }
 
-    /// Those of its fields, and then those of its properties.
+    /// The names of its fields, and then those of its properties.
     pub fn member_names(&self) -> impl Iterator<Item = &Text> {
-        self.fields.iter().map(|field| &field.name).chain(self.properties.iter().map(|it| &it.name))
+        let field_names = self.fields.iter().map(|field| &field.name);
+        let property_names = self.properties.iter().map(|property| &property.name);
+        field_names.chain(property_names)
     }
 
     /// Whether the box itself declares something that `Box.name(…)` could call.
@@ -222,13 +229,15 @@ pub enum StartupStep {
     TopLevel(FunctionRef),
 }
 
-/// The first parameter gets the command-line arguments, and any others null.
+/// The function that a run calls after start-up. Its first parameter gets the command-line arguments, and any
+/// others get null.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct EntryPoint {
     pub receiver: Option<Receiver>,
     pub function: FunctionRef,
 }
 
+/// What `me` is, where the entry point is a method.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Receiver {
     Shared(ItemRef),

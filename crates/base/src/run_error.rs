@@ -12,7 +12,7 @@ pub struct RunError {
     pub hint: Option<String>,
     /// Innermost first. Of a very long trace, only both ends are kept.
     pub trace: Vec<TraceFrame>,
-    /// How many frames are missing between those ends.
+    /// How many frames were left out between the two ends of a very long trace.
     pub omitted_frames: usize,
 }
 

@@ -21,11 +21,11 @@ define_id!(
     BuiltinId, "builtin"
 );
 define_id!(
-    /// The message of a late error.
+    /// The message of an [`Op::LateError`](crate::Op::LateError).
     MessageId, "message"
 );
 
-/// Every phase from the plan on shares one copy of these.
+/// What the ids in a function's instructions stand for. Every IR from the plan on shares one copy.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Tables {
     /// From the body.
@@ -52,6 +52,7 @@ pub struct Variant {
     pub fields: Vec<Text>,
 }
 
+/// Lets `tables[id]` look in the table that belongs to the id's type.
 macro_rules! index_tables {
     ($($id:ty => $item:ty, $($table:ident).+;)*) => {$(
         impl Index<$id> for Tables {
@@ -80,8 +81,10 @@ pub struct VariableName {
     pub form: NameForm,
 }
 
+/// Whether a variable is the user's own, or one that the compiler derived from it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum NameForm {
+    /// The name as the source has it.
     Written,
     /// The outcome of a promoted variable's test: `is_pos`.
     Flag,

@@ -1,7 +1,7 @@
 //! `CorePlan`: a function as a tree of sequences, ifs, loops, exits and effects.
 //!
 //! The plan refers to variables by id and may assign them freely. Each construct lists the outer variables
-//! that it assigns, which is all that Frag needs to turn them into SSA values.
+//! that it assigns, which is all `emit_frag` needs to turn them into SSA values.
 
 use hako_base::{IdVec, Literal, LoopId, Op, RoutineId, Site, Span, Tables, VariableName, define_id};
 
@@ -63,7 +63,8 @@ pub enum Effect {
         operands: Span<Operand>,
         site: Site,
     },
-    /// Takes a variable's present value, where it may be assigned before that value is used.
+    /// Copies a variable's present value. In `x + (x = 1)`, the left operand has to be read before the right
+    /// one assigns it, so it cannot be an [`Operand::Variable`].
     Read {
         result: PlanValue,
         variable: VarId,
@@ -80,8 +81,10 @@ pub enum Effect {
     Nothing,
 }
 
-/// Exits are direct. One that has to pass a `cleanup` or `fini` block is a `Kont` to that block, which
-/// takes the exit up again at its end.
+/// A jump out of the steps around it.
+///
+/// It goes straight to its target, and runs nothing on the way. Where the source leaves through a `cleanup`
+/// or `fini` block, the plan has a `Kont` to that block, and the real exit stands after it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ExitKind {
     Return(Operand),
@@ -91,6 +94,8 @@ pub enum ExitKind {
     Kont(KontId, Span<Operand>),
 }
 
+/// What an `if` or a loop tests. `&&` and `||` keep their structure here, so that they become jumps and need
+/// no Bool value. `assigns` lists the outer variables that the parts assign.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Condition {
     /// Runs the steps, and holds if the truth of `value` is `expected`.
@@ -105,7 +110,9 @@ impl Condition {
     /// Makes `first` run before anything else in the condition.
     pub fn prepend(&mut self, first: impl IntoIterator<Item = Step>) {
         match self {
-            Condition::Test { steps, .. } => drop(steps.splice(..0, first)),
+            Condition::Test { steps, .. } => {
+                steps.splice(0..0, first);
+            }
             Condition::All { parts, .. } | Condition::Any { parts, .. } => parts[0].prepend(first),
         }
     }
@@ -117,7 +124,8 @@ pub struct IfPlan {
     pub arms: Vec<Arm>,
     pub otherwise: Option<Branch>,
     pub assigns: Vec<VarId>,
-    /// What the branch taken yields: the expression result line. It needs an `otherwise`.
+    /// The value of the whole `if`: what the branch that was taken yields. Only an `if` with an `otherwise`
+    /// can have one.
     pub result: Option<PlanValue>,
 }
 
@@ -137,7 +145,8 @@ pub struct Branch {
 pub struct LoopPlan {
     pub id: LoopId,
     pub carriers: Vec<Carrier>,
-    /// Constants of the function that the loop reads. They have the `Condition` role: no PHI, no exit binding.
+    /// Constants of the function that the loop reads. They never change, so they need no PHI and no exit
+    /// binding.
     pub captured: Vec<VarId>,
     /// The other outer variables that it reads and does not assign.
     pub inputs: Vec<VarId>,
@@ -158,7 +167,7 @@ pub struct Carrier {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CarrierRole {
-    /// Still there after the loop: it has an exit binding.
+    /// The code after the loop can read it, so it has an exit binding.
     LoopState,
     /// Only the loop's own tests read it.
     ConditionOnly,
@@ -166,8 +175,10 @@ pub enum CarrierRole {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CarrierInit {
+    /// The variable's value in the code before the loop.
     FromHost,
-    /// For a promoted variable, which the host does not have.
+    /// A promoted variable was declared inside the loop, so it has no value before it, and starts from a
+    /// constant.
     Const(Literal),
 }
 
@@ -175,10 +186,11 @@ pub enum CarrierInit {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RegionPlan {
     pub kont: KontId,
-    /// A guarded region is left only by errors, and what follows it is their handler. Its body must end
-    /// in an exit, as must the body of a region with results.
+    /// Whether the region is like the body of a `try`. An error in it goes to the steps that follow the
+    /// region, which are its handler. Nothing else may get there, so the body must end in an exit.
     pub is_guarded: bool,
     pub body: Seq,
     pub assigns: Vec<VarId>,
+    /// What a `Kont` passes to the steps that follow. If there are any, the body must end in an exit.
     pub results: Vec<PlanValue>,
 }

@@ -1,8 +1,8 @@
-//! Frag: turns the plan's variables into values, and its structure into continuations.
+//! `emit_frag`: turns the plan's variables into values, and its structure into continuations.
 //!
-//! One walk keeps each variable's present value. A call to a continuation that does not exist yet saves
-//! the variables that the construct assigns; entering it makes a parameter of each one on which the
-//! callers disagree.
+//! It walks the plan once, and keeps track of the value that each variable holds at the present point. An
+//! assignment only changes that record, and makes no code. Where paths meet, a variable may hold different
+//! values, and has to become a parameter of the continuation there; `builder` takes care of that.
 
 mod builder;
 mod loops;
@@ -18,7 +18,8 @@ use crate::{
     JoinInlineBoundary, JoinValue, KontId, Operand, PlanValue, RegionPlan, RoutinePlan, Step, VarId,
 };
 
-/// The only maker of terminators.
+/// Makes the JoinIR of every routine. All jumps and branches come into being here: the plan has none, and the
+/// merge only translates them.
 pub fn emit_frag(plan: &CorePlan) -> JoinFrag {
     let mut emitter = Emitter {
         plan,
@@ -38,9 +39,13 @@ pub fn emit_frag(plan: &CorePlan) -> JoinFrag {
 struct Emitter<'p> {
     plan: &'p CorePlan,
     builder: Builder<'p>,
+    /// What each of the plan's values has become.
     values: IdVec<PlanValue, Option<JoinValue>>,
+    /// Where every `return` of the present routine goes.
     k_return: Option<LabelId>,
+    /// The loops around the present step, innermost last.
     loops: Vec<OpenLoop>,
+    /// The regions around it, each with the label of what follows it.
     regions: Vec<(KontId, LabelId)>,
     /// Where an error goes, inside a guarded region.
     handler: Option<LabelId>,
@@ -65,7 +70,7 @@ impl<'p> Emitter<'p> {
         }
     }
 
-    /// Stops where control cannot reach, so every continuation is reachable.
+    /// Emits steps until one of them leaves. The rest are dropped, so every continuation can be reached.
     fn steps(&mut self, steps: &'p [Step]) {
         for step in steps {
             if self.builder.current().is_none() {
@@ -101,7 +106,10 @@ impl<'p> Emitter<'p> {
                 if let Some(result) = result {
                     self.values[result] = value;
                 }
-                if let Some(handler) = self.handler.filter(|_| op.can_fail()) {
+                // An instruction that can go to a handler has to end its continuation.
+                if let Some(handler) = self.handler
+                    && op.can_fail()
+                {
                     let next = self.builder.label(ContKind::Next, &[]);
                     self.builder.guard(next, handler);
                     self.builder.enter(next);
@@ -133,6 +141,7 @@ impl<'p> Emitter<'p> {
         }
     }
 
+    /// Emits the tests of a condition, which end in jumps to `holds` and `fails`.
     fn condition(&mut self, condition: &'p Condition, holds: LabelId, fails: LabelId) {
         match condition {
             Condition::Test { steps, value, expected } => {
@@ -151,18 +160,20 @@ impl<'p> Emitter<'p> {
         }
     }
 
-    /// The last part decides between `outcomes`; `earlier` gives the targets of a part before it.
+    /// Emits the parts of an `&&` or `||`. `outcomes` says where to go if the whole holds and if it fails,
+    /// and the last part decides between those. For each earlier part, `targets_before` is given the label of
+    /// the next part, and says where to go if this one holds and if it fails.
     fn chain(
         &mut self,
         parts: &'p [Condition],
         assigns: &'p [VarId],
         outcomes: (LabelId, LabelId),
-        earlier: impl Fn(LabelId) -> (LabelId, LabelId),
+        targets_before: impl Fn(LabelId) -> (LabelId, LabelId),
     ) {
         let Some((last, before)) = parts.split_last() else { return };
         for part in before {
             let next = self.builder.label(ContKind::Next, assigns);
-            let (holds, fails) = earlier(next);
+            let (holds, fails) = targets_before(next);
             self.condition(part, holds, fails);
             self.builder.enter(next);
         }
@@ -181,14 +192,12 @@ impl<'p> Emitter<'p> {
 
             let then_block = self.builder.enter(then).map(|(block, _)| block);
             self.branch(&arm.then, join);
-            let else_block =
-                has_else.then(|| self.builder.enter(otherwise)).flatten().map(|(block, _)| block);
-            shapes.extend(then_block.map(|then_block| IfShape {
-                cond_block,
-                then_block,
-                else_block,
-                merge_block: None,
-            }));
+            let entered_else = if has_else { self.builder.enter(otherwise) } else { None };
+            let else_block = entered_else.map(|(block, _)| block);
+            if let Some(then_block) = then_block {
+                // The merge block does not exist until all the arms are done.
+                shapes.push(IfShape { cond_block, then_block, else_block, merge_block: None });
+            }
         }
         if let Some(branch) = &plan.otherwise {
             self.branch(branch, join);
@@ -199,8 +208,9 @@ impl<'p> Emitter<'p> {
             self.values[result] = Some(results[0]);
         }
         let merge_block = entered.map(|(block, _)| block);
-        self.control_forms
-            .extend(shapes.into_iter().map(|shape| ControlForm::If(IfShape { merge_block, ..shape })));
+        for shape in shapes {
+            self.control_forms.push(ControlForm::If(IfShape { merge_block, ..shape }));
+        }
     }
 
     fn branch(&mut self, branch: &'p Branch, join: LabelId) {

@@ -1,4 +1,5 @@
-//! JoinIR: a routine as continuations that call each other in tail position.
+//! JoinIR: a routine as *continuations*. Each is a block with parameters, and ends by calling another or by
+//! returning. No call comes back, so it is a jump with arguments.
 
 use hako_base::{IdVec, LoopId, RoutineId, Span, Tables, VariableName, define_id};
 use hako_mir::{ControlForm, Inst, Terminator};
@@ -15,12 +16,14 @@ define_id!(
     EdgeId, "edge"
 );
 
+/// The JoinIR of a whole function.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct JoinFrag {
     pub tables: Tables,
     pub fragments: IdVec<RoutineId, Fragment>,
 }
 
+/// The JoinIR of one routine.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Fragment {
     pub module: JoinModule,
@@ -34,11 +37,12 @@ pub struct JoinModule {
     pub receiver: Option<JoinValue>,
     pub params: Vec<JoinValue>,
     pub captures: Vec<JoinValue>,
-    /// The first is the entry. Only a `loop_step` is called from further down.
+    /// The first is the entry. Every call goes to a later one, except the call that starts a loop's next
+    /// round.
     pub continuations: IdVec<ContId, Continuation>,
     pub calls: IdVec<EdgeId, Call>,
     pub insts: Vec<Inst<JoinValue>>,
-    /// Operands, parameters and arguments.
+    /// The flat list that the spans of operands, parameters and arguments point into.
     pub values: Vec<JoinValue>,
     pub value_count: u32,
     pub value_names: Vec<(JoinValue, VariableName)>,
@@ -81,12 +85,15 @@ pub struct Call {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct JoinInlineBoundary {
     pub loop_id: LoopId,
+    /// The outer variables that the loop only reads, other than the constants.
     pub inputs: Vec<Binding>,
+    /// The function's constants that it reads: `LoopPlan::captured`.
     pub condition_bindings: Vec<Binding>,
+    /// The carriers that the host can read afterwards.
     pub exit_bindings: Vec<ExitBinding>,
 }
 
-/// Inside the loop, `join_value` stands for `host_value`.
+/// One value under two names: the host calls it `host_value`, and the code inside the loop `join_value`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Binding {
     pub variable: VarId,
@@ -94,7 +101,8 @@ pub struct Binding {
     pub join_value: JoinValue,
 }
 
-/// After the loop, `host_value` stands for `exit_value`, a parameter of `k_exit`.
+/// A carrier's last value under two names: `exit_value` is a parameter of `k_exit`, and the code after the
+/// loop reads it as `host_value`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ExitBinding {
     pub variable: VarId,
@@ -104,7 +112,7 @@ pub struct ExitBinding {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct JoinFragmentMeta {
-    /// What the routine gives, unless it never returns. It travels apart from the carriers.
+    /// The routine's result, which is `None` if it never returns.
     pub expr_result: Option<JoinValue>,
     /// Inner before outer, so the loops are in the order of the boundaries.
     pub control_forms: Vec<ControlForm<ContId>>,

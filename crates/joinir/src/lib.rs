@@ -1,5 +1,12 @@
-//! From a [`CorePlan`] to MIR, in two plain functions: [`emit_frag`] and [`merge`].
+//! The way from a tree with variables to the MIR, in two plain functions.
 //!
+//! | Form | Is | Made by |
+//! |---|---|---|
+//! | [`CorePlan`] | a tree of ifs, loops and effects, which assigns variables | `hako-queries` |
+//! | [`JoinFrag`] | JoinIR: *continuations*, which are blocks with parameters | [`emit_frag`] |
+//! | MIR | blocks with PHIs | [`merge`] |
+//!
+//! The code around a loop is its *host*, and a variable that one round hands to the next is a *carrier*.
 //! Nothing here knows the syntax, the HIR, the database or the loop patterns.
 
 mod core_plan;

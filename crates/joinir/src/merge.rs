@@ -1,4 +1,5 @@
-//! The merge: continuations become blocks, parameters become PHIs, and loop boundaries disappear.
+//! The merge, from JoinIR to MIR: continuations become blocks, parameters become PHIs, and the two names that
+//! a loop's boundary gives a value become one. `merge_fragment` lists the steps.
 
 mod collect_values;
 mod exit_line;
@@ -28,14 +29,17 @@ fn merge_fragment(fragment: &Fragment) -> Routine {
     merger.routine
 }
 
-/// The calls of each continuation, in the order of their callers.
+/// The calls of each continuation, in the order of their callers. One list holds them all, which saves an
+/// allocation for each continuation.
 struct Callers {
+    /// The calls of continuation `n` are `edges[starts[n]..starts[n + 1]]`.
     starts: Vec<u32>,
     edges: Vec<EdgeId>,
 }
 
 impl Callers {
     fn new(module: &JoinModule) -> Callers {
+        // A counting sort by callee. First count the calls of each, and sum up to where each group ends.
         let mut starts = vec![0; module.continuations.len() + 1];
         for call in module.calls.values() {
             starts[call.callee.index()] += 1;
@@ -43,7 +47,7 @@ impl Callers {
         for index in 1..starts.len() {
             starts[index] += starts[index - 1];
         }
-        // Filling from the back turns each end into a start.
+        // Then fill each group from its end. When it is full, its entry in `starts` has moved to its start.
         let mut edges = vec![EdgeId::new(0); module.calls.len()];
         for (edge, call) in module.calls.iter().rev() {
             let next = &mut starts[call.callee.index()];
@@ -81,7 +85,8 @@ struct Merger<'a> {
     fragment: &'a Fragment,
     callers: Callers,
     routine: Routine,
-    /// `None` for what nothing reads, and for the parameters of a `k_exit`, which the exit line handles.
+    /// The MIR value for each JoinIR value. It is `None` for what nothing reads, and for the parameters of a
+    /// `k_exit`: there, the host value of the exit binding gets the MIR value.
     remap: IdVec<JoinValue, Option<Value>>,
 }
 
@@ -91,7 +96,8 @@ impl Merger<'_> {
         self.remap[value].expect("every value that is read was collected")
     }
 
-    /// Numbers the values that stay. A value bound on a loop's way in is its host value.
+    /// Gives a MIR value to each value that is kept. A loop's name for a value of its host gets the same one
+    /// as that.
     fn remap_values(&mut self, usage: &IdVec<JoinValue, Usage>) {
         let module = &self.fragment.module;
         let mut count = 0;
@@ -119,8 +125,10 @@ impl Merger<'_> {
         }
     }
 
-    /// Copies the instructions and turns calls into jumps. A call of a `loop_step` from its latch completes
-    /// that loop's header PHIs; the parameters of any other continuation but a `k_exit` become PHIs here.
+    /// Copies the instructions, and turns calls into jumps.
+    ///
+    /// A call's arguments become the inputs of its callee's PHIs. Most PHIs are made here. Those of a
+    /// `loop_step` exist already, and get their last input here; those of a `k_exit` are made afterwards.
     fn rewrite_instructions(&mut self, headers: &[LoopHeaderPhiInfo]) {
         let module = &self.fragment.module;
         for (id, continuation) in module.continuations.iter() {
@@ -134,20 +142,23 @@ impl Merger<'_> {
             let terminator = continuation
                 .terminator
                 .map(|value| self.value(value), |edge| block_of(module.calls[edge].callee));
+            // Only the jump from a loop's latch to its header leads backwards.
             if let Terminator::Jump(edge) = continuation.terminator
                 && module.calls[edge].callee <= id
             {
                 self.complete_header_phis(headers, &module.calls[edge]);
             }
             let block = &mut self.routine.blocks[block_of(id)];
-            (block.insts, block.terminator) = (Span::new(start..self.routine.insts.len()), terminator);
+            block.insts = Span::new(start..self.routine.insts.len());
+            block.terminator = terminator;
         }
     }
 
     #[inline]
     fn rewrite_instruction(&mut self, inst: &Inst<JoinValue>) {
         let result = inst.result.and_then(|result| self.remap[result]);
-        if inst.result.is_some() && result.is_none() {
+        let is_unread_constant = inst.result.is_some() && result.is_none();
+        if is_unread_constant {
             return;
         }
         let start = self.routine.operands.len();
@@ -169,7 +180,7 @@ impl Merger<'_> {
         self.routine.blocks[block_of(continuation)].phis = Span::new(start..self.routine.phis.len());
     }
 
-    /// What each caller passes for one parameter.
+    /// Adds the inputs of a PHI: what each caller passes as the continuation's parameter number `column`.
     fn append_inputs(&mut self, continuation: ContId, column: usize) -> Span<(BlockId, Value)> {
         let module = &self.fragment.module;
         let start = self.routine.phi_inputs.len();

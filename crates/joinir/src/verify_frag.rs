@@ -17,10 +17,13 @@ use crate::{Binding, ContId, ContKind, Fragment, JoinFrag, JoinModule, JoinValue
 
 type Checked = Result<(), Violation>;
 
+/// What defines a value.
 #[derive(Clone, Copy)]
 enum Definition {
     None,
+    /// It is an input, a parameter or the result of an instruction.
     Code,
+    /// A boundary makes it a loop's name for this value of the host.
     Bound(JoinValue),
 }
 
@@ -44,7 +47,10 @@ fn verify_fragment(Fragment { module, boundaries, meta }: &Fragment) -> Checked 
         check_shape(module, shape)?;
         check_bindings("B1", &boundary.inputs, &mut definitions)?;
         check_bindings("C2", &boundary.condition_bindings, &mut definitions)?;
-        let exit_params = shape.exit.map_or(&[][..], |exit| module.params_of(exit));
+        let exit_params = match shape.exit {
+            Some(exit) => module.params_of(exit),
+            None => &[],
+        };
         let are_params = boundary.exit_bindings.iter().map(|binding| &binding.exit_value).eq(exit_params);
         ensure!("B2", are_params, "the exit bindings of {} are not the parameters of its k_exit", shape.id);
     }

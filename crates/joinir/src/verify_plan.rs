@@ -38,12 +38,14 @@ pub fn verify_plan(plan: &CorePlan) -> Checked {
 struct Verifier<'a> {
     plan: &'a CorePlan,
     is_defined: IdVec<PlanValue, bool>,
-    /// The loop depth at which a declared variable may be assigned: that of its declaration, or of the
-    /// innermost loop that carries it.
+    /// For each variable that has been declared, the one loop depth at which it may be assigned. That is the
+    /// depth of its declaration, or of the innermost loop that has it as a carrier.
     owner: IdVec<VarId, Option<usize>>,
+    /// How many loops are around the present step.
     loop_depth: usize,
-    /// Like `loop_depth`, but not counting a loop while in its test.
+    /// How many of them have it in their body. A loop's test cannot `break` out of that loop.
     loop_bodies: usize,
+    /// The regions around the present step, each with its number of results.
     regions: Vec<(KontId, usize)>,
 }
 
@@ -67,7 +69,9 @@ impl Verifier<'_> {
                     self.condition(&arm.condition)?;
                     self.branch("V4", &arm.then)?;
                 }
-                plan.otherwise.iter().try_for_each(|branch| self.branch("V3", branch))?;
+                if let Some(branch) = &plan.otherwise {
+                    self.branch("V3", branch)?;
+                }
                 self.define(plan.result);
             }
             Step::Region(plan) => {
@@ -81,7 +85,9 @@ impl Verifier<'_> {
     }
 
     fn define(&mut self, values: impl IntoIterator<Item = PlanValue>) {
-        values.into_iter().for_each(|value| self.is_defined[value] = true);
+        for value in values {
+            self.is_defined[value] = true;
+        }
     }
 
     fn operands(&self, operands: &[Operand]) -> Checked {
@@ -171,7 +177,9 @@ impl Verifier<'_> {
             }
         }
         self.carry(plan, self.loop_depth + 1);
-        plan.test.iter().try_for_each(|test| self.condition(test))?;
+        if let Some(test) = &plan.test {
+            self.condition(test)?;
+        }
         self.loop_bodies += 1;
         self.sequence("V3", &plan.body)?;
         self.loop_bodies -= 1;
@@ -180,8 +188,12 @@ impl Verifier<'_> {
         Ok(())
     }
 
+    /// Goes into or out of a loop, to `depth`, and takes its carriers along so that they can be assigned
+    /// there.
     fn carry(&mut self, plan: &LoopPlan, depth: usize) {
         self.loop_depth = depth;
-        plan.carriers.iter().for_each(|carrier| self.owner[carrier.variable] = Some(depth));
+        for carrier in &plan.carriers {
+            self.owner[carrier.variable] = Some(depth);
+        }
     }
 }

@@ -1,4 +1,8 @@
-//! `ControlForm`: the one view of a routine's loops and ifs, over blocks of type `B`.
+//! Which blocks make up each loop and each `if` of a routine.
+//!
+//! A graph of blocks does not show the structure of the source. A `ControlForm` records it, so that
+//! building PHIs, verifying and optimising need not each work it out again. It is generic over the block type
+//! `B`, because JoinIR uses it too, with continuations as its blocks.
 
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +14,8 @@ pub enum ControlForm<B> {
     If(IfShape<B>),
 }
 
-/// A part is `None` where no path reaches it.
+/// The blocks of one loop. A part is `None` where no path reaches it: an endless loop has no exit, and one
+/// whose body always returns has no latch.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct LoopShape<B> {
     pub id: LoopId,
@@ -61,6 +66,7 @@ impl<B: Copy> ControlForm<B> {
         }
     }
 
+    /// The same form over another type of block.
     pub fn map<C>(&self, block: impl Fn(B) -> C) -> ControlForm<C> {
         let each = |blocks: &[B]| blocks.iter().copied().map(&block).collect();
         match self {

@@ -1,50 +1,65 @@
-//! Dominance in a routine's control-flow graph.
+//! Dominance in a routine's control-flow graph: block A *dominates* block B if every path to B passes A.
+//!
+//! The blocks form a tree in which each one's ancestors are its dominators. If the tree is numbered in
+//! preorder, each subtree is a range of numbers, so a question of dominance takes two comparisons.
+
+use std::ops::Range;
 
 use hako_base::{Id, IdVec};
 
 use crate::BlockId;
 
 pub(crate) struct Dominators {
-    /// Each block's place in a preorder walk of the dominator tree, and the size of its subtree.
-    subtree: IdVec<BlockId, (u32, u32)>,
+    /// The preorder numbers of the blocks that each block dominates. The first is its own.
+    subtrees: IdVec<BlockId, Range<u32>>,
 }
 
 impl Dominators {
-    /// Needs blocks in reverse postorder and a reducible graph, as a routine's are: a back edge then
-    /// changes no dominator, and one pass is enough.
+    /// The blocks must be in reverse postorder, and each loop must be entered only at its header, as in a
+    /// routine. A back edge then changes no block's dominators, so one pass over the blocks finds them all.
     pub(crate) fn new(predecessors: &IdVec<BlockId, Vec<BlockId>>) -> Dominators {
         let entry = BlockId::new(0);
         let mut parent = IdVec::filled(entry, predecessors.len());
         for (block, sources) in predecessors.iter().skip(1) {
-            // Latest first: the common ancestor so far only climbs, so a wide join stays linear.
-            let forward = sources.iter().rev().copied().filter(|&source| source < block);
-            parent[block] = forward.reduce(|a, b| common_ancestor(&parent, a, b)).unwrap_or(entry);
+            // A block's parent is the common ancestor of its predecessors. Taking the latest first means that
+            // the ancestor found so far only moves up the tree, so many predecessors take linear time.
+            let forward_sources = sources.iter().rev().copied().filter(|&source| source < block);
+            let ancestor = forward_sources.reduce(|so_far, source| common_ancestor(&parent, so_far, source));
+            parent[block] = ancestor.unwrap_or(entry);
         }
 
-        let mut subtree = IdVec::filled((0, 1), parent.len());
+        // A child comes after its parent, so going backwards completes each size before it is used.
+        let mut subtrees = IdVec::filled(0..1, parent.len());
         for block in parent.ids().skip(1).rev() {
-            subtree[parent[block]].1 += subtree[block].1;
+            subtrees[parent[block]].end += subtrees[block].end;
         }
-        let mut next_child: IdVec<BlockId, u32> = IdVec::filled(1, parent.len());
+
+        // So far each range has the right size, but starts at 0. Move it to the next free place in its parent's.
+        let mut next_free: IdVec<BlockId, u32> = IdVec::filled(1, parent.len());
         for block in parent.ids().skip(1) {
-            let place = next_child[parent[block]];
-            subtree[block].0 = place;
-            next_child[parent[block]] += subtree[block].1;
-            next_child[block] = place + 1;
+            let start = next_free[parent[block]];
+            let size = subtrees[block].end;
+            subtrees[block] = start..start + size;
+            next_free[parent[block]] += size;
+            next_free[block] = start + 1;
         }
-        Dominators { subtree }
+        Dominators { subtrees }
     }
 
-    /// A block dominates itself.
-    pub(crate) fn dominates(&self, a: BlockId, b: BlockId) -> bool {
-        let (start, size) = self.subtree[a];
-        (start..start + size).contains(&self.subtree[b].0)
+    /// A block counts as dominating itself.
+    pub(crate) fn dominates(&self, dominator: BlockId, block: BlockId) -> bool {
+        self.subtrees[dominator].contains(&self.subtrees[block].start)
     }
 }
 
-fn common_ancestor(parent: &IdVec<BlockId, BlockId>, mut a: BlockId, mut b: BlockId) -> BlockId {
-    while a != b {
-        if a > b { a = parent[a] } else { b = parent[b] }
+/// A parent comes before its children, so the later of two blocks is never the other's ancestor, and can climb.
+fn common_ancestor(parent: &IdVec<BlockId, BlockId>, mut left: BlockId, mut right: BlockId) -> BlockId {
+    while left != right {
+        if left > right {
+            left = parent[left];
+        } else {
+            right = parent[right];
+        }
     }
-    a
+    left
 }

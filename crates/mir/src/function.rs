@@ -1,4 +1,7 @@
-//! Functions, blocks, PHIs and instructions.
+//! The data of the MIR: functions, routines, blocks, PHIs and instructions.
+//!
+//! A routine keeps all its PHIs, instructions and operands in a few flat lists, and a block or instruction
+//! holds a [`Span`] of them. Read them through [`Routine::insts_of`] and the methods beside it.
 
 use hako_base::{IdVec, Op, RoutineId, Site, Span, Tables, VariableName, define_id};
 use serde::{Deserialize, Serialize};
@@ -17,11 +20,11 @@ pub struct Function {
     pub routines: IdVec<RoutineId, Routine>,
 }
 
-/// One piece of callable code.
+/// One piece of callable code: a function's own, or that of a closure written in it.
 ///
 /// Block 0 is the entry. Every block is reachable, and they stand in reverse postorder: only the edge from
-/// a loop's latch to its header leads backwards. Two blocks are joined by at most one edge, which may be
-/// critical.
+/// a loop's latch to its header leads backwards. Two blocks are joined by at most one edge. An edge may lead
+/// from a block with two successors to one with several predecessors, so it has no block of its own for copies.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Routine {
     /// `me`, in any member of a box. A closure gets it as a capture instead.
@@ -51,6 +54,7 @@ pub struct Block {
     pub terminator: Terminator<Value, BlockId>,
 }
 
+/// A value that depends on the edge by which its block was entered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Phi {
     pub result: Value,
@@ -77,8 +81,8 @@ pub enum Terminator<V, T> {
         then: T,
         otherwise: T,
     },
-    /// Names the handler of the block's last instruction, whose result exists only on the `ok` edge. An
-    /// error in any other instruction leaves the routine.
+    /// Goes to `error` if the block's last instruction failed, and otherwise to `ok`. That instruction's result
+    /// exists only on the `ok` edge. An error in any other instruction leaves the routine.
     Try {
         ok: T,
         error: T,
@@ -88,14 +92,13 @@ pub enum Terminator<V, T> {
 
 impl<V: Copy, T: Copy> Terminator<V, T> {
     pub fn targets(self) -> impl DoubleEndedIterator<Item = T> {
-        match self {
+        let targets = match self {
             Terminator::Jump(target) => [Some(target), None],
             Terminator::Branch { then, otherwise, .. } => [Some(then), Some(otherwise)],
             Terminator::Try { ok, error } => [Some(ok), Some(error)],
             Terminator::Return(_) => [None, None],
-        }
-        .into_iter()
-        .flatten()
+        };
+        targets.into_iter().flatten()
     }
 
     pub fn operand(self) -> Option<V> {
@@ -121,24 +124,31 @@ impl<V: Copy, T: Copy> Terminator<V, T> {
 }
 
 impl Routine {
-    /// Making machine code takes more than linear time, so every back end leaves such a routine to the VM.
+    /// Whether the routine is too large for machine code. Making that takes more than linear time, so every
+    /// back end leaves such a routine to the VM.
     pub fn is_huge(&self) -> bool {
         const MOST_PARTS: usize = 40_000;
         self.blocks.len() + self.phi_inputs.len() + self.insts.len() + self.operands.len() > MOST_PARTS
     }
 
-    /// The values whose end a weak reference could see. The inputs are not among them: the caller holds those.
+    /// For each value, whether a weak reference could see the moment when the routine lets go of it.
+    ///
+    /// That is so for the result of an operation that may give an object, and for each PHI that such a result
+    /// flows into. It is not so for the routine's inputs, which the caller holds until the routine returns.
     pub fn observable_values(&self) -> IdVec<Value, bool> {
-        let mut phis_fed = IdVec::filled(Vec::new(), self.value_count as usize);
+        let mut phis_reading = IdVec::filled(Vec::new(), self.value_count as usize);
         for phi in &self.phis {
-            self.inputs_of(phi).iter().for_each(|&(_, input)| phis_fed[input].push(phi.result));
+            for &(_, input) in self.inputs_of(phi) {
+                phis_reading[input].push(phi.result);
+            }
         }
-        let mut is_observable = IdVec::filled(false, phis_fed.len());
+        let mut is_observable = IdVec::filled(false, phis_reading.len());
         let objects = self.insts.iter().filter(|inst| inst.op.may_give_object());
         let mut pending: Vec<Value> = objects.filter_map(|inst| inst.result).collect();
         while let Some(value) = pending.pop() {
             is_observable[value] = true;
-            pending.append(&mut phis_fed[value]);
+            // This empties the list, so a cycle of PHIs is followed only once.
+            pending.append(&mut phis_reading[value]);
         }
         is_observable
     }

@@ -6,8 +6,8 @@ use hako_base::{BoxDecl, FunctionRef, ItemRef};
 
 use crate::Function;
 
-/// Where a back end gets its code. It asks only for what it needs, and what it asked for is what the
-/// run depends on.
+/// Where a back end gets its code. Each request is recorded as a dependency of the run, so a back end should
+/// ask only for what it needs: an edit to anything else then leaves the run's result valid.
 pub trait Program {
     fn function(&self, function: &FunctionRef) -> Arc<Function>;
     fn box_decl(&self, item: &ItemRef) -> Arc<BoxDecl>;

@@ -19,14 +19,17 @@ use crate::{BlockId, ControlForm, Function, LoopShape, Routine, Terminator, Valu
 type Checked<T = ()> = Result<T, Violation>;
 
 pub fn verify(function: &Function) -> Checked {
-    function.routines.values().try_for_each(|routine| {
+    for routine in function.routines.values() {
         check_targets(routine)?;
         let predecessors = routine.predecessors();
         let dominators = Dominators::new(&predecessors);
         let verifier = Verifier { routine, definitions: definitions(routine)?, predecessors, dominators };
-        routine.blocks.ids().try_for_each(|block| verifier.check_block(block))?;
-        verifier.check_control_forms()
-    })
+        for block in routine.blocks.ids() {
+            verifier.check_block(block)?;
+        }
+        verifier.check_control_forms()?;
+    }
+    Ok(())
 }
 
 fn check_targets(routine: &Routine) -> Checked {
@@ -42,6 +45,10 @@ fn check_targets(routine: &Routine) -> Checked {
 /// A block and a place in it: 0 for inputs and PHIs, then one for each instruction.
 type Point = (BlockId, usize);
 
+/// The place after a block's last instruction, where its terminator and its successors' PHIs read.
+const END_OF_BLOCK: usize = usize::MAX;
+
+/// Where each value is defined. It checks M1 and M4 on the way.
 fn definitions(routine: &Routine) -> Checked<IdVec<Value, Option<Point>>> {
     let mut definitions = IdVec::filled(None, routine.value_count as usize);
     let mut define = |value: Value, point: Point| {
@@ -49,15 +56,22 @@ fn definitions(routine: &Routine) -> Checked<IdVec<Value, Option<Point>>> {
         ensure!("M1", definitions[value].replace(point).is_none(), "{value} is defined twice");
         Ok(())
     };
-    routine.inputs().try_for_each(|value| define(value, (BlockId::new(0), 0)))?;
+    for input in routine.inputs() {
+        define(input, (BlockId::new(0), 0))?;
+    }
     for (id, block) in routine.blocks.iter() {
-        routine.phis_of(id).iter().try_for_each(|phi| define(phi.result, (id, 0)))?;
+        for phi in routine.phis_of(id) {
+            define(phi.result, (id, 0))?;
+        }
         for (index, inst) in routine.insts_of(id).iter().enumerate() {
+            // An instruction with a handler has a result only where it succeeded: in the `ok` block.
             let point = match block.terminator {
                 Terminator::Try { ok, .. } if index + 1 == block.insts.len() => (ok, 0),
                 _ => (id, index + 1),
             };
-            inst.result.map_or(Ok(()), |result| define(result, point))?;
+            if let Some(result) = inst.result {
+                define(result, point)?;
+            }
         }
     }
     Ok(definitions)
@@ -91,9 +105,9 @@ impl Verifier<'_> {
             let inputs = routine.inputs_of(phi);
             let matches_edges = inputs.iter().map(|(source, _)| source).eq(sources);
             ensure!("M2", matches_edges, "the inputs of {} are not the edges into {block}", phi.result);
-            inputs
-                .iter()
-                .try_for_each(|&(source, value)| self.check_use("M2", value, (source, usize::MAX)))?;
+            for &(source, value) in inputs {
+                self.check_use("M2", value, (source, END_OF_BLOCK))?;
+            }
         }
         for (index, inst) in routine.insts_of(block).iter().enumerate() {
             for &operand in routine.operands_of(inst) {
@@ -101,7 +115,7 @@ impl Verifier<'_> {
             }
         }
         if let Some(operand) = routine.blocks[block].terminator.operand() {
-            self.check_use("Dominance", operand, (block, usize::MAX))?;
+            self.check_use("Dominance", operand, (block, END_OF_BLOCK))?;
         }
         self.check_handlers(block)
     }

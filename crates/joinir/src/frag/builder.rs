@@ -1,4 +1,11 @@
 //! Builds a `JoinModule` one continuation at a time, keeping it in SSA form.
+//!
+//! A jump forwards is made before its target exists, and before anyone knows which parameters the target
+//! needs. So it goes to a *label*, and the builder saves a row of values for it: those of the variables that
+//! may differ between the callers, and then the results that the jump passes.
+//!
+//! When all the jumps have been made, [`Builder::enter`] compares the rows column by column. A column in
+//! which they differ becomes a parameter, and each jump gets its value from there as an argument.
 
 use hako_base::{Id, IdVec, Op, Site, Span, define_id};
 use hako_mir::{Inst, Terminator};
@@ -18,13 +25,15 @@ struct Label<'p> {
     /// The variables on which its callers may disagree.
     variables: Variables<'p>,
     result_count: usize,
-    /// Each call, and where in `saved` its variables and results begin.
+    /// Each call, and where in `Builder::saved` its row begins.
     calls: SmallVec<[(EdgeId, u32); 2]>,
 }
 
 #[derive(Clone, Copy)]
 enum Variables<'p> {
+    /// A list that the plan has.
     Listed(&'p [VarId]),
+    /// A list that had to be made, in `Builder::stored_variables`.
     Stored(Span<VarId>),
 }
 
@@ -35,9 +44,11 @@ pub(super) struct Builder<'p> {
     module: JoinModule,
     /// The continuation being filled; `None` where control cannot reach.
     current: Option<ContId>,
+    /// The value that each variable holds at the present point.
     variables: IdVec<VarId, Option<JoinValue>>,
     labels: IdVec<LabelId, Label<'p>>,
     stored_variables: Vec<VarId>,
+    /// The rows of all calls of labels, one after another.
     saved: Vec<JoinValue>,
 }
 
@@ -103,13 +114,13 @@ impl<'p> Builder<'p> {
         }
     }
 
-    /// Gives the variable a value that it has had before.
+    /// As `assign`, for a value that the variable has had before. Dumps know that value's name already.
     #[inline]
     pub(super) fn restore(&mut self, variable: VarId, value: JoinValue) {
         self.variables[variable] = Some(value);
     }
 
-    /// Gives the variable a new value, which the caller has to define.
+    /// Gives the variable a fresh value. The caller has to make that a parameter, an input or a binding.
     pub(super) fn redefine(&mut self, variable: VarId) -> JoinValue {
         let value = self.new_value();
         self.assign(variable, value);
@@ -130,10 +141,12 @@ impl<'p> Builder<'p> {
         result
     }
 
+    /// A new label. `variables` must include every variable that may differ between its callers.
     pub(super) fn label(&mut self, kind: ContKind, variables: &'p [VarId]) -> LabelId {
         self.new_label(kind, Variables::Listed(variables))
     }
 
+    /// As `label`, for variables that are not in a slice of the plan.
     pub(super) fn label_over(&mut self, kind: ContKind, variables: impl Iterator<Item = VarId>) -> LabelId {
         let stored = Span::append(&mut self.stored_variables, variables);
         self.new_label(kind, Variables::Stored(stored))
@@ -156,7 +169,7 @@ impl<'p> Builder<'p> {
         self.close(Terminator::Branch { condition, then, otherwise });
     }
 
-    /// Names the handler of the instruction just added.
+    /// Ends the continuation, going to `error` if the instruction just added fails, and otherwise to `ok`.
     pub(super) fn guard(&mut self, ok: LabelId, error: LabelId) {
         let (ok, error) = (self.call(ok, &[]), self.call(error, &[]));
         self.close(Terminator::Try { ok, error });
@@ -166,8 +179,8 @@ impl<'p> Builder<'p> {
         self.close(Terminator::Return(value));
     }
 
-    /// Calls and enters a `loop_step`. All its callers but this one come later, so every variable is a
-    /// parameter.
+    /// Jumps to a new `loop_step`, and goes on in it. The jump back from the end of the loop has not been
+    /// seen yet, so there are no rows to compare, and each of the variables becomes a parameter.
     pub(super) fn enter_loop(&mut self, variables: impl Iterator<Item = VarId> + Clone) -> ContId {
         let header = self.module.continuations.next_id();
         self.jump_to_loop(header, variables.clone());
@@ -184,30 +197,31 @@ impl<'p> Builder<'p> {
         self.close(Terminator::Jump(edge));
     }
 
-    /// Goes on at the label, after its last call. Gives the continuation and the results that it was
-    /// passed, or nothing if it was never called.
+    /// Starts the label's continuation. All its calls must have been made. Gives the continuation and the
+    /// results that were passed to it, or `None` if nothing called it.
     pub(super) fn enter(&mut self, label: LabelId) -> Option<(ContId, Results)> {
         let Label { kind, variables, result_count, ref mut calls } = self.labels[label];
         let calls = std::mem::take(calls);
-        let &(_, first) = calls.first()?;
+        let &(_, first_row) = calls.first()?;
         let variable_count = self.list(variables).len();
 
         let params_start = self.module.values.len();
-        let mut columns = SmallVec::<[usize; 8]>::new();
+        let mut param_columns = SmallVec::<[usize; 8]>::new();
         let mut results = Results::new();
         for column in 0..variable_count + result_count {
+            // The columns after the variables are results.
             let variable = self.list(variables).get(column).copied();
-            let mut value = self.saved[first as usize + column];
-            // The boundary binds every parameter of a `k_exit`, so it keeps them all.
-            if kind == ContKind::Exit
-                || calls[1..].iter().any(|&(_, at)| self.saved[at as usize + column] != value)
-            {
+            let mut value = self.saved[first_row as usize + column];
+            let callers_disagree =
+                calls[1..].iter().any(|&(_, row)| self.saved[row as usize + column] != value);
+            // A loop's exit bindings need a parameter of `k_exit` for each variable, whether it differs or not.
+            if callers_disagree || kind == ContKind::Exit {
                 value = match variable {
                     Some(variable) => self.redefine(variable),
                     None => self.new_value(),
                 };
                 self.module.values.push(value);
-                columns.push(column);
+                param_columns.push(column);
             }
             match variable {
                 Some(variable) => self.restore(variable, value),
@@ -216,10 +230,11 @@ impl<'p> Builder<'p> {
         }
 
         let callee = self.open(kind, Span::new(params_start..self.module.values.len()));
-        for (edge, at) in calls {
-            let args = columns.iter().map(|column| self.saved[at as usize + column]);
+        for (edge, row) in calls {
+            let args = param_columns.iter().map(|column| self.saved[row as usize + column]);
             let call = &mut self.module.calls[edge];
-            (call.callee, call.args) = (callee, Span::append(&mut self.module.values, args));
+            call.callee = callee;
+            call.args = Span::append(&mut self.module.values, args);
         }
         Some((callee, results))
     }
@@ -231,11 +246,11 @@ impl<'p> Builder<'p> {
         }
     }
 
-    /// Saves the label's variables. `enter` fills in the callee and the arguments.
+    /// Makes a call of a label, and saves its row. Its callee and arguments are placeholders until `enter`.
     fn call(&mut self, label: LabelId, results: &[JoinValue]) -> EdgeId {
         let caller = self.current.expect("only reachable code makes calls");
         let edge = self.module.calls.push(Call { caller, callee: caller, args: Span::EMPTY });
-        let at = self.saved.len() as u32;
+        let row = self.saved.len() as u32;
         let variables = self.labels[label].variables;
         for index in 0..self.list(variables).len() {
             self.saved.push(self.variable(self.list(variables)[index]));
@@ -243,7 +258,7 @@ impl<'p> Builder<'p> {
         self.saved.extend_from_slice(results);
         let label = &mut self.labels[label];
         label.result_count = results.len();
-        label.calls.push((edge, at));
+        label.calls.push((edge, row));
         edge
     }
 
@@ -252,7 +267,9 @@ impl<'p> Builder<'p> {
         let placeholder = Terminator::Jump(EdgeId::new(0));
         let continuation =
             Continuation { kind, params, insts: Span::new(start..start), terminator: placeholder };
-        *self.current.insert(self.module.continuations.push(continuation))
+        let id = self.module.continuations.push(continuation);
+        self.current = Some(id);
+        id
     }
 
     fn close(&mut self, terminator: Terminator<JoinValue, EdgeId>) {

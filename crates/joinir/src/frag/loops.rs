@@ -1,4 +1,14 @@
-//! The one lowering of loops: `loop_step`, `k_continue`, `k_exit`, and the boundary around them.
+//! Emits a loop. Every loop, whatever its pattern, becomes these continuations:
+//!
+//! | Continuation | Does |
+//! |---|---|
+//! | `loop_step` | starts a round, with the carriers as its parameters, and runs the test |
+//! | `k_body` | runs the body |
+//! | `k_continue` | runs the step, and calls `loop_step` again |
+//! | `k_exit` | goes on after the loop, when the test fails or at a `break` |
+//!
+//! The loop's [boundary](JoinInlineBoundary) records how values pass between it and its host, the code around
+//! it.
 
 use hako_base::{Id, Op, Site};
 use hako_mir::{ControlForm, LoopShape};
@@ -9,6 +19,7 @@ use crate::{
     Binding, CarrierInit, CarrierRole, ContId, ContKind, ExitBinding, JoinInlineBoundary, LoopPlan, VarId,
 };
 
+/// A loop whose body is being emitted.
 pub(super) struct OpenLoop {
     k_continue: LabelId,
     k_exit: LabelId,
@@ -55,7 +66,8 @@ impl<'p> Emitter<'p> {
         let OpenLoop { continue_targets, break_targets, .. } = self.loops.pop().expect("it was pushed above");
 
         let latch = self.builder.enter(k_continue).map(|(latch, _)| latch);
-        // The step cannot fail. Naming a handler for it would part the latch from the back edge.
+        // The latch must be the continuation that jumps back. A handler for the step's `+` would split it in
+        // two, and is not needed, because the step cannot fail.
         let handler = self.handler.take();
         self.steps(&plan.step);
         self.handler = handler;
@@ -66,8 +78,9 @@ impl<'p> Emitter<'p> {
             let exit_value = self.builder.variable(variable);
             ExitBinding { variable, exit_value, host_value: self.builder.redefine(variable) }
         };
-        let exit_bindings = loop_state.filter(|_| exit.is_some()).map(bind_exit).collect();
+        let exit_bindings = if exit.is_some() { loop_state.map(bind_exit).collect() } else { Vec::new() };
         let boundary = JoinInlineBoundary { loop_id: plan.id, inputs, condition_bindings, exit_bindings };
+        // After the loop, the variables that it only read go back to the host's values.
         for binding in boundary.entry_bindings() {
             self.builder.restore(binding.variable, binding.host_value);
         }
@@ -77,6 +90,8 @@ impl<'p> Emitter<'p> {
         self.control_forms.push(ControlForm::Loop(shape));
     }
 
+    /// Gives each variable a fresh value for use inside the loop, paired with the value that the host has for
+    /// it.
     fn bind(&mut self, variables: &[VarId]) -> Vec<Binding> {
         let bind = |&variable: &VarId| {
             let host_value = self.builder.variable(variable);

@@ -1,5 +1,7 @@
-//! Finds the values that the MIR needs. A parameter that nothing reads gets no PHI, which is how an unread
-//! carrier is dropped, and its constant goes with it.
+//! Finds the values that the MIR needs, by following reads backwards from the instructions and terminators.
+//!
+//! A parameter that nothing reads gets no PHI. That is how a carrier that no later round reads is dropped,
+//! together with the constant that it started from.
 
 use hako_base::{IdVec, Op};
 
@@ -15,12 +17,16 @@ pub(super) enum Usage {
     SameAs(JoinValue),
 }
 
-/// What a read of a value goes on to read.
+/// Where a value comes from, and so what else is needed if it is.
 #[derive(Clone, Copy)]
 enum Source {
+    /// An input of the routine, or an instruction, whose operands count as read anyway.
     Nothing,
+    /// It is a loop's name for this value of the host.
     Host(JoinValue),
+    /// It is the host's name for this parameter of a `k_exit`.
     Exit(JoinValue),
+    /// It is this continuation's parameter with this index.
     Param(ContId, u32),
 }
 
@@ -37,7 +43,12 @@ pub(super) fn collect_values(fragment: &Fragment, callers: &Callers) -> IdVec<Jo
     }
     for inst in &module.insts {
         reads.extend_from_slice(inst.operands.of(&module.values));
-        reads.extend(inst.result.filter(|_| !matches!(inst.op, Op::Const(_))));
+        // A constant is dropped if nothing reads it. Any other instruction stays, and keeps its result.
+        if let Some(result) = inst.result
+            && !matches!(inst.op, Op::Const(_))
+        {
+            reads.push(result);
+        }
     }
     for boundary in &fragment.boundaries {
         for binding in boundary.entry_bindings() {
@@ -62,10 +73,11 @@ pub(super) fn collect_values(fragment: &Fragment, callers: &Callers) -> IdVec<Jo
             }
             Source::Exit(exit_value) => reads.push(exit_value),
             Source::Param(callee, column) => {
-                reads.extend(
-                    callers.of(module, callee).map(|call| call.args.of(&module.values)[column as usize]),
-                );
-                // The host value of its binding stands for it, and only that leads here.
+                for call in callers.of(module, callee) {
+                    reads.push(call.args.of(&module.values)[column as usize]);
+                }
+                // A parameter of `k_exit` needs no MIR value, because the exit PHI defines the host's name for
+                // it. That name is also its only reader, so marking it dropped cannot bring us here again.
                 if module.continuations[callee].kind == ContKind::Exit {
                     usage[value] = Usage::Dropped;
                 }

@@ -1,18 +1,22 @@
-//! The exit line: how a carrier's last value gets back to the host.
+//! The *exit line*: how a carrier's last value gets from a loop back to the code after it.
+//!
+//! Each carrier that is read afterwards has been given a value for an exit PHI. Often every way out of the
+//! loop brings the same value, and the PHI is not needed. So one step makes the PHIs that are, and a second
+//! makes the readers of the others read that same value directly.
 
 use hako_base::{Id, IdVec, Span};
 use hako_mir::{Phi, Value};
 
 use super::{Merger, block_of, loop_shapes};
 
-/// What each value turned out to be. Only the host values of exit bindings differ from their index.
 pub(super) struct ExitLine {
+    /// What to read in place of each value. That is the value itself, unless it is an exit PHI that was not needed.
     resolved: IdVec<Value, Value>,
 }
 
 impl Merger<'_> {
-    /// Each edge out of a loop brings the carrier as it is there: the header PHI on the test's edge, and
-    /// the value at the `break` on a break's. A PHI is needed only where those differ.
+    /// Makes an exit PHI for each carrier whose value differs between the ways out. Where the test fails,
+    /// that value is the header PHI. At a `break`, it is whatever the carrier holds there.
     pub(super) fn build_exit_phis(&mut self) -> ExitLine {
         let mut resolved: IdVec<Value, Value> =
             (0..self.routine.value_count as usize).map(Value::new).collect();
@@ -38,12 +42,14 @@ impl Merger<'_> {
         ExitLine { resolved }
     }
 
-    /// Makes the host read the carrier's own value wherever no exit PHI was needed.
+    /// Replaces each use of an exit PHI that was not needed.
     pub(super) fn reconnect_exit_line(&mut self, ExitLine { resolved }: &ExitLine) {
         let routine = &mut self.routine;
-        for value in routine.operands.iter_mut().chain(routine.phi_inputs.iter_mut().map(|(_, value)| value))
-        {
-            *value = resolved[*value];
+        for operand in &mut routine.operands {
+            *operand = resolved[*operand];
+        }
+        for (_, input) in &mut routine.phi_inputs {
+            *input = resolved[*input];
         }
         for block in routine.blocks.values_mut() {
             block.terminator = block.terminator.map(|value| resolved[value], |target| target);

@@ -1,4 +1,7 @@
-//! Header PHIs: the one source of a carrier's value at the top of a round.
+//! Header PHIs, which hold each carrier's value at the top of a round.
+//!
+//! Each has an input from the preheader and, if the loop can repeat, one from the latch. They are made in two
+//! steps: first with a placeholder as the latch's input, which is filled in when the merge reaches the latch.
 
 use hako_base::Span;
 use hako_mir::{BlockId, Phi};
@@ -35,9 +38,9 @@ impl Merger<'_> {
                 let Some(result) = self.remap[param] else { continue };
                 let from_host =
                     (block_of(shape.preheader), self.value(entry.args.of(&module.values)[column]));
-                let from_latch = shape.latch.map(|latch| (block_of(latch), result));
-                let inputs =
-                    Span::append(&mut self.routine.phi_inputs, [from_host].into_iter().chain(from_latch));
+                let placeholder_from_latch = shape.latch.map(|latch| (block_of(latch), result));
+                let inputs = [from_host].into_iter().chain(placeholder_from_latch);
+                let inputs = Span::append(&mut self.routine.phi_inputs, inputs);
                 self.routine.phis.push(Phi { result, inputs });
                 info.carrier_phis.push(CarrierPhiEntry { column, latch_input: inputs.range().start + 1 });
             }
@@ -48,11 +51,15 @@ impl Merger<'_> {
         headers
     }
 
+    /// Replaces the placeholders with the arguments of the call from the latch.
     pub(super) fn complete_header_phis(&mut self, headers: &[LoopHeaderPhiInfo], back_edge: &Call) {
         let found = headers.binary_search_by_key(&block_of(back_edge.callee), |info| info.header_block);
+        let header = &headers[found.expect("V7: only a loop's header is called from below")];
         let args = back_edge.args.of(&self.fragment.module.values);
-        for entry in &headers[found.expect("V7: only a loop's header is called from below")].carrier_phis {
-            self.routine.phi_inputs[entry.latch_input].1 = self.value(args[entry.column]);
+        for phi in &header.carrier_phis {
+            let value = self.value(args[phi.column]);
+            let (_, placeholder) = &mut self.routine.phi_inputs[phi.latch_input];
+            *placeholder = value;
         }
     }
 }

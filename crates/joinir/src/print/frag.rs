@@ -1,11 +1,13 @@
-//! A fragment's continuations and boundaries.
+//! Prints JoinIR, with its continuations and boundaries, as lines of text, as JSON and as graphs.
 
 use hako_base::Id;
 use hako_base::print::{Line, strings};
 use hako_mir::print::{Graph, GraphNode, InstPrinter, labelled_edges, signature, terminator_json};
 use serde_json::{Value as Json, json};
 
-use crate::{Binding, ContId, ContKind, Fragment, JoinFrag, JoinModule, JoinValue};
+use crate::{
+    Binding, ContId, ContKind, ExitBinding, Fragment, JoinFrag, JoinInlineBoundary, JoinModule, JoinValue,
+};
 
 type Printer<'a> = InstPrinter<'a, JoinValue>;
 
@@ -36,15 +38,12 @@ fn node(printer: &Printer<'_>, module: &JoinModule, id: ContId) -> GraphNode {
         let call = module.calls[edge];
         format!("{}({})", name(module, call.callee), printer.values(call.args.of(&module.values)))
     });
+    let insts = continuation.insts.of(&module.insts);
+    let mut lines: Vec<Line> = insts.iter().map(|inst| printer.line(inst)).collect();
+    lines.push(terminator.into());
     GraphNode {
         name: format!("{}({})", name(module, id), printer.values(module.params_of(id))),
-        lines: continuation
-            .insts
-            .of(&module.insts)
-            .iter()
-            .map(|inst| printer.line(inst))
-            .chain([terminator.into()])
-            .collect(),
+        lines,
         is_loop_header: continuation.kind == ContKind::LoopStep,
         edges: labelled_edges(continuation.terminator, |edge| module.calls[edge].callee.index()),
     }
@@ -76,21 +75,13 @@ pub fn frag_lines(frag: &JoinFrag) -> Vec<Line> {
             for (role, bindings) in [("input", &boundary.inputs), ("condition", &boundary.condition_bindings)]
             {
                 for binding in bindings {
-                    out.push(
-                        format!(
-                            "    {role} {} <- host {}",
-                            printer.value(binding.join_value),
-                            binding.host_value
-                        )
-                        .into(),
-                    );
+                    let inside = printer.value(binding.join_value);
+                    out.push(format!("    {role} {inside} <- host {}", binding.host_value).into());
                 }
             }
             for binding in &boundary.exit_bindings {
-                out.push(
-                    format!("    exit {} -> host {}", printer.value(binding.exit_value), binding.host_value)
-                        .into(),
-                );
+                let inside = printer.value(binding.exit_value);
+                out.push(format!("    exit {inside} -> host {}", binding.host_value).into());
             }
         }
         if let Some(result) = meta.expr_result {
@@ -101,39 +92,46 @@ pub fn frag_lines(frag: &JoinFrag) -> Vec<Line> {
 }
 
 pub fn frag_json(frag: &JoinFrag) -> Json {
+    let routines: Json = frag.fragments.values().map(|fragment| fragment_json(frag, fragment)).collect();
+    json!({"routines": routines})
+}
+
+fn fragment_json(frag: &JoinFrag, Fragment { module, boundaries, meta }: &Fragment) -> Json {
+    let printer = printer(frag, module);
+    let continuations = module.continuations.ids().map(|id| continuation_json(&printer, module, id));
+    json!({
+        "inputs": strings(module.inputs()),
+        "names": printer.names_json(),
+        "continuations": continuations.collect::<Json>(),
+        "boundaries": boundaries.iter().map(boundary_json).collect::<Json>(),
+        "expr_result": meta.expr_result.map(|result| result.to_string()),
+    })
+}
+
+fn continuation_json(printer: &Printer<'_>, module: &JoinModule, id: ContId) -> Json {
+    let continuation = &module.continuations[id];
+    let instructions = continuation.insts.of(&module.insts).iter().map(|inst| printer.inst_json(inst));
+    let terminator = terminator_json(continuation.terminator, |edge| {
+        let call = module.calls[edge];
+        json!({"callee": name(module, call.callee), "args": strings(call.args.of(&module.values))})
+    });
+    json!({
+        "name": name(module, id),
+        "params": strings(module.params_of(id)),
+        "instructions": instructions.collect::<Json>(),
+        "terminator": terminator,
+    })
+}
+
+fn boundary_json(boundary: &JoinInlineBoundary) -> Json {
     let pair =
         |inside: JoinValue, host: JoinValue| json!({"join": inside.to_string(), "host": host.to_string()});
-    let bindings =
-        |list: &[Binding]| list.iter().map(|it| pair(it.join_value, it.host_value)).collect::<Json>();
-    let routines = frag.fragments.values().map(|Fragment { module, boundaries, meta }| {
-        let printer = printer(frag, module);
-        let continuations = module.continuations.iter().map(|(id, continuation)| {
-            let terminator = terminator_json(continuation.terminator, |edge| {
-                let call = module.calls[edge];
-                json!({"callee": name(module, call.callee), "args": strings(call.args.of(&module.values))})
-            });
-            json!({
-                "name": name(module, id),
-                "params": strings(module.params_of(id)),
-                "instructions": continuation.insts.of(&module.insts).iter().map(|inst| printer.inst_json(inst)).collect::<Json>(),
-                "terminator": terminator,
-            })
-        });
-        let boundaries = boundaries.iter().map(|boundary| {
-            json!({
-                "loop": boundary.loop_id.to_string(),
-                "inputs": bindings(&boundary.inputs),
-                "condition_bindings": bindings(&boundary.condition_bindings),
-                "exit_bindings": boundary.exit_bindings.iter().map(|it| pair(it.exit_value, it.host_value)).collect::<Json>(),
-            })
-        });
-        json!({
-            "inputs": strings(module.inputs()),
-            "names": printer.names_json(),
-            "continuations": continuations.collect::<Json>(),
-            "boundaries": boundaries.collect::<Json>(),
-            "expr_result": meta.expr_result.map(|result| result.to_string()),
-        })
-    });
-    json!({"routines": routines.collect::<Json>()})
+    let entry = |binding: &Binding| pair(binding.join_value, binding.host_value);
+    let exit = |binding: &ExitBinding| pair(binding.exit_value, binding.host_value);
+    json!({
+        "loop": boundary.loop_id.to_string(),
+        "inputs": boundary.inputs.iter().map(entry).collect::<Json>(),
+        "condition_bindings": boundary.condition_bindings.iter().map(entry).collect::<Json>(),
+        "exit_bindings": boundary.exit_bindings.iter().map(exit).collect::<Json>(),
+    })
 }

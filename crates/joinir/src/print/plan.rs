@@ -1,5 +1,7 @@
 //! A `CorePlan` as an indented tree, and as JSON.
 
+use std::collections::HashMap;
+
 use hako_base::print::{Line, comma_list, literal, strings};
 use hako_base::{IdVec, Literal, Span, Text, TextId};
 use hako_mir::print::{describe, inst_text, signature};
@@ -48,15 +50,16 @@ struct Names<'a> {
 
 impl<'a> Names<'a> {
     fn new(plan: &'a CorePlan) -> Self {
-        let mut seen = std::collections::HashMap::new();
-        let name = |name: &Option<hako_base::VariableName>| {
+        let mut times_seen: HashMap<String, usize> = HashMap::new();
+        let mut variables = IdVec::with_capacity(plan.variables.len());
+        for name in plan.variables.values() {
+            // A variable without a name holds a temporary.
             let name = name.map_or("held".to_owned(), |name| name.display(&plan.tables.texts));
-            match *seen.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1) {
-                1 => name,
-                count => format!("{name}'{count}"),
-            }
-        };
-        Names { plan, variables: plan.variables.values().map(name).collect() }
+            let count = times_seen.entry(name.clone()).or_default();
+            *count += 1;
+            variables.push(if *count == 1 { name } else { format!("{name}'{count}") });
+        }
+        Names { plan, variables }
     }
 
     fn variables<'v>(&self, variables: impl IntoIterator<Item = &'v VarId>) -> Vec<String> {
@@ -88,8 +91,10 @@ impl<'a> Names<'a> {
                 json!({"step": "kont", "kont": kont.to_string(), "results": self.operands(*results)})
             }
             Step::If(plan) => {
-                let arms = plan.arms.iter();
-                let arms = arms.map(|arm| json!({"when": self.condition_json(&arm.condition), "then": self.branch_json(&arm.then)}));
+                let arms = plan.arms.iter().map(|arm| {
+                    let (when, then) = (self.condition_json(&arm.condition), self.branch_json(&arm.then));
+                    json!({"when": when, "then": then})
+                });
                 json!({
                     "step": "if",
                     "arms": arms.collect::<Json>(),
@@ -120,7 +125,10 @@ impl<'a> Names<'a> {
     }
 
     fn effect_json(&self, effect: Effect) -> Json {
-        let set = |step, variable, value| json!({"step": step, "variable": self.variables[variable], "value": self.operand(value)});
+        let set = |step, variable: VarId, value| {
+            let (variable, value) = (&self.variables[variable], self.operand(value));
+            json!({"step": step, "variable": variable, "value": value})
+        };
         match effect {
             Effect::Compute { op, result, operands, .. } => {
                 let (op, detail) = describe(op, &self.plan.tables);
@@ -174,7 +182,7 @@ impl TextPrinter<'_> {
         self.nested(head, |this| this.steps(steps));
     }
 
-    /// ` label a, b`, or nothing for an empty list.
+    /// ` label(a, b)`, or nothing for an empty list.
     fn list<'v>(&self, label: &str, variables: impl IntoIterator<Item = &'v VarId>) -> String {
         let names = self.names.variables(variables);
         if names.is_empty() { String::new() } else { format!(" {label}({})", comma_list(names)) }
@@ -238,16 +246,18 @@ impl TextPrinter<'_> {
         let (head, parts) = match condition {
             Condition::Test { steps, value, expected } => {
                 self.steps(steps);
-                return self.line(&format!(
-                    "test {}{}",
-                    if *expected { "" } else { "!" },
-                    self.names.operand(*value)
-                ));
+                let not = if *expected { "" } else { "!" };
+                self.line(&format!("test {not}{}", self.names.operand(*value)));
+                return;
             }
             Condition::All { parts, .. } => ("all", parts),
             Condition::Any { parts, .. } => ("any", parts),
         };
-        self.nested(head, |this| parts.iter().for_each(|part| this.condition(part)));
+        self.nested(head, |this| {
+            for part in parts {
+                this.condition(part);
+            }
+        });
     }
 
     fn branch(&mut self, head: &str, branch: &Branch) {
@@ -261,11 +271,11 @@ impl TextPrinter<'_> {
 
     fn if_plan(&mut self, plan: &IfPlan) {
         let result = plan.result.map(|result| format!("{result} = ")).unwrap_or_default();
-        let mut head = format!("{result}if{}", self.list("assigns", &plan.assigns));
-        for arm in &plan.arms {
-            self.nested(&head, |this| this.condition(&arm.condition));
+        let first_head = format!("{result}if{}", self.list("assigns", &plan.assigns));
+        for (index, arm) in plan.arms.iter().enumerate() {
+            let head = if index == 0 { &first_head } else { "else if" };
+            self.nested(head, |this| this.condition(&arm.condition));
             self.branch("then", &arm.then);
-            "else if".clone_into(&mut head);
         }
         if let Some(branch) = &plan.otherwise {
             self.branch("else", branch);

@@ -1,11 +1,11 @@
-//! Whole MIR functions.
+//! Prints whole MIR functions, as lines of text, as JSON and as graphs.
 
+use hako_base::Id;
 use hako_base::print::{Line, comma_list, strings};
-use hako_base::{Id, RoutineId};
 use serde_json::{Value as Json, json};
 
 use crate::print::{Graph, GraphNode, InstPrinter, labelled_edges, signature, terminator_json};
-use crate::{Block, BlockId, ControlForm, Function, Routine, Value};
+use crate::{BlockId, ControlForm, Function, Routine, Value};
 
 fn printer<'a>(function: &'a Function, routine: &'a Routine) -> InstPrinter<'a, Value> {
     InstPrinter::new(&function.tables, &routine.operands, &routine.value_names)
@@ -13,13 +13,17 @@ fn printer<'a>(function: &'a Function, routine: &'a Routine) -> InstPrinter<'a, 
 
 /// The PHIs, instructions and terminator of a block, a line each.
 fn block_lines(printer: &InstPrinter<'_, Value>, routine: &Routine, block: BlockId) -> Vec<Line> {
-    let phis = routine.phis_of(block).iter().map(|phi| {
+    let mut lines = Vec::new();
+    for phi in routine.phis_of(block) {
         let inputs = routine.inputs_of(phi).iter().map(|(source, value)| format!("{source}: {value}"));
-        format!("{} = phi [{}]", printer.value(phi.result), comma_list(inputs)).into()
-    });
-    let insts = routine.insts_of(block).iter().map(|inst| printer.line(inst));
+        lines.push(format!("{} = phi [{}]", printer.value(phi.result), comma_list(inputs)).into());
+    }
+    for inst in routine.insts_of(block) {
+        lines.push(printer.line(inst));
+    }
     let terminator = printer.terminator(routine.blocks[block].terminator, |target| target.to_string());
-    phis.chain(insts).chain([terminator.into()]).collect()
+    lines.push(terminator.into());
+    lines
 }
 
 pub fn function_lines(function: &Function) -> Vec<Line> {
@@ -37,46 +41,58 @@ pub fn function_lines(function: &Function) -> Vec<Line> {
 }
 
 pub fn function_json(function: &Function) -> Json {
-    let routines = function.routines.values().map(|routine| {
-        let printer = printer(function, routine);
-        let blocks = routine.blocks.iter().map(|(id, block)| {
-            let phis = routine.phis_of(id).iter().map(|phi| {
-                let inputs = routine.inputs_of(phi).iter();
-                let inputs = inputs.map(|(source, value)| json!({"block": source.index(), "value": value.to_string()}));
-                json!({"result": phi.result.to_string(), "inputs": inputs.collect::<Json>()})
-            });
-            json!({
-                "id": id.index(),
-                "phis": phis.collect::<Json>(),
-                "instructions": routine.insts_of(id).iter().map(|inst| printer.inst_json(inst)).collect::<Json>(),
-                "terminator": terminator_json(block.terminator, |target| json!(target.index())),
-            })
-        });
-        json!({
-            "receiver": routine.receiver.map(|value| value.to_string()),
-            "params": strings(&routine.params),
-            "captures": strings(&routine.captures),
-            "names": printer.names_json(),
-            "blocks": blocks.collect::<Json>(),
-        })
-    });
-    json!({"routines": routines.collect::<Json>()})
+    let routines: Json = function.routines.values().map(|routine| routine_json(function, routine)).collect();
+    json!({"routines": routines})
 }
 
+fn routine_json(function: &Function, routine: &Routine) -> Json {
+    let printer = printer(function, routine);
+    let blocks: Json = routine.blocks.ids().map(|block| block_json(&printer, routine, block)).collect();
+    json!({
+        "receiver": routine.receiver.map(|value| value.to_string()),
+        "params": strings(&routine.params),
+        "captures": strings(&routine.captures),
+        "names": printer.names_json(),
+        "blocks": blocks,
+    })
+}
+
+fn block_json(printer: &InstPrinter<'_, Value>, routine: &Routine, block: BlockId) -> Json {
+    let mut phis = Vec::new();
+    for phi in routine.phis_of(block) {
+        let mut inputs = Vec::new();
+        for (source, value) in routine.inputs_of(phi) {
+            inputs.push(json!({"block": source.index(), "value": value.to_string()}));
+        }
+        phis.push(json!({"result": phi.result.to_string(), "inputs": inputs}));
+    }
+    let instructions: Json = routine.insts_of(block).iter().map(|inst| printer.inst_json(inst)).collect();
+    json!({
+        "id": block.index(),
+        "phis": phis,
+        "instructions": instructions,
+        "terminator": terminator_json(routine.blocks[block].terminator, |target| json!(target.index())),
+    })
+}
+
+/// A control-flow graph for each routine.
 pub fn function_graphs(function: &Function) -> Vec<Graph> {
-    let graph = |(id, routine): (RoutineId, &Routine)| {
+    let mut graphs = Vec::new();
+    for (routine_id, routine) in function.routines.iter() {
         let printer = printer(function, routine);
-        let node = |(id, block): (BlockId, &Block)| GraphNode {
-            name: id.to_string(),
-            lines: block_lines(&printer, routine, id),
-            is_loop_header: false,
-            edges: labelled_edges(block.terminator, BlockId::index),
-        };
-        let mut nodes: Vec<_> = routine.blocks.iter().map(node).collect();
+        let mut nodes = Vec::new();
+        for (block_id, block) in routine.blocks.iter() {
+            nodes.push(GraphNode {
+                name: block_id.to_string(),
+                lines: block_lines(&printer, routine, block_id),
+                is_loop_header: false,
+                edges: labelled_edges(block.terminator, BlockId::index),
+            });
+        }
         for shape in routine.control_forms.iter().filter_map(ControlForm::as_loop) {
             nodes[shape.header.index()].is_loop_header = true;
         }
-        Graph { name: id.to_string(), nodes }
-    };
-    function.routines.iter().map(graph).collect()
+        graphs.push(Graph { name: routine_id.to_string(), nodes });
+    }
+    graphs
 }

@@ -19,6 +19,7 @@ pub struct GraphNode {
     pub edges: Vec<(usize, &'static str)>,
 }
 
+/// A terminator's edges, for a [`GraphNode`]. `node` gives the index of a target's node.
 pub fn labelled_edges<V, T>(
     terminator: Terminator<V, T>,
     node: impl Fn(T) -> usize,
@@ -38,11 +39,12 @@ pub fn dot(graphs: &[Graph]) -> String {
     for (cluster, graph) in graphs.iter().enumerate() {
         push_line!(out, "  subgraph cluster_{cluster} {{\n    label=\"{}\"", escape(&graph.name));
         for (index, node) in graph.nodes.iter().enumerate() {
-            let label: String = [&node.name]
-                .into_iter()
-                .chain(node.lines.iter().map(|line| &line.text))
-                .map(|line| escape(line) + "\\l")
-                .collect();
+            // In DOT, `\l` ends a line and aligns it to the left.
+            let mut label = escape(&node.name) + "\\l";
+            for line in &node.lines {
+                label.push_str(&escape(&line.text));
+                label.push_str("\\l");
+            }
             let style = if node.is_loop_header { ", style=bold" } else { "" };
             push_line!(out, "    n{cluster}_{index} [label=\"{label}\"{style}]");
             for (target, label) in &node.edges {

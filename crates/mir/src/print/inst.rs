@@ -1,4 +1,5 @@
-//! Single instructions and terminators.
+//! Prints single instructions and terminators. The plan and JoinIR have the same operations, and use this
+//! too.
 
 use std::collections::HashMap;
 use std::fmt::Display;
@@ -70,6 +71,7 @@ pub struct InstPrinter<'a, V> {
 
 impl<'a, V: Copy + Eq + Hash + Display> InstPrinter<'a, V> {
     pub fn new(tables: &'a Tables, operands: &'a [V], names: &[(V, VariableName)]) -> Self {
+        // A value may be given to several variables. Going backwards leaves the first name in the map.
         let names = names.iter().rev().map(|&(value, name)| (value, name.display(&tables.texts))).collect();
         InstPrinter { tables, operands, names }
     }

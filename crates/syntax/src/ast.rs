@@ -4,7 +4,7 @@
 
 use crate::{Element, Node, SyntaxKind, Token};
 
-/// Declares views that wrap a node of the same name, or of the listed kinds.
+/// Declares typed views. Each wraps a node whose kind has the view's name; `A | B` also accepts the kind `B`.
 macro_rules! nodes {
     ($($(#[$doc:meta])* $name:ident $(| $also:ident)?,)*) => {$(
         $(#[$doc])*
@@ -51,13 +51,14 @@ impl<'a> Node<'a> {
         self.token(kind).is_some()
     }
 
-    /// The expression in the `n`th place, counting places that an error left empty.
+    /// The `n`th child expression, counted from 0. A missing expression leaves an `ErrorExpr` in the tree,
+    /// which is counted and gives `None`, so those after it keep their numbers.
     #[inline]
     fn expr(self, n: usize) -> Option<Expr<'a>> {
         Expr::cast(self.children().filter(|child| child.kind().is_expr()).nth(n)?)
     }
 
-    /// The expression in the last place.
+    /// The last child expression, or `None` if an error left that one out.
     #[inline]
     fn last_expr(self) -> Option<Expr<'a>> {
         Expr::cast(self.children().rfind(|child| child.kind().is_expr())?)
@@ -67,6 +68,7 @@ impl<'a> Node<'a> {
     #[inline]
     fn after(self, kind: SyntaxKind) -> crate::Children<'a> {
         let mut children = self.children();
+        // Searching consumes the children up to and including that token.
         children.find(|child| child.kind() == kind);
         children
     }
@@ -76,7 +78,8 @@ impl<'a> Node<'a> {
         Exprs(self.after(SyntaxKind::LParen))
     }
 
-    /// The block that is a child, which a block expression in a condition is not mistaken for.
+    /// The last child that is a block of statements. A block used as a value, say in a condition, has the
+    /// kind `BlockExpr`, and is not found.
     #[inline]
     fn block(self) -> Option<Block<'a>> {
         self.children().rfind(|child| child.kind() == SyntaxKind::Block).and_then(Block::cast)

@@ -1,4 +1,7 @@
 //! Guesses at what the brackets of a broken file were meant to be. A valid file needs none of this.
+//!
+//! A missing `}` would otherwise be noticed only at the end of the file, and everything after it would be
+//! parsed as part of the wrong block. Indentation usually shows where the block was meant to end.
 
 use crate::{SyntaxError, SyntaxKind::*, ast::InfixOp, grammar::is_function_head, lexer::Lexeme};
 
@@ -15,6 +18,7 @@ pub(crate) fn pair(tokens: &[Lexeme]) -> Vec<Option<u32>> {
             RParen => open.pop_if(|top| tokens[*top].kind == LParen),
             RBracket => open.pop_if(|top| tokens[*top].kind == LBracket),
             RBrace => {
+                // A `(` or `[` that is still open inside these braces was never closed.
                 while open.pop_if(|top| matches!(tokens[*top].kind, LParen | LBracket)).is_some() {}
                 open.pop()
             }
@@ -35,8 +39,10 @@ struct OpenBrace {
     token: Lexeme,
     /// The indentation of the statement that opened it.
     indent: usize,
+    /// Whether a line inside it has been indented further than that.
     has_deeper_line: bool,
-    /// Its `}` lines up with it, so it is sound however its contents are indented.
+    /// Whether the `}` that pairs with it starts a line at the same indentation. Then it is taken to be
+    /// closed properly, however its contents are indented.
     is_aligned: bool,
 }
 
@@ -50,18 +56,22 @@ pub(crate) fn close_braces(text: &str, tokens: &mut Vec<Lexeme>, missing: usize)
     let closers = pair(tokens);
     for (index, &token) in tokens.iter().enumerate() {
         let previous = repaired.last().copied();
-        if token.starts_line && token.kind != Eof && !previous.is_some_and(|it| continues_line(it, token)) {
+        let is_continuation = previous.is_some_and(|previous| continues_line(previous, token));
+        if token.starts_line && token.kind != Eof && !is_continuation {
             indent = indentation(text, token);
-            let is_head = is_function_head(&tokens[index..]);
+            let starts_function = is_function_head(&tokens[index..]);
+            // A block has ended at a line that is indented less than the statement that opened it. A line with
+            // the same indentation ends it too, if its contents were indented or the line starts a function.
             let has_ended = |brace: &mut OpenBrace| {
-                let is_sibling =
-                    indent == brace.indent && token.kind != RBrace && (brace.has_deeper_line || is_head);
+                let is_sibling = indent == brace.indent
+                    && token.kind != RBrace
+                    && (brace.has_deeper_line || starts_function);
                 !brace.is_aligned && (indent < brace.indent || is_sibling)
             };
             while errors.len() < missing
                 && let Some(brace) = open.pop_if(has_ended)
             {
-                let end = previous.map_or(0, |it| it.end);
+                let end = previous.map_or(0, |previous| previous.end);
                 repaired.push(Lexeme { start: end, end, kind: RBrace, starts_line: true });
                 errors.push(never_closed(brace.token));
             }
@@ -72,7 +82,8 @@ pub(crate) fn close_braces(text: &str, tokens: &mut Vec<Lexeme>, missing: usize)
         match token.kind {
             LBrace | PercentBrace => {
                 let closer = closers[index].map(|closer| tokens[closer as usize]);
-                let is_aligned = closer.is_some_and(|it| it.starts_line && indentation(text, it) == indent);
+                let is_aligned =
+                    closer.is_some_and(|closer| closer.starts_line && indentation(text, closer) == indent);
                 open.push(OpenBrace { token, indent, has_deeper_line: false, is_aligned });
             }
             RBrace => _ = open.pop(),

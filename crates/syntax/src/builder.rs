@@ -1,4 +1,8 @@
-//! Builds the green tree bottom-up on a stack, sharing equal tokens.
+//! Builds the green tree from the bottom up.
+//!
+//! Tokens and finished nodes are pushed on a stack. To make a node, the parser names a *checkpoint*, an
+//! earlier height of the stack, and everything above it becomes the node's children. Equal tokens are shared
+//! through a cache, which saves most allocations.
 
 use std::cell::Cell;
 
@@ -33,8 +37,8 @@ impl<'t> TreeBuilder<'t> {
         self.stack.len() as u32
     }
 
-    /// Adds a token after the trivia that precede it. Adding them this late keeps them out of the
-    /// nodes that have just ended.
+    /// Adds a token, and before it the trivia that precede it. Trivia wait until the next token comes, so
+    /// that they never end up as the last children of a node.
     #[inline]
     pub(crate) fn token(&mut self, kind: SyntaxKind, start: u32, end: u32) {
         if self.offset < start {
@@ -47,6 +51,7 @@ impl<'t> TreeBuilder<'t> {
     #[inline]
     pub(crate) fn node(&mut self, checkpoint: u32, kind: SyntaxKind) {
         let mut first = checkpoint as usize;
+        // The trivia are the first kinds, up to `Stray`.
         while let Some(NodeOrToken::Token(token)) = self.stack.get(first)
             && token.kind() <= SyntaxKind::Stray.into()
         {
@@ -89,16 +94,22 @@ impl<'t> TreeBuilder<'t> {
     }
 }
 
-/// A direct-mapped cache of a fixed size: a collision only costs an allocation.
+/// Recently made tokens, for sharing. A token's hash selects one slot, and a token that wants an occupied
+/// slot takes it over. So the size is fixed, and a collision only costs an allocation.
+///
+/// Each slot has a key: a byte for the kind, a byte for the length, and six bytes for the text. A short text
+/// fits there whole, so equal keys mean equal tokens. A longer one is hashed, and has to be compared.
 struct TokenCache {
     slots: Box<[Option<(u64, GreenToken)>; 1 << Self::INDEX_BITS]>,
 }
 
 impl TokenCache {
     const INDEX_BITS: u32 = 12;
-    /// A key has room for this much text, below a byte of length and a byte of kind.
+    /// The longest text that fits in a key.
     const INLINE_LEN: usize = 6;
+    /// Longer tokens seldom repeat, and are not cached.
     const MAX_LEN: usize = 80;
+    /// An odd multiplier that spreads a word's bits over its upper part: 2^64 divided by the golden ratio.
     const MIX: u64 = 0x9e37_79b9_7f4a_7c15;
 
     fn new() -> Self {
@@ -109,10 +120,13 @@ impl TokenCache {
     fn get(&mut self, kind: SyntaxKind, source: &str, start: usize, end: usize) -> GreenToken {
         let (bytes, len) = (source.as_bytes(), end - start);
         let eight_at = |at: usize| bytes[at..].first_chunk().map(|chunk| u64::from_le_bytes(*chunk));
-        let (Some(head), ..=Self::MAX_LEN) = (eight_at(start), len) else {
-            return Self::create(kind, source, start, end);
+        // A token in the last few bytes of the file cannot be read as a whole word, and is not cached either.
+        let head = match eight_at(start) {
+            Some(head) if len <= Self::MAX_LEN => head,
+            _ => return Self::create(kind, source, start, end),
         };
         let is_inline = len <= Self::INLINE_LEN;
+        // Six bytes: the text itself, or a hash of its two ends.
         let content = if is_inline {
             head & ((1 << (8 * len)) - 1)
         } else {
@@ -120,14 +134,17 @@ impl TokenCache {
             ((head << 8).wrapping_mul(Self::MIX) ^ (tail << 8)).wrapping_mul(Self::MIX) >> 16
         };
         let key = content | (len as u64) << 48 | (kind as u64) << 56;
-        match &mut self.slots[(key.wrapping_mul(Self::MIX) >> (64 - Self::INDEX_BITS)) as usize] {
-            Some((known, token))
-                if *known == key && (is_inline || token.text().as_bytes() == &bytes[start..end]) =>
-            {
-                token.clone()
-            }
-            slot => slot.insert((key, Self::create(kind, source, start, end))).1.clone(),
+        let index = (key.wrapping_mul(Self::MIX) >> (64 - Self::INDEX_BITS)) as usize;
+        let slot = &mut self.slots[index];
+        if let Some((cached_key, token)) = slot
+            && *cached_key == key
+            && (is_inline || token.text().as_bytes() == &bytes[start..end])
+        {
+            return token.clone();
         }
+        let token = Self::create(kind, source, start, end);
+        *slot = Some((key, token.clone()));
+        token
     }
 
     #[inline(never)]

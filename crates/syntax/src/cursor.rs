@@ -1,4 +1,5 @@
-//! `Copy` cursors into a green tree. Unlike rowan's own they know no parent and never allocate.
+//! Cursors for reading a green tree. A green node knows its length but not its position, so a cursor pairs it
+//! with an offset. Unlike rowan's own cursors, these are `Copy`, know no parent and never allocate.
 
 use std::fmt::{self, Write};
 
@@ -66,6 +67,7 @@ impl<'a> Node<'a> {
 
     /// The descendants, each with the depth of its parent below this node. It does not recurse.
     pub fn preorder(self) -> impl Iterator<Item = (usize, Element<'a>)> {
+        // For each node on the way down to the present one, the children that are still to come.
         let mut path = vec![self.children()];
         std::iter::from_fn(move || {
             loop {
@@ -74,7 +76,9 @@ impl<'a> Node<'a> {
                     continue;
                 };
                 let depth = path.len() - 1;
-                path.extend(child.into_node().map(Node::children));
+                if let Element::Node(node) = child {
+                    path.push(node.children());
+                }
                 return Some((depth, child));
             }
         })
@@ -83,7 +87,9 @@ impl<'a> Node<'a> {
     /// The subtree as an indented outline, one node or token to a line, without white space.
     pub fn debug_tree(self) -> String {
         let mut out = format!("{self:?}\n");
-        for (depth, element) in self.preorder().filter(|(_, it)| it.kind() != SyntaxKind::Whitespace) {
+        for (depth, element) in
+            self.preorder().filter(|(_, element)| element.kind() != SyntaxKind::Whitespace)
+        {
             // Indentation stops growing so that the output stays linear in the input.
             let indent = 2 * (depth + 1).min(100);
             _ = writeln!(out, "{:indent$}{element:?}", "");

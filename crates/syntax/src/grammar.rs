@@ -1,4 +1,8 @@
 //! The grammar, by recursive descent. This file has the pieces that the other rules share.
+//!
+//! Each rule is a function that consumes what it is named after from the parser `p`. A rule never fails: it
+//! reports what is missing, and goes on. Where a rule gives a `bool`, that says whether its construct was
+//! there.
 
 mod atoms;
 mod directives;
@@ -18,10 +22,9 @@ pub(crate) fn is_function_head(tokens: &[Lexeme]) -> bool {
     let is_in_params = |token: &&Lexeme| {
         matches!(token.kind, Name | VoidKw | Comma | Colon | Dot | Lt | Gt | Shr | LBracket | RBracket)
     };
-    matches!(
-        rest[rest.iter().take_while(is_in_params).count()..],
-        [Lexeme { kind: RParen, .. }, Lexeme { kind: LBrace, starts_line: false, .. }, ..]
-    )
+    let params_len = rest.iter().take_while(is_in_params).count();
+    let after_params = &rest[params_len..];
+    matches!(after_params, [Lexeme { kind: RParen, .. }, Lexeme { kind: LBrace, starts_line: false, .. }, ..])
 }
 
 #[inline]
@@ -54,6 +57,7 @@ fn typed_name(p: &mut Parser<'_>) {
     annotation(p);
 }
 
+/// `: Type`, if a colon is next.
 #[inline]
 fn annotation(p: &mut Parser<'_>) -> bool {
     let found = p.eat(Colon);
@@ -130,7 +134,10 @@ fn comma_list(
             if p.eat(Comma) || p.at(closing) {
                 continue;
             }
-            if p.position() == start || !starts_item(p.kind()) || p.closer_of(opener).is_none() {
+            // Neither a comma nor the end follows. Go on as if a comma was forgotten, but only if another item
+            // seems to start here, and the list is closed somewhere.
+            let is_stuck = p.position() == start;
+            if is_stuck || !starts_item(p.kind()) || p.closer_of(opener).is_none() {
                 break;
             }
             p.expected_token(Comma);
@@ -139,7 +146,8 @@ fn comma_list(
     });
 }
 
-/// Whether a new line starts a statement or a method, so that the list before it was left open.
+/// Whether the current token starts a line that looks like an assignment or a method, or is the end of the
+/// file. It cannot belong to a list, so that list's closing bracket is missing.
 #[inline]
 fn at_line_after_list(p: &Parser<'_>) -> bool {
     p.current().starts_line

@@ -8,6 +8,7 @@ use rowan::TextRange;
 pub use self::stray::describe_character;
 use crate::{SyntaxError, SyntaxKind, SyntaxKind::*};
 
+/// A token as the lexer gives it, before it is in the tree.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Lexeme {
     pub(crate) start: u32,
@@ -40,9 +41,14 @@ pub(crate) struct Lexed {
 
 pub(crate) fn lex(text: &str) -> Lexed {
     let (lexed, runaway) = Lexer::new(text, None).run();
-    // Strings may span lines, so a forgotten quote turns all later strings inside out and is noticed
-    // only at the last of them. Start again, blaming the first string that looked wrong.
-    if lexed.has_unterminated && runaway.is_some() { Lexer::new(text, runaway).run().0 } else { lexed }
+    // Strings may span lines. So a string that lacks its closing quote runs on to the next string's opening one,
+    // and from there on code is read as strings and strings as code. That shows only at the last quote of the
+    // file. To report the right place, lex again, and end the first suspicious string with its line.
+    if lexed.has_unterminated && runaway.is_some() {
+        let (second_attempt, _) = Lexer::new(text, runaway).run();
+        return second_attempt;
+    }
+    lexed
 }
 
 struct Lexer<'t> {
@@ -50,7 +56,7 @@ struct Lexer<'t> {
     out: Lexed,
     /// The start of the first string that spans lines and seems to end at another's opening quote.
     runaway: Option<usize>,
-    /// The start of a string to treat as unterminated.
+    /// In a second attempt, the `runaway` of the first. That string is treated as unterminated.
     blamed: Option<usize>,
     unterminated_strings: u32,
 }
@@ -234,6 +240,7 @@ fn range(start: usize, end: usize) -> TextRange {
     TextRange::new((start as u32).into(), (end as u32).into())
 }
 
+/// For each byte, whether it is an ASCII character that can be part of a name.
 const ASCII_WORD: [bool; 256] = {
     let mut table = [false; 256];
     let mut byte = 0u8;

@@ -2,8 +2,18 @@
 //!
 //! [`parse`] never fails. The tree is a rowan green tree that holds every byte of the input, and
 //! [`ast`] gives typed views of it. To keep the tree small, a name, a literal, `break` and `continue`
-//! are bare tokens. A node never starts or ends with trivia, so an edit between two functions changes
-//! the green node of neither.
+//! are bare tokens. A node never starts or ends with *trivia* (white space, comments and stray characters),
+//! so an edit between two functions changes the green node of neither.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `lexer` | cuts the text into tokens |
+//! | `brackets` | guesses where the missing `}` of a broken file belong |
+//! | `grammar` | the rules of the language, written with the tools of `parser` |
+//! | `builder` | makes the tree |
+//! | `cursor`, [`ast`], [`literal`] | read it: as plain nodes, as typed views, and as values |
+//! | `sharing` | lets the tree of a saved file reuse the nodes of the one before |
+//! | `line_index` | turns offsets into lines and columns |
 
 pub mod ast;
 mod brackets;

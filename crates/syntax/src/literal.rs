@@ -20,6 +20,8 @@ pub fn string(text: &str) -> Cow<'_, str> {
     let quote = chars.next().unwrap_or('"');
     let mut rest = chars.as_str().strip_suffix(quote).unwrap_or(chars.as_str());
 
+    // Only backslashes and carriage returns need decoding. A raw string has no escapes, so for it both of the
+    // bytes that are searched for are the carriage return.
     let escape = if raw.is_some() { b'\r' } else { b'\\' };
     let mut decoded = String::new();
     while let Some(at) = memchr::memchr2(escape, b'\r', rest.as_bytes()) {
@@ -42,6 +44,8 @@ fn special(text: &str) -> (char, usize) {
         [_, b'f', ..] => ('\u{c}', 2),
         [_, same @ (b'\\' | b'"' | b'\'' | b'/'), ..] => (char::from(*same), 2),
         _ => {
+            // A `\uXXXX` takes six bytes, and a surrogate pair is two of them. Anything else is no escape, and
+            // keeps its backslash.
             let units = [0, 6].into_iter().map_while(|at| utf16_escape(text.get(at..at + 6)?));
             match char::decode_utf16(units).next() {
                 Some(Ok(character)) => (character, 6 * character.len_utf16()),
@@ -52,6 +56,7 @@ fn special(text: &str) -> (char, usize) {
 }
 
 fn utf16_escape(text: &str) -> Option<u16> {
+    // `from_str_radix` would accept a sign.
     let digits = text.strip_prefix("\\u").filter(|digits| !digits.starts_with('+'))?;
     u16::from_str_radix(digits, 16).ok()
 }

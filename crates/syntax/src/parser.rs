@@ -24,8 +24,9 @@ pub fn parse(text: &str) -> Parse {
     }
     let (first, has_dangling_dot) = parse_with(text, false);
     if has_dangling_dot && first.has_errors() {
-        // A half-typed `x.` takes the next line's `if` for a member. That is legal, but in a file that
-        // is broken anyway it is the likely cause.
+        // While someone is typing, a line may end in `x.`: a *dangling dot*. If the next line starts with `if`,
+        // that reads as `x.if`, which is legal, and the errors appear further on. So in a file that is broken
+        // anyway, parse again and report the dot itself.
         let (second, _) = parse_with(text, true);
         if second.has_errors() {
             return second;
@@ -34,20 +35,28 @@ pub fn parse(text: &str) -> Parse {
     first
 }
 
-/// Such a file would be one line, and its first `//` would silently hide the rest.
+/// An error if the file's lines end in CR alone. It would count as one line, and its first `//` would
+/// silently hide all the rest.
 fn lone_carriage_returns(text: &str) -> Option<SyntaxError> {
-    let at = if text.contains('\n') { None } else { text.trim_end().find('\r') }?;
+    if text.contains('\n') {
+        return None;
+    }
+    let at = text.trim_end().find('\r')?;
     let error = SyntaxError::new(TextRange::empty((at as u32).into()), "this file's lines end in CR alone");
     Some(error.with_hint("save it again with LF or CRLF line endings"))
 }
 
-/// Also tells whether a line ended in a dot before what looks like a statement or method.
+/// Also tells whether there is a dangling dot: one that ends a line, before what looks like a statement or
+/// method.
 fn parse_with(text: &str, refuse_dangling_dots: bool) -> (Parse, bool) {
     let mut lexed = lexer::lex(text);
     let mut errors = lexed.warnings;
     if lexed.brace_balance > 0 {
         let unclosed = brackets::close_braces(text, &mut lexed.tokens, lexed.brace_balance as usize);
-        errors.extend(unclosed.into_iter().filter(|_| !lexed.has_unterminated));
+        // A string or comment without an end may have swallowed the braces, and is reported itself.
+        if !lexed.has_unterminated {
+            errors.extend(unclosed);
+        }
     }
     let mut p = Parser {
         text,
@@ -82,9 +91,14 @@ pub(crate) struct Parser<'t> {
     position: usize,
     current: Lexeme,
     builder: TreeBuilder<'t>,
-    /// The depth of each finished expression that is not yet part of a larger one.
+    /// A stack with the height of each finished expression that is not yet part of a larger one.
+    ///
+    /// Later phases recurse over expressions, so their height is limited. Counting the parser's own recursion
+    /// is not enough, because a loop builds `a + b + c + …`, and each link makes the tree one level higher.
     heights: Vec<u32>,
+    /// How many brackets, blocks and prefix operators are open.
     nesting: u32,
+    /// How many `c ? a : b` are open.
     open_conditionals: u32,
     recovery: Recovery<'t>,
     errors: Vec<SyntaxError>,
@@ -94,7 +108,8 @@ pub(crate) struct Parser<'t> {
     pub(crate) refuse_dangling_dots: bool,
 }
 
-/// Where a node starts. It may be dropped unused, or finished again to wrap the node in another.
+/// Where a node starts, as the heights of the builder's stack and of `Parser::heights`. It may be dropped
+/// unused, or finished a second time to wrap the node in another.
 #[derive(Clone, Copy)]
 pub(crate) struct Marker {
     children: u32,
@@ -172,7 +187,8 @@ impl<'t> Parser<'t> {
         keywords.iter().copied().find(|keyword| keyword.text() == text)
     }
 
-    /// Consumes one of the contextual `keywords` if a token of the kind `next` follows on its line.
+    /// Consumes one of `keywords` if a token of the kind `next` follows on its line. These are *contextual*
+    /// keywords such as `box`, which are ordinary names anywhere else.
     #[inline]
     pub(crate) fn eat_contextual(&mut self, keywords: &[SyntaxKind], next: SyntaxKind) -> bool {
         self.next_on_line() == next && self.eat_spelled(keywords)
@@ -180,9 +196,12 @@ impl<'t> Parser<'t> {
 
     #[inline]
     pub(crate) fn eat_spelled(&mut self, keywords: &[SyntaxKind]) -> bool {
-        self.spelled(keywords).map(|keyword| self.bump_as(keyword)).is_some()
+        let Some(keyword) = self.spelled(keywords) else { return false };
+        self.bump_as(keyword);
+        true
     }
 
+    /// Consumes the current token, whatever it is.
     #[inline]
     pub(crate) fn bump(&mut self) {
         self.bump_as(self.current.kind);
@@ -199,13 +218,14 @@ impl<'t> Parser<'t> {
         self.current = self.tokens[self.position];
     }
 
-    /// Consumes the first half of a `>>`.
+    /// Consumes the first half of a `>>`, which in `A<B<C>>` closes two lists of type arguments.
     pub(crate) fn split_shift(&mut self) {
         let start = self.current.start;
         self.builder.token(SyntaxKind::Gt, start, start + 1);
         self.current = Lexeme { start: start + 1, kind: SyntaxKind::Gt, ..self.current };
     }
 
+    /// Consumes the current token if it has this kind, and tells whether it did.
     #[inline]
     pub(crate) fn eat(&mut self, kind: SyntaxKind) -> bool {
         let found = self.at(kind);
@@ -215,6 +235,7 @@ impl<'t> Parser<'t> {
         found
     }
 
+    /// As [`Self::eat`], and reports an error if the token is not there.
     #[inline]
     pub(crate) fn expect(&mut self, kind: SyntaxKind) -> bool {
         let found = self.eat(kind);
@@ -233,8 +254,8 @@ impl<'t> Parser<'t> {
         self.builder.node(marker.children, kind);
     }
 
-    /// Finishes an expression node, unless it would be too deep: then its parts stay loose until
-    /// [`Self::contain_overflow`] gathers them.
+    /// Finishes an expression node, unless it would be higher than the limit. Then no node is made, and its
+    /// parts stay side by side until [`Self::contain_overflow`] wraps them all in one error node.
     #[inline]
     pub(crate) fn finish_expr(&mut self, marker: Marker, kind: SyntaxKind) {
         let below = self.heights.drain(marker.heights as usize..).max().unwrap_or(0);
@@ -269,7 +290,9 @@ impl<'t> Parser<'t> {
     pub(crate) fn in_conditional(&mut self, rule: impl FnOnce(&mut Self)) {
         if self.open_conditionals == MAX_EXPR_DEPTH {
             self.abandon(expression_too_deep(self.current.range()));
-            return self.heights.push(MAX_EXPR_DEPTH + 1);
+            // Count what was skipped as too high, so that the conditionals around it do not report it again.
+            self.heights.push(MAX_EXPR_DEPTH + 1);
+            return;
         }
         self.open_conditionals += 1;
         rule(self);

@@ -1,4 +1,7 @@
 //! Makes a new tree share its unchanged parts with an earlier one.
+//!
+//! Each definition holds on to its own green node, and keeps the old one when a save leaves it equal. Without
+//! sharing, the old nodes and the new tree would be two copies of nearly the whole file.
 
 use rowan::{GreenNode, GreenNodeData, NodeOrToken};
 
@@ -8,8 +11,7 @@ use crate::Parse;
 const LEVELS: usize = 3;
 
 impl Parse {
-    /// An equal tree, made of the nodes of `earlier` where they are the same. Whoever still holds those
-    /// nodes then keeps no second copy of the file alive.
+    /// An equal tree, which uses the nodes of `earlier` wherever they are the same.
     pub fn sharing_with(self, earlier: &GreenNode) -> Parse {
         Parse { green: shared(&self.green, earlier, LEVELS), ..self }
     }
@@ -19,16 +21,21 @@ fn shared(new: &GreenNodeData, old: &GreenNodeData, levels: usize) -> GreenNode 
     if levels == 0 || new.kind() != old.kind() {
         return new.to_owned();
     }
-    let [news, olds] = [new, old].map(|it| Vec::from_iter(it.children().filter_map(NodeOrToken::into_node)));
-    // Children pair up from the front as long as they are equal, and the rest from the back.
-    let same = news.iter().zip(&olds).take_while(|(new, old)| new == old).count();
-    let mut nodes = news.iter().enumerate().map(|(index, &new)| {
-        match (index + olds.len()).checked_sub(news.len()).map(|it| olds[it]) {
-            _ if index < same => olds[index].to_owned(),
-            Some(old) if old == new => old.to_owned(),
-            Some(old) => shared(new, old, levels - 1),
-            None => new.to_owned(),
+    let new_nodes: Vec<_> = new.children().filter_map(NodeOrToken::into_node).collect();
+    let old_nodes: Vec<_> = old.children().filter_map(NodeOrToken::into_node).collect();
+    // An edit may add or remove children. Those before it pair up counting from the front, and the rest
+    // counting from the back.
+    let equal_at_front = new_nodes.iter().zip(&old_nodes).take_while(|(new, old)| new == old).count();
+    let mut nodes = new_nodes.iter().enumerate().map(|(index, &new_node)| {
+        if index < equal_at_front {
+            return old_nodes[index].to_owned();
         }
+        let distance_from_back = new_nodes.len() - index;
+        let Some(old_index) = old_nodes.len().checked_sub(distance_from_back) else {
+            return new_node.to_owned();
+        };
+        let old_node = old_nodes[old_index];
+        if old_node == new_node { old_node.to_owned() } else { shared(new_node, old_node, levels - 1) }
     });
     let children = new.children().map(|child| match child {
         NodeOrToken::Node(_) => nodes.next().expect("there is one for each node").into(),

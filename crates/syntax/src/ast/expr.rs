@@ -1,4 +1,4 @@
-//! Expressions.
+//! Typed views of expressions.
 
 use std::borrow::Cow;
 

@@ -1,4 +1,4 @@
-//! Declarations and the members of boxes.
+//! Typed views of declarations and of the members of boxes.
 
 use super::{Block, Expr, Handlers, Stmt};
 use crate::{Element, Node, SyntaxKind, TextRange, Token};
@@ -207,15 +207,14 @@ impl<'a> Function<'a> {
 
     /// `B` in `function B.m()`.
     pub fn owner(self) -> Option<Token<'a>> {
-        self.0.token(SyntaxKind::Dot).and_then(|_| self.0.name())
+        if self.0.has(SyntaxKind::Dot) { self.0.name() } else { None }
     }
 
     pub fn name(self) -> Option<Token<'a>> {
-        self.0
-            .children()
-            .rfind(|child| matches!(child.kind(), SyntaxKind::Name | SyntaxKind::Dot))?
-            .into_token()
-            .filter(|token| token.kind() == SyntaxKind::Name)
+        // In a half-typed `function B.`, the last name is the owner's. The dot after it tells that apart.
+        let last =
+            self.0.children().rfind(|child| matches!(child.kind(), SyntaxKind::Name | SyntaxKind::Dot))?;
+        last.into_token().filter(|token| token.kind() == SyntaxKind::Name)
     }
 
     pub fn params(self) -> impl Iterator<Item = Token<'a>> + Clone {

@@ -1,4 +1,5 @@
-//! Operators, with the word and symbol spellings of each merged.
+//! Which operator a token stands for, and how tightly it binds. Two spellings, such as `and` and `&&`, give
+//! the same operator.
 
 use hako_base::{BinaryOp, UnaryOp};
 

@@ -1,4 +1,4 @@
-//! Match arms and their patterns.
+//! Typed views of match arms and their patterns.
 
 use super::{Expr, Literal};
 use crate::{Element, Node, SyntaxKind, TextRange, Token};
@@ -49,7 +49,7 @@ impl<'a> MatchArm<'a> {
     }
 
     pub fn guard(self) -> Option<Expr<'a>> {
-        self.0.token(SyntaxKind::IfKw).and_then(|_| self.0.expr(0))
+        if self.0.has(SyntaxKind::IfKw) { self.0.expr(0) } else { None }
     }
 
     /// A block arm gives [`Expr::Block`].
@@ -68,7 +68,7 @@ impl<'a> LiteralPattern<'a> {
 impl<'a> NamedPattern<'a> {
     /// `E` in `E::V`.
     pub fn enum_name(self) -> Option<Token<'a>> {
-        self.0.token(SyntaxKind::ColonColon).and_then(|_| self.0.name())
+        if self.0.has(SyntaxKind::ColonColon) { self.0.name() } else { None }
     }
 
     /// The variant or type.

@@ -1,4 +1,4 @@
-//! Blocks, statements and handlers.
+//! Typed views of blocks, statements and handlers.
 
 use std::iter;
 
@@ -123,7 +123,8 @@ impl<'a> Handlers<'a> {
     }
 
     pub fn cleanup(self) -> Option<Block<'a>> {
-        self.0.children().next_back().filter(|last| last.kind() == SyntaxKind::Cleanup)?.into_node()?.block()
+        let last = self.0.children().next_back()?.into_node()?;
+        if last.kind() == SyntaxKind::Cleanup { last.block() } else { None }
     }
 }
 
@@ -150,6 +151,7 @@ impl<'a> LocalStmt<'a> {
         let mut children = self.0.children();
         iter::from_fn(move || {
             let name = children.find(|child| child.kind() == SyntaxKind::Name)?.into_token()?;
+            // A comma that comes first means that this name has no initialiser.
             let value = children.find(|child| child.kind().is_expr() || child.kind() == SyntaxKind::Comma);
             Some((name, value.and_then(Expr::cast)))
         })
@@ -173,6 +175,7 @@ impl<'a> IfStmt<'a> {
         let mut children = self.0.children();
         iter::from_fn(move || {
             let condition = children.find(|child| child.kind().is_expr())?;
+            // An `else` that comes first means that an error left this arm's block out.
             let block = children.find(|child| matches!(child.kind(), SyntaxKind::Block | SyntaxKind::ElseKw));
             Some((Expr::cast(condition), block.and_then(Block::cast)))
         })
@@ -182,7 +185,8 @@ impl<'a> IfStmt<'a> {
     pub fn else_block(self) -> Option<Block<'a>> {
         let mut backwards = self.0.children().rev().filter(|child| !child.kind().is_trivia());
         let last = backwards.next()?;
-        backwards.next().filter(|before| before.kind() == SyntaxKind::ElseKw).and_then(|_| Block::cast(last))
+        let before_last = backwards.next()?;
+        if before_last.kind() == SyntaxKind::ElseKw { Block::cast(last) } else { None }
     }
 }
 

@@ -18,6 +18,7 @@ use crate::{
 #[inline]
 pub(super) fn atom(p: &mut Parser<'_>) -> Shape {
     match p.kind() {
+        // Most names stand alone. Only these tokens after one can make it the start of a longer form.
         Name if !matches!(p.nth(1).kind, Name | Str | ColonColon) => p.bump_as(NameRef),
         Name => return named(p),
         MeKw | ThisKw => p.bump(),
@@ -34,7 +35,7 @@ pub(super) fn atom(p: &mut Parser<'_>) -> Shape {
     Shape::Name
 }
 
-/// A name, or the start of a form that begins with one.
+/// `from P.m(…)`, `externcall "symbol"(…)`, one of the forms that start with `A::b`, or else a plain name.
 fn named(p: &mut Parser<'_>) -> Shape {
     let marker = p.start();
     let kind = if p.eat_contextual(&[FromKw], Name) {
@@ -86,6 +87,7 @@ fn parenthesized(p: &mut Parser<'_>) -> Shape {
     shape
 }
 
+/// An array, map, block, `new`, closure or `match`. Anything else is reported.
 fn compound(p: &mut Parser<'_>) {
     let marker = p.start();
     let kind = match p.kind() {
@@ -139,6 +141,7 @@ fn is_key(kind: SyntaxKind) -> bool {
     kind.is_word() || kind == Str
 }
 
+/// The bracketed entries of a map or record, with `separator` between each key and its value.
 fn entries(p: &mut Parser<'_>, separator: SyntaxKind) {
     comma_list(p, RBrace, is_key, |p| {
         if !is_key(p.kind()) {
@@ -146,6 +149,7 @@ fn entries(p: &mut Parser<'_>, separator: SyntaxKind) {
         }
         let marker = p.start();
         p.bump_as(if p.at(Str) { Str } else { Name });
+        // After reporting a wrong separator, read it as the right one.
         if !p.expect(separator) && matches!(p.kind(), Colon | FatArrow | Eq) {
             p.bump();
         }
@@ -170,7 +174,8 @@ pub(super) fn literal(p: &mut Parser<'_>) {
     p.bump();
 }
 
-/// At the one negative integer whose magnitude is too large to stand alone.
+/// Whether `-9223372036854775808` is next. It has to be one literal, because without its sign it is too
+/// large.
 #[inline]
 pub(super) fn at_smallest_integer(p: &Parser<'_>) -> bool {
     p.at(Minus) && p.nth(1).kind == Int && literal::integer(p.text_of(p.nth(1)), true) == Some(i64::MIN)

@@ -15,6 +15,8 @@ pub(super) fn directive(p: &mut Parser<'_>) -> bool {
     true
 }
 
+/// Consumes an attribute, such as `@rune Name(…)` or `@hint(…)`, if one is next. Any other `@` declares a
+/// variable.
 pub(super) fn attribute(p: &mut Parser<'_>) -> bool {
     if !p.at(At) {
         return false;
@@ -54,6 +56,7 @@ fn using(p: &mut Parser<'_>) {
     p.finish(marker, Using);
 }
 
+/// What a `using` line names: a quoted path, or a module name such as `app.my-log`.
 fn target(p: &mut Parser<'_>) -> Option<String> {
     if p.eat(Str) {
         return Some(literal::string(p.text_of(p.previous())).into_owned());

@@ -1,4 +1,5 @@
-//! Operators: pipes, conditionals, binary, prefix and postfix.
+//! The rules for expressions with operators, from the loosest to the tightest: pipes, conditionals, and
+//! binary, prefix and postfix operators.
 
 use super::{
     atoms::{at_smallest_integer, atom},
@@ -11,12 +12,14 @@ use crate::{
     parser::{Marker, Parser},
 };
 
-/// What an expression is as the target of an assignment. Parentheses do not change it.
+/// Whether an expression can be assigned to. The parser learns that it is a target only at the `=` after it,
+/// so each rule gives this back. Parentheses do not change it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Shape {
     Name,
     /// A field or an index.
     Place,
+    /// `a?.b`, which cannot be assigned, and gets a message of its own.
     OptionalField,
     Value,
 }
@@ -28,7 +31,7 @@ pub(super) fn starts_expression(kind: SyntaxKind) -> bool {
         || prefix_op(kind).is_some()
 }
 
-/// Adds exactly one expression to the tree, if only an empty stand-in.
+/// Adds exactly one expression to the tree. If there is none in the source, that is an empty `ErrorExpr`.
 pub(super) fn expression(p: &mut Parser<'_>) -> Shape {
     let marker = p.start();
     let mut shape = binary(p, 1);
@@ -127,6 +130,8 @@ fn postfix(p: &mut Parser<'_>) -> Shape {
     }
 }
 
+/// The name after a dot. If it starts a line and looks like the start of something else, the dot may be
+/// half-typed; [`crate::parse`] says what happens then.
 #[inline]
 pub(super) fn member_name(p: &mut Parser<'_>) {
     if p.current().starts_line && (p.kind().is_keyword() || is_function_head(p.rest())) {

@@ -1,4 +1,4 @@
-//! The top level of a file.
+//! The rules for the top level of a file: boxes, interfaces, enums, functions and globals.
 
 use super::{
     annotation, brace_list, braced, comma_list,
@@ -136,7 +136,7 @@ fn has_payload(p: &Parser<'_>) -> bool {
     let mut inside = p.rest()[1..].iter().map(|token| token.kind).skip_while(|&kind| kind == Semicolon);
     match inside.next() {
         Some(RParen | RBrace) => false,
-        // Only a field has a colon; no attribute does.
+        // Attributes come first. A field follows them if there is a colon before the `}`, since no attribute has one.
         Some(At) => inside.find(|kind| matches!(kind, Colon | LBrace | RBrace)) != Some(RBrace),
         _ => true,
     }

@@ -1,4 +1,4 @@
-//! The members of a box.
+//! The rules for the members of a box: fields, methods, properties and `static` blocks.
 
 use super::{
     annotation, brace_list,
@@ -14,6 +14,7 @@ use crate::{
     parser::{Marker, Parser},
 };
 
+/// The words that make a property keep its value.
 const CACHING: &[SyntaxKind] = &[OnceKw, BirthOnceKw];
 
 pub(super) fn member(p: &mut Parser<'_>) {
@@ -34,9 +35,10 @@ pub(super) fn member(p: &mut Parser<'_>) {
         return block_first_property(p, marker);
     }
 
+    // A modifier or keyword is one only if another word follows it: `public()` is a method's name.
     while p.next_on_line().is_word() && p.eat_spelled(&[PublicKw, PrivateKw, StaticKw, OverrideKw]) {}
-    let is_method =
-        p.next_on_line().is_word() && p.eat_spelled(&[MethodKw, FunctionKw, FnKw]) || p.nth(1).kind == LParen;
+    let has_method_keyword = p.next_on_line().is_word() && p.eat_spelled(&[MethodKw, FunctionKw, FnKw]);
+    let is_method = has_method_keyword || p.nth(1).kind == LParen;
     if is_method && p.kind().is_word() && !p.at(CatchKw) {
         p.bump_as(Name);
         function_after_name(p, marker);

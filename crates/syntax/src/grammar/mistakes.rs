@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{SyntaxError, SyntaxKind::*, parser::Parser};
 
-/// Parses a statement that starts with a name which is a keyword elsewhere, if one is next.
+/// Parses and reports a statement that starts with another language's keyword, such as `let`, if one is next.
 #[inline]
 pub(super) fn foreign_statement(p: &mut Parser<'_>) -> bool {
     let next = p.next_on_line();
@@ -42,7 +42,7 @@ pub(super) fn foreign_statement(p: &mut Parser<'_>) -> bool {
     true
 }
 
-/// Reports `finally {` and tells whether it is next.
+/// If `finally {` is next, reports it and gives true. The caller then reads it as `cleanup {`.
 pub(super) fn finally(p: &mut Parser<'_>) -> bool {
     let found = p.next_on_line() == LBrace && p.text() == "finally";
     if found {
@@ -51,7 +51,7 @@ pub(super) fn finally(p: &mut Parser<'_>) -> bool {
     found
 }
 
-/// Reports `elif … {` and tells whether it is next.
+/// If `elif … {` is next, reports it and gives true. The caller then reads it as `else if`.
 #[inline]
 pub(super) fn elif(p: &mut Parser<'_>) -> bool {
     let found = p.at(Name)
@@ -67,7 +67,8 @@ pub(super) fn elif(p: &mut Parser<'_>) -> bool {
     found
 }
 
-/// At a doubled binary operator, reports and consumes it if it is `++` or `--` and cannot be arithmetic.
+/// Call this where the same operator stands twice. If that is a `++` or `--` that cannot be meant as
+/// arithmetic, it is reported and consumed, and the result is true.
 #[cold]
 pub(super) fn increment(p: &mut Parser<'_>) -> bool {
     let (first, second, after) = (p.current(), p.nth(1), p.nth(2));
@@ -76,7 +77,8 @@ pub(super) fn increment(p: &mut Parser<'_>) -> bool {
     }
     let (range, sign) = (first.range().cover(second.range()), p.text());
     let hint = format!("write `x {sign}= 1` instead");
-    // `a--b` is `a - -b`, even when `b` is on the next line.
+    // `a--b` is valid, and means `a - -b`. That holds even when `b` is on the next line, where it gets a warning.
+    // But if that line is an assignment, it cannot be an operand, and the `--` was meant as a decrement.
     if first.kind == Minus && starts_expression(after.kind) {
         if !after.starts_line {
             return false;

@@ -1,4 +1,4 @@
-//! Match arms and their patterns.
+//! The rules for match arms and their patterns.
 
 use super::{
     atoms::{at_keyed_brace, literal, negative_literal},

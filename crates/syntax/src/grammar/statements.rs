@@ -1,4 +1,4 @@
-//! Blocks, statements and handlers.
+//! The rules for blocks, statements and handlers.
 
 use super::{
     brace_contents,
@@ -39,14 +39,15 @@ pub(super) fn body(p: &mut Parser<'_>) {
     handlers(p);
 }
 
-/// Tells whether there were any.
+/// Consumes any `catch` and `cleanup` clauses, and tells whether there were some.
 #[inline]
 pub(super) fn handlers(p: &mut Parser<'_>) -> bool {
     let start = p.position();
     while p.at(CatchKw) {
         catch(p);
     }
-    if p.at(CleanupKw) && p.nth(1).kind == LBrace || p.previous().kind == RBrace && mistakes::finally(p) {
+    let at_cleanup = p.at(CleanupKw) && p.nth(1).kind == LBrace;
+    if at_cleanup || (p.previous().kind == RBrace && mistakes::finally(p)) {
         keyword_and_block(p, Cleanup);
     }
     p.position() != start
@@ -57,6 +58,7 @@ fn catch(p: &mut Parser<'_>) {
     p.bump();
     let opener = p.position();
     if p.eat(LParen) {
+        // `()`, `(name)` or `(Kind name)`.
         p.eat(Name);
         p.eat(Name);
         p.close(opener, RParen);
@@ -139,6 +141,8 @@ fn binding_with_value(p: &mut Parser<'_>, marker: Marker, binding: fn(&mut Parse
     p.finish(marker, kind);
 }
 
+/// A whole `if … else if … else` chain, as one flat node, so that a long chain does not count as deep
+/// nesting.
 pub(super) fn if_statement(p: &mut Parser<'_>) {
     let marker = p.start();
     loop {

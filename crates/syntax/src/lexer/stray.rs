@@ -4,6 +4,7 @@ use super::{Lexer, range};
 use crate::{SyntaxError, SyntaxKind};
 
 impl Lexer<'_> {
+    /// The kind and end of a token that starts with any character which the main `match` does not know.
     #[cold]
     pub(super) fn unusual(&mut self, start: usize) -> (SyntaxKind, usize) {
         let rest = &self.text[start..];
@@ -11,6 +12,7 @@ impl Lexer<'_> {
         if character.is_alphabetic() {
             return self.word(start);
         }
+        // Repeats of the same character are one token, and one message.
         let run_end = self.text.len() - rest.trim_start_matches(character).len();
         let name = describe_character(character);
         if character.is_whitespace() {

@@ -3,7 +3,8 @@
 use super::{Lexer, range};
 use crate::SyntaxKind;
 
-/// After this many, an unterminated string takes the rest of the file. Each costs a scan to the end.
+/// Finding that a string has no end takes a scan to the end of the file, so many of them would take quadratic
+/// time. After this many, the next one takes the rest of the file.
 const MAX_UNTERMINATED: u32 = 8;
 
 impl Lexer<'_> {
@@ -32,10 +33,12 @@ impl Lexer<'_> {
     /// Whether the quote before `end` looks like a closing one rather than an opening one.
     fn is_plausible_end(&self, start: usize, end: usize) -> bool {
         let follows_code = self.text[start..end - 1].trim_end_matches(' ').ends_with(['(', '=', '+', ',']);
-        !follows_code && b"\0\t\n\r ),.;]}+".contains(&self.byte(end))
+        let can_follow_a_string = b"\0\t\n\r ),.;]}+".contains(&self.byte(end));
+        !follows_code && can_follow_a_string
     }
 
-    /// Ends the string with its line, leaving out a final ` {` so that the block survives.
+    /// Reports a string without an end, and ends it with its line. A ` {` at the end of that line is left out
+    /// of it, because it probably opens a block whose `}` is still to come.
     #[cold]
     fn unterminated_string(&mut self, start: usize) -> usize {
         self.unterminated(range(start, start + 1), "string", &self.text[start..=start]);

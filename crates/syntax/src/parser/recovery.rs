@@ -11,7 +11,7 @@ use crate::{SyntaxError, SyntaxKind, SyntaxKind::*, brackets};
 const BRACE_SEARCH_LEN: usize = 64;
 
 pub(super) struct Recovery<'t> {
-    /// In source order. Each explains whatever else goes wrong in its statement.
+    /// In source order. The parser reports nothing more in a statement that has one of these.
     lexer_errors: &'t [SyntaxError],
     /// The position of the token that began the current statement.
     statement_start: usize,
@@ -55,14 +55,18 @@ impl Parser<'_> {
     #[cold]
     pub(crate) fn report(&mut self, error: SyntaxError) {
         let recovery = &mut self.recovery;
-        let since = recovery.statement_start.checked_sub(1).map_or(0, |before| self.tokens[before].end);
-        let earlier = recovery.lexer_errors.partition_point(|it| u32::from(it.range.start()) < since);
-        let is_explained = recovery.is_quiet
-            || recovery.last_error_position == Some(self.position)
-            || recovery
-                .lexer_errors
-                .get(earlier)
-                .is_some_and(|it| it.range.start() < self.current.end.into());
+        // The statement's text starts where the token before it ends, so that stray characters count too.
+        let token_before = recovery.statement_start.checked_sub(1);
+        let statement_offset = token_before.map_or(0, |position| self.tokens[position].end);
+        let start_of = |lexer_error: &SyntaxError| u32::from(lexer_error.range.start());
+        let first_in_statement =
+            recovery.lexer_errors.partition_point(|lexer_error| start_of(lexer_error) < statement_offset);
+        let next_lexer_error = recovery.lexer_errors.get(first_in_statement);
+        let follows_lexer_error =
+            next_lexer_error.is_some_and(|lexer_error| start_of(lexer_error) < self.current.end);
+
+        let is_explained =
+            recovery.is_quiet || recovery.last_error_position == Some(self.position) || follows_lexer_error;
         if !is_explained {
             self.errors.push(error);
         }
@@ -147,8 +151,11 @@ impl Parser<'_> {
         }
     }
 
-    /// Reports a missing `{` and tells whether to go on with its contents: either one is further
-    /// along the line, and is now the current token, or a spare `}` shows that it was forgotten.
+    /// Reports a missing `{`, and tells whether to parse a block's contents all the same. There are two
+    /// reasons to:
+    ///
+    /// - A `{` stands further along the line. The tokens before it are skipped.
+    /// - The line has ended and the file has a `}` too many, so the `{` was probably forgotten.
     #[cold]
     pub(crate) fn find_opening_brace(&mut self) -> bool {
         self.expected_token(LBrace);
@@ -159,7 +166,9 @@ impl Parser<'_> {
             return true;
         }
         let was_forgotten = self.current.starts_line && self.recovery.surplus_braces > 0;
-        self.recovery.surplus_braces -= i32::from(was_forgotten);
+        if was_forgotten {
+            self.recovery.surplus_braces -= 1;
+        }
         was_forgotten
     }
 
@@ -182,7 +191,8 @@ impl Parser<'_> {
         }
     }
 
-    /// Reports a limit and skips, without recursion, all that is left in the enclosing bracket.
+    /// Reports that a limit was passed, and skips all that is left in the enclosing bracket, without
+    /// recursion.
     #[cold]
     pub(super) fn abandon(&mut self, error: SyntaxError) {
         self.report(error);

@@ -25,7 +25,9 @@ fn check(name: &str, is_valid: bool) {
         for error in parsed.errors() {
             let at = lines.line_col(error.range.start());
             writeln!(out, "{:?} {}:{}: {}", error.severity, at.line, at.col, error.message).unwrap();
-            out.extend(error.hint.iter().map(|hint| format!("  hint: {hint}\n")));
+            if let Some(hint) = &error.hint {
+                writeln!(out, "  hint: {hint}").unwrap();
+            }
         }
         writeln!(out, "{}", outline(parsed.file())).unwrap();
     }
@@ -74,12 +76,11 @@ fn trivia_stay_outside_nodes() {
 fn usings_are_listed_from_any_depth() {
     let text = "using a.b-c as X\nbox B {\n  using 'd/\\u0065.hako'\n  m() { using if.g\n as }\n}";
     let parsed = parse(text);
-    let usings: Vec<_> = (parsed.usings().iter())
-        .map(|it| {
-            let alias = it.alias.as_ref().map(|(name, range)| (name.as_str(), &text[*range]));
-            (&text[it.range], it.target.as_str(), &text[it.target_range], alias)
-        })
-        .collect();
+    let mut usings = Vec::new();
+    for using in parsed.usings() {
+        let alias = using.alias.as_ref().map(|(name, range)| (name.as_str(), &text[*range]));
+        usings.push((&text[using.range], using.target.as_str(), &text[using.target_range], alias));
+    }
     assert_eq!(
         usings,
         [

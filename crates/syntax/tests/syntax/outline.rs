@@ -43,10 +43,10 @@ impl<T: Show> Show for Option<T> {
 
 /// Implements [`Show`] for several views.
 macro_rules! views {
-    ($($view:ty: $it:ident => $text:expr;)*) => {$(
+    ($($view:ty: $name:ident => $text:expr;)*) => {$(
         impl Show for $view {
             fn show(self) -> String {
-                let $it = self;
+                let $name = self;
                 $text
             }
         }
@@ -54,61 +54,61 @@ macro_rules! views {
 }
 
 views! {
-    Token<'_>: it => it.text().to_owned();
-    Type<'_>: it => it.path().map(Token::text).collect::<Vec<_>>().join(".");
-    Exprs<'_>: it => list(it);
-    Literal<'_>: it => it.value().map(|value| match value {
+    Token<'_>: token => token.text().to_owned();
+    Type<'_>: ty => ty.path().map(Token::text).collect::<Vec<_>>().join(".");
+    Exprs<'_>: exprs => list(exprs);
+    Literal<'_>: literal => literal.value().map(|value| match value {
         LiteralValue::Null => "null".to_owned(),
         LiteralValue::Bool(value) => debug(value),
         LiteralValue::Int(value) => debug(value),
         LiteralValue::Float(value) => debug(value),
         LiteralValue::Str(value) => debug(value),
     }).show();
-    Access: it => match it {
+    Access: access => match access {
         Access::Dot => ".",
         Access::Optional => "?.",
         Access::Path => "::",
     }.to_owned();
-    Modifiers: it => [
-        (it.is_public, "public "),
-        (it.is_private, "private "),
-        (it.is_static, "static "),
-        (it.is_override, "override "),
-        (it.is_weak, "weak "),
+    Modifiers: modifiers => [
+        (modifiers.is_public, "public "),
+        (modifiers.is_private, "private "),
+        (modifiers.is_static, "static "),
+        (modifiers.is_override, "override "),
+        (modifiers.is_weak, "weak "),
     ].into_iter().filter_map(|(is_set, word)| is_set.then_some(word)).collect();
-    Block<'_>: it => format!("{{{}}}", it.stmts().map(Show::show).collect::<Vec<_>>().join("; "));
-    Body<'_>: it => match it {
+    Block<'_>: block => format!("{{{}}}", block.stmts().map(Show::show).collect::<Vec<_>>().join("; "));
+    Body<'_>: body => match body {
         Body::Block(block) => block.show(),
         Body::Expr(expr) => expr.show(),
     };
-    Catch<'_>: it => show!(" catch{}{} {}", optional(" kind=", it.kind()), optional(" ", it.name()), it.body());
-    Handlers<'_>: it => {
-        let text = it.catches().map(Show::show).collect::<String>() + &optional(" cleanup ", it.cleanup());
-        assert!(text.is_empty() || !it.is_empty());
+    Catch<'_>: catch => show!(" catch{}{} {}", optional(" kind=", catch.kind()), optional(" ", catch.name()), catch.body());
+    Handlers<'_>: handlers => {
+        let text = handlers.catches().map(Show::show).collect::<String>() + &optional(" cleanup ", handlers.cleanup());
+        assert!(text.is_empty() || !handlers.is_empty());
         text
     };
-    Function<'_>: it => show!(
+    Function<'_>: function => show!(
         "{}function {}{}({}) {}{}",
-        it.modifiers(), optional("", it.owner().map(|owner| show!("{}.", owner))), it.name(),
-        list(it.params()), it.body(), it.handlers()
+        function.modifiers(), optional("", function.owner().map(|owner| show!("{}.", owner))), function.name(),
+        list(function.params()), function.body(), function.handlers()
     );
-    Field<'_>: it => show!("{}field {}{}", it.modifiers(), it.name(), optional(" = ", it.initializer()));
-    Variant<'_>: it => show!(
-        "{}/{}{}", it.name(), debug(it.arity()), optional(" fields ", it.is_record().then(|| list(it.fields())))
+    Field<'_>: field => show!("{}field {}{}", field.modifiers(), field.name(), optional(" = ", field.initializer()));
+    Variant<'_>: variant => show!(
+        "{}/{}{}", variant.name(), debug(variant.arity()), optional(" fields ", variant.is_record().then(|| list(variant.fields())))
     );
-    MethodSignature<'_>: it => show!("{}({})", it.name(), list(it.params()));
-    MapEntry<'_>: it => show!("{}: {}", it.key().map(debug), it.value());
-    MatchArm<'_>: it => show!("{}{} => {}", it.pattern(), optional(" if ", it.guard()), it.value());
-    RecordBinding<'_>: it => show!("{}: {}", it.field(), it.binding());
-    Pattern<'_>: it => match it {
+    MethodSignature<'_>: signature => show!("{}({})", signature.name(), list(signature.params()));
+    MapEntry<'_>: entry => show!("{}: {}", entry.key().map(debug), entry.value());
+    MatchArm<'_>: arm => show!("{}{} => {}", arm.pattern(), optional(" if ", arm.guard()), arm.value());
+    RecordBinding<'_>: binding => show!("{}: {}", binding.field(), binding.binding());
+    Pattern<'_>: pattern => match pattern {
         Pattern::Wildcard(_) => "any".to_owned(),
-        Pattern::Literal(it) => show!("one of [{}]", list(it.literals())),
-        Pattern::Named(it) => {
-            let path = optional("", it.enum_name().map(|name| show!("{}::", name))) + &it.name().show();
-            if it.is_record() {
-                show!("{}{{{}}}", path, list(it.record_bindings()))
+        Pattern::Literal(literal) => show!("one of [{}]", list(literal.literals())),
+        Pattern::Named(pattern) => {
+            let path = optional("", pattern.enum_name().map(|name| show!("{}::", name))) + &pattern.name().show();
+            if pattern.is_record() {
+                show!("{}{{{}}}", path, list(pattern.record_bindings()))
             } else {
-                show!("{}({})", path, list(it.bindings()))
+                show!("{}({})", path, list(pattern.bindings()))
             }
         }
     };
@@ -117,19 +117,19 @@ views! {
 impl Show for Item<'_> {
     fn show(self) -> String {
         match self {
-            Item::Box(it) => show!(
+            Item::Box(decl) => show!(
                 "{}box {} from [{}] implements [{}]{}",
-                String::from(if it.is_static() { "static " } else { "" }),
-                it.name(),
-                list(it.parents()),
-                list(it.interfaces()),
-                it.members().map(|member| show!("\n  {}", member)).collect::<String>()
+                String::from(if decl.is_static() { "static " } else { "" }),
+                decl.name(),
+                list(decl.parents()),
+                list(decl.interfaces()),
+                decl.members().map(|member| show!("\n  {}", member)).collect::<String>()
             ),
-            Item::Interface(it) => show!("interface {} [{}]", it.name(), list(it.methods())),
-            Item::Enum(it) => show!("enum {} [{}]", it.name(), list(it.variants())),
-            Item::Function(it) => it.show(),
-            Item::Global(it) => show!("global {} = {}", it.name(), it.value()),
-            Item::Stmt(it) => it.show(),
+            Item::Interface(decl) => show!("interface {} [{}]", decl.name(), list(decl.methods())),
+            Item::Enum(decl) => show!("enum {} [{}]", decl.name(), list(decl.variants())),
+            Item::Function(function) => function.show(),
+            Item::Global(global) => show!("global {} = {}", global.name(), global.value()),
+            Item::Stmt(stmt) => stmt.show(),
         }
     }
 }
@@ -137,20 +137,20 @@ impl Show for Item<'_> {
 impl Show for Member<'_> {
     fn show(self) -> String {
         match self {
-            Member::Method(it) => it.show(),
-            Member::Field(it) => it.show(),
-            Member::FieldList(it) => show!("[{}]", list(it.fields())),
-            Member::Property(it) => {
+            Member::Method(method) => method.show(),
+            Member::Field(field) => field.show(),
+            Member::FieldList(fields) => show!("[{}]", list(fields.fields())),
+            Member::Property(property) => {
                 show!(
                     "{}{} {} => {}{}",
-                    it.modifiers(),
-                    debug(it.kind()),
-                    it.name(),
-                    it.body(),
-                    it.handlers()
+                    property.modifiers(),
+                    debug(property.kind()),
+                    property.name(),
+                    property.body(),
+                    property.handlers()
                 )
             }
-            Member::StaticBlock(it) => show!("static {}", it.body()),
+            Member::StaticBlock(block) => show!("static {}", block.body()),
         }
     }
 }
@@ -158,28 +158,30 @@ impl Show for Member<'_> {
 impl Show for Stmt<'_> {
     fn show(self) -> String {
         match self {
-            Stmt::Local(it) => {
+            Stmt::Local(stmt) => {
                 show!(
                     "local {}",
-                    list(it.bindings().map(|(name, value)| name.show() + &optional(" = ", value)))
+                    list(stmt.bindings().map(|(name, value)| name.show() + &optional(" = ", value)))
                 )
             }
-            Stmt::Nowait(it) => show!("nowait {} = {}", it.name(), it.value()),
-            Stmt::If(it) => {
-                let arms = list(it.arms().map(|(condition, block)| show!("{} {}", condition, block)));
-                show!("if [{}]{}", arms, optional(" else ", it.else_block()))
+            Stmt::Nowait(stmt) => show!("nowait {} = {}", stmt.name(), stmt.value()),
+            Stmt::If(chain) => {
+                let arms = list(chain.arms().map(|(condition, block)| show!("{} {}", condition, block)));
+                show!("if [{}]{}", arms, optional(" else ", chain.else_block()))
             }
-            Stmt::Loop(it) => show!("loop{} {}", optional(" while ", it.condition()), it.body()),
-            Stmt::For(it) => show!("for {} in {}..{} {}", it.name(), it.start(), it.end(), it.body()),
-            Stmt::Break(it) | Stmt::Continue(it) => it.show(),
-            Stmt::Return(it) => show!("return{}", optional(" ", it.value())),
-            Stmt::Fini(it) => show!("fini {}", it.body()),
-            Stmt::Assign(it) => {
-                show!("{} {}= {}", it.target(), optional("", it.op().map(operator)), it.value())
+            Stmt::Loop(stmt) => show!("loop{} {}", optional(" while ", stmt.condition()), stmt.body()),
+            Stmt::For(stmt) => {
+                show!("for {} in {}..{} {}", stmt.name(), stmt.start(), stmt.end(), stmt.body())
             }
-            Stmt::Guarded(it) => show!("try {}{}", it.body(), it.handlers()),
-            Stmt::Block(it) => it.show(),
-            Stmt::Expr(it) => it.show(),
+            Stmt::Break(keyword) | Stmt::Continue(keyword) => keyword.show(),
+            Stmt::Return(stmt) => show!("return{}", optional(" ", stmt.value())),
+            Stmt::Fini(stmt) => show!("fini {}", stmt.body()),
+            Stmt::Assign(assign) => {
+                show!("{} {}= {}", assign.target(), optional("", assign.op().map(operator)), assign.value())
+            }
+            Stmt::Guarded(guarded) => show!("try {}{}", guarded.body(), guarded.handlers()),
+            Stmt::Block(block) => block.show(),
+            Stmt::Expr(expr) => expr.show(),
         }
     }
 }
@@ -187,30 +189,39 @@ impl Show for Stmt<'_> {
 impl Show for Expr<'_> {
     fn show(self) -> String {
         match self {
-            Expr::Name(it) => it.show(),
+            Expr::Name(name) => name.show(),
             Expr::Me(_) => "me".to_owned(),
-            Expr::Literal(it) => it.show(),
-            Expr::Block(it) => show!("value{}", it),
-            Expr::Assign(it) => show!("({} = {})", it.target(), it.value()),
-            Expr::Prefix(it) => show!("({} {})", operator(it.op()), it.operand()),
-            Expr::Binary(it) => show!("({} {} {})", it.lhs(), operator(it.op()), it.rhs()),
-            Expr::Conditional(it) => {
-                show!("({} ? {} : {})", it.condition(), it.then_value(), it.else_value())
+            Expr::Literal(literal) => literal.show(),
+            Expr::Block(block) => show!("value{}", block),
+            Expr::Assign(assign) => show!("({} = {})", assign.target(), assign.value()),
+            Expr::Prefix(prefix) => show!("({} {})", operator(prefix.op()), prefix.operand()),
+            Expr::Binary(binary) => show!("({} {} {})", binary.lhs(), operator(binary.op()), binary.rhs()),
+            Expr::Conditional(conditional) => {
+                show!(
+                    "({} ? {} : {})",
+                    conditional.condition(),
+                    conditional.then_value(),
+                    conditional.else_value()
+                )
             }
-            Expr::Pipe(it) => show!("({} |> {})", it.value(), it.callee()),
-            Expr::Propagate(it) => show!("({}?)", it.operand()),
-            Expr::Field(it) => show!("{}{}{}", it.receiver(), it.access(), it.name()),
-            Expr::Index(it) => show!("{}[{}]", it.receiver(), it.index()),
-            Expr::Call(it) => show!("call({})({})", it.callee(), it.args()),
-            Expr::MethodCall(it) => show!("{}{}{}({})", it.receiver(), it.access(), it.name(), it.args()),
-            Expr::FromCall(it) => show!("from {}.{}({})", it.parent(), it.name(), it.args()),
-            Expr::ExternCall(it) => show!("externcall {}({})", it.symbol().map(debug), it.args()),
-            Expr::New(it) => show!("new {}({})", it.ty(), it.args()),
-            Expr::Record(it) => show!("{}::{}{{{}}}", it.enum_name(), it.variant(), list(it.entries())),
-            Expr::Array(it) => show!("[{}]", it.elements()),
-            Expr::Map(it) => show!("map{{{}}}", list(it.entries())),
-            Expr::Closure(it) => show!("fn({}) {}", list(it.params()), it.body()),
-            Expr::Match(it) => show!("match {} [{}]", it.subject(), list(it.arms())),
+            Expr::Pipe(pipe) => show!("({} |> {})", pipe.value(), pipe.callee()),
+            Expr::Propagate(expr) => show!("({}?)", expr.operand()),
+            Expr::Field(field) => show!("{}{}{}", field.receiver(), field.access(), field.name()),
+            Expr::Index(index) => show!("{}[{}]", index.receiver(), index.index()),
+            Expr::Call(call) => show!("call({})({})", call.callee(), call.args()),
+            Expr::MethodCall(call) => {
+                show!("{}{}{}({})", call.receiver(), call.access(), call.name(), call.args())
+            }
+            Expr::FromCall(call) => show!("from {}.{}({})", call.parent(), call.name(), call.args()),
+            Expr::ExternCall(call) => show!("externcall {}({})", call.symbol().map(debug), call.args()),
+            Expr::New(expr) => show!("new {}({})", expr.ty(), expr.args()),
+            Expr::Record(record) => {
+                show!("{}::{}{{{}}}", record.enum_name(), record.variant(), list(record.entries()))
+            }
+            Expr::Array(array) => show!("[{}]", array.elements()),
+            Expr::Map(map) => show!("map{{{}}}", list(map.entries())),
+            Expr::Closure(closure) => show!("fn({}) {}", list(closure.params()), closure.body()),
+            Expr::Match(expr) => show!("match {} [{}]", expr.subject(), list(expr.arms())),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::fs;
 
 use fastrand::Rng;
-use hako_syntax::{Node, parse};
+use hako_syntax::{Element, Node, parse};
 
 use crate::{golden::data_file, outline::outline};
 
@@ -16,15 +16,20 @@ fn check(text: &str) {
     let outline = outline(parsed.file());
     if !parsed.has_errors() {
         assert!(!outline.contains('�'), "{text:?} lacks a part but has no error:\n{outline}");
-        parsed.root().children().filter_map(|child| child.into_node()).for_each(check_edges);
+        for node in parsed.root().children().filter_map(Element::into_node) {
+            check_edges(node);
+        }
     }
 }
 
+/// No node starts or ends with trivia.
 fn check_edges(node: Node<'_>) {
     for edge in [node.children().next(), node.children().next_back()] {
         assert!(edge.is_some_and(|child| !child.kind().is_trivia()), "{}", node.debug_tree());
     }
-    node.children().filter_map(|child| child.into_node()).for_each(check_edges);
+    for child in node.children().filter_map(Element::into_node) {
+        check_edges(child);
+    }
 }
 
 fn corpus() -> String {

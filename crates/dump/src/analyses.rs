@@ -1,4 +1,5 @@
-//! The facts about a function's loops, with names in place of ids.
+//! The results of the loop analyses as JSON, with names in place of ids. Each function here is named after
+//! the query that it shows. `analyses_text` turns the JSON into text.
 
 use hako_base::print::{comma_list, literal};
 use hako_base::{IdVec, LoopId, NameForm};
@@ -20,13 +21,8 @@ struct Names<'db> {
 impl<'db> Names<'db> {
     fn new(db: &'db dyn Db, function: Function<'db>) -> Self {
         let body = function.body(db);
-        Names {
-            body,
-            variables: hako_queries::plan::carrier_info(db, function)
-                .variable_names(body)
-                .map(|name| name.display(&body.texts))
-                .collect(),
-        }
+        let names = hako_queries::plan::carrier_info(db, function).variable_names(body);
+        Names { body, variables: names.map(|name| name.display(&body.texts)).collect() }
     }
 
     fn locals(&self, locals: &[LocalId]) -> Vec<String> {
@@ -97,11 +93,14 @@ pub(super) fn captured_env<'db>(db: &'db dyn Db, function: Function<'db>) -> Jso
             .vars
             .iter()
             .map(|var| json!({"name": body.local_name(var.local), "value": literal(var.value, &body.texts)}));
-        let outer = shapes[id].carriers.iter().chain(&shapes[id].invariants);
-        let rejected = outer.filter(|&&local| body.locals[local].name.form == NameForm::Written).filter_map(|&local| {
-            Some(json!({"name": body.local_name(local), "reason": capture_verdict(body, id, local).err()?.reason()}))
-        });
-        json!({"captured": captured.collect::<Json>(), "rejected": rejected.collect::<Json>()})
+        let mut rejected = Vec::new();
+        for &local in shapes[id].carriers.iter().chain(&shapes[id].invariants) {
+            let is_users_own = body.locals[local].name.form == NameForm::Written;
+            if is_users_own && let Err(rejection) = capture_verdict(body, id, local) {
+                rejected.push(json!({"name": body.local_name(local), "reason": rejection.reason()}));
+            }
+        }
+        json!({"captured": captured.collect::<Json>(), "rejected": rejected})
     })
 }
 
@@ -136,36 +135,35 @@ pub(super) fn condition_env<'db>(db: &'db dyn Db, function: Function<'db>) -> Js
             .captured
             .iter()
             .map(|&variable| json!({"name": names.variables[variable], "role": "Condition"}));
-        let tests = env.flags.iter().zip(&carriers.loops[id].promoted_body_locals).flat_map(
-            |(&(local, flag), promotion)| {
-                let (names, name) = (&names, names.body.local_name(local));
-                promotion.tests.iter().rev().map(move |test| {
-                let set = || comma_list(test.set.iter().map(|&value| literal(value, &names.body.texts)));
-                let (asks, not) = match (promotion.kind, test.flag_if_true) {
-                    (PromotionKind::DigitPos, true) => ("was found".to_owned(), ""),
-                    (PromotionKind::DigitPos, false) => ("was not found".to_owned(), "!"),
-                    (PromotionKind::Trim, true) => (format!("is one of {}", set()), ""),
-                    (PromotionKind::Trim, false) => (format!("is none of {}", set()), "!"),
+        let mut tests = Vec::new();
+        for (&(local, flag), promotion) in env.flags.iter().zip(&carriers.loops[id].promoted_body_locals) {
+            let (name, flag) = (names.body.local_name(local), &names.variables[flag]);
+            for test in promotion.tests.iter().rev() {
+                let set = comma_list(test.set.iter().map(|&value| literal(value, &names.body.texts)));
+                let question = match (promotion.kind, test.flag_if_true) {
+                    (PromotionKind::DigitPos, true) => "was found".to_owned(),
+                    (PromotionKind::DigitPos, false) => "was not found".to_owned(),
+                    (PromotionKind::Trim, true) => format!("is one of {set}"),
+                    (PromotionKind::Trim, false) => format!("is none of {set}"),
                 };
-                json!({"test": format!("{name} {asks}"), "reads": format!("{not}{}", names.variables[flag])})
-            })
-            },
-        );
-        json!({"captured": captured.collect::<Json>(), "tests": tests.collect::<Json>()})
+                let not = if test.flag_if_true { "" } else { "!" };
+                tests.push(json!({"test": format!("{name} {question}"), "reads": format!("{not}{flag}")}));
+            }
+        }
+        json!({"captured": captured.collect::<Json>(), "tests": tests})
     })
 }
 
 pub(super) fn update_env<'db>(db: &'db dyn Db, function: Function<'db>) -> Json {
-    let (names, carriers, env) = (
-        Names::new(db, function),
-        hako_queries::plan::carrier_info(db, function),
-        hako_queries::plan::update_env(db, function),
-    );
+    let names = Names::new(db, function);
+    let carriers = hako_queries::plan::carrier_info(db, function);
+    let env = hako_queries::plan::update_env(db, function);
     let name = |variable: VarId| names.variables[variable].clone();
     loops(db, function, &env.loops, |id, updates| {
-        let promoted = carriers.loops[id].promoted_body_locals.iter();
-        let promoted = promoted
-            .map(|it| json!({"name": names.body.local_name(it.local), "reads": name(env.resolve(it.local))}));
+        let promoted = carriers.loops[id].promoted_body_locals.iter().map(|promotion| {
+            let local = promotion.local;
+            json!({"name": names.body.local_name(local), "reads": name(env.resolve(local))})
+        });
         let updates = updates
             .iter()
             .map(|&(carrier, update)| json!({"name": name(carrier), "update": names.update(update, name)}));

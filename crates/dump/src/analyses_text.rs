@@ -1,92 +1,121 @@
 //! The facts about loops as text. It is made from their JSON, so that the two cannot differ.
 
-use hako_base::print::comma_list;
+use hako_base::print::{comma_list, strings};
 use hako_base::push_line;
 use serde_json::Value as Json;
 
 use super::Phase;
 
-pub(super) fn text(phase: Phase, facts: &Json) -> String {
+pub(super) fn text(phase: Phase, function_facts: &Json) -> String {
     let mut out = String::new();
-    for it in items(&facts["loops"]) {
-        let heading = format!("{} at line {}", plain(&it["id"]), it["line"]);
+    for facts in items(&function_facts["loops"]) {
+        let heading = format!("{} at line {}", plain(&facts["id"]), facts["line"]);
         let lines = match phase {
-            Phase::LoopScope => loop_scope(it),
-            Phase::CapturedEnv => captured_env(it),
-            Phase::CarrierInfo => carrier_info(it),
-            Phase::ConditionEnv => condition_env(it),
-            Phase::UpdateEnv => update_env(it),
-            _ => domain_plan(it),
+            Phase::LoopScope => loop_scope(facts),
+            Phase::CapturedEnv => captured_env(facts),
+            Phase::CarrierInfo => carrier_info(facts),
+            Phase::ConditionEnv => condition_env(facts),
+            Phase::UpdateEnv => update_env(facts),
+            _ => domain_plan(facts),
         };
         push_line!(out, "{heading}{}", if lines.is_empty() { ": nothing" } else { "" });
-        lines.iter().for_each(|line| push_line!(out, "  {line}"));
+        for line in lines {
+            push_line!(out, "  {line}");
+        }
     }
     if out.is_empty() && phase != Phase::JoinPlan { "no loops\n".to_owned() } else { out }
 }
 
-fn loop_scope(it: &Json) -> Vec<String> {
-    let lists = ["carriers", "pinned", "invariants", "body_locals"]
-        .map(|key| (key.replace('_', " "), comma_list(items(&it[key]).map(plain))));
-    let exits = it["exits"].as_object().into_iter().flatten().filter(|(_, count)| **count != 0);
-    let exits = ("exits".to_owned(), comma_list(exits.map(|(kind, count)| format!("{count} {kind}"))));
-    let rows = lists.into_iter().chain([exits]).filter(|(_, list)| !list.is_empty());
-    aligned(rows.map(|(key, list)| vec![format!("{key}:"), list]).collect())
-}
-
-fn captured_env(it: &Json) -> Vec<String> {
-    let captured = rows(&it["captured"], &["name", "value"], |f| format!("{} = {} is captured", f[0], f[1]));
-    let rejected =
-        rows(&it["rejected"], &["name", "reason"], |f| format!("{} is not captured: {}", f[0], f[1]));
-    [captured, rejected].concat()
-}
-
-fn carrier_info(it: &Json) -> Vec<String> {
-    let columns = ["name", "role", "init", "update"];
-    let mut table: Vec<_> = items(&it["carriers"]).map(|row| fields(row, &columns)).collect();
-    if !table.is_empty() {
-        table.insert(0, ["carrier", "role", "init", "update"].map(String::from).into());
+fn loop_scope(facts: &Json) -> Vec<String> {
+    let mut table = Vec::new();
+    for key in ["carriers", "pinned", "invariants", "body_locals"] {
+        let names = comma_list(items(&facts[key]).map(plain));
+        if !names.is_empty() {
+            table.push(vec![format!("{}:", key.replace('_', " ")), names]);
+        }
     }
-    let promoted = rows(&it["promoted_body_locals"], &["name", "kind", "flag", "value"], |f| {
-        format!("{} is promoted by {} to {} and {}", f[0], f[1], f[2], f[3])
-    });
-    [aligned(table), promoted].concat()
+    let mut exits = Vec::new();
+    for (kind, count) in facts["exits"].as_object().into_iter().flatten() {
+        if *count != 0 {
+            exits.push(format!("{count} {kind}"));
+        }
+    }
+    if !exits.is_empty() {
+        table.push(vec!["exits:".to_owned(), comma_list(exits)]);
+    }
+    aligned(table)
 }
 
-fn condition_env(it: &Json) -> Vec<String> {
-    let captured = rows(&it["captured"], &["name", "role"], |f| format!("{} has the {} role", f[0], f[1]));
-    let tests = rows(&it["tests"], &["test", "reads"], |f| format!("the test that {} reads {}", f[0], f[1]));
-    [captured, tests].concat()
+fn captured_env(facts: &Json) -> Vec<String> {
+    let mut lines = Vec::new();
+    for [name, value] in rows(&facts["captured"], ["name", "value"]) {
+        lines.push(format!("{name} = {value} is captured"));
+    }
+    for [name, reason] in rows(&facts["rejected"], ["name", "reason"]) {
+        lines.push(format!("{name} is not captured: {reason}"));
+    }
+    lines
 }
 
-fn update_env(it: &Json) -> Vec<String> {
-    let promoted = rows(&it["promoted"], &["name", "reads"], |f| format!("{} means {}", f[0], f[1]));
-    let updates = rows(&it["updates"], &["name", "update"], |f| format!("update of {}: {}", f[0], f[1]));
-    [promoted, updates].concat()
+fn carrier_info(facts: &Json) -> Vec<String> {
+    let carriers = rows(&facts["carriers"], ["name", "role", "init", "update"]);
+    let mut table: Vec<Vec<String>> = carriers.map(strings).collect();
+    if !table.is_empty() {
+        table.insert(0, strings(["carrier", "role", "init", "update"]));
+    }
+    let mut lines = aligned(table);
+    for [name, kind, flag, value] in rows(&facts["promoted_body_locals"], ["name", "kind", "flag", "value"]) {
+        lines.push(format!("{name} is promoted by {kind} to {flag} and {value}"));
+    }
+    lines
 }
 
-fn domain_plan(it: &Json) -> Vec<String> {
-    let number = it["number"].as_u64().map(|number| format!("{number}, ")).unwrap_or_default();
-    let counter = it["counter"].as_str().map(|name| format!("counter: {name}"));
-    [format!("pattern: {number}{}", plain(&it["pattern"]))].into_iter().chain(counter).collect()
+fn condition_env(facts: &Json) -> Vec<String> {
+    let mut lines = Vec::new();
+    for [name, role] in rows(&facts["captured"], ["name", "role"]) {
+        lines.push(format!("{name} has the {role} role"));
+    }
+    for [test, reads] in rows(&facts["tests"], ["test", "reads"]) {
+        lines.push(format!("the test that {test} reads {reads}"));
+    }
+    lines
+}
+
+fn update_env(facts: &Json) -> Vec<String> {
+    let mut lines = Vec::new();
+    for [name, reads] in rows(&facts["promoted"], ["name", "reads"]) {
+        lines.push(format!("{name} means {reads}"));
+    }
+    for [name, update] in rows(&facts["updates"], ["name", "update"]) {
+        lines.push(format!("update of {name}: {update}"));
+    }
+    lines
+}
+
+fn domain_plan(facts: &Json) -> Vec<String> {
+    let number = facts["number"].as_u64().map(|number| format!("{number}, ")).unwrap_or_default();
+    let mut lines = vec![format!("pattern: {number}{}", plain(&facts["pattern"]))];
+    if let Some(counter) = facts["counter"].as_str() {
+        lines.push(format!("counter: {counter}"));
+    }
+    lines
 }
 
 fn items(array: &Json) -> impl Iterator<Item = &Json> {
     array.as_array().into_iter().flatten()
 }
 
+/// A JSON string without its quotes. Anything else, such as null, is empty.
 fn plain(value: &Json) -> &str {
     value.as_str().unwrap_or_default()
 }
 
-fn fields(object: &Json, keys: &[&str]) -> Vec<String> {
-    keys.iter().map(|&key| plain(&object[key]).to_owned()).collect()
+/// For each object of an array, the strings under these keys.
+fn rows<'a, const N: usize>(objects: &'a Json, keys: [&str; N]) -> impl Iterator<Item = [&'a str; N]> {
+    items(objects).map(move |object| keys.map(|key| plain(&object[key])))
 }
 
-/// A line for each object, made from the values of its `keys`.
-fn rows(objects: &Json, keys: &[&str], line: impl Fn(&[String]) -> String) -> Vec<String> {
-    items(objects).map(|object| line(&fields(object, keys))).collect()
-}
-
+/// The rows of a table as lines, with each column padded to its widest cell and two spaces more.
 fn aligned(table: Vec<Vec<String>>) -> Vec<String> {
     let width = |column: usize| table.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
     let widths: Vec<_> = (0..table.first().map_or(0, Vec::len)).map(width).collect();

@@ -1,4 +1,4 @@
-//! A function's loops and ifs, by their blocks.
+//! The `control-form` dump: which blocks make up each loop and `if` of a function.
 
 use hako_base::print::comma_list;
 use hako_base::{Id, RoutineId, push_line};
@@ -18,30 +18,30 @@ fn forms(function: &Function) -> impl Iterator<Item = (RoutineId, &ControlForm<B
 /// The parts that are at most one block.
 fn parts(form: &ControlForm<BlockId>) -> Vec<(&'static str, Option<BlockId>)> {
     match form {
-        ControlForm::Loop(it) => {
-            vec![
-                ("preheader", Some(it.preheader)),
-                ("header", Some(it.header)),
-                ("body", it.body),
-                ("latch", it.latch),
-                ("exit", it.exit),
-            ]
-        }
-        ControlForm::If(it) => {
-            vec![
-                ("cond_block", Some(it.cond_block)),
-                ("then_block", Some(it.then_block)),
-                ("else_block", it.else_block),
-                ("merge_block", it.merge_block),
-            ]
-        }
+        ControlForm::Loop(shape) => vec![
+            ("preheader", Some(shape.preheader)),
+            ("header", Some(shape.header)),
+            ("body", shape.body),
+            ("latch", shape.latch),
+            ("exit", shape.exit),
+        ],
+        ControlForm::If(shape) => vec![
+            ("cond_block", Some(shape.cond_block)),
+            ("then_block", Some(shape.then_block)),
+            ("else_block", shape.else_block),
+            ("merge_block", shape.merge_block),
+        ],
     }
 }
 
-fn jumps(form: &ControlForm<BlockId>) -> impl Iterator<Item = (&'static str, &[BlockId])> {
-    form.as_loop().into_iter().flat_map(|it| {
-        [("continue_targets", &it.continue_targets[..]), ("break_targets", &it.break_targets[..])]
-    })
+/// The parts that are lists of blocks. Only a loop has any.
+fn jumps(form: &ControlForm<BlockId>) -> Vec<(&'static str, &[BlockId])> {
+    match form {
+        ControlForm::Loop(shape) => {
+            vec![("continue_targets", &shape.continue_targets), ("break_targets", &shape.break_targets)]
+        }
+        ControlForm::If(_) => Vec::new(),
+    }
 }
 
 fn name(form: &ControlForm<BlockId>) -> String {
@@ -57,9 +57,12 @@ pub(super) fn to_json(function: &Function) -> Json {
         }
         object["entry"] = json!(form.entry().index());
         object["exits"] = form.exit().map(BlockId::index).into_iter().collect();
-        parts(form).into_iter().for_each(|(part, block)| object[part] = json!(block.map(BlockId::index)));
-        jumps(form)
-            .for_each(|(part, blocks)| object[part] = blocks.iter().map(|block| block.index()).collect());
+        for (part, block) in parts(form) {
+            object[part] = json!(block.map(BlockId::index));
+        }
+        for (part, blocks) in jumps(form) {
+            object[part] = blocks.iter().map(|block| block.index()).collect();
+        }
         object
     };
     json!({"forms": forms(function).map(describe).collect::<Json>()})
@@ -70,6 +73,7 @@ pub(super) fn text(function: &Function) -> String {
     for (routine, form) in forms(function) {
         let parts = parts(form).into_iter().filter_map(|(part, block)| Some(format!("{part} {}", block?)));
         let jumps = jumps(form)
+            .into_iter()
             .filter(|(_, blocks)| !blocks.is_empty())
             .map(|(part, blocks)| format!("{part} [{}]", comma_list(blocks)));
         let place = if routine == RoutineId::main() { String::new() } else { format!(" in {routine}") };
@@ -81,10 +85,14 @@ pub(super) fn text(function: &Function) -> String {
 /// The control-flow graph, each block labelled with the parts that it plays.
 pub(super) fn graphs(function: &Function) -> Vec<Graph> {
     let mut graphs = function_graphs(function);
-    graphs.iter_mut().flat_map(|graph| &mut graph.nodes).for_each(|node| node.lines.clear());
+    for node in graphs.iter_mut().flat_map(|graph| &mut graph.nodes) {
+        node.lines.clear();
+    }
     for (routine, form) in forms(function) {
-        for (part, block) in parts(form).into_iter().filter_map(|(part, block)| Some((part, block?))) {
-            graphs[routine.index()].nodes[block.index()].lines.push(format!("{} {part}", name(form)).into());
+        for (part, block) in parts(form) {
+            let Some(block) = block else { continue };
+            let node = &mut graphs[routine.index()].nodes[block.index()];
+            node.lines.push(format!("{} {part}", name(form)).into());
         }
     }
     graphs

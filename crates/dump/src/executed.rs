@@ -1,4 +1,4 @@
-//! The result of running a program with no arguments and no input.
+//! The `executed-value` dump: the result of running a program with no arguments and no input.
 
 use hako_base::push_line;
 use hako_execute::{Captured, Console, Request, execute};
@@ -21,18 +21,26 @@ pub(super) fn dump(db: &dyn Db, program: Module, format: Format) -> String {
     };
     let (stdout, stderr) = (stdout.text(), stderr.text());
     if format == Format::Json {
-        return format!(
-            "{:#}\n",
-            json!({"exit": outcome.status, "result": outcome.result, "error": error, "stdout": stdout, "stderr": stderr})
-        );
+        let object = json!({
+            "exit": outcome.status,
+            "result": outcome.result,
+            "error": error,
+            "stdout": stdout,
+            "stderr": stderr,
+        });
+        return format!("{object:#}\n");
     }
     let mut out = format!("exit: {}\n", outcome.status);
     for (name, value) in [("result", outcome.result), ("error", error)] {
-        value.into_iter().for_each(|value| push_line!(out, "{name}: {value}"));
+        if let Some(value) = value {
+            push_line!(out, "{name}: {value}");
+        }
     }
     for (name, text) in [("stdout", stdout), ("stderr", stderr)].iter().filter(|(_, text)| !text.is_empty()) {
         push_line!(out, "{name}:");
-        text.lines().for_each(|line| push_line!(out, "  {line}"));
+        for line in text.lines() {
+            push_line!(out, "  {line}");
+        }
     }
     out
 }

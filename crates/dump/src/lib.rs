@@ -25,8 +25,8 @@ pub enum Format {
     Dot,
 }
 
-/// The phase for the entry file's functions, or for those called `only`. The error says what is wrong with
-/// the request.
+/// Prints one phase of the entry file's functions, or only of the functions whose name is `only`. An error is
+/// a message that says what is wrong with the request.
 pub fn dump(
     db: &dyn Db,
     program: Module,
@@ -50,7 +50,8 @@ pub fn dump(
     }
 }
 
-/// The entry file's functions, or those called `only`, which are all in one file.
+/// All the entry file's functions, or those whose name is `only`. These are taken from the entry file if it
+/// has any, and otherwise from the last file loaded that has.
 pub fn select<'db>(
     db: &'db dyn Db,
     program: Module,
@@ -61,25 +62,26 @@ pub fn select<'db>(
     let is_named = |function: &&Function<'_>| {
         function.key(db).plain_name() == name || function.key(db).to_string() == name
     };
-    // A function of an imported file is found too, if the entry file has none of that name.
-    let modules = hako_hir::load_order(db, program).iter().rev();
-    let mut found =
-        modules.map(|&module| functions(db, module).iter().filter(is_named).copied().collect::<Vec<_>>());
-    found.find(|found| !found.is_empty()).ok_or_else(|| {
-        let names: Vec<_> = all.iter().take(12).map(|function| function.key(db).plain_name()).collect();
-        format!(
-            "there is no function `{name}`; the file has {}{}",
-            names.join(", "),
-            if all.len() > names.len() { ", …" } else { "" }
-        )
-    })
+    // The entry file is loaded last.
+    for &module in hako_hir::load_order(db, program).iter().rev() {
+        let found: Vec<_> = functions(db, module).iter().filter(is_named).copied().collect();
+        if !found.is_empty() {
+            return Ok(found);
+        }
+    }
+    let examples: Vec<_> = all.iter().take(12).map(|function| function.key(db).plain_name()).collect();
+    let more = if all.len() > examples.len() { ", …" } else { "" };
+    Err(format!("there is no function `{name}`; the file has {}{more}", examples.join(", ")))
 }
 
 /// The MIR of every function of the modules: what `hako compile -o` writes.
 pub fn emit_mir(db: &dyn Db, modules: &[Module], format: Format) -> String {
     let path = |module: Module| shown_path(db, module.file(db));
     if format == Format::Json {
-        let file = |&module: &Module| json!({"file": path(module), "functions": functions_json(db, functions(db, module), Phase::MergedMir)});
+        let file = |&module: &Module| {
+            let functions = functions_json(db, functions(db, module), Phase::MergedMir);
+            json!({"file": path(module), "functions": functions})
+        };
         return format!("{}\n", json!({"files": modules.iter().map(file).collect::<Json>()}));
     }
     let file = |&module: &Module| {
@@ -101,9 +103,9 @@ fn dump_functions<'db>(db: &'db dyn Db, functions: &[Function<'db>], phase: Phas
         Format::Text => {
             let section = |&function: &Function<'db>| {
                 let mut out = format!("function {}\n", function.key(db));
-                blame(function.traced(db), || lines(db, function, phase))
-                    .iter()
-                    .for_each(|line| push_line!(out, "  {}", line.text));
+                for line in blame(function.traced(db), || lines(db, function, phase)) {
+                    push_line!(out, "  {}", line.text);
+                }
                 out
             };
             functions.iter().map(section).collect::<Vec<_>>().join("\n")
@@ -187,6 +189,8 @@ fn graphs<'db>(db: &'db dyn Db, function: Function<'db>, phase: Phase) -> Vec<Gr
         Phase::ControlForm => control_form::graphs(merged_mir(db, function)),
         _ => function_graphs(merged_mir(db, function)),
     };
-    graphs.iter_mut().for_each(|graph| graph.name = format!("{} {}", function.key(db), graph.name));
+    for graph in &mut graphs {
+        graph.name = format!("{} {}", function.key(db), graph.name);
+    }
     graphs
 }

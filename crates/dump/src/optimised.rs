@@ -8,7 +8,8 @@ use hako_queries::inference::{Mode, Start, StartedRoutine, routine_facts, routin
 use hako_queries::optimise::{Unit, optimised};
 use hako_queries::{Db, merged_mir};
 
-/// Has `describe` write each of the function's routines that a run from the entry point can reach.
+/// A heading for each routine of the function, and below it what `describe` writes. Inference knows only the
+/// routines that a run can reach, so the others get a note and no description.
 fn routines<'db>(
     db: &'db dyn Db,
     function: Function<'db>,
@@ -38,7 +39,8 @@ pub(super) fn types<'db>(db: &'db dyn Db, function: Function<'db>) -> String {
         let mut names = mir.routines[key.routine(db).routine].value_names.clone();
         names.sort_by_key(|&(value, _)| value);
         names.dedup_by_key(|&mut (value, _)| value);
-        for ((value, name), facts) in names.into_iter().zip(routine_facts(db, key).into_iter().cycle()) {
+        let Some(facts) = routine_facts(db, key) else { return };
+        for (value, name) in names {
             push_line!(out, "  {value}:{} is {}", name.display(&mir.tables.texts), facts.values[value]);
         }
     })
@@ -47,6 +49,8 @@ pub(super) fn types<'db>(db: &'db dyn Db, function: Function<'db>) -> String {
 pub(super) fn lir<'db>(db: &'db dyn Db, function: Function<'db>) -> String {
     routines(db, function, |key, out| {
         let lir = optimised(db, Unit::new(db, key, None, Settings::default())).lir().to_string();
-        lir.lines().for_each(|line| push_line!(out, "  {line}"));
+        for line in lir.lines() {
+            push_line!(out, "  {line}");
+        }
     })
 }

@@ -1,4 +1,4 @@
-//! The syntax tree and the body.
+//! The `parse` and `hir` dumps: a syntax tree, and a function's body.
 
 use hako_base::print::Line;
 use hako_hir::body::Tree;
@@ -25,7 +25,11 @@ pub(super) fn function_syntax<'db>(db: &'db dyn Db, function: Function<'db>) -> 
 
 pub(super) fn syntax_json(element: Element<'_>) -> Json {
     let range = element.range();
-    let mut object = json!({"kind": format!("{:?}", element.kind()), "start": u32::from(range.start()), "end": u32::from(range.end())});
+    let mut object = json!({
+        "kind": format!("{:?}", element.kind()),
+        "start": u32::from(range.start()),
+        "end": u32::from(range.end()),
+    });
     match element {
         Element::Node(node) => object["children"] = node.children().map(syntax_json).collect(),
         Element::Token(token) => object["text"] = json!(token.text()),
@@ -54,7 +58,9 @@ pub(super) fn body_lines(tree: &Tree) -> Vec<Line> {
         let mut text = "  ".repeat(depth);
         if tree.is_block {
             out.push(Line { text: text + &tree.label, site: tree.site });
-            tree.children.iter().for_each(|child| lines(child, depth + 1, out));
+            for child in &tree.children {
+                lines(child, depth + 1, out);
+            }
         } else {
             inline(tree, &mut text);
             out.push(Line { text, site: tree.site });

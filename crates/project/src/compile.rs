@@ -1,4 +1,4 @@
-//! Compiling whole programs, in parallel.
+//! Compiles whole programs once, on all cores, and finds the programs among a directory's files.
 
 use std::sync::{Mutex, PoisonError};
 
@@ -11,6 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// A file with more functions than this is worth sharing between threads.
 const FUNCTIONS_PER_TASK: usize = 128;
 
+/// How much a compile is to do.
 #[derive(Clone, Copy, Debug)]
 pub struct Goal {
     /// The mildest diagnostics to report.
@@ -56,7 +57,8 @@ pub fn compile(db: &Database, programs: &[Module], goal: Goal) -> Compilation {
 /// Resolves every function of the module, or lowers it if that is the goal.
 pub(crate) fn compile_functions(db: &Database, module: Module, goal: Goal) {
     let count = functions(db, module).len();
-    // Tracked structs cannot move to another handle, so each task looks its functions up again.
+    // A `Function` borrows the database handle that gave it, and each thread has a handle of its own. So a task
+    // is a range of indices, and looks its functions up again.
     let tasks: Vec<_> = (0..count)
         .step_by(FUNCTIONS_PER_TASK)
         .map(|start| start..count.min(start + FUNCTIONS_PER_TASK))
@@ -64,9 +66,12 @@ pub(crate) fn compile_functions(db: &Database, module: Module, goal: Goal) {
     parallel_map(db, &tasks, |db, task| {
         for &function in &functions(db, module)[task.clone()] {
             db.unwind_if_interrupted();
-            blame(function.traced(db), || match goal.lower {
-                true => _ = merged_mir(db, function),
-                false => _ = hako_hir::resolution(db, function),
+            blame(function.traced(db), || {
+                if goal.lower {
+                    merged_mir(db, function);
+                } else {
+                    hako_hir::resolution(db, function);
+                }
             });
         }
     });
@@ -82,16 +87,21 @@ pub(crate) fn load(db: &Database, programs: &[Module]) -> Vec<Module> {
         if seen.lock().unwrap_or_else(PoisonError::into_inner).insert(module) {
             scope.spawn(move |scope| {
                 db.unwind_if_interrupted();
-                imported(&db, module).for_each(|next| visit(scope, db.clone(), next, seen))
+                for next in imported(&db, module) {
+                    visit(scope, db.clone(), next, seen);
+                }
             });
         }
     }
-    if !matches!(programs, &[only] if imports(db, only).is_empty())
-        && let Some(pool) = workers()
-    {
+    // `load_order` follows the imports one file at a time. Visiting them in parallel first leaves it only
+    // remembered results to read. A single file is not worth starting the threads for.
+    let is_single_file = matches!(programs, &[only] if imports(db, only).is_empty());
+    if !is_single_file && let Some(pool) = workers() {
         let seen = Mutex::default();
         pool.in_place_scope(|scope| {
-            programs.iter().for_each(|&program| visit(scope, db.clone(), program, &seen))
+            for &program in programs {
+                visit(scope, db.clone(), program, &seen);
+            }
         });
     }
     programs.iter().flat_map(|&program| load_order(db, program)).copied().collect()
@@ -105,46 +115,65 @@ fn imported(db: &Database, module: Module) -> impl Iterator<Item = Module> {
 /// each cycle of imports that is left over.
 pub fn programs_among(db: &Database, files: &[File]) -> Vec<Module> {
     let direct_imports = |db: &Database, &file: &File| {
-        (file, imported(db, Module::program(db, file)).map(|it| it.file(db)).collect())
+        let modules = imported(db, Module::program(db, file));
+        (file, modules.map(|module| module.file(db)).collect())
     };
-    let mut unvisited: FxHashMap<File, Vec<File>> =
-        parallel_map(db, files, direct_imports).into_iter().collect();
-    let graph = unvisited.clone();
+    let graph: ImportGraph = parallel_map(db, files, direct_imports).into_iter().collect();
+    let importers_last = postorder(graph.clone(), files);
 
-    // A depth-first walk finishes with a file only after all that it imports, cycles aside.
-    let mut finished = Vec::new();
-    for &start in files {
-        let mut path = Vec::from_iter(unvisited.remove_entry(&start));
-        while let Some((_, remaining)) = path.last_mut() {
-            match remaining.pop() {
-                Some(next) => path.extend(unvisited.remove_entry(&next)),
-                None => finished.extend(path.pop().map(|(file, _)| file)),
-            }
-        }
-    }
-
+    // Going backwards, a file comes before all that it imports, cycles aside. So a file that no earlier
+    // program has reached is the entry of a new one.
     let mut unreached = graph;
     let mut programs = Vec::new();
-    for &file in finished.iter().rev() {
+    for &file in importers_last.iter().rev() {
         let Some(mut pending) = unreached.remove(&file) else { continue };
         programs.push(Module::program(db, file));
         while let Some(next) = pending.pop() {
-            pending.extend(unreached.remove(&next).into_iter().flatten());
+            if let Some(imports) = unreached.remove(&next) {
+                pending.extend(imports);
+            }
         }
     }
     programs.reverse();
     programs
 }
 
+/// The files that each file imports directly.
+type ImportGraph = FxHashMap<File, Vec<File>>;
+
+/// The files in the order in which a depth-first walk finishes with them: each after all that it imports,
+/// cycles aside. The walk keeps its own stack, because a chain of imports can be very long.
+fn postorder(mut unvisited: ImportGraph, files: &[File]) -> Vec<File> {
+    let mut finished = Vec::new();
+    for start in files {
+        let Some(first) = unvisited.remove_entry(start) else { continue };
+        let mut path = vec![first];
+        while let Some((file, remaining_imports)) = path.last_mut() {
+            let Some(next) = remaining_imports.pop() else {
+                finished.push(*file);
+                path.pop();
+                continue;
+            };
+            if let Some(entry) = unvisited.remove_entry(&next) {
+                path.push(entry);
+            }
+        }
+    }
+    finished
+}
+
 /// The one to run among a directory's programs: the only one, or the only one with an entry point, or
 /// the `main.hako` nearest the top.
 pub fn main_program(db: &Database, programs: &[Module]) -> Option<Module> {
-    let only = |programs: &[Module]| if let &[only] = programs { Some(only) } else { None };
+    if let &[only] = programs {
+        return Some(only);
+    }
+    let has_entry_point = |&program: &Module| entry_point(db, program).is_some();
+    let runnable: Vec<_> = programs.iter().copied().filter(has_entry_point).collect();
+    if let [only] = runnable[..] {
+        return Some(only);
+    }
     let path = |program: &Module| program.file(db).path(db);
-    let all = programs.iter().copied();
-    only(programs)
-        .or_else(|| only(&all.clone().filter(|&it| entry_point(db, it).is_some()).collect::<Vec<_>>()))
-        .or_else(|| {
-            all.filter(|it| path(it).ends_with("main.hako")).min_by_key(|it| path(it).components().count())
-        })
+    let named_main = programs.iter().copied().filter(|program| path(program).ends_with("main.hako"));
+    named_main.min_by_key(|program| path(program).components().count())
 }

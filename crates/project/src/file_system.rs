@@ -23,7 +23,8 @@ impl Disk {
         Ok(Disk { working_directory: std::env::current_dir()? })
     }
 
-    /// Refuses a file that is too large before reading it, and reads a device only so far.
+    /// Reads a file, unless its size is past the limit. A pipe or device has no size and may never end, so
+    /// reading also stops one byte past the limit.
     pub fn read_source(path: &Path) -> io::Result<Vec<u8>> {
         let (file, most) = (fs::File::open(path)?, MAX_SOURCE_LEN as u64);
         let size = file.metadata()?.len();
@@ -91,12 +92,8 @@ impl MemoryFiles {
 
 impl FileSystem for MemoryFiles {
     fn read(&self, path: &Path) -> Contents {
-        self.files
-            .read()
-            .unwrap_or_else(PoisonError::into_inner)
-            .get(path)
-            .cloned()
-            .map_or(Contents::Missing, Contents::Text)
+        let files = self.files.read().unwrap_or_else(PoisonError::into_inner);
+        files.get(path).cloned().map_or(Contents::Missing, Contents::Text)
     }
 
     fn kind(&self, path: &Path) -> PathKind {
@@ -109,6 +106,7 @@ impl FileSystem for MemoryFiles {
             }
         }
         let files = self.files.read().unwrap_or_else(PoisonError::into_inner);
+        // Directories are not stored. Paths are sorted, so if any file lies below this one, the next does.
         match files.range(canonical.clone()..).next() {
             Some((next, _)) if *next == canonical => PathKind::File(canonical),
             Some((next, _)) if next.starts_with(&canonical) => PathKind::Directory,

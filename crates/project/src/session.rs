@@ -48,6 +48,7 @@ use std::panic::AssertUnwindSafe;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use hako_base::Text;
 use hako_hir::{File, Module, outline};
 use hako_queries::changes::current_revision;
 use hako_queries::{Database, Db, parallel_map};
@@ -81,6 +82,13 @@ pub struct Session {
 /// The database's [interrupt flag](Database::interrupt) stopped a compile. The next one takes up its work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Interrupted;
+
+/// What a save did to a file's outline: the three rows of the table at the top.
+enum OutlineChange {
+    None,
+    Methods(File, FxHashSet<Text>),
+    Other,
+}
 
 impl Session {
     /// Each root is the absolute path of an entry file or the canonical path of a directory.
@@ -178,13 +186,31 @@ impl Session {
         if self.is_rearranged {
             return None;
         }
-        // A manifest has no result of its own.
-        let edited = self.edited.iter().map(|&file| Some((file, &self.results.of(file)?.outline)));
-        let changes = parallel_map(self.db(), &edited.collect::<Option<Vec<_>>>()?, |db, &(file, before)| {
+        let mut old_outlines = Vec::with_capacity(self.edited.len());
+        for &file in &self.edited {
+            // A file without a result is a manifest, which can change what any import means.
+            old_outlines.push((file, &self.results.of(file)?.outline));
+        }
+        let changes = parallel_map(self.db(), &old_outlines, |db, &(file, before)| {
             let now = outline(db, file);
-            (now != before).then(|| Some((file, now.changed_methods(before)?)))
+            if now == before {
+                return OutlineChange::None;
+            }
+            match now.changed_methods(before) {
+                Some(names) => OutlineChange::Methods(file, names),
+                None => OutlineChange::Other,
+            }
         });
-        let methods: ChangedMethods = changes.into_iter().flatten().collect::<Option<_>>()?;
+        let mut methods = ChangedMethods::default();
+        for change in changes {
+            match change {
+                OutlineChange::None => {}
+                OutlineChange::Methods(file, names) => {
+                    methods.insert(file, names);
+                }
+                OutlineChange::Other => return None,
+            }
+        }
         let mut reached = self.edited.clone();
         if !methods.is_empty() {
             reached.extend(self.results.seeing(&methods));
@@ -193,11 +219,13 @@ impl Session {
     }
 
     fn compile_files(&self, mut files: Vec<(File, Vec<Module>)>) -> Vec<CompiledFile> {
-        // Files that were read one after another have their memos side by side.
+        // Files that were read one after another have their memos side by side in memory, so visiting them in
+        // that order is faster.
         files.sort_unstable_by_key(|(file, _)| salsa::plumbing::AsId::as_id(file));
         let (goal, results, edited) = (self.goal, &self.results, &self.edited);
         parallel_map(self.db(), &files, |db, (file, modules)| {
-            compile_file(db, *file, modules, results.of(*file).filter(|_| !edited.contains(file)), goal)
+            let result_for_same_text = if edited.contains(file) { None } else { results.of(*file) };
+            compile_file(db, *file, modules, result_for_same_text, goal)
         })
     }
 
@@ -213,17 +241,23 @@ impl Session {
     fn compile_all(&mut self) {
         let db = &self.inputs.db;
         let mut seen = FxHashSet::default();
-        let programs = self
-            .inputs
-            .listing
-            .iter()
-            .flat_map(|paths| programs_among(db, &parallel_map(db, paths, |db, path| db.file(path))));
-        let programs: Vec<_> = programs.filter(|&program| seen.insert(program)).collect();
+        let mut programs = Vec::new();
+        for paths_below_root in self.inputs.listing.iter() {
+            let files = parallel_map(db, paths_below_root, |db, path| db.file(path));
+            for program in programs_among(db, &files) {
+                // Roots may overlap.
+                if seen.insert(program) {
+                    programs.push(program);
+                }
+            }
+        }
         let modules = load(db, &programs);
         self.departures.note_loaded(&modules);
 
         let mut by_file: FxHashMap<File, Vec<Module>> = FxHashMap::default();
-        modules.iter().for_each(|&module| by_file.entry(module.file(db)).or_default().push(module));
+        for &module in &modules {
+            by_file.entry(module.file(db)).or_default().push(module);
+        }
         self.results = Results::from_files(self.compile_files(by_file.into_iter().collect()));
         self.programs = programs;
         let departed = self.departures.keep_only(&modules).map(|module| module.file(db));

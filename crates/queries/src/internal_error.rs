@@ -1,4 +1,5 @@
-//! A bug in the compiler, reported as one.
+//! Turns a panic in the compiler into a message that says it is a bug in hako, and names the function that
+//! was being compiled.
 
 use std::any::Any;
 use std::fmt;

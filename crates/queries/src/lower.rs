@@ -9,6 +9,8 @@ use hako_joinir::{JoinFrag, emit_frag, merge, verify_frag, verify_plan};
 use crate::Db;
 use crate::plan::join_plan;
 
+/// The function as JoinIR: its plan, with values in place of variables and continuations in place of
+/// structure.
 #[salsa::tracked]
 pub fn join_frag<'db>(db: &'db dyn Db, function: Function<'db>) -> JoinFrag {
     hako_hir::trace_query!("join_frag", db, function);
@@ -19,6 +21,7 @@ pub fn join_frag<'db>(db: &'db dyn Db, function: Function<'db>) -> JoinFrag {
     frag
 }
 
+/// The function as MIR, which is what every back end starts from.
 #[salsa::tracked]
 pub fn merged_mir<'db>(db: &'db dyn Db, function: Function<'db>) -> Arc<hako_mir::Function> {
     hako_hir::trace_query!("merged_mir", db, function);
@@ -31,6 +34,7 @@ pub fn merged_mir<'db>(db: &'db dyn Db, function: Function<'db>) -> Arc<hako_mir
     })
 }
 
+/// Runs a verifier, if that is switched on. A violation panics, and reaches the user as an internal error.
 pub(crate) fn verify(db: &dyn Db, check: impl FnOnce() -> Result<(), Violation>) {
     if db.options().verify
         && let Err(violation) = check()

@@ -38,11 +38,12 @@ impl Phase {
         Phase::ALL.iter().copied().find(|phase| phase.name() == name)
     }
 
+    /// Whether the phase can be drawn, as DOT.
     pub fn is_graph(self) -> bool {
         matches!(self, Phase::JoinFrag | Phase::MergedMir | Phase::ControlForm)
     }
 
-    /// The others show what could be made of a file with errors.
+    /// Whether the phase can be shown only for a program without errors.
     pub fn needs_valid_program(self) -> bool {
         !matches!(self, Phase::Parse | Phase::Hir)
     }

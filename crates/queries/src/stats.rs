@@ -1,4 +1,5 @@
-//! Which queries salsa executed, from its own events.
+//! Records which queries salsa executed, for `--stats` and for the tests of what an edit costs. It listens to
+//! salsa's own events, so a query that gives a remembered result is not counted.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -30,30 +31,33 @@ impl Recorder {
         others.0.entry(name.to_owned()).or_default().push(key);
     }
 
+    /// What has been executed since the last call.
     pub(crate) fn take(&self, db: &dyn salsa::Database) -> Executions {
         let mut executed = std::mem::take(&mut *self.executed.lock().unwrap_or_else(PoisonError::into_inner));
+        // Salsa calls a query an *ingredient*. Group by that, so that each name is looked up once.
         executed.sort_unstable_by_key(|key| key.ingredient_index());
-        let queries = executed.chunk_by(|a, b| a.ingredient_index() == b.ingredient_index()).map(|keys| {
-            (
-                db.ingredient_debug_name(keys[0].ingredient_index()).into_owned(),
-                keys.iter().map(|key| key.key_index()).collect(),
-            )
-        });
-        let mut executions = Executions(queries.collect());
+        let mut keys_by_query = BTreeMap::new();
+        for group in executed.chunk_by(|left, right| left.ingredient_index() == right.ingredient_index()) {
+            let name = db.ingredient_debug_name(group[0].ingredient_index()).into_owned();
+            keys_by_query.insert(name, group.iter().map(|key| key.key_index()).collect());
+        }
+        let mut executions = Executions(keys_by_query);
         executions.extend(std::mem::take(&mut self.others.lock().unwrap_or_else(PoisonError::into_inner)));
         executions
     }
 }
 
 impl Executions {
-    /// The queries that were executed at all, by name.
+    /// The name of each query that was executed, and how often, sorted by name.
     pub fn counts(&self) -> impl Iterator<Item = (&str, usize)> {
         self.0.iter().map(|(name, keys)| (name.as_str(), keys.len()))
     }
 
     /// Adds what was executed later.
     pub fn extend(&mut self, later: Executions) {
-        later.0.into_iter().for_each(|(name, keys)| self.0.entry(name).or_default().extend(keys));
+        for (name, keys) in later.0 {
+            self.0.entry(name).or_default().extend(keys);
+        }
     }
 
     pub fn keys(&self, query: &str) -> &[salsa::Id] {

@@ -11,7 +11,8 @@ use serde_json::json;
 /// How many frames a long trace shows at each end.
 const FRAMES_AT_EACH_END: usize = 10;
 
-/// Beyond this, an excerpt shows only [`CONTEXT_BYTES`] on either side of each place.
+/// An excerpt shows whole lines if they take no more than this. Otherwise it shows only [`CONTEXT_BYTES`] on
+/// either side of each marked place.
 const MOST_EXCERPT_BYTES: usize = 2_000;
 const CONTEXT_BYTES: usize = 60;
 
@@ -24,7 +25,7 @@ pub struct Report {
     pub diagnostic: Diagnostic,
 }
 
-/// Relative to the working directory, if it lies below that.
+/// A file's path as messages show it: relative to the working directory, if it lies below that.
 pub fn shown_path(db: &dyn hako_hir::Db, file: File) -> String {
     db.sources().shown(file.path(db))
 }
@@ -39,15 +40,17 @@ impl Report {
         }
     }
 
-    /// By file and position, without repeats.
+    /// Sorts reports by file and position. A file that is part of several programs is checked in each, so
+    /// repeats are removed.
     pub fn sorted(reports: impl IntoIterator<Item = Report>) -> Vec<Report> {
         let mut seen = FxHashSet::default();
-        let mut reports: Vec<_> = reports
-            .into_iter()
-            .filter(|it| seen.insert((it.file, it.diagnostic.range, it.diagnostic.message.clone())))
-            .collect();
-        reports.sort_by(|a, b| {
-            (&a.path, a.diagnostic.range.start()).cmp(&(&b.path, b.diagnostic.range.start()))
+        let mut reports: Vec<_> = reports.into_iter().collect();
+        reports.retain(|Report { file, diagnostic, .. }| {
+            seen.insert((*file, diagnostic.range, diagnostic.message.clone()))
+        });
+        reports.sort_by(|left, right| {
+            let by_position = left.diagnostic.range.start().cmp(&right.diagnostic.range.start());
+            left.path.cmp(&right.path).then(by_position)
         });
         reports
     }
@@ -80,11 +83,22 @@ impl Report {
     }
 }
 
+/// A range that an excerpt underlines.
+#[derive(Clone, Copy)]
+struct Mark<'a> {
+    kind: AnnotationKind,
+    range: TextRange,
+    label: Option<&'a str>,
+}
+
 fn renderer(colour: bool) -> Renderer {
     if colour { Renderer::styled() } else { Renderer::plain() }
 }
 
-/// Hands over only the text concerned, so that the time to render does not depend on the size of the file.
+/// The source around `range`, with that marked, and the `related` place too.
+///
+/// The renderer reads all the text that it is given. So it gets only the part that will be shown, and the
+/// time for one message does not depend on the size of the file.
 fn excerpt<'a>(
     db: &'a dyn Db,
     file: File,
@@ -95,26 +109,38 @@ fn excerpt<'a>(
 ) -> Vec<Element<'a>> {
     let (text, lines) = (file.contents(db).shown(), line_index(db, file));
     let whole_lines = |range: TextRange| {
-        let numbers = [range.start(), range.end()].map(|offset| lines.line_col(offset).line);
-        numbers.into_iter().filter_map(|line| lines.line_range(line)).fold(range, TextRange::cover)
+        let mut widened = range;
+        for offset in [range.start(), range.end()] {
+            if let Some(line) = lines.line_range(lines.line_col(offset).line) {
+                widened = widened.cover(line);
+            }
+        }
+        widened
     };
-    let snippet = |shown: TextRange, marks: &[(AnnotationKind, TextRange, Option<&'a str>)]| {
-        let marks = marks.iter().filter_map(|&(kind, range, label)| {
-            Some(kind.span((range.intersect(shown)? - shown.start()).into()).label(label))
+    let snippet = |shown: TextRange, marks: &[Mark<'a>]| {
+        let annotations = marks.iter().filter_map(|mark| {
+            let within_snippet = mark.range.intersect(shown)? - shown.start();
+            Some(mark.kind.span(within_snippet.into()).label(mark.label))
         });
-        Snippet::source(&text[shown])
-            .line_start(lines.line_col(shown.start()).line as usize)
-            .annotations(marks)
+        let first_line = lines.line_col(shown.start()).line as usize;
+        Snippet::source(&text[shown]).line_start(first_line).annotations(annotations)
     };
 
-    let related = related.map(|(range, label)| (AnnotationKind::Context, range, Some(label)));
-    let marks: Vec<_> = [(AnnotationKind::Primary, range, label)].into_iter().chain(related).collect();
-    let all = whole_lines(marks.iter().map(|mark| mark.1).fold(range, TextRange::cover));
-    if usize::from(all.len()) <= MOST_EXCERPT_BYTES {
-        return vec![snippet(all, &marks).path(path).into()];
+    let mut marks = vec![Mark { kind: AnnotationKind::Primary, range, label }];
+    let mut all_marked = range;
+    if let Some((range, label)) = related {
+        marks.push(Mark { kind: AnnotationKind::Context, range, label: Some(label) });
+        all_marked = all_marked.cover(range);
     }
+    let marked_lines = whole_lines(all_marked);
+    if usize::from(marked_lines.len()) <= MOST_EXCERPT_BYTES {
+        return vec![snippet(marked_lines, &marks).path(path).into()];
+    }
+
+    // The marks are far apart, or a line is very long. Show a little of the line around the start of each.
     let mut elements = Vec::new();
-    for &mark @ (_, range, _) in &marks {
+    for mark in marks {
+        let range = mark.range;
         let (at, line) = (usize::from(range.start()), whole_lines(TextRange::empty(range.start())));
         let [start, end] = [at.saturating_sub(CONTEXT_BYTES), at + CONTEXT_BYTES].map(|offset| {
             TextSize::new(text.floor_char_boundary(offset) as u32).clamp(line.start(), line.end())
@@ -123,7 +149,8 @@ fn excerpt<'a>(
         if start == line.start() {
             elements.push(near.path(path).into());
         } else {
-            // An excerpt that starts within its line would give the wrong column.
+            // The renderer counts columns from the start of the snippet, which here is not the start of the
+            // line. So the position is given apart from the snippet.
             let LineCol { line, col } = lines.line_col(range.start());
             elements.extend([
                 Origin::path(path).line(line as usize).char_column(col as usize).into(),
@@ -134,7 +161,8 @@ fn excerpt<'a>(
     elements
 }
 
-/// `Kind: message`, the line that failed, and the calls that led there, at their positions in today's text.
+/// `Kind: message`, the line that failed, and the calls that led there. Positions are looked up in the files
+/// as they are now, so an error that is replayed after an edit still points at the right lines.
 pub fn render_run_error(db: &dyn Db, program: Module, error: &RunError, colour: bool) -> String {
     let mut out = render_headline(error);
     if let Some(frame) = error.trace.first()
@@ -142,19 +170,19 @@ pub fn render_run_error(db: &dyn Db, program: Module, error: &RunError, colour: 
     {
         let (file, range) = (function.module(db).file(db), function.site_range(db, frame.site));
         let path = shown_path(db, file);
-        let hint = (error.kind == "NameError")
-            .then(|| hint_for_name_error(db, function, frame.site, &error.message));
-        let hint = hint.flatten().map(|hint| Level::HELP.message(hint));
-        let group = Group::with_level(Level::ERROR)
-            .elements(excerpt(db, file, &path, range, None, None))
-            .elements(hint);
+        let mut group = Group::with_level(Level::ERROR).elements(excerpt(db, file, &path, range, None, None));
+        if error.kind == "NameError"
+            && let Some(hint) = hint_for_name_error(db, function, frame.site, &error.message)
+        {
+            group = group.element(Level::HELP.message(hint));
+        }
         push_line!(out, "{}", renderer(colour).render(&[group]));
     }
 
     out + &render_trace(error, |frame| place(db, program, &frame.function, frame.site))
 }
 
-/// Where a site of a function is in today's text.
+/// Where a site of a function is in the file as it is now.
 pub fn place(db: &dyn Db, program: Module, function: &FunctionRef, site: Site) -> Option<Place> {
     places(db, program, function, [site])?.pop()
 }
@@ -191,8 +219,8 @@ pub fn render_trace(error: &RunError, place: impl Fn(&TraceFrame) -> Option<Plac
         if is_long && index == hidden.start {
             push_line!(out, "  ... {} more calls", hidden.len() + error.omitted_frames);
         }
-        if let Some(Place { path, line, column }) =
-            Some(frame).filter(|_| !hidden.contains(&index)).and_then(&place)
+        if !hidden.contains(&index)
+            && let Some(Place { path, line, column }) = place(frame)
         {
             let closure = if frame.routine == RoutineId::main() { "" } else { "a closure in " };
             push_line!(out, "  at {closure}{} ({path}:{line}:{column})", frame.function.key.plain_name());

@@ -36,6 +36,7 @@ pub struct TestResult {
     pub failure: Option<TestFailure>,
     /// Standard output and standard error, as they were interleaved.
     pub output: String,
+    /// Whether this is the recorded result of an earlier run, because nothing that the test used has changed.
     pub replayed: bool,
     pub time: Duration,
 }
@@ -43,18 +44,22 @@ pub struct TestResult {
 /// The tests whose names contain `filter`, in load order. A file that several programs share is tested
 /// as part of the first.
 pub fn find_tests(db: &Database, programs: &[Module], filter: &str) -> Vec<Test> {
-    let mut seen = FxHashSet::default();
-    let modules = programs.iter().flat_map(|&program| load_order(db, program));
-    let tests = modules.filter(|module| seen.insert(module.file(db))).flat_map(|&module| {
+    let mut seen_files = FxHashSet::default();
+    let mut tests = Vec::new();
+    for &module in programs.iter().flat_map(|&program| load_order(db, program)) {
+        let file = module.file(db);
+        if !seen_files.insert(file) {
+            continue;
+        }
         register_test_runs(db, module);
-        test_entries(db, module).iter().map(move |entry| Test {
-            name: entry.function.key.plain_name(),
-            file: module.file(db),
-            program: module.root(db),
-            entry: entry.clone(),
-        })
-    });
-    tests.filter(|test| test.name.contains(filter)).collect()
+        for entry in test_entries(db, module) {
+            let name = entry.function.key.plain_name();
+            if name.contains(filter) {
+                tests.push(Test { name, file, program: module.root(db), entry: entry.clone() });
+            }
+        }
+    }
+    tests
 }
 
 impl Test {
@@ -75,14 +80,16 @@ impl Test {
         };
         let request = Request { entry: Some(self.entry.clone()), ..Request::main(self.program, Vec::new()) };
         let execution = InternalError::catch(|| execute(db, &request, console));
-        let replayed = execution.as_ref().is_ok_and(|it| it.replayed);
-        let failure = match execution.map(|it| it.outcome) {
+        let replayed = execution.as_ref().is_ok_and(|execution| execution.replayed);
+        let failure = match execution.map(|execution| execution.outcome) {
             Err(error) => Some(TestFailure::Internal(error)),
             Ok(outcome) => match outcome.stop {
                 None | Some(EarlyEnd::Exit) if !outcome.reached_entry => Some(TestFailure::NeverCalled),
-                None => (outcome.result.as_deref() == Some("false")).then_some(TestFailure::ReturnedFalse),
+                None if outcome.result.as_deref() == Some("false") => Some(TestFailure::ReturnedFalse),
+                None => None,
                 Some(EarlyEnd::Error(error)) => Some(TestFailure::Error(error)),
-                Some(EarlyEnd::Exit) => (outcome.status != 0).then_some(TestFailure::Exited(outcome.status)),
+                Some(EarlyEnd::Exit) if outcome.status == 0 => None,
+                Some(EarlyEnd::Exit) => Some(TestFailure::Exited(outcome.status)),
                 Some(EarlyEnd::Interrupted | EarlyEnd::OutputFailed { .. }) => Some(TestFailure::Interrupted),
             },
         };

@@ -1,4 +1,8 @@
 //! Compares the database's inputs with the file system.
+//!
+//! There are three things to compare: the contents of each file that was read, the answer to each *probe*
+//! (the question of what is at a path, asked while searching for an import), and the *listing* of source
+//! files below the session's roots.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -50,11 +54,14 @@ impl Observer {
 
     pub(super) fn differences(&self, hints: &BTreeSet<PathBuf>) -> Differences {
         let mut found = Differences::default();
+        // The paths where more than a plain save may have happened: something came, went or was replaced.
         let mut rearranged = FxHashSet::default();
         for path in hints {
             match self.saved_file(path) {
                 Some(file) => self.compare(file, self.file_system().read(path), &mut found),
-                None => _ = rearranged.insert(path.as_path()),
+                None => {
+                    rearranged.insert(path.as_path());
+                }
             }
         }
         if !rearranged.is_empty() {
@@ -63,7 +70,7 @@ impl Observer {
                     self.reread(file, &mut found);
                 }
             }
-            // Links and `..` let any path lead through the one that changed.
+            // Through symbolic links and `..`, any path may lead to the one that changed, so all are asked again.
             self.probe_again(&mut found);
             self.list_again(&mut found);
         }
@@ -74,8 +81,8 @@ impl Observer {
         self.db.sources().file_system()
     }
 
-    /// The file at `path`, if there was one and there still is. Then no import can have come to mean
-    /// something else.
+    /// The file at `path`, if it is a plain save: there was a file, and there still is. Only its contents can
+    /// have changed then, and every import still finds what it found before.
     fn saved_file(&self, path: &Path) -> Option<File> {
         let file = self.db.sources().known_file(path)?;
         let was_there = matches!(file.contents(&self.db), Contents::Text(_));
@@ -84,7 +91,8 @@ impl Observer {
 
     fn reread(&self, file: File, found: &mut Differences) {
         let path = file.path(&self.db);
-        // What a link leads to is another file. Were it read here, removing the link would pass for a save.
+        // If the file has been replaced by a symbolic link, it counts as missing: the link's target is a file of
+        // its own. Reading through the link would make its later removal look like a plain save.
         let contents = match self.file_system().kind(path) {
             PathKind::File(canonical) if canonical == **path => self.file_system().read(path),
             _ => Contents::Missing,
@@ -94,7 +102,9 @@ impl Observer {
 
     fn compare(&self, file: File, contents: Contents, found: &mut Differences) {
         if contents != *file.contents(&self.db) {
-            found.paths.extend((!self.unused.contains(&file)).then(|| file.path(&self.db).to_path_buf()));
+            if !self.unused.contains(&file) {
+                found.paths.insert(file.path(&self.db).to_path_buf());
+            }
             found.contents.push((file, contents));
         }
     }
@@ -113,7 +123,8 @@ impl Observer {
     fn list_again(&self, found: &mut Differences) {
         let listing = self.list();
         if listing != self.listing {
-            let [before, now] = [&self.listing, &listing].map(|it| BTreeSet::from_iter(it.iter().flatten()));
+            let before: BTreeSet<_> = self.listing.iter().flatten().collect();
+            let now: BTreeSet<_> = listing.iter().flatten().collect();
             found.paths.extend(before.symmetric_difference(&now).map(|&path| path.clone()));
             found.listing = Some(listing);
         }
@@ -121,7 +132,12 @@ impl Observer {
 
     fn list(&self) -> Listing {
         let files_of = |root: &PathBuf| match self.file_system().kind(root) {
-            PathKind::Directory => Vec::from_iter(BTreeSet::from_iter(self.file_system().source_files(root))),
+            PathKind::Directory => {
+                let mut files = self.file_system().source_files(root);
+                files.sort();
+                files.dedup();
+                files
+            }
             PathKind::File(canonical) => vec![canonical],
             // Compiling it reports that it is not there.
             PathKind::Missing => vec![root.clone()],

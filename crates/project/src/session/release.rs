@@ -1,7 +1,7 @@
-//! Frees what salsa remembers of modules that are no longer part of a program.
+//! Frees what salsa remembers of modules that have left every program.
 //!
-//! Salsa drops a memo only when its query runs again. So the input is emptied, the queries are run on
-//! nothing, and the input is put back for the day when the module returns.
+//! Salsa drops a memo only when its query runs again, and nothing asks about such a module any more. So its
+//! input is emptied, its queries are run once on that, and the input is put back in case the module returns.
 
 use std::collections::VecDeque;
 use std::path::Path;
@@ -13,15 +13,16 @@ use salsa::Setter;
 
 use super::results::Results;
 
-/// How many changes a module keeps its memos for. A slip in a `using` line can take most of the program
-/// away, and mending it should not cost a cold compile.
+/// For how many changes a module that has left keeps its memos. A slip in a `using` line can take most of the
+/// program away, and mending it should not cost a cold compile.
 const CHANGES_OF_GRACE: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Departures {
     /// The programs' modules, and those that a compile which did not finish may have worked on.
     loaded: FxHashSet<Module>,
-    /// The modules that left, with the number of changes until then. The earliest is first.
+    /// The modules that have left and still have their memos, each with the value that `changes` had when it
+    /// left. The earliest is first.
     waiting: VecDeque<(usize, Module)>,
     changes: usize,
     empty_file: Option<File>,
@@ -32,7 +33,8 @@ impl Departures {
         self.loaded.extend(modules);
     }
 
-    /// Gives the modules that have just left. `modules` must have been noted as loaded.
+    /// Records that the programs now consist of `modules`, which must have been noted as loaded. Gives the
+    /// modules that have thereby left.
     pub(super) fn keep_only(&mut self, modules: &[Module]) -> impl Iterator<Item = Module> {
         self.waiting.retain(|(_, module)| !self.loaded.contains(module));
         let earlier = self.waiting.len();
@@ -43,7 +45,7 @@ impl Departures {
         self.waiting.range(earlier..).map(|&(_, module)| module)
     }
 
-    /// Call this once for each change.
+    /// Frees the memos of the modules whose time of grace is over. Call this once for each change.
     pub(super) fn release(&mut self, db: &mut Database, results: &Results) {
         self.changes += 1;
         let due = self.waiting.partition_point(|&(left, _)| left + CHANGES_OF_GRACE < self.changes);
@@ -53,23 +55,34 @@ impl Departures {
         let empty = *self
             .empty_file
             .get_or_insert_with(|| File::new(db, Path::new("").into(), Contents::Text(String::new())));
-        let modules: Vec<_> =
-            self.waiting.drain(..due).map(|(_, module)| (module, module.set_file(db).to(empty))).collect();
+        // Empty the inputs, and keep what they held. A file is emptied only if no other program still has it.
+        let mut modules = Vec::with_capacity(due);
         let mut files = FxHashMap::default();
-        for &(_, file) in modules.iter().filter(|&&(_, file)| results.of(file).is_none()) {
-            files.entry(file).or_insert_with(|| file.set_contents(db).to(Contents::Missing));
+        for (_, module) in self.waiting.drain(..due) {
+            let file = module.set_file(db).to(empty);
+            modules.push((module, file));
+            if results.of(file).is_none() {
+                files.entry(file).or_insert_with(|| file.set_contents(db).to(Contents::Missing));
+            }
         }
 
+        // Running the queries replaces their memos with empty ones.
         for &(module, _) in &modules {
-            _ = (functions(db, module), load_order(db, module));
+            functions(db, module);
+            load_order(db, module);
         }
         for &file in files.keys() {
-            _ = (outline(db, file), line_index(db, file));
+            outline(db, file);
+            line_index(db, file);
         }
-        // Those executions are no part of what the change cost.
+        // Keep those executions out of the statistics: they are no part of what the change cost.
         db.take_executions();
 
-        modules.into_iter().for_each(|(module, file)| _ = module.set_file(db).to(file));
-        files.into_iter().for_each(|(file, contents)| _ = file.set_contents(db).to(contents));
+        for (module, file) in modules {
+            module.set_file(db).to(file);
+        }
+        for (file, contents) in files {
+            file.set_contents(db).to(contents);
+        }
     }
 }

@@ -13,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::Goal;
 use crate::compile::{compile_functions, module_reports};
 
-/// By the file that declares them.
+/// The names of the methods that a save added, removed or redeclared, by the file that declares them.
 pub(super) type ChangedMethods = FxHashMap<File, FxHashSet<Text>>;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -35,10 +35,11 @@ pub(super) struct Results {
 
 pub(super) struct FileResult {
     pub(super) outline: Arc<Outline>,
+    /// Whether a box of the file has a parent.
     inherits: bool,
     modules: Vec<(Module, Summary)>,
     functions: usize,
-    /// Its key among the reports, if it has any.
+    /// The file's key in `Results::reports`, if it has any reports.
     shown_path: Option<String>,
 }
 
@@ -51,8 +52,9 @@ pub(super) struct CompiledFile {
 
 #[derive(Clone, PartialEq, Eq)]
 struct Summary {
-    /// Differs whenever a body or resolution of the module does. The MIR is made from those alone, and
-    /// they are few of a function's memos, so this is the cheap way to learn that the MIR still holds.
+    /// A number that is new each time `module_summary` executes, which it does whenever a body or resolution
+    /// of the module has changed. The MIR is made from those alone, so an equal stamp shows that it still
+    /// holds. That is much cheaper than having salsa visit all the memos between the bodies and the MIR.
     stamp: u64,
     calls: Arc<[BoxCall]>,
 }
@@ -72,17 +74,25 @@ pub(super) fn compile_file(
     earlier: Option<&FileResult>,
     goal: Goal,
 ) -> CompiledFile {
-    let stamps: FxHashMap<_, _> =
-        earlier.into_iter().flat_map(|it| &it.modules).map(|(module, it)| (module, it.stamp)).collect();
+    let mut earlier_stamps = FxHashMap::default();
+    if let Some(earlier) = earlier {
+        for (module, summary) in &earlier.modules {
+            earlier_stamps.insert(*module, summary.stamp);
+        }
+    }
     let compiled = parallel_map(db, modules, |db, &module| {
-        if stamps.get(&module).is_none_or(|&stamp| stamp != module_summary(db, module).stamp) {
+        let is_unchanged =
+            earlier_stamps.get(&module).is_some_and(|&stamp| stamp == module_summary(db, module).stamp);
+        if !is_unchanged {
             compile_functions(db, module, goal);
         }
-        ((module, module_summary(db, module).clone()), module_reports(db, module, goal).collect::<Vec<_>>())
+        let summary = module_summary(db, module).clone();
+        let reports: Vec<_> = module_reports(db, module, goal).collect();
+        ((module, summary), reports)
     });
     let (modules, reports): (Vec<_>, Vec<_>) = compiled.into_iter().unzip();
     let (reports, manifest_reports): (Vec<_>, _) =
-        reports.into_iter().flatten().partition(|it| it.file == file);
+        reports.into_iter().flatten().partition(|report| report.file == file);
     let result = FileResult {
         outline: outline(db, file).clone(),
         inherits: outline(db, file).inherits(),
@@ -119,16 +129,19 @@ impl Results {
         self.totals.functions += result.functions;
         if let Some(old) = self.files.insert(file, result) {
             self.totals.functions -= old.functions;
-            for report in old.shown_path.and_then(|path| self.reports.remove(&path)).unwrap_or_default() {
+            let old_reports = old.shown_path.and_then(|path| self.reports.remove(&path));
+            for report in old_reports.unwrap_or_default() {
                 *self.totals.count_for(&report) -= 1;
             }
         }
         self.add_reports(reports);
     }
 
-    /// All are of one file.
+    /// The reports must all be of one file.
     fn add_reports(&mut self, reports: Vec<Report>) {
-        reports.iter().for_each(|report| *self.totals.count_for(report) += 1);
+        for report in &reports {
+            *self.totals.count_for(report) += 1;
+        }
         if let Some(first) = reports.first() {
             self.reports.entry(first.path.clone()).or_default().extend(reports);
         }
@@ -142,16 +155,21 @@ impl Results {
     pub(super) fn seeing(&self, changed: &ChangedMethods) -> impl Iterator<Item = File> {
         let all_changed: FxHashSet<&Text> = changed.values().flatten().collect();
         let files = self.files.iter().filter(move |(_, result)| {
-            // A hint may suggest a method that the call does not name.
-            let has_hints = result.shown_path.is_some();
-            let is_affected = |call: &BoxCall| match &call.method {
-                _ if self.of(call.file).is_some_and(|it| it.inherits) => {
-                    has_hints || call.method.as_ref().is_none_or(|name| all_changed.contains(name))
+            // A file's reports may have a "did you mean" hint, which can name any method of the box. So for a
+            // file with reports, it matters whether a box changed at all, and not only in the method called.
+            let may_have_hints = result.shown_path.is_some();
+            let is_affected = |call: &BoxCall| {
+                let method_that_matters = if may_have_hints { None } else { call.method.as_ref() };
+                // A box with a parent can have its methods from any file.
+                let may_inherit = self.of(call.file).is_some_and(|callee| callee.inherits);
+                match method_that_matters {
+                    Some(name) if may_inherit => all_changed.contains(name),
+                    Some(name) => changed.get(&call.file).is_some_and(|names| names.contains(name)),
+                    None => may_inherit || changed.contains_key(&call.file),
                 }
-                Some(name) if !has_hints => changed.get(&call.file).is_some_and(|it| it.contains(name)),
-                _ => changed.contains_key(&call.file),
             };
-            result.inherits || result.modules.iter().flat_map(|(_, it)| &*it.calls).any(is_affected)
+            let mut calls = result.modules.iter().flat_map(|(_, summary)| summary.calls.iter());
+            result.inherits || calls.any(is_affected)
         });
         files.map(|(&file, _)| file)
     }

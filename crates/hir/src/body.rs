@@ -32,6 +32,7 @@ pub type ReferenceId = Idx<Reference>;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Body {
     pub exprs: Arena<Expr>,
+    /// The flat list that the spans of arguments and statements point into. Read it through [`Body::list`].
     lists: Vec<ExprId>,
     pub locals: Arena<Local>,
     pub references: Arena<Reference>,
@@ -42,13 +43,20 @@ pub struct Body {
     pub ending: Ending,
     /// The matches with no `_` arm, which have to cover an enum.
     pub(crate) open_matches: Vec<ExprId>,
-    /// The worst of the source map's diagnostics.
+    /// How bad the worst diagnostic from lowering is. The diagnostics themselves have positions, and so are
+    /// in the source map; this tells `check` whether making that is worth while.
     pub(crate) worst_problem: Option<Severity>,
     pub(crate) last_names: LastNames,
 }
 
-/// Where each reference's last name is, so that warning every caller of a method lowers none of them again.
-/// It takes no part in equality, so no query may read it; salsa keeps the newer of two equal bodies.
+/// The position of each reference's last name: the one exception to a body having no positions.
+///
+/// Renaming a method can put a warning on thousands of calls. Getting their positions from source maps would
+/// lower each of those functions again, so the position that such a warning points at is kept here.
+///
+/// Any two of these compare equal, so that moving code still gives an equal body. Salsa keeps the newer of
+/// two equal values, so the positions are current. But no query may read them, since it would not execute
+/// again when they change. Only `check`, which is not a query, does.
 #[derive(Clone, Debug, Default, Eq)]
 pub(crate) struct LastNames(pub(crate) ArenaMap<ReferenceId, TextRange>);
 
@@ -90,7 +98,7 @@ pub struct Loop {
     /// `None` for `loop {}` and `loop(true) {}`.
     pub test: Option<ExprId>,
     pub body: ExprId,
-    /// A `for` loop's count.
+    /// In a `for` loop, the assignment that adds 1 to its count. It also runs after a `continue`.
     pub step: Option<ExprId>,
     /// No test, and no `break` that can be reached.
     pub is_endless: bool,
@@ -105,15 +113,17 @@ pub struct Local {
     pub initialiser: Option<ExprId>,
     /// Declared directly in its routine's outermost block.
     pub is_top_level: bool,
-    /// Its `local` statement goes on to declare another variable.
+    /// Whether its `local` statement goes on to declare another variable, as for `a` in `local a = 1, b = 2`.
     pub is_followed: bool,
     pub is_read: bool,
     pub is_assigned: bool,
-    /// Assigned where an enclosing expression may still need its earlier value.
+    /// Whether it is assigned in the middle of an expression, as in `x + (x = 1)`, which may still need the
+    /// earlier value.
     pub is_assigned_in_expression: bool,
     /// Named by a closure.
     pub(crate) is_captured: bool,
-    /// False if it only ever gets literals and results of arithmetic, which nobody can watch being freed.
+    /// False if it only ever gets literals and results of arithmetic. No weak reference can point at those,
+    /// so it does not matter when the variable lets go of them.
     pub may_hold_object: bool,
 }
 
@@ -244,7 +254,7 @@ pub enum Expr {
     Break(LoopId),
     Continue(LoopId),
     Return(Option<ExprId>),
-    /// Guards the rest of its block.
+    /// A `fini` block, which runs when the rest of the enclosing block is left.
     Fini(ExprId),
     Guarded(Box<Guarded>),
 }
@@ -348,13 +358,14 @@ impl Body {
         self.exprs.values().filter_map(move |expr| {
             let Expr::Store(store) = expr else { return None };
             let Place::Field { object, name } = store.place else { return None };
-            (Some(&self.exprs[object]) == me.as_ref()).then(|| &self.texts[name])
+            let is_on_me = Some(&self.exprs[object]) == me.as_ref();
+            is_on_me.then(|| &self.texts[name])
         })
     }
 }
 
 impl Loop {
-    /// That of its [`Expr::Loop`], which comes straight after all that the loop holds.
+    /// The site of the loop's own [`Expr::Loop`], which is allocated straight after all that the loop holds.
     pub fn site(&self) -> Site {
         site_of(id_at(self.extent.exprs.end))
     }
@@ -382,6 +393,7 @@ pub fn id_at<T>(index: u32) -> Idx<T> {
     Idx::from_raw(RawIdx::from_u32(index))
 }
 
+/// A site is an expression's index, under a type that the later phases can use without knowing the HIR.
 #[inline]
 pub fn site_of(expr: ExprId) -> Site {
     Site::new(index_of(expr) as usize)

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use hako_base::{BoxDecl, Field, InitStep, Property, PropertyKind, Text};
+use hako_base::{BoxDecl, Field, FunctionRef, InitStep, Property, PropertyKind, Text};
 use hako_builtins as builtins;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -18,7 +18,8 @@ pub(crate) struct BoxInfo {
     /// The box and its ancestors, in look-up order.
     pub(crate) lineage: Vec<BoxName>,
     pub(crate) is_own_ancestor: bool,
-    /// Without the fields that only an assignment brings about, so it depends on no body.
+    /// Only what is declared. [`box_decl`] adds the fields that methods assign without a declaration; leaving
+    /// them out here means that this depends on no body.
     pub(crate) decl: BoxDecl,
 }
 
@@ -26,7 +27,7 @@ fn box_item<'db>(db: &'db dyn Db, (module, name): &BoxName) -> Option<&'db BoxIt
     outline(db, module.file(db)).box_named(name)
 }
 
-/// Those that exist; `check` reports the others.
+/// The box's parents, leaving out names that are not boxes. `check` reports those.
 pub(crate) fn parents(db: &dyn Db, child: &BoxName) -> Vec<BoxName> {
     let paths = box_item(db, child).into_iter().flat_map(|item| &item.parents);
     let boxes = paths
@@ -49,7 +50,10 @@ fn ancestry(db: &dyn Db, root: BoxName) -> Ancestry {
     let mut path = vec![(parents(db, &root).into_iter(), root)];
     while let Some((remaining, _)) = path.last_mut() {
         match remaining.next() {
-            None => found.ancestors_first.extend(path.pop().map(|(_, name)| name)),
+            None => {
+                let (_, finished) = path.pop().expect("the loop has just looked at it");
+                found.ancestors_first.push(finished);
+            }
             Some(parent) if seen.insert(parent.clone()) => {
                 found.lineage.push(parent.clone());
                 path.push((parents(db, &parent).into_iter(), parent));
@@ -76,17 +80,26 @@ pub(crate) fn box_info<'db>(db: &'db dyn Db, key: NameInModule<'db>) -> BoxInfo 
         for path in &item.interfaces {
             let interface =
                 find_path(db, *module, path).filter(|found| found.kind == DeclarationKind::Interface);
-            decl.type_names.extend(interface.map(|found| &found.name).or(path.last()).cloned());
+            // An interface that is not declared anywhere still counts for `is`, under the name as written.
+            if let Some(name) = interface.map(|found| &found.name).or(path.last()) {
+                decl.type_names.push(name.clone());
+            }
         }
         decl.methods.extend(item.methods.iter().map(|method| module.function_ref(db, method.key(owner))));
     }
     // The sort is stable, so the nearest of equal methods comes first and stays.
-    decl.methods.sort_by(|a, b| (&a.key.name, a.key.arity).cmp(&(&b.key.name, b.key.arity)));
-    decl.methods.dedup_by(|a, b| (&a.key.name, a.key.arity) == (&b.key.name, b.key.arity));
+    decl.methods.sort_by(|left, right| signature(left).cmp(&signature(right)));
+    decl.methods.dedup_by(|left, right| signature(left) == signature(right));
     add_members(db, &mut decl, &nearest_first, &with_items(&ancestors_first));
     BoxInfo { lineage, is_own_ancestor, decl }
 }
 
+fn signature(method: &FunctionRef) -> (&Text, u32) {
+    (&method.key.name, method.key.arity)
+}
+
+/// Fills in the fields, the properties and the steps that initialise them. The two lists hold the same boxes:
+/// in the order in which a name is looked up, and in the order in which fields are laid out and initialised.
 fn add_members(
     db: &dyn Db,
     decl: &mut BoxDecl,
@@ -94,9 +107,14 @@ fn add_members(
     ancestors_first: &[(BoxName, &BoxItem)],
 ) {
     let Some(((own_module, _), own)) = nearest_first.first() else { return };
-    // Of several members with one name, the nearest box's last one decides what the name is.
-    let deciding: FxHashMap<_, _> =
-        nearest_first.iter().rev().flat_map(|(_, item)| &item.members).map(|it| (&it.name, it)).collect();
+    // A name may be declared several times. The last declaration in the nearest box decides whether it is a
+    // field or a property, so that one is inserted last.
+    let mut deciding = FxHashMap::default();
+    for (_, item) in nearest_first.iter().rev() {
+        for member in &item.members {
+            deciding.insert(&member.name, member);
+        }
+    }
     let layout = ancestors_first
         .iter()
         .flat_map(|((module, _), item)| item.members.iter().map(|member| (*module, member)));
@@ -111,7 +129,9 @@ fn add_members(
                 decl.fields.push(Field { name, is_weak, is_declared: true })
             }
             MemberKind::Property(kind, key) if std::ptr::eq(member, deciding[&member.name]) => {
-                birth_once.extend((*kind == PropertyKind::BirthOnce).then(|| InitStep::Read(name.clone())));
+                if *kind == PropertyKind::BirthOnce {
+                    birth_once.push(InitStep::Read(name.clone()));
+                }
                 decl.properties.push(Property {
                     name,
                     kind: *kind,
@@ -125,6 +145,8 @@ fn add_members(
     decl.properties.reverse();
     birth_once.reverse();
 
+    // In an ordinary box, `static` fields are initialised on the shared instance, and the others on each new
+    // one. In a static box, all are initialised on both.
     let initialisers = |for_shared: bool| {
         layout.clone().filter_map(move |(module, member)| match &member.kind {
             MemberKind::Field { is_static, initialiser: Some(key), .. }
@@ -142,21 +164,24 @@ fn add_members(
     decl.instance_init = initialisers(false).chain(birth_once).collect();
 }
 
-/// What a back end gets. Programs often leave fields undeclared, so those that the box's own code assigns
-/// get a slot too.
+/// The box as a back end gets it. Programs often assign `me.name` without declaring the field, and a field
+/// with a slot is much faster than one without. So those that the box's methods assign are added.
 #[salsa::tracked]
 pub fn box_decl<'db>(db: &'db dyn Db, key: NameInModule<'db>) -> Arc<BoxDecl> {
     let info = box_info(db, key);
     let mut decl = info.decl.clone();
     let mut taken: FxHashSet<&Text> = info.decl.member_names().collect();
     let mut undeclared = Vec::new();
-    for name in info.lineage.iter().rev() {
+    for ancestor in info.lineage.iter().rev() {
+        let (module, owner) = ancestor;
         let mut assigned = Vec::new();
-        for method in box_item(db, name).into_iter().flat_map(|item| &item.methods) {
-            let fields = find_function(db, name.0, &method.key(&name.1))
-                .into_iter()
-                .flat_map(|function| function.body(db).own_fields_assigned());
-            assigned.extend(fields.filter(|field| taken.insert(field)));
+        for method in box_item(db, ancestor).into_iter().flat_map(|item| &item.methods) {
+            let Some(function) = find_function(db, *module, &method.key(owner)) else { continue };
+            for field in function.body(db).own_fields_assigned() {
+                if taken.insert(field) {
+                    assigned.push(field);
+                }
+            }
         }
         // Sorted, so that moving a method changes no declaration.
         assigned.sort();

@@ -1,4 +1,7 @@
-//! Gathers a module's diagnostics and gives them today's positions.
+//! Gathers a module's diagnostics, and adds their positions and suggestions.
+//!
+//! This is not a query. Positions change with every edit, and a suggestion depends on all the names of the
+//! program, so nothing that is remembered may depend on them.
 
 mod calls;
 mod declarations;
@@ -21,7 +24,8 @@ use crate::{Db, Diagnostic, File, Function, Module, Severity, functions, imports
 /// A suggestion costs a search, so only this many of a file's unknown names get one.
 const MOST_SUGGESTIONS: usize = 100;
 
-/// All that is at least as bad as `least`, in source order. The entry module also reports the manifests.
+/// The module's diagnostics that are at least as bad as `least`, in source order. For an entry module, those
+/// of the program's manifests come first.
 pub fn check(db: &dyn Db, module: Module, least: Severity) -> Vec<(File, Diagnostic)> {
     let file = module.file(db);
     let mut checker = Checker { db, module, least, found: Vec::new(), doubt: OnceCell::new(), searches: 0 };
@@ -42,9 +46,9 @@ pub fn check(db: &dyn Db, module: Module, least: Severity) -> Vec<(File, Diagnos
     found.retain(|diagnostic| diagnostic.severity >= least);
     found.sort_by_key(|diagnostic| diagnostic.range.start());
     let reads_manifests = file == module.entry(db) && !imports(db, module).is_empty();
-    let in_manifests =
-        reads_manifests.then(|| &manifests(db, file).diagnostics).into_iter().flatten().cloned();
-    in_manifests.chain(found.into_iter().map(|diagnostic| (file, diagnostic))).collect()
+    let mut all = if reads_manifests { manifests(db, file).diagnostics.clone() } else { Vec::new() };
+    all.extend(found.into_iter().map(|diagnostic| (file, diagnostic)));
+    all
 }
 
 struct Checker<'db> {
@@ -53,11 +57,13 @@ struct Checker<'db> {
     least: Severity,
     found: Vec<Diagnostic>,
     doubt: OnceCell<Doubt<'db>>,
-    /// For suggestions, so far.
+    /// How many searches for a suggestion have been asked for.
     searches: usize,
 }
 
 impl<'db> Checker<'db> {
+    /// Whether an error elsewhere may be the reason why `name` is unknown, in a path that starts with
+    /// `first`.
     fn is_excused(&self, first: &Text, name: &Text) -> bool {
         self.doubt.get_or_init(|| Doubt::new(self.db, self.module)).excuses(first, name)
     }
@@ -71,13 +77,9 @@ impl<'db> Checker<'db> {
         let db = self.db;
         if function.body(db).worst_problem >= Some(self.least) {
             let offset = function.definition(db).offset(db);
-            self.found.extend(
-                function
-                    .source_map(db)
-                    .diagnostics
-                    .iter()
-                    .map(|diagnostic| diagnostic.clone().shifted(offset)),
-            );
+            for diagnostic in &function.source_map(db).diagnostics {
+                self.found.push(diagnostic.clone().shifted(offset));
+            }
         }
         let resolution = resolution(db, function);
         for problem in &resolution.problems {
@@ -106,6 +108,7 @@ impl<'db> Checker<'db> {
             return;
         }
         let range = match problem.anchor {
+            // The body knows where a path's last name is, which saves making the source map.
             Anchor::Name(reference, index) if index + 1 == body.references[reference].path.len() => {
                 body.last_names.0[reference]
             }

@@ -23,8 +23,11 @@ pub struct Function<'db> {
 #[salsa::tracked]
 pub fn functions(db: &dyn Db, module: Module) -> Vec<Function<'_>> {
     crate::trace_query!("functions", db, module);
-    let definitions = items(db, module.file(db)).definitions.iter();
-    definitions.map(|&it| Function::new(db, module, it, it.key(db).kind == FunctionKind::TopLevel)).collect()
+    let function_of = |&definition| {
+        let is_top_level = Definition::key(definition, db).kind == FunctionKind::TopLevel;
+        Function::new(db, module, definition, is_top_level)
+    };
+    items(db, module.file(db)).definitions.iter().map(function_of).collect()
 }
 
 #[salsa::interned]
@@ -34,7 +37,8 @@ struct FunctionName<'db> {
     key: FunctionKey,
 }
 
-/// Depends on that one function being there, not on what else the file holds.
+/// The module's function with this key. The look-up is a query of its own, so the caller depends only on that
+/// one function being there, and not on what else the file holds.
 pub fn find_function<'db>(db: &'db dyn Db, module: Module, key: &FunctionKey) -> Option<Function<'db>> {
     function_named(db, FunctionName::new(db, module, key))
 }
@@ -65,7 +69,7 @@ impl<'db> Function<'db> {
         source_map(db, self)
     }
 
-    /// Where an instruction came from, in today's text.
+    /// Where an instruction came from, in the file as it is now.
     pub fn site_range(self, db: &'db dyn Db, site: Site) -> TextRange {
         let definition = self.definition(db);
         self.source_map(db).site(site).unwrap_or(definition.name_range(db)) + definition.offset(db)
@@ -82,7 +86,8 @@ impl<'db> Function<'db> {
     }
 }
 
-/// Shared by every program that the file is part of.
+/// The body of anything but top-level code. It is keyed by the definition, and so is shared by every program
+/// that the file is part of.
 #[salsa::tracked]
 fn body<'db>(db: &'db dyn Db, definition: Definition<'db>) -> Body {
     crate::trace_query!("body", db, definition);
@@ -90,14 +95,16 @@ fn body<'db>(db: &'db dyn Db, definition: Definition<'db>) -> Body {
     lower(definition.key(db), definition.green(db), surroundings, None)
 }
 
-/// Not shared: whether `x = 1` declares `x` depends on the rest of the program.
+/// Each program has its own body for top-level code, because whether `x = 1` declares `x` there depends on
+/// what the rest of the program declares.
 #[salsa::tracked]
 fn top_level_body<'db>(db: &'db dyn Db, function: Function<'db>) -> Body {
     crate::trace_query!("top_level_body", db, function);
     function.lower(db, None)
 }
 
-/// Few functions ever need positions, so they are lowered again for them rather than all keeping a map.
+/// Few functions ever need positions. So no body keeps them, and a function is lowered again when they are
+/// asked for.
 #[salsa::tracked(no_eq)]
 fn source_map<'db>(db: &'db dyn Db, function: Function<'db>) -> SourceMap {
     crate::trace_query!("source_map", db, function);

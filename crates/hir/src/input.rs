@@ -22,7 +22,8 @@ pub struct File {
     pub contents: Contents,
 }
 
-/// What is at a path where an import or manifest was looked for, so that finding nothing is a dependency too.
+/// What is at a path where an import or manifest was looked for. Finding nothing there is recorded too, so
+/// that the search runs again when the file appears.
 #[salsa::input(debug)]
 pub struct Probe {
     pub kind: PathKind,
@@ -110,7 +111,7 @@ pub struct Sources {
     files: RwLock<FxHashMap<Arc<Path>, File>>,
     probes: RwLock<FxHashMap<PathBuf, Probe>>,
     modules: RwLock<FxHashMap<(File, File), Module>>,
-    /// Only to share memory with: no result depends on them.
+    /// Each file's latest tree, for `share_with_last_tree`. It saves memory, and no result depends on it.
     last_trees: RwLock<FxHashMap<File, GreenNode>>,
 }
 
@@ -134,11 +135,12 @@ impl Sources {
     /// Relative to the working directory, if it lies below that.
     pub fn shown(&self, path: &Path) -> String {
         let relative = path.strip_prefix(self.file_system.working_directory()).ok();
-        relative.filter(|it| !it.as_os_str().is_empty()).unwrap_or(path).display().to_string()
+        let shown = relative.filter(|relative| !relative.as_os_str().is_empty()).unwrap_or(path);
+        shown.display().to_string()
     }
 
-    /// Salsa keeps the old node of a definition that is equal, so a tree that shared nothing with the last
-    /// one would double the file's memory.
+    /// Makes a new tree reuse the unchanged nodes of the file's last one. Salsa keeps the old node of each
+    /// definition that is equal, so without this, a saved file would be in memory twice.
     pub(crate) fn share_with_last_tree(&self, file: File, parse: Parse) -> Parse {
         let last = self.last_trees.write().expect(UNPOISONED).remove(&file);
         let parse = if let Some(last) = last { parse.sharing_with(&last) } else { parse };
@@ -159,7 +161,10 @@ impl Sources {
     }
 }
 
-/// Loads without the lock, so that threads read files side by side; the first to finish makes the input.
+/// The table's value for `key`. If there is none, `load` reads what is needed, and `create` makes the entry.
+///
+/// `load` runs without the lock, so that threads can read files side by side. If two load the same one, the
+/// first to finish makes the entry.
 fn get_or_insert<K, Q, V, Loaded>(
     table: &RwLock<FxHashMap<K, V>>,
     key: &Q,
@@ -176,9 +181,10 @@ where
     }
     let loaded = load();
     let mut table = table.write().expect(UNPOISONED);
-    table.get(key).copied().unwrap_or_else(|| {
-        let (key, value) = create(loaded);
-        table.insert(key, value);
-        value
-    })
+    if let Some(&made_meanwhile) = table.get(key) {
+        return made_meanwhile;
+    }
+    let (key, value) = create(loaded);
+    table.insert(key, value);
+    value
 }

@@ -24,14 +24,16 @@ pub fn line_index(db: &dyn Db, file: File) -> LineIndex {
     LineIndex::new(file.contents(db).shown())
 }
 
-/// The invalidation boundary between files.
+/// What other files can see of this one. An edit that gives an equal outline affects no other file.
 #[salsa::tracked]
 pub fn outline(db: &dyn Db, file: File) -> Arc<Outline> {
     items(db, file).outline.clone()
 }
 
-/// A function, method, initialiser, property, static block or a file's top-level code: the invalidation
-/// boundary within a file.
+/// A function, method, initialiser, property, static block or a file's top-level code.
+///
+/// Its key is its identity. The other fields are tracked one by one, so a query that reads only `green` is
+/// not affected by an edit to another definition, even one that moves this one.
 #[salsa::tracked(debug)]
 pub struct Definition<'db> {
     pub key: FunctionKey,
@@ -89,8 +91,11 @@ pub(crate) fn items(db: &dyn Db, file: File) -> Items<'_> {
     };
     collector.file(parse.file());
     let Collector { mut outline, definitions, mut extents, by_key, ranges, diagnostics, .. } = collector;
-    // The top-level code's node is the whole file.
-    extents.pop_if(|_| outline.has_top_level_code);
+    // The top-level code comes last, and its node is the whole file, which would make every error its own.
+    // `assess` gives it the errors that lie in no other definition.
+    if outline.has_top_level_code {
+        extents.pop();
+    }
     let (damage, is_broken) = damage::assess(file.contents(db), parse, &extents);
     outline.damage = damage;
     Items { outline: Arc::new(outline), definitions, by_key, is_broken, ranges, diagnostics }
@@ -100,8 +105,9 @@ struct Collector<'db> {
     db: &'db dyn Db,
     outline: Outline,
     definitions: Vec<Definition<'db>>,
-    /// One of each for each definition.
+    /// Where each definition's name is.
     name_ranges: Vec<TextRange>,
+    /// Where the whole of each definition is.
     extents: Vec<TextRange>,
     by_key: FxHashMap<FunctionKey, usize>,
     /// How often a key has been met again.
@@ -133,12 +139,15 @@ impl Collector<'_> {
                     self.outline.has_top_level_code = true;
                 }
                 ast::Item::Stmt(_) => {
-                    (self.outline.has_statements, self.outline.has_top_level_code) = (true, true)
+                    self.outline.has_statements = true;
+                    self.outline.has_top_level_code = true;
                 }
             }
         }
-        // The box may be declared further down.
-        added_methods.into_iter().for_each(|function| self.added_method(function));
+        // `function B.m()` adds a method to `B`, which may be declared further down. So these come last.
+        for function in added_methods {
+            self.added_method(function);
+        }
         if self.outline.has_top_level_code {
             self.define(FunctionKey::top_level(), file.node(), TextRange::default());
         }
@@ -204,7 +213,8 @@ impl Collector<'_> {
         let Some((name, arity)) = self.define_callable(None, function) else { return };
         let known = self.outline.by_name.get(&name).map(|&index| &mut self.outline.items[index].kind);
         if let Some(ItemKind::Functions(arities)) = known {
-            arities.insert(arities.partition_point(|&other| other < arity), arity);
+            let sorted_place = arities.partition_point(|&other| other < arity);
+            arities.insert(sorted_place, arity);
         } else {
             self.declare(function.name(), ItemKind::Functions([arity].into_iter().collect()));
         }
@@ -230,7 +240,7 @@ impl Collector<'_> {
         }
     }
 
-    /// Reports a name that has been `seen` before.
+    /// Adds a name to `seen`. If it was there already, reports that and gives false.
     fn is_first<'t>(&mut self, seen: &mut FxHashMap<&'t str, TextRange>, name: Token<'t>) -> bool {
         let first = *seen.entry(name.text()).or_insert(name.range());
         if first != name.range() {
@@ -252,15 +262,20 @@ impl Collector<'_> {
                 self.diagnostics.push(Diagnostic::error(name.range(), message).hint("keep them in an array"));
             }
             let mut seen_fields = FxHashMap::default();
-            let fields = variant.fields().inspect(|&field| _ = self.is_first(&mut seen_fields, field));
-            let fields = fields.map(|field| field.text().into()).collect();
+            let mut fields = Vec::new();
+            for field in variant.fields() {
+                // A repeated field is reported, but kept, so that there is a name for each payload.
+                self.is_first(&mut seen_fields, field);
+                fields.push(field.text().into());
+            }
             variants.push(VariantItem { name: name.text().into(), payloads: variant.arity() as u32, fields });
         }
         self.declare(decl.name(), ItemKind::Enum(variants.into()));
     }
 
     fn box_decl(&mut self, decl: ast::BoxDecl<'_>) {
-        // The members of a box declared twice would only repeat the error.
+        // If the box is declared twice, its members are skipped. Each would be reported as declared twice
+        // too.
         let Some(index) = self.declare(decl.name(), ItemKind::Box(BoxItem::default())) else { return };
         let owner = self.outline.items[index].name.clone();
         let path = |ty: ast::Type<'_>| -> (TypePath, _) {

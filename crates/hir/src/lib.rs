@@ -5,6 +5,19 @@
 //!
 //! A file sees other files only through their [`Outline`]s, which hold no bodies and no positions. So an
 //! edit that leaves the outline as it was cannot change anything outside the edited file.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `input`, `file_system` | the database's inputs, and where they come from |
+//! | `items`, `item_tree` | split a file into its outline and its definitions |
+//! | `modules` | finds the files of a program |
+//! | `function`, [`body`] | turn a definition into a body, and resolve its local variables |
+//! | `names`, `boxes` | what a name means in a module, and what a box inherits |
+//! | `resolve` | gives each other name of a body its meaning |
+//! | `check`, `diagnostic`, `damage`, `limits` | errors and warnings |
+//! | `startup`, `test_discovery` | where a run starts |
+//! | `reach`, [`lookup`] | what a watch session and an editor need to ask |
+//! | `trace` | the log of the queries that execute |
 
 pub mod body;
 mod boxes;

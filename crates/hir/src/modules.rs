@@ -28,14 +28,15 @@ pub fn imports(db: &dyn Db, module: Module) -> Vec<Import> {
     usings.map(import).collect()
 }
 
-/// Depth first, a file's imports before itself, so `program` is last.
+/// The modules of a program. Each comes after its imports, cycles aside, so `program` is last.
 #[salsa::tracked]
 pub fn load_order(db: &dyn Db, program: Module) -> Vec<Module> {
     let mut order = Vec::new();
     let mut seen = FxHashSet::from_iter([program]);
     let mut path = vec![(program, imports(db, program).iter())];
     while let Some((module, remaining)) = path.last_mut() {
-        match remaining.find_map(|import| import.module.filter(|&next| seen.insert(next))) {
+        let mut imported = remaining.filter_map(|import| import.module);
+        match imported.find(|&next| seen.insert(next)) {
             Some(next) => path.push((next, imports(db, next).iter())),
             None => {
                 order.push(*module);
@@ -46,7 +47,8 @@ pub fn load_order(db: &dyn Db, program: Module) -> Vec<Module> {
     order
 }
 
-/// At the prompt, a later input may.
+/// Whether any file of the program makes a weak reference. At the prompt the answer is always yes, because a
+/// later input may make one.
 #[salsa::tracked(returns(copy))]
 pub fn uses_weak(db: &dyn Db, program: Module) -> bool {
     program.is_prompt_input(db) || load_order(db, program).iter().any(|module| has_weak(db, module.file(db)))

@@ -75,6 +75,8 @@ impl Declaration {
 }
 
 impl Meaning {
+    /// The meaning of the alias `name` for the file `target`. Used alone, it stands for that file's
+    /// declaration of the same name, or else its first static box, or else its first box.
     fn alias(db: &dyn Db, name: &str, target: Module) -> Meaning {
         let outline = outline(db, target.file(db));
         let first_box = outline.boxes().find(|(_, item)| item.is_static).or(outline.boxes().next());
@@ -102,14 +104,15 @@ pub(crate) fn meaning<'db>(db: &'db dyn Db, key: NameInModule<'db>) -> Option<Me
     first_meaning(db, key, |_| true)
 }
 
-/// What `name(…)` calls: the search passes over boxes and the like.
+/// What `name(…)` calls. It is searched for as in [`meaning`], passing over what cannot be called, such as a
+/// box.
 #[salsa::tracked(returns(as_ref))]
 pub(crate) fn callable_meaning<'db>(db: &'db dyn Db, key: NameInModule<'db>) -> Option<Meaning> {
     first_meaning(db, key, |meaning| match meaning {
         Meaning::Builtin => builtins::function(key.name(db)).is_some(),
-        _ => meaning
-            .declaration()
-            .is_some_and(|it| matches!(it.kind, DeclarationKind::Functions(_) | DeclarationKind::Global)),
+        _ => meaning.declaration().is_some_and(|declaration| {
+            matches!(declaration.kind, DeclarationKind::Functions(_) | DeclarationKind::Global)
+        }),
     })
 }
 
@@ -132,6 +135,15 @@ pub(crate) fn find_path<'db>(
     }
 }
 
+/// The first meaning of a name that `suits`, looking in this order:
+///
+/// 1. the file's own declarations, and then its aliases;
+/// 2. the files that it imports;
+/// 3. the built-ins;
+/// 4. every other file of the program.
+///
+/// Each step is taken only if those before it found nothing, so that the query depends on no more than it
+/// must.
 fn first_meaning(db: &dyn Db, key: NameInModule<'_>, suits: impl Fn(&Meaning) -> bool) -> Option<Meaning> {
     let (module, name) = (key.module(db), key.name(db));
     let module = if module.is_prompt_input(db) { module.root(db) } else { module };
@@ -147,7 +159,8 @@ fn first_meaning(db: &dyn Db, key: NameInModule<'_>, suits: impl Fn(&Meaning) ->
         let direct =
             imports(db, module).iter().filter_map(|import| Declaration::find(db, import.module?, name));
         let found: Vec<_> = direct.map(Meaning::Item).filter(&suits).collect();
-        // Only a tie needs the load order.
+        // If several imports declare the name, the one loaded last wins. Knowing that depends on the whole
+        // program, so it is asked only then.
         if found.iter().all(|other| *other == found[0]) {
             return found.into_iter().next();
         }

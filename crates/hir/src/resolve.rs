@@ -1,4 +1,8 @@
 //! Gives each of a body's references its meaning in the program.
+//!
+//! A reference is a path of names, such as `Log.Entry.create`, together with how it is used. One that means
+//! nothing is an error in most places. In a call it is often only a *late error*: a warning now, and a
+//! `NameError` if the code ever runs.
 
 mod enums;
 
@@ -52,7 +56,8 @@ pub enum Target {
     Invalid,
 }
 
-/// A diagnostic without its position and suggestion, which would make the resolution depend on much more.
+/// A diagnostic that still lacks its position and suggestion. `check` adds those. If they were here, the
+/// resolution would change with every edit above it, and would depend on every name of the program.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Problem {
     pub(crate) severity: Severity,
@@ -152,14 +157,16 @@ impl<'db> Resolver<'db> {
         }
     }
 
-    /// At a prompt, a later input may declare what is missing or take away what was there. So a name that
-    /// does not fit fails when it is used, and only the input's own statements are refused for it.
+    /// At the prompt, turns an error into a late error. A function typed there may use a name that a later
+    /// input will declare, so it is accepted with a warning. For the input's own statements, which run at
+    /// once, the problem stays an error.
     fn postponed(&mut self, id: ReferenceId, target: &Target) -> Option<Target> {
         if *target != Target::Invalid || !self.module.is_prompt_input(self.db) {
             return None;
         }
-        let problem =
-            self.problems.last_mut().filter(|it| matches!(it.anchor, Anchor::Name(at, _) if at == id))?;
+        let is_about_this =
+            |problem: &&mut Problem| matches!(problem.anchor, Anchor::Name(at, _) if at == id);
+        let problem = self.problems.last_mut().filter(is_about_this)?;
         if self.function.key(self.db).kind != FunctionKind::TopLevel {
             problem.severity = Severity::Warning;
         }
@@ -176,6 +183,8 @@ impl<'db> Resolver<'db> {
         Target::Invalid
     }
 
+    /// Warns about the path's name with the index `name`, and gives a target that raises a `NameError`.
+    /// `evaluates_arguments` says whether a call's arguments run before that.
     fn late(
         &mut self,
         path: Path<'_>,
@@ -206,7 +215,8 @@ impl<'db> Resolver<'db> {
         Some(box_info(self.db, NameInModule::new(self.db, self.module, owner)))
     }
 
-    /// The declaration that a path starts with, and how many names it takes: `Alias.Name` if there is one.
+    /// The declaration that a path starts with, and how many of its names lead there: two for `Alias.Name`,
+    /// and otherwise one. `root` is the meaning of the first name.
     fn head(&self, root: Option<&'db Meaning>, names: &[&Text]) -> Option<(&'db Declaration, usize)> {
         if let (Some(&Meaning::Alias(target, _)), Some(&name)) = (root, names.get(1))
             && let Some(found) = declared(self.db, NameInModule::new(self.db, target, name))
@@ -301,11 +311,11 @@ impl<'db> Resolver<'db> {
         if name != "print" && self.own_box().is_some_and(|info| !info.decl.versions(name).is_empty()) {
             return Target::OwnMethod;
         }
-        match callable_meaning(self.db, NameInModule::new(self.db, self.module, name))
-            .map(Meaning::declaration)
-        {
-            Some(Some(declaration)) => self.declaration_call(path, declaration, arguments),
-            Some(None) => self.builtin_call(path, name, arguments),
+        match callable_meaning(self.db, NameInModule::new(self.db, self.module, name)) {
+            Some(meaning) if let Some(declaration) = meaning.declaration() => {
+                self.declaration_call(path, declaration, arguments)
+            }
+            Some(_builtin) => self.builtin_call(path, name, arguments),
             None => self.error(path, 0, format!("there is no function `{name}`"), Hint::UnknownName),
         }
     }
@@ -429,7 +439,11 @@ impl<'db> Resolver<'db> {
     }
 
     fn parent_call(&mut self, path: Path<'_>) -> Target {
-        let ancestors = self.own_box().map_or(&[][..], |info| &info.lineage[1..]);
+        let ancestors = match self.own_box() {
+            // A lineage starts with the box itself.
+            Some(info) => &info.lineage[1..],
+            None => &[],
+        };
         match find_path(self.db, self.module, &path.names[..1]) {
             Some(found)
                 if ancestors.iter().any(|(module, name)| (*module, name) == (found.module, &found.name)) =>

@@ -26,22 +26,25 @@ pub fn module_startup_steps(db: &dyn Db, module: Module) -> Vec<StartupStep> {
     steps
 }
 
-/// Spares most boxes the look at their ancestors.
+/// Whether a box could have anything to run for its shared instance. It is a quick test that spares most
+/// boxes the work of gathering what they inherit.
 fn may_initialise(item: &BoxItem) -> bool {
     let has_code =
         item.members.iter().any(|member| !matches!(member.kind, MemberKind::Field { initialiser: None, .. }));
     has_code || !item.parents.is_empty() || !item.static_blocks.is_empty()
 }
 
-/// `None` for a script.
+/// What a run calls after start-up: `Main.main`, or else the function `main`, or else the `main` of the first
+/// static box that has one, if the file has no statements. `None` for a script.
 #[salsa::tracked]
 pub fn entry_point(db: &dyn Db, program: Module) -> Option<EntryPoint> {
     let outline = outline(db, program.file(db));
     let main_of = |(name, item): (&Text, &BoxItem)| {
-        let function =
-            box_info(db, NameInModule::new(db, program, name)).decl.versions("main").last()?.clone();
-        let receiver = if item.is_static { Receiver::Shared } else { Receiver::New };
-        Some(EntryPoint { receiver: Some(receiver(program.item_ref(db, name))), function })
+        let decl = &box_info(db, NameInModule::new(db, program, name)).decl;
+        let function = decl.versions("main").last()?.clone();
+        let owner = program.item_ref(db, name);
+        let receiver = if item.is_static { Receiver::Shared(owner) } else { Receiver::New(owner) };
+        Some(EntryPoint { receiver: Some(receiver), function })
     };
     let main_function = || {
         let item = outline.item("main")?;

@@ -18,11 +18,13 @@ pub fn test_entries(db: &dyn Db, module: Module) -> Vec<EntryPoint> {
                 entries.push(EntryPoint { receiver: None, function: owner.function(0) });
             }
             ItemKind::Box(declared) if declared.is_static => {
-                let tests = declared.methods.iter().filter(|it| it.name.starts_with(PREFIX) && it.arity == 0);
-                entries.extend(tests.map(|method| {
-                    let function = module.function_ref(db, method.key(&item.name));
-                    EntryPoint { receiver: Some(Receiver::Shared(owner.clone())), function }
-                }));
+                for method in &declared.methods {
+                    if method.name.starts_with(PREFIX) && method.arity == 0 {
+                        let function = module.function_ref(db, method.key(&item.name));
+                        entries
+                            .push(EntryPoint { receiver: Some(Receiver::Shared(owner.clone())), function });
+                    }
+                }
             }
             _ => {}
         }

@@ -34,7 +34,8 @@ impl Dominators {
             subtrees[parent[block]].end += subtrees[block].end;
         }
 
-        // So far each range has the right size, but starts at 0. Move it to the next free place in its parent's.
+        // So far each range has the right size, but starts at 0. Move it to the next free place in its
+        // parent's.
         let mut next_free: IdVec<BlockId, u32> = IdVec::filled(1, parent.len());
         for block in parent.ids().skip(1) {
             let start = next_free[parent[block]];
@@ -52,7 +53,8 @@ impl Dominators {
     }
 }
 
-/// A parent comes before its children, so the later of two blocks is never the other's ancestor, and can climb.
+/// A parent comes before its children, so the later of two blocks is never the other's ancestor, and can
+/// climb.
 fn common_ancestor(parent: &IdVec<BlockId, BlockId>, mut left: BlockId, mut right: BlockId) -> BlockId {
     while left != right {
         if left > right {

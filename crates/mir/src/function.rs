@@ -24,7 +24,8 @@ pub struct Function {
 ///
 /// Block 0 is the entry. Every block is reachable, and they stand in reverse postorder: only the edge from
 /// a loop's latch to its header leads backwards. Two blocks are joined by at most one edge. An edge may lead
-/// from a block with two successors to one with several predecessors, so it has no block of its own for copies.
+/// from a block with two successors to one with several predecessors, so it has no block of its own for
+/// copies.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Routine {
     /// `me`, in any member of a box. A closure gets it as a capture instead.
@@ -81,8 +82,8 @@ pub enum Terminator<V, T> {
         then: T,
         otherwise: T,
     },
-    /// Goes to `error` if the block's last instruction failed, and otherwise to `ok`. That instruction's result
-    /// exists only on the `ok` edge. An error in any other instruction leaves the routine.
+    /// Goes to `error` if the block's last instruction failed, and otherwise to `ok`. That instruction's
+    /// result exists only on the `ok` edge. An error in any other instruction leaves the routine.
     Try {
         ok: T,
         error: T,

@@ -57,8 +57,8 @@ pub fn compile(db: &Database, programs: &[Module], goal: Goal) -> Compilation {
 /// Resolves every function of the module, or lowers it if that is the goal.
 pub(crate) fn compile_functions(db: &Database, module: Module, goal: Goal) {
     let count = functions(db, module).len();
-    // A `Function` borrows the database handle that gave it, and each thread has a handle of its own. So a task
-    // is a range of indices, and looks its functions up again.
+    // A `Function` borrows the database handle that gave it, and each thread has a handle of its own. So a
+    // task is a range of indices, and looks its functions up again.
     let tasks: Vec<_> = (0..count)
         .step_by(FUNCTIONS_PER_TASK)
         .map(|start| start..count.min(start + FUNCTIONS_PER_TASK))

@@ -2,6 +2,16 @@
 //!
 //! Every loop compiles, by one lowering. What these queries find are facts about a loop, never conditions
 //! that it has to meet.
+//!
+//! | Module | Finds |
+//! |---|---|
+//! | `scope` | which variables a loop assigns, reads and declares, and how it is left |
+//! | `capture` | which of those that it reads are constants |
+//! | `carriers` | its *carriers*, the variables that one round hands to the next |
+//! | `update`, `promotion` | how a round changes each carrier, and which body locals become carriers |
+//! | `envs` | which variable of the plan a name stands for, in a test and elsewhere |
+//! | `pattern` | what kind of loop it is |
+//! | `normalise` | the plan of the whole function, from its body and all the above |
 
 mod capture;
 mod carriers;

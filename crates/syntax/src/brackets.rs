@@ -60,8 +60,9 @@ pub(crate) fn close_braces(text: &str, tokens: &mut Vec<Lexeme>, missing: usize)
         if token.starts_line && token.kind != Eof && !is_continuation {
             indent = indentation(text, token);
             let starts_function = is_function_head(&tokens[index..]);
-            // A block has ended at a line that is indented less than the statement that opened it. A line with
-            // the same indentation ends it too, if its contents were indented or the line starts a function.
+            // A block has ended at a line that is indented less than the statement that opened it. A line
+            // with the same indentation ends it too, if its contents were indented or the line starts a
+            // function.
             let has_ended = |brace: &mut OpenBrace| {
                 let is_sibling = indent == brace.indent
                     && token.kind != RBrace

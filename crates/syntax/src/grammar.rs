@@ -134,8 +134,8 @@ fn comma_list(
             if p.eat(Comma) || p.at(closing) {
                 continue;
             }
-            // Neither a comma nor the end follows. Go on as if a comma was forgotten, but only if another item
-            // seems to start here, and the list is closed somewhere.
+            // Neither a comma nor the end follows. Go on as if a comma was forgotten, but only if another
+            // item seems to start here, and the list is closed somewhere.
             let is_stuck = p.position() == start;
             if is_stuck || !starts_item(p.kind()) || p.closer_of(opener).is_none() {
                 break;

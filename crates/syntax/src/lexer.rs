@@ -41,9 +41,9 @@ pub(crate) struct Lexed {
 
 pub(crate) fn lex(text: &str) -> Lexed {
     let (lexed, runaway) = Lexer::new(text, None).run();
-    // Strings may span lines. So a string that lacks its closing quote runs on to the next string's opening one,
-    // and from there on code is read as strings and strings as code. That shows only at the last quote of the
-    // file. To report the right place, lex again, and end the first suspicious string with its line.
+    // Strings may span lines. So a string that lacks its closing quote runs on to the next string's opening
+    // one, and from there on code is read as strings and strings as code. That shows only at the last quote
+    // of the file. To report the right place, lex again, and end the first suspicious string with its line.
     if lexed.has_unterminated && runaway.is_some() {
         let (second_attempt, _) = Lexer::new(text, runaway).run();
         return second_attempt;

@@ -44,8 +44,8 @@ fn special(text: &str) -> (char, usize) {
         [_, b'f', ..] => ('\u{c}', 2),
         [_, same @ (b'\\' | b'"' | b'\'' | b'/'), ..] => (char::from(*same), 2),
         _ => {
-            // A `\uXXXX` takes six bytes, and a surrogate pair is two of them. Anything else is no escape, and
-            // keeps its backslash.
+            // A `\uXXXX` takes six bytes, and a surrogate pair is two of them. Anything else is no escape,
+            // and keeps its backslash.
             let units = [0, 6].into_iter().map_while(|at| utf16_escape(text.get(at..at + 6)?));
             match char::decode_utf16(units).next() {
                 Some(Ok(character)) => (character, 6 * character.len_utf16()),

@@ -24,9 +24,9 @@ pub fn parse(text: &str) -> Parse {
     }
     let (first, has_dangling_dot) = parse_with(text, false);
     if has_dangling_dot && first.has_errors() {
-        // While someone is typing, a line may end in `x.`: a *dangling dot*. If the next line starts with `if`,
-        // that reads as `x.if`, which is legal, and the errors appear further on. So in a file that is broken
-        // anyway, parse again and report the dot itself.
+        // While someone is typing, a line may end in `x.`: a *dangling dot*. If the next line starts with
+        // `if`, that reads as `x.if`, which is legal, and the errors appear further on. So in a file that is
+        // broken anyway, parse again and report the dot itself.
         let (second, _) = parse_with(text, true);
         if second.has_errors() {
             return second;

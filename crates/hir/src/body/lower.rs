@@ -1,4 +1,8 @@
-//! From a definition's syntax to its [`Body`]: the state of the walk, routines and variables.
+//! Lowers a definition's syntax to its [`Body`]. This file has the state of the walk, and deals with routines
+//! and variables; the `lower_*` files beside it add the rest of `Lowerer`.
+//!
+//! The same walk makes the source map. It usually runs without one, and is run again with one only when
+//! positions are needed.
 
 use std::hash::BuildHasher;
 use std::sync::Arc;
@@ -19,7 +23,7 @@ use super::{
 };
 use crate::{Diagnostic, Severity};
 
-/// What only top-level code depends on.
+/// What lowering needs to know of the rest of the program. Only top-level code needs any of it.
 pub(crate) struct Surroundings<'a> {
     /// Whether the program declares a name.
     pub(crate) is_declared: &'a dyn Fn(&Text) -> bool,
@@ -33,7 +37,8 @@ pub(crate) fn lower(
     source_map: Option<&mut SourceMap>,
 ) -> Body {
     let node = Node::new(green, 0.into());
-    // Dense code has about one expression in five bytes. Top-level code shares its node with declarations.
+    // A guess at the number of expressions, to reserve room: dense code has about one in five bytes. The node
+    // of top-level code is the whole file, so its length says nothing.
     let size = if key.kind == FunctionKind::TopLevel { 16 } else { usize::from(node.range().len()) / 5 + 4 };
     let names = size.min(24);
     let mut lowerer = Lowerer {
@@ -127,9 +132,11 @@ impl Lowerer<'_> {
         };
     }
 
+    /// Reports the variables that are never read, and gives the body.
     fn finish(mut self) -> Body {
         for index in 0..self.body.locals.len() as u32 {
-            let (id, local) = (id_at(index), self.body.locals[id_at(index)]);
+            let id = id_at(index);
+            let local = self.body.locals[id];
             if local.kind == LocalKind::Declared
                 && !local.is_read
                 && !self.texts[local.name.stem].starts_with('_')
@@ -146,6 +153,7 @@ impl Lowerer<'_> {
         self.body
     }
 
+    /// Lowers the function's own code or a closure. `body` is called with the parameters in scope.
     pub(super) fn routine<'t>(
         &mut self,
         has_receiver: bool,
@@ -169,13 +177,14 @@ impl Lowerer<'_> {
         id
     }
 
+    /// How many expressions and variables there are so far, for [`Self::extent_since`].
     pub(super) fn extent_start(&self) -> (u32, u32) {
         (self.body.exprs.len() as u32, self.body.locals.len() as u32)
     }
 
-    pub(super) fn extent_since(&self, (expr, local): (u32, u32)) -> Extent {
-        let end = self.extent_start();
-        Extent { exprs: expr..end.0, locals: local..end.1 }
+    pub(super) fn extent_since(&self, (first_expr, first_local): (u32, u32)) -> Extent {
+        let (expr_count, local_count) = self.extent_start();
+        Extent { exprs: first_expr..expr_count, locals: first_local..local_count }
     }
 
     #[inline]
@@ -196,6 +205,7 @@ impl Lowerer<'_> {
         Span::append(&mut self.body.lists, self.pending.drain(start..))
     }
 
+    /// The id of a name or string. Equal texts get the same one.
     pub(super) fn text(&mut self, text: &str) -> TextId {
         let texts = &mut self.texts;
         let rehash = |&id: &TextId| FxBuildHasher.hash_one(texts[id].as_str());
@@ -205,7 +215,8 @@ impl Lowerer<'_> {
         }
     }
 
-    /// The body only learns that there is a problem; the source map gets the diagnostic.
+    /// Notes a problem. The body records only its severity. The diagnostic needs positions, so it is made
+    /// only when there is a source map, and goes there.
     pub(super) fn report(
         &mut self,
         severity: Severity,
@@ -239,6 +250,7 @@ impl Lowerer<'_> {
                     error
                 }
             });
+            // The first variable is now hidden, and should not also be reported as never read.
             self.body.locals[first].is_read = true;
         }
         let local = self.new_local(VariableName { stem, form: NameForm::Written }, range, kind);
@@ -253,8 +265,8 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Sets the end of the next scope to be closed. A scope that sets none ends with the last one inside it, as
-    /// that of a function's parameters ends with its body.
+    /// Sets the end of the next scope to be closed. A scope that sets none ends with the last one inside it,
+    /// as that of a function's parameters ends with its body.
     pub(super) fn scope_ends_at(&mut self, end: impl FnOnce() -> TextSize) {
         if let Some(map) = &mut self.source_map {
             map.last_scope_end = end();
@@ -271,7 +283,7 @@ impl Lowerer<'_> {
         self.scopes.close(scope);
     }
 
-    /// A variable that no name leads to yet.
+    /// Makes a variable without putting it in scope.
     pub(super) fn new_local(&mut self, name: VariableName, range: TextRange, kind: LocalKind) -> LocalId {
         let id = self.body.locals.alloc(Local {
             name,
@@ -312,7 +324,8 @@ impl Lowerer<'_> {
         local.is_assigned = true;
         local.is_assigned_in_expression |= self.context.in_expression;
         local.is_captured |= local.routine != self.context.routine;
-        // A parameter's first value is held by the caller, so only later ones count.
+        // For a parameter this starts as false, because the caller holds the argument. Only assignments
+        // count.
         local.may_hold_object |= may_give_object;
         self.alloc(Expr::Assign { local: id, value }, range)
     }
@@ -335,7 +348,9 @@ impl Lowerer<'_> {
         if let Some(map) = &mut self.source_map {
             map.references.insert(id, Default::default());
         }
-        path.into_iter().for_each(|name| self.extend_reference(id, name));
+        for name in path {
+            self.extend_reference(id, name);
+        }
         id
     }
 

@@ -1,4 +1,4 @@
-//! Expressions and patterns.
+//! Lowers expressions and patterns.
 
 use hako_base::{Literal, Span, UnaryOp};
 use hako_syntax::{TextRange, Token, ast};
@@ -9,9 +9,10 @@ use super::lower_stmt::{Tail, keyword};
 use super::{Expr, ExprId, LocalKind, LogicalOp, Match, MatchArm, Pattern, ReferenceId, Usage};
 use crate::limits::MAX_CAPTURES;
 
-/// The arguments of a call. The left side of a `|>` comes first, and is evaluated with the others.
+/// The arguments of a call, in the order in which they are evaluated.
 #[derive(Clone)]
 struct Args<'t> {
+    /// Those that do not stand in the call's parentheses, such as the left side of a `|>`.
     piped: Vec<Option<ast::Expr<'t>>>,
     written: Option<ast::Exprs<'t>>,
 }
@@ -97,12 +98,14 @@ impl Lowerer<'_> {
     fn closure(&mut self, closure: ast::ClosureExpr<'_>) -> Expr {
         let routine = self.routine(false, closure.params(), |this| this.block(closure.body(), Tail::Return));
         let extent = &self.body.routines[routine].extent;
+        // Counting takes a scan, which is needed only if that many variables exist before the closure.
         if extent.locals.start as usize > MAX_CAPTURES {
             let used = self.body.exprs_in(extent).filter_map(|(_, expr)| match *expr {
                 Expr::Local(local) | Expr::Assign { local, .. } => Some(local),
                 _ => None,
             });
-            if used.filter(|&local| extent.is_outer(local)).collect::<FxHashSet<_>>().len() > MAX_CAPTURES {
+            let captured: FxHashSet<_> = used.filter(|&local| extent.is_outer(local)).collect();
+            if captured.len() > MAX_CAPTURES {
                 self.error(
                     keyword(closure.range(), "fn"),
                     &format!("this closure captures more than {MAX_CAPTURES} variables"),
@@ -113,7 +116,7 @@ impl Lowerer<'_> {
         Expr::Closure(routine)
     }
 
-    /// For an expression that can hold statements.
+    /// Lowers an expression that can assign variables or hold statements: a block, a `match` or `(x = …)`.
     fn within_expression(&mut self, lower: impl FnOnce(&mut Self) -> ExprId) -> ExprId {
         let outer = std::mem::replace(&mut self.context.in_expression, true);
         let (lowered, _) = self.optionally(lower);
@@ -178,7 +181,10 @@ impl Lowerer<'_> {
         self.alloc(lowered, token.range())
     }
 
-    /// If `object` is a path, adds `.name` to it. What `Alias.Box.field` means is known only to resolution.
+    /// If `object` is a path, adds `.name` to it and gives its reference. The old expression is left unused.
+    ///
+    /// In `a.b.c`, `a` may be an alias and `b` a box, or `a` a global and `b` its field. Only resolution can
+    /// tell, so all the names go into one reference.
     pub(super) fn continue_path(
         &mut self,
         object: ExprId,
@@ -197,12 +203,15 @@ impl Lowerer<'_> {
         let Some(name) = field.name() else { return self.unfinished_member(object) };
         let is_optional = field.access() == ast::Access::Optional;
         let path = if is_optional { None } else { self.continue_path(object, name, Usage::Value) };
-        let lowered = path
-            .map_or_else(|| Expr::Field { object, name: self.text(name.text()), is_optional }, Expr::Path);
+        let lowered = match path {
+            Some(reference) => Expr::Path(reference),
+            None => Expr::Field { object, name: self.text(name.text()), is_optional },
+        };
         self.alloc(lowered, name.range())
     }
 
-    /// `env.` is one error, not also a use of `env` as a value.
+    /// For a dot with no name after it, which the parser has reported. The path before it is emptied, so that
+    /// `env.` does not get a second error for using `env` as a value.
     fn unfinished_member(&mut self, object: ExprId) -> ExprId {
         if let Expr::Path(reference) = self.body.exprs[object] {
             self.body.references[reference].path.clear();
@@ -307,6 +316,7 @@ impl Lowerer<'_> {
         let subject = self.expr(node.subject());
         let mut arms: Vec<_> = node.arms().map(|arm| self.match_arm(arm)).collect();
         let takes_all = |arm: &MatchArm| arm.pattern == Pattern::Wildcard && arm.guard.is_none();
+        // A plain `_` arm is tried last, wherever it is written. The sort is stable.
         arms.sort_by_key(takes_all);
         let is_open = !arms.last().is_some_and(takes_all);
         let id = self.alloc(Expr::Match(Box::new(Match { subject, arms })), keyword(node.range(), "match"));
@@ -320,7 +330,7 @@ impl Lowerer<'_> {
         let scope = self.scopes.open();
         let pattern = match arm.pattern() {
             Some(ast::Pattern::Literal(pattern)) => {
-                Pattern::Literals(pattern.literals().filter_map(|it| self.literal(it)).collect())
+                Pattern::Literals(pattern.literals().filter_map(|literal| self.literal(literal)).collect())
             }
             Some(ast::Pattern::Named(pattern)) => self.named_pattern(pattern),
             Some(ast::Pattern::Wildcard(_)) | None => Pattern::Wildcard,
@@ -339,7 +349,10 @@ impl Lowerer<'_> {
         let positional = pattern.bindings().map(|name| (name, false));
         let by_field = record.map(|(field, name)| (name, field.range() == name.range()));
         let declare = |(name, is_shorthand): (Token<'_>, bool)| {
-            let local = (name.text() != "_").then(|| self.declare(name, LocalKind::Bound))?;
+            if name.text() == "_" {
+                return None;
+            }
+            let local = self.declare(name, LocalKind::Bound);
             if is_shorthand && let Some(map) = &mut self.source_map {
                 map.shorthands.push(local);
             }

@@ -1,4 +1,4 @@
-//! Loops, `break` and `continue`. A `for` becomes a plain loop with a step.
+//! Lowers loops, `break` and `continue`. A `for` becomes a plain loop with a step.
 
 use hako_base::{BinaryOp, Literal, NameForm, UnaryOp, VariableName};
 use hako_syntax::{TextRange, Token, ast};
@@ -25,20 +25,26 @@ impl Lowerer<'_> {
             is_endless: true,
             extent: Extent::default(),
         });
+        // The loop becomes the innermost only after its test: a `break` there belongs to the loop around it.
         let test = test(self);
         let outer = self.context.innermost_loop.replace(id);
         let ((body, step), _) = self.optionally(rest);
         self.context.innermost_loop = outer;
 
         let is_endless = test.is_none() && self.body.loops[id].is_endless;
-        self.context.is_reachable &= !is_endless;
+        if is_endless {
+            self.context.is_reachable = false;
+        }
         self.body.loops[id] =
             Loop { routine, test, body, step, is_endless, extent: self.extent_since(start) };
         self.alloc(Expr::Loop(id), range)
     }
 
     pub(super) fn loop_stmt(&mut self, stmt: ast::LoopStmt<'_>) -> ExprId {
-        let is_true = |test: &ast::Expr<'_>| matches!(test, ast::Expr::Literal(it) if it.value() == Some(ast::LiteralValue::Bool(true)));
+        let is_true = |test: &ast::Expr<'_>| match test {
+            ast::Expr::Literal(literal) => literal.value() == Some(ast::LiteralValue::Bool(true)),
+            _ => false,
+        };
         let test = stmt.condition().filter(|test| !is_true(test));
         self.loop_with(
             stmt.range(),
@@ -47,7 +53,15 @@ impl Lowerer<'_> {
         )
     }
 
-    /// `{ local count = start, end = stop  loop(count < end) { local i = count  body } }`, counting in the step.
+    /// Lowers `for i in start..end { body }` as if it were the code below. The count is a variable of its
+    /// own, so the body can assign `i` without disturbing it.
+    ///
+    /// ```text
+    ///  {
+    ///    local i.count = start, i.end = end
+    ///    loop(i.count < i.end) { local i = i.count; body } with the step i.count = i.count + 1
+    ///  }
+    /// ```
     pub(super) fn for_stmt(&mut self, stmt: ast::ForStmt<'_>) -> ExprId {
         let Some(name) = stmt.name() else { return self.missing() };
         let (stem, range) = (self.text(name.text()), name.range());
@@ -60,6 +74,7 @@ impl Lowerer<'_> {
                     this.pending.push(declaration);
                     (local, value, bound.map_or(range, ast::Expr::range))
                 });
+            // Both bounds are evaluated first, and then each is checked to be an Integer.
             for (local, value, range) in bounds {
                 if !matches!(this.body.exprs[value], Expr::Literal(Literal::Int(_))) {
                     let bound = this.read(local, range);
@@ -123,7 +138,9 @@ impl Lowerer<'_> {
             };
         };
         let was_reachable = std::mem::replace(&mut self.context.is_reachable, false);
-        self.body.loops[id].is_endless &= !(is_break && was_reachable);
+        if is_break && was_reachable {
+            self.body.loops[id].is_endless = false;
+        }
         self.alloc(if is_break { Expr::Break(id) } else { Expr::Continue(id) }, range)
     }
 }

@@ -1,4 +1,5 @@
-//! Blocks and statements.
+//! Lowers blocks and statements. On the way it tracks whether the code can be reached, for the warning about
+//! code that cannot, and to know which loops are endless.
 
 use hako_base::{BinaryOp, Literal, UnaryOp};
 use hako_syntax::{SyntaxKind, TextRange, TextSize, Token, ast};
@@ -38,7 +39,9 @@ impl Lowerer<'_> {
                     ast::Item::Stmt(stmt) => {
                         this.warn_if_unreachable(stmt, warned);
                         match this.implicit_declaration(stmt) {
-                            Some((name, value)) => _ = this.local(name, value),
+                            Some((name, value)) => {
+                                this.local(name, value);
+                            }
                             None => this.statement(stmt),
                         }
                     }
@@ -50,7 +53,8 @@ impl Lowerer<'_> {
         })
     }
 
-    /// Variables outlive the input that declares them, so they are globals.
+    /// A statement typed at the prompt. Its variables have to outlive this input, so they become globals. If
+    /// the last statement is an expression, it is the input's result.
     fn prompt_statement(&mut self, stmt: ast::Stmt<'_>, is_last: bool) {
         let keep = |this: &mut Self, name: Token<'_>, value| {
             let place = Place::Path(this.reference([name], Usage::Assign));
@@ -77,7 +81,8 @@ impl Lowerer<'_> {
         }
     }
 
-    /// `x = 1` directly in a file, where nothing is called `x`.
+    /// At a file's top level, `x = 1` declares `x` if nothing has that name yet. Gives the name and the value
+    /// if the statement is such a declaration.
     fn implicit_declaration<'t>(
         &mut self,
         stmt: ast::Stmt<'t>,
@@ -85,11 +90,12 @@ impl Lowerer<'_> {
         let ast::Stmt::Assign(assign) = stmt else { return None };
         let (Some(ast::Expr::Name(name)), None) = (assign.target(), assign.op()) else { return None };
         let text = self.text(name.text());
-        (self.scopes.find(text).is_none() && !(self.surroundings.is_declared)(&self.texts[text]))
-            .then(|| (name, assign.value()))
+        let exists = self.scopes.find(text).is_some() || (self.surroundings.is_declared)(&self.texts[text]);
+        if exists { None } else { Some((name, assign.value())) }
     }
 
-    /// A scope whose statements `lower` pushes to `pending`. It gives the tail.
+    /// Makes a block with a scope of its own. `lower` pushes its statements to `pending`, and gives its tail.
+    /// It also gets a flag for [`Self::warn_if_unreachable`], so that a block has at most one such warning.
     pub(super) fn statements(
         &mut self,
         range: TextRange,
@@ -140,7 +146,8 @@ impl Lowerer<'_> {
 
     #[inline]
     fn warn_if_unreachable(&mut self, stmt: ast::Stmt<'_>, warned: &mut bool) {
-        if !self.context.is_reachable && !std::mem::replace(warned, true) {
+        if !self.context.is_reachable && !*warned {
+            *warned = true;
             self.report(Severity::Lint, |_, _| {
                 Diagnostic::new(Severity::Lint, stmt.range(), "this code can never run")
                     .label("nothing before it goes on to here")
@@ -148,7 +155,7 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Pushes to `pending`.
+    /// Lowers a statement, and pushes it to `pending`.
     fn statement(&mut self, stmt: ast::Stmt<'_>) {
         let range = stmt.range();
         let lowered = match stmt {
@@ -196,7 +203,8 @@ impl Lowerer<'_> {
         let value = self.initial_value(name, value);
         let local = self.declare(name, LocalKind::Declared);
         if let Some(end) = end_of_initialiser {
-            // A cursor that touches the initialiser's end is still in it.
+            // The variable is not visible in its own initialiser, and an editor's cursor that touches the end
+            // of that still counts as inside.
             self.scope_starts_at(local, end + TextSize::new(1));
         }
         let declaration = self.initialise(local, value, name.range());
@@ -284,7 +292,9 @@ impl Lowerer<'_> {
     pub(super) fn optionally<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> (T, bool) {
         let was_reachable = self.context.is_reachable;
         let lowered = lower(self);
-        (lowered, std::mem::replace(&mut self.context.is_reachable, was_reachable))
+        let reaches_end = self.context.is_reachable;
+        self.context.is_reachable = was_reachable;
+        (lowered, reaches_end)
     }
 
     fn if_stmt(&mut self, stmt: ast::IfStmt<'_>) -> ExprId {
@@ -292,9 +302,9 @@ impl Lowerer<'_> {
         let mut goes_on = false;
         for (test, block) in stmt.arms() {
             let test = self.expr(test);
-            let (block, ends) = self.optionally(|this| this.block(block, Tail::Discard));
+            let (block, reaches_end) = self.optionally(|this| this.block(block, Tail::Discard));
             self.pending.extend([test, block]);
-            goes_on |= ends;
+            goes_on |= reaches_end;
         }
         let otherwise = stmt.else_block().map(|block| self.block(Some(block), Tail::Discard));
         self.context.is_reachable |= goes_on;
@@ -343,10 +353,10 @@ impl Lowerer<'_> {
             let scope = self.scopes.open();
             let kind = catch.kind().filter(|kind| kind.text() != "Error").map(|kind| self.text(kind.text()));
             let binding = catch.name().map(|name| self.declare(name, LocalKind::Bound));
-            let (body, ends) = self.optionally(|this| this.block(catch.body(), tail));
+            let (body, reaches_end) = self.optionally(|this| this.block(catch.body(), tail));
             self.close_scope(scope);
             catches.push(Catch { kind, binding, body });
-            goes_on |= ends;
+            goes_on |= reaches_end;
         }
         let cleanup = handlers.cleanup().map(|block| self.cleanup_block(Some(block)));
         self.context.is_reachable = goes_on;

@@ -3,7 +3,9 @@
 use hako_base::print::{comma_list, literal};
 use hako_base::{RoutineId, Site, Span};
 
-use super::{Body, Expr, ExprId, LogicalOp, MatchArm, Pattern, Place, ReferenceId, Store, Usage, site_of};
+use super::{
+    Body, Expr, ExprId, LogicalOp, Loop, MatchArm, Pattern, Place, ReferenceId, Store, Usage, site_of,
+};
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Tree {
@@ -91,10 +93,10 @@ impl Body {
             Expr::Array(items) => node("array", list(items)),
             Expr::Map(entries) => node("map", list(entries)),
             Expr::Closure(routine) => self.routine_tree("fn", *routine),
-            Expr::Match(it) => block(
-                "match",
-                [one(&it.subject)].into_iter().chain(it.arms.iter().map(|arm| self.arm_tree(arm))),
-            ),
+            Expr::Match(choice) => {
+                let arms = choice.arms.iter().map(|arm| self.arm_tree(arm));
+                block("match", [one(&choice.subject)].into_iter().chain(arms))
+            }
             Expr::Block { statements, tail } => {
                 block("block", list(statements).chain(tail.map(|tail| node("yield", [one(&tail)]))))
             }
@@ -104,26 +106,27 @@ impl Body {
             Expr::Assign { local, value } => node(format!("set {}", self.local_name(*local)), [one(value)]),
             Expr::Store(store) => self.store_tree(store),
             Expr::If { arms, otherwise } => {
-                block("if", list(arms).chain(otherwise.map(|it| node("else", [one(&it)]))))
+                let otherwise = otherwise.map(|otherwise| node("else", [one(&otherwise)]));
+                block("if", list(arms).chain(otherwise))
             }
             Expr::Loop(id) => {
-                let it = &self.loops[*id];
-                let step = it.step.map(|step| node("step", [one(&step)]));
-                block(id.to_string(), it.test.iter().chain([&it.body]).map(one).chain(step))
+                let Loop { test, body, step, .. } = &self.loops[*id];
+                let step = step.map(|step| node("step", [one(&step)]));
+                block(id.to_string(), test.iter().chain([body]).map(one).chain(step))
             }
             Expr::Break(_) => node("break", []),
             Expr::Continue(_) => node("continue", []),
             Expr::Return(value) => node("return", value.iter().map(one)),
             Expr::Fini(body) => block("fini", [one(body)]),
-            Expr::Guarded(it) => {
-                let catches = it.catches.iter().map(|catch| {
+            Expr::Guarded(guarded) => {
+                let catches = guarded.catches.iter().map(|catch| {
                     let words = catch.kind.map(|kind| self.texts[kind].to_string()).into_iter();
                     let words: Vec<_> =
                         words.chain(catch.binding.map(|local| self.local_name(local))).collect();
                     block(format!("catch({})", words.join(" ")), [one(&catch.body)])
                 });
-                let cleanup = it.cleanup.map(|cleanup| block("cleanup", [one(&cleanup)]));
-                block("guarded", [one(&it.body)].into_iter().chain(catches).chain(cleanup))
+                let cleanup = guarded.cleanup.map(|cleanup| block("cleanup", [one(&cleanup)]));
+                block("guarded", [one(&guarded.body)].into_iter().chain(catches).chain(cleanup))
             }
         }
     }

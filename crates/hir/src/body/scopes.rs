@@ -8,11 +8,13 @@ use super::LocalId;
 pub(super) struct Scopes {
     /// For each name, its innermost variable and the depth of the block that declares it.
     visible: Vec<Option<(LocalId, u32)>>,
-    /// What each declaration of the open blocks has hidden.
+    /// For each declaration in the open blocks, its name and what `visible` held for that name before.
+    /// Closing a block puts those back.
     shadowed: Vec<(TextId, Option<(LocalId, u32)>)>,
     depth: u32,
 }
 
+/// The length that `Scopes::shadowed` had when the scope was opened.
 #[must_use]
 pub(super) struct OpenScope(usize);
 
@@ -42,12 +44,14 @@ impl Scopes {
         if self.visible.len() <= name.index() {
             self.visible.resize(2 * name.index() + 1, None);
         }
-        self.shadowed.push((name, self.visible[name.index()].replace((local, self.depth))));
+        let hidden = self.visible[name.index()].replace((local, self.depth));
+        self.shadowed.push((name, hidden));
     }
 
     #[inline]
     pub(super) fn find(&self, name: TextId) -> Option<LocalId> {
-        Some((*self.visible.get(name.index())?)?.0)
+        let (local, _) = (*self.visible.get(name.index())?)?;
+        Some(local)
     }
 
     pub(super) fn find_in_this_block(&self, name: TextId) -> Option<LocalId> {

@@ -10,7 +10,10 @@ use crate::resolve::{Anchor, Hint, Problem};
 use crate::{File, Function, NameInModule, Severity, Target, box_info};
 
 impl<'db> Checker<'db> {
-    /// Which methods a box has is left out of the resolution, so that adding one lowers no caller again.
+    /// A warning if the call names a box that has no such method or constructor.
+    ///
+    /// This is checked here and not during resolution. There, every caller would depend on the box's list of
+    /// methods, and would be lowered again whenever a method is added.
     pub(super) fn unanswered_call(
         &mut self,
         function: Function<'db>,
@@ -46,10 +49,8 @@ impl<'db> Checker<'db> {
                     ),
                     None => {
                         let methods = decl.methods.iter().map(|method| method.key.name.as_str());
-                        (
-                            format!("`{}` has no method `{name}`", decl.name),
-                            self.may_search().then(|| did_you_mean(name, methods)).flatten(),
-                        )
+                        let hint = if self.may_search() { did_you_mean(name, methods) } else { None };
+                        (format!("`{}` has no method `{name}`", decl.name), hint)
                     }
                 }
             }

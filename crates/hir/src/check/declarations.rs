@@ -51,7 +51,7 @@ impl<'db> Checker<'db> {
         }
     }
 
-    /// Gives whether it is a box.
+    /// Checks that a parent's name means a box, and tells whether it does.
     fn parent(&mut self, path: &TypePath, range: TextRange) -> bool {
         let name = path.join(".");
         let error = match find_path(self.db, self.module, path) {
@@ -75,8 +75,11 @@ impl<'db> Checker<'db> {
                     .hint("keep one in a field instead")
             }
             None => {
-                let names = self.may_search().then(|| suggest::declared_names(self.db, self.module));
-                let hint = names.and_then(|names| suggest::did_you_mean(&name, names));
+                let hint = if self.may_search() {
+                    suggest::did_you_mean(&name, suggest::declared_names(self.db, self.module))
+                } else {
+                    None
+                };
                 Diagnostic { hint, ..Diagnostic::error(range, format!("there is no box `{name}`")) }
             }
         };
@@ -102,7 +105,7 @@ impl<'db> Checker<'db> {
                 )),
                 None => suggest::did_you_mean(
                     &method.name,
-                    decls.flat_map(|decl| &decl.methods).map(|it| it.key.name.as_str()),
+                    decls.flat_map(|decl| &decl.methods).map(|other| other.key.name.as_str()),
                 ),
             };
             let definition = items.definitions[items.by_key[&method.key(owner)]];

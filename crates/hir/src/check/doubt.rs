@@ -8,7 +8,7 @@ use crate::modules::{is_path, manifests};
 use crate::{Db, Module, imports, outline};
 
 pub(super) struct Doubt<'db> {
-    /// Of the file and those that it imports.
+    /// The damage of the file itself, and of those that it imports.
     damage: Vec<&'db Damage>,
     /// The aliases of files that are damaged, or were not found for a reason that is itself an error.
     aliases: FxHashSet<&'db Text>,
@@ -26,14 +26,18 @@ impl<'db> Doubt<'db> {
             };
             if *damage != Damage::None {
                 doubt.aliases.extend(&using.alias);
-                // What a missing file declares is reached through its alias, if it has one.
-                doubt.damage.extend((import.module.is_some() || using.alias.is_none()).then_some(damage));
+                // A missing file could declare anything. If it has an alias, that is taken to be how its
+                // names are used, so that mistakes in other names are still reported.
+                let is_missing_behind_alias = import.module.is_none() && using.alias.is_some();
+                if !is_missing_behind_alias {
+                    doubt.damage.push(damage);
+                }
             }
         }
         doubt
     }
 
-    /// For a complaint about `name`, in a path that starts with `first`.
+    /// Whether to stay silent about an unknown `name`, in a path that starts with `first`.
     pub(super) fn excuses(&self, first: &Text, name: &Text) -> bool {
         self.aliases.contains(first) || self.damage.iter().any(|damage| damage.may_hide(name))
     }

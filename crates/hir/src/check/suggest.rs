@@ -16,16 +16,24 @@ const MOST_CANDIDATES: usize = 2_000;
 /// The candidate that is the fewest edits away, if it is near enough to be a slip.
 fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let limit = (name.chars().count() / 3).min(3);
-    let near = candidates
-        .into_iter()
-        .take(MOST_CANDIDATES)
-        .filter(|it| *it != name && it.len().abs_diff(name.len()) <= limit);
-    let distance = |it: &str| if it.eq_ignore_ascii_case(name) { 0 } else { strsim::osa_distance(name, it) };
-    near.map(|it| (distance(it), it)).filter(|&(distance, _)| distance <= limit).min().map(|(_, it)| it)
+    let mut best: Option<(usize, &str)> = None;
+    for candidate in candidates.into_iter().take(MOST_CANDIDATES) {
+        // Comparing the lengths is much cheaper than counting edits.
+        if candidate == name || candidate.len().abs_diff(name.len()) > limit {
+            continue;
+        }
+        let edits =
+            if candidate.eq_ignore_ascii_case(name) { 0 } else { strsim::osa_distance(name, candidate) };
+        // A tie goes to the first in the alphabet, so the order of the candidates does not matter.
+        if edits <= limit && best.is_none_or(|best| (edits, candidate) < best) {
+            best = Some((edits, candidate));
+        }
+    }
+    best.map(|(_, candidate)| candidate)
 }
 
 pub(crate) fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    closest(name, candidates).map(|it| format!("did you mean `{it}`?"))
+    closest(name, candidates).map(|meant| format!("did you mean `{meant}`?"))
 }
 
 /// The module's own declarations and aliases, and then those of the whole program.
@@ -43,9 +51,11 @@ fn builtin_names<'a>() -> impl Iterator<Item = &'a str> {
 }
 
 pub(super) fn for_unknown_builtin(name: &str) -> Option<String> {
-    did_you_mean(name, builtin_names().filter(|it| it.contains('.')))
+    did_you_mean(name, builtin_names().filter(|builtin| builtin.contains('.')))
 }
 
+/// A hint for the name at `index` of a reference's path. The likely causes are tried first, such as another
+/// language's word or a missing `me.`, and a misspelling last.
 pub(super) fn for_unknown_name(
     db: &dyn Db,
     function: Function<'_>,
@@ -62,12 +72,13 @@ pub(super) fn for_unknown_name(
     {
         return Some("its `using` line found no file".to_owned());
     }
-    let outside_names = declared_names(db, module).chain(builtin_names().filter(|it| builtins::is_name(it)));
+    let outside_names =
+        declared_names(db, module).chain(builtin_names().filter(|builtin| builtins::is_name(builtin)));
     if matches!(usage, Usage::New(_) | Usage::Record(_) | Usage::Pattern { .. }) {
         return did_you_mean(
             name,
             builtin_names()
-                .filter(|it| builtins::constructor(it).is_some())
+                .filter(|builtin| builtins::constructor(builtin).is_some())
                 .chain(declared_names(db, module)),
         );
     }
@@ -95,7 +106,7 @@ pub(super) fn for_unknown_name(
             if is_later { "only further down" } else { "in a block that does not reach this far" }
         ));
     }
-    let top_level = find_function(db, module, &FunctionKey::top_level()).map(|it| it.body(db));
+    let top_level = find_function(db, module, &FunctionKey::top_level()).map(|top_level| top_level.body(db));
     if top_level.is_some_and(|top| {
         top.locals.values().take(MOST_CANDIDATES).any(|local| top.texts[local.name.stem] == *name)
     }) {
@@ -114,8 +125,10 @@ pub(super) fn for_unknown_name(
 pub fn hint_for_name_error(db: &dyn Db, function: Function<'_>, site: Site, message: &str) -> Option<String> {
     let (module, range) = (function.module(db), function.site_range(db, site));
     let line_of = |offset| line_index(db, module.file(db)).line_col(offset).line;
-    let foreseen = check(db, module, Severity::Warning).into_iter().find(|(_, it)| {
-        it.range == range || (it.message == message && line_of(it.range.start()) == line_of(range.start()))
+    // If `check` warned of this very error, its hint is the best there is.
+    let foreseen = check(db, module, Severity::Warning).into_iter().find(|(_, warning)| {
+        let is_on_same_line = || line_of(warning.range.start()) == line_of(range.start());
+        warning.range == range || (warning.message == message && is_on_same_line())
     });
     if let Some((_, warning)) = foreseen {
         return warning.hint;
@@ -124,10 +137,13 @@ pub fn hint_for_name_error(db: &dyn Db, function: Function<'_>, site: Site, mess
     let body = function.body(db);
     let Expr::MethodCall { name, .. } = body.exprs[expr_at(site)] else { return None };
     let name = body.texts[name].as_str();
-    let built_in = builtins::all().filter(|it| !matches!(it.owner, Owner::Function | Owner::Constructor));
-    let boxes = load_order(db, module.root(db)).iter().rev().flat_map(|it| outline(db, it.file(db)).boxes());
+    let built_in =
+        builtins::all().filter(|builtin| !matches!(builtin.owner, Owner::Function | Owner::Constructor));
+    let boxes =
+        load_order(db, module.root(db)).iter().rev().flat_map(|loaded| outline(db, loaded.file(db)).boxes());
     let declared = boxes.flat_map(|(_, item)| &item.methods).map(|method| method.name.as_str());
-    let methods: Vec<_> = built_in.flat_map(|it| it.names.iter().copied()).chain(declared).collect();
+    let methods: Vec<_> =
+        built_in.flat_map(|builtin| builtin.names.iter().copied()).chain(declared).collect();
     // If some type has the method, the mistake is more likely in the receiver.
     if methods.contains(&name) { None } else { did_you_mean(name, methods) }
 }

@@ -10,6 +10,8 @@ use crate::{Diagnostic, Severity, imports, parse};
 const PATH_HINT: &str =
     "a path is tried from this file's directory, its ancestors, and the manifests' directories and `paths`";
 
+const MODULE_HINT: &str = "name its file under `[modules]` in `hako.toml`";
+
 impl Checker<'_> {
     pub(super) fn usings(&mut self) {
         let db = self.db;
@@ -17,25 +19,20 @@ impl Checker<'_> {
         for (using, import) in parse(db, self.module.file(db)).usings().iter().zip(imports(db, self.module)) {
             let (target, range) = (&using.target, using.target_range);
             match (import.module, &using.alias) {
+                // The manifest's own error is the likely cause.
                 (None, _) if has_broken_manifest(db, self.module) => {}
                 (None, _) if is_path(target) => self.found.push(
                     Diagnostic::error(range, format!("cannot find the file `{target}`")).hint(PATH_HINT),
                 ),
                 (None, _) if self.least <= Severity::Warning => {
-                    let hint = self
-                        .may_search()
-                        .then(|| did_you_mean(target, manifests(db, self.module.entry(db)).names()));
-                    let hint = hint
-                        .flatten()
-                        .unwrap_or_else(|| "name its file under `[modules]` in `hako.toml`".to_owned());
-                    self.found.push(
-                        Diagnostic::new(
-                            Severity::Warning,
-                            range,
-                            format!("cannot find the module `{target}`"),
-                        )
-                        .hint(hint),
-                    );
+                    let suggestion = if self.may_search() {
+                        did_you_mean(target, manifests(db, self.module.entry(db)).names())
+                    } else {
+                        None
+                    };
+                    let hint = suggestion.unwrap_or_else(|| MODULE_HINT.to_owned());
+                    let message = format!("cannot find the module `{target}`");
+                    self.found.push(Diagnostic::new(Severity::Warning, range, message).hint(hint));
                 }
                 (Some(module), Some((alias, range))) => {
                     let &mut (first_module, first_range) = aliases.entry(alias).or_insert((module, *range));

@@ -52,8 +52,8 @@ pub(super) fn manifest_tables(db: &dyn Db, file: File) -> Arc<Tables> {
     Arc::new(reader.tables)
 }
 
-/// A space or punctuation mark from outside ASCII, in the span or at its start. TOML's own message would
-/// puzzle whoever sees the ASCII character that it resembles.
+/// Finds a space or punctuation mark from outside ASCII, such as a curly quote, in the span of an error. It
+/// looks like the right character, so the TOML parser's own message would be puzzling.
 fn look_alike(text: &str, span: &Range<usize>) -> Option<char> {
     let from_start = text.get(span.start..)?.char_indices();
     let mut characters =
@@ -102,7 +102,8 @@ impl Reader {
         }
     }
 
-    /// The value under `key` if there is one and `convert` takes it; if not, it should have been `wanted`.
+    /// The value under `key`, converted. If `convert` refuses it, that is reported, with `wanted` saying what
+    /// it should have been. A missing table or key is no error.
     fn get<'a, 'i, T>(
         &mut self,
         table: Option<&'a DeTable<'i>>,
@@ -141,7 +142,7 @@ fn flattened(table: Option<&DeTable<'_>>, prefix: &str) -> Names {
         for (key, value) in table {
             match value.get_ref() {
                 DeValue::String(path) => {
-                    drop(names.insert(format!("{prefix}{}", key.get_ref()), path.to_string()))
+                    names.insert(format!("{prefix}{}", key.get_ref()), path.to_string());
                 }
                 DeValue::Table(inner) => pending.push((inner, format!("{prefix}{}.", key.get_ref()))),
                 _ => {}

@@ -20,7 +20,8 @@ struct Manifest {
     members: Vec<Manifest>,
 }
 
-/// Those of the entry file's directory and its ancestors, then that of the working directory.
+/// The manifests that apply to a program: those in the entry file's directory and its ancestors, and then the
+/// one in the working directory.
 #[salsa::tracked]
 pub(crate) fn manifests(db: &dyn Db, entry: File) -> Manifests {
     let mut directories: Vec<_> = entry.path(db).ancestors().skip(1).collect();
@@ -75,16 +76,14 @@ impl Manifests {
 
     /// Every module name and alias that is spelled out, for suggestions.
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
-        let tables = self
-            .list
-            .iter()
-            .flat_map(|manifest| manifest.members.iter().chain([manifest]))
-            .map(|it| &it.tables);
+        let manifests = self.list.iter().flat_map(|manifest| manifest.members.iter().chain([manifest]));
+        let tables = manifests.map(|manifest| &manifest.tables);
         let names =
             tables.flat_map(|tables| [&tables.modules, &tables.aliases].into_iter().chain(&tables.exports));
         names.flat_map(|names| names.keys().map(String::as_str))
     }
 
+    /// Follows the manifests' aliases until a name has none, or comes round again.
     fn through_aliases<'a>(&'a self, mut target: &'a str) -> &'a str {
         let mut seen = Vec::new();
         while !seen.contains(&target) {
@@ -111,12 +110,13 @@ impl Manifest {
             .or_else(|| file(self.package(db, target)))
     }
 
-    /// By the longest prefix of `target` that is a root.
+    /// The path that `[module_roots]` gives, by the longest prefix of `target` that is a root. With the root
+    /// `a.b`, `a.b.c.d` is `c/d.hako` in its directory, and `a.b` itself is `b.hako` there.
     fn under_root(&self, target: &str) -> Option<PathBuf> {
-        let ends = [target.len()].into_iter().chain(target.rmatch_indices('.').map(|(dot, _)| dot));
-        let (root, end) =
-            ends.into_iter().find_map(|end| Some((self.tables.roots.get(&target[..end])?, end)))?;
-        let rest = target.get(end + 1..).or(target.rsplit('.').next())?;
+        let dots_from_last = target.rmatch_indices('.').map(|(dot, _)| dot);
+        let mut prefix_ends = [target.len()].into_iter().chain(dots_from_last);
+        let (root, end) = prefix_ends.find_map(|end| Some((self.tables.roots.get(&target[..end])?, end)))?;
+        let rest = if end < target.len() { &target[end + 1..] } else { target.rsplit('.').next()? };
         Some(self.directory.join(root).join(rest.replace('.', "/") + ".hako"))
     }
 
@@ -135,26 +135,33 @@ fn has_file_ending(target: &str) -> bool {
     target.ends_with(".hako") || target.ends_with(".nyash")
 }
 
-/// A path that is not found is an error; a module name, only a warning.
+/// Whether a `using` names a file, as opposed to a module. If nothing is found, that is an error for a file,
+/// and only a warning for a module.
 pub(crate) fn is_path(target: &str) -> bool {
     target.contains('/') || has_file_ending(target)
 }
 
+/// Asks the manifests first. If none knows the target, it is tried as a relative path: from the importer's
+/// directory and its ancestors, and then from each manifest's directory and `paths`.
 pub(super) fn find(db: &dyn Db, importer: Module, target: &str) -> Option<File> {
     let manifests = manifests(db, importer.entry(db));
     let target = manifests.through_aliases(target);
-    manifests.list.iter().find_map(|manifest| manifest.find(db, target)).or_else(|| {
-        let relative = match target {
-            _ if has_file_ending(target) => target.to_owned(),
-            _ if target.contains('/') => format!("{target}.hako"),
-            _ => target.replace('.', "/") + ".hako",
-        };
-        let near_importer =
-            importer.file(db).path(db).ancestors().skip(1).map(|directory| directory.join(&relative));
-        let near_manifests = manifests.list.iter().flat_map(|manifest| {
-            let paths = manifest.tables.paths.iter().map(|path| manifest.directory.join(path));
-            [manifest.directory.clone()].into_iter().chain(paths).map(|directory| directory.join(&relative))
-        });
-        near_importer.chain(near_manifests).find_map(|path| Probe::file_at(db, &path))
-    })
+    if let Some(file) = manifests.list.iter().find_map(|manifest| manifest.find(db, target)) {
+        return Some(file);
+    }
+
+    let relative = if has_file_ending(target) {
+        target.to_owned()
+    } else if target.contains('/') {
+        format!("{target}.hako")
+    } else {
+        target.replace('.', "/") + ".hako"
+    };
+    let near_importer =
+        importer.file(db).path(db).ancestors().skip(1).map(|directory| directory.join(&relative));
+    let near_manifests = manifests.list.iter().flat_map(|manifest| {
+        let paths = manifest.tables.paths.iter().map(|path| manifest.directory.join(path));
+        [manifest.directory.clone()].into_iter().chain(paths).map(|directory| directory.join(&relative))
+    });
+    near_importer.chain(near_manifests).find_map(|path| Probe::file_at(db, &path))
 }

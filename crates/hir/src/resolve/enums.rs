@@ -83,15 +83,21 @@ impl<'db> Resolver<'db> {
         }
         let name = path.names[0];
         let enums = enums_with_variant(self.db, NameInModule::new(self.db, self.module.root(self.db), name));
-        let named = enums
-            .iter()
-            .filter_map(|it| Some((it, variants_of(it).iter().find(|variant| variant.name == *name)?)));
-        let fitting = named.filter(|(_, variant)| variant.fits(payloads, fields));
-        let variants: Vec<_> =
-            fitting.map(|(enumeration, variant)| self.add_variant(enumeration, variant)).collect();
+        // Without an enum's name, the pattern takes that variant of every enum where its payloads fit.
+        let mut variants = Vec::new();
+        for enumeration in enums {
+            if let Some(variant) = variants_of(enumeration).iter().find(|variant| variant.name == *name)
+                && variant.fits(payloads, fields)
+            {
+                variants.push(self.add_variant(enumeration, variant));
+            }
+        }
+        if !variants.is_empty() {
+            return Target::Variants(variants);
+        }
         match enums.first() {
-            _ if !variants.is_empty() => Target::Variants(variants),
             Some(enumeration) => {
+                // This reports how the payloads differ.
                 self.variant(path, 0, enumeration, payloads, fields);
                 Target::Invalid
             }
@@ -114,7 +120,10 @@ impl<'db> Resolver<'db> {
             };
             for &variant in variants {
                 let enumeration = self.enums[variant.index()];
-                if !enums.iter().any(|it| (it.module, &it.name) == (enumeration.module, &enumeration.name)) {
+                let is_known = enums
+                    .iter()
+                    .any(|known| known.module == enumeration.module && known.name == enumeration.name);
+                if !is_known {
                     enums.push(enumeration);
                 }
                 if arm.guard.is_none() {
@@ -127,17 +136,17 @@ impl<'db> Resolver<'db> {
             }
         }
 
-        let missing_from = |it: &&'db Declaration| -> Vec<_> {
-            variants_of(it)
-                .iter()
-                .filter(|variant| !covered.contains(&(it.module, &it.name, &variant.name)))
-                .collect()
+        let missing_from = |enumeration: &&'db Declaration| -> Vec<_> {
+            let is_covered = |variant: &VariantItem| {
+                covered.contains(&(enumeration.module, &enumeration.name, &variant.name))
+            };
+            variants_of(enumeration).iter().filter(|variant| !is_covered(variant)).collect()
         };
         let hint = match enums.iter().map(missing_from).min_by_key(Vec::len) {
             Some(missing) if missing.is_empty() => return,
             Some(missing) => format!(
                 "add an arm for {}, or a `_` arm",
-                comma_list(missing.iter().map(|it| format!("`{}`", it.shape())))
+                comma_list(missing.iter().map(|variant| format!("`{}`", variant.shape())))
             ),
             None => "add a last arm `_ => …`".to_owned(),
         };

@@ -214,7 +214,8 @@ impl<'p> Builder<'p> {
             let mut value = self.saved[first_row as usize + column];
             let callers_disagree =
                 calls[1..].iter().any(|&(_, row)| self.saved[row as usize + column] != value);
-            // A loop's exit bindings need a parameter of `k_exit` for each variable, whether it differs or not.
+            // A loop's exit bindings need a parameter of `k_exit` for each variable, whether it differs or
+            // not.
             if callers_disagree || kind == ContKind::Exit {
                 value = match variable {
                     Some(variable) => self.redefine(variable),

@@ -76,8 +76,9 @@ pub(super) fn collect_values(fragment: &Fragment, callers: &Callers) -> IdVec<Jo
                 for call in callers.of(module, callee) {
                     reads.push(call.args.of(&module.values)[column as usize]);
                 }
-                // A parameter of `k_exit` needs no MIR value, because the exit PHI defines the host's name for
-                // it. That name is also its only reader, so marking it dropped cannot bring us here again.
+                // A parameter of `k_exit` needs no MIR value, because the exit PHI defines the host's name
+                // for it. That name is also its only reader, so marking it dropped cannot bring us here
+                // again.
                 if module.continuations[callee].kind == ContKind::Exit {
                     usage[value] = Usage::Dropped;
                 }

@@ -10,7 +10,8 @@ use hako_mir::{Phi, Value};
 use super::{Merger, block_of, loop_shapes};
 
 pub(super) struct ExitLine {
-    /// What to read in place of each value. That is the value itself, unless it is an exit PHI that was not needed.
+    /// What to read in place of each value. That is the value itself, unless it is an exit PHI that was not
+    /// needed.
     resolved: IdVec<Value, Value>,
 }
 

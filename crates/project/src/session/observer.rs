@@ -70,7 +70,8 @@ impl Observer {
                     self.reread(file, &mut found);
                 }
             }
-            // Through symbolic links and `..`, any path may lead to the one that changed, so all are asked again.
+            // Through symbolic links and `..`, any path may lead to the one that changed, so all are asked
+            // again.
             self.probe_again(&mut found);
             self.list_again(&mut found);
         }
@@ -91,8 +92,8 @@ impl Observer {
 
     fn reread(&self, file: File, found: &mut Differences) {
         let path = file.path(&self.db);
-        // If the file has been replaced by a symbolic link, it counts as missing: the link's target is a file of
-        // its own. Reading through the link would make its later removal look like a plain save.
+        // If the file has been replaced by a symbolic link, it counts as missing: the link's target is a file
+        // of its own. Reading through the link would make its later removal look like a plain save.
         let contents = match self.file_system().kind(path) {
             PathKind::File(canonical) if canonical == **path => self.file_system().read(path),
             _ => Contents::Missing,

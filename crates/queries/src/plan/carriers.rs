@@ -76,10 +76,11 @@ impl Carriers {
 impl CarrierInfo {
     /// Each promotion with its flag and its value.
     pub fn promotions(&self) -> impl Iterator<Item = (&Promotion, VarId, VarId)> {
-        let pairs = self.carriers[self.carriers.len() - 2 * self.promoted_body_locals.len()..].chunks(2);
-        self.promoted_body_locals
-            .iter()
-            .zip(pairs)
-            .map(|(promotion, pair)| (promotion, pair[0].carrier.variable, pair[1].carrier.variable))
+        // The carriers end with two for each promotion.
+        let first_promoted = self.carriers.len() - 2 * self.promoted_body_locals.len();
+        let (pairs, _) = self.carriers[first_promoted..].as_chunks();
+        let with_pairs = self.promoted_body_locals.iter().zip(pairs);
+        with_pairs
+            .map(|(promotion, [flag, value])| (promotion, flag.carrier.variable, value.carrier.variable))
     }
 }

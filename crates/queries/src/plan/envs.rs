@@ -1,4 +1,7 @@
 //! `condition_env` and `update_env`: what a name means in a test, and what it means everywhere else.
+//!
+//! The two differ only for a promoted variable. If `pos` is promoted, the test `pos < 0` reads the flag
+//! `is_pos`, and any other use of `pos` reads `pos_value`.
 
 use hako_hir::body::{ExprId, LocalId};
 use hako_hir::{Db, Function};
@@ -16,12 +19,13 @@ pub struct ConditionEnv {
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct LoopConditions {
-    /// The variables with the `Condition` role.
+    /// The constants of the function that the loop reads.
     pub captured: SmallVec<[VarId; 4]>,
     /// Each promoted variable, and the flag that stands for it in its tests.
     pub flags: SmallVec<[(LocalId, VarId); 2]>,
 }
 
+/// A test of the promoted variable `subject`, whose outcome goes into `flag`.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct FlagTest {
     pub(crate) subject: LocalId,
@@ -36,11 +40,9 @@ pub fn condition_env<'db>(db: &'db dyn Db, function: Function<'db>) -> Condition
     let mut tests = Vec::new();
     let loops = carrier_info(db, function).loops.iter().map(|(id, info)| {
         for (promotion, flag, _) in info.promotions() {
-            tests.extend(promotion.tests.iter().map(|test| FlagTest {
-                subject: promotion.local,
-                flag,
-                test: test.clone(),
-            }));
+            for test in &promotion.tests {
+                tests.push(FlagTest { subject: promotion.local, flag, test: test.clone() });
+            }
         }
         LoopConditions {
             captured: captured[id].vars.iter().map(|var| variable_of(var.local)).collect(),
@@ -48,13 +50,14 @@ pub fn condition_env<'db>(db: &'db dyn Db, function: Function<'db>) -> Condition
         }
     });
     let loops = loops.collect();
-    tests.sort_unstable_by_key(|it| it.test.expr);
+    tests.sort_unstable_by_key(|flag_test| flag_test.test.expr);
     ConditionEnv { loops, tests }
 }
 
 impl ConditionEnv {
     pub(crate) fn test(&self, expr: ExprId) -> Option<&FlagTest> {
-        self.tests.binary_search_by_key(&expr, |it| it.test.expr).ok().map(|index| &self.tests[index])
+        let index = self.tests.binary_search_by_key(&expr, |flag_test| flag_test.test.expr).ok()?;
+        Some(&self.tests[index])
     }
 }
 
@@ -90,8 +93,9 @@ impl UpdateEnv {
     /// The variable that holds a local's value.
     #[inline]
     pub fn resolve(&self, local: LocalId) -> VarId {
-        self.values
-            .binary_search_by_key(&local, |&(promoted, _)| promoted)
-            .map_or(variable_of(local), |index| self.values[index].1)
+        match self.values.binary_search_by_key(&local, |&(promoted, _)| promoted) {
+            Ok(index) => self.values[index].1,
+            Err(_) => variable_of(local),
+        }
     }
 }

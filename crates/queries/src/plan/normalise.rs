@@ -1,7 +1,15 @@
-//! The normaliser: a body and its `DomainPlan`s become one `CorePlan`.
+//! The normaliser: turns a body and the facts about its loops into one `CorePlan`.
 //!
-//! This file holds the state of the walk: the steps so far, which variables each open construct assigns,
-//! and which values are still held.
+//! It walks the body once, and appends steps to `Normaliser::steps`. To make a nested sequence, it notes the
+//! length of that list, lowers the contents, and takes what was added. This file has the state of the walk,
+//! and the modules below add the rest of `Normaliser`.
+//!
+//! Some words recur in all of them:
+//!
+//! - A *construct* is an `if`, a loop, a region or an `&&` chain. The plan lists what each one assigns.
+//! - A value is *held* while the language says that it must stay alive; `lifetimes` explains that.
+//! - A *mark* is an earlier length of `Normaliser::held`.
+//! - A parameter called `at` is the expression that the new steps are attributed to, in traces and dumps.
 
 mod conditions;
 mod exits;
@@ -60,7 +68,9 @@ pub(crate) fn normalise(
     };
     // Making a closure needs its captures, so all are known before any routine is lowered.
     normaliser.plan.routines = body.routines.ids().map(|id| normaliser.signature(id)).collect();
-    body.routines.ids().for_each(|id| normaliser.routine(id));
+    for id in body.routines.ids() {
+        normaliser.routine(id);
+    }
     normaliser.plan
 }
 
@@ -70,7 +80,8 @@ struct Normaliser<'a> {
     conditions: &'a ConditionEnv,
     updates: &'a UpdateEnv,
     domain: &'a PerLoop<DomainPlan>,
-    /// Asking makes the plan depend on the whole program.
+    /// Whether the program makes weak references. Calling this makes the plan depend on every file of the
+    /// program, so it is called only where the answer saves much.
     may_use_weak: &'a dyn Fn() -> bool,
     plan: CorePlan,
     routine: RoutineId,
@@ -87,11 +98,13 @@ struct Normaliser<'a> {
     statement: Statement,
     /// Each `??` and `?:` that may pass on the value of a variable.
     passing_choices: OnceCell<FxHashSet<ExprId>>,
+    /// The loops and cleanup blocks around the present point, innermost last.
     frames: Vec<Frame>,
     kont_count: usize,
 }
 
 impl Normaliser<'_> {
+    /// A routine's receiver, parameters and captures, with an empty body.
     fn signature(&self, id: RoutineId) -> RoutinePlan {
         let routine = &self.body.routines[id];
         let mut captures = Vec::new();
@@ -201,7 +214,8 @@ impl Normaliser<'_> {
         self.compute(Op::Const(literal), &[], at)
     }
 
-    /// Gives a variable its first value. One that was declared ahead of its place is assigned instead.
+    /// Gives a variable its first value. Some variables are declared before their `local` statement is
+    /// reached, such as promoted ones and those after a `fini`. For those, this is an assignment.
     fn declare(&mut self, variable: VarId, value: Operand) {
         if self.declared_at[variable].is_some() {
             return self.assign(variable, value);

@@ -79,13 +79,20 @@ impl<'a> Facts<'a> {
         shape: &'a LoopScopeShape,
         updates: &'a [(VarId, Update<VarId>)],
     ) -> Self {
-        let in_test = node.test.into_iter().flat_map(|test| node.extent.exprs.start..=index_of(test));
-        let tested =
-            in_test.filter_map(|index| shape.carriers.binary_search(&as_local(body, id_at(index))?).ok());
-        let counter = tested
-            .map(|index| updates[index])
-            .find(|(_, update)| matches!(update, Update::Step(step) if *step != 0));
-        Facts { body, node, shape, updates, counter: counter.map(|(variable, _)| variable) }
+        // The test is lowered first, so its expressions are those from the loop's first to the test's own.
+        let exprs_of_test = node.test.into_iter().flat_map(|test| node.extent.exprs.start..=index_of(test));
+        let mut counter = None;
+        for expr in exprs_of_test.map(id_at) {
+            if let Some(local) = as_local(body, expr)
+                && let Ok(index) = shape.carriers.binary_search(&local)
+                && let (variable, Update::Step(step)) = updates[index]
+                && step != 0
+            {
+                counter = Some(variable);
+                break;
+            }
+        }
+        Facts { body, node, shape, updates, counter }
     }
 
     /// The first that fits, from the most telling to the least.
@@ -120,7 +127,8 @@ impl<'a> Facts<'a> {
         }
     }
 
-    /// The statements of one round, as the user wrote them.
+    /// The statements of one round, as the user wrote them. Lowering wraps the block of a `for` in another
+    /// one, which declares its variable first.
     fn round(&self) -> impl Iterator<Item = &'a Expr> {
         let wrapper = &self.body.exprs[self.node.body];
         let block = match (self.node.step, wrapper) {
@@ -163,7 +171,8 @@ impl<'a> Facts<'a> {
                 .any(|statement| matches!(*statement, Expr::Return(Some(value)) if fits(value)))
     }
 
-    /// It pushes the piece that begins at a carried position other than the counter.
+    /// Whether the loop pushes a substring that begins at a carried position other than the counter, as in
+    /// `parts.push(s.substring(start, i))`.
     fn splits(&self) -> bool {
         let body = self.body;
         own_exprs(body, self.node).any(|expr| {

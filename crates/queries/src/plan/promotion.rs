@@ -1,4 +1,8 @@
-//! Promotions: body locals that become two carriers, the outcome of their test and their value.
+//! Finds the body locals to *promote*.
+//!
+//! Scanners classify a character and branch on the answer, as in `local pos = digits.indexOf(ch)` followed by
+//! `if pos < 0 { break }`. Promoting `pos` splits it into two carriers: a *flag* for the outcome of that
+//! test, and its value. That shows the optimiser the classification as a fact of the loop.
 //!
 //! A promotion never changes behaviour. The flag is computed where the source tests, by the source's own
 //! comparison, so it does not matter whether `indexOf` is the built-in one.
@@ -50,8 +54,11 @@ pub(crate) fn find_promotions(body: &Body, node: &Loop) -> Vec<Promotion> {
             Expr::If { arms, .. } => {
                 let breaks = branches(body, expr)
                     .flat_map(|block| statements(body, block))
-                    .any(|it| matches!(it, Expr::Break(_)));
-                body.list(arms).iter().step_by(2).for_each(|&test| finder.condition(test, breaks));
+                    .any(|statement| matches!(statement, Expr::Break(_)));
+                // The list holds tests and blocks in turn.
+                for &test in body.list(arms).iter().step_by(2) {
+                    finder.condition(test, breaks);
+                }
             }
             Expr::Conditional { test, .. } => finder.condition(test, false),
             _ => {}
@@ -84,7 +91,7 @@ impl TestFinder<'_> {
             self.record(local, PromotionKind::DigitPos, PromotedTest { expr, flag_if_true, set: Vec::new() });
             return;
         }
-        // A lone comparison is an ordinary test, unless it is what ends the scan.
+        // A comparison with a single literal hardly makes a set. It counts only if it decides a `break`.
         if let Some((local, flag_if_true, set)) =
             set_test(body, expr).filter(|(.., set)| set.len() > 1 || decides_break)
         {
@@ -110,8 +117,8 @@ impl TestFinder<'_> {
     }
 }
 
-/// `x < 0` and whatever else says of an index only whether it is -1. Gives `x`, and whether the test is
-/// true when something was found.
+/// Recognises a test that only asks whether an index is -1, such as `x < 0` or `x != -1`. Gives `x`, and
+/// whether the test is true when something was found.
 fn sign_test(body: &Body, expr: ExprId) -> Option<(LocalId, bool)> {
     use BinaryOp::{Equal, Greater, GreaterOrEqual, Less, LessOrEqual, NotEqual};
     let Expr::Binary(op, left, right) = body.exprs[expr] else { return None };
@@ -135,24 +142,27 @@ fn set_test(body: &Body, mut expr: ExprId) -> Option<(LocalId, bool, SmallVec<[L
     let comparison = |expr| match body.exprs[expr] {
         Expr::Binary(op @ (BinaryOp::Equal | BinaryOp::NotEqual), left, right) => {
             let literal = as_literal(body, right).filter(|literal| matches!(literal, Literal::String(_)))?;
-            Some(((as_local(body, left)?, op == BinaryOp::Equal), literal))
+            Some((as_local(body, left)?, op == BinaryOp::Equal, literal))
         }
         _ => None,
     };
     let mut set = SmallVec::new();
+    // Every comparison must have the same variable and the same operator.
     let mut expected = None;
+    // A chain leans left, so this meets its comparisons from the last to the first.
     loop {
         let (last, rest) = match body.exprs[expr] {
             Expr::Logical(op, left, right) => (right, Some((op, left))),
             _ => (expr, None),
         };
-        let (found @ (local, is_inside), literal) = comparison(last)?;
-        if *expected.get_or_insert(found) != found {
+        let (local, is_inside, literal) = comparison(last)?;
+        if *expected.get_or_insert((local, is_inside)) != (local, is_inside) {
             return None;
         }
         set.push(literal);
+        let joining_op = if is_inside { LogicalOp::Or } else { LogicalOp::And };
         match rest {
-            Some((op, left)) if op == if is_inside { LogicalOp::Or } else { LogicalOp::And } => expr = left,
+            Some((op, left)) if op == joining_op => expr = left,
             Some(_) => return None,
             None => {
                 set.reverse();

@@ -39,20 +39,32 @@ pub fn loop_scope<'db>(db: &'db dyn Db, function: Function<'db>) -> PerLoop<Loop
     body.loops.iter().map(|(id, node)| shape_of(body, id, node)).collect()
 }
 
+/// `Assign` sorts first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Use {
+    Assign,
+    Read,
+}
+
 fn shape_of(body: &Body, id: LoopId, node: &Loop) -> LoopScopeShape {
     let mut shape = LoopScopeShape::default();
-    // Each use of an outer variable, and whether it leaves the variable's SSA value alone.
-    let mut uses = SmallVec::<[(LocalId, bool); 32]>::new();
-    // Going backwards, a closure comes before its contents. Its returns do not leave the loop.
+    // Each use of an outer variable.
+    let mut uses = SmallVec::<[(LocalId, Use); 32]>::new();
+    // A `return` in a closure does not leave the loop. Going backwards, a closure is met before its contents,
+    // so what lies at or after `closure_start` from then on is inside one.
     let mut closure_start = u32::MAX;
     for (expr_id, expr) in body.exprs_in(&node.extent).rev() {
         match *expr {
-            Expr::Local(local) if node.extent.is_outer(local) => uses.push((local, true)),
+            Expr::Local(local) if node.extent.is_outer(local) => uses.push((local, Use::Read)),
             Expr::Assign { local, .. } if node.extent.is_outer(local) => {
-                uses.push((local, body.locals[local].is_cell()))
+                // Assigning a variable that lives in a cell changes the cell's contents, and only reads the
+                // cell.
+                let is_cell = body.locals[local].is_cell();
+                uses.push((local, if is_cell { Use::Read } else { Use::Assign }));
             }
             Expr::Continue(target) if target == id => shape.exits.continues += 1,
-            // A jump in the loop's test belongs to the loop around it, which has a lower id. It ends this one.
+            // A `break` or `continue` in this loop's test targets the loop around it, which has a lower id.
+            // Either one leaves this loop, and so counts as a break.
             Expr::Break(target) | Expr::Continue(target) if target <= id => shape.exits.breaks += 1,
             Expr::Return(_) | Expr::Propagate { .. } if index_of(expr_id) < closure_start => {
                 shape.exits.returns += 1
@@ -64,12 +76,12 @@ fn shape_of(body: &Body, id: LoopId, node: &Loop) -> LoopScopeShape {
         }
     }
 
-    // An assignment sorts first, and so is the use that stays.
+    // Keep one use of each variable: an assignment if there is any.
     uses.sort_unstable();
     uses.dedup_by_key(|(local, _)| *local);
-    for (local, is_unchanged) in uses {
+    for (local, usage) in uses {
         match body.locals[local].kind {
-            _ if !is_unchanged => shape.carriers.push(local),
+            _ if usage == Use::Assign => shape.carriers.push(local),
             LocalKind::Receiver | LocalKind::Param => shape.pinned.push(local),
             LocalKind::Declared | LocalKind::Bound => shape.invariants.push(local),
         }

@@ -136,7 +136,8 @@ fn has_payload(p: &Parser<'_>) -> bool {
     let mut inside = p.rest()[1..].iter().map(|token| token.kind).skip_while(|&kind| kind == Semicolon);
     match inside.next() {
         Some(RParen | RBrace) => false,
-        // Attributes come first. A field follows them if there is a colon before the `}`, since no attribute has one.
+        // Attributes come first. A field follows them if there is a colon before the `}`, since no attribute
+        // has one.
         Some(At) => inside.find(|kind| matches!(kind, Colon | LBrace | RBrace)) != Some(RBrace),
         _ => true,
     }

@@ -77,8 +77,9 @@ pub(super) fn increment(p: &mut Parser<'_>) -> bool {
     }
     let (range, sign) = (first.range().cover(second.range()), p.text());
     let hint = format!("write `x {sign}= 1` instead");
-    // `a--b` is valid, and means `a - -b`. That holds even when `b` is on the next line, where it gets a warning.
-    // But if that line is an assignment, it cannot be an operand, and the `--` was meant as a decrement.
+    // `a--b` is valid, and means `a - -b`. That holds even when `b` is on the next line, where it gets a
+    // warning. But if that line is an assignment, it cannot be an operand, and the `--` was meant as a
+    // decrement.
     if first.kind == Minus && starts_expression(after.kind) {
         if !after.starts_line {
             return false;

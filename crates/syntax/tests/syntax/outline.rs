@@ -81,9 +81,12 @@ views! {
         Body::Block(block) => block.show(),
         Body::Expr(expr) => expr.show(),
     };
-    Catch<'_>: catch => show!(" catch{}{} {}", optional(" kind=", catch.kind()), optional(" ", catch.name()), catch.body());
+    Catch<'_>: catch => show!(
+        " catch{}{} {}", optional(" kind=", catch.kind()), optional(" ", catch.name()), catch.body()
+    );
     Handlers<'_>: handlers => {
-        let text = handlers.catches().map(Show::show).collect::<String>() + &optional(" cleanup ", handlers.cleanup());
+        let catches: String = handlers.catches().map(Show::show).collect();
+        let text = catches + &optional(" cleanup ", handlers.cleanup());
         assert!(text.is_empty() || !handlers.is_empty());
         text
     };
@@ -92,9 +95,12 @@ views! {
         function.modifiers(), optional("", function.owner().map(|owner| show!("{}.", owner))), function.name(),
         list(function.params()), function.body(), function.handlers()
     );
-    Field<'_>: field => show!("{}field {}{}", field.modifiers(), field.name(), optional(" = ", field.initializer()));
+    Field<'_>: field => show!(
+        "{}field {}{}", field.modifiers(), field.name(), optional(" = ", field.initializer())
+    );
     Variant<'_>: variant => show!(
-        "{}/{}{}", variant.name(), debug(variant.arity()), optional(" fields ", variant.is_record().then(|| list(variant.fields())))
+        "{}/{}{}", variant.name(), debug(variant.arity()),
+        optional(" fields ", variant.is_record().then(|| list(variant.fields())))
     );
     MethodSignature<'_>: signature => show!("{}({})", signature.name(), list(signature.params()));
     MapEntry<'_>: entry => show!("{}: {}", entry.key().map(debug), entry.value());

@@ -1,4 +1,5 @@
-//! Tests: `&&`, `||` and `!` become structure, and a promoted test becomes its flag.
+//! Lowers the tests of ifs and loops. `&&`, `||` and `!` become the structure of a [`Condition`], and need no
+//! Bool values. A test of a promoted variable sets that variable's flag, and branches on it.
 
 use hako_base::{BinaryOp, Literal, Op, UnaryOp};
 use hako_hir::body::{Expr, ExprId, LogicalOp};
@@ -8,13 +9,15 @@ use smallvec::{SmallVec, smallvec};
 use super::Normaliser;
 use crate::plan::envs::FlagTest;
 
-/// Where a part stands in its whole condition.
+/// Where a part, such as `b` in `a && b`, stands in its whole condition. That decides how its temporaries are
+/// kept alive.
 #[derive(Clone, Copy)]
 pub(super) struct Position {
-    /// It always runs, so its temporaries exist on every later path.
+    /// The first part always runs, so its temporaries exist on every later path.
     pub(super) is_first: bool,
     pub(super) is_last: bool,
-    /// If the temporaries end with the condition: how many values were held before it.
+    /// If the temporaries end with the condition, the mark from before it. `None` if they last to the end of
+    /// an enclosing statement.
     pub(super) releases_to: Option<usize>,
 }
 
@@ -32,7 +35,7 @@ impl Normaliser<'_> {
         condition
     }
 
-    /// Holds if the truth of the expression is `expected`.
+    /// A condition that holds if the truth of the expression is `expected`.
     pub(super) fn condition(&mut self, id: ExprId, expected: bool, position: Position) -> Condition {
         let (start, mark) = (self.steps.len(), self.held.len());
         let (value, expected) = match (self.conditions.test(id), &self.body.exprs[id]) {
@@ -45,7 +48,9 @@ impl Normaliser<'_> {
             }
             (None, _) => (self.value(id), expected),
         };
-        // Any part may be the one that decides, so each marks all temporaries so far.
+        // The temporaries must live until the whole condition is decided, and any part may be the one that
+        // decides it. So each part ends in a release of all so far, and the last one that runs is what
+        // counts.
         let ends_here = position.is_last && position.releases_to.is_some();
         if ends_here {
             self.forget(value);
@@ -60,6 +65,8 @@ impl Normaliser<'_> {
     }
 
     fn chain(&mut self, id: ExprId, op: LogicalOp, expected: bool, position: Position) -> Condition {
+        // `a && b && c` is `(a && b) && c`. Going left gathers the operands from the last to the first. A
+        // promoted test stays one operand, even if it is such a chain itself.
         let mut operands: SmallVec<[ExprId; 4]> = smallvec![id];
         while let Some(&leftmost) = operands.last()
             && let Expr::Logical(inner, left, right) = self.body.exprs[leftmost]
@@ -77,6 +84,7 @@ impl Normaliser<'_> {
             };
             operands.iter().rev().enumerate().map(part).collect()
         });
+        // Negating the parts turns "all" into "any", and the other way round.
         if (op == LogicalOp::And) == expected {
             Condition::All { parts, assigns }
         } else {
@@ -84,7 +92,8 @@ impl Normaliser<'_> {
         }
     }
 
-    /// Computes a promoted variable's flag, here and by the source's own comparison.
+    /// Sets a promoted variable's flag, and gives it. It is computed where the source has the test and with
+    /// the source's own comparison, so promoting cannot change what the program does.
     fn flag(&mut self, FlagTest { subject, flag, test }: &FlagTest) -> Operand {
         let outcome = if test.set.is_empty() {
             let comparison = self.value(test.expr);

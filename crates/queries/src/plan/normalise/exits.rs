@@ -1,7 +1,14 @@
-//! `break`, `continue`, `return` and errors, on their way through `catch`, `cleanup` and `fini`.
+//! Lowers `break`, `continue`, `return` and errors, on their way through `catch`, `cleanup` and `fini`.
 //!
-//! A cleanup block exists once. Each way into it passes a selector and a value, and an `if` after it takes
-//! that exit up again.
+//! A cleanup block has to run however its code is left. Copying it to each exit would multiply the code, so
+//! it is lowered once, and every exit jumps to it with a *selector*, which says why it came, and a value.
+//! After the block, an `if` on the selector does what the exit was going to do:
+//!
+//! ```text
+//!  selector, value = region { the protected code, whose exits leave the region }
+//!  the cleanup block
+//!  if selector is Error { raise value } else if selector is Return { return value } else if …
+//! ```
 
 use hako_base::{Id, Literal, Op, RoutineId};
 use hako_hir::body::{Catch, Ending, ExprId, Guarded};
@@ -9,7 +16,8 @@ use hako_joinir::{Arm, ExitKind, KontId, Operand, PlanValue, RegionPlan, Step};
 
 use super::Normaliser;
 
-/// Something that an exit ends at. `held` is how many values were held outside it.
+/// A loop or a cleanup block that an exit may stop at. `held` is the mark from outside it: an exit releases
+/// all that was held since. `pending` lists the kinds of exit that have gone to the cleanup block.
 pub(super) enum Frame {
     Loop { held: usize },
     Cleanup { held: usize, kont: KontId, pending: Vec<Selector> },
@@ -39,8 +47,11 @@ impl Normaliser<'_> {
             Leave::Break => (Selector::Break, None),
             Leave::Continue => (Selector::Continue, None),
         };
+        // Every exit stops at the nearest cleanup block. A `break` or `continue` also stops at the nearest
+        // loop.
+        let is_return = selector == Selector::Return;
         let frame =
-            self.frames.iter_mut().rfind(|frame| value.is_none() || matches!(frame, Frame::Cleanup { .. }));
+            self.frames.iter_mut().rfind(|frame| !is_return || matches!(frame, Frame::Cleanup { .. }));
         match (frame, exit) {
             (Some(&mut Frame::Cleanup { held, kont, ref mut pending }), _) => {
                 if !pending.contains(&selector) {
@@ -51,11 +62,8 @@ impl Normaliser<'_> {
             }
             (Some(&mut Frame::Loop { held }), _) => {
                 self.release_since(held, at);
-                self.steps.push(Step::Exit(if selector == Selector::Break {
-                    ExitKind::Break
-                } else {
-                    ExitKind::Continue
-                }));
+                let kind = if selector == Selector::Break { ExitKind::Break } else { ExitKind::Continue };
+                self.steps.push(Step::Exit(kind));
             }
             (None, Leave::Return(value)) => self.return_value(value, at),
             (None, _) => unreachable!("the body has no break or continue outside a loop"),
@@ -99,7 +107,8 @@ impl Normaliser<'_> {
         })));
     }
 
-    /// `lower` must end in an exit, so what follows runs only after an error. Gives that error.
+    /// Lowers code in a guarded region. That code must end in an exit, so the steps that are added after this
+    /// call run only if it raised an error. Gives that error.
     fn catching(&mut self, at: ExprId, lower: impl FnOnce(&mut Self)) -> Operand {
         self.region(true, &[], |this, _| lower(this));
         self.compute(Op::Caught, &[], at)
@@ -133,6 +142,7 @@ impl Normaliser<'_> {
         let [selector, value] = results.map(Operand::Value);
         self.statement(cleanup);
         self.push_if(|this| {
+            // `End` is never among the exits. It needs no arm, because it just goes on after the `if`.
             let resume = |exit| Arm {
                 condition: this.equals(selector, Literal::Int(exit as i64), at),
                 then: this.statement_branch(|this| match exit {
@@ -175,6 +185,7 @@ impl Normaliser<'_> {
             let kind = this.compute(Op::GetField(guarded.kind_field), &[error], at);
             this.forget(kind);
             this.push_if(|this| {
+                // One arm for each `catch` with a kind, up to the first that takes every error.
                 let arms = guarded.catches.iter().map_while(|catch| {
                     let condition = this.equals(kind, Literal::String(catch.kind?), at);
                     Some(Arm { condition, then: this.statement_branch(|this| this.catch(catch, error)) })

@@ -1,11 +1,12 @@
-//! Expressions, evaluated from left to right.
+//! Lowers expressions, which are evaluated from left to right. A *choice* is one that branches: `?:`, `??`,
+//! `?.`, `&&`, `||` or `match`.
 
 use hako_base::{BinaryOp, Literal, Op, Span, UnaryOp};
 use hako_hir::Target;
 use hako_hir::body::{Expr, ExprId, LocalId, LogicalOp, Place, Store};
 use hako_joinir::{Arm, Branch, Condition, Effect, IfPlan, Operand, Step};
 use rustc_hash::FxHashSet;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::Normaliser;
 use super::conditions::Position;
@@ -13,14 +14,15 @@ use super::exits::Leave;
 
 pub(super) type Operands = SmallVec<[Operand; 4]>;
 
-/// What holds the result of a choice until the statement ends.
+/// How the result of a choice is kept alive until the statement ends.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Choice {
-    /// Nothing, since a Bool is no object.
+    /// It is a Bool, which needs no keeping.
     Bool,
-    /// The statement, in place of the branch that made it.
+    /// The result is held as one temporary, whichever branch it came from.
     Temporary,
-    /// Each branch holds what it made, and so a value that came from a variable is not held.
+    /// A branch may give the value of a variable that is assigned later in the statement. Holding the result
+    /// would keep that value alive for too long. So each branch holds only the temporaries that it made.
     PassedOn,
 }
 
@@ -65,8 +67,11 @@ impl Normaliser<'_> {
             Expr::Array(items) => self.call(Op::Array, None, items, id),
             Expr::Map(entries) => self.call(Op::Map, None, entries, id),
             Expr::Closure(routine) => {
-                let captures: Operands =
-                    self.plan.routines[routine].captures.iter().map(|&it| Operand::Variable(it)).collect();
+                let captures: Operands = self.plan.routines[routine]
+                    .captures
+                    .iter()
+                    .map(|&captured| Operand::Variable(captured))
+                    .collect();
                 self.compute(Op::Closure(routine), &captures, id)
             }
             Expr::Logical(LogicalOp::Coalesce, left, right) => {
@@ -92,13 +97,8 @@ impl Normaliser<'_> {
                 self.push_if(|this| {
                     let condition =
                         this.test(false, |this| this.compute(Op::CallMethod(is_ok), &[result], id));
-                    (
-                        vec![Arm {
-                            condition,
-                            then: this.statement_branch(|this| this.leave(Leave::Return(result), id)),
-                        }],
-                        None,
-                    )
+                    let then = this.statement_branch(|this| this.leave(Leave::Return(result), id));
+                    (vec![Arm { condition, then }], None)
                 });
                 self.compute(Op::CallMethod(get_value), &[result], id)
             }
@@ -129,13 +129,15 @@ impl Normaliser<'_> {
         }
     }
 
-    /// What a variable holds is no temporary: reading it does not keep it past a later assignment.
+    /// Reads a cell, global or payload. The result is not held: it belongs to where it was read from, and
+    /// must be free to die when that is assigned.
     pub(super) fn load(&mut self, op: Op, operands: &[Operand], at: ExprId) -> Operand {
         let value = self.compute(op, operands, at);
         self.forget(value);
         value
     }
 
+    /// The operand's present value, which a later assignment does not change.
     fn snapshot(&mut self, operand: Operand) -> Operand {
         let Operand::Variable(variable) = operand else { return operand };
         let result = self.new_value();
@@ -217,14 +219,17 @@ impl Normaliser<'_> {
         }
     }
 
-    /// One pass serves chains of any length, since children come before their parent.
+    /// Each `??` and `?:` whose result may be a variable's value, directly or through another of them.
+    /// Children come before their parent, so one pass in order is enough.
     fn find_passing_choices(&self) -> FxHashSet<ExprId> {
         let mut choices = FxHashSet::default();
         for (id, expr) in self.body.exprs.iter() {
-            if let Expr::Logical(LogicalOp::Coalesce, a, b) | Expr::Conditional { then: a, otherwise: b, .. } =
-                *expr
-                && [a, b].into_iter().any(|part| choices.contains(&part) || self.passes_on_variable(part))
-            {
+            let alternatives = match *expr {
+                Expr::Logical(LogicalOp::Coalesce, left, right) => [left, right],
+                Expr::Conditional { then, otherwise, .. } => [then, otherwise],
+                _ => continue,
+            };
+            if alternatives.into_iter().any(|part| choices.contains(&part) || self.passes_on_variable(part)) {
                 choices.insert(id);
             }
         }
@@ -300,13 +305,11 @@ impl Normaliser<'_> {
                 None => return self.value(store.value),
             },
             Place::Field { object, name } => {
-                (Op::GetField(name), Op::SetField(name), [self.value(object)].into_iter().collect())
+                (Op::GetField(name), Op::SetField(name), smallvec![self.value(object)])
             }
-            Place::Index { object, index, get, set } => (
-                Op::CallMethod(get),
-                Op::CallMethod(set),
-                [self.value(object), self.value(index)].into_iter().collect(),
-            ),
+            Place::Index { object, index, get, set } => {
+                (Op::CallMethod(get), Op::CallMethod(set), smallvec![self.value(object), self.value(index)])
+            }
         };
         let old = store.op.map(|op| (op, self.compute(load, &operands, at)));
         let mut value = self.value(store.value);
@@ -317,7 +320,8 @@ impl Normaliser<'_> {
         if save.has_result() {
             let ignored = self.compute(save, &operands, at);
             self.forget(ignored);
-            // The caller of a method holds its arguments, so this must not pass for the statement's last value.
+            // `a[i] = v` calls `set`, and `v` has to be held until that returns. If `v` were given here, it
+            // would be taken for the statement's last value, which is not held.
             return self.constant(Literal::Null, at);
         }
         self.perform(save, &operands, at);

@@ -1,7 +1,11 @@
 //! Where variables and temporaries let go of their values, which weak references can observe.
 //!
-//! A variable holds its value to the end of its block, and a temporary to the end of its statement. Each
-//! gets a `Release` there, unless it cannot be an object.
+//! A back end frees a value after its last read. The language promises more: a variable holds its value to
+//! the end of its block, and a temporary to the end of its statement. So a `Release`, which only reads, is
+//! put at that end. `Normaliser::held` is the stack of what still needs one.
+//!
+//! A temporary that is made in one branch of an expression does not exist on the other paths, so the
+//! statement's end cannot name it. It is stored in a *holder*: a nameless variable that starts as null.
 
 use hako_base::{Literal, Op};
 use hako_hir::body::{ExprId, LocalId};
@@ -9,24 +13,28 @@ use hako_joinir::{Effect, Operand, Step, VarId};
 
 use super::Normaliser;
 
-/// Each exit releases all that it leaves, which is quadratic. A release of more values than this is left out
-/// unless a weak reference could tell.
+/// Each exit releases every value whose scope it leaves, so many exits and many variables make quadratic
+/// code. A release of more values than this is left out, if the program has no weak reference that could
+/// tell.
 const MOST_RELEASED: usize = 128;
 
 /// The statement, or the test of an `if` or loop, that temporaries belong to.
 #[derive(Default)]
 pub(super) struct Statement {
+    /// `Normaliser::depth` at its start, where its holders are declared.
     depth: u32,
-    /// Variables for those of its temporaries that are made on only some paths.
     holders: Vec<VarId>,
-    /// Those that the branches of the innermost choice have used. Only one branch runs, so they share them.
+    /// The holders that the branches of the innermost choice have used. Only one branch runs, so they share
+    /// them.
     pub(super) branch_holders: Vec<VarId>,
-    /// The expression that nothing follows in it. A branch of that can let go at its own end.
+    /// The expression that is evaluated last in the statement. If that is a choice, the end of each branch is
+    /// the end of the statement, so the branches can release their own temporaries and need no holders.
     pub(super) last: Option<ExprId>,
 }
 
 impl Normaliser<'_> {
-    /// Runs `lower` as a statement. Also gives the steps that must come before those it added.
+    /// Runs `lower` as a statement. Also gives the declarations of the holders that it turned out to need,
+    /// which the caller must put before the statement's steps.
     pub(super) fn with_temporaries<T>(
         &mut self,
         at: ExprId,
@@ -70,18 +78,19 @@ impl Normaliser<'_> {
         }
     }
 
-    /// For a temporary that was just made, when something else takes over holding it.
+    /// Stops holding a temporary that was just made, because something else, such as a variable, takes it
+    /// over. Does nothing for any other operand.
     #[inline]
     pub(super) fn forget(&mut self, value: Operand) {
         self.held.pop_if(|last| *last == value && matches!(value, Operand::Value(_)));
     }
 
-    /// Marks all that has been held since `mark` as needed up to here.
+    /// Adds a `Release` of all that has been held since `mark`. It stays in `held`, for the other paths.
     pub(super) fn release_since(&mut self, mark: usize, at: ExprId) {
         if self.held.len() > mark + MOST_RELEASED && !(self.may_use_weak)() {
             return;
         }
-        // Straight after an exit, which has released everything on its own path, there is nothing to mark.
+        // A step straight after an exit cannot run, and the exit has had its own release.
         if self.held.len() > mark && !matches!(self.steps.last(), Some(Step::Exit(_))) {
             let held = std::mem::take(&mut self.held);
             self.perform(Op::Release, &held[mark..], at);
@@ -89,6 +98,7 @@ impl Normaliser<'_> {
         }
     }
 
+    /// As `release_since`, at the end of a scope: those values are then held no longer.
     #[inline]
     pub(super) fn release_to(&mut self, mark: usize, at: ExprId) {
         if self.held.len() > mark {
@@ -97,8 +107,7 @@ impl Normaliser<'_> {
         }
     }
 
-    /// The temporaries since `mark` exist on this path only. Moves them to variables, null on other paths,
-    /// so that the statement's end can release them.
+    /// Moves the temporaries since `mark`, which exist on this path only, into new holders.
     pub(super) fn hold_past_branch(&mut self, mark: usize) {
         for index in mark..self.held.len() {
             if let value @ Operand::Value(_) = self.held[index] {
@@ -109,8 +118,9 @@ impl Normaliser<'_> {
         }
     }
 
-    /// The same at the end of one branch of a choice. With holders of its own for each arm, a `match` would
-    /// need PHIs in proportion to the square of its size.
+    /// As `hold_past_branch`, at the end of one branch of a choice, reusing the holders of the earlier
+    /// branches. If each arm of a `match` had its own, the PHIs after it would grow with the square of the
+    /// number of arms.
     pub(super) fn hold_past_choice(&mut self, mark: usize) {
         let mut used = 0;
         for operand in self.held.split_off(mark) {

@@ -1,4 +1,4 @@
-//! `match`: one `if` with an arm for each pattern.
+//! Lowers a `match` to one `if`, with an arm for each pattern.
 
 use hako_base::{Literal, Op, VariantId};
 use hako_hir::Target;
@@ -8,6 +8,7 @@ use hako_joinir::{Arm, Condition, Operand};
 use super::Normaliser;
 use super::conditions::Position;
 
+/// The variables that an arm's pattern binds, each with its position in the pattern.
 fn bindings(arm: &MatchArm) -> impl Iterator<Item = (usize, LocalId)> {
     let bindings = if let Pattern::Named { bindings, .. } = &arm.pattern { &bindings[..] } else { &[] };
     bindings.iter().enumerate().filter_map(|(index, &local)| Some((index, local?)))
@@ -16,11 +17,9 @@ fn bindings(arm: &MatchArm) -> impl Iterator<Item = (usize, LocalId)> {
 impl Normaliser<'_> {
     pub(super) fn match_value(&mut self, node: &Match, at: ExprId) -> Operand {
         let subject = self.value(node.subject);
-        let tested = node
-            .arms
-            .iter()
-            .take_while(|arm| arm.pattern != Pattern::Wildcard || arm.guard.is_some())
-            .count();
+        // The arms up to the first plain `_` have tests. That one is the `else`.
+        let has_test = |arm: &&MatchArm| arm.pattern != Pattern::Wildcard || arm.guard.is_some();
+        let tested = node.arms.iter().take_while(has_test).count();
         let otherwise = |this: &mut Self| match node.arms.get(tested) {
             Some(arm) => this.value(arm.value),
             None => this.compute(Op::NoMatch, &[subject], at),
@@ -29,7 +28,9 @@ impl Normaliser<'_> {
             return otherwise(self);
         }
 
-        // What a guard may assign has to be an outer variable of the `if`, for the arm to see the change.
+        // A guard may assign a variable that its pattern binds, and the arm must see the new value. Only
+        // outer variables of the `if` are passed from a condition to its branch, so it is declared before the
+        // `if`.
         for (_, local) in node.arms.iter().filter(|arm| arm.guard.is_some()).flat_map(bindings) {
             if self.body.locals[local].is_assigned {
                 let null = self.constant(Literal::Null, at);
@@ -68,9 +69,12 @@ impl Normaliser<'_> {
                 this.bind(arm, subject, at);
             }
             let value = this.value(arm.value);
-            // The subject holds the payloads, so only a binding that is assigned has anything of its own.
+            // Release the bindings at the end of the arm. That concerns only those that were assigned an
+            // object, because the subject keeps its own payloads alive.
             let mark = this.held.len();
-            bindings(arm).for_each(|(_, local)| this.hold_local(local));
+            for (_, local) in bindings(arm) {
+                this.hold_local(local);
+            }
             this.release_to(mark, at);
             value
         });
@@ -111,7 +115,8 @@ impl Normaliser<'_> {
         }
     }
 
-    /// Records of different enums may keep one field in different places.
+    /// Reads the payload that a pattern binds at `index`. The pattern may take records of several enums,
+    /// which can keep that field in different places. Then the variant has to be tested again.
     fn payload(
         &mut self,
         subject: Operand,
@@ -121,11 +126,13 @@ impl Normaliser<'_> {
         at: ExprId,
     ) -> Operand {
         let usual = self.payload_index(pattern, variants[0], index);
-        let others: Vec<_> = variants
-            .iter()
-            .map(|&it| (it, self.payload_index(pattern, it, index)))
-            .filter(|it| it.1 != usual)
-            .collect();
+        let mut others = Vec::new();
+        for &variant in variants {
+            let place = self.payload_index(pattern, variant, index);
+            if place != usual {
+                others.push((variant, place));
+            }
+        }
         let load = |this: &mut Self, place: usize| this.load(Op::Payload(place as u32), &[subject], at);
         if others.is_empty() {
             return load(self, usual);

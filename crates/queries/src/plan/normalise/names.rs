@@ -1,4 +1,5 @@
-//! Values, places and calls that begin with a name from outside the function.
+//! Lowers the values, places and calls that begin with a name from outside the function. The resolution says
+//! what each such name means.
 
 use hako_base::{Literal, Op, Span, TextId, VariantId};
 use hako_hir::Target;
@@ -9,10 +10,14 @@ use super::Normaliser;
 use super::expressions::Operands;
 
 impl Normaliser<'_> {
+    /// The value of `x.a.b`, where `op` gives `x`, and `fields` are the names after it.
     pub(super) fn fields_of(&mut self, op: Op, fields: &[TextId], at: ExprId) -> Operand {
-        let start =
+        let mut value =
             if let Op::LoadGlobal(_) = op { self.load(op, &[], at) } else { self.compute(op, &[], at) };
-        fields.iter().fold(start, |object, &name| self.compute(Op::GetField(name), &[object], at))
+        for &name in fields {
+            value = self.compute(Op::GetField(name), &[value], at);
+        }
+        value
     }
 
     pub(super) fn path(&mut self, reference: ReferenceId, at: ExprId) -> Operand {
@@ -33,11 +38,10 @@ impl Normaliser<'_> {
             return None;
         };
         match (op, self.body.references[reference].path[names..].split_last()) {
-            (_, Some((&name, fields))) => Some((
-                Op::GetField(name),
-                Op::SetField(name),
-                [self.fields_of(op, fields, at)].into_iter().collect(),
-            )),
+            (_, Some((&name, fields))) => {
+                let object = self.fields_of(op, fields, at);
+                Some((Op::GetField(name), Op::SetField(name), Operands::from_slice(&[object])))
+            }
             (Op::LoadGlobal(global), None) => Some((op, Op::StoreGlobal(global), Operands::new())),
             _ => None,
         }
@@ -80,7 +84,8 @@ impl Normaliser<'_> {
         }
     }
 
-    /// Which of the variant's payloads a record or pattern means by its `index`th.
+    /// A record or pattern may list its fields in any order. Gives the declared position of the one that it
+    /// lists at `index`. For payloads without names, that is `index` itself.
     pub(super) fn payload_index(&self, reference: ReferenceId, variant: VariantId, index: usize) -> usize {
         let declared = &self.resolution.symbols.variants[variant].fields;
         let written = self.body.references[reference].usage.fields().get(index);

@@ -1,4 +1,4 @@
-//! Blocks, assignments, ifs and loops.
+//! Lowers blocks, assignments, ifs and loops.
 
 use hako_base::{Literal, LoopId, Op};
 use hako_hir::body::{Expr, ExprId, LocalId};
@@ -10,7 +10,9 @@ use super::exits::{Frame, Leave};
 impl Normaliser<'_> {
     pub(super) fn statement(&mut self, id: ExprId) {
         match self.body.exprs[id] {
-            Expr::Block { statements, tail } => drop(self.block(self.body.list(statements), tail, id)),
+            Expr::Block { statements, tail } => {
+                self.block(self.body.list(statements), tail, id);
+            }
             Expr::If { arms, otherwise } => self.if_statement(self.body.list(arms), otherwise),
             Expr::Loop(node) => self.loop_statement(node, id),
             Expr::Break(_) => self.leave(Leave::Break, id),
@@ -27,7 +29,9 @@ impl Normaliser<'_> {
                 let value = this.last_value(value);
                 this.assign_local(local, value, id);
             }),
-            _ => drop(self.full_statement(id, Some(id), |this| this.last_value(id))),
+            _ => {
+                self.full_statement(id, Some(id), |this| this.last_value(id));
+            }
         }
     }
 
@@ -62,12 +66,15 @@ impl Normaliser<'_> {
         value
     }
 
+    /// Lowers statements up to the end of their block. A `fini` protects all that follows it, so the rest is
+    /// lowered by a nested call, with `is_after_fini` set.
     fn rest_of_block(
         &mut self,
         statements: &[ExprId],
         tail: Option<ExprId>,
         is_after_fini: bool,
     ) -> Option<Operand> {
+        // `local a = 1, b = 2` is one `Declare` for each variable. This is where the present such run began.
         let mut first_binding = None;
         for (index, &id) in statements.iter().enumerate() {
             match self.body.exprs[id] {
@@ -76,8 +83,8 @@ impl Normaliser<'_> {
                     if !is_after_fini {
                         self.declare_ahead(rest, id);
                     }
-                    return Some(self.protected(cleanup, id, |this| this.rest_of_block(rest, tail, true)))
-                        .filter(|_| tail.is_some());
+                    let value = self.protected(cleanup, id, |this| this.rest_of_block(rest, tail, true));
+                    return if tail.is_some() { Some(value) } else { None };
                 }
                 Expr::Declare { local, .. } if self.body.locals[local].is_followed => {
                     first_binding.get_or_insert(index);
@@ -92,7 +99,9 @@ impl Normaliser<'_> {
         tail.map(|tail| self.full_statement(tail, Some(tail), |this| this.last_value(tail)))
     }
 
-    /// The temporaries of `local a = f(), b = g()` last until both are declared.
+    /// Lowers `local a = f(), b = g()` as one statement, whose temporaries last until both are declared.
+    /// `last` is the last initialiser, and `are_held` says that `declare_ahead` has made the variables held
+    /// already.
     fn local_statement(&mut self, bindings: &[ExprId], last: ExprId, are_held: bool) {
         let body = self.body;
         let bindings = bindings.iter().filter_map(|&id| match body.exprs[id] {
@@ -103,16 +112,22 @@ impl Normaliser<'_> {
             for (id, local, value) in bindings.clone() {
                 let operand = if value == last { this.last_value(value) } else { this.value(value) };
                 this.declare_local(local, operand, id);
-                // The next initialiser may leave the block.
+                // The next initialiser may leave the block, by `?` for example, and must then release this
+                // too.
                 if value != last {
                     this.hold_local(local);
                 }
             }
         });
-        bindings.filter(|_| !are_held).for_each(|(_, local, _)| self.hold_local(local));
+        if !are_held {
+            for (_, local, _) in bindings {
+                self.hold_local(local);
+            }
+        }
     }
 
-    /// A block's variables outlive its `fini` blocks, even those declared further down.
+    /// A block's variables must stay alive until its `fini` blocks have run, even those that are declared
+    /// after the `fini`. So these are declared before it, as null.
     fn declare_ahead(&mut self, statements: &[ExprId], at: ExprId) {
         for &id in statements {
             if let Expr::Declare { local, .. } = self.body.exprs[id]
@@ -154,7 +169,9 @@ impl Normaliser<'_> {
             for carrier in domain.carriers.iter().filter(|carrier| carrier.init != CarrierInit::FromHost) {
                 this.declared_at[carrier.variable] = Some(this.depth);
             }
-            // A carrier gets a new value even if its assignment is in arguments that are never evaluated.
+            // The loop gives every carrier a new value, so the constructs around it must list them all. That
+            // includes one whose assignment is never lowered, as in the arguments of a call to an unknown
+            // name.
             this.assigned.extend(domain.carriers.iter().map(|carrier| carrier.variable));
             let test = node.test.map(|test| this.full_condition(test));
             this.frames.push(Frame::Loop { held: this.held.len() });
@@ -162,8 +179,11 @@ impl Normaliser<'_> {
             this.frames.pop();
 
             let start = this.steps.len();
-            node.step.into_iter().for_each(|step| this.statement(step));
-            // The releases after an endless loop are never reached, and so could not keep anything alive.
+            if let Some(step) = node.step {
+                this.statement(step);
+            }
+            // The releases after an endless loop cannot be reached, and are dropped. The values around the
+            // loop must stay alive all the same, so they get a release at the end of each round.
             if node.is_endless && !this.held.is_empty() {
                 this.perform(Op::Release, &this.held.clone(), at);
             }

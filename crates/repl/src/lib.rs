@@ -81,6 +81,7 @@ impl Repl<'_> {
     /// Calls `show` with the errors and warnings before anything runs.
     pub fn evaluate(&mut self, text: &str, show: impl FnOnce(&Database, &[Report])) -> Evaluation {
         self.interrupt.store(false, Ordering::Relaxed);
+        hako_runtime::recover_heap();
         let Inputs { db, entry } = self.program;
         let path = self.files.add(text);
         let file = db.borrow().file(&path);

@@ -34,7 +34,7 @@ pub use class::{
 pub use failure::{ErrorKind, Failure, Frame, Outcome, Stop, Trace};
 pub use hako_abi::{ElementKind, Tag};
 pub use heap::{
-    HeapOptions, MAX_HEAP_BYTES, collect_cycles, configure_heap, heap_bytes, live_objects,
+    HeapOptions, MAX_HEAP_BYTES, collect_cycles, configure_heap, heap_bytes, live_objects, recover_heap,
     when_heap_has_shrunk,
 };
 pub use host::Host;

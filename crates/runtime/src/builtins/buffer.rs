@@ -17,7 +17,7 @@ pub(super) const fn code(id: BufferId) -> Code {
         BufferId::Length => Plain(|c| done(this(c).borrow().len())),
         BufferId::Clear => Plain(|c| {
             this(c).take();
-            done(())
+            done(c.this_as(Value::as_library).reweigh()?)
         }),
         BufferId::Write => Plain(|c| c.bytes(0).and_then(|bytes| extend(c, &bytes))),
         BufferId::Append => Plain(|c| {

@@ -27,7 +27,7 @@ pub(super) const fn code(id: JsonId) -> Code {
         }
         JsonId::DocumentParse => Plain(|c| {
             *document(c).borrow_mut() = parse_arguments(c)?;
-            done(())
+            done(c.this_as(Value::as_library).reweigh()?)
         }),
         JsonId::DocumentError => {
             Plain(|c| done_text(document(c).borrow().as_ref().err().map_or("", String::as_str)))

@@ -16,6 +16,8 @@
 
 use std::ptr::NonNull;
 
+use smallvec::SmallVec;
+
 use super::page::{Contents, PAGE_BYTES};
 use super::{Flag, Header, pool, usage};
 use crate::{Failure, Outcome, Tag, Value, objects};
@@ -24,6 +26,10 @@ use crate::{Failure, Outcome, Tag, Value, objects};
 /// and of a page of text or blocks only the start is read.
 const EFFORT_FOR_TRACED_PAGE: usize = PAGE_BYTES / 4;
 const EFFORT_FOR_OTHER_PAGE: usize = 256;
+
+/// Finding the entries of a hash table means reading one control byte for each bucket of 32 bytes, however
+/// few of them are in use. The tables are counted as weights.
+const WEIGHT_PER_BYTE_OF_EFFORT: usize = 32;
 
 pub(crate) fn collect_if_due() {
     if usage::is_collection_due() {
@@ -53,7 +59,9 @@ pub fn collect_cycles() {
 
     let effort_for_pages = update_usage();
     let effort_for_objects = (survivors.objects + survivors.values) * size_of::<Value>();
-    usage::schedule_collection(bytes_before - usage::heap_bytes(), effort_for_pages + effort_for_objects);
+    let effort_for_tables = usage::weight_bytes() / WEIGHT_PER_BYTE_OF_EFFORT;
+    let freed = bytes_before - usage::heap_bytes();
+    usage::schedule_collection(freed, effort_for_pages + effort_for_objects + effort_for_tables);
 }
 
 /// Makes the heap's usage exact. Gives the effort of passing over its pages.
@@ -73,6 +81,7 @@ fn traced_object(value: &Value) -> Option<&Header> {
     value.as_object().filter(|_| value.tag() > Tag::String).map(|object| object.header())
 }
 
+/// Visits each *traced* object, which is any but a string, that lies in a page.
 #[inline(always)]
 #[expect(clippy::redundant_closure, reason = "a call through `&mut visit` is not inlined")]
 fn for_each_traced_in_pages(mut visit: impl FnMut(NonNull<Header>)) {
@@ -86,7 +95,7 @@ fn for_each_traced_in_pages(mut visit: impl FnMut(NonNull<Header>)) {
     });
 }
 
-/// `visit` must not free objects.
+/// Visits each traced object, large ones included. `visit` must not free objects.
 #[inline(always)]
 #[expect(clippy::redundant_closure, reason = "a call through `&mut visit` is not inlined")]
 fn for_each_traced(mut visit: impl FnMut(NonNull<Header>)) {
@@ -102,18 +111,18 @@ fn for_each_traced(mut visit: impl FnMut(NonNull<Header>)) {
     });
 }
 
-/// Step 1. Marks every object as a suspect, and gives their number.
+/// Step 1. Marks every object as a *suspect*, one that may be garbage, and gives their number.
 fn subtract_inner_references() -> usize {
     let mut suspects = 0;
     for_each_traced(
         #[inline(always)]
         |object| {
             suspects += 1;
-            // SAFETY: the object is whole, and nothing else is using its values.
+            // SAFETY: the object is whole, and nothing is changing its values.
             unsafe {
                 object.as_ref().set(Flag::Suspect, true);
                 objects::for_each_value(object, |value| {
-                    if let Some(held) = traced_object(value) {
+                    if let Some(held) = traced_object(value.as_ref()) {
                         held.count.update(|count| count - 1);
                     }
                 });
@@ -151,7 +160,9 @@ fn restore_reachable() -> Survivors {
                 let mut next = Some(object);
                 while let Some(reached) = next {
                     survivors.objects += 1;
-                    let restore = |value: &mut Value| {
+                    let restore = |value: NonNull<Value>| {
+                        // SAFETY: it points to a value of the object that is being visited.
+                        let value = unsafe { value.as_ref() };
                         survivors.values += 1;
                         let Some(held) = traced_object(value) else { return };
                         held.count.update(|count| count + 1);
@@ -165,7 +176,7 @@ fn restore_reachable() -> Survivors {
                             needs_another_round = true;
                         }
                     };
-                    // SAFETY: the object is whole, and nothing else is using its values.
+                    // SAFETY: the object is whole, and nothing is changing its values.
                     unsafe { objects::for_each_value(reached, restore) };
                     next = pending.pop();
                 }
@@ -191,15 +202,26 @@ fn free_unreached() {
         },
     );
 
-    // Large objects cannot be freed while they are walked.
-    let mut large_garbage = Vec::new();
-    pool::for_each_large_object(|object| {
-        if is_garbage(object) {
-            large_garbage.push(object);
+    // Large objects cannot be freed while they are walked, so they are listed first. Memory may be too short for
+    // the list to grow. Those that fit are then freed, and the rest wait for another round.
+    loop {
+        let mut listed = SmallVec::<[NonNull<Header>; 64]>::new();
+        let mut needs_another_round = false;
+        pool::for_each_large_object(|object| {
+            if is_garbage(object) {
+                if listed.try_reserve(1).is_ok() {
+                    listed.push(object);
+                } else {
+                    needs_another_round = true;
+                }
+            }
+        });
+        for object in listed {
+            // SAFETY: it is garbage, and is listed once.
+            unsafe { objects::destroy_garbage(object) };
         }
-    });
-    for object in large_garbage {
-        // SAFETY: it is garbage, and is listed once.
-        unsafe { objects::destroy_garbage(object) };
+        if !needs_another_round {
+            return;
+        }
     }
 }

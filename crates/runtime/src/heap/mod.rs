@@ -30,6 +30,7 @@ pub(crate) use lease::Lease;
 use pool::Contents;
 pub use pool::live_objects;
 pub(crate) use release::{destroy, destroy_counted, release_all};
+pub use reserve::recover_heap;
 pub(crate) use usage::Weight;
 pub use usage::{HeapOptions, MAX_HEAP_BYTES, configure_heap, heap_bytes, when_heap_has_shrunk};
 

@@ -34,6 +34,8 @@ impl Default for HeapOptions {
 
 struct Usage {
     bytes: Cell<usize>,
+    /// The part of `bytes` that is [`Weight`]s.
+    weights: Cell<usize>,
     limit: Cell<usize>,
     /// The most that was in use since memory last went back to the system.
     peak: Cell<usize>,
@@ -45,7 +47,7 @@ struct Usage {
 thread_local! {
     static USAGE: Usage = const {
         Usage {
-            bytes: Cell::new(0),
+            bytes: Cell::new(0), weights: Cell::new(0),
             limit: Cell::new(MAX_HEAP_BYTES),
             peak: Cell::new(0),
             after_last_collection: Cell::new(0),
@@ -74,6 +76,11 @@ pub fn when_heap_has_shrunk(return_memory: fn()) {
 /// The bytes that this thread's heap counts as used.
 pub fn heap_bytes() -> usize {
     USAGE.with(|usage| usage.bytes.get())
+}
+
+/// The sum of all [`Weight`]s.
+pub(super) fn weight_bytes() -> usize {
+    USAGE.with(|usage| usage.weights.get())
 }
 
 pub(super) fn has_room_for(bytes: usize) -> bool {
@@ -125,11 +132,11 @@ pub(super) fn random_list_length() -> Option<usize> {
     USAGE.with(|usage| usage.random.borrow_mut().as_mut().map(|random| random.usize(1..16)))
 }
 
-/// Decides how far the heap may grow before the next collection.
+/// Decides the *headroom*: how far the heap may grow before the next collection.
 ///
-/// `freed` is what this one gained. `effort` is the time that it spent on what survived, as a number of bytes
-/// read. The headroom is at least the effort, which keeps the collector's total work linear in what the
-/// program allocates.
+/// `freed` is what this collection gained. `effort` is the time that it spent on what survived, as a number
+/// of bytes read. The headroom is at least the effort, so each byte that the collector reads is paid for by a
+/// byte that the program allocates, and the total work stays linear.
 pub(super) fn schedule_collection(freed: usize, effort: usize) {
     USAGE.with(|usage| {
         let live = usage.bytes.get();
@@ -157,18 +164,20 @@ pub(crate) struct Weight(Cell<usize>);
 
 impl Weight {
     pub(crate) fn of(bytes: usize) -> Weight {
-        add(bytes);
-        Weight(Cell::new(bytes))
+        let weight = Weight(Cell::new(0));
+        weight.set(bytes);
+        weight
     }
 
     pub(crate) fn set(&self, bytes: usize) {
         let before = self.0.replace(bytes);
+        USAGE.with(|usage| usage.weights.update(|weights| weights - before + bytes));
         if bytes > before { add(bytes - before) } else { subtract(before - bytes) }
     }
 }
 
 impl Drop for Weight {
     fn drop(&mut self) {
-        subtract(self.0.get());
+        self.set(0);
     }
 }

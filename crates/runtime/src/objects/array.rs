@@ -401,16 +401,16 @@ impl Default for Array {
 /// The elements, if they are stored as whole values.
 ///
 /// # Safety
-/// `header` must start an array, whose elements nothing else uses meanwhile.
+/// `header` must start an array.
 #[inline(always)]
-pub(super) unsafe fn values_mut<'a>(header: NonNull<Header>) -> &'a mut [Value] {
+pub(super) unsafe fn values_of(header: NonNull<Header>) -> NonNull<[Value]> {
     // SAFETY: a handle is a transparent pointer, and this one is never dropped. `len` elements are initialised.
     unsafe {
         let array = ManuallyDrop::new(mem::transmute::<NonNull<Header>, Array>(header));
         if array.element_kind() != ElementKind::Any {
-            return &mut [];
+            return NonNull::slice_from_raw_parts(NonNull::dangling(), 0);
         }
-        slice::from_raw_parts_mut(array.0.data.get().cast().as_ptr(), array.len())
+        NonNull::slice_from_raw_parts(array.0.data.get().cast(), array.len())
     }
 }
 
@@ -421,7 +421,7 @@ pub(super) unsafe fn destroy(header: NonNull<Header>, depth: u32) {
     // SAFETY: a handle is a transparent pointer, and this one is never dropped.
     unsafe {
         let array = ManuallyDrop::new(mem::transmute::<NonNull<Header>, Array>(header));
-        heap::release_all(values_mut(header).into(), depth);
+        heap::release_all(values_of(header), depth);
         let (gap, room) = (array.0.gap.get(), array.0.capacity.get() * array.element_kind().size());
         pool::free_block(array.0.data.get().sub(gap), gap + room);
         Ref::<ArrayBody>::destroy(header);

@@ -116,6 +116,8 @@ impl Instance {
         SIDE.with_borrow_mut(|side| {
             let index = side.vacant.pop().unwrap_or_else(|| {
                 side.maps.push(ManuallyDrop::new(Value::NULL));
+                // Instances may be freed just because memory has run out, so that must not have to allocate.
+                side.vacant.reserve(side.maps.len());
                 side.maps.len() as u32
             });
             side.maps[index as usize - 1] = ManuallyDrop::new(fields.into());
@@ -165,8 +167,8 @@ pub(super) unsafe fn has_side_storage(header: NonNull<Header>) -> bool {
 /// # Safety
 /// `header` must start an instance that has side storage.
 #[inline(never)]
-pub(super) unsafe fn side_storage(header: NonNull<Header>) -> *mut Value {
+pub(super) unsafe fn side_storage(header: NonNull<Header>) -> NonNull<Value> {
     // SAFETY: an instance is a record.
     let index = unsafe { header.cast::<Head>().as_ref().detail.get() };
-    SIDE.with_borrow_mut(|side| &raw mut *side.maps[index as usize - 1])
+    SIDE.with_borrow_mut(|side| NonNull::from(&mut *side.maps[index as usize - 1]))
 }

@@ -46,7 +46,9 @@ impl State {
             // The compiled program and its caches, whose true size is not told.
             State::Regex(_) => 16 << 10,
             State::Buffer(bytes) => bytes.borrow().capacity(),
-            State::None | State::Timer(_) | State::Random(_) | State::JsonDoc(_) => 0,
+            // A complaint may quote a number of any length.
+            State::JsonDoc(document) => document.borrow().as_ref().err().map_or(0, String::capacity),
+            State::None | State::Timer(_) | State::Random(_) => 0,
         }
     }
 }

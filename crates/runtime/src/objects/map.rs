@@ -309,10 +309,10 @@ fn grow_and_insert(table: &mut Table, entry: Entry) -> Outcome<bool> {
 /// # Safety
 /// `header` must start a map, whose table nothing else uses meanwhile.
 #[inline(always)]
-pub(super) unsafe fn for_each_value(header: NonNull<Header>, mut visit: impl FnMut(&mut Value)) {
+pub(super) unsafe fn for_each_value(header: NonNull<Header>, mut visit: impl FnMut(NonNull<Value>)) {
     // SAFETY: promised by the caller.
     let table = unsafe { &mut *header.cast::<Boxed<MapBody>>().as_ref().body.table.get() };
-    table.for_each_entry(|entry| visit(&mut entry.value));
+    table.for_each_entry(|entry| visit(NonNull::from(&mut entry.value)));
 }
 
 impl Default for Map {

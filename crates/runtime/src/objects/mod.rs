@@ -105,8 +105,8 @@ pub(crate) unsafe fn destroy_garbage(header: NonNull<Header>) {
             return record::destroy_garbage(header);
         }
         for_each_value(header, |value| {
-            if value.tag() > Tag::String {
-                std::mem::forget(value.take());
+            if value.as_ref().tag() > Tag::String {
+                value.write(Value::NULL);
             }
         });
         destroy(header, 0);
@@ -118,31 +118,34 @@ pub(crate) unsafe fn destroy_garbage(header: NonNull<Header>) {
 /// Leaving a value out is safe: what it leads to then counts as held from outside. That is right for a map's
 /// keys, an error's message and a JSON document's content, none of which can lead back to their holder.
 ///
+/// `visit` gets pointers, not `&mut`. A collection can start while a caller holds a `&Value` into a closure's
+/// captures or a Result's payload, and an exclusive reference to the same value would be undefined behaviour.
+///
 /// # Safety
-/// `header` must start a whole object other than a string, whose values nothing else uses meanwhile.
+/// `header` must start a whole object other than a string, whose values nothing else changes meanwhile.
 #[inline(always)]
-pub(crate) unsafe fn for_each_value(header: NonNull<Header>, mut visit: impl FnMut(&mut Value)) {
+pub(crate) unsafe fn for_each_value(header: NonNull<Header>, mut visit: impl FnMut(NonNull<Value>)) {
     // SAFETY: the kind says which layout follows the header.
     unsafe {
         let kind = header.as_ref().kind;
         // These tests are several times as fast as the jump table that a `match` becomes.
         let values = if kind.is_record() {
             if kind == Kind::Instance && instance::has_side_storage(header) {
-                visit(&mut *instance::side_storage(header));
+                visit(instance::side_storage(header));
             }
-            record::slots_mut(header)
+            record::slots_of(header)
         } else if kind < Kind::Instance {
             if kind == Kind::Map {
                 return map::for_each_value(header, visit);
             }
-            array::values_mut(header)
+            array::values_of(header)
         } else if kind == Kind::Library && library::is_record(header.as_ref()) {
-            record::slots_mut(header)
+            record::slots_of(header)
         } else {
             return;
         };
-        for value in values {
-            visit(value);
+        for index in 0..values.len() {
+            visit(values.cast::<Value>().add(index));
         }
     }
 }

@@ -83,7 +83,7 @@ impl Record {
 pub(super) unsafe fn destroy(header: NonNull<Header>, depth: u32) {
     // SAFETY: nothing else can use the slots of a record to which no reference is left.
     unsafe {
-        let slots = NonNull::from(slots_mut(header));
+        let slots = slots_of(header);
         heap::release_all(slots, depth);
         pool::free_object(header, size_with(slots.len()));
     }
@@ -97,7 +97,7 @@ pub(super) unsafe fn destroy(header: NonNull<Header>, depth: u32) {
 pub(super) unsafe fn destroy_garbage(header: NonNull<Header>) {
     // SAFETY: nothing else uses the slots, which are freed straight after this.
     unsafe {
-        let slots = slots_mut(header);
+        let slots = slots_of(header).as_mut();
         let size = size_with(slots.len());
         for slot in slots.iter_mut().filter(|slot| slot.tag() == Tag::String) {
             std::ptr::drop_in_place(slot);
@@ -107,13 +107,13 @@ pub(super) unsafe fn destroy_garbage(header: NonNull<Header>) {
 }
 
 /// # Safety
-/// `header` must start a record, whose slots nothing else uses meanwhile.
+/// `header` must start a record.
 #[inline(always)]
-pub(super) unsafe fn slots_mut<'a>(header: NonNull<Header>) -> &'a mut [Value] {
+pub(super) unsafe fn slots_of(header: NonNull<Header>) -> NonNull<[Value]> {
     // SAFETY: the header counts the slots that follow the head.
     unsafe {
         let len = usize::from(header.as_ref().extra.get());
-        slice::from_raw_parts_mut(header.cast::<Head>().add(1).cast().as_ptr(), len)
+        NonNull::slice_from_raw_parts(header.cast::<Head>().add(1).cast(), len)
     }
 }
 

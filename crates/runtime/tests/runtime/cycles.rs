@@ -1,12 +1,13 @@
 //! The cycle collector: what it frees, what it keeps, and when it runs.
 
 use std::collections::BTreeSet;
+use std::sync::atomic::Ordering;
 
 use fastrand::Rng;
 use hako_base::UnaryOp;
 use hako_runtime::{
     Array, Closure, FunctionId, Future, HeapOptions, Key, Map, Runtime, Str, Value, VarCell, VariantSpec,
-    collect_cycles, configure_heap, heap_bytes, live_objects,
+    collect_cycles, configure_heap, heap_bytes, live_objects, recover_heap,
 };
 
 use crate::budget::{IN_USE, LIMIT};
@@ -179,11 +180,17 @@ fn a_collection_is_right_even_with_no_memory_to_work_in() {
 #[test]
 fn garbage_stays_small_whatever_its_memory_is_in() {
     type Load = fn(&mut Runtime) -> Value;
-    let loads: [(&str, Load); 5] = [
+    let loads: [(&str, Load); 6] = [
         ("nothing", |_| Value::NULL),
         ("a string", |_| Str::from("x").repeat(20_000).unwrap().into()),
         ("an array", |_| Array::from_values((0..2_000).map(Value::int)).unwrap().into()),
         ("a map", |_| map_with(Value::NULL, 400)),
+        ("a JSON document's error", |rt| {
+            let document = function(rt, "JsonDocBox", &[]).unwrap();
+            let number = Str::from("9").repeat(20_000).unwrap();
+            method(rt, &document, "parse", &[number.into()]).unwrap();
+            document
+        }),
         ("a buffer", |rt| {
             let buffer = function(rt, "BufferBox", &[]).unwrap();
             method(rt, &buffer, "writeU64", &[Value::int(1)]).unwrap();
@@ -233,4 +240,95 @@ fn a_growing_heap_is_collected_a_logarithmic_number_of_times() {
         }
     }
     assert_eq!(collections_at, [0, 1, 4, 16]);
+}
+
+#[test]
+fn garbage_of_any_kind_is_freed_with_no_memory_to_work_in() {
+    let rt = &mut runtime();
+    for (name, wrap) in WRAPPERS {
+        drop(wrap(rt, Value::NULL));
+        let before = live_objects();
+        let start = Array::new();
+        for _ in 0..200 {
+            start.push(wrap(rt, start.clone().into())).unwrap();
+        }
+        drop(start);
+
+        LIMIT.set(0);
+        collect_cycles();
+        LIMIT.set(isize::MAX);
+        assert_eq!(live_objects(), before, "cycles through a {name}");
+    }
+}
+
+/// Each collection reads through all of the table, however few entries are left in it.
+#[test]
+fn a_large_table_makes_collections_rarer_even_when_it_is_nearly_empty() {
+    let mut rt = runtime();
+    let drained = map_with(Value::NULL, 1_000_000);
+    for key in 1..1_000_000 {
+        drained.as_map().unwrap().remove(Key::int(key));
+    }
+    collect_cycles();
+    // A heap in which garbage has just been found is collected at the shortest intervals.
+    drop(cycle_holding(Value::NULL));
+    collect_cycles();
+
+    let canary = |rt: &mut Runtime| rt.unary(UnaryOp::Weak, &cycle_holding(Value::NULL).into()).unwrap();
+    let (mut watcher, mut collections) = (canary(&mut rt), 0);
+    // These are about 35 MiB of garbage, and the table has 2 MiB of control bytes to read.
+    for _ in 0..200_000 {
+        drop(cycle_holding(Value::NULL));
+        if watcher.as_weak().unwrap().upgrade().is_null() {
+            collections += 1;
+            watcher = canary(&mut rt);
+        }
+    }
+    assert!((1..=20).contains(&collections), "{collections} collections");
+}
+
+#[test]
+fn running_out_of_memory_stops_a_run_even_if_another_has_come_and_gone_on_its_thread() {
+    configure_heap(HeapOptions { limit: MIB, ..HeapOptions::default() });
+    let mut outer = runtime();
+    drop(runtime());
+    let mut list = Value::NULL;
+    for _ in 0..100_000 {
+        list = VarCell::new(list).into();
+    }
+    assert!(outer.poll().is_err());
+    assert_eq!(outer.take_stop().0.to_string(), "out of memory");
+}
+
+#[test]
+fn a_run_can_go_on_after_memory_has_run_out() {
+    configure_heap(HeapOptions { limit: MIB, ..HeapOptions::default() });
+    let rt = &mut runtime();
+    let mut list = Value::NULL;
+    while rt.poll().is_ok() {
+        list = VarCell::new(list).into();
+    }
+    assert_eq!(rt.take_stop().0.to_string(), "out of memory");
+    drop(list);
+    rt.interrupt_flag().store(false, Ordering::Relaxed);
+    assert!(function(rt, "JSON.parse", &["[1]".into()]).is_err());
+
+    recover_heap();
+    assert!(function(rt, "JSON.parse", &["[1]".into()]).is_ok());
+    rt.interrupt_flag().store(true, Ordering::Relaxed);
+    assert!(rt.poll().is_err());
+    assert_eq!(rt.take_stop().0.to_string(), "interrupted");
+}
+
+#[test]
+fn a_buffer_that_is_cleared_stops_counting() {
+    let rt = &mut runtime();
+    let buffer = function(rt, "BufferBox", &[]).unwrap();
+    method(rt, &buffer, "writeU64", &[Value::int(1)]).unwrap();
+    for _ in 0..18 {
+        method(rt, &buffer, "append", std::slice::from_ref(&buffer)).unwrap();
+    }
+    assert!(heap_bytes() > 2 * MIB);
+    method(rt, &buffer, "clear", &[]).unwrap();
+    assert!(heap_bytes() < MIB);
 }

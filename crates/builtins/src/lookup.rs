@@ -90,7 +90,9 @@ mod tests {
         for &receiver in Owner::ALL {
             let mut seen = FxHashSet::default();
             for builtin in ALL.iter().filter(|builtin| builtin.owner.includes(receiver)) {
-                builtin.names.iter().for_each(|name| assert!(seen.insert(name), "{receiver:?}.{name}"));
+                for name in builtin.names {
+                    assert!(seen.insert(name), "{receiver:?}.{name}");
+                }
             }
         }
     }

@@ -1,4 +1,8 @@
-//! The one block of memory that native code knows the address of.
+//! The *context*: the one block of memory that machine code knows the address of.
+//!
+//! Through it the code finds the helpers, the heap's free lists, the stack's limit and the interrupt flag.
+//! The helpers in turn find the runtime here. A run first attaches the context, and then enters it for each
+//! call of machine code.
 
 use std::any::Any;
 use std::cell::{Cell, RefCell};

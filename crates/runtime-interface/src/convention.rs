@@ -37,7 +37,8 @@ pub(crate) unsafe fn value(tag: u64, payload: u64) -> Value {
 /// compiled for, and its [`Context`](crate::Context) must have been entered.
 #[inline(always)]
 pub unsafe fn call_native(entry: Entry, inputs: &[Repr], this: &Value, args: &[Value]) -> Outcome {
-    // A callback or a property: the words fit the registers, so they need no list.
+    // Callbacks and properties take at most one argument, and are called often. Their words always fit the
+    // registers, so no list is built.
     if inputs.len() <= 2 {
         let (mut words, mut count) = ([0; 4], 0);
         for (repr, value) in inputs.iter().zip([Some(this), args.first()]) {
@@ -74,14 +75,18 @@ pub unsafe fn values_from_words(
     registers: [u64; REGISTER_WORDS],
 ) -> SmallVec<[ManuallyDrop<Value>; 6]> {
     let overflows = inputs.iter().map(|repr| repr.words()).sum::<usize>() > REGISTER_WORDS;
-    let mut index = 0usize;
+    // If the words did not fit, the last register points to the rest.
+    let in_registers = if overflows { REGISTER_WORDS - 1 } else { REGISTER_WORDS };
+    let mut taken = 0;
     let mut next = || {
-        index += 1;
-        match index.checked_sub(REGISTER_WORDS).filter(|_| overflows) {
-            // SAFETY: the last register points to the remaining words.
-            Some(beyond) => unsafe { (registers[REGISTER_WORDS - 1] as *const u64).add(beyond).read() },
-            None => registers[index - 1],
+        let index = taken;
+        taken += 1;
+        if index < in_registers {
+            return registers[index];
         }
+        let rest = registers[REGISTER_WORDS - 1] as *const u64;
+        // SAFETY: the caller put one word there for each that `inputs` needs beyond the registers.
+        unsafe { rest.add(index - in_registers).read() }
     };
     let values = inputs.iter().map(|&repr| {
         let first = if repr == Repr::Nothing { 0 } else { next() };
@@ -90,6 +95,7 @@ pub unsafe fn values_from_words(
             Repr::Nothing => (Tag::Null as u64, 0),
             Repr::Nullable(_) if first == 0 => (Tag::Null as u64, 0),
             Repr::Exact(tag) | Repr::Nullable(tag) => (tag as u64, first),
+            // A short string's word is odd, and its tag is 1 less than a long one's.
             Repr::String => (Tag::String as u64 - (first & 1), first),
         };
         // SAFETY: promised by the caller; the reference is never dropped.

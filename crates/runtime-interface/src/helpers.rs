@@ -20,11 +20,12 @@ use hako_runtime::{
 use crate::Context;
 use crate::convention::{pair_of, value};
 
-/// A value in two registers.
+/// A value's tag and payload, in two registers. The caller keeps its reference.
 #[derive(Clone, Copy)]
 #[repr(C)]
 struct Borrowed(u64, u64);
 
+/// The same, where the helper takes the reference over.
 #[repr(C)]
 struct Owned(u64, u64);
 
@@ -32,7 +33,7 @@ struct Owned(u64, u64);
 #[repr(C)]
 struct List(*const Value, usize);
 
-/// The word of a `Str`, `Array`, `Map` or `Instance`.
+/// A borrowed `Str`, `Array`, `Map` or `Instance`, as its one word.
 type Handle<T> = ManuallyDrop<T>;
 type OwnedStr = Str;
 
@@ -70,6 +71,7 @@ fn with_key<T>(key: Borrowed, access: impl FnOnce(Key<'_>) -> T) -> T {
     access(unsafe { Key::of(&key).unwrap_unchecked() })
 }
 
+/// Says how a Rust type is passed, so that a helper's code can be checked against its signature.
 trait Parameter {
     const PASS: Pass;
 }
@@ -101,6 +103,9 @@ const fn check_signature(helper: Helper, takes_context: bool, parameters: &[Pass
     }
 }
 
+/// Makes a C function of each `Name(parameters) => body;`, and `helper_address` to find them. A *leaf* cannot
+/// fail, and its body gives a plain value. Any other body has the context and the runtime, and gives an
+/// `Outcome`.
 macro_rules! helpers {
     (
         leaves { $($leaf:ident($($leaf_param:ident: $leaf_type:ty),*) => $leaf_body:expr;)* }
@@ -175,10 +180,10 @@ helpers! {
         SetDynamicField(instance: Handle<Instance>, name: Handle<Str>, item: Owned) => polled(runtime, instance.set_dynamic_field(&name, item.take())?);
         MapSet(map: Handle<Map>, key: Borrowed, item: Owned) => polled(runtime, with_key(key, |key| map.set(key, item.take()))?);
 
-        Binary(op: usize, a: Borrowed, b: Borrowed) => runtime.binary(BinaryOp::ALL[op], &a.get(), &b.get()).and_then(|it| polled(runtime, it));
-        Unary(op: usize, operand: Borrowed) => runtime.unary(UnaryOp::ALL[op], &operand.get()).and_then(|it| polled(runtime, it));
+        Binary(op: usize, a: Borrowed, b: Borrowed) => runtime.binary(BinaryOp::ALL[op], &a.get(), &b.get()).and_then(|result| polled(runtime, result));
+        Unary(op: usize, operand: Borrowed) => runtime.unary(UnaryOp::ALL[op], &operand.get()).and_then(|result| polled(runtime, result));
         IsType(subject: Borrowed, name: Handle<Str>) => Ok(runtime.is_a(&subject.get(), &name).into());
-        GetField(name: usize, owner: Borrowed) => runtime.get_field(&owner.get(), symbol(name)).and_then(|it| polled(runtime, it));
+        GetField(name: usize, owner: Borrowed) => runtime.get_field(&owner.get(), symbol(name)).and_then(|value| polled(runtime, value));
         SetField(name: usize, owner: Borrowed, item: Owned) => runtime.set_field(&owner.get(), symbol(name), item.take()).and_then(|()| polled(runtime, ()));
         CallMethod(name: usize, values: List) => call(runtime, &values, |runtime, this, args| runtime.call_method(this, symbol(name), args));
         CallParent(parent: usize, name: usize, values: List) => {
@@ -192,7 +197,9 @@ helpers! {
 
         Catch() => runtime.catch().map(Value::from).ok_or(hako_runtime::Failure::PENDING);
         Trace(table: usize, point: usize) => {
-            context.traces.borrow()[table][point].iter().for_each(|frame| runtime.add_frame(frame.function, frame.site));
+            for frame in &context.traces.borrow()[table][point] {
+                runtime.add_frame(frame.function, frame.site);
+            }
             Ok(Value::NULL)
         };
         Poll() => polled(runtime, ());

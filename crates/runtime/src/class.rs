@@ -1,4 +1,5 @@
-//! The program's boxes and enum variants, as a linker describes them, and look-ups in them.
+//! The program's boxes and enum variants, as the loader describes them, and look-ups in them. A *class* is a
+//! box at run time, with all that it inherits.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -80,7 +81,8 @@ pub(crate) enum Member {
     Field(u32),
     WeakField(u32),
     Computed(FunctionId),
-    /// The outcome is kept in the slot after `state`.
+    /// The slot `state` says whether the property has been computed, and the next slot holds its value or
+    /// error.
     Once {
         function: FunctionId,
         state: u32,
@@ -103,13 +105,12 @@ impl Class {
         for method in spec.methods {
             methods.entry(method.name).or_default().push(method);
         }
-        methods.values_mut().for_each(|versions| versions.sort_by_key(|method: &Method| method.parameters));
+        for versions in methods.values_mut() {
+            versions.sort_by_key(|method: &Method| method.parameters);
+        }
 
         let mut slot_count = spec.slots.len() as u32;
-        let mut hidden_slots = |count| {
-            slot_count += count;
-            slot_count - count
-        };
+
         let mut members = FxHashMap::default();
         for (slot, field) in (0..).zip(&spec.slots) {
             let member = if field.is_weak { Member::WeakField(slot) } else { Member::Field(slot) };
@@ -119,14 +120,17 @@ impl Class {
             let member = match kind {
                 PropertyKind::Computed => Member::Computed(function),
                 PropertyKind::Once | PropertyKind::BirthOnce => {
-                    Member::Once { function, state: hidden_slots(hako_abi::layout::SLOTS_PER_ONCE as u32) }
+                    // Its hidden slots follow the fields.
+                    let state = slot_count;
+                    slot_count += hako_abi::layout::SLOTS_PER_ONCE as u32;
+                    Member::Once { function, state }
                 }
             };
             members.insert(name, member);
         }
 
         let declared_slots =
-            (0..).zip(&spec.slots).filter(|(_, slot)| slot.is_declared).map(|(n, _)| n).collect();
+            (0..).zip(&spec.slots).filter(|(_, slot)| slot.is_declared).map(|(index, _)| index).collect();
         let slot_count = slot_count as usize;
         Class { name: spec.name, is_also: spec.is_also, declared_slots, members, methods, slot_count }
     }

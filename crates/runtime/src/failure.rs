@@ -1,4 +1,8 @@
 //! How an operation fails: a token for the caller, and the details in the [`Runtime`].
+//!
+//! An error inside every `Result` would make each operation return through memory. So a failing operation
+//! leaves its reason, a [`Stop`], *pending* in the runtime, and returns a [`Failure`], which has no size.
+//! Callers pass that on with `?` until a handler catches the error, or the run ends and takes the stop.
 
 use std::collections::TryReserveError;
 use std::{fmt, io, mem};

@@ -85,6 +85,7 @@ impl Runtime {
             self.raise(ErrorKind::IoError, format_args!("cannot read standard input: {problem}"))
         })?;
         let content = line.strip_suffix("\r\n").or(line.strip_suffix('\n')).unwrap_or(line);
-        (!line.is_empty()).then(|| Str::new(content)).transpose()
+        let is_at_end = line.is_empty();
+        if is_at_end { Ok(None) } else { Str::new(content).map(Some) }
     }
 }

@@ -38,10 +38,10 @@ pub(super) const fn code(id: MathId) -> Code {
 }
 
 fn magnitude(number: &Value) -> Option<Value> {
-    number
-        .as_int()
-        .map(|number| number.wrapping_abs().into())
-        .or_else(|| Some(number.as_float()?.abs().into()))
+    match number.as_int() {
+        Some(integer) => Some(integer.wrapping_abs().into()),
+        None => Some(number.as_float()?.abs().into()),
+    }
 }
 
 fn abs(c: &mut Call<'_>) -> Outcome {

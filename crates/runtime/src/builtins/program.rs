@@ -69,7 +69,10 @@ pub(super) fn panic(runtime: &mut Runtime, value: &Value) -> Failure {
         Some(caught) => Ok(caught.clone()),
         None => runtime.text(value).map(|message| ErrorBox::new(ErrorKind::Panic, message, None)),
     };
-    error.map_or_else(|failure| failure, |error| runtime.stop(Stop::Error(error)))
+    match error {
+        Ok(error) => runtime.stop(Stop::Error(error)),
+        Err(failure) => failure,
+    }
 }
 
 fn assert(c: &mut Call<'_>) -> Outcome {

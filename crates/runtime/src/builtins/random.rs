@@ -24,8 +24,11 @@ pub(super) const fn code(id: RandomId) -> Code {
             Plain(|c| c.float(0).map(|chance| (generator(c).fraction() < chance).into()))
         }
         RandomId::Choice => Plain(|c| {
-            c.array(0)
-                .map(|array| (!array.is_empty()).then(|| array.get(generator(c).below(array.len()))).into())
+            let array = c.array(0)?;
+            if array.is_empty() {
+                return done(());
+            }
+            done(array.get(generator(c).below(array.len())))
         }),
         RandomId::Shuffle => Plain(shuffle),
         RandomId::String => Plain(string),

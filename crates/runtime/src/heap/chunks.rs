@@ -40,7 +40,9 @@ impl Chunks {
         let with_room = (self.search_from..self.chunks.len()).find(|&number| self.chunks[number].vacant != 0);
         let number = with_room.or_else(|| self.add_chunk())?;
         self.search_from = number;
-        self.spare.take_if(|spare| *spare == number);
+        if self.spare == Some(number) {
+            self.spare = None;
+        }
 
         let chunk = &mut self.chunks[number];
         let index = chunk.vacant.trailing_zeros() as usize;
@@ -74,6 +76,7 @@ impl Chunks {
         self.retire_if_empty(number);
     }
 
+    /// Makes an empty chunk the spare, and frees the one that was the spare before.
     fn retire_if_empty(&mut self, number: usize) {
         let may_go = self.walked != Some(number) && self.spare != Some(number);
         if may_go && self.chunks[number].vacant == ALL_VACANT {

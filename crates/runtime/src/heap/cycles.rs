@@ -37,7 +37,8 @@ pub(crate) fn collect_if_due() {
     }
 }
 
-/// Does for a [`Weight`](super::Weight) that has grown what the pool does when it is asked for memory.
+/// To be called after a [`Weight`](super::Weight) has grown. Collects if that is due, and fails if the heap
+/// is over its limit even then.
 pub(crate) fn after_gaining_weight() -> Outcome<()> {
     if usage::is_collection_due() || !usage::has_room_for(0) {
         collect_cycles();

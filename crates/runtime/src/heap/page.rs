@@ -1,9 +1,15 @@
-//! A page: 16 KiB of cells of one size, with its own list of the free ones.
+//! A page: 16 KiB of *cells* of one size, with its own list of the free ones.
 //!
-//! One free list for the whole heap could never tell that a page is empty. So a freed cell goes back to
-//! its own page, which is found by rounding the cell's address down. To keep freeing cheap, the page does
-//! not test what each cell means for it. It counts down to the next *milestone*: first that enough cells
-//! are free for it to be worth allocating from again, and then that all are.
+//! One free list for the whole heap could never tell that a page is empty. So a freed cell goes back to its
+//! own page, which is found by rounding the cell's address down.
+//!
+//! Freeing is frequent, and must not have to ask each time what has become of the page. So the page only
+//! counts down to its next *milestone*, and the pool acts when that is reached:
+//!
+//! | The page | Its next milestone | Then the pool |
+//! |---|---|---|
+//! | has handed out all its free cells | an eighth of its cells are free | lists it as having room |
+//! | is listed as having room | all of its cells are free | gives it back to its chunk |
 
 use std::cell::Cell;
 use std::mem::offset_of;
@@ -18,7 +24,8 @@ const FIRST_CELL: usize = 64;
 /// A page is used again once this fraction of it is free. With less, taking its cells would not repay.
 const REUSED_FRACTION: u32 = 8;
 
-/// What a page's cells are for. Each has pages of its own, so that the collector reads only the first.
+/// What a page's cells are for. Each sort has pages of its own, so that the collector can skip all but the
+/// traced ones.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Contents {
     /// Objects that the cycle collector looks at: all but strings.
@@ -141,7 +148,7 @@ impl Page {
         (cells, self.free_cells_reported.take() as usize * self.cell_size)
     }
 
-    /// After the first milestone: makes the page's being empty the next.
+    /// For a page that has reached its first milestone: sets the second.
     pub(super) fn count_down_to_empty(self) {
         self.frees_until_milestone.set(self.capacity - self.free_cells());
         self.milestone.set(self.capacity);
@@ -155,7 +162,8 @@ impl Page {
         self.free_cells() == self.capacity
     }
 
-    /// The bytes that have become free without the heap's usage having been told. The caller tells it.
+    /// Gives the bytes that have become free since the last call, which the caller must subtract from the
+    /// heap's usage.
     pub(super) fn report_freed_bytes(self) -> usize {
         let newly_free = self.free_cells() - self.free_cells_reported.replace(self.free_cells());
         newly_free as usize * self.cell_size
@@ -198,7 +206,9 @@ impl PageList {
     }
 
     pub(super) fn pop(&mut self) -> Option<Page> {
-        self.first.inspect(|&page| self.remove(page))
+        let page = self.first?;
+        self.remove(page);
+        Some(page)
     }
 
     /// `page` must be in this list.

@@ -54,6 +54,7 @@ impl Pool {
         &mut self.with_room[contents as usize][cell_size / GRAIN]
     }
 
+    /// Acts on a page that has reached a milestone, as [`super::page`] describes.
     fn pass_milestone(&mut self, page: Page) {
         let with_room = self.pages_with_room(page.contents, page.cell_size);
         if !page.is_empty() {
@@ -120,7 +121,8 @@ impl Drop for Pool {
     }
 }
 
-/// A memory checker sees only what the global allocator is asked for.
+/// Whether a request is served from a page. A memory checker sees only what the global allocator is asked
+/// for, so the feature `unpooled` sends every request there.
 #[inline(always)]
 fn is_pooled(size: usize) -> bool {
     size <= MAX_SMALL && !cfg!(feature = "unpooled")
@@ -166,7 +168,8 @@ fn refill(contents: Contents, cell_size: usize) -> NonNull<FreeCell> {
     cells
 }
 
-/// Makes the next refill, and with it the next chance to collect, come after at most `length` cells.
+/// For tests that collect at random. A collection can start only when a list is empty, so this cuts the list
+/// down to at most `length` cells.
 fn shorten(list: NonNull<FreeCell>, length: usize) {
     // SAFETY: the list links free cells, and its end is cut off before it goes back.
     unsafe {
@@ -210,7 +213,8 @@ fn allocate_large_object(size: usize) -> NonNull<Header> {
     cycles::collect_if_due();
     reserve::insist(|| {
         POOL.with_borrow_mut(|pool| {
-            // The set grows early, so that the reserve need not cover its doubling.
+            // If the set of large objects had to double after memory had run out, the reserve might not cover
+            // that. So it always has room for as many objects as the reserve can hold.
             let has_grown = pool.large_objects.try_reserve(reserve::BYTES / MAX_SMALL).is_ok();
             if !has_grown && check_memory().is_ok() {
                 return None;
@@ -266,12 +270,16 @@ pub(crate) fn allocate_block(size: usize) -> Outcome<NonNull<u8>> {
 #[inline(never)]
 fn request_large(added_bytes: usize, request: impl Fn() -> *mut u8) -> Outcome<NonNull<u8>> {
     cycles::collect_if_due();
-    let attempt = || usage::has_room_for(added_bytes).then(&request).and_then(NonNull::new);
-    let memory = attempt().or_else(|| {
-        cycles::collect_cycles();
-        attempt()
-    });
-    memory.inspect(|_| usage::add(added_bytes)).ok_or(Failure::OUT_OF_MEMORY)
+    let attempt = || if usage::has_room_for(added_bytes) { NonNull::new(request()) } else { None };
+    let memory = match attempt() {
+        Some(memory) => memory,
+        None => {
+            cycles::collect_cycles();
+            attempt().ok_or(Failure::OUT_OF_MEMORY)?
+        }
+    };
+    usage::add(added_bytes);
+    Ok(memory)
 }
 
 /// # Safety

@@ -1,7 +1,12 @@
 //! Freeing an object whose count has reached zero, and all that only it held.
 //!
 //! A long list would overflow the stack if each object freed the next by a call. So the depth is counted, and
-//! beyond a bound objects are put aside for the outermost call to free.
+//! beyond a bound objects are *deferred*: put aside for the outermost call to free.
+//!
+//! The depth is counted in two ways. Records and arrays, which are the common case, pass it along as an
+//! argument, which costs almost nothing. A map frees its values through Rust's `Drop`, which can pass nothing
+//! along, so [`destroy_counted`] keeps a second count in thread-local storage. It also takes over when the
+//! first count reaches its bound.
 
 use std::cell::{Cell, RefCell};
 use std::ptr::NonNull;
@@ -30,7 +35,7 @@ pub(crate) unsafe extern "C" fn destroy(object: NonNull<u8>) {
     unsafe { objects::destroy(object.cast(), 0) }
 }
 
-/// Releases the values that a dying object holds, itself `depth` levels below the first.
+/// Releases the values that a dying object holds. That object is `depth` levels below the first to die.
 ///
 /// # Safety
 /// The values must not be used again.

@@ -1,4 +1,10 @@
 //! Arrays, stored by the kind of their elements.
+//!
+//! An array of only Integers, only Floats or only Bools keeps them without tags, in eight bytes or one. The
+//! first element of another kind converts the array to whole values.
+//!
+//! Removing an element near the front moves the elements before it, and leaves a *gap* at the start of the
+//! block. So an array that serves as a queue does not move all of its elements each time.
 
 use std::cell::Cell;
 use std::mem::{self, ManuallyDrop};
@@ -329,7 +335,8 @@ impl Array {
         )
     }
 
-    /// Lends the storage to the function for its element size, which must not use the array.
+    /// Lends the elements to whichever of the three functions fits how they are stored. That function must
+    /// not use the array.
     #[inline(always)]
     fn with_elements<R>(
         &self,
@@ -355,15 +362,18 @@ impl Array {
         let (len, capacity) = (self.len(), self.0.capacity.get());
         let kind = if len == 0 || added == self.element_kind() { added } else { ElementKind::Any };
         let is_same_kind = kind == self.element_kind();
-        // A gap that gave little room would have to be closed again too soon.
+        // Closing the gap may have made room. If that is only a little, the array grows all the same, or the
+        // elements would soon have to move again.
         if is_same_kind && len + len / 2 < capacity {
             return Ok(());
         }
-        let wanted = if !is_same_kind && len > 0 && len < capacity { capacity } else { len * 2 };
+        let only_converts = !is_same_kind && len > 0 && len < capacity;
+        let wanted = if only_converts { capacity } else { len * 2 };
         self.reallocate(kind, wanted.max(FIRST_BLOCK >> kind.size().ilog2()))
     }
 
-    /// `kind` must hold every element, and `capacity` must grow if the kind stays the same.
+    /// Moves the elements to a block for `capacity` elements of `kind`. That kind must hold every element,
+    /// and `capacity` must grow if the kind stays the same.
     #[inline(always)]
     fn reallocate(&self, kind: ElementKind, capacity: usize) -> Outcome<()> {
         self.close_gap();

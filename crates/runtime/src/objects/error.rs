@@ -8,7 +8,8 @@ use hako_builtins::Owner;
 use crate::heap::{Body, Kind, Ref};
 use crate::{ClassId, ErrorKind, Str, Symbol, Trace};
 
-/// What a suggestion needs. Most errors are caught, so it is only worked out for a report.
+/// What is needed to suggest another method's name. Most errors are caught, so the suggestion itself is
+/// worked out only when one is reported.
 #[derive(Clone, Copy)]
 pub(crate) struct UnknownMethod {
     pub(crate) owner: Owner,

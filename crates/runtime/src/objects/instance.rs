@@ -1,4 +1,8 @@
 //! Instances of the program's boxes.
+//!
+//! An instance is a record with a slot for each field that its box declares or assigns. A program may also
+//! give it any other field. Few do, so an instance has no room for those *dynamic* fields. They are in a map,
+//! in the thread's *side storage*, and the instance's head has the map's index.
 
 use std::cell::RefCell;
 use std::iter;
@@ -13,10 +17,11 @@ use crate::{ClassId, Key, Outcome, Str, Value};
 /// The bit that finalising sets in an instance's class id.
 const DEAD: u32 = 1 << 31;
 
-/// The fields that have no slot, for the few instances that have any. Index `n` is `maps[n - 1]`.
+/// An instance whose `detail` is `n` has its dynamic fields in `maps[n - 1]`. With 0 it has none.
 struct SideStorage {
     /// Each is a map, or null. The instances own them, and may outlive the thread's storage.
     maps: Vec<ManuallyDrop<Value>>,
+    /// The values of `detail` that are free to be used again.
     vacant: Vec<u32>,
 }
 
@@ -40,7 +45,8 @@ impl Instance {
         ClassId(self.cache_key() & !DEAD)
     }
 
-    /// The number in `class()` while the instance lives, and no class's once it is finalised.
+    /// What an engine compares to learn that an instance is of a class it has seen, and still alive. It is
+    /// the class's number until the instance is finalised, and then no class's.
     #[inline(always)]
     pub fn cache_key(&self) -> u32 {
         self.0.head().id.get()
@@ -84,7 +90,9 @@ impl Instance {
     }
 
     pub(crate) fn clear(&self) {
-        (0..self.0.len()).for_each(|slot| self.set(slot as u32, Value::NULL));
+        for slot in 0..self.0.len() {
+            self.set(slot as u32, Value::NULL);
+        }
         release_side_storage(self.0.head());
     }
 

@@ -17,6 +17,7 @@ use hako_builtins::Owner;
 use crate::heap::{self, Body, Boxed, Header, Kind, Object, Ref, Weight};
 use crate::{Outcome, Str, Value};
 
+/// What a library box holds. The collector does not look in here, so nothing in it may lead back to the box.
 pub(crate) enum State {
     None,
     File {
@@ -106,7 +107,7 @@ impl Library {
         Library(Record::new(Kind::Library, 0, 0, 1, [content].into_iter()).0)
     }
 
-    /// None, unless it is a record.
+    /// The slots of a Result or JSON node. Any other box has none.
     #[inline(always)]
     pub(crate) fn slots(&self) -> &[Value] {
         if !is_record(self.0.header()) {

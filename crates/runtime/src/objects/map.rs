@@ -1,4 +1,8 @@
-//! Maps. To programs every key is a String, but one that spells an Integer is kept as that Integer.
+//! Maps: a short list of entries while they are small, and a hash table after that.
+//!
+//! To programs every key is a String, so `m.get(7)` and `m.get("7")` are the same entry. Making text of each
+//! Integer key would be slow, so it is done the other way round: a String that spells an Integer is kept as
+//! that Integer.
 
 use std::cell::{Cell, UnsafeCell};
 use std::marker::PhantomData;
@@ -32,6 +36,7 @@ impl<'a> Key<'a> {
 
     #[inline(always)]
     pub fn string(string: &'a Str) -> Key<'a> {
+        // Only a digit or `-` can start an Integer. The range also has `.` and `/`, but takes one test.
         if matches!(string.first_byte(), b'-'..=b'9')
             && let Some(number) = spelled_integer(string)
         {
@@ -67,6 +72,7 @@ impl<'a> Key<'a> {
 #[inline(never)]
 fn spelled_integer(string: &Str) -> Option<i64> {
     let text = string.text();
+    // `"007"` and `"-0"` parse, but are not the text of their Integer.
     let is_canonical = &*text == "0" || !text.trim_start_matches('-').starts_with('0');
     if is_canonical && text.len() <= 20 { text.parse().ok() } else { None }
 }
@@ -139,6 +145,7 @@ impl Map {
         access(unsafe { &mut *self.0.table.get() })
     }
 
+    /// Searches the hash table, and remembers the bucket if the key is found.
     #[inline(always)]
     fn probe(&self, table: &HashTable<Entry>, key: Key<'_>) -> Option<usize> {
         // Two copies of the search, so that the one for keys that are words compares nothing else.
@@ -241,7 +248,7 @@ impl Map {
                 Some(key) => entries.push((key.clone(), entry.value.clone())),
                 None => match numbered.try_reserve(1) {
                     Ok(()) => numbered.push((entry.key.payload() as i64, entry.value.clone())),
-                    refusal => has_room = refusal,
+                    Err(refusal) => has_room = Err(refusal),
                 },
             });
         });
@@ -274,7 +281,8 @@ fn insert_in_list(table: &mut Table, key: Key<'_>, value: Value) -> Result<(), E
     }
 }
 
-/// Gives whether that took a new hash table.
+/// Adds an entry for which the list has no room, or adds one to a hash table. Gives whether a larger hash
+/// table was allocated.
 #[inline(always)]
 fn grow_and_insert(table: &mut Table, entry: Entry) -> Outcome<bool> {
     let rehash = |entry: &Entry| hash(&entry.key);

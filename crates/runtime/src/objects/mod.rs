@@ -1,4 +1,7 @@
 //! The kinds of heap object, each behind a safe one-word handle.
+//!
+//! This file has the operations that the heap needs on an object of any kind: freeing it, and visiting the
+//! values that it holds. Each reads the kind from the header, and goes on to that kind's module.
 
 pub(crate) mod array;
 mod error;

@@ -1,5 +1,7 @@
-//! Objects that are a 16-byte head followed by values: closures, cells, enum values and futures.
-//! Instances, Results and JSON nodes have the same layout.
+//! *Records*: objects that are a 16-byte head followed by a fixed number of values, their *slots*.
+//!
+//! Closures, cells, enum values and futures are defined here. Instances, Results and JSON nodes have the same
+//! layout, so machine code makes, reads and frees them all in one way.
 
 use std::cell::Cell;
 use std::ptr::NonNull;

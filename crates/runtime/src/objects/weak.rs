@@ -1,4 +1,8 @@
-//! Weak references. A target has at most one, so they are equal exactly when they are identical.
+//! Weak references.
+//!
+//! A weak reference holds its target's address without counting. The target has a flag in its header, and
+//! when it is freed, a table leads from it to the reference, whose address is then cleared. A target has at
+//! most one weak reference, so two are equal exactly when they are identical.
 
 use std::cell::{Cell, RefCell};
 use std::mem::ManuallyDrop;
@@ -72,6 +76,7 @@ impl Drop for WeakBody {
     }
 }
 
+/// Clears the weak reference to an object that is about to be freed.
 #[cold]
 pub(super) fn forget_target(target: NonNull<Header>) {
     if let Some(weak) = BY_TARGET.with_borrow_mut(|table| table.remove(&(target.as_ptr() as u64))) {

@@ -1,4 +1,7 @@
 //! Calling methods and closures.
+//!
+//! `receiver.name(args)` is looked up in this order: a method of the receiver's box, a built-in method of its
+//! type, and a field or key that holds a closure.
 
 use std::ops::RangeInclusive;
 
@@ -109,11 +112,16 @@ impl Runtime {
     ) -> Failure {
         let (owner, method) = (receiver.owner(), self.symbol_text(name));
         let described = class.map(|class| self.class(class));
-        let type_name =
-            described.map_or_else(|| self.describe_type(receiver), |it| self.symbol_text(it.name).clone());
-        let own = described.and_then(|class| Some(0..=class.methods.get(&name)?.last()?.parameters as usize));
-        let accepted =
-            own.or_else(|| builtins::method_named(owner, name).map(|it| it.min_args..=it.max_args));
+        let type_name = match described {
+            Some(class) => self.symbol_text(class.name).clone(),
+            None => self.describe_type(receiver),
+        };
+        // If there is a method of this name, the number of arguments is the likelier mistake.
+        let longest_version = described.and_then(|class| class.methods.get(&name)?.last());
+        let accepted = match longest_version {
+            Some(version) => Some(0..=version.parameters as usize),
+            None => builtins::method_named(owner, name).map(|builtin| builtin.min_args..=builtin.max_args),
+        };
         if let Some(accepted) = accepted.filter(|accepted| !accepted.contains(&argc)) {
             return self.wrong_count(&format!("`{type_name}.{method}`"), accepted, argc);
         }

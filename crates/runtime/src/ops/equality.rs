@@ -55,7 +55,8 @@ fn equal_enums(a: &EnumValue, b: &EnumValue) -> bool {
     true
 }
 
-/// Compares two numbers by mathematical value.
+/// Compares two numbers by mathematical value. Converting a large Integer to a Float rounds it, so that alone
+/// would make it equal to its neighbours.
 #[inline]
 fn compare_exactly(a: &Value, b: &Value) -> Option<Ordering> {
     let rounded = a.as_number()?.partial_cmp(&b.as_number()?)?;

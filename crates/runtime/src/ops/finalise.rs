@@ -5,7 +5,8 @@ use std::mem;
 use crate::{ErrorKind, Failure, Instance, Outcome, Runtime, Symbol};
 
 impl Runtime {
-    /// `instance.fini()`. It cascades through a chain of any length without recursion.
+    /// `instance.fini()`: runs the box's `fini`, marks the instance dead, and does the same for the instances
+    /// in its declared fields, last field first. A chain may be of any length, so this keeps its own stack.
     pub fn finalise(&mut self, instance: &Instance) -> Outcome<()> {
         let Some(mut remaining) = self.kill(instance)? else { return Ok(()) };
         let mut current = instance.clone();
@@ -29,7 +30,8 @@ impl Runtime {
         }
     }
 
-    /// Gives the number of the instance's declared fields, or `None` if finalising it began earlier.
+    /// Runs one instance's `fini` and marks it dead. Gives the number of its declared fields, or `None` if
+    /// finalising it began earlier.
     #[inline(always)]
     fn kill(&mut self, instance: &Instance) -> Outcome<Option<usize>> {
         if !instance.begin_finalising() {

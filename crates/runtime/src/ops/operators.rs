@@ -136,7 +136,9 @@ impl Runtime {
             UnaryOp::BitNot => (value.as_int().map(|number| (!number).into()), "~", "an Integer"),
             UnaryOp::Await => (value.as_future().map(|future| future.value().clone()), "await", "a future"),
             UnaryOp::Weak => {
-                value.as_instance().map_or(Ok(()), |instance| self.check_alive(instance))?;
+                if let Some(instance) = value.as_instance() {
+                    self.check_alive(instance)?;
+                }
                 (Weak::new(value).map(Value::from), "weak", "an instance, Array or Map")
             }
         };

@@ -5,7 +5,7 @@ use hako_builtins::Owner;
 use crate::{Runtime, Str, Symbol, Value};
 
 impl Value {
-    /// Whose built-in methods it has.
+    /// The type whose built-in methods the value has.
     #[inline]
     pub fn owner(&self) -> Owner {
         self.tag().owner().unwrap_or_else(|| self.as_library().map_or(Owner::Any, |boxed| boxed.owner()))
@@ -39,7 +39,10 @@ impl Runtime {
         let Some(declared) = self.declared_type(value) else {
             return value.owner().is_named(&name.text());
         };
-        let others = value.as_instance().map_or(&[][..], |instance| &self.class(instance.class()).is_also);
+        let others: &[Symbol] = match value.as_instance() {
+            Some(instance) => &self.class(instance.class()).is_also,
+            None => &[],
+        };
         self.symbol_text(declared) == name || others.iter().any(|&other| self.symbol_text(other) == name)
     }
 }

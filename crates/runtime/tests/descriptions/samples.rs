@@ -68,7 +68,9 @@ fn array<const N: usize>(elements: [Value; N]) -> Value {
 
 fn map<const N: usize>(entries: [(&str, Value); N]) -> Value {
     let map = Map::new();
-    entries.into_iter().for_each(|(key, value)| map.set(Key::string(&key.into()), value).unwrap());
+    for (key, value) in entries {
+        map.set(Key::string(&key.into()), value).unwrap();
+    }
     map.into()
 }
 

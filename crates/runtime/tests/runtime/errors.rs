@@ -46,10 +46,14 @@ fn an_unknown_method_has_a_hint_if_one_is_close() {
 fn a_trace_is_bounded_and_survives_a_handler() {
     let rt = &mut runtime();
     rt.raise(ErrorKind::Panic, "deep");
-    (0..50).for_each(|site| rt.add_frame(FunctionId(0), site));
+    for site in 0..50 {
+        rt.add_frame(FunctionId(0), site);
+    }
     let error = rt.catch().unwrap();
     rt.resume(error);
-    (49..100).for_each(|site| rt.add_frame(FunctionId(0), site));
+    for site in 49..100 {
+        rt.add_frame(FunctionId(0), site);
+    }
     let (_, trace) = rt.take_stop();
     let (inner, omitted, outer) = trace.parts();
     let sites = |frames: &[Frame]| Vec::from_iter(frames.iter().map(|frame| frame.site));

@@ -79,7 +79,9 @@ fn finalising_visits_declared_fields_last_first() {
         node.set(0, Value::int(id));
         node
     });
-    (1..4).for_each(|slot| nodes[0].set(slot, nodes[slot as usize].clone().into()));
+    for slot in 1..4 {
+        nodes[0].set(slot, nodes[slot as usize].clone().into());
+    }
     nodes[2].set(1, nodes[0].clone().into());
     let root = nodes[0].clone().into();
     method(rt, &root, "fini", &[]).unwrap();

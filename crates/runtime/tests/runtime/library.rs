@@ -7,7 +7,8 @@ fn json_keeps_its_edges() {
     let rt = &mut runtime();
     let mut round_trip = |text: &str| {
         show(rt, |rt| {
-            function(rt, "JSON.parse", &[text.into()]).and_then(|it| function(rt, "JSON.stringify", &[it]))
+            function(rt, "JSON.parse", &[text.into()])
+                .and_then(|value| function(rt, "JSON.stringify", &[value]))
         })
     };
     assert_eq!(

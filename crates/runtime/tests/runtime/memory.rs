@@ -104,7 +104,9 @@ fn run_with_cycles() -> Runtime {
 fn dropping_the_runtime_frees_cycles() {
     assert_eq!(run_with_cycles().count_survivors(), 7);
     let before = IN_USE.get();
-    (0..3).for_each(|_| drop(run_with_cycles()));
+    for _ in 0..3 {
+        drop(run_with_cycles());
+    }
     assert_eq!((live_objects(), IN_USE.get()), (0, before));
 }
 

@@ -1,4 +1,13 @@
-//! Joining strings. Appending takes amortised constant time per byte, shared or not.
+//! Joining strings.
+//!
+//! Programs build text with `s = s + piece`. Copying `s` each time would take quadratic time, so the piece is
+//! written after `s` in place wherever nobody can tell:
+//!
+//! - An inline string that has only one holder simply grows.
+//! - A view that ends where its buffer's text ends extends the buffer. Other views keep their lengths, and so
+//!   do not see the new bytes.
+//!
+//! Otherwise the text is copied, with room to spare. So appending takes amortised constant time per byte.
 
 use std::fmt::{self, Write};
 
@@ -19,6 +28,7 @@ impl Str {
                     self.append_within_word(tail);
                     return Ok(());
                 }
+                // With eight bytes of room, the tail can be written as one word.
                 Some(head) if head.has_own_room(8) => {
                     head.lengthen_inline(bytes, chars).write(tail);
                     return Ok(());
@@ -32,7 +42,8 @@ impl Str {
     /// Both must be short, and so must the result.
     #[inline(always)]
     fn append_within_word(&mut self, tail: &Str) {
-        // The lengths in the low byte add without a carry.
+        // The tail's bytes go after this string's. The low bytes hold the lengths, which add without a carry
+        // once the tail's mark bit is masked off.
         self.0 += ((tail.0 & !0xff) >> (8 * self.byte_len())) + (tail.0 & 0xfe);
     }
 
@@ -141,7 +152,9 @@ impl Str {
         let bytes = self.byte_len().checked_mul(count).ok_or(Failure::OUT_OF_MEMORY)?;
         if bytes <= MAX_SHORT {
             let mut repeated = Str::EMPTY;
-            (0..count).for_each(|_| repeated.append_within_word(self));
+            for _ in 0..count {
+                repeated.append_within_word(self);
+            }
             return Ok(repeated);
         }
         let (repeated, room) = Str::unwritten(bytes, self.len() * count, bytes)?;
@@ -175,7 +188,8 @@ impl Head {
 }
 
 impl View {
-    /// Room right after this view, unless that place is taken or too small.
+    /// Room right after this view, unless another view has taken that place or the buffer is full. If no
+    /// other view is left, text beyond this one is dead, and its place is reused.
     #[inline(always)]
     fn try_extend_buffer(&self, bytes: usize) -> Option<Room> {
         let end = self.buffer.offset_of(self.head.data) + self.head.byte_len.get() as usize;

@@ -1,4 +1,8 @@
 //! The bytes behind long strings, and the index that finds a code point in them.
+//!
+//! Programs index by code point, and in UTF-8 that means walking the text. Two things keep the walk short. A
+//! *cursor* remembers the last position, which serves a scan. For a jump, *breadcrumbs* record the offset of
+//! every 32nd code point.
 
 use std::cell::{Cell, RefCell};
 use std::ptr::NonNull;
@@ -26,6 +30,8 @@ impl Position {
             self = self.skip_words(bytes, target);
         }
         while self.char < target {
+            // A first byte has as many leading ones as its code point has bytes, or none in ASCII. Each
+            // further byte has exactly one.
             self.byte += bytes[self.byte].leading_ones().max(1) as usize;
             self.char += 1;
         }
@@ -41,10 +47,12 @@ impl Position {
     fn skip_words(mut self, bytes: &[u8], target: usize) -> Position {
         const ONES: u64 = u64::MAX / 255;
         while let Some(word) = bytes[self.byte..].first_chunk().copied().map(u64::from_le_bytes) {
-            // Each byte of this counts the code points that start at it or earlier in the word.
+            // A byte starts a code point unless its top bits are `10`. Multiplying sums those flags, so each
+            // byte of `started` counts the code points that start at it or earlier in the word.
             let started = ((!word >> 7 | word >> 6) & ONES).wrapping_mul(ONES);
             let (count, left) = ((started >> 56) as usize, target - self.char);
             if count > left {
+                // The addition sets the top bit of each byte whose count is above `left`.
                 let reached = (started + ONES * (127 - left as u64)) & (ONES << 7);
                 return Position { char: target, byte: self.byte + reached.trailing_zeros() as usize / 8 };
             }
@@ -59,7 +67,8 @@ impl Position {
 pub(crate) struct Buffer {
     data: NonNull<u8>,
     capacity: usize,
-    /// Where the text begins. Each unused byte before it is zero, and was first counted as a code point.
+    /// Where the text begins. Room before it serves for prepending. That room is numbered as if each byte
+    /// were a code point, so that prepending never has to renumber the text.
     start: Cell<Position>,
     /// Where the text ends.
     used: Cell<usize>,

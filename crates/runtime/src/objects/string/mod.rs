@@ -125,7 +125,8 @@ impl Str {
         Ok(string)
     }
 
-    /// A long string of this length, which can grow to `capacity` bytes.
+    /// A long string of this length, which can grow to `capacity` bytes. The caller must write its text into
+    /// the room.
     #[inline(always)]
     fn unwritten(bytes: usize, chars: usize, capacity: usize) -> Outcome<(Str, Room)> {
         if bytes > MAX_INLINE {
@@ -226,7 +227,7 @@ impl Str {
         self.head().map_or(short_string::byte_at(self.0, 0), |head| head.bytes()[0])
     }
 
-    /// Equal for equal strings, but not yet mixed.
+    /// A word that is equal for equal strings. A hash table must still mix its bits.
     #[inline(always)]
     pub(crate) fn hash_word(&self) -> u64 {
         let Some(head) = self.head() else { return self.0 };

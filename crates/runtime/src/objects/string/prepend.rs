@@ -1,4 +1,7 @@
-//! Joining a little text to the front of a long string, in amortised constant time per byte.
+//! Joining a little text to the front of a long string, as `s = piece + s` does.
+//!
+//! Copying `s` each time would take quadratic time. So the text is copied once into a buffer with room before
+//! it, and later pieces are written there.
 
 use super::Str;
 use super::buffer::Buffer;
@@ -9,13 +12,13 @@ use crate::Outcome;
 const LEAST_BYTES: usize = 1024;
 
 impl Str {
-    /// Whether this is so much the smaller part that it should be added to a tail of `bytes`.
+    /// Whether `self + tail`, for a tail of this many bytes, is better done by prepending to the tail.
     #[inline(always)]
     pub(super) fn is_prefix_for(&self, bytes: usize) -> bool {
         bytes >= LEAST_BYTES && bytes / 4 > self.byte_len()
     }
 
-    /// `self` followed by a `tail` that it `is_prefix_for`.
+    /// `self` followed by `tail`, where [`Self::is_prefix_for`] holds.
     #[inline(never)]
     pub(super) fn prepended_to(&self, tail: &Str) -> Outcome<Str> {
         let (bytes, chars) = (self.byte_len() + tail.byte_len(), self.len() + tail.len());

@@ -64,6 +64,9 @@ impl Room {
         }
     }
 
+    /// Copies the first `N` and the last `N` bytes, which overlap in the middle. A copy of fixed size needs
+    /// no call.
+    ///
     /// # Safety
     /// There must be from `N` to twice `N` bytes, and room for them.
     #[inline(always)]

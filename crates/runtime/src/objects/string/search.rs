@@ -5,7 +5,7 @@ use memchr::{memchr, memmem};
 use super::{Str, count_chars};
 
 /// The low byte of a short string of one ASCII character.
-const ONE_ASCII_CHAR: u8 = 0x13;
+const ONE_ASCII_CHAR: u8 = super::short_string::ONE_ASCII_CHARACTER as u8;
 
 impl Str {
     /// The first match at or after `from`.
@@ -55,12 +55,15 @@ impl Str {
 #[inline(always)]
 fn first_match(word: u64, wanted: u8) -> usize {
     const ONES: u64 = u64::MAX / 255;
+    // A matching byte becomes zero. Subtracting 1 from every byte then sets the top bit of the lowest zero
+    // byte, and of none below it.
     let differences = word ^ (ONES * u64::from(wanted));
     let zeros = differences.wrapping_sub(ONES) & !differences & (ONES << 7);
     zeros.trailing_zeros() as usize / 8
 }
 
-/// Searches at least eight bytes. Most matches are near, so two words are tried before `memchr`.
+/// The first `wanted` at or after `from`. There must be at least eight bytes. Most matches are near, so two
+/// words are tried before `memchr`.
 #[inline(always)]
 fn find_byte(bytes: &[u8], wanted: u8, mut from: usize) -> Option<usize> {
     for _ in 0..2 {

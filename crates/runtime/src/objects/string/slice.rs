@@ -6,7 +6,8 @@ use super::buffer::Position;
 use super::{MAX_INLINE, MAX_SHORT, Str};
 use crate::Outcome;
 
-/// A part may share a buffer that is at most this many times its size.
+/// A substring that is a view keeps its whole buffer alive. So it is copied instead if the buffer is more
+/// than this many times its size.
 const MAX_PINNED: usize = 4;
 
 impl Str {
@@ -98,6 +99,8 @@ impl Str {
         let Some(head) = self.head() else {
             return Position::default().seek(&self.0.to_be_bytes(), index).byte;
         };
+        // An inline string keeps the last position looked up in its header, so that a scan can go on from
+        // there.
         let [char, byte] = head.header.extra.get().to_le_bytes().map(usize::from);
         let from = if index < char / 2 { Position::default() } else { Position { char, byte } };
         let found = from.seek(head.bytes(), index);

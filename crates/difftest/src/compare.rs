@@ -13,7 +13,7 @@ use hako_runtime::{HeapOptions, configure_heap, live_objects};
 
 use crate::{Behaviour, Fault, Reach, Verdict, evaluate};
 
-/// Those that run in this process, the VM first. `auto` compiles a routine after `threshold` rounds.
+/// The back ends that run in this process, the VM first. `auto` compiles a routine after `threshold` rounds.
 pub fn back_ends(threshold: u32) -> [(&'static str, Backend); 4] {
     [
         ("vm", Backend::Vm),
@@ -44,7 +44,8 @@ pub struct Outside {
     pub valgrind: bool,
 }
 
-/// Needs a large stack.
+/// Runs a program on the evaluator and on every back end, and gives the first difference. The thread needs a
+/// large stack.
 pub fn compare(source: &str, outside: &Outside) -> Verdict {
     let files = Arc::new(MemoryFiles::default());
     files.write(ENTRY, source);
@@ -108,10 +109,10 @@ pub fn run_counting_leaks(
 fn agree(name: &str, actual: &Behaviour, expected: &Behaviour) -> Result<(), Fault> {
     let detail = if actual.output != expected.output {
         let same = actual.output.lines().zip(expected.output.lines()).take_while(|(a, b)| a == b).count();
-        let [actual, expected] = [actual, expected].map(|it| it.output.lines().nth(same));
+        let [actual, expected] = [actual, expected].map(|behaviour| behaviour.output.lines().nth(same));
         format!("line {} of the output is {actual:?}, not {expected:?}", same + 1)
     } else if actual != expected {
-        let [actual, expected] = [actual, expected].map(|it| (it.status, &it.error));
+        let [actual, expected] = [actual, expected].map(|behaviour| (behaviour.status, &behaviour.error));
         format!("the status and error are {actual:?}, not {expected:?}")
     } else {
         return Ok(());
@@ -172,7 +173,7 @@ fn behaviour(command: &mut Command) -> Result<Behaviour, Fault> {
     let [output, errors] = [stdout, stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     let status = status.code().ok_or_else(|| Fault::new(format!("a process ends with {status}"), &errors))?;
     let mut headings = errors.lines().filter_map(|line| Some(line.split_once(':')?.0));
-    let error = headings.find(|it| it.starts_with(char::is_uppercase)).map(str::to_owned);
+    let error = headings.find(|heading| heading.starts_with(char::is_uppercase)).map(str::to_owned);
     Ok(Behaviour { output, status: status as u8, error })
 }
 

@@ -1,6 +1,9 @@
-//! The oracle: a tree walker over the syntax of one file that compiles without errors.
+//! The evaluator: says what a program should do, by walking the syntax of one file that compiles without
+//! errors.
 //!
-//! It shares the parser and the runtime with the back ends, and nothing that lies between them.
+//! It shares the parser and the runtime with the back ends, and nothing that lies between them. So a fault in
+//! lowering, inference, the optimiser or a back end shows as a difference from it. It is written to be
+//! plainly right, not fast.
 
 mod budget;
 mod calls;
@@ -22,8 +25,8 @@ use self::budget::Budget;
 use self::declarations::{Code, Declarations};
 use crate::Behaviour;
 
-/// `None` if the program imports a file, passes the bounds on steps, depth or size, or has no single right
-/// behaviour.
+/// What the program should do. Gives `None` if it imports a file, passes the bounds on steps, depth or size,
+/// or has no single right behaviour.
 pub fn evaluate(parse: &Parse) -> Option<Behaviour> {
     if !parse.usings().is_empty() {
         return None;
@@ -56,7 +59,11 @@ fn run(parse: &Parse, program: Program) -> Option<Behaviour> {
             (1, Some("Err".to_owned()))
         }
         Ok(result) | Err(Jump::Return(result)) => {
-            (result.as_int().map_or(u8::from(result.as_bool() == Some(true)), |status| status as u8), None)
+            let status = match result.as_int() {
+                Some(status) => status as u8,
+                None => u8::from(result.as_bool() == Some(true)),
+            };
+            (status, None)
         }
         Err(_) => match runtime.take_stop().0 {
             Stop::Error(error) => (1, Some(error.kind().name().to_owned())),
@@ -134,6 +141,8 @@ impl<'a> Activation<'a> {
         Activation { program, declarations, runtime, me, owner, variables, block_start: 0, temporaries }
     }
 
+    /// Runs the program: initialises the shared instances, runs the top level, and calls `main` if there is
+    /// one.
     fn start(&mut self, file: SourceFile<'a>) -> Flow {
         let Declarations { boxes, functions, .. } = self.declarations;
         for declared in boxes {
@@ -144,13 +153,19 @@ impl<'a> Activation<'a> {
         let has_statements = top_level.clone().any(|item| matches!(item, Item::Stmt(_)));
         self.scoped(|this| this.sequence(&mut top_level))?;
 
-        let mut mains = boxes.iter().filter_map(|it| Some((it, it.methods.get("main")?.last()?)));
-        let (receiver, version) = if let Some((main, version)) = mains.clone().find(|it| it.0.name == "Main")
-        {
+        let boxes_with_main: Vec<_> = boxes
+            .iter()
+            .filter_map(|declared| Some((declared, declared.methods.get("main")?.last()?)))
+            .collect();
+        let named_main = boxes_with_main.iter().find(|(declared, _)| declared.name == "Main");
+        let first_static = boxes_with_main.iter().find(|(declared, _)| declared.is_static);
+        let (receiver, version) = if let Some(&(main, version)) = named_main {
             (if main.is_static { main.shared.clone() } else { self.construct(main, &[])? }, version)
         } else if let Some(version) = functions.get("main").and_then(|main| main.versions.last()) {
             (Value::NULL, version)
-        } else if let Some((first, version)) = mains.find(|it| it.0.is_static && !has_statements) {
+        } else if let Some(&(first, version)) = first_static
+            && !has_statements
+        {
             (first.shared.clone(), version)
         } else {
             return Ok(Value::NULL);
@@ -191,7 +206,7 @@ fn string(text: &str) -> Value {
     Str::from(text).into()
 }
 
-/// For a part of the syntax that only an error leaves out.
+/// Unwraps a part of the syntax that is missing only in a program with errors.
 #[track_caller]
 fn part<T>(part: Option<T>) -> T {
     part.expect("the program has no errors")

@@ -1,8 +1,11 @@
 //! Random programs, the same for each seed.
 //!
+//! A program is put together from *forms*: pieces of source with holes, such as `($I + $I)`, which `template`
+//! fills with further forms.
+//!
 //! The generator tracks a type for every variable, field and result, so that most operations succeed and
-//! inference has something to find. A wild program breaks those types now and then. Every loop has a counter
-//! that its body cannot assign, and a function calls only earlier ones; the few programs that recurse
+//! inference has something to find. A *wild* program breaks those types now and then. Every loop has a
+//! counter that its body cannot assign, and a function calls only earlier ones. The few programs that recurse
 //! through a stored closure, or double a value too often, are left to the evaluator's bounds.
 
 mod crowds;
@@ -43,6 +46,7 @@ struct Generator {
     has_boxes: bool,
     has_enums: bool,
     has_crowds: bool,
+    /// A bit that is set leaves some of the forms out of this program.
     disabled_forms: u64,
     /// The types of this program's variables.
     palette: Vec<Type>,
@@ -128,7 +132,8 @@ fn pick<'a, T>(rng: &mut Rng, items: &'a [T]) -> &'a T {
 pub(crate) fn indent(source: &str) -> String {
     let (mut text, mut depth) = (String::new(), 0usize);
     for line in source.lines().map(str::trim).filter(|line| !line.is_empty()) {
-        text.extend([&"  ".repeat(depth.saturating_sub(line.starts_with('}').into())), line, "\n"]);
+        let level = if line.starts_with('}') { depth.saturating_sub(1) } else { depth };
+        text.extend([&"  ".repeat(level), line, "\n"]);
         depth = (depth + line.matches('{').count()).saturating_sub(line.matches('}').count());
     }
     text

@@ -22,13 +22,15 @@ pub fn shrink(input: &str, mut has_fault: impl FnMut(&str) -> bool) -> String {
             }
         }
         if best.len() == length {
-            return Some(indent(&best)).filter(|tidy| has_fault(tidy)).unwrap_or(best);
+            let tidy = indent(&best);
+            return if has_fault(&tidy) { tidy } else { best };
         }
     }
 }
 
 type Edit = (Range<usize>, String);
 
+/// The edits to try: deleting a statement, or replacing an expression with a constant or one of its operands.
 /// Each makes the text shorter. They are in the order of the text, and outer pieces come first.
 fn edits_of(text: &str) -> Vec<Edit> {
     let mut edits = Vec::new();
@@ -51,17 +53,18 @@ fn collect(parent: Node<'_>, text: &str, edits: &mut Vec<Edit>) {
             edits.push((range.clone(), String::new()));
         } else {
             let with_comma = range.start..range.end + usize::from(text[range.end..].starts_with(','));
-            edits.extend((with_comma != range).then(|| (with_comma, String::new())));
+            if with_comma != range {
+                edits.push((with_comma, String::new()));
+            }
             edits.extend(["0", "1", "\"a\"", "[]"].map(|simple| (range.clone(), simple.to_owned())));
         }
         // A block or an operand in place of all that surrounds it.
         for inner in node.children().filter(|_| is_list || node.kind().is_expr()) {
             let inside = &text[Range::from(inner.range())];
             if inner.kind() == SyntaxKind::Block {
-                edits.push((
-                    range.clone(),
-                    inside.strip_prefix('{').and_then(|it| it.strip_suffix('}')).unwrap_or("").into(),
-                ));
+                let statements =
+                    inside.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')).unwrap_or("");
+                edits.push((range.clone(), statements.to_owned()));
             } else if inner.kind().is_expr() {
                 edits.push((range.clone(), inside.to_owned()));
             }

@@ -54,7 +54,9 @@ impl Run<'_> {
             }
             let started = Instant::now();
             let answer = Answer::to(["--worker", &format!("{},{}", seeds.start, seeds.end)])?;
-            size *= if started.elapsed() < BATCH_TIME { 2 } else { 1 };
+            if started.elapsed() < BATCH_TIME {
+                size *= 2;
+            }
             let passed = answer.output.lines().take_while(|line| line.starts_with(PASSED));
             self.in_part
                 .fetch_add(passed.clone().filter(|&line| line == PASSED_IN_PART).count() as u64, Relaxed);
@@ -65,7 +67,8 @@ impl Run<'_> {
                 done += 1;
             }
             seeds.start += done;
-            if self.checked.fetch_add(done, Relaxed) % PROGRESS_EVERY + done >= PROGRESS_EVERY {
+            let checked_before = self.checked.fetch_add(done, Relaxed);
+            if (checked_before + done) / PROGRESS_EVERY > checked_before / PROGRESS_EVERY {
                 self.print_totals();
             }
         }
@@ -80,11 +83,12 @@ impl Run<'_> {
             input = shrink(&input, |candidate| {
                 let path = file.path().to_string_lossy();
                 let tried = fs::write(&file, candidate).and_then(|()| Answer::to(["--file", &path]));
-                tried
-                    .ok()
-                    .filter(|it| !it.status.success() && it.summary() == summary)
-                    .map(|it| answer = it)
-                    .is_some()
+                let Ok(tried) = tried else { return false };
+                let has_same_fault = !tried.status.success() && tried.summary() == summary;
+                if has_same_fault {
+                    answer = tried;
+                }
+                has_same_fault
             });
         }
         let detail: Vec<_> =
@@ -95,7 +99,7 @@ impl Run<'_> {
 
     fn print_totals(&self) {
         let [checked, in_part, faults] =
-            [&self.checked, &self.in_part, &self.faults].map(|it| it.load(Relaxed));
+            [&self.checked, &self.in_part, &self.faults].map(|count| count.load(Relaxed));
         let seconds = self.started.elapsed().as_secs();
         println!("{checked} inputs in {seconds} s: {faults} with a fault, {in_part} checked only in part");
     }
@@ -112,7 +116,7 @@ impl Answer {
     fn to(more: [&str; 2]) -> io::Result<Answer> {
         let ended = Command::new(env::current_exe()?).args(env::args_os().skip(1)).args(more).output()?;
         let [output, errors] =
-            [ended.stdout, ended.stderr].map(|it| String::from_utf8_lossy(&it).into_owned());
+            [ended.stdout, ended.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         Ok(Answer { status: ended.status, output, errors })
     }
 

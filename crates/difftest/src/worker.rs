@@ -19,11 +19,15 @@ const PATIENCE: Duration = Duration::from_secs(120);
 pub(crate) fn check_each(args: &Args, mut inputs: impl Iterator<Item = String> + Send) -> bool {
     let (progress, watchdog) = mpsc::channel();
     let watchdog = thread::spawn(move || {
-        if let Some(RecvTimeoutError::Timeout) =
-            std::iter::repeat_with(|| watchdog.recv_timeout(PATIENCE)).find_map(Result::err)
-        {
-            println!("it hangs");
-            process::exit(1);
+        loop {
+            match watchdog.recv_timeout(PATIENCE) {
+                Ok(()) => {}
+                Err(RecvTimeoutError::Disconnected) => return,
+                Err(RecvTimeoutError::Timeout) => {
+                    println!("it hangs");
+                    process::exit(1);
+                }
+            }
         }
     });
     let is_clean = with_large_stack(move || {

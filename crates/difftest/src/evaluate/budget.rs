@@ -24,7 +24,9 @@ impl Activation<'_> {
     /// Pays for an operation that may go through all of these values.
     pub(super) fn spend_on<'v>(&mut self, values: impl IntoIterator<Item = &'v Value>) -> Flow<()> {
         let mut size = 0;
-        values.into_iter().for_each(|value| measure(value, &mut Vec::new(), &mut size));
+        for value in values {
+            measure(value, &mut Vec::new(), &mut size);
+        }
         self.spend(if size > LARGEST_VALUE { usize::MAX } else { size / 16 })
     }
 
@@ -35,17 +37,26 @@ impl Activation<'_> {
     }
 }
 
+/// Adds the value's size to `size`. `path` has the addresses of the objects that it is inside, so that a
+/// cycle ends.
 fn measure(value: &Value, path: &mut Vec<u64>, size: &mut usize) {
     *size += 1 + value.as_str().map_or(0, |text| text.byte_len());
     if *size > LARGEST_VALUE || !value.is_counted() || path.contains(&value.payload()) {
         return;
     }
     path.push(value.payload());
-    let entries = value.as_map().and_then(|map| map.sorted_entries().ok()).into_iter().flatten();
-    (value.as_array().into_iter().flat_map(|array| array.iter()))
-        .chain(entries.map(|(_, value)| value))
-        .chain(value.as_enum().into_iter().flat_map(|it| it.payload()).cloned())
-        .chain(value.as_future().map(|future| future.value().clone()))
-        .for_each(|inner| measure(&inner, path, size));
+    let mut held = Vec::new();
+    if let Some(array) = value.as_array() {
+        held.extend(array.iter());
+    } else if let Some(map) = value.as_map() {
+        held.extend(map.sorted_entries().unwrap_or_default().into_iter().map(|(_, value)| value));
+    } else if let Some(variant) = value.as_enum() {
+        held.extend_from_slice(variant.payload());
+    } else if let Some(future) = value.as_future() {
+        held.push(future.value().clone());
+    }
+    for inner in &held {
+        measure(inner, path, size);
+    }
     path.pop();
 }

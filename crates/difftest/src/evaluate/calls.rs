@@ -12,36 +12,47 @@ type Args<'a> = std::vec::IntoIter<Expr<'a>>;
 impl<'a> Activation<'a> {
     /// `piped` is the left side of `|>`, after which `expr` need not have parentheses.
     pub(super) fn call(&mut self, expr: Expr<'a>, piped: Option<Expr<'a>>) -> Flow {
-        let with =
-            |args| piped.into_iter().chain(Option::into_iter(args).flatten()).collect::<Vec<_>>().into_iter();
+        let with_piped = |written| {
+            let mut args = Vec::from_iter(piped);
+            if let Some(written) = written {
+                args.extend(written);
+            }
+            args.into_iter()
+        };
         match expr {
-            Expr::Call(node) => self.call_callee(part(node.callee()), with(Some(node.args()))),
+            Expr::Call(node) => self.call_callee(part(node.callee()), with_piped(Some(node.args()))),
             Expr::MethodCall(node) => {
                 let (receiver, name) = (part(node.receiver()), part(node.name()).text());
-                self.call_method(receiver, node.access(), name, with(Some(node.args())))
+                self.call_method(receiver, node.access(), name, with_piped(Some(node.args())))
             }
-            Expr::Field(node) => {
-                self.call_method(part(node.receiver()), node.access(), part(node.name()).text(), with(None))
-            }
+            Expr::Field(node) => self.call_method(
+                part(node.receiver()),
+                node.access(),
+                part(node.name()).text(),
+                with_piped(None),
+            ),
             Expr::FromCall(node) => {
-                let [parent, name] = [node.parent(), node.name()].map(|it| part(it).text());
-                let ancestors = self.own_box().map_or(&[][..], |own| &own.lineage[1..]);
-                if !ancestors.iter().any(|ancestor| ancestor == parent) {
+                let [parent, name] = [node.parent(), node.name()].map(|token| part(token).text());
+                let is_ancestor = self
+                    .own_box()
+                    .is_some_and(|own| own.lineage[1..].iter().any(|ancestor| ancestor == parent));
+                if !is_ancestor {
                     return self.name_error(parent);
                 }
-                let (args, name) = (self.each(with(Some(node.args())))?, self.runtime.intern(name));
+                let (args, name) = (self.each(with_piped(Some(node.args())))?, self.runtime.intern(name));
                 let class = part(self.declarations.box_named(parent)).class;
                 Ok(self.runtime.call_method_from(class, &self.me, name, &args)?)
             }
             Expr::New(node) => {
-                let (name, args) = (part(part(node.ty()).path().next_back()).text(), with(Some(node.args())));
+                let (name, args) =
+                    (part(part(node.ty()).path().next_back()).text(), with_piped(Some(node.args())));
                 match self.declarations.box_named(name) {
                     Some(declared) => self.each(args).and_then(|args| self.construct(declared, &args)),
                     None => self.call_builtin(builtins::constructor(name), name, args),
                 }
             }
             Expr::ExternCall(_) => self.name_error("externcall"),
-            _ => self.call_callee(expr, with(None)),
+            _ => self.call_callee(expr, with_piped(None)),
         }
     }
 
@@ -86,7 +97,9 @@ impl<'a> Activation<'a> {
             return Ok(value);
         }
         let args = self.each(args)?;
-        if let Some(declared) = self.free_name(receiver).and_then(|it| self.declarations.box_named(it)) {
+        if let Some(declared) =
+            self.free_name(receiver).and_then(|box_name| self.declarations.box_named(box_name))
+        {
             let symbol = self.runtime.intern(name);
             let is_answered = declared.members.contains(&symbol)
                 || declared.methods.get(name).is_some_and(|versions| fitting(versions, &args).is_some())
@@ -98,6 +111,7 @@ impl<'a> Activation<'a> {
         self.send(&value, name, &args)
     }
 
+    /// Calls a method by its name, and pays for the work that it may do.
     pub(super) fn send(&mut self, receiver: &Value, name: &str, args: &[Value]) -> Flow {
         if !matches!(name, "get" | "set" | "push" | "length") {
             self.spend_on(args.iter().chain([receiver]))?;
@@ -161,7 +175,7 @@ impl<'a> Activation<'a> {
     }
 }
 
-/// The arity rule.
+/// Of the versions of one name, the one with the fewest parameters that can take these arguments.
 fn fitting<'m>(versions: &'m [Method], args: &[Value]) -> Option<&'m Method> {
     versions.iter().find(|version| version.parameters as usize >= args.len())
 }

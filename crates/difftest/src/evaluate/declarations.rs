@@ -54,8 +54,10 @@ pub(super) struct DeclaredBox {
     /// Inherited ones too, each name's by rising parameter count.
     pub(super) methods: FxHashMap<String, Vec<Method>>,
     pub(super) members: Vec<Symbol>,
+    /// What initialises an instance that `new` makes.
     pub(super) steps: Vec<Step>,
     pub(super) shared_steps: Vec<Step>,
+    /// The box's one shared instance, which its name stands for.
     pub(super) shared: Value,
 }
 
@@ -117,7 +119,7 @@ impl Declarations {
         }
         for function in added_methods {
             let name = part(function.owner()).text();
-            let index = boxes.iter().position(|it| it.name == name).unwrap_or_else(|| {
+            let index = boxes.iter().position(|written| written.name == name).unwrap_or_else(|| {
                 boxes.push(Written { name, is_static: true, ..Written::default() });
                 boxes.len() - 1
             });
@@ -186,7 +188,11 @@ impl Gatherer<'_> {
             match member {
                 Member::Method(function) => written.methods.push(self.method(function, owner)),
                 Member::Field(field) => self.field(field, &mut written),
-                Member::FieldList(list) => list.fields().for_each(|field| self.field(field, &mut written)),
+                Member::FieldList(list) => {
+                    for field in list.fields() {
+                        self.field(field, &mut written);
+                    }
+                }
                 Member::StaticBlock(block) => {
                     written.static_blocks.push(Step::Run(self.add(block.node(), owner)))
                 }
@@ -220,56 +226,69 @@ impl Gatherer<'_> {
         }
     }
 
+    /// Adds to a box all that it inherits, and defines its class.
     fn complete(&mut self, written: &Written<'_>, all: &[Written<'_>]) -> DeclaredBox {
         let (mut lookup_order, mut ancestors_first) = (Vec::new(), Vec::new());
         visit(written, all, &mut lookup_order, &mut ancestors_first);
 
         let mut slots = Vec::<Slot>::new();
-        for slot in ancestors_first.iter().flat_map(|it| &it.slots) {
+        for slot in ancestors_first.iter().flat_map(|ancestor| &ancestor.slots) {
             match slots.iter_mut().find(|known| known.name == slot.name) {
                 Some(known) => known.is_weak |= slot.is_weak,
                 None => slots.push(*slot),
             }
         }
-        let type_names = lookup_order.iter().flat_map(|it| it.interfaces.iter().chain([&it.name]));
+        let type_names =
+            lookup_order.iter().flat_map(|ancestor| ancestor.interfaces.iter().chain([&ancestor.name]));
         let spec = ClassSpec {
             name: self.runtime.intern(written.name),
             is_also: type_names.map(|name| self.runtime.intern(name)).collect(),
             slots,
             // Of two properties with one name, the runtime keeps the later.
-            properties: lookup_order.iter().rev().flat_map(|it| it.properties.clone()).collect(),
-            methods: lookup_order.iter().flat_map(|it| it.methods.clone()).collect(),
+            properties: lookup_order.iter().rev().flat_map(|ancestor| ancestor.properties.clone()).collect(),
+            methods: lookup_order.iter().flat_map(|ancestor| ancestor.methods.clone()).collect(),
         };
-        let members =
-            spec.slots.iter().map(|it| it.name).chain(spec.properties.iter().map(|it| it.name)).collect();
+        let members = spec
+            .slots
+            .iter()
+            .map(|slot| slot.name)
+            .chain(spec.properties.iter().map(|property| property.name))
+            .collect();
         let mut methods = FxHashMap::<_, Vec<Method>>::default();
         for method in &spec.methods {
             let versions = methods.entry(self.runtime.symbol_text(method.name).to_string()).or_default();
-            if let Err(place) = versions.binary_search_by_key(&method.parameters, |it| it.parameters) {
+            if let Err(place) =
+                versions.binary_search_by_key(&method.parameters, |version| version.parameters)
+            {
                 versions.insert(place, *method);
             }
         }
 
-        let steps_where = |is_wanted: &dyn Fn(bool) -> bool| {
-            let steps = ancestors_first.iter().flat_map(|it| &it.steps).filter(|step| is_wanted(step.1));
-            let mut steps: Vec<_> = steps.map(|step| step.0).collect();
-            steps.sort_by_key(|step| matches!(step, Step::Read(_)));
-            steps
-        };
+        // All of a static box's members are static, and are also given to any instance that `new` makes.
+        let (mut steps, mut shared_steps) = (Vec::new(), Vec::new());
+        for &(step, is_static) in ancestors_first.iter().flat_map(|ancestor| &ancestor.steps) {
+            if written.is_static || !is_static {
+                steps.push(step);
+            }
+            if written.is_static || is_static {
+                shared_steps.push(step);
+            }
+        }
+        // Fields are initialised before any `birth_once` property is read.
+        let comes_later = |step: &Step| matches!(step, Step::Read(_));
+        steps.sort_by_key(comes_later);
+        shared_steps.sort_by_key(comes_later);
+        shared_steps.extend(&written.static_blocks);
         let class = self.runtime.define_class(spec);
         DeclaredBox {
             name: written.name.into(),
             is_static: written.is_static,
             class,
-            lineage: lookup_order.iter().map(|it| it.name.into()).collect(),
+            lineage: lookup_order.iter().map(|ancestor| ancestor.name.into()).collect(),
             methods,
             members,
-            steps: steps_where(&|is_static| written.is_static || !is_static),
-            shared_steps: [
-                steps_where(&|is_static| written.is_static || is_static),
-                written.static_blocks.clone(),
-            ]
-            .concat(),
+            steps,
+            shared_steps,
             shared: self.runtime.new_instance(class).into(),
         }
     }
@@ -285,7 +304,7 @@ fn visit<'w, 'a>(
     if entered.iter().all(|seen| seen.name != written.name) {
         entered.push(written);
         for parent in &written.parents {
-            visit(part(all.iter().find(|it| it.name == *parent)), all, entered, left);
+            visit(part(all.iter().find(|other| other.name == *parent)), all, entered, left);
         }
         left.push(written);
     }

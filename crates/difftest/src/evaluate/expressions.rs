@@ -19,6 +19,8 @@ impl<'a> Activation<'a> {
         if self.program.frees_cycles_at_once && self.program.has_made_weak.get() && value.is_counted() {
             hako_runtime::collect_cycles();
         }
+        // These only hand on a value that something else holds. Any other makes a temporary, which lives to
+        // the end of the statement.
         let passes_on = matches!(
             expr,
             Expr::Name(_) | Expr::Me(_) | Expr::Assign(_) | Expr::Binary(_) | Expr::Conditional(_)
@@ -83,7 +85,7 @@ impl<'a> Activation<'a> {
                 self.call(expr, None)?
             }
             Expr::Record(node) => {
-                let [enum_name, name] = [node.enum_name(), node.variant()].map(|it| part(it).text());
+                let [enum_name, name] = [node.enum_name(), node.variant()].map(|token| part(token).text());
                 let variant = part(self.declarations.variant(enum_name, name));
                 let mut payload = vec![Value::NULL; variant.fields.len()];
                 for entry in node.entries() {
@@ -94,7 +96,8 @@ impl<'a> Activation<'a> {
             }
             Expr::Array(node) => Array::from_values(self.each(node.elements())?)?.into(),
             Expr::Map(node) => {
-                let (values, map) = (self.each(node.entries().filter_map(|it| it.value()))?, Map::new());
+                let (values, map) =
+                    (self.each(node.entries().filter_map(|entry| entry.value()))?, Map::new());
                 for (entry, value) in node.entries().zip(values) {
                     map.set(Key::string(&Str::new(&part(entry.key()))?), value)?;
                 }
@@ -109,7 +112,10 @@ impl<'a> Activation<'a> {
     fn operand(&mut self, op: ast::InfixOp, operand: Expr<'a>, other: Expr<'a>) -> Flow {
         let is_null_test = matches!(op, ast::InfixOp::Binary(BinaryOp::Equal | BinaryOp::NotEqual))
             && matches!(other, Expr::Literal(literal) if literal_value(literal).is_null());
-        let (true, Expr::Field(node)) = (is_null_test, operand) else { return self.expr(operand) };
+        let node = match operand {
+            Expr::Field(node) if is_null_test => node,
+            _ => return self.expr(operand),
+        };
         let (receiver, name) = (part(node.receiver()), part(node.name()).text());
         if !matches!(name, "get" | "set" | "keys") || self.variant_at(receiver, name).is_some() {
             return self.expr(operand);
@@ -156,7 +162,10 @@ impl<'a> Activation<'a> {
         let mut pending = vec![Element::Node(node.node())];
         while let Some(element) = pending.pop() {
             pending.extend(element.into_node().into_iter().flat_map(|node| node.children()));
-            let name = element.into_token().filter(|it| it.kind() == SyntaxKind::NameRef).map(|it| it.text());
+            let name = element
+                .into_token()
+                .filter(|token| token.kind() == SyntaxKind::NameRef)
+                .map(|token| token.text());
             if let Some((name, cell)) = name.and_then(|name| Some((name, self.variable(name)?))) {
                 captures.push((name.to_owned(), cell));
             } else if name.is_some_and(|name| self.is_own_method(name))
@@ -178,12 +187,19 @@ impl<'a> Activation<'a> {
     fn choose(&mut self, node: ast::MatchExpr<'a>) -> Flow {
         let subject = self.expr(part(node.subject()))?;
         let mut arms: Vec<_> = node.arms().collect();
+        // An unguarded `_` is tried last, wherever it is written.
         arms.sort_by_key(|arm| matches!((arm.pattern(), arm.guard()), (Some(Pattern::Wildcard(_)), None)));
         for arm in arms {
             let taken = self.scoped(|this| -> Flow<_> {
-                let fits = this.bind(part(arm.pattern()), &subject)
-                    && arm.guard().map_or(Ok(true), |guard| this.expr(guard).map(is_true))?;
-                fits.then(|| this.expr(part(arm.value()))).transpose()
+                if !this.bind(part(arm.pattern()), &subject) {
+                    return Ok(None);
+                }
+                if let Some(guard) = arm.guard()
+                    && !is_true(this.expr(guard)?)
+                {
+                    return Ok(None);
+                }
+                this.expr(part(arm.value())).map(Some)
             })?;
             if let Some(value) = taken {
                 return Ok(value);
@@ -196,15 +212,21 @@ impl<'a> Activation<'a> {
     fn bind(&mut self, pattern: Pattern<'a>, subject: &Value) -> bool {
         let pattern = match pattern {
             Pattern::Wildcard(_) => return true,
-            Pattern::Literal(pattern) => return pattern.literals().any(|it| literal_value(it) == *subject),
+            Pattern::Literal(pattern) => {
+                return pattern.literals().any(|literal| literal_value(literal) == *subject);
+            }
             Pattern::Named(pattern) => pattern,
         };
         let name = part(pattern.name()).text();
         let mut variants = self.declarations.variants.iter().filter(|variant| {
-            variant.name == name && pattern.enum_name().is_none_or(|it| it.text() == variant.enum_name)
+            variant.name == name
+                && pattern.enum_name().is_none_or(|enum_name| enum_name.text() == variant.enum_name)
         });
+        // A name that is no variant is a type.
         if variants.clone().next().is_none() {
-            pattern.bindings().for_each(|binding| self.declare(binding.text(), subject.clone()));
+            for binding in pattern.bindings() {
+                self.declare(binding.text(), subject.clone());
+            }
             return self.runtime.is_a(subject, &name.into());
         }
         let Some(value) = subject.as_enum() else { return false };

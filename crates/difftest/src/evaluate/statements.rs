@@ -12,10 +12,14 @@ impl<'a> Activation<'a> {
     pub(super) fn run(&mut self, node: Node<'a>, args: &[Value]) -> Flow {
         let mut args = args.iter().cloned();
         if let Some(function) = ast::Function::cast(node) {
-            function.params().for_each(|name| self.declare(name.text(), args.next().into()));
+            for name in function.params() {
+                self.declare(name.text(), args.next().into());
+            }
             self.guarded(Body::Block(part(function.body())), function.handlers()).map(|_| Value::NULL)
         } else if let Some(closure) = ast::ClosureExpr::cast(node) {
-            closure.params().for_each(|name| self.declare(name.text(), args.next().into()));
+            for name in closure.params() {
+                self.declare(name.text(), args.next().into());
+            }
             self.block(part(closure.body()))
         } else if let Some(property) = ast::Property::cast(node) {
             self.guarded(part(property.body()), property.handlers())
@@ -41,7 +45,9 @@ impl<'a> Activation<'a> {
                     let visible = self.variables.len();
                     let rest = self.sequence(&mut items);
                     // Later variables are still alive, but the block cannot name them.
-                    self.variables[visible..].iter_mut().for_each(|(name, _)| *name = "");
+                    for (name, _) in &mut self.variables[visible..] {
+                        *name = "";
+                    }
                     return self.then_always(rest, part(fini.body()));
                 }
                 Item::Stmt(Stmt::Expr(last)) if items.peek().is_none() => {
@@ -81,13 +87,20 @@ impl<'a> Activation<'a> {
                         return self.block(part(block)).map(drop);
                     }
                 }
-                chain.else_block().map(|block| self.block(block)).transpose()?;
+                if let Some(block) = chain.else_block() {
+                    self.block(block)?;
+                }
             }
-            Stmt::Loop(node) => {
-                while node.condition().map_or(Ok(true), |test| self.holds(test))?
-                    && self.round(node.body())?
-                {}
-            }
+            Stmt::Loop(node) => loop {
+                if let Some(condition) = node.condition()
+                    && !self.holds(condition)?
+                {
+                    break;
+                }
+                if !self.round(node.body())? {
+                    break;
+                }
+            },
             Stmt::For(node) => {
                 let bounds = [self.optional(node.start())?, self.optional(node.end())?];
                 let mut integer =
@@ -158,7 +171,9 @@ impl<'a> Activation<'a> {
                 let cell = known.clone().unwrap_or_else(|| VarCell::new(Value::NULL));
                 cell.set(new_value(self, &|_| Ok(cell.get()))?);
                 // At the top level, assigning a new name declares it.
-                self.variables.extend(known.is_none().then(|| (name, cell.clone())));
+                if known.is_none() {
+                    self.variables.push((name, cell.clone()));
+                }
                 Ok(cell.get())
             }
         }
@@ -171,7 +186,8 @@ impl<'a> Activation<'a> {
         };
         if let Some(error) = self.runtime.catch() {
             let takes = |kind: &str| kind == "Error" || kind == error.kind().name();
-            result = match handlers.catches().find(|it| it.kind().is_none_or(|kind| takes(kind.text()))) {
+            result = match handlers.catches().find(|catch| catch.kind().is_none_or(|kind| takes(kind.text())))
+            {
                 None => Err(self.runtime.stop(Stop::Error(error)).into()),
                 Some(catch) => self.scoped(|this| {
                     this.declare(catch.name().map_or("", |name| name.text()), error.into());
@@ -185,13 +201,17 @@ impl<'a> Activation<'a> {
         }
     }
 
-    /// Runs `block` and then goes on with `result`, unless that is a stop that no handler sees.
+    /// Runs a `cleanup` or `fini` block, and then goes on with `result`, which is how the code before it
+    /// ended. An exit or an interrupt skips the block.
     fn then_always(&mut self, result: Flow, block: Block<'a>) -> Flow {
         let error = self.runtime.catch();
         if matches!(result, Err(Jump::Fail)) && error.is_none() {
             return result;
         }
         self.block(block)?;
-        error.map_or(result, |error| Err(self.runtime.stop(Stop::Error(error)).into()))
+        match error {
+            Some(error) => Err(self.runtime.stop(Stop::Error(error)).into()),
+            None => result,
+        }
     }
 }

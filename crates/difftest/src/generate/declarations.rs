@@ -10,7 +10,9 @@ impl Generator {
         self.palette = (0..self.rng.u8(1..5)).map(|_| self.new_type()).collect();
         self.palette.extend(self.palette.clone().iter().map(|ty| ty.subject().clone()));
         self.palette.push(Type::Int);
-        self.palette.extend(self.has_weak.then_some(Type::Weak));
+        if self.has_weak {
+            self.palette.push(Type::Weak);
+        }
 
         let mut text = if self.has_enums { ENUM.to_owned() } else { String::new() };
         let mut boxes = if self.has_boxes { self.boxes() } else { Vec::new() };
@@ -37,7 +39,9 @@ impl Generator {
         if !shared.is_empty() {
             text += &format!("static box S {{\n{shared}}}\n");
         }
-        boxes.iter().for_each(|members| text.extend([members, "}\n"]));
+        for members in &boxes {
+            text.extend([members, "}\n"]);
+        }
         text += &self.entry();
         if text.contains("among") {
             text += &super::crowds::declarations();
@@ -94,7 +98,9 @@ impl Generator {
     fn method(&mut self, boxes: &mut [String]) {
         let mut callable = self.signature(".m");
         let property = self.chance(25).then(|| self.pick(&["", "", "once "]));
-        callable.parameters.take_if(|_| property.is_some());
+        if property.is_some() {
+            callable.parameters = None;
+        }
         let name = &callable.name[1..];
         for (index, members) in boxes.iter_mut().enumerate() {
             if index > 0 && self.chance(60) {

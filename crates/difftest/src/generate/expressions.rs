@@ -50,6 +50,7 @@ impl Generator {
         }
     }
 
+    /// An assignment used as a value, a `?`, or a value narrowed from a wider type.
     fn rarity(&mut self, ty: &Type, depth: u32) -> Option<String> {
         match self.rng.u8(..3) {
             0 => {
@@ -86,7 +87,8 @@ impl Generator {
     }
 
     fn call_giving(&mut self, ty: &Type, depth: u32) -> Option<String> {
-        let fitting: Vec<_> = self.callables.iter().filter(|it| it.result.fits(ty)).cloned().collect();
+        let fitting: Vec<_> =
+            self.callables.iter().filter(|callable| callable.result.fits(ty)).cloned().collect();
         let callable = self.rng.choice(fitting)?;
         Some(self.call(&callable, depth))
     }
@@ -119,8 +121,10 @@ impl Generator {
                 Context { result, before_continue: None, rounds: rounds * 3, in_closure: true, in_box };
             // Calling a variable's closure from the closure that replaces it would never end.
             let hidden: Vec<_> =
-                this.places.iter().filter(|it| matches!(it.ty, Type::Closure(_))).cloned().collect();
-            hidden.iter().for_each(|place| this.declare(&place.text, Type::Any, false));
+                this.places.iter().filter(|place| matches!(place.ty, Type::Closure(_))).cloned().collect();
+            for place in &hidden {
+                this.declare(&place.text, Type::Any, false);
+            }
             let parameter = this.fresh("p");
             this.declare(&parameter, ty.clone(), true);
             let body = if this.statements_left > 0 && this.rng.bool() {

@@ -10,12 +10,15 @@ impl Generator {
     }
 
     pub(super) fn statements(&mut self, count: u32, depth: u32) -> String {
-        let first = self.statement(depth) + "\n";
-        first
-            + &(1..count.min(self.statements_left)).map(|_| self.statement(depth) + "\n").collect::<String>()
+        let mut text = self.statement(depth) + "\n";
+        for _ in 1..count.min(self.statements_left) {
+            text += &self.statement(depth);
+            text += "\n";
+        }
+        text
     }
 
-    /// It may be several.
+    /// One statement, or a few that belong together.
     pub(super) fn statement(&mut self, depth: u32) -> String {
         self.statements_left = self.statements_left.saturating_sub(1);
         let inner = depth.checked_sub(1).filter(|_| self.statements_left > 0);
@@ -47,7 +50,7 @@ impl Generator {
         statement
     }
 
-    /// Without statements to spare, only the first forms will do, which hold none.
+    /// How many of `UPDATES` may be used. The later ones contain a statement, and need one to be left.
     fn update_forms(&self) -> usize {
         forms::UPDATES.iter().take_while(|form| self.statements_left > 0 || !form.contains("$;")).count()
     }
@@ -55,7 +58,9 @@ impl Generator {
     pub(super) fn local(&mut self, depth: u32) -> String {
         let (outer, own) = self.places.split_at(self.block_start);
         let shadowable = outer.iter().filter(|place| {
-            place.text.starts_with('v') && place.is_assignable && own.iter().all(|it| it.text != place.text)
+            place.text.starts_with('v')
+                && place.is_assignable
+                && own.iter().all(|inner| inner.text != place.text)
         });
         // The evaluator's closures keep alive a variable whose name they only shadow.
         let may_shadow = !(self.has_weak && self.context.in_closure);

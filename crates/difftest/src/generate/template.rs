@@ -18,7 +18,8 @@ use super::{Generator, Type};
 impl Generator {
     /// `None` if the form needs a variable or feature that is not at hand.
     pub(super) fn fill(&mut self, form: &str, subject: &Type, depth: u32) -> Option<String> {
-        let lacks = |holes: &[&str], is_there: bool| !is_there && holes.iter().any(|it| form.contains(it));
+        let lacks =
+            |holes: &[&str], is_there: bool| !is_there && holes.iter().any(|hole| form.contains(hole));
         if lacks(&["$O", "$o"], !self.boxes.is_empty())
             || lacks(&["$E", "E::", "E."], self.has_enums)
             || lacks(&["$W", "weak"], self.has_weak)
@@ -38,7 +39,10 @@ impl Generator {
             };
             fixed.push((hole, text));
         }
-        let fixed = |hole: &str| fixed.iter().find(|it| it.0 == hole).expect("the hole is known").1.clone();
+        let fixed = |wanted: &str| {
+            let (_, text) = fixed.iter().find(|(hole, _)| *hole == wanted).expect("the hole is known");
+            text.clone()
+        };
 
         let (mut text, mut rest, mut visible) = (String::new(), form, 0);
         while let Some(start) = rest.find('$') {

@@ -39,12 +39,12 @@ fn the_evaluator_gives_the_known_output() {
         for path in programs() {
             let beside = |ending| fs::read_to_string(path.with_extension(ending)).ok();
             let source = beside("hako").unwrap();
-            let needs_world = ["args", "stdin"].iter().any(|it| path.with_extension(it).exists())
+            let needs_world = ["args", "stdin"].iter().any(|ending| path.with_extension(ending).exists())
                 || source.contains("FileBox");
-            let Some(behaviour) = (!needs_world).then(|| evaluate(&hako_syntax::parse(&source))).flatten()
-            else {
+            if needs_world {
                 continue;
-            };
+            }
+            let Some(behaviour) = evaluate(&hako_syntax::parse(&source)) else { continue };
             let status = beside("exit").map_or(0, |text| text.trim().parse().unwrap());
             assert_eq!(
                 (behaviour.output, behaviour.status),

@@ -321,9 +321,11 @@ pub(crate) fn parse() -> Result<Cli, clap::Error> {
     let mut args: Vec<OsString> = std::env::args_os().collect();
     if args.get(1).is_some_and(|first| is_program(Path::new(first))) {
         // All that follows the file is the program's, whatever it looks like.
-        let own_separator = usize::from(args.get(2).is_some_and(|next| next == "--"));
-        let file = args[1].clone();
-        args.splice(1..2 + own_separator, ["run".into(), file, "--".into()]);
+        let file = args.remove(1);
+        if args.get(1).is_some_and(|next| next == "--") {
+            args.remove(1);
+        }
+        args.splice(1..1, ["run".into(), file, "--".into()]);
     }
     Cli::try_parse_from(args)
 }

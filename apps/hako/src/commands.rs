@@ -36,9 +36,9 @@ pub(crate) fn dispatch(Cli { command, compile: flags }: Cli) -> CommandResult {
         Command::Repl => repl::repl(flags),
         Command::Dump(args) => dump::dump(&db, &args),
         Command::Completions { shell } => completions::completions(shell),
-        Command::Lsp { .. } => {
-            hako_lsp::serve(inputs::disk()?).map(Status).map_err(|it| Failure::of_output(it.kind(), it))
-        }
+        Command::Lsp { .. } => hako_lsp::serve(inputs::disk()?)
+            .map(Status)
+            .map_err(|error| Failure::of_output(error.kind(), error)),
     };
     if flags.stats {
         telemetry::print_stats(&db.take_executions());

@@ -33,7 +33,7 @@ impl Failure {
         Failure::Error(format!("cannot {action} {}: {reason}", path.display()))
     }
 
-    /// A closed pipe, as from `| head`, is no news.
+    /// For output that could not be written. A closed pipe, as from `| head`, is not worth a message.
     pub(crate) fn of_output(kind: io::ErrorKind, reason: impl fmt::Display) -> Failure {
         if kind == io::ErrorKind::BrokenPipe {
             Failure::Silent

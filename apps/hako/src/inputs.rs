@@ -58,10 +58,8 @@ pub(crate) fn source_files(directory: &Path) -> CommandResult<Vec<PathBuf>> {
     for path in Disk::walk(&canonical(directory)?, |_| {}) {
         let path = path.map_err(|error| Failure::on(directory, "read", error))?;
         // `is_file` follows links, which leaves out the dangling ones that editors use as locks.
-        if !path.is_symlink() && path.is_file() {
-            files.push(path);
-        } else if path.is_file() {
-            files.push(canonical(&path)?);
+        if path.is_file() {
+            files.push(if path.is_symlink() { canonical(&path)? } else { path });
         }
     }
     files.sort();

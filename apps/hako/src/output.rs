@@ -7,12 +7,12 @@ use hako_driver::{Database, Report};
 
 use crate::failure::{CommandResult, Failure};
 
-/// Only on a terminal, and not under `NO_COLOR`.
+/// Whether diagnostics are coloured: only on a terminal, and not under `NO_COLOR`.
 pub(crate) fn wants_colour() -> bool {
     anstream::AutoStream::choice(&io::stderr()) != anstream::ColorChoice::Never
 }
 
-/// The thing that was asked for.
+/// Writes what the command was asked for to standard output.
 pub(crate) fn print(text: &str) -> CommandResult<()> {
     let mut stdout = io::stdout().lock();
     stdout
@@ -28,7 +28,9 @@ pub(crate) fn say(line: impl Display) {
 
 pub(crate) fn show_reports(db: &Database, reports: &[Report]) {
     let colour = wants_colour();
-    reports.iter().for_each(|report| say(report.render(db, colour) + "\n"));
+    for report in reports {
+        say(report.render(db, colour) + "\n");
+    }
 }
 
 /// "1 file", "2 files".

@@ -63,12 +63,14 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>> tracing_subscriber::Layer<S> for Ti
     }
 
     fn on_exit(&self, id: &span::Id, context: Context<'_, S>) {
-        let Some(((began, in_children), metadata)) = OPEN.with_borrow_mut(Vec::pop).zip(context.metadata(id))
-        else {
-            return;
-        };
+        let Some((began, in_children)) = OPEN.with_borrow_mut(Vec::pop) else { return };
+        let Some(metadata) = context.metadata(id) else { return };
         let elapsed = began.elapsed();
-        OPEN.with_borrow_mut(|open| open.last_mut().map(|(_, in_children)| *in_children += elapsed));
+        OPEN.with_borrow_mut(|open| {
+            if let Some((_, in_parents_children)) = open.last_mut() {
+                *in_parents_children += elapsed;
+            }
+        });
         *OWN_TIMES.lock().unwrap_or_else(PoisonError::into_inner).entry(metadata.name()).or_default() +=
             elapsed - in_children;
     }

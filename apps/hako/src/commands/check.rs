@@ -11,9 +11,11 @@ pub(super) fn check(db: &Database, args: &CheckArgs) -> CommandResult {
     let programs = inputs::programs(db, &args.paths)?;
     let checked = compile(db, &programs, Goal { least: Severity::Lint, lower: db.options().verify });
     match args.format {
-        ReportFormat::Json => output::print(
-            &checked.reports.iter().map(|report| format!("{}\n", report.to_json())).collect::<String>(),
-        )?,
+        ReportFormat::Json => {
+            let lines: String =
+                checked.reports.iter().map(|report| format!("{}\n", report.to_json())).collect();
+            output::print(&lines)?;
+        }
         ReportFormat::Human => {
             output::show_reports(db, &checked.reports);
             let (errors, warnings) =

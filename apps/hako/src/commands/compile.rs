@@ -19,7 +19,11 @@ pub(super) fn compile(db: &Database, args: &CompileArgs) -> CommandResult {
     });
     let compiled = super::shown(db, compiled?)?;
     let standard_output = Path::new(output_file::STANDARD_OUTPUT);
-    let target = args.output.as_deref().or(args.emit.map(|_| standard_output));
+    let target = match &args.output {
+        Some(path) => Some(path.as_path()),
+        None if args.emit.is_some() => Some(standard_output),
+        None => None,
+    };
     if let Some(path) = target {
         let format = match args.emit {
             None | Some(MirFormat::Mir) => Format::Text,

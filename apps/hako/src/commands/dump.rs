@@ -16,10 +16,9 @@ pub(super) fn dump(db: &Database, args: &DumpArgs) -> CommandResult {
     };
     let checked = compile(db, &[program], Goal { least: Severity::Error, lower: false });
     if checked.errors() == 0 || !args.phase.needs_valid_program() {
-        output::print(
-            &hako_driver::dump::dump(db, program, args.phase, args.function.as_deref(), format)
-                .map_err(Failure::Usage)?,
-        )?;
+        let text = hako_driver::dump::dump(db, program, args.phase, args.function.as_deref(), format)
+            .map_err(Failure::Usage)?;
+        output::print(&text)?;
     }
     super::shown(db, checked).map(|_| Status::SUCCESS)
 }

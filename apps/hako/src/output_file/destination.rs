@@ -25,10 +25,10 @@ impl Destination {
     pub(super) fn of(path: &Path) -> io::Result<Destination> {
         let mut path = std::path::absolute(path)?;
         for _ in 0..MOST_LINKS {
-            let (Some(directory), Some(name), false) =
-                (path.parent(), path.file_name(), path.as_os_str().as_encoded_bytes().ends_with(b"/"))
-            else {
-                return Err(io::ErrorKind::IsADirectory.into());
+            let ends_in_slash = path.as_os_str().as_encoded_bytes().ends_with(b"/");
+            let (directory, name) = match (path.parent(), path.file_name()) {
+                (Some(directory), Some(name)) if !ends_in_slash => (directory, name),
+                _ => return Err(io::ErrorKind::IsADirectory.into()),
             };
             let directory = directory.canonicalize()?;
             let entry = directory.join(name);

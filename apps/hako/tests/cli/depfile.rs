@@ -115,7 +115,9 @@ fn build_tools_follow_exactly_the_file_that_is_named() {
         let mut accepted = Vec::new();
         for name in &names {
             let Some(project) = Judged::new(tool, name) else { continue };
-            DECOYS.iter().for_each(|decoy| project.touch(decoy));
+            for decoy in DECOYS {
+                project.touch(decoy);
+            }
             assert!(!project.is_stale(), "{tool} rebuilds though {name:?} has not changed");
             project.touch(name);
             assert!(project.is_stale(), "{tool} misses a change to {name:?}");

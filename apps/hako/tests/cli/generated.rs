@@ -8,7 +8,10 @@ use crate::support::has_llvm;
 
 #[test]
 fn executables_agree_with_the_evaluator() {
-    let codegen = ["cranelift"].into_iter().chain(has_llvm().then_some("llvm")).map(String::from).collect();
+    let mut codegen = vec!["cranelift".to_owned()];
+    if has_llvm() {
+        codegen.push("llvm".to_owned());
+    }
     let outside =
         Outside { build_with: Some(env!("CARGO_BIN_EXE_hako").into()), codegen, ..Outside::default() };
     (0..16).into_par_iter().for_each(|seed| {

@@ -40,8 +40,8 @@ impl Everywhere {
 
     /// Prints each way's name as it comes to it, so that a failing test shows which it was.
     fn commands(&self, args: &str) -> impl Iterator<Item = Command> {
-        let runs =
-            ["vm", "jit", "auto"].map(|it| (HAKO.to_owned(), format!("run --backend {it} main.hako --")));
+        let runs = ["vm", "jit", "auto"]
+            .map(|back_end| (HAKO.to_owned(), format!("run --backend {back_end} main.hako --")));
         let executables = generators().map(|codegen| (format!("./{codegen}"), String::new()));
         runs.into_iter().chain(executables).map(move |(program, words)| {
             println!("{program} {words} {args}");

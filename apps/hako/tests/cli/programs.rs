@@ -100,6 +100,7 @@ impl Program {
         }
     }
 
+    /// Runs the program, and says what was wrong with the run, if anything.
     fn failure_on(&self, back_end: &BackEnd) -> Option<String> {
         let (sandbox, entry) = self.sandbox();
         let Finished { status, stdout, stderr } =
@@ -111,12 +112,12 @@ impl Program {
             let [actual, expected] = [&stdout, &self.stdout].map(|text| text.lines().nth(same));
             format!("line {} of the output is {actual:?}, not {expected:?}", same + 1)
         } else if let Some(fragments) = &self.stderr_fragments {
-            format!(
-                "standard error lacks {:?}",
-                fragments.lines().find(|fragment| !stderr.contains(fragment))?
-            )
+            let missing = fragments.lines().find(|fragment| !stderr.contains(fragment))?;
+            format!("standard error lacks {missing:?}")
+        } else if !stderr.is_empty() {
+            "standard error is not empty".to_owned()
         } else {
-            (!stderr.is_empty()).then(|| "standard error is not empty".to_owned())?
+            return None;
         };
         Some(format!("{} on {}: {fault}\n{stderr}", self.name, back_end.name))
     }
@@ -158,8 +159,10 @@ fn check(programs: &[Program]) {
 
 fn check_on(back_ends: &[BackEnd], programs: &[Program]) {
     assert!(!programs.is_empty());
-    let runs: Vec<_> =
-        programs.iter().flat_map(|program| back_ends.iter().map(move |it| (program, it))).collect();
+    let runs: Vec<_> = programs
+        .iter()
+        .flat_map(|program| back_ends.iter().map(move |back_end| (program, back_end)))
+        .collect();
     let failures: Vec<_> =
         runs.par_iter().filter_map(|(program, back_end)| program.failure_on(back_end)).collect();
     assert!(

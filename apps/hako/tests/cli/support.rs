@@ -46,7 +46,9 @@ pub(crate) struct Finished {
 impl Sandbox {
     pub(crate) fn new(files: &[(&str, &str)]) -> Sandbox {
         let sandbox = Sandbox(TempDir::new().unwrap());
-        files.iter().for_each(|(name, text)| sandbox.write(name, text));
+        for (name, text) in files {
+            sandbox.write(name, text);
+        }
         sandbox
     }
 

@@ -25,7 +25,10 @@ fn what_cannot_be_read_is_named() {
         capped_hako(&sandbox, &format!("{command} absent.hako")).says(1, "cannot read absent.hako");
         let finished = capped_hako(&sandbox, &format!("{command} socket.hako"));
         assert_eq!(finished.status, Some(1), "{command}");
-        assert!(["cannot read", "socket.hako"].iter().all(|it| finished.stderr.contains(it)), "{finished:?}");
+        assert!(
+            ["cannot read", "socket.hako"].iter().all(|words| finished.stderr.contains(words)),
+            "{finished:?}"
+        );
     }
     for command in ["run", "build -o app", "dump hir", "explain"] {
         capped_hako(&sandbox, &format!("{command} folder")).says(1, "folder: it is a directory");
@@ -78,5 +81,7 @@ fn no_output_replaces_an_input() {
             sandbox.hako(&format!("{writer} {input}")).says(1, "it is one of the inputs");
         }
     }
-    files.iter().for_each(|(name, text)| assert_eq!(sandbox.read(name), *text));
+    for (name, text) in &files {
+        assert_eq!(sandbox.read(name), *text);
+    }
 }

@@ -5,7 +5,8 @@ use std::fs::File;
 use super::{capped_hako, numbered};
 use crate::support::Sandbox;
 
-/// `program` makes a text of some size that prints 1.
+/// `program` makes a text of the given size that prints 1. At `limit` it must run, and at one more it must be
+/// refused on `line`.
 #[track_caller]
 fn check(limit: usize, line: usize, program: impl Fn(usize) -> String) {
     let sandbox = Sandbox::of(&program(limit));

@@ -30,7 +30,7 @@ fn every_way_of_saving_gives_the_same_output_and_positions() {
 #[test]
 fn other_encodings_are_named_as_not_utf8() {
     let encodings: [fn(&str) -> Vec<u8>; 5] = [
-        |text| text.chars().map(|it| it as u8).collect(),
+        |text| text.chars().map(|character| character as u8).collect(),
         |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
         |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
         |text| text.replace('é', "e").encode_utf16().flat_map(u16::to_le_bytes).collect(),

@@ -271,7 +271,9 @@ fn a_large_table_makes_collections_rarer_even_when_it_is_nearly_empty() {
     }
     collect_cycles();
     // A heap in which garbage has just been found is collected at the shortest intervals.
-    drop(cycle_holding(Value::NULL));
+    for _ in 0..1_000 {
+        drop(cycle_holding(Value::NULL));
+    }
     collect_cycles();
 
     let canary = |rt: &mut Runtime| rt.unary(UnaryOp::Weak, &cycle_holding(Value::NULL).into()).unwrap();

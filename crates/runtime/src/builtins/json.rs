@@ -15,47 +15,54 @@ use crate::{Array, ErrorKind, Failure, Key, Map, Outcome, Runtime, Str, Tag, Val
 
 pub(super) const fn code(id: JsonId) -> Code {
     match id {
-        JsonId::Parse => {
-            Plain(|c| parse_arguments(c)?.map_err(|problem| c.runtime.raise(ErrorKind::ValueError, problem)))
-        }
-        JsonId::Stringify => Plain(|c| stringify(c.runtime, &c.args[0])),
-        JsonId::StringToJson => Plain(|c| stringify(c.runtime, c.this)),
-        JsonId::ArrayToJson => Plain(|c| stringify(c.runtime, c.this)),
-        JsonId::MapToJson => Plain(|c| stringify(c.runtime, c.this)),
+        JsonId::Parse => Plain(|call| {
+            parse_arguments(call)?.map_err(|problem| call.runtime.raise(ErrorKind::ValueError, problem))
+        }),
+        JsonId::Stringify => Plain(|call| stringify(call.runtime, &call.args[0])),
+        JsonId::StringToJson => Plain(|call| stringify(call.runtime, call.this)),
+        JsonId::ArrayToJson => Plain(|call| stringify(call.runtime, call.this)),
+        JsonId::MapToJson => Plain(|call| stringify(call.runtime, call.this)),
         JsonId::NewDocument => {
             Plain(|_| done(Library::new(Owner::JsonDoc, State::JsonDoc(Ok(Value::NULL).into()))))
         }
-        JsonId::DocumentParse => Plain(|c| {
-            *document(c).borrow_mut() = parse_arguments(c)?;
-            done(c.this_as(Value::as_library).reweigh()?)
+        JsonId::DocumentParse => Plain(|call| {
+            *document(call).borrow_mut() = parse_arguments(call)?;
+            done(call.this_as(Value::as_library).reweigh()?)
         }),
         JsonId::DocumentError => {
-            Plain(|c| done_text(document(c).borrow().as_ref().err().map_or("", String::as_str)))
+            Plain(|call| done_text(document(call).borrow().as_ref().err().map_or("", String::as_str)))
         }
-        JsonId::DocumentRoot => Plain(|c| node(document(c).borrow().as_ref().ok().cloned())),
-        JsonId::NodeKind => Plain(|c| done_text(kind(content(c)))),
-        JsonId::NodeGet => Plain(|c| {
-            c.string(0).and_then(|key| node(content(c).as_map().and_then(|map| map.get(Key::string(&key)))))
+        JsonId::DocumentRoot => Plain(|call| node(document(call).borrow().as_ref().ok().cloned())),
+        JsonId::NodeKind => Plain(|call| done_text(kind(content(call)))),
+        JsonId::NodeGet => Plain(|call| {
+            call.string(0)
+                .and_then(|key| node(content(call).as_map().and_then(|map| map.get(Key::string(&key)))))
         }),
-        JsonId::NodeAt => {
-            Plain(|c| c.int(0).and_then(|index| node(content(c).as_array().map(|array| array.get(index)))))
-        }
-        JsonId::NodeSize => Plain(|c| {
-            done(content(c).as_array().map(Array::len).or(content(c).as_map().map(Map::len)).unwrap_or(0))
+        JsonId::NodeAt => Plain(|call| {
+            call.int(0).and_then(|index| node(content(call).as_array().map(|array| array.get(index))))
         }),
-        JsonId::NodeStr => Plain(|c| done(content(c).as_str().cloned().unwrap_or_default())),
-        JsonId::NodeInt => Plain(|c| done(content(c).as_int().unwrap_or(0))),
-        JsonId::NodeBool => Plain(|c| done(content(c).as_bool().unwrap_or(false))),
+        JsonId::NodeSize => Plain(|call| {
+            done(
+                content(call)
+                    .as_array()
+                    .map(Array::len)
+                    .or(content(call).as_map().map(Map::len))
+                    .unwrap_or(0),
+            )
+        }),
+        JsonId::NodeStr => Plain(|call| done(content(call).as_str().cloned().unwrap_or_default())),
+        JsonId::NodeInt => Plain(|call| done(content(call).as_int().unwrap_or(0))),
+        JsonId::NodeBool => Plain(|call| done(content(call).as_bool().unwrap_or(false))),
     }
 }
 
-fn document<'a>(c: &Call<'a>) -> &'a RefCell<Result<Value, String>> {
-    let State::JsonDoc(document) = c.state() else { unreachable!() };
+fn document<'a>(call: &Call<'a>) -> &'a RefCell<Result<Value, String>> {
+    let State::JsonDoc(document) = call.state() else { unreachable!() };
     document
 }
 
-fn content<'a>(c: &Call<'a>) -> &'a Value {
-    &c.this_as(Value::as_library).slots()[0]
+fn content<'a>(call: &Call<'a>) -> &'a Value {
+    &call.this_as(Value::as_library).slots()[0]
 }
 
 #[inline(always)]
@@ -85,17 +92,17 @@ enum NumbersAsText {
 }
 
 /// Parses the first argument with the options in the second.
-fn parse_arguments(c: &mut Call<'_>) -> Outcome<Result<Value, String>> {
-    let (source, mut as_text) = (c.string(0)?, NumbersAsText::None);
-    if c.args.len() > 1 {
-        for (option, choice) in c.typed(1, "a Map", Value::as_map)?.sorted_entries()? {
+fn parse_arguments(call: &mut Call<'_>) -> Outcome<Result<Value, String>> {
+    let (source, mut as_text) = (call.string(0)?, NumbersAsText::None);
+    if call.args.len() > 1 {
+        for (option, choice) in call.typed(1, "a Map", Value::as_map)?.sorted_entries()? {
             as_text = match (&*option.text(), choice.as_str().map(Str::text).as_deref()) {
                 ("numbersAsText", Some("big")) => NumbersAsText::Big,
                 ("numbersAsText", Some("all")) => NumbersAsText::All,
                 _ => {
                     let known = r#"`numbersAsText: "big"` or `numbersAsText: "all"`"#;
                     let problem = format_args!("takes the option {known}, not `{option}: {choice:?}`");
-                    return Err(c.fail(ErrorKind::ValueError, problem));
+                    return Err(call.fail(ErrorKind::ValueError, problem));
                 }
             };
         }

@@ -11,27 +11,27 @@ use crate::{Outcome, Value};
 
 pub(super) const fn code(id: MathId) -> Code {
     match id {
-        MathId::NumberAbs => Plain(|c| done(c.this_as(magnitude))),
+        MathId::NumberAbs => Plain(|call| done(call.this_as(magnitude))),
         MathId::BareAbs => Plain(abs),
         MathId::BareMin => Plain(min),
         MathId::BareMax => Plain(max),
-        MathId::BareSin => Plain(|c| done(c.float(0)?.sin())),
-        MathId::BareCos => Plain(|c| done(c.float(0)?.cos())),
+        MathId::BareSin => Plain(|call| done(call.float(0)?.sin())),
+        MathId::BareCos => Plain(|call| done(call.float(0)?.cos())),
         MathId::New => Plain(|_| done(Library::new(Owner::Math, State::None))),
         MathId::Abs => Plain(abs),
         MathId::Min => Plain(min),
         MathId::Max => Plain(max),
-        MathId::Floor => Plain(|c| round(c, f64::floor)),
-        MathId::Ceil => Plain(|c| round(c, f64::ceil)),
-        MathId::Round => Plain(|c| round(c, f64::round)),
-        MathId::Sqrt => Plain(|c| done(c.float(0)?.sqrt())),
-        MathId::Sin => Plain(|c| done(c.float(0)?.sin())),
-        MathId::Cos => Plain(|c| done(c.float(0)?.cos())),
-        MathId::Tan => Plain(|c| done(c.float(0)?.tan())),
-        MathId::Exp => Plain(|c| done(c.float(0)?.exp())),
-        MathId::Log => Plain(|c| done(c.float(0)?.ln())),
-        MathId::Log10 => Plain(|c| done(c.float(0)?.log10())),
-        MathId::Pow => Plain(|c| done(c.float(0)?.powf(c.float(1)?))),
+        MathId::Floor => Plain(|call| round(call, f64::floor)),
+        MathId::Ceil => Plain(|call| round(call, f64::ceil)),
+        MathId::Round => Plain(|call| round(call, f64::round)),
+        MathId::Sqrt => Plain(|call| done(call.float(0)?.sqrt())),
+        MathId::Sin => Plain(|call| done(call.float(0)?.sin())),
+        MathId::Cos => Plain(|call| done(call.float(0)?.cos())),
+        MathId::Tan => Plain(|call| done(call.float(0)?.tan())),
+        MathId::Exp => Plain(|call| done(call.float(0)?.exp())),
+        MathId::Log => Plain(|call| done(call.float(0)?.ln())),
+        MathId::Log10 => Plain(|call| done(call.float(0)?.log10())),
+        MathId::Pow => Plain(|call| done(call.float(0)?.powf(call.float(1)?))),
         MathId::Pi => Plain(|_| done(consts::PI)),
         MathId::E => Plain(|_| done(consts::E)),
     }
@@ -44,36 +44,36 @@ fn magnitude(number: &Value) -> Option<Value> {
     }
 }
 
-fn abs(c: &mut Call<'_>) -> Outcome {
-    c.typed(0, "a number", magnitude)
+fn abs(call: &mut Call<'_>) -> Outcome {
+    call.typed(0, "a number", magnitude)
 }
 
-fn min(c: &mut Call<'_>) -> Outcome {
-    choose(c, i64::min, |a, b| b < a)
+fn min(call: &mut Call<'_>) -> Outcome {
+    choose(call, i64::min, |a, b| b < a)
 }
 
-fn max(c: &mut Call<'_>) -> Outcome {
-    choose(c, i64::max, |a, b| b > a)
+fn max(call: &mut Call<'_>) -> Outcome {
+    choose(call, i64::max, |a, b| b > a)
 }
 
 /// Of two equal Floats, such as 0 and -0, the first is chosen.
 #[inline(always)]
 fn choose(
-    c: &mut Call<'_>,
+    call: &mut Call<'_>,
     of_integers: fn(i64, i64) -> i64,
     prefers_second: fn(f64, f64) -> bool,
 ) -> Outcome {
-    if let (Some(a), Some(b)) = (c.args[0].as_int(), c.args[1].as_int()) {
+    if let (Some(a), Some(b)) = (call.args[0].as_int(), call.args[1].as_int()) {
         return done(of_integers(a, b));
     }
-    let (a, b) = (c.float(0)?, c.float(1)?);
+    let (a, b) = (call.float(0)?, call.float(1)?);
     done(if b.is_nan() || prefers_second(a, b) { b } else { a })
 }
 
 #[inline(always)]
-fn round(c: &mut Call<'_>, to_whole: fn(f64) -> f64) -> Outcome {
-    match c.args[0].as_int() {
+fn round(call: &mut Call<'_>, to_whole: fn(f64) -> f64) -> Outcome {
+    match call.args[0].as_int() {
         Some(whole) => done(whole),
-        None => done(to_whole(c.float(0)?) as i64),
+        None => done(to_whole(call.float(0)?) as i64),
     }
 }

@@ -11,16 +11,16 @@ pub(super) const fn code(id: PathId) -> Code {
     match id {
         PathId::New => Plain(|_| done(Library::new(Owner::Path, State::None))),
         PathId::Join => Plain(join),
-        PathId::Dirname => Plain(|c| done_text(split(&c.string(0)?.text()).0)),
-        PathId::Basename => Plain(|c| done_text(split(&c.string(0)?.text()).1)),
-        PathId::Extname => Plain(|c| done_text(extension(split(&c.string(0)?.text()).1))),
-        PathId::IsAbs => Plain(|c| done(c.string(0)?.text().starts_with('/'))),
-        PathId::Normalize => Plain(|c| done_text(&normalize(&c.string(0)?.text()))),
+        PathId::Dirname => Plain(|call| done_text(split(&call.string(0)?.text()).0)),
+        PathId::Basename => Plain(|call| done_text(split(&call.string(0)?.text()).1)),
+        PathId::Extname => Plain(|call| done_text(extension(split(&call.string(0)?.text()).1))),
+        PathId::IsAbs => Plain(|call| done(call.string(0)?.text().starts_with('/'))),
+        PathId::Normalize => Plain(|call| done_text(&normalize(&call.string(0)?.text()))),
     }
 }
 
-fn join(c: &mut Call<'_>) -> Outcome {
-    let (mut path, name) = (c.string(0)?, c.string(1)?);
+fn join(call: &mut Call<'_>) -> Outcome {
+    let (mut path, name) = (call.string(0)?, call.string(1)?);
     let separator = if path.text().ends_with('/') { Str::EMPTY } else { Str::from_char('/') };
     path.append_all([&separator, &name].into_iter())?;
     done(path)

@@ -13,12 +13,14 @@ use crate::{ErrorBox, ErrorKind, Failure, Outcome, Runtime, Stop, Str, Value};
 pub(super) const fn code(id: ProgramId) -> Code {
     match id {
         ProgramId::Print => Plain(print),
-        ProgramId::Error => Plain(|c| complain(c, "Error: ")),
+        ProgramId::Error => Plain(|call| complain(call, "Error: ")),
         ProgramId::Exit => Plain(exit),
-        ProgramId::Panic => Plain(|c| Err(panic(c.runtime, c.args.first().unwrap_or(&"panic".into())))),
+        ProgramId::Panic => {
+            Plain(|call| Err(panic(call.runtime, call.args.first().unwrap_or(&"panic".into()))))
+        }
         ProgramId::Assert => Plain(assert),
         ProgramId::AssertEq => Plain(assert_eq),
-        ProgramId::Str => Plain(|c| done(c.text(0)?)),
+        ProgramId::Str => Plain(|call| done(call.text(0)?)),
         ProgramId::Ignore => Plain(|_| done(())),
         ProgramId::EnvGet => WithWorld(env_get),
         ProgramId::EnvSet => WithWorld(env_set),
@@ -35,33 +37,33 @@ pub(super) const fn code(id: ProgramId) -> Code {
     }
 }
 
-fn print(c: &mut Call<'_>) -> Outcome {
-    let text = if c.args.is_empty() { Str::EMPTY } else { c.text(0)? };
-    done(c.runtime.print_line(&text.text())?)
+fn print(call: &mut Call<'_>) -> Outcome {
+    let text = if call.args.is_empty() { Str::EMPTY } else { call.text(0)? };
+    done(call.runtime.print_line(&text.text())?)
 }
 
-fn complain(c: &mut Call<'_>, prefix: &str) -> Outcome {
-    let text = c.text(0)?;
-    done(c.runtime.print_error_line(prefix, &text)?)
+fn complain(call: &mut Call<'_>, prefix: &str) -> Outcome {
+    let text = call.text(0)?;
+    done(call.runtime.print_error_line(prefix, &text)?)
 }
 
-fn warn(c: &mut Call<'_>) -> Outcome {
-    complain(c, "[warn] ")
+fn warn(call: &mut Call<'_>) -> Outcome {
+    complain(call, "[warn] ")
 }
 
-fn error(c: &mut Call<'_>) -> Outcome {
-    complain(c, "[error] ")
+fn error(call: &mut Call<'_>) -> Outcome {
+    complain(call, "[error] ")
 }
 
-fn read_line(c: &mut Call<'_>, permit: Permit) -> Outcome {
-    let world = c.world(permit);
-    done(c.runtime.read_line(world)?)
+fn read_line(call: &mut Call<'_>, permit: Permit) -> Outcome {
+    let world = call.world(permit);
+    done(call.runtime.read_line(world)?)
 }
 
-fn exit(c: &mut Call<'_>) -> Outcome {
-    let status = c.int_or(0, 0)?;
-    c.runtime.flush()?;
-    Err(c.runtime.stop(Stop::Exit(status as u8)))
+fn exit(call: &mut Call<'_>) -> Outcome {
+    let status = call.int_or(0, 0)?;
+    call.runtime.flush()?;
+    Err(call.runtime.stop(Stop::Exit(status as u8)))
 }
 
 pub(super) fn panic(runtime: &mut Runtime, value: &Value) -> Failure {
@@ -75,46 +77,46 @@ pub(super) fn panic(runtime: &mut Runtime, value: &Value) -> Failure {
     }
 }
 
-fn assert(c: &mut Call<'_>) -> Outcome {
-    match c.args {
+fn assert(call: &mut Call<'_>) -> Outcome {
+    match call.args {
         [condition, ..] if condition.is_truthy() => done(()),
-        [_] => Err(c.runtime.raise(ErrorKind::Panic, "assertion failed")),
+        [_] => Err(call.runtime.raise(ErrorKind::Panic, "assertion failed")),
         _ => {
-            let message = c.text(1)?;
-            Err(c.runtime.raise(ErrorKind::Panic, format_args!("assertion failed: {message}")))
+            let message = call.text(1)?;
+            Err(call.runtime.raise(ErrorKind::Panic, format_args!("assertion failed: {message}")))
         }
     }
 }
 
-fn assert_eq(c: &mut Call<'_>) -> Outcome {
-    if c.args[0] == c.args[1] {
+fn assert_eq(call: &mut Call<'_>) -> Outcome {
+    if call.args[0] == call.args[1] {
         return done(());
     }
-    let (left, right) = (c.runtime.quoted_text(&c.args[0])?, c.runtime.quoted_text(&c.args[1])?);
-    let look_alike = left == right && c.args[0].is_counted();
+    let (left, right) = (call.runtime.quoted_text(&call.args[0])?, call.runtime.quoted_text(&call.args[1])?);
+    let look_alike = left == right && call.args[0].is_counted();
     let note = if look_alike { " (objects are equal only if they are the same object)" } else { "" };
-    Err(c.runtime.raise(ErrorKind::Panic, format_args!("assertion failed: {left} != {right}{note}")))
+    Err(call.runtime.raise(ErrorKind::Panic, format_args!("assertion failed: {left} != {right}{note}")))
 }
 
-fn env_get(c: &mut Call<'_>, permit: Permit) -> Outcome {
-    let name = c.string(0)?;
-    if let Some(value) = c.runtime.environment.get(&name) {
+fn env_get(call: &mut Call<'_>, permit: Permit) -> Outcome {
+    let name = call.string(0)?;
+    if let Some(value) = call.runtime.environment.get(&name) {
         return done(value.clone());
     }
-    match c.world(permit).variable(&name.text()) {
+    match call.world(permit).variable(&name.text()) {
         Ok(value) => done_text(&value),
         Err(VarError::NotPresent) => done(()),
         Err(VarError::NotUnicode(_)) => {
-            Err(c.fail(ErrorKind::IoError, format_args!("cannot read {name}: its value is not UTF-8")))
+            Err(call.fail(ErrorKind::IoError, format_args!("cannot read {name}: its value is not UTF-8")))
         }
     }
 }
 
 /// The value stays within the run, which can therefore still be replayed.
-fn env_set(c: &mut Call<'_>, _: Permit) -> Outcome {
-    let name = c.string(0)?;
-    let value = if c.args[1].is_null() { Str::EMPTY } else { c.text(1)? };
-    c.runtime.environment.try_reserve(1)?;
-    c.runtime.environment.insert(name, value);
+fn env_set(call: &mut Call<'_>, _: Permit) -> Outcome {
+    let name = call.string(0)?;
+    let value = if call.args[1].is_null() { Str::EMPTY } else { call.text(1)? };
+    call.runtime.environment.try_reserve(1)?;
+    call.runtime.environment.insert(name, value);
     done(())
 }

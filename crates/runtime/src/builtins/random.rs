@@ -13,22 +13,22 @@ use crate::{ErrorKind, Outcome};
 pub(super) const fn code(id: RandomId) -> Code {
     match id {
         RandomId::New => WithWorld(construct),
-        RandomId::Seed => Plain(|c| {
-            generator(c).0.set(c.int(0)? as u64);
+        RandomId::Seed => Plain(|call| {
+            generator(call).0.set(call.int(0)? as u64);
             done(())
         }),
-        RandomId::Fraction => Plain(|c| done(generator(c).fraction())),
+        RandomId::Fraction => Plain(|call| done(generator(call).fraction())),
         RandomId::Integer => Plain(integer),
-        RandomId::Bool => Plain(|c| done(generator(c).next() & 1 == 1)),
+        RandomId::Bool => Plain(|call| done(generator(call).next() & 1 == 1)),
         RandomId::Probability => {
-            Plain(|c| c.float(0).map(|chance| (generator(c).fraction() < chance).into()))
+            Plain(|call| call.float(0).map(|chance| (generator(call).fraction() < chance).into()))
         }
-        RandomId::Choice => Plain(|c| {
-            let array = c.array(0)?;
+        RandomId::Choice => Plain(|call| {
+            let array = call.array(0)?;
             if array.is_empty() {
                 return done(());
             }
-            done(array.get(generator(c).below(array.len())))
+            done(array.get(generator(call).below(array.len())))
         }),
         RandomId::Shuffle => Plain(shuffle),
         RandomId::String => Plain(string),
@@ -54,30 +54,30 @@ impl SplitMix64<'_> {
     }
 }
 
-fn construct(c: &mut Call<'_>, permit: Permit) -> Outcome {
-    let seed = if c.args.is_empty() { c.world(permit).random_seed() } else { c.int(0)? as u64 };
+fn construct(call: &mut Call<'_>, permit: Permit) -> Outcome {
+    let seed = if call.args.is_empty() { call.world(permit).random_seed() } else { call.int(0)? as u64 };
     done(Library::new(Owner::Random, State::Random(Cell::new(seed))))
 }
 
-fn generator<'a>(c: &Call<'a>) -> SplitMix64<'a> {
-    let State::Random(state) = c.state() else { unreachable!() };
+fn generator<'a>(call: &Call<'a>) -> SplitMix64<'a> {
+    let State::Random(state) = call.state() else { unreachable!() };
     SplitMix64(state)
 }
 
-fn integer(c: &mut Call<'_>) -> Outcome {
-    let (low, high) = (c.int(0)?, c.int(1)?);
+fn integer(call: &mut Call<'_>) -> Outcome {
+    let (low, high) = (call.int(0)?, call.int(1)?);
     if low > high {
-        return Err(c.fail(ErrorKind::ValueError, format_args!("needs low <= high, not {low} and {high}")));
+        return Err(call.fail(ErrorKind::ValueError, format_args!("needs low <= high, not {low} and {high}")));
     }
-    let drawn = generator(c).next();
+    let drawn = generator(call).next();
     let offset = high.abs_diff(low).checked_add(1).map_or(drawn, |count| drawn % count);
     done(low.wrapping_add_unsigned(offset))
 }
 
-fn shuffle(c: &mut Call<'_>) -> Outcome {
-    let copy = c.array(0)?.slice(0..usize::MAX)?;
+fn shuffle(call: &mut Call<'_>) -> Outcome {
+    let copy = call.array(0)?.slice(0..usize::MAX)?;
     for last in (1..copy.len()).rev() {
-        let (last, other) = (last as i64, generator(c).below(last + 1));
+        let (last, other) = (last as i64, generator(call).below(last + 1));
         let moved = copy.get(other);
         copy.set(other, copy.get(last))?;
         copy.set(last, moved)?;
@@ -85,9 +85,9 @@ fn shuffle(c: &mut Call<'_>) -> Outcome {
     done(copy)
 }
 
-fn string(c: &mut Call<'_>) -> Outcome {
+fn string(call: &mut Call<'_>) -> Outcome {
     const ALPHABET: &[u8] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
-    let (length, generator) = (c.int(0)?.max(0) as usize, generator(c));
+    let (length, generator) = (call.int(0)?.max(0) as usize, generator(call));
     let mut text = String::new();
     text.try_reserve_exact(length)?;
     text.extend((0..length).map(|_| char::from(ALPHABET[generator.below(ALPHABET.len()) as usize])));

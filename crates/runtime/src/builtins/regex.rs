@@ -18,68 +18,68 @@ const MOST_REMEMBERED: usize = 32;
 
 pub(super) const fn code(id: RegexId) -> Code {
     match id {
-        RegexId::New => Plain(|c| done(Library::new(Owner::Regex, State::Regex(compile(c)?.into())))),
-        RegexId::Compile => Plain(|c| {
-            *slot(c).borrow_mut() = compile(c)?;
+        RegexId::New => Plain(|call| done(Library::new(Owner::Regex, State::Regex(compile(call)?.into())))),
+        RegexId::Compile => Plain(|call| {
+            *slot(call).borrow_mut() = compile(call)?;
             done(())
         }),
-        RegexId::IsMatch => Plain(|c| search(c, |regex, text| done(regex.is_match(text)))),
-        RegexId::Find => {
-            Plain(|c| search(c, |regex, text| done_text(regex.find(text).map_or("", |found| found.as_str()))))
-        }
-        RegexId::FindAll => {
-            Plain(|c| search(c, |regex, text| done_texts(regex.find_iter(text).map(|found| found.as_str()))))
-        }
+        RegexId::IsMatch => Plain(|call| search(call, |regex, text| done(regex.is_match(text)))),
+        RegexId::Find => Plain(|call| {
+            search(call, |regex, text| done_text(regex.find(text).map_or("", |found| found.as_str())))
+        }),
+        RegexId::FindAll => Plain(|call| {
+            search(call, |regex, text| done_texts(regex.find_iter(text).map(|found| found.as_str())))
+        }),
         RegexId::ReplaceAll => Plain(replace_all),
-        RegexId::Split => Plain(|c| search(c, |regex, text| done_texts(regex.split(text)))),
+        RegexId::Split => Plain(|call| search(call, |regex, text| done_texts(regex.split(text)))),
     }
 }
 
-fn slot<'a>(c: &Call<'a>) -> &'a RefCell<Option<Rc<Regex>>> {
-    let State::Regex(slot) = c.state() else { unreachable!() };
+fn slot<'a>(call: &Call<'a>) -> &'a RefCell<Option<Rc<Regex>>> {
+    let State::Regex(slot) = call.state() else { unreachable!() };
     slot
 }
 
 /// The pattern in the first argument, if there is one.
-fn compile(c: &mut Call<'_>) -> Outcome<Option<Rc<Regex>>> {
-    if c.args.is_empty() {
+fn compile(call: &mut Call<'_>) -> Outcome<Option<Rc<Regex>>> {
+    if call.args.is_empty() {
         return Ok(None);
     }
-    let pattern = c.string(0)?;
-    if let Some(regex) = c.runtime.regexes.get(&*pattern.text()) {
+    let pattern = call.string(0)?;
+    if let Some(regex) = call.runtime.regexes.get(&*pattern.text()) {
         return Ok(Some(regex.clone()));
     }
     let regex = Regex::new(&pattern.text()).map(Rc::new).map_err(|error| {
         // The library draws the pattern over several lines, and ends with the reason.
         let report = error.to_string();
         let reason = report.rsplit("error: ").next().unwrap_or_default();
-        c.runtime.raise(ErrorKind::ValueError, format_args!("bad pattern {pattern:?}: {reason}"))
+        call.runtime.raise(ErrorKind::ValueError, format_args!("bad pattern {pattern:?}: {reason}"))
     })?;
-    if c.runtime.regexes.len() == MOST_REMEMBERED {
-        c.runtime.regexes.clear();
+    if call.runtime.regexes.len() == MOST_REMEMBERED {
+        call.runtime.regexes.clear();
     }
-    c.runtime.regexes.insert(pattern.to_string(), regex.clone());
+    call.runtime.regexes.insert(pattern.to_string(), regex.clone());
     Ok(Some(regex))
 }
 
-fn search(c: &mut Call<'_>, run: impl FnOnce(&Regex, &str) -> Outcome) -> Outcome {
-    let text = c.string(0)?;
-    match Ref::filter_map(slot(c).borrow(), Option::as_ref) {
+fn search(call: &mut Call<'_>, run: impl FnOnce(&Regex, &str) -> Outcome) -> Outcome {
+    let text = call.string(0)?;
+    match Ref::filter_map(slot(call).borrow(), Option::as_ref) {
         Ok(regex) => run(&regex, &text.text()),
-        Err(_) => Err(c.fail(ErrorKind::StateError, "needs a pattern: call `compile` first")),
+        Err(_) => Err(call.fail(ErrorKind::StateError, "needs a pattern: call `compile` first")),
     }
 }
 
-fn replace_all(c: &mut Call<'_>) -> Outcome {
-    let template = c.string(1)?;
-    let unknown = slot(c).borrow().as_ref().and_then(|regex| unknown_group(regex, &template.text()));
+fn replace_all(call: &mut Call<'_>) -> Outcome {
+    let template = call.string(1)?;
+    let unknown = slot(call).borrow().as_ref().and_then(|regex| unknown_group(regex, &template.text()));
     if let Some(group) = unknown {
         let advice =
             "write `${1}x` for a group followed by a letter, digit or `_`, and `$$` for a dollar sign";
         let problem = format_args!("finds no group `{group}` in the pattern: {advice}");
-        return Err(c.fail(ErrorKind::ValueError, problem));
+        return Err(call.fail(ErrorKind::ValueError, problem));
     }
-    search(c, |regex, text| replace(regex, text, &template.text()))
+    search(call, |regex, text| replace(regex, text, &template.text()))
 }
 
 /// A group that the template names and the pattern lacks. The library would insert nothing for it.

@@ -9,16 +9,16 @@ use crate::Value;
 
 pub(super) const fn code(id: ResultId) -> Code {
     match id {
-        ResultId::Ok => Plain(|c| done(Value::result(true, c.any(0)))),
-        ResultId::Err => Plain(|c| done(Value::result(false, c.any(0)))),
-        ResultId::IsOk => Plain(|c| done(result(c).is_ok())),
-        ResultId::IsErr => Plain(|c| done(result(c).is_err())),
-        ResultId::GetValue => Plain(|c| done(result(c).ok().cloned())),
-        ResultId::GetError => Plain(|c| done(result(c).err().cloned())),
-        ResultId::Unwrap => Plain(|c| result(c).cloned().map_err(|error| panic(c.runtime, error))),
+        ResultId::Ok => Plain(|call| done(Value::result(true, call.any(0)))),
+        ResultId::Err => Plain(|call| done(Value::result(false, call.any(0)))),
+        ResultId::IsOk => Plain(|call| done(result(call).is_ok())),
+        ResultId::IsErr => Plain(|call| done(result(call).is_err())),
+        ResultId::GetValue => Plain(|call| done(result(call).ok().cloned())),
+        ResultId::GetError => Plain(|call| done(result(call).err().cloned())),
+        ResultId::Unwrap => Plain(|call| result(call).cloned().map_err(|error| panic(call.runtime, error))),
     }
 }
 
-fn result<'a>(c: &Call<'a>) -> Result<&'a Value, &'a Value> {
-    c.this_as(Value::as_result)
+fn result<'a>(call: &Call<'a>) -> Result<&'a Value, &'a Value> {
+    call.this_as(Value::as_result)
 }

@@ -10,28 +10,34 @@ use crate::{Array, Outcome, Str};
 
 pub(super) const fn code(id: StringId) -> Code {
     match id {
-        StringId::Length => Plain(|c| done(c.this_str().len())),
-        StringId::IsEmpty => Plain(|c| done(c.this_str().is_empty())),
-        StringId::Substring => Plain(|c| done(c.this_str().substring(c.int(0)?, c.int_or(1, i64::MAX)?)?)),
-        StringId::CharAt => Plain(|c| done(c.this_str().char_at(c.int(0)?))),
-        StringId::CharCodeAt => Plain(|c| done(c.this_str().char_code_at(c.int(0)?))),
-        StringId::IndexOf => Plain(|c| done(c.this_str().index_of(&c.string(0)?, c.int_or(1, 0)?))),
-        StringId::LastIndexOf => {
-            Plain(|c| done(c.this_str().last_index_of(&c.string(0)?, c.int_or(1, i64::MAX)?)))
+        StringId::Length => Plain(|call| done(call.this_str().len())),
+        StringId::IsEmpty => Plain(|call| done(call.this_str().is_empty())),
+        StringId::Substring => {
+            Plain(|call| done(call.this_str().substring(call.int(0)?, call.int_or(1, i64::MAX)?)?))
         }
-        StringId::Contains => Plain(|c| done(c.this_str().index_of(&c.string(0)?, 0) >= 0)),
-        StringId::StartsWith => Plain(|c| done(c.this_str().text().starts_with(&*c.string(0)?.text()))),
-        StringId::EndsWith => Plain(|c| done(c.this_str().text().ends_with(&*c.string(0)?.text()))),
+        StringId::CharAt => Plain(|call| done(call.this_str().char_at(call.int(0)?))),
+        StringId::CharCodeAt => Plain(|call| done(call.this_str().char_code_at(call.int(0)?))),
+        StringId::IndexOf => {
+            Plain(|call| done(call.this_str().index_of(&call.string(0)?, call.int_or(1, 0)?)))
+        }
+        StringId::LastIndexOf => {
+            Plain(|call| done(call.this_str().last_index_of(&call.string(0)?, call.int_or(1, i64::MAX)?)))
+        }
+        StringId::Contains => Plain(|call| done(call.this_str().index_of(&call.string(0)?, 0) >= 0)),
+        StringId::StartsWith => {
+            Plain(|call| done(call.this_str().text().starts_with(&*call.string(0)?.text())))
+        }
+        StringId::EndsWith => Plain(|call| done(call.this_str().text().ends_with(&*call.string(0)?.text()))),
         StringId::Replace => Plain(replace),
         StringId::Split => Plain(split),
         StringId::Trim => Plain(trim),
-        StringId::ToUpperCase => Plain(|c| done_text(&c.this_str().text().to_uppercase())),
-        StringId::ToLowerCase => Plain(|c| done_text(&c.this_str().text().to_lowercase())),
-        StringId::Concat => Plain(|c| done(c.runtime.concat(c.this_str().clone(), c.args)?)),
-        StringId::Repeat => Plain(|c| done(c.this_str().repeat(c.int(0)?)?)),
-        StringId::ToInteger => Plain(|c| done(c.this_str().text().trim().parse::<i64>().ok())),
-        StringId::ToFloat => Plain(|c| done(parse_float(c.this_str().text().trim()))),
-        StringId::ToBool => Plain(|c| done(c.this.is_truthy())),
+        StringId::ToUpperCase => Plain(|call| done_text(&call.this_str().text().to_uppercase())),
+        StringId::ToLowerCase => Plain(|call| done_text(&call.this_str().text().to_lowercase())),
+        StringId::Concat => Plain(|call| done(call.runtime.concat(call.this_str().clone(), call.args)?)),
+        StringId::Repeat => Plain(|call| done(call.this_str().repeat(call.int(0)?)?)),
+        StringId::ToInteger => Plain(|call| done(call.this_str().text().trim().parse::<i64>().ok())),
+        StringId::ToFloat => Plain(|call| done(parse_float(call.this_str().text().trim()))),
+        StringId::ToBool => Plain(|call| done(call.this.is_truthy())),
     }
 }
 
@@ -51,12 +57,12 @@ fn pieces<'t>(text: &'t str, separator: &'t str) -> impl Iterator<Item = &'t str
     })
 }
 
-fn replace(c: &mut Call<'_>) -> Outcome {
-    let (old, new) = (c.string(0)?, c.string(1)?);
-    if c.this_str().index_of(&old, 0) < 0 {
-        return Ok(c.this.clone());
+fn replace(call: &mut Call<'_>) -> Outcome {
+    let (old, new) = (call.string(0)?, call.string(1)?);
+    if call.this_str().index_of(&old, 0) < 0 {
+        return Ok(call.this.clone());
     }
-    let (text, old) = (c.this_str().text(), old.text());
+    let (text, old) = (call.this_str().text(), old.text());
     let (mut result, mut is_first) = (Str::EMPTY, true);
     let add = |piece| {
         if !std::mem::take(&mut is_first) {
@@ -72,16 +78,16 @@ fn replace(c: &mut Call<'_>) -> Outcome {
     done(result)
 }
 
-fn split(c: &mut Call<'_>) -> Outcome {
-    let (text, separator) = (c.this_str().text(), c.string(0)?);
+fn split(call: &mut Call<'_>) -> Outcome {
+    let (text, separator) = (call.this_str().text(), call.string(0)?);
     if separator.is_empty() {
         return done(Array::from_values(text.chars().map(|ch| Str::from_char(ch).into()))?);
     }
     done_texts(pieces(&text, &separator.text()))
 }
 
-fn trim(c: &mut Call<'_>) -> Outcome {
-    let (string, text) = (c.this_str(), c.this_str().text());
+fn trim(call: &mut Call<'_>) -> Outcome {
+    let (string, text) = (call.this_str(), call.this_str().text());
     let leading = text.chars().take_while(|ch| ch.is_whitespace()).count();
     let trailing = text.chars().rev().take_while(|ch| ch.is_whitespace()).count();
     done(string.substring(leading as i64, (string.len() - trailing) as i64)?)

@@ -18,43 +18,43 @@ pub(super) const fn code(id: TimeId) -> Code {
     match id {
         TimeId::EnvNowMs => WithWorld(now_ms),
         TimeId::New => Plain(|_| done(Library::new(Owner::Time, State::None))),
-        TimeId::Now => WithWorld(|c, permit| done(c.world(permit).now_ms() / 1000)),
+        TimeId::Now => WithWorld(|call, permit| done(call.world(permit).now_ms() / 1000)),
         TimeId::NowMs => WithWorld(now_ms),
         TimeId::Sleep => WithWorld(sleep),
         TimeId::NewTimer => WithWorld(start_timer),
         TimeId::TimerNow => WithWorld(now_ms),
         TimeId::TimerElapsed => WithWorld(elapsed),
-        TimeId::TimerReset => WithWorld(|c, permit| {
-            start(c).set(c.world(permit).instant());
+        TimeId::TimerReset => WithWorld(|call, permit| {
+            start(call).set(call.world(permit).instant());
             done(())
         }),
     }
 }
 
-fn now_ms(c: &mut Call<'_>, permit: Permit) -> Outcome {
-    done(c.world(permit).now_ms())
+fn now_ms(call: &mut Call<'_>, permit: Permit) -> Outcome {
+    done(call.world(permit).now_ms())
 }
 
-fn start_timer(c: &mut Call<'_>, permit: Permit) -> Outcome {
-    done(Library::new(Owner::Timer, State::Timer(c.world(permit).instant().into())))
+fn start_timer(call: &mut Call<'_>, permit: Permit) -> Outcome {
+    done(Library::new(Owner::Timer, State::Timer(call.world(permit).instant().into())))
 }
 
-fn elapsed(c: &mut Call<'_>, permit: Permit) -> Outcome {
-    done((c.world(permit).instant() - start(c).get()).as_millis() as i64)
+fn elapsed(call: &mut Call<'_>, permit: Permit) -> Outcome {
+    done((call.world(permit).instant() - start(call).get()).as_millis() as i64)
 }
 
-fn start<'a>(c: &Call<'a>) -> &'a Cell<Instant> {
-    let State::Timer(start) = c.state() else { unreachable!() };
+fn start<'a>(call: &Call<'a>) -> &'a Cell<Instant> {
+    let State::Timer(start) = call.state() else { unreachable!() };
     start
 }
 
-fn sleep(c: &mut Call<'_>, permit: Permit) -> Outcome {
-    let duration = Duration::from_millis(c.int(0)?.max(0) as u64);
-    c.runtime.flush()?;
-    let world = c.world(permit);
+fn sleep(call: &mut Call<'_>, permit: Permit) -> Outcome {
+    let duration = Duration::from_millis(call.int(0)?.max(0) as u64);
+    call.runtime.flush()?;
+    let world = call.world(permit);
     let start = world.instant();
     while let Some(left) = duration.checked_sub(world.instant() - start) {
-        c.runtime.poll()?;
+        call.runtime.poll()?;
         world.sleep(left.min(NAP));
     }
     done(())

@@ -212,7 +212,8 @@ fn constrain(routine: &Routine, names: &mut Names<'_>) -> RoutineConstraints {
 }
 
 /// A store defines a global if no path leads from the code before it to the code after it, or out of the
-/// routine, without passing it.
+/// routine, without passing it. Blocks are in the order of the code, so that holds for a block if no earlier
+/// one jumps past it. A way out of the routine counts as a jump past all blocks.
 fn find_definitions(routine: &Routine, tables: &Tables, code: &mut RoutineConstraints) {
     let mut step_numbers = (0..).zip(&code.steps).filter(|(_, step)| step.rule.is_instruction());
     let mut furthest_target = 0;

@@ -66,7 +66,7 @@ impl Solver<'_> {
 
     fn leave_null(&mut self, instance: &Instance, slots: SlotSet) {
         for (field, slot) in instance.class.decl.fields.iter().zip(0..) {
-            // A slot that has no bit passes this test too.
+            // A slot beyond those that a `SlotSet` has bits for always counts as left null.
             if slot_set(slot) & !slots == 0 {
                 self.write(Place::Field(instance.object, field.name.clone()), Type::NULL);
             }

@@ -106,7 +106,8 @@ impl Solver<'_> {
         }
     }
 
-    /// Gives each new member a step. If some lack the operation's name, it gives `Many` to stand for those.
+    /// Step 0 of the task: wakes a step for each new member that the operation concerns. If other members
+    /// lack the operation's name, it returns `Many` itself, to which the operation is applied once for them all.
     fn keep_track_of_members(&mut self, operation: &Operation) -> Option<ObjectId> {
         let (task, concerned) = (self.task, self.members.concerned(operation).len());
         let seen = std::mem::replace(&mut self.tasks[task].members_seen, concerned);

@@ -98,6 +98,7 @@ impl<'a> Solver<'a> {
         }
     }
 
+    /// A widened object has no contents of its own: all members of a `Many` share one place.
     fn resolved(&self, place: Place) -> Place {
         match place {
             Place::Contents(object) => Place::Contents(self.types.representative(object)),

@@ -14,10 +14,11 @@ use crate::solver::Solver;
 use crate::tasks::{Job, TaskId};
 use crate::types::Object;
 
-/// A moment of a run. It is coarse, so that few edits change it.
+/// A moment of a run. It is coarse, so that few edits change it. Moments are ordered by `step` first.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Time {
-    /// The start-up step that is under way. The entry point comes after the last.
+    /// The start-up step that is under way, which is not a step of a routine. The entry point comes after the
+    /// last.
     step: u32,
     /// How many globals the top-level code of that step has defined.
     definitions: u32,
@@ -59,7 +60,8 @@ impl Solution {
         let task = &self.tasks[task];
         match (&task.job, task.code()) {
             (Job::Startup, _) => Time::start_of(step),
-            // The runtime also makes text for its own messages, which no step accounts for.
+            // Text is also made outside any step, as for an Err that ends the run. So this counts as
+            // running at any time, and a `toString` always sees globals as possibly null.
             (Job::MakeText, _) => Time::default(),
             (Job::Routine(name), Some(code))
                 if !code.definitions.is_empty()

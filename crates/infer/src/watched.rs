@@ -21,7 +21,7 @@ pub(crate) enum Holder {
     Future,
 }
 
-/// What has been worked out since the last solve.
+/// Whether each holder is, or may hold, a target of `weak`. It is filled on demand, and cleared by a solve.
 pub(crate) type Watched = FxHashMap<Holder, bool>;
 
 impl Solution {

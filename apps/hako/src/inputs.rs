@@ -9,7 +9,13 @@ use crate::cli::CompileFlags;
 use crate::failure::{CommandResult, Failure};
 
 pub(crate) fn open_database(flags: CompileFlags, backend: Backend) -> CommandResult<Database> {
-    let options = Options { verify: flags.verify, record_executions: flags.stats, backend, is_batch: true };
+    let options = Options {
+        verify: flags.verify,
+        record_executions: flags.stats,
+        backend,
+        is_batch: true,
+        ..Options::default()
+    };
     Ok(Database::new(Arc::new(disk()?), options))
 }
 

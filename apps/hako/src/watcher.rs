@@ -3,6 +3,7 @@
 //! The thread that owns the session compiles and runs. A second thread listens: it gathers the events
 //! of one save, and if the session is busy it compares the files with what the session has read.
 
+mod data_files;
 mod disk;
 mod stdin;
 
@@ -36,6 +37,7 @@ pub(crate) struct Watcher {
 struct Shared {
     state: Mutex<State>,
     has_hints: Condvar,
+    disk: Arc<WatchedDisk>,
     interrupt: Arc<AtomicBool>,
     stdin: SharedStdin,
 }
@@ -63,6 +65,7 @@ impl Watcher {
         let shared = Arc::new(Shared {
             state: Mutex::default(),
             has_hints: Condvar::new(),
+            disk: disk.clone(),
             interrupt: db.interrupt().clone(),
             stdin: SharedStdin::new(),
         });
@@ -81,9 +84,18 @@ impl Watcher {
         state.observer = None;
         self.shared.interrupt.store(false, Ordering::Relaxed);
         let began = Instant::now();
-        let paths = self.session.update(&std::mem::take(&mut state.hints));
+        let hints = std::mem::take(&mut state.hints);
+        let mut paths = self.session.update(&hints);
+        if !hints.is_empty() {
+            paths.extend(self.shared.disk.take_changed_data());
+        }
         state.observer = Some(self.session.observer());
         Changes { paths, time: began.elapsed() }
+    }
+
+    /// From now on, the data files that are followed are those that the next run or tests read.
+    pub(crate) fn begin_run(&self) {
+        self.shared.disk.begin_run();
     }
 
     /// Sleeps until something may have changed.
@@ -115,7 +127,8 @@ impl Shared {
 
     fn hand_over(&self, mut hints: BTreeSet<PathBuf>) {
         let mut state = self.lock();
-        if state.observer.as_ref().is_some_and(|observer| observer.sees_change(&hints)) {
+        let sees_change = |observer: &Observer| observer.sees_change(&hints) || self.disk.has_changed_data();
+        if state.observer.as_ref().is_some_and(sees_change) {
             self.interrupt.store(true, Ordering::Relaxed);
             self.stdin.wake();
         }

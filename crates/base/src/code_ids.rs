@@ -21,3 +21,15 @@ impl RoutineId {
         RoutineId::new(0)
     }
 }
+
+impl Site {
+    /// The site of an instruction that the source does not have. If that fails, it adds no frame to the trace.
+    pub fn hidden() -> Site {
+        Site::new(u32::MAX as usize - 1)
+    }
+
+    /// `None` if the site is [hidden](Site::hidden).
+    pub fn visible(self) -> Option<Site> {
+        (self != Site::hidden()).then_some(self)
+    }
+}

@@ -27,8 +27,10 @@ pub use crate::cache::{Cache, CacheUsage};
 pub fn run(attachment: &Attachment, args: &[String], console: Console) -> io::Result<RunSummary> {
     let Console { stdout, stderr, stdin, buffer, line_buffered, interrupt } = console;
     let stack_bytes = program_stack_bytes();
-    let outcome =
-        attachment.run(args, Host { stdout, stderr, stdin, buffer, line_buffered, interrupt, stack_bytes });
+    let outcome = attachment.run(
+        args,
+        Host { stdout, stderr, stdin, buffer, line_buffered, interrupt, stack_bytes, ..Host::default() },
+    );
     debug_assert_eq!(hako_runtime::live_objects(), 0, "the program's code has leaked objects");
     outcome
 }

@@ -25,6 +25,10 @@ pub fn back_ends(threshold: u32) -> [(&'static str, Backend); 4] {
 
 pub(crate) const ENTRY: &str = "/main.hako";
 
+/// Sizes above which routines are split. The smaller ones cut up the bodies of loops, and the larger ones move
+/// loops whole.
+const SPLIT_LIMITS: [usize; 7] = [24, 40, 64, 100, 150, 220, 320];
+
 const VALGRIND_OPTIONS: &[&str] = &["--quiet", "--leak-check=full", "--show-leak-kinds=definite"];
 
 /// Implementations that run as processes of their own.
@@ -58,8 +62,17 @@ pub fn compare(source: &str, outside: &Outside) -> Verdict {
 
     let mut on_vm = None;
     // Settings vary with the text, so that a saved program runs as it did when it was generated.
-    for (name, backend) in back_ends(source.len() as u32 % 3) {
-        let options = Options { backend, is_batch: source.len().is_multiple_of(2), ..Options::default() };
+    let whole = back_ends(source.len() as u32 % 3).map(|(name, backend)| (name.to_owned(), backend, None));
+    // One of them runs it again, with the routines split as if they were huge.
+    let (name, backend, _) = &whole[source.len() / 3 % whole.len()];
+    let split = (
+        format!("{name} with split routines"),
+        *backend,
+        Some(SPLIT_LIMITS[source.len() % SPLIT_LIMITS.len()]),
+    );
+    for (name, backend, split_above) in whole.into_iter().chain([split]) {
+        let options =
+            Options { backend, is_batch: source.len().is_multiple_of(2), split_above, ..Options::default() };
         configure_heap(HeapOptions { random_collections: collection_seed(source), ..HeapOptions::default() });
         let run = run_counting_leaks(files.clone(), Path::new(ENTRY), options);
         configure_heap(HeapOptions::default());
@@ -69,7 +82,7 @@ pub fn compare(source: &str, outside: &Outside) -> Verdict {
             Some(EarlyEnd::Error(error)) => Some(error.kind.clone()),
             _ => None,
         };
-        agree(name, &Behaviour { output, status: outcome.status, error }, &expected)?;
+        agree(&name, &Behaviour { output, status: outcome.status, error }, &expected)?;
         // The language leaves messages and traces open, but they must not depend on the back end.
         let on_vm = on_vm.get_or_insert_with(|| outcome.clone());
         if outcome != *on_vm {

@@ -33,7 +33,7 @@
 //! });
 //! ```
 
-pub use hako_base::{Backend, RunError, Tiering};
+pub use hako_base::{Backend, FileUse, RunError, Tiering};
 pub use hako_build as build;
 pub use hako_dump as dump;
 pub use hako_execute::{Captured, Console, Execution, Request, execute, tidy_after_runs};

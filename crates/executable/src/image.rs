@@ -162,8 +162,9 @@ fn functions_for_vm(
         functions.entry(routine.name.function.clone()).or_insert_with_key(|name| {
             let mut function = Arc::unwrap_or_clone(program.function(name));
             let insts = function.routines.values_mut().flat_map(|routine| &mut routine.insts);
-            // A constant is never in a trace.
-            for inst in insts.filter(|inst| !matches!(inst.op, Op::Const(_))) {
+            // A constant or a hidden instruction is never in a trace.
+            for inst in insts.filter(|inst| !matches!(inst.op, Op::Const(_)) && inst.site.visible().is_some())
+            {
                 inst.site = Site::new(sites.insert_full((number, inst.site)).0);
             }
             Arc::new(function)

@@ -14,7 +14,7 @@ use hako_loader::{Linker, RunSummary};
 use hako_mir::BlockId;
 use hako_runtime::{self as runtime, Engine, Frame, FunctionId, Host, Runtime, Value};
 use hako_runtime_interface::{Binder, Context, call_native};
-use hako_vm::{CodeStore, EngineSlot, Machine, Tier};
+use hako_vm::{CodeStore, EngineSlot, Hot, Machine, Tier};
 use libloading::Library;
 
 use crate::Attachment;
@@ -105,6 +105,11 @@ impl Tier for Code {
         Some(0)
     }
 
+    /// An executable has no code that starts at a loop.
+    fn delay(&self, _: &mut Runtime, hot: Hot) -> Option<u64> {
+        hot.at_loop.is_none().then_some(0)
+    }
+
     fn call(
         &self,
         runtime: &mut Runtime,
@@ -122,7 +127,7 @@ impl Tier for Code {
         _: BlockId,
         _: &mut dyn FnMut(&[hako_mir::Value]) -> Vec<Value>,
     ) -> runtime::Outcome {
-        unreachable!("a routine that has native code never starts in the VM")
+        unreachable!("`delay` refuses every loop")
     }
 }
 

@@ -190,6 +190,7 @@ fn executed_value<'db>(db: &'db dyn Db, key: Run<'db>) -> ExecutedValue {
 fn run(db: &dyn Db, request: &Request, console: Console) -> ExecutedValue {
     let recording = Rc::new(RefCell::new(Recording { transcript: Some(Vec::new()), bytes: 0 }));
     let Console { stdout, stderr, stdin, buffer, line_buffered, interrupt } = console;
+    let file_system = db.sources().shared_file_system();
     let host = Host {
         stdout: Box::new(Tee { stream: Stream::Out, target: stdout, recording: recording.clone() }),
         stderr: Box::new(Tee { stream: Stream::Error, target: stderr, recording: recording.clone() }),
@@ -198,6 +199,7 @@ fn run(db: &dyn Db, request: &Request, console: Console) -> ExecutedValue {
         line_buffered,
         interrupt,
         stack_bytes: program_stack_bytes(),
+        on_file_use: Box::new(move |path, usage| file_system.note_data_file(path, usage)),
     };
     let mut loan = Kept::of(db).lend(db, request.program);
     let (outcome, used) = backend::run(db, &mut loan, request, host);

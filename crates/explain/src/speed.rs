@@ -25,6 +25,8 @@ pub(crate) struct Speed<'db> {
     routines: IdVec<RoutineId, Option<Inferred<'db>>>,
     /// The innermost loop around each expression.
     innermost_loops: Vec<Option<LoopId>>,
+    /// The loops that have moved out of a huge routine, and the part that holds each.
+    moved_loops: FxHashMap<LoopId, RoutineId>,
 }
 
 /// A function's own code or one of its closures, with what inference found there.
@@ -64,13 +66,24 @@ impl<'db> Speed<'db> {
         for (id, node) in body.loops.iter() {
             innermost_loops[node.extent.exprs.start as usize..node.extent.exprs.end as usize].fill(Some(id));
         }
-        Speed { subject, tables: &mir.tables, routines: routines.collect(), innermost_loops }
+        let mut moved_loops = FxHashMap::default();
+        for (part, code) in mir.routines.iter().filter(|(_, code)| code.host.is_some()) {
+            let shapes = code.control_forms.iter().filter_map(ControlForm::as_loop);
+            moved_loops.extend(shapes.map(|shape| (shape.id, part)));
+        }
+        Speed { subject, tables: &mir.tables, routines: routines.collect(), innermost_loops, moved_loops }
+    }
+
+    /// The routine that holds a loop, if a run can reach it.
+    fn routine_with(&self, id: LoopId) -> Option<&Inferred<'db>> {
+        let routine = self.moved_loops.get(&id).unwrap_or(&self.subject.body.loops[id].routine);
+        self.routines[*routine].as_ref()
     }
 
     /// The notes on types, and those on speed.
     pub(crate) fn of(&self, id: LoopId) -> (Vec<Note>, Vec<Note>) {
         let node = &self.subject.body.loops[id];
-        let Some(inferred) = &self.routines[node.routine] else {
+        let Some(inferred) = self.routine_with(id) else {
             let text = "unknown: no run from the entry point reaches this code".to_owned();
             return (vec![text.into()], Vec::new());
         };
@@ -117,7 +130,7 @@ impl<'db> Speed<'db> {
     /// What a carrier holds when a round starts. It is empty where no run reaches the loop.
     pub(crate) fn kinds_at_round_start(&self, id: LoopId, carrier: LocalId) -> Kinds {
         let body = self.subject.body;
-        let Some(inferred) = &self.routines[body.loops[id].routine] else { return Kinds::default() };
+        let Some(inferred) = self.routine_with(id) else { return Kinds::default() };
         let kinds = inferred.carried.get(&(id, body.locals[carrier].name.stem));
         kinds.copied().unwrap_or_default()
     }

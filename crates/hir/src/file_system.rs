@@ -3,6 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use hako_base::FileUse;
+
 /// All that the compiler needs from outside.
 pub trait FileSystem: Send + Sync {
     fn read(&self, path: &Path) -> Contents;
@@ -14,6 +16,8 @@ pub trait FileSystem: Send + Sync {
     fn is_prompt_input(&self, _path: &Path) -> bool {
         false
     }
+    /// A running program is about to use this file. The path is as the program gave it.
+    fn note_data_file(&self, _path: &Path, _usage: FileUse) {}
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

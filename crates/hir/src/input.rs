@@ -7,7 +7,9 @@ use std::sync::{Arc, RwLock};
 use hako_base::{FunctionKey, FunctionRef, ItemRef, Text};
 use hako_syntax::{GreenNode, Parse};
 use rustc_hash::FxHashMap;
+use salsa::Setter;
 
+use crate::prompt::{PromptBinding, PromptName};
 use crate::{Contents, FileSystem, PathKind};
 
 #[salsa::db]
@@ -52,6 +54,29 @@ impl File {
             },
         )
     }
+
+    /// Makes this stand for another file. Salsa never frees an input or what was computed from it, so this is
+    /// how their memory is used again. Nothing may name the old path afterwards.
+    pub fn reuse_for(self, db: &mut dyn Db, path: &Path, contents: Contents) {
+        let path: Arc<Path> = path.into();
+        let old_path = self.set_path(db).to(path.clone());
+        self.set_contents(db).to(contents);
+        let mut files = db.sources().files.write().expect(UNPOISONED);
+        files.remove(&old_path);
+        files.insert(path, self);
+    }
+}
+
+impl PromptName {
+    pub fn of(db: &dyn Db, name: &Text) -> PromptName {
+        let create = |()| (name.clone(), PromptName::new(db, name.clone(), PromptBinding::default()));
+        get_or_insert(&db.sources().prompt_names, name, || (), create)
+    }
+
+    /// Some of the names that have been asked for, for suggestions.
+    pub(crate) fn at_most(db: &dyn Db, count: usize) -> Vec<PromptName> {
+        db.sources().prompt_names.read().expect(UNPOISONED).values().take(count).copied().collect()
+    }
 }
 
 impl Probe {
@@ -84,9 +109,9 @@ impl Module {
         Module::program(db, self.entry(db))
     }
 
-    /// Whether it was typed at a prompt, where the entry file stands for all that has been typed. Its names
-    /// then mean what they mean in the entry file, its top-level variables are that file's globals, and a
-    /// final expression is its result.
+    /// Whether it was typed at a prompt, or is the empty entry file that all such inputs share. Its names then
+    /// mean what [`PromptName`] says, its top-level variables are globals of the entry file, and a final
+    /// expression is its result.
     pub(crate) fn is_prompt_input(self, db: &dyn Db) -> bool {
         db.sources().file_system.is_prompt_input(self.file(db).path(db))
     }
@@ -111,6 +136,7 @@ pub struct Sources {
     files: RwLock<FxHashMap<Arc<Path>, File>>,
     probes: RwLock<FxHashMap<PathBuf, Probe>>,
     modules: RwLock<FxHashMap<(File, File), Module>>,
+    prompt_names: RwLock<FxHashMap<Text, PromptName>>,
     /// Each file's latest tree, for `share_with_last_tree`. It saves memory, and no result depends on it.
     last_trees: RwLock<FxHashMap<File, GreenNode>>,
 }
@@ -124,12 +150,18 @@ impl Sources {
             files: RwLock::default(),
             probes: RwLock::default(),
             modules: RwLock::default(),
+            prompt_names: RwLock::default(),
             last_trees: RwLock::default(),
         }
     }
 
     pub fn file_system(&self) -> &dyn FileSystem {
         &*self.file_system
+    }
+
+    /// For a user that cannot borrow from the database.
+    pub fn shared_file_system(&self) -> Arc<dyn FileSystem> {
+        self.file_system.clone()
     }
 
     /// Relative to the working directory, if it lies below that.

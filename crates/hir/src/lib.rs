@@ -33,6 +33,7 @@ mod limits;
 pub mod lookup;
 mod modules;
 mod names;
+pub mod prompt;
 mod reach;
 mod resolve;
 mod startup;

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::item_tree::{Item, ItemKind, VariantItem};
+use crate::prompt::PromptName;
 use crate::{Db, Module, imports, load_order, outline};
 
 #[salsa::interned(debug)]
@@ -75,6 +76,10 @@ impl Declaration {
 }
 
 impl Meaning {
+    fn prompt_variable(program: Module, name: &Text) -> Meaning {
+        Meaning::Item(Declaration { module: program, name: name.clone(), kind: DeclarationKind::Global })
+    }
+
     /// The meaning of the alias `name` for the file `target`. Used alone, it stands for that file's
     /// declaration of the same name, or else its first static box, or else its first box.
     fn alias(db: &dyn Db, name: &str, target: Module) -> Meaning {
@@ -146,7 +151,9 @@ pub(crate) fn find_path<'db>(
 /// must.
 fn first_meaning(db: &dyn Db, key: NameInModule<'_>, suits: impl Fn(&Meaning) -> bool) -> Option<Meaning> {
     let (module, name) = (key.module(db), key.name(db));
-    let module = if module.is_prompt_input(db) { module.root(db) } else { module };
+    if module.is_prompt_input(db) {
+        return meaning_at_prompt(db, module.root(db), name, suits);
+    }
     let own = || Declaration::find(db, module, name).map(Meaning::Item).filter(&suits);
     let alias = || {
         let target = imports(db, module)
@@ -173,9 +180,44 @@ fn first_meaning(db: &dyn Db, key: NameInModule<'_>, suits: impl Fn(&Meaning) ->
         .or_else(|| in_program().iter().find(|meaning| suits(meaning)).cloned())
 }
 
+/// The same order of search as in a file, with the prompt's variables as the file's own declarations, and its
+/// inputs and their imports as the file's imports.
+fn meaning_at_prompt(
+    db: &dyn Db,
+    program: Module,
+    name: &Text,
+    suits: impl Fn(&Meaning) -> bool,
+) -> Option<Meaning> {
+    let binding = PromptName::of(db, name).binding(db);
+    let variable = binding.is_variable.then(|| Meaning::prompt_variable(program, name));
+    let alias = binding.alias.map(|target| Meaning::alias(db, name, target));
+    let near = binding.declarations.iter().rev().filter(|declaration| declaration.is_near);
+    let imported = near.filter_map(|near| Declaration::find(db, near.module, name)).map(Meaning::Item);
+    let builtin = builtins::is_name(name).then_some(Meaning::Builtin);
+    let mut nearest_first = variable.into_iter().chain(alias).chain(imported).chain(builtin);
+    nearest_first.find(&suits).or_else(|| {
+        let in_program = program_meanings(db, NameInModule::new(db, program, name));
+        in_program.iter().find(|meaning| suits(meaning)).cloned()
+    })
+}
+
+/// [`program_meanings`] for a prompt.
+fn prompt_meanings(db: &dyn Db, program: Module, name: &Text) -> Vec<Meaning> {
+    let binding = PromptName::of(db, name).binding(db);
+    let variable = binding.is_variable.then(|| Meaning::prompt_variable(program, name));
+    let declarations = binding.declarations.iter().rev();
+    let items = declarations.filter_map(|declaration| Declaration::find(db, declaration.module, name));
+    let targets = binding.alias.iter().chain(binding.aliases_elsewhere.iter().rev());
+    let aliases = targets.map(|&target| Meaning::alias(db, name, target));
+    variable.into_iter().chain(items.map(Meaning::Item)).chain(aliases).collect()
+}
+
 /// Every declaration of the name and then every alias, each from the last file in load order to the first.
 #[salsa::tracked]
 fn program_meanings<'db>(db: &'db dyn Db, key: NameInModule<'db>) -> Vec<Meaning> {
+    if key.module(db).is_prompt_input(db) {
+        return prompt_meanings(db, key.module(db), key.name(db));
+    }
     let (index, name) = (program_index(db, key.module(db)), key.name(db));
     let declarations = index
         .declarations
@@ -191,8 +233,13 @@ fn program_meanings<'db>(db: &'db dyn Db, key: NameInModule<'db>) -> Vec<Meaning
 /// The enums of the program that have a variant of this name. The key's module is the program.
 #[salsa::tracked]
 pub(crate) fn enums_with_variant<'db>(db: &'db dyn Db, key: NameInModule<'db>) -> Vec<Declaration> {
+    let declaration = |(module, name): &(Module, Text)| Declaration::find(db, *module, name);
+    if key.module(db).is_prompt_input(db) {
+        let enums = &PromptName::of(db, key.name(db)).binding(db).enums;
+        return enums.iter().rev().filter_map(declaration).collect();
+    }
     let enums = program_index(db, key.module(db)).variants.get(key.name(db)).into_iter().flatten();
-    enums.filter_map(|(module, name)| Declaration::find(db, *module, name)).collect()
+    enums.filter_map(declaration).collect()
 }
 
 /// Each list runs from the last file in load order to the first.

@@ -30,9 +30,6 @@ const RUNS_PER_INSTRUCTION_ON_ONE_CORE: u64 = 5000;
 /// Compiling even an empty routine costs as much as this many instructions more would.
 const OVERHEAD: usize = 20;
 
-/// Compile time grows faster than size, so a routine with more instructions stays in the VM.
-const MOST_INSTRUCTIONS: usize = 10_000;
-
 /// Even starting and ending the worker would slow a run that is shorter than this.
 const SHORTEST_RUN: Duration = Duration::from_millis(2);
 
@@ -96,7 +93,7 @@ impl<'a> Tiered<'a> {
 
 impl Tier for Tiered<'_> {
     fn patience(&self, instructions: usize) -> Option<u64> {
-        (instructions <= MOST_INSTRUCTIONS).then(|| match self.setup.tiering {
+        Some(match self.setup.tiering {
             Tiering::Thrifty => RUNS_PER_INSTRUCTION * (instructions + OVERHEAD) as u64,
             Tiering::After(runs) | Tiering::ThreadedAfter(runs) => u64::from(runs) * instructions as u64,
         })

@@ -22,6 +22,8 @@ pub struct Linker<'p> {
     uses_weak: OnceCell<bool>,
     links: RefCell<Links>,
     used: RefCell<Parts>,
+    /// By [`BoxId`]: the boxes that were registered before the program last changed, and not used since.
+    doubtful_boxes: RefCell<FxHashMap<u32, Arc<LinkedBox>>>,
     function_values: RefCell<FxHashMap<FunctionId, Closure>>,
 }
 
@@ -37,6 +39,7 @@ impl<'p> Linker<'p> {
             uses_weak: OnceCell::new(),
             links: RefCell::new(links),
             used: RefCell::default(),
+            doubtful_boxes: RefCell::default(),
             function_values: RefCell::default(),
         }
     }
@@ -124,17 +127,27 @@ impl<'p> Linker<'p> {
             return Ok(linked.clone());
         }
         let decl = self.program.box_decl(&self.box_item(id));
-        let class = Class::register(&decl, runtime, |function| self.main_id(function))?;
-        let linked = Arc::new(LinkedBox { decl, class: Arc::new(class) });
+        let unchanged = self.doubtful_boxes.borrow_mut().remove(&id.0).filter(|earlier| earlier.decl == decl);
+        let linked = match unchanged {
+            Some(linked) => linked,
+            None => {
+                let class = Class::register(&decl, runtime, |function| self.main_id(function))?;
+                Arc::new(LinkedBox { decl, class: Arc::new(class) })
+            }
+        };
         self.links.borrow_mut().boxes[id.0 as usize] = Some(linked.clone());
         Ok(linked)
     }
 
-    /// Has each box whose declaration has changed registered anew. Its instances keep their class.
-    pub fn forget_changed_boxes(&self) {
-        for (item, linked) in &mut self.links.borrow_mut().boxes {
-            linked.take_if(|linked| linked.decl != self.program.box_decl(item));
+    /// For a program that changes during its run. Gives what has been used since the last call. Each of those
+    /// boxes is registered anew at its next use if its declaration has changed. Its instances keep their class.
+    pub fn begin_anew(&self) -> Parts {
+        let used = self.used.take();
+        for index in used.boxes.ones() {
+            let linked = self.links.borrow_mut().boxes[index].take();
+            self.doubtful_boxes.borrow_mut().extend(linked.map(|linked| (index as u32, linked)));
         }
+        used
     }
 
     /// Registers the box when it is first asked for.

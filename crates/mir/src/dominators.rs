@@ -12,6 +12,7 @@ use crate::BlockId;
 pub(crate) struct Dominators {
     /// The preorder numbers of the blocks that each block dominates. The first is its own.
     subtrees: IdVec<BlockId, Range<u32>>,
+    parent: IdVec<BlockId, BlockId>,
 }
 
 impl Dominators {
@@ -44,7 +45,17 @@ impl Dominators {
             next_free[parent[block]] += size;
             next_free[block] = start + 1;
         }
-        Dominators { subtrees }
+        Dominators { subtrees, parent }
+    }
+
+    /// The nearest other block that dominates this one. For the entry block, it is that block itself.
+    pub(crate) fn immediate(&self, block: BlockId) -> BlockId {
+        self.parent[block]
+    }
+
+    /// The block's place in a preorder walk of the dominator tree.
+    pub(crate) fn preorder(&self, block: BlockId) -> u32 {
+        self.subtrees[block].start
     }
 
     /// A block counts as dominating itself.

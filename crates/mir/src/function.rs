@@ -28,6 +28,8 @@ pub struct Function {
 /// copies.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Routine {
+    /// If this is a part of a huge routine: that routine. A trace shows it in place of the part.
+    pub host: Option<RoutineId>,
     /// `me`, in any member of a box. A closure gets it as a capture instead.
     pub receiver: Option<Value>,
     pub params: Vec<Value>,
@@ -125,11 +127,19 @@ impl<V: Copy, T: Copy> Terminator<V, T> {
 }
 
 impl Routine {
-    /// Whether the routine is too large for machine code. Making that takes more than linear time, so every
-    /// back end leaves such a routine to the VM.
+    /// Making machine code takes more than linear time. So every back end leaves a routine of a greater
+    /// [size](Routine::size) than this to the VM, and [`split_huge_routines`](crate::split_huge_routines) moves
+    /// its loops out.
+    pub const HUGE: usize = 40_000;
+
+    /// How many blocks, instructions, operands and inputs of PHIs it has.
+    pub fn size(&self) -> usize {
+        self.blocks.len() + self.phi_inputs.len() + self.insts.len() + self.operands.len()
+    }
+
+    /// Whether the routine is too large for machine code.
     pub fn is_huge(&self) -> bool {
-        const MOST_PARTS: usize = 40_000;
-        self.blocks.len() + self.phi_inputs.len() + self.insts.len() + self.operands.len() > MOST_PARTS
+        self.size() > Routine::HUGE
     }
 
     /// For each value, whether a weak reference could see the moment when the routine lets go of it.

@@ -8,9 +8,11 @@ mod dominators;
 mod function;
 pub mod print;
 mod source;
+mod split;
 mod verify;
 
 pub use control_form::{ControlForm, IfShape, LoopShape};
 pub use function::{Block, BlockId, Function, Inst, Phi, Routine, Terminator, Value};
 pub use source::Program;
+pub use split::split_huge_routines;
 pub use verify::verify;

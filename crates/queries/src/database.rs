@@ -44,6 +44,8 @@ pub struct Options {
     pub backend: Backend,
     /// No run will be interrupted, or repeated after an edit. Machine code can then be a little faster.
     pub is_batch: bool,
+    /// For tests: split routines of a greater size than this as if they were huge.
+    pub split_above: Option<usize>,
 }
 
 /// A clone is a handle to the same data, for another thread. Setting an input cancels the queries that run
@@ -142,6 +144,11 @@ impl Database {
     /// The queries that salsa has executed since the last call.
     pub fn take_executions(&self) -> Executions {
         self.recorder.take(self)
+    }
+
+    /// How many results salsa has checked and found still valid since the last call.
+    pub fn take_validations(&self) -> usize {
+        self.recorder.take_validations()
     }
 }
 

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use hako_base::{Violation, blame};
-use hako_hir::{Function, Traced};
+use hako_hir::{Function, Traced, uses_weak};
 use hako_joinir::{JoinFrag, emit_frag, merge, verify_frag, verify_plan};
+use hako_mir::{Routine, split_huge_routines};
 
 use crate::Db;
 use crate::plan::join_plan;
@@ -28,7 +29,10 @@ pub fn merged_mir<'db>(db: &'db dyn Db, function: Function<'db>) -> Arc<hako_mir
     blame(function.traced(db), || {
         #[cfg(debug_assertions)]
         fail_if_asked(db, function);
-        let mir = merge(join_frag(db, function));
+        let mut mir = merge(join_frag(db, function));
+        let limit = db.options().split_above.unwrap_or(Routine::HUGE);
+        let has_weak = || uses_weak(db, function.module(db).root(db));
+        split_huge_routines(&mut mir, limit, || function.reference(db), has_weak);
         verify(db, || hako_mir::verify(&mir));
         Arc::new(mir)
     })

@@ -2,6 +2,7 @@
 //! salsa's own events, so a query that gives a remembered result is not counted.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use salsa::{DatabaseKeyIndex, Event, EventKind};
@@ -11,6 +12,7 @@ pub(crate) struct Recorder {
     executed: Mutex<Vec<DatabaseKeyIndex>>,
     /// The work that is no query, but is counted like one.
     others: Mutex<Executions>,
+    validations: AtomicUsize,
 }
 
 /// The key of each execution, by the query's name.
@@ -22,6 +24,8 @@ impl Recorder {
         Box::new(move |event| {
             if let EventKind::WillExecute { database_key } = event.kind {
                 self.executed.lock().unwrap_or_else(PoisonError::into_inner).push(database_key);
+            } else if let EventKind::DidValidateMemoizedValue { .. } = event.kind {
+                self.validations.fetch_add(1, Ordering::Relaxed);
             }
         })
     }
@@ -29,6 +33,10 @@ impl Recorder {
     pub(crate) fn add(&self, name: &str, key: salsa::Id) {
         let mut others = self.others.lock().unwrap_or_else(PoisonError::into_inner);
         others.0.entry(name.to_owned()).or_default().push(key);
+    }
+
+    pub(crate) fn take_validations(&self) -> usize {
+        self.validations.swap(0, Ordering::Relaxed)
     }
 
     /// What has been executed since the last call.

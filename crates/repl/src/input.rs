@@ -4,44 +4,43 @@ use hako_base::Text;
 use hako_syntax::SyntaxKind::*;
 use hako_syntax::{Node, Parse, Token, ast};
 
-use super::scope::{Import, Scope};
-
 #[derive(Default)]
 pub(super) struct Input {
-    pub(super) imports: Vec<Import>,
-    /// Functions, boxes, enums and interfaces.
-    pub(super) declarations: Vec<Text>,
+    pub(super) has_imports: bool,
+    /// It declares a function, box, enum or interface.
+    pub(super) has_declarations: bool,
     pub(super) variables: Vec<Text>,
-    /// `x = 1` declares `x` only if nothing has that name.
+    /// The names that it assigns to. `x = 1` declares `x` only if nothing has that name.
     pub(super) assigned: Vec<Text>,
     /// A null from a call means "no result", and is not worth showing.
     pub(super) ends_in_call: bool,
     /// A `return` or a postfix `?` stands outside every function and closure.
     pub(super) may_return: bool,
+    /// Whether anything can refer to its code once it has run: a name that it declares, a closure that it
+    /// makes, or the trace of an error that it handles.
+    pub(super) may_outlive_its_run: bool,
 }
 
 impl Input {
     pub(super) fn new(parse: &Parse) -> Input {
-        let imports = parse.usings().iter().map(|using| Import {
-            target: using.target.clone(),
-            alias: using.alias.as_ref().map(|(name, _)| name.into()),
-        });
-        let may_return = may_return(parse.root());
-        let mut input = Input { imports: imports.collect(), may_return, ..Input::default() };
+        let mut input = Input {
+            has_imports: !parse.usings().is_empty(),
+            may_return: may_return(parse.root()),
+            ..Input::default()
+        };
         let text = |name: Token<'_>| Text::from(name.text());
         for item in parse.file().items() {
             match item {
-                ast::Item::Box(it) => input.declarations.extend(it.name().map(text)),
-                ast::Item::Enum(it) => input.declarations.extend(it.name().map(text)),
-                ast::Item::Interface(it) => input.declarations.extend(it.name().map(text)),
-                ast::Item::Function(it) => input.declarations.extend(it.owner().or(it.name()).map(text)),
-                ast::Item::Global(it) => input.variables.extend(it.name().map(text)),
-                ast::Item::Stmt(ast::Stmt::Nowait(it)) => input.variables.extend(it.name().map(text)),
-                ast::Item::Stmt(ast::Stmt::Local(it)) => {
-                    input.variables.extend(it.bindings().map(|(name, _)| text(name)))
+                ast::Item::Box(_) | ast::Item::Enum(_) | ast::Item::Interface(_) | ast::Item::Function(_) => {
+                    input.has_declarations = true
                 }
-                ast::Item::Stmt(ast::Stmt::Assign(it)) => {
-                    if let (Some(ast::Expr::Name(name)), None) = (it.target(), it.op()) {
+                ast::Item::Global(global) => input.variables.extend(global.name().map(text)),
+                ast::Item::Stmt(ast::Stmt::Nowait(nowait)) => input.variables.extend(nowait.name().map(text)),
+                ast::Item::Stmt(ast::Stmt::Local(local)) => {
+                    input.variables.extend(local.bindings().map(|(name, _)| text(name)))
+                }
+                ast::Item::Stmt(ast::Stmt::Assign(assignment)) => {
+                    if let (Some(ast::Expr::Name(name)), None) = (assignment.target(), assignment.op()) {
                         input.assigned.push(text(name));
                     }
                 }
@@ -50,13 +49,10 @@ impl Input {
                 }
             }
         }
+        let mut kinds = parse.root().descendants().map(|element| element.kind());
+        input.may_outlive_its_run = input.has_declarations
+            || kinds.any(|kind| matches!(kind, ClosureExpr | Catch | Cleanup | FiniKw));
         input
-    }
-
-    pub(super) fn adds_names(&self, scope: &Scope) -> bool {
-        !self.imports.is_empty()
-            || !self.declarations.is_empty()
-            || self.variables.iter().chain(&self.assigned).any(|name| !scope.variables.contains(name))
     }
 }
 

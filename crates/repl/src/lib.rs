@@ -1,8 +1,9 @@
 //! Evaluating inputs one after another, in one runtime.
 //!
-//! Each input is a file of its own, which never changes. They share an entry file, the `Scope`, that
-//! imports them and declares their variables, and their names are looked up there. So a redefinition is an
-//! edit of that file: salsa lowers again whatever used the name, and the VM links it anew.
+//! Each input is a file of its own, and all of them belong to one program, whose entry file is empty. The
+//! [`Scope`] records what each name stands for. When a name is redefined, salsa lowers again whatever used it,
+//! and the VM links that anew. Nothing here looks at all the earlier inputs, so an input costs the same however
+//! many came before it.
 
 mod input;
 mod scope;
@@ -15,7 +16,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use hako_base::{BoxDecl, FunctionRef, ItemRef, Startup, StartupStep, Text};
 use hako_execute::Console;
-use hako_hir::{Contents, Db as _, File, FileSystem, Module, Severity, is_declared, parse, startup_steps};
+use hako_hir::{Contents, Db as _, File, FileSystem, Module, PathKind, Severity, parse, startup_steps};
 use hako_loader::EarlyEnd;
 use hako_mir::Program;
 use hako_project::{Goal, compile};
@@ -31,6 +32,7 @@ pub use self::input::is_unfinished;
 use self::scope::Scope;
 use self::typed_files::TypedFiles;
 
+/// A prompt, with all that its inputs have declared and computed.
 pub struct Repl<'r> {
     program: &'r Inputs,
     files: Arc<TypedFiles>,
@@ -39,17 +41,20 @@ pub struct Repl<'r> {
     scope: Scope,
     /// The files whose start-up code has had its one turn.
     started: FxHashSet<File>,
+    input_count: usize,
+    /// The last input's file, if nothing can refer to it any more. The next input takes it over, so that inputs
+    /// which leave no code behind take no memory in the database.
+    spare_file: Option<File>,
 }
 
+/// What came of one input.
 pub enum Evaluation {
     /// It did not compile, and nothing has changed.
     Refused,
-    /// With the value to show, if there is one.
+    /// It ran to its end. Holds the value to show, if there is one.
     Finished(Option<String>),
-    Stopped {
-        stop: EarlyEnd,
-        status: u8,
-    },
+    /// It ended early, by an error, an interrupt or `exit`.
+    Stopped { stop: EarlyEnd, status: u8 },
 }
 
 /// Gives `work` a prompt whose imports come from `disk`.
@@ -61,14 +66,30 @@ pub fn with_repl<R: 'static>(
 ) -> R {
     let files = Arc::new(TypedFiles::new(Box::new(disk)));
     let db = Database::new(files.clone(), options);
-    let program = Inputs { entry: db.program(&files.scope_path()), db: RefCell::new(db) };
+    let program = Inputs { entry: db.program(&files.entry_path()), db: RefCell::new(db) };
     let Console { stdout, stderr, stdin, buffer, line_buffered, interrupt } = console;
     let stack_bytes = program_stack_bytes();
-    let host =
-        Host { stdout, stderr, stdin, buffer, line_buffered, interrupt: interrupt.clone(), stack_bytes };
+    let host = Host {
+        stdout,
+        stderr,
+        stdin,
+        buffer,
+        line_buffered,
+        interrupt: interrupt.clone(),
+        stack_bytes,
+        ..Host::default()
+    };
     hako_vm::with_interactive_vm(&program, host, |vm| {
-        let (scope, started) = Default::default();
-        work(&mut Repl { program: &program, files, vm, interrupt, scope, started })
+        work(&mut Repl {
+            program: &program,
+            files,
+            vm,
+            interrupt,
+            scope: Scope::default(),
+            started: FxHashSet::default(),
+            input_count: 0,
+            spare_file: None,
+        })
     })
 }
 
@@ -83,74 +104,65 @@ impl Repl<'_> {
         self.interrupt.store(false, Ordering::Relaxed);
         hako_runtime::recover_heap();
         let Inputs { db, entry } = self.program;
-        let path = self.files.add(text);
-        let file = db.borrow().file(&path);
+        let file = self.file_for(text);
         let module = entry.sibling(&*db.borrow(), file);
         let input = Input::new(parse(&*db.borrow(), file));
-        if !input.imports.is_empty() {
+        if input.has_imports {
             self.look_at_disk_again();
         }
 
-        let before = input.adds_names(&self.scope).then(|| self.scope.clone());
-        let hiding = if before.is_some() { self.declare(&input, &path) } else { Vec::new() };
+        let changes = self.scope.declare(&mut db.borrow_mut(), module, &input);
         let mut compiled = compile(&db.borrow(), &[module], Goal { least: Severity::Warning, lower: false });
         // A warning about a statement would be repeated at once by the error that it foretells.
-        let has_declarations = !input.declarations.is_empty() || !input.imports.is_empty();
-        compiled.reports.retain(|report| report.is_error() || report.file == file && has_declarations);
+        let shows_warnings = input.has_declarations || input.has_imports;
+        compiled.reports.retain(|report| report.is_error() || report.file == file && shows_warnings);
         show(&db.borrow(), &compiled.reports);
         if compiled.errors() > 0 {
-            if let Some(before) = before {
-                self.scope = before;
-                self.publish_scope();
-            }
+            self.scope.undo(&mut db.borrow_mut(), changes);
+            self.spare_file = Some(file);
             return Evaluation::Refused;
         }
 
         let startup = self.startup(module, &compiled.modules);
+        self.vm.relink();
         let outcome = self.vm.evaluate(&startup, input.may_return);
+        self.spare_file = (!input.may_outlive_its_run).then_some(file);
         let Some(stop) = outcome.stop else {
-            return Evaluation::Finished(
-                outcome.result.filter(|text| !(input.ends_in_call && text == "null")),
-            );
+            let shown = outcome.result.filter(|text| !(input.ends_in_call && text == "null"));
+            return Evaluation::Finished(shown);
         };
-        self.withdraw_unassigned(hiding);
+        self.withdraw_unassigned(changes.hiding_variables);
         Evaluation::Stopped { stop, status: outcome.status }
     }
 
-    /// Gives the new variables that hide something else.
-    fn declare(&mut self, input: &Input, path: &Path) -> Vec<Text> {
-        self.scope.import(input, path);
-        self.publish_scope();
-        let is_taken = |name: &&Text| is_declared(&*self.program.db.borrow(), self.program.entry, name);
-        let is_new = |name: &&Text| !self.scope.variables.contains(*name);
-        let hiding = input.variables.iter().filter(is_new).filter(is_taken).cloned().collect();
-        self.scope.variables.extend(input.assigned.iter().filter(|name| !is_taken(name)).cloned());
-        self.scope.variables.extend(input.variables.iter().cloned());
-        self.publish_scope();
-        hiding
+    /// A file that holds the next input.
+    fn file_for(&mut self, text: &str) -> File {
+        let db = &mut *self.program.db.borrow_mut();
+        self.input_count += 1;
+        let path = self.files.input_path(self.input_count);
+        let contents = Contents::Text(text.to_owned());
+        if let Some(spare) = self.spare_file.take() {
+            self.started.remove(&spare);
+            spare.reuse_for(db, &path, contents);
+            return spare;
+        }
+        let file = db.file(&path);
+        db.set_contents(file, contents);
+        file
     }
 
-    /// `local f = 1 / 0` must not cost the function `f`.
+    /// After an input has failed, takes back those of its variables that got no value. Otherwise
+    /// `local f = 1 / 0` would hide the function `f` for good.
     fn withdraw_unassigned(&mut self, variables: Vec<Text>) {
-        let file: Arc<Path> = self.files.scope_path().into();
+        let file: Arc<Path> = self.files.entry_path().into();
         for name in variables {
             if self.vm.is_null(&ItemRef { file: file.clone(), name: name.clone() }) {
-                self.scope.variables.remove(&name);
-                self.publish_scope();
+                Scope::withdraw_variable(&mut self.program.db.borrow_mut(), &name);
             }
         }
     }
 
-    fn publish_scope(&mut self) {
-        let file = self.program.entry.file(&*self.program.db.borrow());
-        let has_changed =
-            self.program.db.borrow_mut().set_contents(file, Contents::Text(self.scope.source()));
-        if has_changed {
-            self.vm.relink();
-        }
-    }
-
-    /// The steps of the input, and of the files that it is the first to import.
+    /// The start-up steps of the input, and of the files that it is the first to import.
     fn startup(&mut self, input: Module, with_imports: &[Module]) -> Startup {
         let db = &*self.program.db.borrow();
         let is_due = |step: &&StartupStep| {
@@ -166,14 +178,16 @@ impl Repl<'_> {
     /// An import that failed can be mended and tried again. A file that has run stays as it was.
     fn look_at_disk_again(&self) {
         let db = &mut *self.program.db.borrow_mut();
-        for file in db.sources().known_files() {
-            if !self.started.contains(&file) && file != self.program.entry.file(db) {
-                db.set_contents(file, self.files.read(file.path(db)));
-            }
-        }
         for (path, probe) in db.sources().known_probes() {
-            if *probe.kind(db) == hako_hir::PathKind::Missing {
-                probe.set_kind(db).to(self.files.kind(&path));
+            match probe.kind(db) {
+                PathKind::Missing => _ = probe.set_kind(db).to(self.files.kind(&path)),
+                PathKind::File(canonical) => {
+                    let file = db.file(canonical);
+                    if !self.started.contains(&file) {
+                        db.set_contents(file, self.files.read(file.path(db)));
+                    }
+                }
+                PathKind::Directory => {}
             }
         }
     }
@@ -194,7 +208,7 @@ impl Program for Inputs {
         DbProgram { db: &*self.db.borrow(), program: self.entry }.box_decl(item)
     }
 
-    /// A later input may.
+    /// A later input may use `weak`, even if none has so far.
     fn uses_weak(&self) -> bool {
         true
     }

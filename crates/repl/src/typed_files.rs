@@ -1,45 +1,39 @@
-//! The disk, with each input as a file in the working directory, so that imports start from there.
+//! The disk, with a made-up file for each input. Those lie in the working directory, so that imports start
+//! from there.
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use hako_hir::{Contents, FileSystem, PathKind};
-use hako_project::MemoryFiles;
+
+const ENTRY_NAME: &str = "<prompt>";
 
 pub(super) struct TypedFiles {
     disk: Box<dyn FileSystem>,
-    inputs: MemoryFiles,
-    count: AtomicUsize,
 }
 
 impl TypedFiles {
     pub(super) fn new(disk: Box<dyn FileSystem>) -> TypedFiles {
-        TypedFiles { disk, inputs: MemoryFiles::default(), count: AtomicUsize::new(0) }
+        TypedFiles { disk }
     }
 
-    pub(super) fn scope_path(&self) -> PathBuf {
-        self.working_directory().join("<prompt>")
+    /// The program's entry file, which is empty. The prompt's variables count as its globals.
+    pub(super) fn entry_path(&self) -> PathBuf {
+        self.working_directory().join(ENTRY_NAME)
     }
 
-    pub(super) fn add(&self, text: &str) -> PathBuf {
-        let number = self.count.fetch_add(1, Ordering::Relaxed) + 1;
-        let path = self.working_directory().join(format!("<input {number}>"));
-        self.inputs.write(&path, text);
-        path
+    pub(super) fn input_path(&self, number: usize) -> PathBuf {
+        self.working_directory().join(format!("<input {number}>"))
     }
 }
 
 impl FileSystem for TypedFiles {
+    /// A made-up file is empty until the prompt gives the database its text.
     fn read(&self, path: &Path) -> Contents {
-        if self.is_prompt_input(path) { self.inputs.read(path) } else { self.disk.read(path) }
+        if self.is_prompt_input(path) { Contents::Text(String::new()) } else { self.disk.read(path) }
     }
 
-    /// An input is imported with `.hako` after its name, and shown without.
     fn kind(&self, path: &Path) -> PathKind {
-        match self.inputs.kind(&path.with_extension("")) {
-            input @ PathKind::File(_) => input,
-            _ => self.disk.kind(path),
-        }
+        self.disk.kind(path)
     }
 
     fn source_files(&self, directory: &Path) -> Vec<PathBuf> {
@@ -51,6 +45,8 @@ impl FileSystem for TypedFiles {
     }
 
     fn is_prompt_input(&self, path: &Path) -> bool {
-        matches!(self.inputs.kind(path), PathKind::File(_))
+        let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+        let is_made_up = name == ENTRY_NAME || name.starts_with("<input ") && name.ends_with('>');
+        is_made_up && path.parent() == Some(self.working_directory())
     }
 }

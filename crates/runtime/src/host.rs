@@ -1,8 +1,11 @@
 //! What a program sees of the world.
 
 use std::io::{self, BufRead, Write};
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+
+use hako_base::FileUse;
 
 use crate::builtins::World;
 use crate::decode::decode;
@@ -22,7 +25,11 @@ pub struct Host {
     /// How much native stack the run may use, from where the [`Runtime`] is made. The thread
     /// needs about 256 KiB more, for what runs between two checks.
     pub stack_bytes: usize,
+    /// Is told of each file before the program uses it.
+    pub on_file_use: FileListener,
 }
+
+pub type FileListener = Box<dyn Fn(&Path, FileUse)>;
 
 impl Default for Host {
     fn default() -> Host {
@@ -34,6 +41,7 @@ impl Default for Host {
             line_buffered: false,
             interrupt: Arc::default(),
             stack_bytes: 1 << 20,
+            on_file_use: Box::new(|_, _| {}),
         }
     }
 }

@@ -174,6 +174,11 @@ impl Runtime {
         self.stack_limit
     }
 
+    /// Whether less than a quarter of the native stack is left.
+    pub fn is_stack_low(&self) -> bool {
+        stack_position() < self.stack_limit + self.host.stack_bytes / 4
+    }
+
     #[inline(always)]
     pub(crate) fn check_stack(&mut self) -> Outcome<()> {
         if stack_position() < self.stack_limit { Err(self.stop(Stop::StackOverflow)) } else { Ok(()) }

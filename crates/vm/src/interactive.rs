@@ -33,7 +33,6 @@ impl InteractiveVm<'_> {
         // SAFETY: no call is under way, since code runs only within `evaluate`, which also needs `&mut self`.
         // The values that remain name their code by id, not by address.
         unsafe { self.machine.forget_code() };
-        self.machine.linker.forget_changed_boxes();
     }
 
     pub fn is_null(&mut self, global: &ItemRef) -> bool {

@@ -65,7 +65,7 @@ pub(super) fn watch(args: &WatchArgs, flags: CompileFlags) -> CommandResult {
         verify: flags.verify,
         record_executions: true,
         backend: args.backend.get(),
-        is_batch: false,
+        ..Options::default()
     };
     let goal = Goal { least: Severity::Warning, lower: true };
     let target = Target::of(args)?;
@@ -147,6 +147,7 @@ fn compile(watcher: &mut Watcher, mut changes: Changes) -> Round {
 
 fn run_or_test(watcher: &Watcher, args: &WatchArgs, reporter: &mut dyn Reporter) -> CommandResult<()> {
     let (db, programs) = (watcher.session.db(), watcher.session.programs());
+    watcher.begin_run();
     if args.test {
         reporter.test(db, &find_tests(db, programs, args.filter.as_deref().unwrap_or_default()))?;
     } else if args.run {

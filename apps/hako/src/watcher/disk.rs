@@ -10,10 +10,11 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::mpsc::Sender;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use hako_driver::{Contents, Disk, FileSystem, PathKind, is_source_name};
+use hako_driver::{Contents, Disk, FileSystem, FileUse, PathKind, is_source_name};
 use notify::event::ModifyKind;
 use notify::{Config, ErrorKind, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
+use super::data_files::DataFiles;
 use crate::output;
 
 /// As many as Linux follows in one path.
@@ -24,6 +25,8 @@ pub(super) type FileEvent = notify::Result<notify::Event>;
 pub(super) struct WatchedDisk {
     disk: Disk,
     watches: Mutex<Watches>,
+    /// Where both are locked, this is locked first.
+    data_files: Mutex<DataFiles>,
 }
 
 /// All of its paths are free of links, except in their last component.
@@ -32,6 +35,8 @@ struct Watches {
     directories: BTreeSet<PathBuf>,
     /// Where reads have ended, and the links and detours on their way.
     interests: BTreeSet<PathBuf>,
+    /// The same for the data files of the latest run.
+    data_interests: BTreeSet<PathBuf>,
     /// The directories in which any new source file or directory matters.
     listed: BTreeSet<PathBuf>,
     has_warned: bool,
@@ -46,10 +51,11 @@ impl WatchedDisk {
             watcher,
             directories: BTreeSet::new(),
             interests: BTreeSet::new(),
+            data_interests: BTreeSet::new(),
             listed: BTreeSet::new(),
             has_warned: false,
         };
-        Ok(WatchedDisk { disk, watches: Mutex::new(watches) })
+        Ok(WatchedDisk { disk, watches: Mutex::new(watches), data_files: Mutex::default() })
     }
 
     /// The paths of the event that can matter to what has been read. After lost events that is everything.
@@ -68,6 +74,25 @@ impl WatchedDisk {
             paths.iter().for_each(|path| watches.forget(path));
         }
         paths
+    }
+
+    /// Stops following the data files of the last run.
+    pub(super) fn begin_run(&self) {
+        self.data_files().begin_run();
+        self.lock().drop_data_interests();
+    }
+
+    pub(super) fn has_changed_data(&self) -> bool {
+        !self.data_files().changed(|path| self.lock().follow_data(path)).is_empty()
+    }
+
+    /// The data files that have changed since the run read them, or since the last call.
+    pub(super) fn take_changed_data(&self) -> Vec<PathBuf> {
+        self.data_files().take_changed(|path| self.lock().follow_data(path))
+    }
+
+    fn data_files(&self) -> MutexGuard<'_, DataFiles> {
+        self.data_files.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn lock(&self) -> MutexGuard<'_, Watches> {
@@ -98,20 +123,50 @@ impl FileSystem for WatchedDisk {
     fn working_directory(&self) -> &Path {
         self.disk.working_directory()
     }
+
+    fn note_data_file(&self, path: &Path, usage: FileUse) {
+        // Collecting the components drops each `.`.
+        let absolute: PathBuf = self.working_directory().join(path).components().collect();
+        self.data_files().note(&absolute, usage, |path| self.lock().follow_data(path));
+    }
 }
 
 impl Watches {
-    /// Goes the way that opening `path` goes, and watches each directory before looking into it.
     fn follow(&mut self, path: &Path) {
-        let mut remaining = path.to_owned();
-        for _ in 0..MOST_LINKS {
-            let Some(next) = self.follow_to_link(&remaining) else { return };
-            remaining = next;
+        let interests = self.watch_way_to(path);
+        self.interests.extend(interests);
+    }
+
+    fn follow_data(&mut self, path: &Path) {
+        let interests = self.watch_way_to(path);
+        self.data_interests.extend(interests);
+    }
+
+    /// Also gives up the directories that were watched only for their sake.
+    fn drop_data_interests(&mut self) {
+        for interest in std::mem::take(&mut self.data_interests) {
+            let is_needed =
+                |path| below(&self.interests, path).chain(below(&self.listed, path)).next().is_some();
+            if let Some(topmost_unneeded) = interest.ancestors().take_while(|path| !is_needed(path)).last() {
+                self.forget(topmost_unneeded);
+            }
         }
     }
 
+    /// Goes the way that opening `path` goes, and watches each directory before looking into it. Gives where the
+    /// way ended, and the links and detours on it.
+    fn watch_way_to(&mut self, path: &Path) -> Vec<PathBuf> {
+        let mut interests = Vec::new();
+        let mut remaining = path.to_owned();
+        for _ in 0..MOST_LINKS {
+            let Some(next) = self.follow_to_link(&remaining, &mut interests) else { break };
+            remaining = next;
+        }
+        interests
+    }
+
     /// Stops at the first link, and gives the path with that link resolved.
-    fn follow_to_link(&mut self, path: &Path) -> Option<PathBuf> {
+    fn follow_to_link(&mut self, path: &Path, interests: &mut Vec<PathBuf>) -> Option<PathBuf> {
         let mut reached = PathBuf::new();
         let mut components = path.components();
         if let Some(parent) = path.parent().filter(|&it| self.directories.contains(it)) {
@@ -120,7 +175,7 @@ impl Watches {
         }
         while let Some(component) = components.next() {
             if component == Component::ParentDir {
-                self.interests.insert(reached.clone());
+                interests.push(reached.clone());
                 reached.pop();
                 continue;
             }
@@ -132,11 +187,11 @@ impl Watches {
                 && let Ok(target) = reached.read_link()
             {
                 let resolved = reached.parent()?.join(target).join(components.as_path());
-                self.interests.insert(reached);
+                interests.push(reached);
                 return Some(resolved);
             }
         }
-        self.interests.insert(reached);
+        interests.push(reached);
         None
     }
 
@@ -163,7 +218,7 @@ impl Watches {
 
     fn matters(&self, path: &Path) -> bool {
         let is_listed = path.parent().is_some_and(|parent| self.listed.contains(parent));
-        below(&self.interests, path).next().is_some()
+        below(&self.interests, path).chain(below(&self.data_interests, path)).next().is_some()
             || self.directories.contains(path)
             || (is_listed && (is_source_name(path) || path.is_dir()))
     }

@@ -1,6 +1,7 @@
 //! What `docs/guide/limits.md` promises.
 
 mod clean_ends;
+mod depth;
 mod files;
 mod large;
 mod refusals;

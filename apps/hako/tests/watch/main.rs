@@ -3,6 +3,7 @@
 
 #[cfg(target_os = "linux")]
 mod builds;
+mod data_files;
 mod files;
 mod runs;
 mod support;

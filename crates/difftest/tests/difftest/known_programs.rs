@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::{env, fs};
 
 use hako_difftest::{back_ends, evaluate, run_counting_leaks};
-use hako_driver::{Database, Disk, Goal, Options, Severity, compile, with_large_stack};
+use hako_driver::{Backend, Database, Disk, EarlyEnd, Goal, Options, Severity, compile, with_large_stack};
 
 /// Those without errors. Some write files, so the working directory becomes a scratch one.
 fn programs() -> Vec<PathBuf> {
@@ -27,6 +27,27 @@ fn nothing_leaks_on_any_back_end() {
                 let options = Options { backend, ..Options::default() };
                 let run = run_counting_leaks(Arc::new(Disk::new().unwrap()), &path, options);
                 assert!(run.is_ok(), "{} on {name}: {run:?}", path.display());
+            }
+        }
+    });
+}
+
+/// Those that use files or the clock are left out, since two runs of them may differ anyway.
+#[test]
+fn splitting_routines_changes_nothing() {
+    with_large_stack(|| {
+        for (index, path) in programs().iter().enumerate() {
+            let run = |options| run_counting_leaks(Arc::new(Disk::new().unwrap()), path, options).unwrap();
+            let whole = run(Options { backend: Backend::Vm, ..Options::default() });
+            let ran_out = matches!(&whole.1.stop, Some(EarlyEnd::Error(error)) if error.kind.is_empty());
+            if whole.1.used_world || ran_out {
+                continue;
+            }
+            let backends = back_ends(1);
+            let (name, backend) = backends[index % backends.len()];
+            for limit in [40, 200] {
+                let split = run(Options { backend, split_above: Some(limit), ..Options::default() });
+                assert_eq!(split, whole, "{} on {name}, split above {limit}", path.display());
             }
         }
     });

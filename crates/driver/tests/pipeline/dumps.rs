@@ -5,8 +5,8 @@
 
 use std::path::Path;
 
-use hako_driver::Severity;
 use hako_driver::dump::{Format, Phase};
+use hako_driver::{Options, Severity};
 
 use crate::support::{Project, check_goldens};
 
@@ -20,7 +20,10 @@ fn requests(word: &str) -> Vec<(Phase, &str)> {
 }
 
 fn dumps(input: &Path) -> Vec<(String, String)> {
-    let project = Project::load(input);
+    dumps_of(&Project::load(input), input)
+}
+
+fn dumps_of(project: &Project, input: &Path) -> Vec<(String, String)> {
     assert_eq!(project.compile(Severity::Warning), "", "{}", input.display());
     let text = std::fs::read_to_string(input).unwrap();
     let words = text.lines().next().and_then(|line| line.strip_prefix("// dump:")).expect("a list of dumps");
@@ -45,3 +48,13 @@ macro_rules! areas {
 }
 
 areas!(scanners, patterns, promotions, captures, updates, handlers, expressions, optimiser);
+
+/// With a limit so low that these short functions count as huge.
+#[test]
+fn split() {
+    check_goldens("pipeline/split", |input| {
+        let text = std::fs::read_to_string(input).unwrap();
+        let options = Options { split_above: Some(100), ..Options::default() };
+        dumps_of(&Project::with_options(options, &[("main.hako", &text)]), input)
+    });
+}

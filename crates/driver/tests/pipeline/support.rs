@@ -22,20 +22,18 @@ fn absolute(name: &str) -> PathBuf {
 impl Project {
     /// The first file is the entry.
     pub(crate) fn new(files: &[(&str, &str)]) -> Project {
-        Project::with_backend(Backend::default(), files)
+        Project::with_options(Options::default(), files)
     }
 
     pub(crate) fn on(backend: Backend, text: &str) -> Project {
-        Project::with_backend(backend, &[("main.hako", text)])
+        Project::with_options(Options { backend, ..Options::default() }, &[("main.hako", text)])
     }
 
-    fn with_backend(backend: Backend, files: &[(&str, &str)]) -> Project {
+    pub(crate) fn with_options(options: Options, files: &[(&str, &str)]) -> Project {
         let memory = MemoryFiles::default();
         files.iter().for_each(|&(name, text)| memory.write(absolute(name), text));
-        let db = Database::new(
-            Arc::new(memory),
-            Options { verify: true, record_executions: true, backend, is_batch: false },
-        );
+        let db =
+            Database::new(Arc::new(memory), Options { verify: true, record_executions: true, ..options });
         Project { program: db.program(&absolute(files[0].0)), db }
     }
 

@@ -2,9 +2,11 @@
 
 use hako_base::{FunctionKey, Site, Text};
 use hako_builtins::{self as builtins, Owner};
+use rustc_hash::FxHashSet;
 
 use crate::body::{Expr, ReferenceId, Usage, expr_at};
 use crate::names::{DeclarationKind, find_path, program_index};
+use crate::prompt::PromptName;
 use crate::{
     Db, Function, Module, NameInModule, Severity, box_info, check, find_function, imports, line_index,
     load_order, outline,
@@ -43,7 +45,24 @@ pub(super) fn declared_names(db: &dyn Db, module: Module) -> impl Iterator<Item 
         .iter()
         .filter(|import| import.module.is_some())
         .filter_map(|import| import.alias.as_ref());
-    own.chain(aliases).chain(program_index(db, module.root(db)).declarations.keys()).map(Text::as_str)
+    let in_program = program_index(db, module.root(db)).declarations.keys();
+    let at_prompt = PromptName::at_most(db, MOST_CANDIDATES).into_iter().filter_map(|name| {
+        let binding = name.binding(db);
+        let has_meaning = binding.is_variable || binding.alias.is_some() || !binding.declarations.is_empty();
+        has_meaning.then(|| name.name(db))
+    });
+    own.chain(aliases).chain(in_program).chain(at_prompt).map(Text::as_str)
+}
+
+/// The modules in which to look for a method's name, the latest first.
+fn modules_of_program(db: &dyn Db, program: Module) -> Vec<Module> {
+    let mut modules: Vec<Module> = load_order(db, program).iter().rev().copied().collect();
+    let mut seen = FxHashSet::default();
+    for name in PromptName::at_most(db, MOST_CANDIDATES) {
+        let declaring = name.binding(db).declarations.iter().map(|declaration| declaration.module);
+        modules.extend(declaring.filter(|&module| seen.insert(module)));
+    }
+    modules
 }
 
 fn builtin_names<'a>() -> impl Iterator<Item = &'a str> {
@@ -139,8 +158,8 @@ pub fn hint_for_name_error(db: &dyn Db, function: Function<'_>, site: Site, mess
     let name = body.texts[name].as_str();
     let built_in =
         builtins::all().filter(|builtin| !matches!(builtin.owner, Owner::Function | Owner::Constructor));
-    let boxes =
-        load_order(db, module.root(db)).iter().rev().flat_map(|loaded| outline(db, loaded.file(db)).boxes());
+    let modules = modules_of_program(db, module.root(db));
+    let boxes = modules.iter().flat_map(|module| outline(db, module.file(db)).boxes());
     let declared = boxes.flat_map(|(_, item)| &item.methods).map(|method| method.name.as_str());
     let methods: Vec<_> =
         built_in.flat_map(|builtin| builtin.names.iter().copied()).chain(declared).collect();

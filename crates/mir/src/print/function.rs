@@ -32,6 +32,7 @@ pub fn function_lines(function: &Function) -> Vec<Line> {
         let printer = printer(function, routine);
         let inputs: Vec<_> = routine.receiver.iter().chain(&routine.params).copied().collect();
         out.push(signature(id, &printer.values(&inputs), &printer.values(&routine.captures)).into());
+        out.extend(routine.host.map(|host| format!("  part of {host}").into()));
         for block in routine.blocks.ids() {
             out.push(format!("  {block}:").into());
             out.extend(block_lines(&printer, routine, block).into_iter().map(|line| line.indented(2)));

@@ -91,7 +91,7 @@ impl<'a, V: Copy + Eq + Hash + Display> InstPrinter<'a, V> {
     pub fn line(&self, inst: &Inst<V>) -> Line {
         let result = inst.result.map(|result| self.value(result));
         let text = inst_text(inst.op, self.tables, result, &self.values(inst.operands.of(self.operands)));
-        Line { text, site: Some(inst.site) }
+        Line { text, site: inst.site.visible() }
     }
 
     pub fn terminator<T>(&self, terminator: Terminator<V, T>, target: impl Fn(T) -> String) -> String {

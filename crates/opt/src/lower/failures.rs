@@ -29,7 +29,7 @@ impl Lowerer<'_> {
         let mut next_point = point;
         while let Some(id) = next_point {
             let point = self.graph.points[id];
-            frames.push((self.graph.sources[point.source].clone(), point.site));
+            frames.extend(point.site.visible().map(|site| (self.graph.sources[point.source].clone(), site)));
             next_point = point.caller;
         }
         self.trace_points.push(frames);

@@ -59,8 +59,10 @@ impl Builder<'_> {
             }
             Op::StoreGlobal(item) => self.store_global(&tables[item], args[0], facts.stored),
             Op::NewCell => self.record(Tag::Cell, Constant::Int(0), Constant::Int(0), args),
-            Op::LoadCell => self.load_slot(args[0], 0, result, Effects::CELLS),
-            Op::StoreCell => self.store_slot(args[0], 0, args[1], facts.stored, Effects::CELLS),
+            Op::LoadCell => self.load_slot(args[0].within(Kinds::CELL), 0, result, Effects::CELLS),
+            Op::StoreCell => {
+                self.store_slot(args[0].within(Kinds::CELL), 0, args[1], facts.stored, Effects::CELLS)
+            }
 
             Op::Shared(item) => self.shared(&tables[item]),
             Op::SharedBuiltin(name) => self.link(Link::SharedBuiltin(tables[name].clone())),

@@ -167,10 +167,16 @@ impl Builder<'_> {
     ) -> Frame<'a> {
         let routine = &function.routines[name.routine];
         let sources = &mut self.graph.sources;
-        let source = sources.iter().position(|known| known == name).unwrap_or_else(|| {
-            sources.push(name.clone());
-            sources.len() - 1
-        });
+        let mut add_source = |name: &RoutineRef| {
+            sources.iter().position(|known| known == name).unwrap_or_else(|| {
+                sources.push(name.clone());
+                sources.len() - 1
+            })
+        };
+        let own = add_source(name);
+        // A part of a huge routine stands in a trace under that routine's name.
+        let source =
+            routine.host.map_or(own, |host| add_source(&RoutineRef { routine: host, ..name.clone() }));
         self.inlining.push(name.clone());
         let mut latches = IdVec::filled(None, routine.blocks.len());
         for (id, block) in routine.blocks.iter() {

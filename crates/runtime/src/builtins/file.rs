@@ -6,6 +6,7 @@ use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 
+use hako_base::FileUse;
 use hako_builtins::{FileId, Owner};
 
 use super::Code::{self, Plain, WithWorld};
@@ -27,8 +28,10 @@ pub(super) const fn code(id: FileId) -> Code {
         FileId::Open => WithWorld(open),
         FileId::Read => WithWorld(read_text),
         FileId::ReadBytes => WithWorld(|c, _| read_open(c)?.map_or(done(()), done_bytes)),
-        FileId::Write => WithWorld(|c, _| c.text(0).and_then(|text| write(c, text.text().as_bytes()))),
-        FileId::WriteBytes => WithWorld(|c, _| c.bytes(0).and_then(|bytes| write(c, &bytes))),
+        FileId::Write => {
+            WithWorld(|c, permit| c.text(0).and_then(|text| write(c, permit, text.text().as_bytes())))
+        }
+        FileId::WriteBytes => WithWorld(|c, permit| c.bytes(0).and_then(|bytes| write(c, permit, &bytes))),
         FileId::Exists => WithWorld(exists),
         FileId::Close => WithWorld(|c, _| {
             state(c).0.take();
@@ -45,13 +48,14 @@ fn state<'a>(c: &Call<'a>) -> (&'a RefCell<Option<File>>, &'a RefCell<Str>) {
 fn exists(c: &mut Call<'_>, permit: Permit) -> Outcome {
     let last_path = state(c).1.borrow().clone();
     let path = c.string_or(0, last_path)?;
-    done(c.world(permit).exists(&path.text()))
+    done(c.file(permit, &path.text(), FileUse::LookFor).exists())
 }
 
 fn open(c: &mut Call<'_>, permit: Permit) -> Outcome {
     let (path, mode) = (c.string(0)?, c.string_or(1, "r".into())?);
     let mut options = File::options();
-    match &*mode.text().replace('b', "") {
+    let letters = mode.text().replace('b', "");
+    match &*letters {
         "r" => options.read(true),
         "w" => options.write(true).create(true).truncate(true),
         "a" => options.append(true).create(true),
@@ -61,15 +65,21 @@ fn open(c: &mut Call<'_>, permit: Permit) -> Outcome {
             return Err(c.fail(ErrorKind::ValueError, problem));
         }
     };
+    let usage = match &*letters {
+        "r" => FileUse::Read,
+        // It may be only read. If not, `write` says so.
+        "rw" if c.file(permit, &path.text(), FileUse::LookFor).exists() => FileUse::Read,
+        _ => FileUse::Write,
+    };
     let (file, last_path) = state(c);
-    file.replace(c.world(permit).open(&path.text(), &options).ok());
+    file.replace(c.file(permit, &path.text(), usage).open(&options).ok());
     last_path.replace(path);
     done(i64::from(file.borrow().is_some()))
 }
 
 fn read_path(c: &mut Call<'_>, permit: Permit) -> Outcome {
     let path = c.string(0)?;
-    let Ok(mut file) = c.world(permit).open(&path.text(), File::options().read(true)) else {
+    let Ok(mut file) = c.file(permit, &path.text(), FileUse::Read).open(File::options().read(true)) else {
         return done(());
     };
     let content = read_all(c, &mut file, &path)?;
@@ -129,8 +139,11 @@ fn as_text(c: &mut Call<'_>, content: Option<Vec<u8>>, path: &Str) -> Outcome {
     }
 }
 
-fn write(c: &mut Call<'_>, bytes: &[u8]) -> Outcome {
+fn write(c: &mut Call<'_>, permit: Permit, bytes: &[u8]) -> Outcome {
     let (file, path) = state(c);
+    if file.borrow().is_some() {
+        c.file(permit, &path.borrow().text(), FileUse::Write);
+    }
     // One `write` comes first because `write_all` of nothing would succeed on a read-only file.
     let written =
         file.borrow_mut().as_mut().map(|file| file.write(bytes).and_then(|n| file.write_all(&bytes[n..])));

@@ -13,6 +13,8 @@ use std::path::Path;
 use std::time::{Duration, Instant, UNIX_EPOCH};
 use std::{io, thread};
 
+use hako_base::FileUse;
+
 use super::call::Call;
 use crate::Outcome;
 
@@ -35,24 +37,37 @@ impl Call<'_> {
         self.runtime.used_world = true;
         World(())
     }
+
+    /// The only way to a file, so that the host learns of each one before it is used.
+    pub(super) fn file<'p>(&mut self, permit: Permit, path: &'p str, usage: FileUse) -> NotedPath<'p> {
+        self.world(permit);
+        (self.runtime.host.on_file_use)(Path::new(path), usage);
+        NotedPath(Path::new(path))
+    }
 }
 
-impl World {
+/// A path that the host has been told of. Whatever a built-in does with a file is a method of this.
+#[derive(Clone, Copy)]
+pub(super) struct NotedPath<'p>(&'p Path);
+
+impl NotedPath<'_> {
     /// If no more files can be open, those that only cycles hold are closed before the open counts as failed.
-    pub(super) fn open(self, path: &str, options: &OpenOptions) -> io::Result<File> {
-        options.open(path).or_else(|error| match error.raw_os_error() {
+    pub(super) fn open(self, options: &OpenOptions) -> io::Result<File> {
+        options.open(self.0).or_else(|error| match error.raw_os_error() {
             Some(libc::EMFILE | libc::ENFILE) => {
                 crate::collect_cycles();
-                options.open(path)
+                options.open(self.0)
             }
             _ => Err(error),
         })
     }
 
-    pub(super) fn exists(self, path: &str) -> bool {
-        Path::new(path).exists()
+    pub(super) fn exists(self) -> bool {
+        self.0.exists()
     }
+}
 
+impl World {
     pub(super) fn variable(self, name: &str) -> Result<String, VarError> {
         env::var(name)
     }

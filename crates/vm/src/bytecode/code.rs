@@ -35,6 +35,8 @@ pub(crate) enum HeapConstant {
 pub(crate) struct Code {
     pub(crate) entry: NonNull<Instr>,
     pub(crate) function: FunctionId,
+    /// What its frames are called in a trace. For a part of a huge routine, it is that routine.
+    pub(crate) traced_as: FunctionId,
     pub(crate) parameters: usize,
     pub(crate) registers: usize,
     /// The number of registers plus the length of the longest argument list.
@@ -58,6 +60,7 @@ impl Code {
         Code {
             entry: NonNull::dangling(),
             function,
+            traced_as: function,
             parameters: 0,
             registers: 0,
             reach: 0,
@@ -201,6 +204,7 @@ impl Assembler {
         Code {
             entry,
             function,
+            traced_as: function,
             parameters,
             registers,
             reach: registers + longest_list,

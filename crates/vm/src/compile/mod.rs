@@ -67,6 +67,7 @@ pub(crate) fn compile(
     let registers = compiler.registers.count + usize::from(compiler.uses_scratch);
     let mut code = compiler.asm.finish(id, routine.params.len(), registers);
     code.is_huge = routine.is_huge();
+    code.traced_as = routine.host.map_or(id, |host| linker.function_id(&function, host));
     code
 }
 
@@ -233,7 +234,7 @@ impl<'a> Compiler<'a> {
 
     fn begin(&mut self, step: Step<'a>) {
         self.position = step.position;
-        self.asm.origin = Origin { site: Some(step.inst.site), ..self.asm.origin };
+        self.asm.origin = Origin { site: step.inst.site.visible(), ..self.asm.origin };
     }
 
     /// Lets go of the operands and the result if no read of them lies ahead.

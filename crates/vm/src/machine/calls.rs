@@ -110,7 +110,7 @@ impl Machine<'_> {
             let code = self.stack.code_of(at);
             let origin = code.origin(at.instr);
             if let Some(site) = origin.site {
-                runtime.add_frame(code.function, site.index() as u32);
+                runtime.add_frame(code.traced_as, site.index() as u32);
             }
             match origin.handler {
                 Some(handler) if runtime.can_catch() => return at.jump(handler),

@@ -83,6 +83,9 @@ impl Machine<'_> {
     }
 
     /// Makes a hot call, whose arguments are in place: in the tier if that takes it, and otherwise in the VM.
+    ///
+    /// A recursion that goes back and forth between the two uses much native stack for each call. So once that
+    /// runs low, calls stay in the VM, where they need none.
     #[cold]
     #[inline(never)]
     pub(super) fn enter_hot(
@@ -93,7 +96,8 @@ impl Machine<'_> {
         argc: usize,
         result: *mut Value,
     ) -> Outcome<Cursor> {
-        let Some(tier) = self.tier_for_call(runtime, code) else {
+        let tier = if runtime.is_stack_low() { None } else { self.tier_for_call(runtime, code) };
+        let Some(tier) = tier else {
             return self.push(runtime, at, code, argc, result);
         };
         let value = self.stack.lend(argc, |this, args| tier.call(runtime, code.function, this, args))?;
@@ -103,6 +107,9 @@ impl Machine<'_> {
     /// Goes on from a back edge that is hot. The edge's copies have been made, so the registers are as the
     /// header expects them.
     pub(super) fn repeat_hot(&self, runtime: &mut Runtime, mut at: Cursor, to: Target) -> Cursor {
+        if runtime.is_stack_low() {
+            return at.jump(to);
+        }
         let code = self.stack.code_of(at);
         let header = code.header_of(at.instr);
         let Some(tier) = self.tier_for(runtime, code, Some(header)) else { return at.jump(to) };

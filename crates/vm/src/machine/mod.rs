@@ -59,13 +59,14 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// Has each routine compiled again when it is next called.
+    /// Has each routine compiled again when it is next called, and each box looked up again.
     ///
     /// # Safety
     ///
     /// No call may be under way, and nothing that [`Machine::code`] gave may be used again.
     pub(crate) unsafe fn forget_code(&self) {
-        for id in self.store.routine_ids() {
+        // Only what has been used since the last call of this has any code.
+        for id in self.linker.begin_anew().routines() {
             // SAFETY: no call is under way, and the epoch ends here.
             unsafe { self.store.forget_unused(id) };
         }

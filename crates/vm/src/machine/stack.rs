@@ -19,15 +19,12 @@ use hako_runtime::{Outcome, Runtime, Stop, Value};
 use super::cursor::Cursor;
 use crate::bytecode::{Code, Instr};
 
-/// Address space only: memory is touched as `limit` rises.
+/// Address space only: memory is touched as `limit` rises. A frame is several times as large as one of machine
+/// code, so this is larger than the native stack, and both hold millions of calls.
 const MOST_RESERVED_BYTES: usize = 512 << 20;
 /// A host that is short of address space allows little native stack, and this stack shrinks in proportion.
 const BYTES_PER_NATIVE_BYTE: usize = 3;
 const GROWTH_SLOTS: usize = 1024;
-/// Endless recursion should end before it has touched the whole reservation. So the stack overflows once it has
-/// this many slots, and also room for `DEPTH` frames of the largest routine that has been compiled.
-const LEAST_SLOTS: usize = (32 << 20) / size_of::<Value>();
-const DEPTH: usize = 120_000;
 
 /// One word of a [`FrameHeader`]. It is stored in a slot's payload. The slot's tag is left as it was, which is
 /// not that of a counted value, so dropping the slot does nothing.
@@ -62,7 +59,6 @@ pub(super) struct Stack {
     /// The end of the slots that have been initialised.
     limit: Cell<*mut Value>,
     base: *mut Value,
-    allowed_slots: Cell<usize>,
     memory: Vec<MaybeUninit<Value>>,
 }
 
@@ -75,12 +71,7 @@ impl Stack {
         sizes.find(|&slots| memory.try_reserve_exact(slots).is_ok());
         let base = memory.as_mut_ptr().cast::<Value>();
         let top = Cell::new(base.wrapping_add(HEADER_SLOTS));
-        Stack { top, limit: Cell::new(base), base, allowed_slots: Cell::new(LEAST_SLOTS), memory }
-    }
-
-    /// Lets the stack grow far enough for deep recursion of this routine.
-    pub(super) fn expect_frames_of(&self, code: &Code) {
-        self.allowed_slots.update(|slots| slots.max(DEPTH * (extent(code) + HEADER_SLOTS)));
+        Stack { top, limit: Cell::new(base), base, memory }
     }
 
     /// Register 0 of the next frame. The running code's arguments fit there.
@@ -100,7 +91,7 @@ impl Stack {
     #[inline(never)]
     fn grow(&self, runtime: &mut Runtime, end: *mut Value) -> Outcome<()> {
         let (old, new) = (self.slots_below(self.limit.get()), self.slots_below(end) + GROWTH_SLOTS);
-        if new > self.allowed_slots.get().min(self.memory.capacity()) {
+        if new > self.memory.capacity() {
             return Err(runtime.stop(Stop::StackOverflow));
         }
         // SAFETY: the slots are reserved and unused, and zeros are nulls.

@@ -73,10 +73,6 @@ impl CodeStore {
         }
     }
 
-    pub(super) fn routine_ids(&self) -> impl Iterator<Item = FunctionId> + use<> {
-        (0..self.routines.borrow().len() as u32).map(FunctionId)
-    }
-
     pub(crate) fn size(&self) -> usize {
         self.selectors.borrow().len() + self.shared_calls.borrow().len() + self.constructions.borrow().len()
     }
@@ -150,7 +146,6 @@ impl Machine<'_> {
         if tier.is_some_and(|tier| tier.expects(id)) {
             code.heat.spend_all();
         }
-        self.stack.expect_frames_of(code);
         code.epoch = self.epoch.get();
         address.as_ptr()
     }

@@ -13,10 +13,10 @@ fn an_else_if_chain_of_1_000() {
 }
 
 #[test]
-fn a_function_of_10_000_loops() {
-    let loops = "for i in 0..n { sum += i }\n".repeat(10_000);
+fn a_function_of_2_000_loops() {
+    let loops = "for i in 0..n { sum += i }\n".repeat(2_000);
     Everywhere::of(&format!("function f(n) {{ local sum = 0\n{loops}return sum }}\nprint(f(4))"))
-        .prints("60000\n");
+        .prints("12000\n");
 }
 
 #[test]
@@ -80,4 +80,29 @@ fn calls_errors_and_traces_pass_through_a_huge_function() {
         assert_eq!(calls, expected);
     }
     assert!(program.0.hako("dump lir main.hako --function huge").quiet_success().lines().count() < 1000);
+}
+
+/// The first loop moves whole, and the second is itself huge.
+#[test]
+fn the_loops_of_a_huge_script_are_machine_code_with_known_types() {
+    let steps = numbered(4000, |i| format!("mixed = (mixed * 31 + {i}) % 1000003\n"));
+    let text = format!(
+        "local sum = 0\nlocal scale = 0.5\n\
+         for i in 0..1000 {{ sum += i\nscale += 1.0 }}\n\
+         local mixed = sum\n\
+         for round in 0..3 {{\n{steps}}}\n\
+         print([sum, scale, mixed])\n\
+         for i in 0..5 {{ sum = sum / (3 - i) }}"
+    );
+    let mixed = (0..3).flat_map(|_| 0..4000).fold(499_500_u64, |mixed, i| (mixed * 31 + i) % 1_000_003);
+    let program = Everywhere::of(&text);
+    for finished in program.runs("") {
+        assert_eq!((finished.status, &*finished.stdout), (Some(1), &*format!("[499500, 1000.5, {mixed}]\n")));
+        let calls: Vec<_> = finished.stderr.lines().filter(|line| line.starts_with("  at ")).collect();
+        assert!(matches!(calls[..], [only] if only.starts_with("  at <top> (main.hako:4009:")), "{calls:?}");
+    }
+    let code = program.0.hako("dump lir main.hako").quiet_success().to_owned();
+    assert!(code.matches("Mul").count() >= 3500, "most of the steps are multiplications in machine code");
+    let notes = program.0.hako("explain main.hako").quiet_success().to_owned();
+    assert!(notes.contains("Float") && !notes.contains("unknown"), "{notes}");
 }

@@ -4,6 +4,7 @@
 //! that it assigns, which is all `emit_frag` needs to turn them into SSA values.
 
 use hako_base::{IdVec, Literal, LoopId, Op, RoutineId, Site, Span, Tables, VariableName, define_id};
+use hako_mir::LoopFacts;
 
 define_id!(
     /// A variable: one of the user's, a promoted carrier, or one that holds a temporary.
@@ -155,6 +156,9 @@ pub struct LoopPlan {
     pub body: Seq,
     /// Runs after the body and after `continue`. It neither fails nor branches.
     pub step: Vec<Step>,
+    /// These and the counter only pass through to the MIR. The invariants are not listed yet, being `inputs`.
+    pub facts: LoopFacts<VarId>,
+    pub counter: Option<VarId>,
 }
 
 /// A variable that one round of a loop hands to the next.

@@ -29,6 +29,8 @@ pub fn emit_frag(plan: &CorePlan) -> JoinFrag {
         loops: Vec::new(),
         regions: Vec::new(),
         handler: None,
+        latest_method_call: None,
+        cleanup_count: 0,
         boundaries: Vec::new(),
         control_forms: Vec::new(),
     };
@@ -44,11 +46,15 @@ struct Emitter<'p> {
     /// Where every `return` of the present routine goes.
     k_return: Option<LabelId>,
     /// The loops around the present step, innermost last.
-    loops: Vec<OpenLoop>,
+    loops: Vec<OpenLoop<'p>>,
     /// The regions around it, each with the label of what follows it.
     regions: Vec<(KontId, LabelId)>,
     /// Where an error goes, inside a guarded region.
     handler: Option<LabelId>,
+    /// The result of the latest call of a method.
+    latest_method_call: Option<JoinValue>,
+    /// How many regions so far have ended in a block that takes up their exits again.
+    cleanup_count: usize,
     boundaries: Vec<JoinInlineBoundary>,
     control_forms: Vec<ControlForm<crate::ContId>>,
 }
@@ -106,6 +112,9 @@ impl<'p> Emitter<'p> {
                 if let Some(result) = result {
                     self.values[result] = value;
                 }
+                if matches!(op, hako_base::Op::CallMethod(_)) {
+                    self.latest_method_call = value;
+                }
                 // An instruction that can go to a handler has to end its continuation.
                 if let Some(handler) = self.handler
                     && op.can_fail()
@@ -118,6 +127,7 @@ impl<'p> Emitter<'p> {
             Effect::Read { result, variable } => self.values[result] = Some(self.builder.variable(variable)),
             Effect::Declare { variable, value } | Effect::Assign { variable, value } => {
                 let value = self.value(value);
+                self.note_promotion(variable, value);
                 self.builder.assign(variable, value);
             }
             Effect::Nothing => {}
@@ -225,6 +235,7 @@ impl<'p> Emitter<'p> {
         let kind = if plan.is_guarded { ContKind::Handler } else { ContKind::Join };
         let after = self.builder.label(kind, &plan.assigns);
         let outer_handler = self.handler;
+        self.cleanup_count += usize::from(!plan.results.is_empty());
         if plan.is_guarded {
             self.handler = Some(after);
         }

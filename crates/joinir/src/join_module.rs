@@ -91,6 +91,9 @@ pub struct JoinInlineBoundary {
     pub condition_bindings: Vec<Binding>,
     /// The carriers that the host can read afterwards.
     pub exit_bindings: Vec<ExitBinding>,
+    /// A carrier is given as the parameter of the `loop_step`, here and in `counter`.
+    pub facts: hako_mir::LoopFacts<JoinValue>,
+    pub counter: Option<JoinValue>,
 }
 
 /// One value under two names: the host calls it `host_value`, and the code inside the loop `join_value`.

@@ -7,7 +7,7 @@
 //! | MIR | blocks with PHIs | [`merge`] |
 //!
 //! The code around a loop is its *host*, and a variable that one round hands to the next is a *carrier*.
-//! Nothing here knows the syntax, the HIR, the database or the loop patterns.
+//! Nothing here knows the syntax, the HIR or the database. A loop's facts only pass through.
 
 mod core_plan;
 mod frag;

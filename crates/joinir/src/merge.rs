@@ -4,6 +4,7 @@
 mod collect_values;
 mod exit_line;
 mod header_phis;
+mod loop_facts;
 
 use hako_base::{Id, IdVec, Span};
 use hako_mir::{Block, BlockId, ControlForm, Function, Inst, Phi, Routine, Terminator, Value};
@@ -26,6 +27,7 @@ fn merge_fragment(fragment: &Fragment) -> Routine {
     merger.rewrite_instructions(&headers);
     let exit_line = merger.build_exit_phis();
     merger.reconnect_exit_line(&exit_line);
+    merger.attach_loop_facts(&exit_line);
     merger.routine
 }
 

@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use hako_base::LoopId;
 
+use crate::{LoopFacts, Value};
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum ControlForm<B> {
     Loop(LoopShape<B>),
@@ -31,6 +33,8 @@ pub struct LoopShape<B> {
     pub continue_targets: Vec<B>,
     /// The blocks that end in a `break`.
     pub break_targets: Vec<B>,
+    /// `None` before the merge has made the values, and where a later pass has dropped the facts.
+    pub facts: Option<Box<LoopFacts<Value>>>,
 }
 
 /// One test and what it guards. The arms of an `else if` chain share their merge block.
@@ -66,7 +70,7 @@ impl<B: Copy> ControlForm<B> {
         }
     }
 
-    /// The same form over another type of block.
+    /// The same form over another type of block. A loop's facts are dropped, as new blocks come with new values.
     pub fn map<C>(&self, block: impl Fn(B) -> C) -> ControlForm<C> {
         let each = |blocks: &[B]| blocks.iter().copied().map(&block).collect();
         match self {
@@ -79,6 +83,7 @@ impl<B: Copy> ControlForm<B> {
                 exit: shape.exit.map(&block),
                 continue_targets: each(&shape.continue_targets),
                 break_targets: each(&shape.break_targets),
+                facts: None,
             }),
             ControlForm::If(shape) => ControlForm::If(IfShape {
                 cond_block: block(shape.cond_block),

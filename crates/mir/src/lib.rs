@@ -6,6 +6,7 @@
 mod control_form;
 mod dominators;
 mod function;
+mod loop_facts;
 pub mod print;
 mod source;
 mod split;
@@ -13,6 +14,7 @@ mod verify;
 
 pub use control_form::{ControlForm, IfShape, LoopShape};
 pub use function::{Block, BlockId, Function, Inst, Phi, Routine, Terminator, Value};
+pub use loop_facts::{Counter, LoopFacts, LoopPattern, PromotionKind, UpdateKind};
 pub use source::Program;
 pub use split::split_huge_routines;
 pub use verify::verify;

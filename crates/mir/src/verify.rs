@@ -10,6 +10,13 @@
 //! | Dominance | A value's definition dominates its uses. |
 //! | Handler | `Try` follows a fallible instruction, and error edges alone lead to `Caught`. |
 //! | ControlForm | The shapes agree with the graph, and every back edge belongs to a loop's shape. |
+//! | Invariant, Captured | What a loop's facts list so comes from before the loop, and a constant is the one stated. |
+//! | Update | On every way round the loop, a carrier changes as its kind of update says. |
+//! | Counter | The counter has the start and step stated, and the loop's test compares it with a fixed bound. |
+//! | Promotion | A promoted value is made in the loop, by the method that its kind of promotion is for. |
+//! | Pattern | A loop has no `break`, or no test, if its pattern says so. |
+
+mod loop_facts;
 
 use hako_base::{Id, IdVec, Op, Violation, ensure};
 
@@ -28,6 +35,7 @@ pub fn verify(function: &Function) -> Checked {
             verifier.check_block(block)?;
         }
         verifier.check_control_forms()?;
+        loop_facts::check(&verifier, &function.tables)?;
     }
     Ok(())
 }

@@ -27,12 +27,13 @@ use hako_base::{Id, IdVec, LoopId};
 use hako_hir::body::{LocalId, index_of};
 use hako_hir::{Db, Function, Module, resolution, uses_weak};
 use hako_joinir::{CorePlan, VarId};
+pub use hako_mir::{LoopPattern, PromotionKind};
 
 pub use self::capture::{CapturedEnv, CapturedVar, Rejection, capture_verdict, captured_env};
 pub use self::carriers::{CarrierInfo, CarrierVar, Carriers, carrier_info};
 pub use self::envs::{ConditionEnv, LoopConditions, UpdateEnv, condition_env, update_env};
-pub use self::pattern::{DomainPlan, LoopPattern};
-pub use self::promotion::{PromotedTest, Promotion, PromotionKind};
+pub use self::pattern::DomainPlan;
+pub use self::promotion::{PromotedTest, Promotion};
 pub use self::scope::{Exits, LoopScopeShape, loop_scope};
 pub use self::update::{Addend, Update};
 
@@ -54,7 +55,14 @@ pub fn join_plan<'db>(db: &'db dyn Db, function: Function<'db>) -> JoinPlan {
     let body = function.body(db);
     let (carriers, conditions, updates) =
         (carrier_info(db, function), condition_env(db, function), update_env(db, function));
-    let domain = pattern::domain_plans(body, loop_scope(db, function), carriers, conditions, updates);
+    let domain = pattern::domain_plans(
+        body,
+        loop_scope(db, function),
+        captured_env(db, function),
+        carriers,
+        conditions,
+        updates,
+    );
     let may_use_weak = || uses_weak(db, Module::program(db, function.module(db).entry(db)));
     let resolution = resolution(db, function);
     let core = normalise::normalise(body, resolution, carriers, conditions, updates, &domain, &may_use_weak);

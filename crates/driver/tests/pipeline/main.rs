@@ -6,5 +6,6 @@ mod dumps;
 mod incremental;
 mod inference;
 mod invariants;
+mod loop_facts;
 mod native;
 mod support;

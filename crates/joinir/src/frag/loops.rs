@@ -11,16 +11,20 @@
 //! it.
 
 use hako_base::{Id, Op, Site};
-use hako_mir::{ControlForm, LoopShape};
+use hako_mir::{ControlForm, LoopShape, PromotionKind};
 
 use super::Emitter;
 use super::builder::LabelId;
 use crate::{
-    Binding, CarrierInit, CarrierRole, ContId, ContKind, ExitBinding, JoinInlineBoundary, LoopPlan, VarId,
+    Binding, CarrierInit, CarrierRole, ContId, ContKind, ExitBinding, JoinInlineBoundary, JoinValue,
+    LoopPlan, VarId,
 };
 
 /// A loop whose body is being emitted.
-pub(super) struct OpenLoop {
+pub(super) struct OpenLoop<'p> {
+    /// The variables that it promotes, and the values that they have been given so far.
+    promoted_variables: &'p [(VarId, PromotionKind)],
+    promotions: Vec<(JoinValue, PromotionKind)>,
     k_continue: LabelId,
     k_exit: LabelId,
     continue_targets: Vec<ContId>,
@@ -45,6 +49,10 @@ impl<'p> Emitter<'p> {
         }
 
         let header = self.builder.enter_loop(carriers.clone());
+        let mut facts = plan.facts.filter_map(|variable| Some(self.builder.variable(variable)));
+        facts.invariants = inputs.iter().map(|binding| binding.join_value).collect();
+        let counter = plan.counter.map(|variable| self.builder.variable(variable));
+        let cleanups_before = self.cleanup_count;
         let k_body = self.builder.label_over(ContKind::Body, carriers.clone());
         let k_continue = self.builder.label_over(ContKind::Continue, carriers.clone());
         let k_exit = self.builder.label_over(ContKind::Exit, loop_state.clone());
@@ -55,6 +63,8 @@ impl<'p> Emitter<'p> {
         }
 
         self.loops.push(OpenLoop {
+            promoted_variables: &plan.facts.promotions,
+            promotions: Vec::new(),
             k_continue,
             k_exit,
             continue_targets: Vec::new(),
@@ -63,7 +73,13 @@ impl<'p> Emitter<'p> {
         let body = self.builder.enter(k_body).map(|(body, _)| body);
         self.steps(&plan.body);
         self.builder.jump(k_continue, &[]);
-        let OpenLoop { continue_targets, break_targets, .. } = self.loops.pop().expect("it was pushed above");
+        let OpenLoop { continue_targets, break_targets, promotions, .. } =
+            self.loops.pop().expect("it was pushed above");
+        facts.promotions = promotions;
+        // All ways through a `cleanup` block share its code, so the MIR does not show which of them go round.
+        if self.cleanup_count > cleanups_before {
+            facts.updates.clear();
+        }
 
         let latch = self.builder.enter(k_continue).map(|(latch, _)| latch);
         // The latch must be the continuation that jumps back. A handler for the step's `+` would split it in
@@ -79,14 +95,30 @@ impl<'p> Emitter<'p> {
             ExitBinding { variable, exit_value, host_value: self.builder.redefine(variable) }
         };
         let exit_bindings = if exit.is_some() { loop_state.map(bind_exit).collect() } else { Vec::new() };
-        let boundary = JoinInlineBoundary { loop_id: plan.id, inputs, condition_bindings, exit_bindings };
+        let boundary = JoinInlineBoundary {
+            loop_id: plan.id,
+            inputs,
+            condition_bindings,
+            exit_bindings,
+            facts,
+            counter,
+        };
         // After the loop, the variables that it only read go back to the host's values.
         for binding in boundary.entry_bindings() {
             self.builder.restore(binding.variable, binding.host_value);
         }
         self.boundaries.push(boundary);
-        let shape =
-            LoopShape { id: plan.id, preheader, header, body, latch, exit, continue_targets, break_targets };
+        let shape = LoopShape {
+            id: plan.id,
+            preheader,
+            header,
+            body,
+            latch,
+            exit,
+            continue_targets,
+            break_targets,
+            facts: None,
+        };
         self.control_forms.push(ControlForm::Loop(shape));
     }
 
@@ -98,6 +130,17 @@ impl<'p> Emitter<'p> {
             Binding { variable, host_value, join_value: self.builder.redefine(variable) }
         };
         variables.iter().map(bind).collect()
+    }
+
+    /// A call that only looks like a method's, such as that of a function in a module, is left out of the facts.
+    pub(super) fn note_promotion(&mut self, variable: VarId, value: JoinValue) {
+        if self.latest_method_call == Some(value)
+            && let Some(open) = self.loops.last_mut()
+            && let Ok(index) =
+                open.promoted_variables.binary_search_by_key(&variable, |&(promoted, _)| promoted)
+        {
+            open.promotions.push((value, open.promoted_variables[index].1));
+        }
     }
 
     pub(super) fn break_loop(&mut self) {

@@ -12,7 +12,7 @@ use super::{Merger, block_of, loop_shapes};
 pub(super) struct ExitLine {
     /// What to read in place of each value. That is the value itself, unless it is an exit PHI that was not
     /// needed.
-    resolved: IdVec<Value, Value>,
+    pub(super) resolved: IdVec<Value, Value>,
 }
 
 impl Merger<'_> {

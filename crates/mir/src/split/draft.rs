@@ -345,6 +345,7 @@ fn remains_of(
                 exit,
                 continue_targets: jumping_to(shape.continue_targets, latch),
                 break_targets: jumping_to(shape.break_targets, exit),
+                facts: None,
             })
         }
     })

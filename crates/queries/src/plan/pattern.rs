@@ -4,11 +4,14 @@ use hako_base::{Id, Literal};
 use hako_builtins::{ArrayId, EntryId, Owner};
 use hako_hir::body::{Body, Expr, ExprId, LocalId, Loop, id_at, index_of};
 use hako_joinir::{Carrier, VarId};
+use hako_mir::{LoopFacts, LoopPattern};
 
 use crate::plan::walk::{
     as_builtin_call, as_literal, as_local, as_substring, branches, origin, own_exprs, statements,
 };
-use crate::plan::{Addend, Carriers, ConditionEnv, LoopScopeShape, PerLoop, Update, UpdateEnv, variable_of};
+use crate::plan::{
+    Addend, CapturedEnv, Carriers, ConditionEnv, LoopScopeShape, PerLoop, Update, UpdateEnv, variable_of,
+};
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct DomainPlan {
@@ -18,32 +21,13 @@ pub struct DomainPlan {
     pub(crate) carriers: Vec<Carrier>,
     pub(crate) captured: Vec<VarId>,
     pub(crate) inputs: Vec<VarId>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LoopPattern {
-    SimpleWhile = 1,
-    Break,
-    IfPhi,
-    Continue,
-    InfiniteEarlyExit,
-    ScanWithInit,
-    SplitScan,
-    BoolPredicateScan,
-    AccumConst,
-    General,
-}
-
-impl LoopPattern {
-    /// From 1 to 9; `General` has none.
-    pub fn number(self) -> Option<u8> {
-        (self != LoopPattern::General).then_some(self as u8)
-    }
+    pub(crate) facts: LoopFacts<VarId>,
 }
 
 pub(crate) fn domain_plans(
     body: &Body,
     shapes: &PerLoop<LoopScopeShape>,
+    constants: &PerLoop<CapturedEnv>,
     carriers: &Carriers,
     conditions: &ConditionEnv,
     updates: &UpdateEnv,
@@ -52,8 +36,19 @@ pub(crate) fn domain_plans(
         let captured = conditions.loops[id].captured.to_vec();
         let unchanged = shape.pinned.iter().chain(&shape.invariants).map(|&local| updates.resolve(local));
         let facts = Facts::new(body, &body.loops[id], shape, &updates.loops[id]);
+        let pattern = facts.pattern();
+        let update_kind = |&(variable, update): &(VarId, Update<VarId>)| Some((variable, update.kind()?));
+        let promotions = carriers.loops[id].promotions();
         DomainPlan {
-            pattern: facts.pattern(),
+            pattern,
+            facts: LoopFacts {
+                pattern,
+                updates: updates.loops[id].iter().filter_map(update_kind).collect(),
+                counter: None,
+                invariants: Vec::new(),
+                constants: constants[id].vars.iter().map(|var| (variable_of(var.local), var.value)).collect(),
+                promotions: promotions.map(|(promotion, _, value)| (value, promotion.kind)).collect(),
+            },
             counter: facts.counter,
             carriers: carriers.loops[id].carriers.iter().map(|var| var.carrier).collect(),
             inputs: unchanged.filter(|variable| captured.binary_search(variable).is_err()).collect(),

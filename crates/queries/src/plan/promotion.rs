@@ -10,6 +10,7 @@
 use hako_base::{BinaryOp, Literal, UnaryOp};
 use hako_builtins::{EntryId, Owner, StringId};
 use hako_hir::body::{Body, Expr, ExprId, LocalId, LogicalOp, Loop};
+use hako_mir::PromotionKind;
 use smallvec::SmallVec;
 
 use crate::plan::walk::{
@@ -21,14 +22,6 @@ pub struct Promotion {
     pub local: LocalId,
     pub kind: PromotionKind,
     pub tests: Vec<PromotedTest>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum PromotionKind {
-    /// `x = t.indexOf(ch)`, whose sign is tested. The flag says that `ch` was found.
-    DigitPos,
-    /// A character tested against a set of literals. The flag says that it is in the set.
-    Trim,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -12,6 +12,7 @@ mod change;
 mod paths;
 
 use hako_base::Literal;
+use hako_mir::UpdateKind;
 
 pub(crate) use self::paths::updates_of_round;
 
@@ -59,6 +60,20 @@ pub enum Addend<V> {
 }
 
 impl<V> Update<V> {
+    /// What the MIR keeps of it.
+    pub(crate) fn kind(self) -> Option<UpdateKind> {
+        Some(match self {
+            Update::Unchanged => UpdateKind::Step(0),
+            Update::Step(step) => UpdateKind::Step(step),
+            Update::VaryingStep { least, most } => UpdateKind::VaryingStep { least, most },
+            Update::Accumulation(_) => UpdateKind::Accumulation,
+            Update::Subtraction(_) => UpdateKind::Subtraction,
+            Update::NumberAccumulation { base, .. } => UpdateKind::NumberAccumulation { base },
+            Update::StringAppend(_) => UpdateKind::StringAppend,
+            Update::Other => return None,
+        })
+    }
+
     pub(crate) fn map<W>(self, variable: impl FnOnce(V) -> W) -> Update<W> {
         let resolve = |addend| match addend {
             Addend::Constant(value) => Addend::Constant(value),

@@ -191,6 +191,8 @@ impl Normaliser<'_> {
         });
         let (carriers, captured, inputs) =
             (domain.carriers.clone(), domain.captured.clone(), domain.inputs.clone());
-        self.steps.push(Step::Loop(Box::new(LoopPlan { id, carriers, captured, inputs, test, body, step })));
+        let (facts, counter) = (domain.facts.clone(), domain.counter);
+        let plan = LoopPlan { id, carriers, captured, inputs, test, body, step, facts, counter };
+        self.steps.push(Step::Loop(Box::new(plan)));
     }
 }

@@ -2,7 +2,7 @@
 
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::immediates::Ieee64;
-use cranelift_codegen::ir::types::{F64, I8, I16, I32, I64};
+use cranelift_codegen::ir::types::{F64, F64X2, I8, I8X16, I16, I32, I64, I64X2};
 use cranelift_codegen::ir::{
     self, AbiParam, AliasRegion, AliasRegionData, FuncRef, InstBuilder, MemFlagsData, SigRef, Signature,
     StackSlot, StackSlotData, StackSlotKind, TrapCode, Value,
@@ -19,7 +19,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::detour;
-use crate::variables::share;
+use crate::floats::{self, Saved};
+use crate::variables::{mentions, share};
 
 /// How code reaches what lies outside it. That differs between code for this process and an object file.
 pub(crate) trait Target {
@@ -61,8 +62,11 @@ pub(crate) fn emit(
     into.signature = signature(isa, lir.params.len());
     let mut builder = FunctionBuilder::new(into, reused);
     let scratch = StackSlotData::new(StackSlotKind::ExplicitSlot, lir.scratch_bytes, 3);
+    let mentions = mentions(lir);
     let mut emitter = Emitter {
-        variables: share(lir, |ty| builder.declare_var(machine_type(ty))),
+        saved_floats: floats::saved_around_calls(lir, &mentions),
+        float_slot: None,
+        variables: share(lir, &mentions, |ty| builder.declare_var(machine_type(ty))),
         blocks: lir.blocks.ids().map(|_| builder.create_block()).collect(),
         scratch: builder.create_sized_stack_slot(scratch),
         detour: None,
@@ -79,7 +83,12 @@ pub(crate) fn emit(
 }
 
 fn machine_type(ty: Type) -> ir::Type {
-    if ty == Type::Float { F64 } else { I64 }
+    match ty {
+        Type::Word => I64,
+        Type::Float => F64,
+        Type::WordPair => I64X2,
+        Type::FloatPair => F64X2,
+    }
 }
 
 struct Emitter<'a> {
@@ -90,6 +99,9 @@ struct Emitter<'a> {
     variables: IdVec<Var, Option<Variable>>,
     blocks: IdVec<Label, ir::Block>,
     scratch: StackSlot,
+    saved_floats: Saved,
+    /// Where they are saved.
+    float_slot: Option<StackSlot>,
     /// The words that the stub of [`detour`] uses, and its signature.
     detour: Option<(StackSlot, SigRef)>,
     is_in_detour: bool,
@@ -114,7 +126,15 @@ impl Emitter<'_> {
             } else if block.is_cold {
                 self.builder.set_cold_block(self.blocks[label]);
             }
-            block.insts.iter().for_each(|inst| self.inst(inst));
+            for (index, inst) in block.insts.iter().enumerate() {
+                // A call by detour leaves the registers alone.
+                let is_detour =
+                    self.is_in_detour && matches!(inst, Inst::Call { callee: Callee::Helper(_), .. });
+                match self.saved_floats.remove(&(label, index)) {
+                    Some(floats) if !is_detour => self.call_saving(&floats, inst),
+                    _ => self.inst(inst),
+                }
+            }
             self.exit(&block.exit);
             for to in block.exit.targets() {
                 edges_to_come[to] -= 1;
@@ -122,6 +142,24 @@ impl Emitter<'_> {
                     self.builder.seal_block(self.blocks[to]);
                 }
             }
+        }
+    }
+
+    fn call_saving(&mut self, floats: &[Var], call: &Inst) {
+        let slot = *self.float_slot.get_or_insert_with(|| {
+            let bytes = detour::offset(floats::MOST_SAVED) as u32;
+            self.builder.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, bytes, 3))
+        });
+        for (word, &var) in floats.iter().enumerate() {
+            let (value, address) =
+                (self.operand(var.into()), self.builder.ins().stack_addr(I64, slot, detour::offset(word)));
+            self.builder.ins().store(MemFlagsData::trusted(), value, address, 0);
+        }
+        self.inst(call);
+        for (word, &var) in floats.iter().enumerate() {
+            let address = self.builder.ins().stack_addr(I64, slot, detour::offset(word));
+            let value = self.builder.ins().load(F64, MemFlagsData::trusted(), address, 0);
+            self.assign(var, value);
         }
     }
 
@@ -172,6 +210,7 @@ impl Emitter<'_> {
                 (to, self.builder.ins().select(holds, then, otherwise))
             }
             Inst::Load { to, from } => (to, self.load(from, self.lir.vars[to])),
+            Inst::MatchBytes { to, from, first, more } => (to, self.match_bytes(from, first, more)),
             Inst::StackPosition { to } => (to, self.builder.ins().get_stack_pointer(I64)),
             Inst::Store { to, value } => return self.store(to, value),
             Inst::Call { results, callee, ref args } => return self.call(results, callee, args),
@@ -189,7 +228,35 @@ impl Emitter<'_> {
             UnaryOpcode::FloatToInt => ins.fcvt_to_sint_sat(I64, a),
             UnaryOpcode::FloatToBits => ins.bitcast(I64, MemFlagsData::new(), a),
             UnaryOpcode::BitsToFloat => ins.bitcast(F64, MemFlagsData::new(), a),
+            UnaryOpcode::TrailingZeros => ins.ctz(a),
+            UnaryOpcode::WordTwice => ins.splat(I64X2, a),
+            UnaryOpcode::FloatTwice => ins.splat(F64X2, a),
+            UnaryOpcode::SumOfPair => {
+                let [low, high] = [0, 1].map(|half| self.builder.ins().extractlane(a, half));
+                self.builder.ins().iadd(low, high)
+            }
         }
+    }
+
+    fn match_bytes(&mut self, from: Address, first: Operand, more: u8) -> Value {
+        let (base, flags) = (self.operand(from.base), self.flags(from.region));
+        let bytes = self.builder.ins().load(I8X16, flags, base, from.offset);
+        let first = self.in_every_byte(first);
+        let matches = if more == 0 {
+            self.builder.ins().icmp(IntCC::Equal, bytes, first)
+        } else {
+            let distances = self.builder.ins().isub(bytes, first);
+            let more = self.in_every_byte(Operand::Int(more.into()));
+            self.builder.ins().icmp(IntCC::UnsignedLessThanOrEqual, distances, more)
+        };
+        let bits = self.builder.ins().vhigh_bits(I32, matches);
+        self.builder.ins().uextend(I64, bits)
+    }
+
+    fn in_every_byte(&mut self, operand: Operand) -> Value {
+        let word = self.operand(operand);
+        let byte = self.builder.ins().ireduce(I8, word);
+        self.builder.ins().splat(I8X16, byte)
     }
 
     fn binary(&mut self, op: BinaryOpcode, a: Operand, b: Operand) -> Value {
@@ -234,6 +301,7 @@ impl Emitter<'_> {
         let region = match region {
             Region::Any | Region::Volatile => return flags,
             Region::Constant => return flags.with_readonly(),
+            Region::Unboxed => Region::Element,
             Region::Slot(index) => Region::Slot(index % SLOT_REGIONS),
             _ => region,
         };

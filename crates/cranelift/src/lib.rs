@@ -4,12 +4,14 @@
 //! |---|---|
 //! | `emit` | one function as Cranelift's IR, for any `Target` |
 //! | `detour` | rare calls that leave the registers alone |
+//! | `floats` | which floats to save around a call |
 //! | `variables` | which variables can share one of Cranelift's |
 //! | `in_process` | one function as bytes that can run in this process |
 //! | `object` | object files |
 
 mod detour;
 mod emit;
+mod floats;
 mod in_process;
 mod object;
 mod variables;

@@ -22,13 +22,14 @@ struct Extent {
 /// Gives each variable one of Cranelift's, or `None` if the code never mentions it.
 pub(crate) fn share(
     lir: &Function,
+    mentions: &IdVec<Var, Mentions>,
     mut declare: impl FnMut(Type) -> Variable,
 ) -> IdVec<Var, Option<Variable>> {
-    let mut extents = extents(lir);
+    let mut extents = extents(lir, mentions);
     extents.sort_unstable();
     let mut shared = IdVec::filled(None, lir.vars.len());
     // For each type: the variables that now have one of Cranelift's, with the one that ends first on top.
-    let mut holders: [BinaryHeap<Reverse<(Label, Var)>>; 2] = Default::default();
+    let mut holders: [BinaryHeap<Reverse<(Label, Var)>>; 4] = Default::default();
     for Extent { first, last, var } in extents {
         let holders = &mut holders[lir.vars[var] as usize];
         shared[var] = match holders.peek() {
@@ -43,32 +44,36 @@ pub(crate) fn share(
     shared
 }
 
-fn extents(lir: &Function) -> Vec<Extent> {
+pub(crate) fn predecessors(lir: &Function) -> IdVec<Label, Vec<Label>> {
     let mut predecessors = IdVec::filled(Vec::new(), lir.blocks.len());
     for (label, block) in lir.blocks.iter() {
         for target in block.exit.targets() {
             predecessors[target].push(label);
         }
     }
-    let mut search = LivenessSearch::new(predecessors);
+    predecessors
+}
+
+fn extents(lir: &Function, mentions: &IdVec<Var, Mentions>) -> Vec<Extent> {
+    let mut search = LivenessSearch::new(predecessors(lir));
     let extent = |(var, Mentions { writers, readers }): (Var, &Mentions)| {
         search.find(writers.iter().copied(), readers.iter().copied().map(Read::OnEntry));
         let blocks = search.blocks();
         Some(Extent { first: *blocks.iter().min()?, last: *blocks.iter().max()?, var })
     };
-    mentions(lir).iter().filter_map(extent).collect()
+    mentions.iter().filter_map(extent).collect()
 }
 
 /// Where one variable appears.
 #[derive(Clone, Default)]
-struct Mentions {
+pub(crate) struct Mentions {
     /// The blocks that assign it, in order.
-    writers: SmallVec<[Label; 2]>,
+    pub(crate) writers: SmallVec<[Label; 2]>,
     /// The blocks that read it before they assign it.
-    readers: SmallVec<[Label; 2]>,
+    pub(crate) readers: SmallVec<[Label; 2]>,
 }
 
-fn mentions(lir: &Function) -> IdVec<Var, Mentions> {
+pub(crate) fn mentions(lir: &Function) -> IdVec<Var, Mentions> {
     let mut mentions = IdVec::filled(Mentions::default(), lir.vars.len());
     for &param in &lir.params {
         mentions[param].writers.push(Label::new(0));

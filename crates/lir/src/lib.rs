@@ -52,7 +52,13 @@ pub enum Type {
     /// 64 bits: an integer or an address.
     Word,
     Float,
+    /// Two words, in one vector register. An operation on pairs is done to each half.
+    WordPair,
+    FloatPair,
 }
+
+/// How many bytes [`Inst::MatchBytes`] looks at.
+pub const MATCHED_BYTES: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operand {
@@ -105,10 +111,18 @@ pub enum Inst {
         then: Operand,
         otherwise: Operand,
     },
-    /// Narrow loads are zero-extended. A variable of type `Float` is loaded with `Width::Word`.
+    /// Narrow loads are zero-extended. A float or a pair is loaded and stored with `Width::Word`.
     Load {
         to: Var,
         from: Address,
+    },
+    /// Gives a word with one bit for each of the [`MATCHED_BYTES`] bytes at `from`, the first lowest. A bit is set
+    /// if its byte is the low byte of `first`, or one of the `more` numbers after that.
+    MatchBytes {
+        to: Var,
+        from: Address,
+        first: Operand,
+        more: u8,
     },
     /// Narrow stores take the low bits.
     Store {
@@ -146,6 +160,12 @@ pub enum UnaryOpcode {
     FloatToInt,
     FloatToBits,
     BitsToFloat,
+    /// The number of zeros below the lowest bit that is set. The operand is not 0.
+    TrailingZeros,
+    /// A pair with the operand in both halves.
+    WordTwice,
+    FloatTwice,
+    SumOfPair,
 }
 
 /// Integer operations wrap. Float operations are never fused or reordered.
@@ -211,7 +231,7 @@ pub enum Width {
 /// What sort of memory an access touches. An emitter cannot tell that two addresses differ, and would load an
 /// array's length again after every store to an element. Regions tell it.
 ///
-/// Accesses in different regions never overlap, unless one is `Any`. A call may write all but `Constant`.
+/// Accesses in different regions never overlap, unless one is `Any` or a part of the other. A call may write all but `Constant`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Region {
     Any,
@@ -228,7 +248,11 @@ pub enum Region {
     Global,
     /// An array's length, capacity, kind or data pointer.
     ArrayHead,
+    /// An element of any array.
     Element,
+    /// An element that is known to be an Integer, Float or Bool without a tag. This is a part of `Element`, which
+    /// only the optimiser tells apart.
+    Unboxed,
     /// A string's lengths, data pointer or bytes.
     Text,
     FreeList,
@@ -268,6 +292,40 @@ impl Function {
     }
 }
 
+impl Type {
+    /// The type of two of these.
+    pub fn pair(self) -> Type {
+        match self {
+            Type::Word | Type::WordPair => Type::WordPair,
+            Type::Float | Type::FloatPair => Type::FloatPair,
+        }
+    }
+}
+
+impl Test {
+    /// A test with a fixed outcome.
+    pub fn always(outcome: bool) -> Test {
+        Test {
+            relation: if outcome { Relation::Equal } else { Relation::NotEqual },
+            a: 0.into(),
+            b: 0.into(),
+        }
+    }
+
+    /// The test with the opposite outcome, if the operands are words. A NaN would fail both.
+    pub fn negated(self) -> Test {
+        let Test { relation, a, b } = self;
+        match relation {
+            Relation::Equal => Test { relation: Relation::NotEqual, a, b },
+            Relation::NotEqual => Test { relation: Relation::Equal, a, b },
+            Relation::Less => Test { relation: Relation::LessOrEqual, a: b, b: a },
+            Relation::LessOrEqual => Test { relation: Relation::Less, a: b, b: a },
+            Relation::Below => Test { relation: Relation::BelowOrEqual, a: b, b: a },
+            Relation::BelowOrEqual => Test { relation: Relation::Below, a: b, b: a },
+        }
+    }
+}
+
 impl Operand {
     /// The variable, unless the operand is a constant.
     pub fn as_var(self) -> Option<Var> {
@@ -299,12 +357,16 @@ impl UnaryOpcode {
             }
             UnaryOpcode::IntToFloat | UnaryOpcode::BitsToFloat => (Type::Word, Type::Float),
             UnaryOpcode::FloatToInt | UnaryOpcode::FloatToBits => (Type::Float, Type::Word),
+            UnaryOpcode::TrailingZeros => (Type::Word, Type::Word),
+            UnaryOpcode::WordTwice => (Type::Word, Type::WordPair),
+            UnaryOpcode::FloatTwice => (Type::Float, Type::FloatPair),
+            UnaryOpcode::SumOfPair => (Type::WordPair, Type::Word),
         }
     }
 }
 
 impl BinaryOpcode {
-    /// The type of both operands and of the result.
+    /// The type of both operands and of the result, unless all are pairs of that.
     pub fn ty(self) -> Type {
         use BinaryOpcode::{FloatAdd, FloatDivide, FloatMultiply, FloatSubtract};
         if matches!(self, FloatAdd | FloatSubtract | FloatMultiply | FloatDivide) {
@@ -324,6 +386,7 @@ impl Inst {
             | Inst::Compare { to, .. }
             | Inst::Select { to, .. }
             | Inst::Load { to, .. }
+            | Inst::MatchBytes { to, .. }
             | Inst::StackPosition { to } => [Some(to), None],
             Inst::Store { .. } => [None, None],
             Inst::Call { results, .. } => results,
@@ -340,6 +403,7 @@ impl Inst {
             | Inst::Compare { to, .. }
             | Inst::Select { to, .. }
             | Inst::Load { to, .. }
+            | Inst::MatchBytes { to, .. }
             | Inst::StackPosition { to } => [Some(to), None],
             Inst::Store { .. } => [None, None],
             Inst::Call { results, .. } => results.each_mut().map(Option::as_mut),
@@ -355,6 +419,7 @@ impl Inst {
             | Inst::Load { from: Address { base: a, .. }, .. } => [a].into_iter().collect(),
             Inst::Binary { a, b, .. }
             | Inst::Compare { test: Test { a, b, .. }, .. }
+            | Inst::MatchBytes { from: Address { base: a, .. }, first: b, .. }
             | Inst::Store { to: Address { base: a, .. }, value: b } => [a, b].into_iter().collect(),
             Inst::Select { test, then, otherwise, .. } => {
                 [&mut test.a, &mut test.b, then, otherwise].into_iter().collect()

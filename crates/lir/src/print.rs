@@ -36,6 +36,12 @@ impl Function {
         format!("{width:?}[{} + {offset}] in {region:?}", self.operand(base))
     }
 
+    /// The address that `value` is loaded from or stored to.
+    fn access(&self, address: Address, value: Operand) -> String {
+        let ty = self.type_of(value);
+        format!("{}{}", if ty == ty.pair() { "2 x " } else { "" }, self.address(address))
+    }
+
     fn inst(&self, inst: &Inst) -> String {
         match *inst {
             Inst::Copy { to, from } => format!("{to} = {}", self.operand(from)),
@@ -47,8 +53,11 @@ impl Function {
             Inst::Select { to, test, then, otherwise } => {
                 format!("{to} = {} ? {} : {}", self.test(test), self.operand(then), self.operand(otherwise))
             }
-            Inst::Load { to, from } => format!("{to} = {}", self.address(from)),
-            Inst::Store { to, value } => format!("{} = {}", self.address(to), self.operand(value)),
+            Inst::Load { to, from } => format!("{to} = {}", self.access(from, to.into())),
+            Inst::MatchBytes { to, from, first, more } => {
+                format!("{to} = MatchBytes {}, {} and {more} more", self.address(from), self.operand(first))
+            }
+            Inst::Store { to, value } => format!("{} = {}", self.access(to, value), self.operand(value)),
             Inst::StackPosition { to } => format!("{to} = StackPosition"),
             Inst::Call { results, callee, ref args } => {
                 let callee = match callee {

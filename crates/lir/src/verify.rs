@@ -49,7 +49,8 @@ impl Function {
 
     fn check_test(&self, Test { relation, a, b }: Test) -> Checked {
         let is_unsigned = matches!(relation, Relation::Below | Relation::BelowOrEqual);
-        self.expect_all([a, b], if is_unsigned { Type::Word } else { self.type_of(a) })
+        let is_of_floats = !is_unsigned && self.type_of(a) == Type::Float;
+        self.expect_all([a, b], if is_of_floats { Type::Float } else { Type::Word })
     }
 
     fn check_access(&self, address: Address, value: Operand) -> Checked {
@@ -74,7 +75,13 @@ impl Function {
                 self.expect(a, operand_type)?;
                 self.expect(to.into(), result_type)
             }
-            Inst::Binary { to, op, a, b } => self.expect_all([to.into(), a, b], op.ty()),
+            Inst::Binary { to, op, a, b } => {
+                let is_of_pairs = self.vars[to] == op.ty().pair();
+                self.expect_all([to.into(), a, b], if is_of_pairs { self.vars[to] } else { op.ty() })
+            }
+            Inst::MatchBytes { to, from, first, .. } => {
+                self.expect_all([to.into(), from.base, first], Type::Word)
+            }
             Inst::Compare { to, test } => self.check_test(test).and(self.expect(to.into(), Type::Word)),
             Inst::Select { to, test, then, otherwise } => {
                 self.check_test(test).and(self.expect_all([then, otherwise], self.vars[to]))

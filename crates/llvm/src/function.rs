@@ -9,8 +9,8 @@ use hako_abi::{Binding, Effect, Helper, context};
 use hako_base::print::comma_list;
 use hako_base::{Id, IdVec, push_line};
 use hako_lir::{
-    Address, BinaryOpcode, BoundLink, Callee, Exit, Function, Inst, Label, LinkId, ObjectRoutine, Operand,
-    Region, Relation, Test, Type, UnaryOpcode, Var, Width,
+    Address, BinaryOpcode, BoundLink, Callee, Exit, Function, Inst, Label, LinkId, MATCHED_BYTES,
+    ObjectRoutine, Operand, Region, Relation, Test, Type, UnaryOpcode, Var, Width,
 };
 
 use crate::module::{EMPTY_NODE, Module, Regions};
@@ -134,7 +134,7 @@ impl Writer<'_> {
             Inst::Unary { to, op, a } => (to, self.unary(op, a)),
             Inst::Binary { to, op, a, b } => {
                 let (a, b) = (self.operand(a), self.operand(b));
-                (to, value!(self, "{} {} {a}, {b}", opcode(op), name(op.ty())))
+                (to, value!(self, "{} {} {a}, {b}", opcode(op), name(self.lir.vars[to])))
             }
             Inst::Compare { to, test } => {
                 let holds = self.test(test);
@@ -146,6 +146,7 @@ impl Writer<'_> {
                 (to, value!(self, "select i1 {holds}, {ty} {then}, {ty} {otherwise}"))
             }
             Inst::Load { to, from } => (to, self.load(from, self.lir.vars[to])),
+            Inst::MatchBytes { to, from, first, more } => (to, self.match_bytes(from, first, more)),
             Inst::StackPosition { to } => (to, self.operand(Operand::Scratch)),
             Inst::Store { to, value } => return self.store(to, value),
             Inst::Call { results, callee, ref args } => return self.call(results, callee, args),
@@ -163,7 +164,36 @@ impl Writer<'_> {
             UnaryOpcode::FloatToInt => value!(self, "call i64 @llvm.fptosi.sat.i64.f64(double {a})"),
             UnaryOpcode::FloatToBits => value!(self, "bitcast double {a} to i64"),
             UnaryOpcode::BitsToFloat => value!(self, "bitcast i64 {a} to double"),
+            UnaryOpcode::TrailingZeros => value!(self, "call i64 @llvm.cttz.i64(i64 {a}, i1 false)"),
+            UnaryOpcode::WordTwice => self.repeated(a, "i64", 2),
+            UnaryOpcode::FloatTwice => self.repeated(a, "double", 2),
+            UnaryOpcode::SumOfPair => {
+                let [low, high] = [0, 1].map(|half| value!(self, "extractelement <2 x i64> {a}, i32 {half}"));
+                value!(self, "add i64 {low}, {high}")
+            }
         }
+    }
+
+    /// A vector that has the value `count` times.
+    fn repeated(&mut self, value: Value, ty: &str, count: usize) -> Value {
+        let vector = format!("<{count} x {ty}>");
+        let first = value!(self, "insertelement {vector} poison, {ty} {value}, i32 0");
+        value!(self, "shufflevector {vector} {first}, {vector} poison, <{count} x i32> zeroinitializer")
+    }
+
+    fn match_bytes(&mut self, from: Address, first: Operand, more: u8) -> Value {
+        let vector = format!("<{MATCHED_BYTES} x i8>");
+        let (pointer, (_, marks)) = (self.pointer(from, &vector), self.access(from.region));
+        let bytes = value!(self, "load {vector}, {pointer}, align 1{marks}");
+        let [first, more] = [first, Operand::Int(more.into())].map(|operand| {
+            let word = self.operand(operand);
+            let byte = value!(self, "trunc i64 {word} to i8");
+            self.repeated(byte, "i8", MATCHED_BYTES)
+        });
+        let distances = value!(self, "sub {vector} {bytes}, {first}");
+        let matches = value!(self, "icmp ule {vector} {distances}, {more}");
+        let bits = value!(self, "bitcast <{MATCHED_BYTES} x i1> {matches} to i{MATCHED_BYTES}");
+        value!(self, "zext i{MATCHED_BYTES} {bits} to i64")
     }
 
     fn test(&mut self, Test { relation, a, b }: Test) -> Value {
@@ -172,10 +202,10 @@ impl Writer<'_> {
             (Type::Float, Relation::NotEqual) => "fcmp une double",
             (Type::Float, Relation::Less) => "fcmp olt double",
             (Type::Float, Relation::LessOrEqual) => "fcmp ole double",
-            (Type::Word, Relation::Equal) => "icmp eq i64",
-            (Type::Word, Relation::NotEqual) => "icmp ne i64",
-            (Type::Word, Relation::Less) => "icmp slt i64",
-            (Type::Word, Relation::LessOrEqual) => "icmp sle i64",
+            (_, Relation::Equal) => "icmp eq i64",
+            (_, Relation::NotEqual) => "icmp ne i64",
+            (_, Relation::Less) => "icmp slt i64",
+            (_, Relation::LessOrEqual) => "icmp sle i64",
             (_, Relation::Below) => "icmp ult i64",
             (_, Relation::BelowOrEqual) => "icmp ule i64",
         };
@@ -204,6 +234,7 @@ impl Writer<'_> {
         match region {
             Region::Any => ("", String::new()),
             Region::Volatile => ("volatile ", String::new()),
+            Region::Unboxed => self.access(Region::Element),
             Region::Constant => ("", format!(", !invariant.load {EMPTY_NODE}")),
             _ => ("", format!(", !tbaa !{}", self.regions.tag(region))),
         }

@@ -14,6 +14,7 @@ const REGION_ROOT: &str = "!1";
 const FIRST_REGION_NODE: usize = 2;
 
 const DECLARATIONS: &str = r#"declare double @llvm.fabs.f64(double)
+declare i64 @llvm.cttz.i64(i64, i1)
 declare double @llvm.sqrt.f64(double)
 declare i64 @llvm.fptosi.sat.i64.f64(double)
 

@@ -29,6 +29,8 @@ pub(crate) fn name(ty: Type) -> &'static str {
     match ty {
         Type::Word => "i64",
         Type::Float => "double",
+        Type::WordPair => "<2 x i64>",
+        Type::FloatPair => "<2 x double>",
     }
 }
 

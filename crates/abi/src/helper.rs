@@ -106,6 +106,8 @@ signatures! {
         CharCodeAt(string: Word, index: Word) caching;
         IndexOf(string: Word, part: Word, from: Word) caching;
         ArrayPop(array: Word);
+        /// Makes room for this many more elements, if it can.
+        ArrayReserve(array: Word, count: Word);
         /// The key of this and the other map helpers is an Integer or a String.
         MapGet(map: Word, key: Value);
         MapHas(map: Word, key: Value) caching;

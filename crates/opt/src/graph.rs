@@ -15,7 +15,7 @@
 //! block that has no other predecessor. So there is always a place for code that must run on one edge only.
 
 use hako_abi::{Helper, Kinds, Link, Pass, Tag};
-use hako_base::{BinaryOp, IdVec, ItemRef, RoutineRef, Site, Text, define_id};
+use hako_base::{BinaryOp, IdVec, ItemRef, LoopId, RoutineRef, Site, Text, define_id};
 use hako_infer::Effects;
 use hako_mir::Value;
 use smallvec::SmallVec;
@@ -37,11 +37,20 @@ pub(crate) struct Graph {
     /// In place of `inputs`, for code that starts at a loop: the MIR values that the VM hands over.
     pub(crate) loop_inputs: Vec<(Value, Node)>,
     pub(crate) starts_at_loop: bool,
+    pub(crate) loops: Vec<Loop>,
     pub(crate) points: IdVec<PointId, Point>,
     /// The routine itself, and each that was inlined into it.
     pub(crate) sources: Vec<RoutineRef>,
     /// Whether any value [is watched](NodeData::is_watched).
     pub(crate) has_exact_lifetimes: bool,
+}
+
+/// One copy of a loop, with the facts that the MIR has of it. `loops::LoopNote` describes the fields.
+pub(crate) struct Loop {
+    pub(crate) header: BlockRef,
+    pub(crate) origin: Option<(RoutineRef, LoopId)>,
+    pub(crate) steps: Vec<(Node, i64)>,
+    pub(crate) is_scan: bool,
 }
 
 pub(crate) struct NodeData {
@@ -132,6 +141,8 @@ pub(crate) enum Operation {
     CharCodeAt,
     /// `[haystack, part]`, where the haystack is a short ASCII constant.
     TableIndexOf,
+    /// `[string]`: whether it is one ASCII character whose bit is set here.
+    IsInSet(u128),
     /// `[string, values…]`: the string, followed by the text of each value.
     Concat,
 
@@ -140,7 +151,7 @@ pub(crate) enum Operation {
     ArrayGet(Kinds),
     /// `[array, index, value]`
     ArraySet(Kinds),
-    /// `[array, value]`
+    /// `[array, value]`, and then a loop's counter and bound if each of its remaining rounds will push too.
     ArrayPush(Kinds),
 
     /// `[slots…]`: allocates a record. For `id` and `detail`, see `hako_abi::layout::RECORD_ID`.

@@ -10,6 +10,7 @@
 //! | `ownership` | which values of the graph need a reference of their own, and where each is last used |
 //! | `lower` | the graph as words, loads, stores and calls of helpers |
 //! | `tidy` | constants folded, jumps threaded and dead code dropped |
+//! | `loops` | in the midst of that, a fast version of each loop |
 //!
 //! Every fast case falls back to the runtime's general operation, so errors are raised in one place.
 //!
@@ -30,6 +31,7 @@
 //!   reference. No optimisation may then make an object die earlier or later than the MIR says.
 
 mod graph;
+mod loops;
 mod lower;
 mod ownership;
 mod questions;
@@ -43,6 +45,7 @@ use hako_base::RoutineRef;
 use hako_infer::{RoutineFacts, Summary};
 use hako_mir::{BlockId, Function, Value};
 
+pub use crate::loops::{Gains, LoopReport};
 pub use crate::questions::Questions;
 use crate::questions::Recorder;
 
@@ -72,6 +75,7 @@ pub struct Optimised {
     lir: hako_lir::Function,
     loop_inputs: Vec<Value>,
     questions: Questions,
+    loops: Vec<LoopReport>,
 }
 
 impl Optimised {
@@ -98,6 +102,11 @@ impl Optimised {
         &self.questions
     }
 
+    /// What was done with each loop, those of inlined routines included.
+    pub fn loops(&self) -> &[LoopReport] {
+        &self.loops
+    }
+
     /// For code that starts at a loop: the MIR values that it needs there, the header's PHIs among them.
     /// Its one parameter points to them as an array of runtime values, whose references it takes over.
     pub fn loop_inputs(&self) -> &[Value] {
@@ -118,10 +127,12 @@ pub fn optimise(
     let source = Recorder { source, questions: Default::default() };
     let graph = specialise::specialise(&source, routine, start, settings);
     let ownership = ownership::analyse(&graph);
-    let mut lir = lower::lower(&graph, &ownership, settings);
-    tidy::tidy(&mut lir);
+    let (mut lir, mut notes) = lower::lower(&graph, &ownership, settings);
+    tidy::simplify(&mut lir, &mut notes);
+    let loops = loops::optimise(&mut lir, &notes);
+    tidy::finish(&mut lir);
     let loop_inputs = graph.loop_inputs.iter().map(|&(value, _)| value).collect();
     let inputs = source.summary(routine).inputs;
     let questions = source.questions.into_inner();
-    Optimised { routine: routine.clone(), at_loop: start, inputs, lir, loop_inputs, questions }
+    Optimised { routine: routine.clone(), at_loop: start, inputs, lir, loop_inputs, questions, loops }
 }

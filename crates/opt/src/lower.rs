@@ -29,9 +29,10 @@ use self::references::References;
 use self::values::Held;
 use crate::Settings;
 use crate::graph::{self, BlockRef, Graph, Inst, Node, Operation, Use};
+use crate::loops::LoopNote;
 use crate::ownership::Ownership;
 
-pub(crate) fn lower(graph: &Graph, ownership: &Ownership, settings: Settings) -> Function {
+pub(crate) fn lower(graph: &Graph, ownership: &Ownership, settings: Settings) -> (Function, Vec<LoopNote>) {
     let mut lowerer = Lowerer {
         graph,
         ownership,
@@ -51,8 +52,9 @@ pub(crate) fn lower(graph: &Graph, ownership: &Ownership, settings: Settings) ->
     for block in graph.blocks.ids() {
         lowerer.block(block);
     }
+    let notes = graph.loops.iter().map(|facts| lowerer.loop_note(facts)).collect();
     lowerer.function.links[traces] = Link::Traces(lowerer.trace_points.into());
-    lowerer.function
+    (lowerer.function, notes)
 }
 
 struct Lowerer<'a> {
@@ -76,6 +78,18 @@ impl<'a> Lowerer<'a> {
     /// The link to the table of `trace_points`. The table is empty until all blocks have been lowered.
     fn traces_link(&mut self) -> LinkId {
         self.link_id(Link::Traces([].into()))
+    }
+
+    fn loop_note(&mut self, facts: &graph::Loop) -> LoopNote {
+        let steps =
+            facts.steps.iter().filter_map(|&(node, step)| Some((self.home(node).payload.as_var()?, step)));
+        let steps = steps.collect();
+        LoopNote {
+            header: Some(self.labels[facts.header]),
+            origin: facts.origin.clone(),
+            steps,
+            is_scan: facts.is_scan,
+        }
     }
 
     fn block(&mut self, id: BlockRef) {
@@ -122,6 +136,7 @@ impl<'a> Lowerer<'a> {
             Operation::CharAt => self.character(args[0], args[1], false, result),
             Operation::CharCodeAt => self.character(args[0], args[1], true, result),
             Operation::TableIndexOf => self.table_index_of(inst.args[0], args[1], result),
+            Operation::IsInSet(set) => self.is_in_set(args[0], *set, result),
             Operation::Concat => self.concat(&args, result),
             Operation::ArrayLength => {
                 let length = self.array_length(args[0]);
@@ -129,7 +144,7 @@ impl<'a> Lowerer<'a> {
             }
             Operation::ArrayGet(elements) => self.array_get(args[0], args[1], *elements, result),
             Operation::ArraySet(elements) => self.array_set(args[0], args[1], args[2], *elements),
-            Operation::ArrayPush(elements) => self.array_push(args[0], args[1], *elements),
+            Operation::ArrayPush(elements) => self.array_push(args[0], args[1], &args[2..], *elements),
             Operation::Record { tag, id, detail } => self.record(*tag, id, detail, &args, result),
             Operation::LoadSlot { slot, .. } => self.load(records::slot(args[0].payload, *slot), result),
             Operation::StoreSlot { slot, old } => {

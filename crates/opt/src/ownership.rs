@@ -4,15 +4,21 @@
 //! it alive. The caller does that for inputs, and the run for constants. A value that was loaded from a field or
 //! element is *borrowed* from its container, if nothing could overwrite that place before the value's last use.
 //! The container must then stay alive until that use.
+//!
+//! A *cursor* is a variable that a loop moves along links, as in `node = node.next`. If the loop overwrites none
+//! of those links, all that the cursor comes to is borrowed from where it started.
 
+use hako_abi::Kinds;
 use hako_base::{Id, IdVec, LivenessSearch, Read};
 use hako_infer::Effects;
 use rustc_hash::FxHashSet;
 
-use crate::graph::{BlockRef, Exit, Graph, Node};
+use crate::graph::{BlockRef, Exit, Graph, Inst, Node, Operation, Use};
 
 /// A load whose value lives through more instructions than this just takes a reference.
 const SEARCH_BUDGET: usize = 400;
+/// The most values on a cursor's way from one round to the next.
+const LONGEST_TRAIL: usize = 16;
 
 pub(crate) struct Ownership {
     /// The value whose reference keeps each one alive: itself, or the container that it is borrowed from.
@@ -58,6 +64,7 @@ pub(crate) fn analyse(graph: &Graph) -> Ownership {
     analysis.own_parameters();
     for node in graph.nodes.ids().rev().filter(|&node| !graph.nodes[node].is_watched) {
         analysis.try_to_borrow(node);
+        analysis.try_to_borrow_cursor(node);
     }
     let keeper = |mut node: Node| loop {
         match analysis.holds[node] {
@@ -146,7 +153,7 @@ impl<'a> Analysis<'a> {
         }
         let load = &self.graph.blocks[block].insts[place - 1];
         let Some(changed_by) = load.op.load_changed_by() else { return };
-        if !self.is_left_alone(node, changed_by) {
+        if !self.is_left_alone(node, |inst| inst.effects.touches(changed_by)) {
             return;
         }
         match load.args.first() {
@@ -160,9 +167,75 @@ impl<'a> Analysis<'a> {
         }
     }
 
-    /// Whether no instruction between the value's definition and its uses, those included, has one of the
-    /// effects `changed_by`. The search goes backwards from each use.
-    fn is_left_alone(&self, node: Node, changed_by: Effects) -> bool {
+    /// Like [`Self::try_to_borrow`], for a parameter of a loop's header.
+    fn try_to_borrow_cursor(&mut self, cursor: Node) {
+        let Some((start, stations, links)) = self.trail(cursor) else { return };
+        // The start now lives until the loop is over. If the loop could lengthen the chain, as one over an
+        // endless queue does, that would keep all of it alive.
+        let disturbs = |inst: &Inst| {
+            let stored = match inst.op {
+                Operation::StoreSlot { .. } | Operation::ArrayPush(_) => Some(inst.args[1]),
+                Operation::ArraySet(_) => Some(inst.args[2]),
+                _ => None,
+            };
+            let stores_object = stored.is_some_and(|value| !value.kinds.is(Kinds::PLAIN));
+            inst.effects.touches(links) || stores_object || matches!(inst.op, Operation::Call { .. })
+        };
+        let is_watched = stations.iter().chain([&start]).any(|&node| self.graph.nodes[node].is_watched);
+        if is_watched || !stations.iter().all(|&station| self.is_left_alone(station, disturbs)) {
+            return;
+        }
+        for station in stations {
+            self.holds[station] = Hold::BorrowedFrom(start);
+            let uses = std::mem::take(&mut self.uses[station]);
+            self.uses[start].extend(uses);
+        }
+    }
+
+    /// If each round gives the cursor something that was loaded from its last value: the value that it starts
+    /// with, all the values on the way from one round to the next, and the effects that could change those loads.
+    fn trail(&self, cursor: Node) -> Option<(Node, Vec<Node>, Effects)> {
+        let (header, place) = self.definitions[cursor];
+        // Blocks are numbered as they are made, so the way into a loop is the first edge to its header.
+        let is_header = self.predecessors[header].last().is_some_and(|&latch| latch >= header);
+        if place > 0 || !is_header || self.holds[cursor] != Hold::Owned {
+            return None;
+        }
+        let mut pending = self.arguments(cursor)?;
+        let start = pending.remove(0).node;
+        let (mut stations, mut links) = (vec![cursor], Effects::NONE);
+        while let Some(Use { node, kinds }) = pending.pop() {
+            if !kinds.may_be_counted() || stations.contains(&node) {
+                continue;
+            }
+            // A lower id is that of a value from before the loop.
+            if node < cursor || stations.len() == LONGEST_TRAIL || self.holds[node] == Hold::Free {
+                return None;
+            }
+            stations.push(node);
+            match self.definitions[node] {
+                (_, 0) => pending.extend(self.arguments(node)?),
+                (block, place) => {
+                    let load = &self.graph.blocks[block].insts[place - 1];
+                    links |= load.op.load_changed_by()?;
+                    pending.push(*load.args.first()?);
+                }
+            }
+        }
+        Some((start, stations, links))
+    }
+
+    /// What each edge passes for a block's parameter. Gives `None` for any other value.
+    fn arguments(&self, param: Node) -> Option<Vec<Use>> {
+        let (block, _) = self.definitions[param];
+        let index = self.graph.blocks[block].params.binary_search(&param).ok()?;
+        let sources = self.predecessors[block].iter();
+        Some(sources.map(|&source| self.graph.blocks[source].exit.uses()[index]).collect())
+    }
+
+    /// Whether no instruction between the value's definition and its uses, those included, `disturbs` it. The
+    /// search goes backwards from each use.
+    fn is_left_alone(&self, node: Node, disturbs: impl Fn(&Inst) -> bool) -> bool {
         let (home, defined_at) = self.definitions[node];
         let mut pending = self.uses[node].clone();
         let mut seen = FxHashSet::default();
@@ -171,7 +244,7 @@ impl<'a> Analysis<'a> {
             let start = if block == home { defined_at } else { 0 };
             let insts = &self.graph.blocks[block].insts[start..end];
             steps += insts.len() + 1;
-            if steps > SEARCH_BUDGET || insts.iter().any(|inst| inst.effects.touches(changed_by)) {
+            if steps > SEARCH_BUDGET || insts.iter().any(&disturbs) {
                 return false;
             }
             if block != home {

@@ -11,6 +11,7 @@
 //! | `split` | one operation as fast cases and a general one |
 //! | `walk`, `instructions` | going through the MIR's blocks, and through each block's instructions |
 //! | `operators`, `records`, `calls`, `intrinsics`, `callbacks` | the cases of each operation |
+//! | `loop_facts` | what the MIR says of each loop |
 //! | `dead_ends` | keeping objects alive on paths that never return |
 //! | `escape`, `concat` | two passes over the finished graph |
 
@@ -22,6 +23,7 @@ mod escape;
 mod instructions;
 mod intrinsics;
 mod known;
+mod loop_facts;
 mod operators;
 mod paths;
 mod records;
@@ -58,6 +60,7 @@ pub(crate) fn specialise(
         point: None,
         handler: None,
         loop_depth: 0,
+        rounds_left: None,
         handles_watched: false,
         inlining: Vec::new(),
         dead_ends: Vec::new(),
@@ -87,6 +90,8 @@ struct Builder<'a> {
     handler: Option<Vec<Edge>>,
     /// How many loops are around the current instruction, counting those of the callers it is inlined into.
     loop_depth: u32,
+    /// See [`Builder::rounds_left`], for the MIR instruction that is being specialised.
+    rounds_left: Option<[Use; 2]>,
     /// Whether the MIR instruction, or the PHIs, being specialised have a value that a weak reference can see.
     handles_watched: bool,
     /// The routine being compiled, and those being inlined into it.

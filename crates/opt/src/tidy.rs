@@ -18,22 +18,33 @@ use hako_lir::Function;
 use self::blocks::{merge_blocks, reorder};
 use self::dead_code::drop_dead_code;
 use self::duplicate::{copy_branches, rotate_loops};
+pub(crate) use self::fold::{decided, folded};
 use self::renumber::renumber;
+use crate::loops::LoopNote;
 
 /// A branch that one round decides lets the next merge blocks, and so decide more.
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 2;
 
-pub(crate) fn tidy(function: &mut Function) {
+/// Makes the code plain enough for `loops` to see through it.
+pub(crate) fn simplify(function: &mut Function, notes: &mut [LoopNote]) {
     for round in 0..ROUNDS {
-        reorder(function);
+        reorder(function, notes);
         if round > 0 {
             copy_branches(function);
-            reorder(function);
+            reorder(function, notes);
         }
-        merge_blocks(function);
-        fold::fold(function);
-        drop_dead_code(function);
+        fold_blocks(function);
     }
+    reorder(function, notes);
+}
+
+/// Gives the code its final form.
+pub(crate) fn finish(function: &mut Function) {
+    let reorder = |function: &mut Function| reorder(function, &mut []);
+    reorder(function);
+    copy_branches(function);
+    reorder(function);
+    fold_blocks(function);
     reorder(function);
     select::select(function);
     reorder(function);
@@ -42,4 +53,10 @@ pub(crate) fn tidy(function: &mut Function) {
     merge_blocks(function);
     reorder(function);
     renumber(function);
+}
+
+fn fold_blocks(function: &mut Function) {
+    merge_blocks(function);
+    fold::fold(function);
+    drop_dead_code(function);
 }

@@ -146,6 +146,7 @@ helpers! {
         CharCodeAt(string: Handle<Str>, index: i64) => string.char_code_at(index);
         IndexOf(string: Handle<Str>, part: Handle<Str>, from: i64) => string.index_of(&part, from);
         ArrayPop(array: Handle<Array>) => array.pop();
+        ArrayReserve(array: Handle<Array>, count: usize) => array.reserve(count);
         MapGet(map: Handle<Map>, key: Borrowed) => with_key(key, |key| map.get(key));
         MapHas(map: Handle<Map>, key: Borrowed) => with_key(key, |key| map.has(key));
         MapLength(map: Handle<Map>) => map.len();

@@ -47,7 +47,7 @@ macro_rules! areas {
     )*};
 }
 
-areas!(scanners, patterns, promotions, captures, updates, handlers, expressions, optimiser);
+areas!(scanners, patterns, promotions, captures, updates, handlers, expressions, optimiser, loops);
 
 /// With a limit so low that these short functions count as huge.
 #[test]

@@ -24,6 +24,10 @@ fn storages(elements: Kinds) -> Vec<(Kinds, ElementKind)> {
         storages.push((elements, ElementKind::Any));
     }
     storages.extend(UNBOXED.into_iter().filter(|&(kinds, _)| elements.may_be(kinds)));
+    // The likeliest comes first. Numbers mostly get their `null` from a `get` that might have missed.
+    if elements.is(Kinds::SCALAR) && !is_always_unboxed {
+        storages.rotate_left(1);
+    }
     storages
 }
 
@@ -44,7 +48,8 @@ impl Lowerer<'_> {
     fn element(&mut self, array: Held, index: Operand, storage: ElementKind) -> Place {
         let data = self.head(array, layout::ARRAY_DATA);
         let offset = self.binary(BinaryOpcode::ShiftLeft, index, i64::from(storage.size().ilog2()));
-        Place { base: self.binary(BinaryOpcode::Add, data, offset), offset: 0, region: Region::Element }
+        let region = if storage == ElementKind::Any { Region::Element } else { Region::Unboxed };
+        Place { base: self.binary(BinaryOpcode::Add, data, offset), offset: 0, region }
     }
 
     /// Has `access` make one version of the code for each possible storage whose kinds `wanted` accepts. An
@@ -87,8 +92,8 @@ impl Lowerer<'_> {
                     if storage == ElementKind::Any {
                         return this.load_narrower(place, kinds, result);
                     }
-                    let payload =
-                        this.read_as(Type::Word, at(place.base, 0, width(storage), Region::Element));
+                    let ty = if storage == ElementKind::Float { Type::Float } else { Type::Word };
+                    let payload = this.read_as(ty, at(place.base, 0, width(storage), place.region));
                     this.assign(result, Held::of(kinds, payload));
                 },
             );
@@ -119,7 +124,7 @@ impl Lowerer<'_> {
                 match (storage, old) {
                     (ElementKind::Any, Some(old)) => this.overwrite(place, value, old),
                     (ElementKind::Any, None) => this.initialise(place, value),
-                    _ => this.write(at(place.base, 0, width(storage), Region::Element), value.payload),
+                    _ => this.write(at(place.base, 0, width(storage), place.region), value.payload),
                 }
             },
         );
@@ -141,7 +146,8 @@ impl Lowerer<'_> {
         });
     }
 
-    pub(super) fn array_push(&mut self, array: Held, value: Held, elements: Kinds) {
+    /// `rounds` is empty, or has the counter and the bound of a loop that pushes in each round.
+    pub(super) fn array_push(&mut self, array: Held, value: Held, rounds: &[Held], elements: Kinds) {
         self.hand_over_operands();
         let in_place = |this: &mut Self, otherwise| {
             let (length, capacity) = (this.array_length(array), this.head(array, layout::ARRAY_CAPACITY));
@@ -151,7 +157,11 @@ impl Lowerer<'_> {
             this.write(at(array.payload, layout::ARRAY_LEN, Width::Word, Region::ArrayHead), longer);
         };
         self.either(true, in_place, |this| {
-            this.call_helper_into(Helper::ArrayPush, &[array, value], Held::NULL)
+            this.call_helper_into(Helper::ArrayPush, &[array, value], Held::NULL);
+            if let [counter, bound] = rounds {
+                let left = this.binary(BinaryOpcode::Subtract, bound.payload, counter.payload);
+                this.call_helper(Helper::ArrayReserve, &[array, Held::int(left)]);
+            }
         });
     }
 }

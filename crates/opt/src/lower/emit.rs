@@ -27,7 +27,7 @@ pub(super) fn test(a: impl Into<Operand>, relation: Relation, b: impl Into<Opera
 
 /// A test with a fixed outcome. `tidy` removes the branch on it.
 pub(super) fn always(outcome: bool) -> Test {
-    test(0, if outcome { Relation::Equal } else { Relation::NotEqual }, 0)
+    Test::always(outcome)
 }
 
 pub(super) fn at(base: Operand, offset: usize, width: Width, region: Region) -> Address {

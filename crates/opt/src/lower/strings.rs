@@ -155,6 +155,19 @@ impl Lowerer<'_> {
         });
     }
 
+    /// Whether the string is one of a set of ASCII characters. Any word has a top byte to look up, and its low
+    /// byte then tells whether it was one character, so this needs no branch.
+    pub(super) fn is_in_set(&mut self, string: Held, set: u128, result: Held) {
+        let table = (0..=u8::MAX).map(|byte| u8::from(byte.is_ascii() && set >> byte & 1 == 1));
+        let table = self.link(Link::Bytes(table.collect()));
+        let byte = self.binary(BinaryOpcode::ShiftRightUnsigned, string.payload, FIRST_BYTE_SHIFT);
+        let address = self.binary(BinaryOpcode::Add, table, byte);
+        let entry = self.read(at(address, 0, Width::Byte, Region::Text));
+        let low_byte = self.binary(BinaryOpcode::And, string.payload, 0xff);
+        let outcome = self.select(test(low_byte, Relation::Equal, ONE_ASCII_CHARACTER), entry, 0);
+        self.set_word(result, outcome);
+    }
+
     pub(super) fn concat(&mut self, parts: &[Held], result: Held) {
         self.hand_over_operands();
         self.call_helper_into(if parts.len() == 2 { Helper::Append } else { Helper::Concat }, parts, result);

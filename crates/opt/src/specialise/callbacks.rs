@@ -11,7 +11,7 @@ use hako_infer::{Effects, InstFacts};
 
 use super::Builder;
 use super::split::{Need, Split};
-use crate::graph::{Exit, Operation, Use};
+use crate::graph::{Exit, Loop, Operation, Use};
 
 impl Builder<'_> {
     pub(super) fn array_callback(
@@ -78,6 +78,7 @@ impl Builder<'_> {
         let length = self.emit(Operation::ArrayLength, &[array], Kinds::INT, Effects::NONE);
         let (zero, one) = (self.int(0), self.int(1));
         let (header, index) = self.begin_loop([zero].into_iter().collect(), [Kinds::INT]);
+        self.graph.loops.push(Loop { header, origin: None, steps: vec![(index[0].node, 1)], is_scan: false });
         let has_more = self.int_binary(BinaryOp::Less, index[0], length);
         let [inside, after] = self.branch_on_truth(has_more);
 

@@ -251,7 +251,9 @@ impl Builder<'_> {
                 )
             }),
             ArrayId::Push => self.case(split, &[array], |this, [array]| {
-                this.emit(Operation::ArrayPush(elements), &[array, args[0]], Kinds::NULL, Effects::NONE)
+                let operands: Vec<_> =
+                    [array, args[0]].into_iter().chain(this.rounds_left.into_iter().flatten()).collect();
+                this.emit(Operation::ArrayPush(elements), &operands, Kinds::NULL, Effects::NONE)
             }),
             ArrayId::Pop => self.case(split, &[array], |this, [array]| {
                 this.emit(

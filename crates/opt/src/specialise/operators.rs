@@ -103,6 +103,18 @@ impl Builder<'_> {
 
     /// Whether `subject` equals any of `choices`. All are compared, so there is no branch.
     pub(super) fn one_of(&mut self, subject: Use, choices: &[Use]) -> Use {
+        /// Two comparisons are cheaper than a look-up.
+        const FEWEST_FOR_TABLE: usize = 3;
+        let bit_of = |&choice: &Use| match self.as_constant(choice) {
+            Some(Constant::String(text)) if text.len() == 1 => Some(1u128 << text.as_bytes()[0]),
+            _ => None,
+        };
+        if subject.kinds.is(Kinds::STRING)
+            && choices.len() >= FEWEST_FOR_TABLE
+            && let Some(set) = choices.iter().try_fold(0, |set, choice| Some(set | bit_of(choice)?))
+        {
+            return self.pure(Operation::IsInSet(set), &[subject], Kinds::BOOL);
+        }
         let outcomes: Vec<_> = choices.iter().map(|&choice| self.equal(subject, choice)).collect();
         let any = outcomes
             .into_iter()

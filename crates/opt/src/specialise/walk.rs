@@ -6,12 +6,13 @@
 //! enter it from above, and joins them. A block that no path enters is skipped.
 
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use hako_abi::{Helper, Kinds, Link};
 use hako_base::{Id, IdVec, Op, RoutineRef};
 use hako_infer::{Effects, RoutineFacts};
-use hako_mir::{BlockId, Function, Inst, Routine, Terminator, Value};
+use hako_mir::{BlockId, ControlForm, Function, Inst, LoopShape, Routine, Terminator, Value};
 use smallvec::SmallVec;
 
 use super::{Builder, Edge};
@@ -28,7 +29,7 @@ pub(super) struct Frame<'a> {
     /// The call that the routine is being inlined at.
     caller: Option<PointId>,
     /// What stands in the graph for each MIR value that the walk has met.
-    values: IdVec<Value, Option<Use>>,
+    pub(super) values: IdVec<Value, Option<Use>>,
     /// Whether a `Release` of the value counts as reading it.
     pub(super) is_held: IdVec<Value, bool>,
     /// Whether anything reads the value. A PHI or a capture that nothing reads is left out.
@@ -41,6 +42,8 @@ pub(super) struct Frame<'a> {
     headers: IdVec<BlockId, Option<BlockRef>>,
     /// For each loop header, the last block that jumps back to it.
     latches: IdVec<BlockId, Option<BlockId>>,
+    /// Each loop, by its header.
+    pub(super) shapes: BTreeMap<BlockId, &'a LoopShape<BlockId>>,
     /// The paths that return, each with its result.
     returns: Vec<Edge>,
 }
@@ -201,6 +204,12 @@ impl Builder<'_> {
             incoming: routine.blocks.ids().map(|_| Vec::new()).collect(),
             headers: IdVec::filled(None, routine.blocks.len()),
             latches,
+            shapes: routine
+                .control_forms
+                .iter()
+                .filter_map(ControlForm::as_loop)
+                .map(|shape| (shape.header, shape))
+                .collect(),
             returns: Vec::new(),
         }
     }
@@ -254,6 +263,7 @@ impl Builder<'_> {
             if frame.latches[id].is_some() {
                 let kinds = frame.phis(id).map(|phi| frame.facts.values[phi.result]);
                 let (header, params) = self.begin_loop(args, kinds);
+                self.note_loop(frame, id, header, &params);
                 (frame.headers[id], args) = (Some(header), params);
             }
             for (phi, arg) in frame.phis(id).zip(args).collect::<Vec<_>>() {
@@ -293,7 +303,11 @@ impl Builder<'_> {
             }
             let inferred = inst.result.map_or(Kinds::NULL, |result| frame.facts.values[result]);
             let first_new_dead_end = self.dead_ends.len();
+            if let (Op::CallMethod(_), &[receiver, _]) = (inst.op, frame.routine.operands_of(inst)) {
+                self.rounds_left = self.rounds_left(frame, id, receiver);
+            }
             let result = self.instruction(frame, inst.op, &args, inferred, &frame.facts.insts[index]);
+            self.rounds_left = None;
             let remaining = &frame.routine.insts[index..block.insts.range().end];
             self.hold_in_dead_ends(frame, first_new_dead_end, id, remaining);
             if is_guarded {

@@ -3,27 +3,33 @@
 use hako_base::{Id, IdVec};
 use hako_lir::{Block, Exit, Function, Label};
 
+use crate::loops::LoopNote;
+
 /// Skips empty blocks, drops unreachable ones, and puts the rest in reverse postorder: each block comes
-/// before its successors, except along a loop's back edge.
-pub(super) fn reorder(function: &mut Function) {
+/// before its successors, except along a loop's back edge. The notes follow their headers.
+pub(super) fn reorder(function: &mut Function, notes: &mut [LoopNote]) {
     let blocks = &mut function.blocks;
-    skip_empty_blocks(blocks);
+    let destinations = skip_empty_blocks(blocks);
 
     let order = reverse_postorder(blocks);
-    let mut new_labels = IdVec::filled(Label::new(0), blocks.len());
+    let mut new_labels = IdVec::filled(None, blocks.len());
     for (index, &label) in order.iter().enumerate() {
-        new_labels[label] = Label::new(index);
+        new_labels[label] = Some(Label::new(index));
+    }
+    for note in notes {
+        note.header = note.header.and_then(|header| new_labels[destinations[header]]);
     }
     *blocks = order.iter().map(|&label| std::mem::take(&mut blocks[label])).collect();
     for block in blocks.values_mut() {
         for target in block.exit.targets_mut() {
-            *target = new_labels[*target];
+            *target = new_labels[*target].expect("a reachable block leads there");
         }
     }
 }
 
-/// Leads each jump to a block that only jumps on straight to where that one goes.
-fn skip_empty_blocks(blocks: &mut IdVec<Label, Block>) {
+/// Leads each jump to a block that only jumps on straight to where that one goes. Gives the block that
+/// stands for each.
+fn skip_empty_blocks(blocks: &mut IdVec<Label, Block>) -> IdVec<Label, Label> {
     let mut destinations: IdVec<Label, Label> = blocks.ids().collect();
     // From the back, so that a chain of empty blocks is mostly resolved in one step. The entry has to stay.
     for (label, block) in blocks.iter().skip(1).rev() {
@@ -43,6 +49,7 @@ fn skip_empty_blocks(blocks: &mut IdVec<Label, Block>) {
             block.exit = Exit::Jump(then);
         }
     }
+    destinations
 }
 
 /// The blocks that the entry leads to. The search keeps its own stack, as a function may be very long.

@@ -131,7 +131,7 @@ fn variables(meaning: Meaning) -> impl Iterator<Item = Var> {
 }
 
 /// Whether the test holds, if both operands are constants.
-fn decided(Test { relation, a, b }: Test) -> Option<bool> {
+pub(crate) fn decided(Test { relation, a, b }: Test) -> Option<bool> {
     // There is no ordering if either is NaN.
     let ordering = match (a, b) {
         (Operand::Int(a), Operand::Int(b))
@@ -152,7 +152,7 @@ fn decided(Test { relation, a, b }: Test) -> Option<bool> {
 }
 
 /// The instruction's result, if that is a constant or one of its operands.
-fn folded(inst: &Inst) -> Option<Operand> {
+pub(crate) fn folded(inst: &Inst) -> Option<Operand> {
     use Operand::{Float, Int};
     Some(match *inst {
         Inst::Compare { test, .. } => Int(decided(test)?.into()),
@@ -178,7 +178,12 @@ fn folded(inst: &Inst) -> Option<Operand> {
             _ => return None,
         }),
         Inst::Binary {
-            op: BinaryOpcode::Add | BinaryOpcode::Or | BinaryOpcode::Xor | BinaryOpcode::ShiftLeft,
+            op:
+                BinaryOpcode::Add
+                | BinaryOpcode::Subtract
+                | BinaryOpcode::Or
+                | BinaryOpcode::Xor
+                | BinaryOpcode::ShiftLeft,
             a,
             b: Int(0),
             ..

@@ -185,6 +185,17 @@ impl Array {
         Ok(())
     }
 
+    /// Makes room for `count` more elements like those that it has. This is only a hint, as an error may stop
+    /// the loop that gave it: a huge count is met in part, and running out of memory is left for `push` to report.
+    pub fn reserve(&self, count: usize) {
+        const MOST_RESERVED: usize = 1 << 22;
+        let wanted = self.len() + count.min(MOST_RESERVED);
+        // Closing a gap adds to the capacity.
+        if !self.is_empty() && self.0.gap.get() == 0 && wanted > self.0.capacity.get() {
+            _ = self.reallocate(self.element_kind(), wanted);
+        }
+    }
+
     /// Null if the array is empty.
     #[inline(always)]
     pub fn pop(&self) -> Value {

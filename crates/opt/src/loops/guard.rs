@@ -1,0 +1,146 @@
+//! The guard: the code before a fast version, which computes its invariants and tests them.
+
+use hako_abi::{layout, short_string};
+use hako_base::Id;
+use hako_lir::{BinaryOpcode, Exit, Inst, Label, Operand, Region, Relation, Test, Type, Var};
+use rustc_hash::FxHashMap;
+
+use super::version::{Choices, Walk};
+use crate::tidy::folded;
+
+pub(super) struct Guard {
+    /// Its last block, which has no exit yet.
+    pub(super) end: Label,
+    /// The result of each of its instructions. In the key, the result is [`no_result`].
+    results: FxHashMap<(Inst, Type), Var>,
+    /// The tests of words that hold once it has been passed.
+    pub(super) holds: Vec<Test>,
+    choices: Choices,
+    /// See `Version::alternatives`.
+    pub(super) alternatives: Vec<(Label, Choices)>,
+}
+
+/// Stands for the result of an instruction that has not been given a variable yet.
+pub(super) fn no_result() -> Var {
+    Var::new(0)
+}
+
+fn with_result(mut inst: Inst, var: Var) -> Inst {
+    inst.results_mut().for_each(|result| *result = var);
+    inst
+}
+
+impl Guard {
+    pub(super) fn new(entry: Label, choices: Choices) -> Guard {
+        Guard {
+            end: entry,
+            results: FxHashMap::default(),
+            holds: Vec::new(),
+            choices,
+            alternatives: Vec::new(),
+        }
+    }
+
+    /// The result of the instruction, if the guard has it already.
+    pub(super) fn result_of(&self, inst: &Inst, ty: Type) -> Option<Operand> {
+        self.results.get(&(with_result(inst.clone(), no_result()), ty)).map(|&var| var.into())
+    }
+
+    /// Whether the test asks if a string is long, or if an array has the storage that is tried first.
+    fn is_test_of_form(&self, test: Test) -> bool {
+        const MARK: i64 = short_string::MARK as i64;
+        let is_form = |inst: &Inst| match *inst {
+            Inst::Binary { op: BinaryOpcode::And, b: Operand::Int(MARK), .. } => test.b == 0.into(),
+            Inst::Load { from, .. } => {
+                from.region == Region::ArrayHead && from.offset == layout::ARRAY_ELEMENT_KIND as i32
+            }
+            _ => false,
+        };
+        test.relation == Relation::Equal
+            && self.results.iter().any(|((inst, _), &var)| test.a == var.into() && is_form(inst))
+    }
+}
+
+impl Walk<'_> {
+    /// Adds an instruction to the guard, unless it is there already, and gives its result.
+    pub(super) fn hoist(&mut self, inst: Inst, ty: Type) -> Operand {
+        if let Some(known) = folded(&inst).or_else(|| self.guard.result_of(&inst, ty)) {
+            return known;
+        }
+        let var = self.function.vars.push(ty);
+        self.push(self.guard.end, with_result(inst.clone(), var));
+        self.guard.results.insert((with_result(inst, no_result()), ty), var);
+        var.into()
+    }
+
+    pub(super) fn hoist_binary(&mut self, op: BinaryOpcode, a: Operand, b: impl Into<Operand>) -> Operand {
+        self.hoist(Inst::Binary { to: no_result(), op, a, b: b.into() }, Type::Word)
+    }
+
+    pub(super) fn hoist_select(&mut self, test: Test, then: Operand, otherwise: Operand) -> Operand {
+        self.hoist(Inst::Select { to: no_result(), test, then, otherwise }, Type::Word)
+    }
+
+    /// Hoists a computation on invariants. A division stays, as it may trap where its test has not been made.
+    pub(super) fn hoist_if_invariant(&mut self, inst: &Inst, ty: Type) -> Option<Operand> {
+        let mut inst = inst.clone();
+        let may_trap =
+            matches!(inst, Inst::Binary { op: BinaryOpcode::Divide | BinaryOpcode::Remainder, .. });
+        let is_invariant = inst.operands_mut().iter().all(|operand| self.is_invariant(**operand));
+        (is_invariant && !may_trap).then(|| self.hoist(inst, ty))
+    }
+
+    /// Makes the guard go to `otherwise` unless the test has this outcome.
+    fn require_outcome(&mut self, test: Test, outcome: bool, otherwise: Label) {
+        let next = self.new_block();
+        let is_of_words = self.function.type_of(test.a) == Type::Word;
+        let holds = is_of_words.then(|| if outcome { test } else { test.negated() });
+        let exit = match holds {
+            Some(test) => Exit::Branch { test, then: next, otherwise },
+            None if outcome => Exit::Branch { test, then: next, otherwise },
+            None => Exit::Branch { test, then: otherwise, otherwise: next },
+        };
+        self.close(self.guard.end, exit);
+        self.guard.end = next;
+        self.guard.holds.extend(holds);
+    }
+
+    pub(super) fn require(&mut self, test: Test) {
+        self.require_outcome(test, true, self.subject.general);
+    }
+
+    pub(super) fn require_equal(&mut self, var: Var, value: i64) {
+        self.require(Test { relation: Relation::Equal, a: var.into(), b: value.into() });
+    }
+
+    /// Moves the test of invariants that ends the original block `label` into the guard, and gives the outcome
+    /// that this version is for. Gives `None` if the test has to stay in the loop.
+    pub(super) fn test_before_loop(
+        &mut self,
+        label: Label,
+        test: Test,
+        needed: Option<bool>,
+    ) -> Option<bool> {
+        let chosen =
+            self.guard.choices.iter().find(|&&(block, _)| block == label).map(|&(_, outcome)| outcome);
+        if let Some(outcome) = needed.or(chosen) {
+            self.require_outcome(test, outcome, self.subject.general);
+            return Some(outcome);
+        }
+        if self.guard.alternatives.len() < self.assumptions.spare_versions {
+            let alternative = self.new_block();
+            self.close(alternative, Exit::Jump(self.subject.general));
+            self.guard
+                .alternatives
+                .push((alternative, [&self.guard.choices[..], &[(label, false)]].concat()));
+            self.guard.choices.push((label, true));
+            self.require_outcome(test, true, alternative);
+            return Some(true);
+        }
+        // A loop over a short string is soon over, and the other storages are less likely.
+        self.guard.is_test_of_form(test).then(|| {
+            self.require(test);
+            true
+        })
+    }
+}

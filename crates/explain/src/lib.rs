@@ -5,10 +5,12 @@
 //! | `loops` | a report on each loop of a function |
 //! | `structure` | its pattern, and what it carries, captures and promotes |
 //! | `speed` | its types, and what keeps it slow |
+//! | `optimised` | what the optimiser did with it |
 //! | `html` | the page that shows the source beside each phase |
 
 mod html;
 mod loops;
+mod optimised;
 mod speed;
 mod structure;
 

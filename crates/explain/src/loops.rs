@@ -7,7 +7,7 @@ use hako_queries::Db;
 use hako_syntax::TextSize;
 
 use crate::speed::Speed;
-use crate::structure;
+use crate::{optimised, structure};
 
 pub(crate) const NO_LOOPS: &str = "There are no loops.";
 
@@ -77,6 +77,7 @@ pub(crate) fn reports<'db>(db: &'db dyn Db, function: Function<'db>) -> Vec<Loop
         return Vec::new();
     }
     let speed = Speed::new(subject);
+    let mut done = optimised::notes(subject);
     let report = |(id, node): (LoopId, &Loop)| {
         let site = node.site();
         let (types, slow) = speed.of(id);
@@ -86,6 +87,7 @@ pub(crate) fn reports<'db>(db: &'db dyn Db, function: Function<'db>) -> Vec<Loop
             ("captured", structure::captured(subject, id)),
             ("promoted", structure::promoted(subject, id)),
             ("types", types),
+            ("optimised", done.remove(&id).unwrap_or_default()),
             ("slow", slow),
         ];
         topics.retain(|(_, notes)| !notes.is_empty());

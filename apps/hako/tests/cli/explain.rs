@@ -14,16 +14,18 @@ fn a_loop_with_carriers_a_capture_and_a_promotion() {
     explains(
         include_str!("../../../../test_data/pipeline/scanners/atoi.hako"),
         expect![[r#"
-        main.hako:6 in atoi: loop(i < s.length())
-          pattern   Break: a `break` can end it early
-          carried   `i` goes up by 1
-                    `v` gathers digits in base 10, from `pos`
-          captured  `digits` is always "0123456789"
-          promoted  `pos` becomes a value and a flag: whether `indexOf` found anything
-          types     `i`, `v`, `pos`: Integer
-                    `s`, `digits`, `ch`: String
-          slow      nothing found: no mixed types, and no call left to look up
-    "#]],
+            main.hako:6 in atoi: loop(i < s.length())
+              pattern   Break: a `break` can end it early
+              carried   `i` goes up by 1
+                        `v` gathers digits in base 10, from `pos`
+              captured  `digits` is always "0123456789"
+              promoted  `pos` becomes a value and a flag: whether `indexOf` found anything
+              types     `i`, `v`, `pos`: Integer
+                        `s`, `digits`, `ch`: String
+              optimised a fast version saves 4 tests and 4 loads in each round
+                        one test of the position stands for 2
+              slow      nothing found: no mixed types, and no call left to look up
+        "#]],
     );
 }
 
@@ -48,6 +50,7 @@ print(total + report())",
               types     `row`: Array
                         `seen`, `i`, `j`: Integer
                         `total`: Integer | String
+              optimised no fast version: each round has a call or an inner loop, or nothing to save
               slow      `total` is an Integer or a String here, so each use tests which
                         `seen` is shared with a closure, so it lives on the heap
 
@@ -56,6 +59,7 @@ print(total + report())",
               carried   `j` goes up by 1
               types     `row`: Array
                         `j`: Integer
+              optimised no fast version: each round has a call or an inner loop, or nothing to save
               slow      line 8: an operand of `*` is an Integer, a Float or null
         "#]],
     );
@@ -88,6 +92,7 @@ sum([new A(), new B()], holder, [fn() { 4 }, fn() { 5 }])",
               types     `shapes`, `steps`: Array
                         `total`, `i`: Integer
                         `holder`: instance
+              optimised no fast version: each round has a call or an inner loop, or nothing to save
               slow      line 7: the call of `size` chooses among 2 boxes
                         line 8: the call of `size` cannot be resolved, so it is looked up each time
                         line 9: a call chooses among 2 closures

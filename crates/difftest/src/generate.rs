@@ -12,6 +12,7 @@ mod crowds;
 mod declarations;
 mod expressions;
 mod forms;
+mod kernels;
 mod loops;
 mod statements;
 mod template;
@@ -34,7 +35,8 @@ pub fn generate(seed: u64) -> String {
         rng,
         ..Generator::default()
     };
-    indent(&generator.program())
+    let program = generator.program();
+    indent(&format!("{}{program}", if generator.has_kernel_box { kernels::BOX } else { "" }))
 }
 
 #[derive(Default)]
@@ -46,6 +48,8 @@ struct Generator {
     has_boxes: bool,
     has_enums: bool,
     has_crowds: bool,
+    /// Whether a kernel has used its box.
+    has_kernel_box: bool,
     /// A bit that is set leaves some of the forms out of this program.
     disabled_forms: u64,
     /// The types of this program's variables.

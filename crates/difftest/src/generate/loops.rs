@@ -39,9 +39,10 @@ impl Generator {
         (room > 1).then(|| {
             self.scoped(|this| {
                 this.context.rounds = this.context.rounds.max(1) * rounds.max(2);
-                match this.rng.u8(..10) {
+                match this.rng.u8(..15) {
                     0..2 => this.scan(&counter, rounds.max(4), depth),
                     2..4 => this.walk(&counter, depth),
+                    4..9 => Some(this.kernel()),
                     _ => None,
                 }
                 .unwrap_or_else(|| this.counted(&counter, rounds, depth))

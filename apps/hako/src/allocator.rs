@@ -41,7 +41,8 @@ fn reserve_arena_with_huge_pages(arena_bytes: usize) {
     use mimalloc::{Arena, ReserveOptions};
     use rustix::mm::{Advice, madvise};
 
-    const SMALL_HEAP: usize = 16 << 20;
+    // A short run that starts the compiler's thread spreads over some 24 MiB, though it touches little of that.
+    const SMALL_HEAP: usize = 32 << 20;
 
     // If any of these calls is refused, we are only slower.
     let options = ReserveOptions { commit: true, ..ReserveOptions::default() };

@@ -31,7 +31,7 @@ const RUNS_PER_INSTRUCTION_ON_ONE_CORE: u64 = 5000;
 const OVERHEAD: usize = 20;
 
 /// Even starting and ending the worker would slow a run that is shorter than this.
-const SHORTEST_RUN: Duration = Duration::from_millis(2);
+const SHORTEST_RUN: Duration = Duration::from_millis(3);
 
 /// What lowering and inferring a program cost, for each byte of its source.
 const TIME_PER_BYTE: Duration = Duration::from_nanos(100);

@@ -49,7 +49,8 @@ fn with_tools(sandbox: &Sandbox, tools: &[&str], words: &str) -> Finished {
     let directory = tempfile::tempdir().unwrap();
     for tool in tools {
         let path = std::env::var_os("PATH").unwrap();
-        let found = std::env::split_paths(&path).map(|it| it.join(tool)).find(|it| it.exists()).unwrap();
+        let found =
+            std::env::split_paths(&path).map(|place| place.join(tool)).find(|place| place.exists()).unwrap();
         std::os::unix::fs::symlink(found, directory.path().join(tool)).unwrap();
     }
     Finished::of(sandbox.command(words).env("PATH", directory.path()), b"")

@@ -219,7 +219,7 @@ fn events_overflow() {
     }
     // Two files in turn, because the kernel merges equal events.
     let mut noise = ["a.log", "b.log"].map(|name| fs::File::create(scratch.path(name)).unwrap());
-    (0..=limit.trim().parse().unwrap()).for_each(|it: usize| noise[it % 2].write_all(b".").unwrap());
+    (0..=limit.trim().parse().unwrap()).for_each(|count: usize| noise[count % 2].write_all(b".").unwrap());
     fs::rename(scratch.path("sub"), scratch.path("old")).unwrap();
     scratch.save("sub/lib.hako", &lib(2));
     watch.signal("CONT");

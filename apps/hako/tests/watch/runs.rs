@@ -49,7 +49,7 @@ fn a_save_stops_an_endless_test() {
 #[test]
 fn a_save_during_a_compile_is_not_lost() {
     let functions: String =
-        (0..3000).map(|it| format!("function f{it}(n) {{ return n + {it} }}\n")).collect();
+        (0..3000).map(|number| format!("function f{number}(n) {{ return n + {number} }}\n")).collect();
     let scratch = Scratch::with(&[("main.hako", "print(0)")]);
     let watch = scratch.watch(&["main.hako", "--run"]);
     watch.next();

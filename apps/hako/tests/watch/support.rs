@@ -58,7 +58,7 @@ impl Scratch {
 fn lines_of(stream: impl Read + Send + 'static) -> Receiver<String> {
     let (sender, lines) = mpsc::channel();
     std::thread::spawn(move || {
-        BufReader::new(stream).lines().map_while(Result::ok).try_for_each(|it| sender.send(it))
+        BufReader::new(stream).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
     });
     lines
 }

@@ -24,8 +24,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 const SALT: &str = "local salt = ";
 
 fn main() {
-    let argument = std::env::args().skip(1).find(|it| !it.starts_with("--"));
-    let files = match argument.as_deref().map(|it| it.parse().map_err(|_| it)) {
+    let argument = std::env::args().skip(1).find(|word| !word.starts_with("--"));
+    let files = match argument.as_deref().map(|word| word.parse().map_err(|_| word)) {
         None => project::generate(100_000),
         Some(Ok(lines)) => project::generate(lines),
         Some(Err(directory)) => read(Path::new(directory)),
@@ -48,7 +48,9 @@ fn measure(files: &BTreeMap<PathBuf, String>) {
     // The file that the most others import comes last.
     let mut importers: BTreeMap<&str, usize> = BTreeMap::new();
     let usings = files.values().flat_map(|text| text.lines()).filter(|line| line.starts_with("using"));
-    usings.filter_map(|line| line.split('"').nth(1)).for_each(|it| *importers.entry(it).or_default() += 1);
+    usings
+        .filter_map(|line| line.split('"').nth(1))
+        .for_each(|file| *importers.entry(file).or_default() += 1);
     editable.sort_by_cached_key(|(path, _)| importers.get(&*path.file_name()?.to_string_lossy()).copied());
     let [first_edits @ .., leaf, shared] = &editable[..] else {
         return println!("to time edits, two files need a line `{SALT}N`");

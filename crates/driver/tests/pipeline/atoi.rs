@@ -26,8 +26,12 @@ fn digits_is_captured() {
 #[test]
 fn pos_becomes_a_flag_and_a_value() {
     let info = facts(Phase::CarrierInfo);
-    let roles: Json =
-        info["carriers"].as_array().unwrap().iter().map(|it| json!([it["name"], it["role"]])).collect();
+    let roles: Json = info["carriers"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|carrier| json!([carrier["name"], carrier["role"]]))
+        .collect();
     assert_eq!(
         roles,
         json!([

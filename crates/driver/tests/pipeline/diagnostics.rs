@@ -32,9 +32,9 @@ fn errors(text: &str) -> String {
     with_large_stack(|| {
         let Project { db, program } = Project::of(text);
         let reports = compile(&db, &[program], Goal { least: Severity::Error, lower: false }).reports;
-        let lines = reports
-            .iter()
-            .map(|it| format!("{}:{}: {}", it.position.line, it.position.col, it.diagnostic.message));
+        let lines = reports.iter().map(|report| {
+            format!("{}:{}: {}", report.position.line, report.position.col, report.diagnostic.message)
+        });
         lines.collect::<Vec<_>>().join("\n")
     })
 }

@@ -61,7 +61,9 @@ fn lowered_after(file: &str, old: &str, new: &str) -> [Vec<String>; 8] {
     let db = &project.db;
     let modules = hako_hir::load_order(db, project.program).iter();
     let functions = modules.flat_map(|&module| hako_hir::functions(db, module));
-    let name = |id: &salsa::Id| functions.clone().find(|it| it.as_id() == *id).unwrap().key(db).plain_name();
+    let name = |id: &salsa::Id| {
+        functions.clone().find(|function| function.as_id() == *id).unwrap().key(db).plain_name()
+    };
     CHAIN.map(|query| executions.keys(query).iter().map(name).collect())
 }
 
@@ -154,7 +156,8 @@ fn a_run_is_replayed_unless_code_that_it_used_has_changed() {
 #[test]
 fn a_syntax_error_in_a_body_leaves_the_outline_alone() {
     let mut project = project();
-    let outline = |it: &Project| hako_hir::outline(&it.db, it.db.file("/text.hako".as_ref())).clone();
+    let outline =
+        |project: &Project| hako_hir::outline(&project.db, project.db.file("/text.hako".as_ref())).clone();
     let before = outline(&project);
     project.replace("text.hako", "v * 10 + pos", "v * * 10");
     assert_eq!(project.compile(Severity::Lint).matches("error").count(), 1);

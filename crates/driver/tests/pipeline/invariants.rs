@@ -127,131 +127,140 @@ fn v5_a_loop_carries_what_it_assigns() {
 
 #[test]
 fn v6_the_preheader_calls_the_header() {
-    frag_breaks("V6", "does not call", |it| {
-        let shape = shape_in(&mut it.meta.control_forms);
+    frag_breaks("V6", "does not call", |frag| {
+        let shape = shape_in(&mut frag.meta.control_forms);
         shape.preheader = shape.break_targets[0];
     });
 }
 
 #[test]
 fn v7_the_header_is_a_loop_step() {
-    frag_breaks("V7", "no loop_step", |it| shape_in(&mut it.meta.control_forms).header = ContId::new(999));
+    frag_breaks("V7", "no loop_step", |frag| {
+        shape_in(&mut frag.meta.control_forms).header = ContId::new(999)
+    });
 }
 
 #[test]
 fn v10_the_body_is_apart_from_the_header() {
-    frag_breaks("V10", "of its own", |it| {
-        let shape = shape_in(&mut it.meta.control_forms);
+    frag_breaks("V10", "of its own", |frag| {
+        let shape = shape_in(&mut frag.meta.control_forms);
         shape.body = Some(shape.header);
     });
 }
 
 #[test]
 fn b1_an_input_has_a_value_of_its_own() {
-    frag_breaks("B1", "loop's own", |it| it.boundaries[0].inputs[0].join_value = it.module.params[0]);
+    frag_breaks("B1", "loop's own", |frag| frag.boundaries[0].inputs[0].join_value = frag.module.params[0]);
 }
 
 #[test]
 fn b2_exit_bindings_are_the_parameters_of_k_exit() {
-    frag_breaks("B2", "k_exit", |it| it.boundaries[0].exit_bindings.clear());
-    frag_breaks("B2", "pair up", |it| it.boundaries.clear());
+    frag_breaks("B2", "k_exit", |frag| frag.boundaries[0].exit_bindings.clear());
+    frag_breaks("B2", "pair up", |frag| frag.boundaries.clear());
 }
 
 #[test]
 fn c1_a_value_stands_for_one_host_value() {
-    frag_breaks("C1", "stands for both", |it| {
-        let boundary = &mut it.boundaries[0];
+    frag_breaks("C1", "stands for both", |frag| {
+        let boundary = &mut frag.boundaries[0];
         boundary.condition_bindings[0].join_value = boundary.inputs[0].join_value;
     });
 }
 
 #[test]
 fn c2_a_condition_binding_has_a_value_of_its_own() {
-    frag_breaks("C2", "loop's own", |it| {
-        it.boundaries[0].condition_bindings[0].join_value = it.module.params[0]
+    frag_breaks("C2", "loop's own", |frag| {
+        frag.boundaries[0].condition_bindings[0].join_value = frag.module.params[0]
     });
 }
 
 #[test]
 fn m1_nothing_redefines_a_header_phi() {
-    mir_breaks("M1", "defined twice", |it, shape| {
-        let carrier = it.phis_of(shape.header)[0].result;
-        it.insts[it.blocks[shape.header].insts.range().start].result = Some(carrier);
+    mir_breaks("M1", "defined twice", |routine, shape| {
+        let carrier = routine.phis_of(shape.header)[0].result;
+        routine.insts[routine.blocks[shape.header].insts.range().start].result = Some(carrier);
     });
 }
 
 #[test]
 fn m2_a_phi_has_a_defined_input_for_each_edge() {
-    mir_breaks("M2", "not the edges", |it, _| it.phis[0].inputs = Span::EMPTY);
-    mir_breaks("M2", "not defined on every path", |it, _| it.phi_inputs[0].1 = it.phi_inputs[1].1);
+    mir_breaks("M2", "not the edges", |routine, _| routine.phis[0].inputs = Span::EMPTY);
+    mir_breaks("M2", "not defined on every path", |routine, _| {
+        routine.phi_inputs[0].1 = routine.phi_inputs[1].1
+    });
 }
 
 #[test]
 fn m3_every_target_exists() {
-    mir_breaks("M3", "missing", |it, shape| {
-        it.blocks[shape.preheader].terminator = Terminator::Jump(BlockId::new(999))
+    mir_breaks("M3", "missing", |routine, shape| {
+        routine.blocks[shape.preheader].terminator = Terminator::Jump(BlockId::new(999))
     });
-    mir_breaks("M3", "no entry", |it, _| it.blocks = IdVec::default());
+    mir_breaks("M3", "no entry", |routine, _| routine.blocks = IdVec::default());
 }
 
 #[test]
 fn m4_every_value_is_the_routines_own() {
-    mir_breaks("M4", "outside", |it, _| it.operands[0] = Value::new(999));
-    mir_breaks("M4", "outside", |it, _| it.insts[0].result = Some(Value::new(999)));
+    mir_breaks("M4", "outside", |routine, _| routine.operands[0] = Value::new(999));
+    mir_breaks("M4", "outside", |routine, _| routine.insts[0].result = Some(Value::new(999)));
 }
 
 #[test]
 fn blocks_are_reachable_and_joined_once() {
-    mir_breaks("Order", "no earlier block", |it, _| {
+    mir_breaks("Order", "no earlier block", |routine, _| {
         let unreachable = hako_mir::Block {
             phis: Span::EMPTY,
             insts: Span::EMPTY,
-            terminator: Terminator::Return(it.params[0]),
+            terminator: Terminator::Return(routine.params[0]),
         };
-        it.blocks.push(unreachable);
+        routine.blocks.push(unreachable);
     });
-    mir_breaks("Order", "two edges", |it, shape| {
-        let (condition, header) = (it.params[0], shape.header);
-        it.blocks[shape.preheader].terminator =
+    mir_breaks("Order", "two edges", |routine, shape| {
+        let (condition, header) = (routine.params[0], shape.header);
+        routine.blocks[shape.preheader].terminator =
             Terminator::Branch { condition, then: header, otherwise: header };
     });
 }
 
 #[test]
 fn a_definition_dominates_its_uses() {
-    mir_breaks("Dominance", "not defined on every path", |it, _| it.operands[0] = it.phi_inputs[1].1);
-    mir_breaks("Dominance", "not defined on every path", |it, _| {
-        let last = it.blocks.ids().next_back().unwrap();
-        it.blocks[last].terminator = Terminator::Return(it.phi_inputs[1].1);
+    mir_breaks("Dominance", "not defined on every path", |routine, _| {
+        routine.operands[0] = routine.phi_inputs[1].1
+    });
+    mir_breaks("Dominance", "not defined on every path", |routine, _| {
+        let last = routine.blocks.ids().next_back().unwrap();
+        routine.blocks[last].terminator = Terminator::Return(routine.phi_inputs[1].1);
     });
 }
 
 #[test]
 fn handlers_follow_fallible_instructions_and_begin_with_caught() {
     let null = Op::Const(Literal::Null);
-    mir_breaks("Handler", "nothing that can fail", |it, _| {
-        let last = it.blocks[try_block(it).0].insts.range().end - 1;
-        it.insts[last].op = null;
+    mir_breaks("Handler", "nothing that can fail", |routine, _| {
+        let last = routine.blocks[try_block(routine).0].insts.range().end - 1;
+        routine.insts[last].op = null;
     });
-    mir_breaks("Handler", "does not suit", |it, _| {
-        let first = it.blocks[try_block(it).2].insts.range().start;
-        it.insts[first].op = null;
+    mir_breaks("Handler", "does not suit", |routine, _| {
+        let first = routine.blocks[try_block(routine).2].insts.range().start;
+        routine.insts[first].op = null;
     });
-    mir_breaks("Handler", "other edges", |it, _| {
-        let (_, ok, handler) = try_block(it);
-        let Terminator::Jump(then) = it.blocks[handler].terminator else { panic!("the handler returns") };
-        it.blocks[handler].terminator = Terminator::Branch { condition: it.params[0], then, otherwise: ok };
+    mir_breaks("Handler", "other edges", |routine, _| {
+        let (_, ok, handler) = try_block(routine);
+        let Terminator::Jump(then) = routine.blocks[handler].terminator else {
+            panic!("the handler returns")
+        };
+        routine.blocks[handler].terminator =
+            Terminator::Branch { condition: routine.params[0], then, otherwise: ok };
     });
 }
 
 #[test]
 fn control_forms_agree_with_the_graph() {
     let breaks = |detail, damage: fn(&mut LoopShape<BlockId>)| {
-        mir_breaks("ControlForm", detail, |it, _| damage(shape_in(&mut it.control_forms)));
+        mir_breaks("ControlForm", detail, |routine, _| damage(shape_in(&mut routine.control_forms)));
     };
     breaks("starts at the missing", |shape| shape.header = BlockId::new(999));
     breaks("without passing", |shape| shape.body = Some(shape.preheader));
     breaks("preheader and latch alone", |shape| shape.latch = None);
     breaks("does not continue or leave", |shape| shape.break_targets.push(shape.header));
-    mir_breaks("ControlForm", "no shape", |it, _| it.control_forms.clear());
+    mir_breaks("ControlForm", "no shape", |routine, _| routine.control_forms.clear());
 }

@@ -19,6 +19,8 @@ pub use self::constructor::may_construct;
 pub(crate) use self::constructor::{ConstructorBlock, UseOfMe};
 use crate::operators::literal_kinds;
 
+const MOST_IN_SHORT_LITERAL: usize = 16;
+
 #[derive(Debug, PartialEq, Eq)]
 pub struct Constraints {
     /// Of the texts, only the names of members remain.
@@ -32,6 +34,8 @@ pub struct Constraints {
 pub(crate) struct RoutineConstraints {
     pub(crate) parameters: usize,
     pub(crate) captures: usize,
+    /// The values of the MIR come first. After them is one for the elements of each long literal.
+    pub(crate) mir_value_count: usize,
     pub(crate) value_count: usize,
     /// In the order of the code, so that a value's steps come before those that read it, back edges aside.
     pub(crate) steps: Vec<Step>,
@@ -60,7 +64,7 @@ pub(crate) enum Rule {
     /// The receiver is input 0, and the parameters follow.
     Input(u32),
     Capture(u32),
-    /// One input of a PHI.
+    /// One input of a PHI, or one element of a long literal.
     Copy,
     Return,
     /// An instruction that has no effect, and whose result has these kinds whatever its operands are.
@@ -169,6 +173,7 @@ fn constrain(routine: &Routine, names: &mut Names<'_>) -> RoutineConstraints {
         add(Rule::Capture(index), Some(capture), &[]);
     }
 
+    let mut value_count = routine.value_count as usize;
     let (tested, mut sites) = (tested_variants(routine), Sites::default());
     for (id, block) in routine.blocks.iter() {
         for phi in routine.phis_of(id) {
@@ -183,6 +188,20 @@ fn constrain(routine: &Routine, names: &mut Names<'_>) -> RoutineConstraints {
                 (_, Op::Payload(index), Some((subject, variant))) if reads[0] == subject => {
                     add(Rule::Payload(variant, index), inst.result, &[])
                 }
+                // As one step, it would look at all its elements again whenever one of them grew.
+                (_, op @ (Op::Array | Op::Map), _) if reads.len() > MOST_IN_SHORT_LITERAL => {
+                    let any_element = Value::new(value_count);
+                    value_count += 1;
+                    let stride = if op == Op::Map { 2 } else { 1 };
+                    for &element in reads.iter().skip(stride - 1).step_by(stride) {
+                        add(Rule::Copy, Some(any_element), &[element]);
+                    }
+                    add(
+                        Rule::Instruction { op, site: sites.next(op, names.old) },
+                        inst.result,
+                        &[any_element; 2],
+                    )
+                }
                 (_, op, _) => {
                     let site = sites.next(op, names.old);
                     add(Rule::Instruction { op: names.renumber(op), site }, inst.result, reads)
@@ -194,11 +213,11 @@ fn constrain(routine: &Routine, names: &mut Names<'_>) -> RoutineConstraints {
         }
     }
 
-    let value_count = routine.value_count as usize;
     let (users, user_starts) = users(&steps, &operands, value_count);
     RoutineConstraints {
         parameters: routine.params.len(),
         captures: routine.captures.len(),
+        mir_value_count: routine.value_count as usize,
         value_count,
         steps,
         operands,

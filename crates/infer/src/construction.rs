@@ -8,7 +8,7 @@ use std::sync::Arc;
 use hako_base::{BoxDecl, FunctionRef, Id, IdVec, InitStep, ItemRef};
 use hako_mir::{BlockId, Terminator};
 
-use crate::classes::Class;
+use crate::classes::{Class, ClassId};
 use crate::constraints::{UseOfMe, may_construct};
 use crate::copies::are_all_there;
 use crate::facts::{Construction, ConstructionStep, Effects};
@@ -21,8 +21,8 @@ use crate::types::{Object, ObjectId, Type};
 /// A bit for each slot. Boxes with more fields are rare, and have the others tested for null.
 type SlotSet = u128;
 
-/// How many `from Parent.birth()` calls deep the search goes.
-const MOST_PARENTS: usize = 8;
+/// How many `from Parent.birth()` calls one search follows.
+const MOST_PARENT_CALLS: usize = 32;
 
 fn slot_set(slot: u32) -> SlotSet {
     1u128.checked_shl(slot).unwrap_or(0)
@@ -33,6 +33,7 @@ struct Search<'a> {
     class: &'a Class,
     /// The slots that something may have read before they were assigned.
     seen_null: SlotSet,
+    parent_calls: usize,
 }
 
 impl Solver<'_> {
@@ -94,35 +95,49 @@ impl Solver<'_> {
         if self.wants_details {
             self.facts.construction = Some(Box::new(construction(&class, constructor)));
         }
-        if !are_all_there(arguments) {
-            return Type::NEVER;
+        // Even a `new` that cannot happen reaches its routines. If each copy of a routine lacks another
+        // argument, the optimiser sees values for all of them, and compiles the calls.
+        let mut instance = Type::NEVER;
+        if are_all_there(arguments) {
+            let combination = self.classes.combinations.entry(id).or_default().instance_number(arguments);
+            let object;
+            (object, instance) = self.instance(Object::Instance { class: id, combination });
+            self.shared_task(Job::NullFields(object, arguments.len()));
         }
-        let combination = self.classes.combinations.entry(id).or_default().instance_number(arguments);
-        let (object, instance) = self.instance(Object::Instance { class: id, combination });
-        self.shared_task(Job::NullFields(object, arguments.len()));
-
-        self.initialise(&class.decl.instance_init, instance);
+        if !class.decl.instance_init.is_empty() {
+            let initialise = self.shared_task(Job::Initialise(id));
+            self.call(initialise, instance, &[]);
+        }
         if let Some(constructor) = constructor {
             self.call_function(constructor, instance, arguments);
         }
         if constructor.is_some() || arguments.is_empty() { instance } else { Type::NEVER }
     }
 
+    /// The step of [`Job::Initialise`].
+    pub(crate) fn initialise_now(&mut self, class: ClassId) {
+        let instances = self.read(Place::Input(self.task, 0));
+        if let Some(class) = self.class(class) {
+            self.initialise(&class.decl.instance_init, instances);
+        }
+    }
+
     /// The step of [`Job::NullFields`].
     pub(crate) fn find_null_fields(&mut self, object: ObjectId, arguments: usize) {
         let Some(instance) = self.instance_of(object) else { return };
         let decl = &instance.class.decl;
-        let (mut search, mut assigned) = (Search { class: &instance.class, seen_null: 0 }, 0);
+        let (mut search, mut assigned) =
+            (Search { class: &instance.class, seen_null: 0, parent_calls: 0 }, 0);
         for step in &decl.instance_init {
             match step {
                 InitStep::Call(function) => {
-                    assigned = self.follow_constructor(&mut search, function, assigned, 0)
+                    assigned = self.follow_constructor(&mut search, function, assigned)
                 }
                 InitStep::Read(_) => search.seen_null |= !assigned,
             }
         }
         if let Some(constructor) = decl.constructor(arguments) {
-            assigned = self.follow_constructor(&mut search, constructor, assigned, 0);
+            assigned = self.follow_constructor(&mut search, constructor, assigned);
         }
         self.leave_null(&instance, search.seen_null | !assigned);
     }
@@ -133,7 +148,6 @@ impl Solver<'_> {
         search: &mut Search<'_>,
         function: &FunctionRef,
         on_entry: SlotSet,
-        depth: usize,
     ) -> SlotSet {
         let routine = self.routine(function.clone().into());
         self.read(Place::Code(routine));
@@ -147,7 +161,7 @@ impl Solver<'_> {
             let (mut assigned, mut before_last_use) = (assigned_at[id], assigned_at[id]);
             for use_of_me in &block.uses {
                 before_last_use = assigned;
-                assigned = self.follow_use(search, use_of_me, assigned, depth);
+                assigned = self.follow_use(search, use_of_me, assigned);
             }
             match block.terminator {
                 Terminator::Return(returns_me) => {
@@ -169,22 +183,17 @@ impl Solver<'_> {
     }
 
     /// Gives the slots that have been assigned afterwards.
-    fn follow_use(
-        &mut self,
-        search: &mut Search<'_>,
-        use_of_me: &UseOfMe,
-        assigned: SlotSet,
-        depth: usize,
-    ) -> SlotSet {
+    fn follow_use(&mut self, search: &mut Search<'_>, use_of_me: &UseOfMe, assigned: SlotSet) -> SlotSet {
         let may_read = match use_of_me {
             UseOfMe::SetField(name) if let Some(slot) = search.class.slot(name) => {
                 return assigned | slot_set(slot);
             }
             UseOfMe::GetField(name) if let Some(slot) = search.class.slot(name) => slot_set(slot),
-            UseOfMe::CallParent { parent, name, arguments } if depth < MOST_PARENTS => {
+            UseOfMe::CallParent { parent, name, arguments } if search.parent_calls < MOST_PARENT_CALLS => {
+                search.parent_calls += 1;
                 let (_, parent) = self.class_named(parent);
                 match parent.decl.method(name, *arguments).filter(|method| may_construct(&method.key)) {
-                    Some(method) => return self.follow_constructor(search, method, assigned, depth + 1),
+                    Some(method) => return self.follow_constructor(search, method, assigned),
                     None => SlotSet::MAX,
                 }
             }

@@ -53,7 +53,7 @@ impl Solution {
     /// `None` if no run can reach the routine.
     pub fn facts(&mut self, routine: &RoutineRef) -> Option<RoutineFacts> {
         let task = self.tasks.find(&Job::Routine(routine.clone()))?;
-        let value_count = self.tasks[task].code()?.value_count;
+        let value_count = self.tasks[task].code()?.mir_value_count;
         let (mut values, mut watched) =
             (IdVec::filled(Kinds::NONE, value_count), IdVec::filled(false, value_count));
         let mut insts: Vec<InstFacts> = Vec::new();
@@ -121,7 +121,15 @@ impl Solution {
             return Some(known);
         }
         let mut callees = Vec::new();
-        self.report_instructions(task, false, |solver| callees.extend(&solver.callees));
+        self.report_instructions(task, false, |solver| {
+            for &callee in &solver.callees {
+                match solver.tasks[callee].job {
+                    // The optimiser calls each initialiser from the `new` itself.
+                    Job::Initialise(_) => callees.extend(&solver.tasks[callee].callees),
+                    _ => callees.push(callee),
+                }
+            }
+        });
         let mut size = own;
         for callee in callees {
             // Making text takes a call of the runtime, which `own` has counted.

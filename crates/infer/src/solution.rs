@@ -1,5 +1,6 @@
 //! The state of inference for one program, and how it follows edits.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use hako_base::{BoxDecl, FunctionRef, Id, ItemRef, RoutineId, RoutineRef, Startup};
@@ -11,7 +12,7 @@ use crate::places::{Place, Places};
 use crate::report::Sizes;
 use crate::solver::Solver;
 use crate::tasks::{Job, StepRef, TaskId, Tasks};
-use crate::timing::Schedule;
+use crate::timing::{Schedule, Time};
 use crate::types::{Type, Types};
 use crate::watched::Watched;
 
@@ -36,6 +37,8 @@ pub struct Solution {
     pub(crate) members: Members,
     pub(crate) startup: Arc<Startup>,
     pub(crate) schedule: Schedule,
+    /// The tasks that have been found to run earlier than they know.
+    pub(crate) earlier_times: BTreeSet<(Time, TaskId)>,
     pub(crate) watched: Watched,
     pub(crate) sizes: Sizes,
     /// The step under way. It is still here at the next solve only if it was cancelled.
@@ -59,6 +62,7 @@ impl Solution {
             members: Members::default(),
             schedule: Schedule::of(&startup),
             startup: Arc::new(startup),
+            earlier_times: BTreeSet::new(),
             watched: Watched::default(),
             sizes: Sizes::default(),
             unfinished_step: None,
@@ -94,6 +98,9 @@ impl Solution {
         while let Some(task) = self.tasks.first_in_queue() {
             source.poll();
             Solver::new(self, Some(&mut *source), task).take_turn();
+            if self.tasks.first_in_queue().is_none() {
+                self.spread_times();
+            }
         }
         self.tasks.spread_effects();
     }

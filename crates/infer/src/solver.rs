@@ -92,6 +92,7 @@ impl<'a> Solver<'a> {
             Job::Startup => self.startup_step(step),
             Job::Instance(object) => self.instance_exists(*object),
             Job::NullFields(object, arguments) => self.find_null_fields(*object, *arguments),
+            Job::Initialise(class) => self.initialise_now(*class),
             Job::Finalise(object) => self.finalise_now(*object),
             Job::BoundCall(closure, arguments) => self.bound_call_now(*closure, *arguments),
             Job::OnMany(operation) => self.many_step(operation, step),

@@ -9,6 +9,7 @@ use hako_base::{IdVec, RoutineRef, define_id};
 use hako_mir::Value;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::classes::ClassId;
 use crate::constraints::{Constraints, RoutineConstraints};
 use crate::copies::Combinations;
 use crate::facts::Effects;
@@ -36,6 +37,8 @@ pub(crate) enum Job {
     Instance(ObjectId),
     /// Finds the instance's fields that `new` with this many arguments leaves null.
     NullFields(ObjectId, usize),
+    /// Runs a box's initialisers on the instances of all its `new`s, which are its input 0.
+    Initialise(ClassId),
     Finalise(ObjectId),
     /// A call of a bound method with this many arguments.
     BoundCall(ObjectId, usize),

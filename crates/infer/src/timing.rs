@@ -76,9 +76,19 @@ impl Solution {
 
     /// Notes that the task, and so all that it calls, can run at this time.
     pub(crate) fn may_run_at(&mut self, task: TaskId, time: Time) {
-        if time >= self.tasks[task].earliest {
-            return;
+        if time < self.tasks[task].earliest {
+            self.earlier_times.insert((time, task));
         }
+    }
+
+    /// Passes the noted times down the calls. Taking the earliest first, it changes each task at most once.
+    pub(crate) fn spread_times(&mut self) {
+        while let Some((time, task)) = self.earlier_times.pop_first() {
+            self.spread_time(task, time);
+        }
+    }
+
+    fn spread_time(&mut self, task: TaskId, time: Time) {
         let mut pending = vec![task];
         while let Some(task) = pending.pop() {
             if time < self.tasks[task].earliest {

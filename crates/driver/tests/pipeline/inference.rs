@@ -108,10 +108,28 @@ fn long_script(calls: usize) -> String {
     format!("{declared}local x = 0\n{}", lines(calls, |index| format!("x = f{index}(x)")))
 }
 
+/// Many `new`s of a box whose fields have initialisers.
+fn many_news(count: usize) -> String {
+    let fields = lines(count / 4, |index| format!("f{index} = {index}"));
+    format!("box Wide {{\n{fields}}}\n{}", lines(count, |_| "new Wide()".to_owned()))
+}
+
+/// The elements of a literal get their types one after another.
+fn late_elements(count: usize) -> String {
+    let chain = lines(count, |index| format!("function f{index}() {{ return f{}() }}", index + 1));
+    format!(
+        "{chain}function f{count}() {{ return 1 }}\nprint([{}])",
+        lines(count, |index| format!("f{index}(),"))
+    )
+}
+
 #[test]
 fn ten_times_the_program_takes_about_ten_times_the_steps() {
     with_large_stack(|| {
-        for (shape, program) in [tree_passes, unrelated_boxes, closures, long_script].into_iter().enumerate()
+        for (shape, program) in
+            [tree_passes, unrelated_boxes, closures, long_script, many_news, late_elements]
+                .into_iter()
+                .enumerate()
         {
             let steps = |size| Edited::new([(MAIN.to_owned(), program(size))]).steps(Mode::Exact);
             let (small, large) = (steps(40), steps(400));

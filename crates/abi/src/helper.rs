@@ -108,12 +108,15 @@ signatures! {
         ArrayPop(array: Word);
         /// Makes room for this many more elements, if it can.
         ArrayReserve(array: Word, count: Word);
-        /// The key of this and the other map helpers is an Integer or a String.
-        MapGet(map: Word, key: Value);
-        MapHas(map: Word, key: Value) caching;
+        StartsWith(string: Word, part: Word) pure;
+        EndsWith(string: Word, part: Word) pure;
+        /// Gives the address, as an Integer, of a key's entry, or else that of an entry of two nulls. The key of
+        /// this and the other map helpers is an Integer or a String.
+        MapFind(map: Word, key: Value) caching;
+        /// The same for a constant that spells no Integer. It updates a [hint](crate::Link::Hint).
+        MapFindName(map: Word, name: Word, hint: Word) caching;
+        MapDelete(map: Word, key: Value);
         MapLength(map: Word) pure;
-        /// Of a live instance whose box has no member by that name.
-        DynamicField(instance: Word, name: Word);
     }
 
     with_context {
@@ -130,8 +133,11 @@ signatures! {
         ArrayPush(array: Word, item: OwnedValue);
         /// Takes String keys and their values in turn.
         NewMap(entries: List);
+        /// Of a live instance whose box has no member by that name.
         SetDynamicField(instance: Word, name: Word, item: OwnedValue);
         MapSet(map: Word, key: Value, item: OwnedValue);
+        /// For a key that the map lacks.
+        MapAdd(map: Word, key: Value, item: OwnedValue);
         /// The operator of this and `Unary` is given as its number.
         Binary(op: Word, a: Value, b: Value);
         Unary(op: Word, operand: Value);

@@ -31,6 +31,38 @@ pub const ARRAY_ELEMENT_KIND: usize = 6;
 pub const ARRAY_LEN: usize = 8;
 pub const ARRAY_CAPACITY: usize = 16;
 pub const ARRAY_DATA: usize = 24;
+/// A word that is 0 in a new array.
+pub const ARRAY_GAP: usize = 32;
+/// A word: the size of the array's *own room*, which is part of the object. The data starts out there.
+pub const ARRAY_ROOM_BYTES: usize = 40;
+pub const ARRAY_ROOM: usize = 48;
+/// No array has more room of its own than this.
+pub const MAX_ARRAY_ROOM: usize = 256;
+
+/// A `u16`: how many entries fit the map's own room. It is at least 1.
+pub const MAP_ROOM_ENTRIES: usize = 6;
+/// A `u32`: the size of the list's first entries, as far as all their keys are Strings.
+pub const MAP_NAMED_BYTES: usize = 8;
+/// A `u32`: how many entries the list has. A map with a hash table has none there.
+pub const MAP_LISTED: usize = 12;
+/// Points to the list, which starts out in the map's own room.
+pub const MAP_ENTRIES: usize = 16;
+/// Points to the hash table, or is 0.
+pub const MAP_HASHED: usize = 24;
+pub const MAP_ROOM: usize = 32;
+/// An entry is a key followed by a value.
+pub const ENTRY_SIZE: usize = 2 * VALUE_SIZE;
+/// Up to this many entries, looking at each beats hashing.
+pub const MAX_LISTED: usize = 8;
+/// How many entries a map that starts empty has room for.
+pub const EMPTY_MAP_ROOM: usize = 4;
+
+/// A map keeps a key that spells an Integer as that Integer. Only a digit or `-` can start one. The range
+/// also has `.` and `/`, but takes one test.
+#[inline(always)]
+pub const fn may_spell_integer(first_byte: u8) -> bool {
+    matches!(first_byte, b'-'..=b'9')
+}
 
 /// A `u16`: how many slots a record has. Instances, closures, cells, futures and enum values are records.
 pub const RECORD_SLOT_COUNT: usize = 6;
@@ -52,13 +84,18 @@ pub const ONCE_COMPUTED: i64 = 1;
 pub const RESULT_IS_OK: u32 = 0;
 pub const RESULT_PAYLOAD: u32 = 1;
 
+/// A power of 2. Classes whose numbers differ by a multiple of it share a word of a
+/// [`Link::TypeAnswers`](crate::Link::TypeAnswers).
+pub const TYPE_ANSWERS: usize = 128;
+
 /// The sizes of small objects are rounded up to a multiple of this, and each size has a free list.
 pub const GRAIN: usize = 16;
 pub const MAX_SMALL: usize = 512;
 /// Where a free cell points to the next in its list. Its first word is 0.
 pub const FREE_NEXT: usize = 8;
 
-/// The first word of a new record, on a little-endian machine. Its count is 1.
-pub const fn header(tag: Tag, slots: u16) -> u64 {
-    1 | (tag as u64) << (8 * KIND) | (slots as u64) << (8 * RECORD_SLOT_COUNT)
+/// The first word of a new object, on a little-endian machine. Its count is 1. `extra` is a record's slot
+/// count, an array's element kind, or the room of a map.
+pub const fn header(tag: Tag, extra: u16) -> u64 {
+    1 | (tag as u64) << (8 * KIND) | (extra as u64) << (8 * RECORD_SLOT_COUNT)
 }

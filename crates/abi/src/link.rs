@@ -33,6 +33,16 @@ pub enum Link {
     SharedBuiltin(Text),
     /// The closure that stands for a function used as a value.
     FunctionValue(FunctionRef),
+    /// The one value of a variant that has no payloads.
+    PlainVariant(Variant),
+    /// The address of a word in which one access of a routine remembers where in a map it found its key.
+    Hint(RoutineRef, u32),
+    /// The address of [`TYPE_ANSWERS`](crate::layout::TYPE_ANSWERS) words, which start as 0. Code notes there
+    /// which classes have this type.
+    TypeAnswers(Text),
+    /// The address of a pointer to the maps that hold instances' fields without a slot. They are values, and
+    /// an instance's [detail](crate::layout::RECORD_DETAIL) is the position of its own, counted from 1.
+    SideStorage,
     /// The address of a global's value.
     Global(ItemRef),
     /// By its place among all built-ins. Only dumps read the name.
@@ -81,6 +91,10 @@ impl fmt::Display for Link {
             Link::Shared(item) => write!(f, "shared({})", item.name),
             Link::SharedBuiltin(name) => write!(f, "shared({name})"),
             Link::FunctionValue(function) => write!(f, "function({})", function.key),
+            Link::PlainVariant(variant) => write!(f, "{}::{}", variant.enumeration.name, variant.name),
+            Link::Hint(_, number) => write!(f, "hint({number})"),
+            Link::TypeAnswers(name) => write!(f, "answers({name})"),
+            Link::SideStorage => f.write_str("side_storage"),
             Link::Global(item) => write!(f, "global({})", item.name),
             Link::Builtin { name, .. } => write!(f, "builtin({name})"),
             Link::Bytes(bytes) => write!(f, "table({} bytes)", bytes.len()),

@@ -142,9 +142,8 @@ pub struct BoxDecl {
 pub struct Field {
     pub name: Text,
     pub is_weak: bool,
-    /// False for a field that the box does not declare, and that exists only because a method assigns
-    /// `me.name`. Such a field never shares its name with a method, so an instance can hold null there to
-    /// mean "not set".
+    /// False for a field that the box does not declare, and that exists only because some code assigns it.
+    /// Such a field never shares its name with a method, so an instance can hold null there to mean "not set".
     pub is_declared: bool,
 }
 

@@ -1,5 +1,7 @@
 //! One function of the low-level IR as Cranelift's IR.
 
+use std::collections::BTreeMap;
+
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::immediates::Ieee64;
 use cranelift_codegen::ir::types::{F64, F64X2, I8, I8X16, I16, I32, I64, I64X2};
@@ -383,10 +385,10 @@ impl Emitter<'_> {
 
     /// Cases whose numbers are not known yet are tested one by one, before the others.
     fn switch(&mut self, value: Operand, cases: &[(LinkId, Label)], otherwise: Label) {
-        let (value, mut switch) = (self.operand(value), Switch::new());
+        let (value, mut numbered) = (self.operand(value), BTreeMap::new());
         for &(link, to) in cases {
             if let Binding::Number(case) = self.target.binding(link) {
-                switch.set_entry(case.into(), self.blocks[to]);
+                numbered.insert(case, self.blocks[to]);
                 continue;
             }
             let (case, next) = (self.operand(Operand::Link(link)), self.builder.create_block());
@@ -395,7 +397,8 @@ impl Emitter<'_> {
             self.builder.seal_block(next);
             self.builder.switch_to_block(next);
         }
-        switch.emit(&mut self.builder, value, self.blocks[otherwise]);
+        let otherwise = self.blocks[otherwise];
+        dense_switch(numbered, otherwise).emit(&mut self.builder, value, otherwise);
     }
 
     fn exit(&mut self, exit: &Exit) {
@@ -413,4 +416,24 @@ impl Emitter<'_> {
             Exit::Unreachable => _ = self.builder.ins().trap(TrapCode::unwrap_user(1)),
         }
     }
+}
+
+/// Cranelift makes a jump table only of consecutive numbers, and searches among the tables. Each step of that
+/// search may be mispredicted, so short gaps between the numbers are filled.
+fn dense_switch(targets: BTreeMap<u64, ir::Block>, otherwise: ir::Block) -> Switch {
+    /// With fewer cases, comparing is as fast as a table.
+    const FEWEST_CASES: usize = 5;
+    const LONGEST_GAP: u64 = 32;
+
+    let (mut switch, mut previous) = (Switch::new(), None);
+    for (&case, &target) in &targets {
+        if let Some(previous) = previous.replace(case)
+            && targets.len() >= FEWEST_CASES
+            && case - previous <= LONGEST_GAP
+        {
+            (previous + 1..case).for_each(|unused| switch.set_entry(unused.into(), otherwise));
+        }
+        switch.set_entry(case.into(), target);
+    }
+    switch
 }

@@ -362,6 +362,26 @@ impl Body {
             is_on_me.then(|| &self.texts[name])
         })
     }
+
+    /// The fields that it writes with `x.name = …` where `x` is given `new Box(…)`, each after that box's name.
+    pub(crate) fn fields_assigned_to_new(&self) -> impl Iterator<Item = (&Text, &Text)> {
+        let mut boxes = ArenaMap::<LocalId, TextId>::new();
+        for expr in self.exprs.values() {
+            if let &(Expr::Declare { local, value } | Expr::Assign { local, value }) = expr
+                && let Expr::Call { reference, .. } = self.exprs[value]
+                && let Reference { path, usage: Usage::New(_) } = &self.references[reference]
+                && let [name] = path[..]
+            {
+                boxes.insert(local, name);
+            }
+        }
+        self.exprs.values().filter_map(move |expr| {
+            let Expr::Store(store) = expr else { return None };
+            let Place::Field { object, name } = store.place else { return None };
+            let Expr::Local(local) = self.exprs[object] else { return None };
+            Some((&self.texts[*boxes.get(local)?], &self.texts[name]))
+        })
+    }
 }
 
 impl Loop {

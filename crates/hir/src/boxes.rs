@@ -1,5 +1,6 @@
 //! A box together with what it inherits.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use hako_base::{BoxDecl, Field, FunctionRef, InitStep, Property, PropertyKind, Text};
@@ -9,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::item_tree::{BoxItem, MemberKind};
 use crate::limits::MAX_MEMBERS;
 use crate::names::{DeclarationKind, find_path};
-use crate::{Db, Module, NameInModule, find_function, outline};
+use crate::{Db, Module, NameInModule, find_function, functions, outline};
 
 pub(crate) type BoxName = (Module, Text);
 
@@ -164,8 +165,23 @@ fn add_members(
     decl.instance_init = initialisers(false).chain(birth_once).collect();
 }
 
+/// By the name of a box, the sorted fields that the module's code assigns to instances which it has just made.
+/// Other files are not searched, so that an edit there cannot change the box.
+#[salsa::tracked]
+fn fields_assigned_to_new(db: &dyn Db, module: Module) -> FxHashMap<Text, BTreeSet<Text>> {
+    crate::trace_query!("fields_assigned_to_new", db, module);
+    let mut by_box = FxHashMap::<_, BTreeSet<_>>::default();
+    for function in functions(db, module) {
+        for (box_name, field) in function.body(db).fields_assigned_to_new() {
+            by_box.entry(box_name.clone()).or_default().insert(field.clone());
+        }
+    }
+    by_box
+}
+
 /// The box as a back end gets it. Programs often assign `me.name` without declaring the field, and a field
-/// with a slot is much faster than one without. So those that the box's methods assign are added.
+/// with a slot is much faster than one without. So those that the box's methods assign are added, and those
+/// that its file assigns to a new instance.
 #[salsa::tracked]
 pub fn box_decl<'db>(db: &'db dyn Db, key: NameInModule<'db>) -> Arc<BoxDecl> {
     let info = box_info(db, key);
@@ -186,6 +202,10 @@ pub fn box_decl<'db>(db: &'db dyn Db, key: NameInModule<'db>) -> Arc<BoxDecl> {
         // Sorted, so that moving a method changes no declaration.
         assigned.sort();
         undeclared.append(&mut assigned);
+    }
+    if box_item(db, &info.lineage[0]).is_some_and(|item| !item.is_static) {
+        let assigned = fields_assigned_to_new(db, key.module(db)).get(key.name(db));
+        undeclared.extend(assigned.into_iter().flatten().filter(|field| taken.insert(field)));
     }
     let is_method = |name: &Text| builtins::instance_has_method(&info.decl, name);
     // A field without a slot still works, only more slowly.

@@ -62,7 +62,7 @@ impl Solver<'_> {
             Flow::Stores { value, into } => {
                 let (value, container) = (self.described(value, call), self.described(into, call));
                 self.add_contents(container, Kinds::ARRAY, value, Effects::NONE);
-                self.add_contents(container, Kinds::MAP, value, Effects::NONE);
+                self.store_under(container, self.key.clone().as_ref(), value);
                 self.disturb(container);
                 self.apply(&Operation::SetAnyField, container, &[value]);
             }
@@ -94,9 +94,11 @@ impl Solver<'_> {
         Type::NEVER
     }
 
-    /// Notes that what the container holds may be replaced, moved or removed. That matters only for an array:
-    /// machine code never borrows or remembers a map's values.
+    /// Notes that what the container holds may be replaced, moved or removed.
     fn disturb(&mut self, container: Type) {
+        if container.kinds.may_be(Kinds::MAP) {
+            self.overwrites(Effects::ENTRIES);
+        }
         if container.kinds.may_be(Kinds::ARRAY) {
             self.overwrites(Effects::ELEMENTS);
         }
@@ -151,7 +153,7 @@ impl Solver<'_> {
             }
             Described::ValueOf(&map) => {
                 let map = self.described(map, call);
-                self.contents(map, Kinds::MAP)
+                self.values_under(map, self.key.clone().as_ref())
             }
             // Inference does not tell one Result, or one weak reference, from another.
             Described::PayloadOf(_) => self.read(RESULT_PAYLOAD),

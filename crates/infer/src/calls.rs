@@ -33,8 +33,12 @@ impl Class {
     }
 
     pub(crate) fn method_call_case(&self, item: ItemRef, name: &str, arguments: usize) -> Option<Case> {
-        self.declared_method_case(item.clone(), name, arguments)
-            .or_else(|| builtin_method(Owner::Instance, name, arguments).map(|_| Case::Undeclared(item)))
+        self.declared_method_case(item.clone(), name, arguments).or_else(|| {
+            match builtin_method(Owner::Instance, name, arguments) {
+                Some(_) => Some(Case::Undeclared(item)),
+                None => Some(Case::Slot { class: item, slot: self.slot(name)? }),
+            }
+        })
     }
 }
 
@@ -59,6 +63,7 @@ impl Solver<'_> {
     pub(crate) fn direct_method_call(&mut self, receiver: Type, name: &Text, arguments: &[Type]) -> Type {
         if self.wants_details {
             self.record_cases(&method_operation(name, arguments.len()), receiver);
+            self.record_stored_closures(receiver, name, arguments.len());
             self.record_callback(name, arguments);
             if let Some(&Object::Library(owner)) = self.types.only_object(receiver, Kinds::LIBRARY) {
                 self.facts.library = Some(owner);
@@ -108,7 +113,7 @@ impl Solver<'_> {
                 Some(builtin) => self.builtin(builtin, part, arguments),
                 // A map may hold a closure under the name.
                 None if owner == Owner::Map => {
-                    let callee = self.contents(part, Kinds::MAP);
+                    let callee = self.values_under(part, Some(name));
                     self.closure_call(callee, arguments)
                 }
                 None => Type::NEVER,

@@ -1,9 +1,11 @@
 //! What inference needs to know of a function.
 //!
 //! This is the MIR without literal values, positions, variable names or, outside constructors, control flow.
-//! Many edits therefore leave it equal, and then inference has nothing to do.
+//! Many edits therefore leave it equal, and then inference has nothing to do. The constant keys of maps stay, as
+//! the names of fields do.
 
 mod constructor;
+mod keys;
 
 use std::hash::BuildHasher;
 use std::sync::Arc;
@@ -17,6 +19,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub use self::constructor::may_construct;
 pub(crate) use self::constructor::{ConstructorBlock, UseOfMe};
+pub(crate) use self::keys::takes_key;
 use crate::operators::literal_kinds;
 
 const MOST_IN_SHORT_LITERAL: usize = 16;
@@ -47,6 +50,8 @@ pub(crate) struct RoutineConstraints {
     pub(crate) definitions: Vec<u32>,
     /// The position of each global's step in `definitions`.
     pub(crate) definition_numbers: FxHashMap<ItemRef, u32>,
+    /// The text of each String constant that is a key of a map literal, or of a call such as `get`.
+    pub(crate) keys: FxHashMap<Value, Text>,
     pub(crate) reads_receiver: bool,
     /// Roughly its number of instructions. `None` if it cannot be inlined at all.
     pub(crate) size: Option<usize>,
@@ -225,6 +230,7 @@ fn constrain(routine: &Routine, names: &mut Names<'_>) -> RoutineConstraints {
         user_starts,
         definitions: Vec::new(),
         definition_numbers: FxHashMap::default(),
+        keys: keys::constant_keys(routine, names.old),
         reads_receiver: reads_receiver(routine),
         size: size(routine),
     }

@@ -81,6 +81,8 @@ pub struct InstFacts {
     /// For an array's `map`, `filter` or `forEach`: the only routine that it can call, which takes the element.
     pub callback: Option<RoutineRef>,
     pub construction: Option<Box<Construction>>,
+    /// For a method call that may find a closure in a field or a map: the cases of calling that closure.
+    pub stored_closure: Option<Box<InstFacts>>,
 }
 
 impl InstFacts {
@@ -101,6 +103,12 @@ impl InstFacts {
         self.others_fail &= other.others_fail;
         self.library.take_if(|library| other.library != Some(*library));
         self.callback.take_if(|callback| other.callback.as_ref() != Some(callback));
+        if let Some(other) = other.stored_closure {
+            match &mut self.stored_closure {
+                Some(own) => own.include(*other),
+                none => *none = Some(other),
+            }
+        }
     }
 }
 
@@ -172,12 +180,14 @@ impl Effects {
     pub const CELLS: Effects = Effects(2);
     pub const GLOBALS: Effects = Effects(4);
     pub const ONCE: Effects = Effects(8);
+    /// The keys and values of maps.
+    pub const ENTRIES: Effects = Effects(16);
     /// An instance may be finalised, after which it no longer passes for one of its box.
     pub const FINALISES: Effects = Effects(1 << 127);
 
     pub fn field(name: &str) -> Effects {
         use std::hash::BuildHasher;
-        Effects(16 << (rustc_hash::FxBuildHasher.hash_one(name) % 123))
+        Effects(32 << (rustc_hash::FxBuildHasher.hash_one(name) % 122))
     }
 
     pub fn touches(self, other: Effects) -> bool {

@@ -45,7 +45,7 @@ impl Solver<'_> {
             let result = match kind {
                 Owner::Null => continue,
                 Owner::Error if matches!(name.as_str(), "kind" | "message") => Type::STRING,
-                Owner::Map => self.contents(part, Kinds::MAP).or_null(),
+                Owner::Map => self.values_under(part, Some(name)).or_null(),
                 _ if has_method(kind, name) => self.bind(part, name).or_null(),
                 _ => Type::NULL,
             };
@@ -100,11 +100,14 @@ impl Solver<'_> {
         let operation = Operation::SetField(name.clone());
         self.record_cases(&operation, owner);
         self.apply(&operation, owner, &[value]);
-        self.add_contents(owner, Kinds::MAP, value, Effects::NONE)
+        self.store_under(owner, Some(name), value);
+        Type::NULL
     }
 
     pub(crate) fn set_instance_field(&mut self, instance: &Instance, name: &Text, value: Type) -> Type {
         if instance.class.slot(name).is_none() {
+            // Such fields are the entries of a map.
+            self.overwrites(Effects::ENTRIES);
             self.write(Place::Contents(instance.object), value);
             return Type::NULL;
         }

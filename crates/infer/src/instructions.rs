@@ -5,7 +5,7 @@ use hako_base::{BinaryOp, Op, Receiver, RoutineRef, StartupStep, Tables, UnaryOp
 use hako_builtins as builtins;
 use smallvec::SmallVec;
 
-use crate::constraints::{Constraints, RoutineConstraints, Rule, Step};
+use crate::constraints::{Constraints, RoutineConstraints, Rule, Step, takes_key};
 use crate::facts::Effects;
 use crate::operations::Operation;
 use crate::operators::binary_kinds;
@@ -78,9 +78,23 @@ impl Solver<'_> {
                 let (variant, _) = self.types.object(Object::Variant(tables[variant].clone()));
                 self.load(Place::Payload(variant, index))
             }
+            Rule::Instruction { op: Op::Map, site } => {
+                self.site = site;
+                let map = self.new_container(Object::Map, 0, Type::NEVER);
+                for (key, entry) in code.operands_of(step).iter().step_by(2).zip(operands.chunks(2)) {
+                    self.put_under(map, code.keys.get(key), entry[1]);
+                }
+                map
+            }
             Rule::Instruction { op, site } => {
                 self.site = site;
-                self.instruction(name, tables, op, &operands)
+                if let (Op::CallMethod(method), [_, key, rest @ ..]) = (op, code.operands_of(step)) {
+                    self.key =
+                        code.keys.get(key).filter(|_| takes_key(&tables[method], 1 + rest.len())).cloned();
+                }
+                let result = self.instruction(name, tables, op, &operands);
+                self.key = None;
+                result
             }
         }
     }
@@ -97,12 +111,10 @@ impl Solver<'_> {
             }
             Op::Array => {
                 let elements = self.join_all(operands.iter().copied());
-                self.new_container(Object::Array, 0, elements)
+                let array = self.new_container(Object::Array, 0, elements);
+                self.record_elements(array)
             }
-            Op::Map => {
-                let values = self.join_all(operands.iter().copied().skip(1).step_by(2));
-                self.new_container(Object::Map, 0, values)
-            }
+            Op::Map => unreachable!("it needs its keys"),
             Op::GetField(field) => {
                 self.record_cases(&Operation::GetField(tables[field].clone()), operands[0]);
                 self.get_field(operands[0], &tables[field])
@@ -130,7 +142,10 @@ impl Solver<'_> {
                 self.call_function(&tables[item].function(operands.len() as u32), Type::NULL, operands)
             }
             Op::CallBuiltin(name) => self.named_builtin(builtins::function(&tables[name]), operands),
-            Op::NewBuiltin(name) => self.named_builtin(builtins::constructor(&tables[name]), operands),
+            Op::NewBuiltin(name) => {
+                let made = self.named_builtin(builtins::constructor(&tables[name]), operands);
+                self.record_elements(made)
+            }
             Op::CallValue => {
                 self.record_cases(&Operation::Call { arguments: operands.len() - 1 }, operands[0]);
                 self.closure_call(operands[0], &operands[1..])
@@ -161,6 +176,14 @@ impl Solver<'_> {
             | Op::Halt
             | Op::Release => unreachable!("its rule is a constant"),
         }
+    }
+
+    /// Records all that a new array will ever hold, so that machine code can give it room of the right kind.
+    fn record_elements(&mut self, made: Type) -> Type {
+        if self.wants_details {
+            self.contents(made, Kinds::ARRAY);
+        }
+        made
     }
 
     fn unary(&mut self, op: UnaryOp, operand: Type) -> Type {
@@ -209,13 +232,11 @@ impl Solver<'_> {
         Type::NULL
     }
 
-    /// What the containers of these kinds hold.
+    /// What the arrays or cells among the containers hold.
     pub(crate) fn contents(&mut self, containers: Type, kinds: Kinds) -> Type {
         let mut all = Type::NEVER;
         for container in self.types.objects(containers, kinds) {
-            // Machine code reads the contents of arrays and cells itself, and leaves maps to the runtime.
-            let place = Place::Contents(container);
-            let held = if kinds == Kinds::MAP { self.read(place) } else { self.load(place) };
+            let held = self.load(Place::Contents(container));
             all = self.join(all, held);
         }
         all

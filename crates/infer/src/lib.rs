@@ -27,6 +27,7 @@
 //! | `instructions`, `builtins` | what each step means |
 //! | `operations`, `calls`, `fields`, `construction` | what happens to an instance, closure or enum value |
 //! | `many` | the same for a widened value |
+//! | `maps` | what a map holds under each key |
 //! | `copies`, `timing` | keeping imprecision local: helpers used with several types, and what starts as null |
 //! | `watched` | which values a weak reference can see |
 //! | `report`, `facts` | the output: what the optimiser and the tools read |
@@ -41,6 +42,7 @@ mod facts;
 mod fields;
 mod instructions;
 mod many;
+mod maps;
 mod operations;
 pub mod operators;
 mod places;

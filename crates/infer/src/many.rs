@@ -68,6 +68,8 @@ impl Solver<'_> {
             self.wake_readers(&own_contents);
         }
 
+        self.write(Place::Contents(object), self.held_in(&Place::UnderConstantKeys(object)));
+
         let kinds = self.types.alone(object).kinds;
         self.members.by_kind.entry(kinds).or_default().push(object);
         self.wake_readers(&Place::Members(kinds));

@@ -10,7 +10,7 @@ use hako_base::{ItemRef, Text};
 use hako_builtins::{Owner, builtin_method};
 
 use crate::classes::{Class, ClassId};
-use crate::facts::Case;
+use crate::facts::{Case, InstFacts};
 use crate::places::Place;
 use crate::solver::Solver;
 use crate::types::{Object, ObjectId, Type};
@@ -136,14 +136,8 @@ impl Solver<'_> {
         if !self.wants_details {
             return;
         }
-        let mut objects = self.types.objects(subject, operation.subject()).into_vec();
-        let (mut has_all_cases, mut may_be_finalised) = (true, false);
-        if let [only] = objects[..]
-            && let Object::Many(_) = self.types.get(only)
-        {
-            (objects, has_all_cases) = self.members.worth_listing(operation);
-        }
-
+        let (objects, mut has_all_cases) = self.listed(operation, subject);
+        let mut may_be_finalised = false;
         let mut cases = Vec::new();
         for object in objects.into_iter().filter(|&object| self.exists(object)).collect::<Vec<_>>() {
             let case = self.case(operation, object);
@@ -161,6 +155,44 @@ impl Solver<'_> {
             _ => false,
         };
         self.facts.others_fail = has_all_cases && !(may_be_finalised && finalised_may_succeed);
+    }
+
+    /// The objects that machine code is told of, and whether those are all that `subject` may be.
+    fn listed(&mut self, operation: &Operation, subject: Type) -> (Vec<ObjectId>, bool) {
+        let objects = self.types.objects(subject, operation.subject());
+        match objects[..] {
+            [only] if matches!(self.types.get(only), Object::Many(_)) => {
+                self.members.worth_listing(operation)
+            }
+            _ => (objects.into_vec(), true),
+        }
+    }
+
+    /// Records the closures that a method call may find in the fields among its cases, or in a map.
+    pub(crate) fn record_stored_closures(&mut self, receiver: Type, name: &Text, arguments: usize) {
+        let mut places = Vec::new();
+        if self.facts.cases.iter().any(|case| matches!(case, Case::Slot { .. })) {
+            let method = Operation::Method { name: name.clone(), arguments };
+            for object in self.listed(&method, receiver).0 {
+                if let Some(Case::Slot { .. }) = self.case(&method, object) {
+                    places.push(Place::Field(object, name.clone()));
+                }
+            }
+        }
+        if builtin_method(Owner::Map, name, arguments).is_none() {
+            places.extend(self.places_under(receiver, Some(name)));
+        }
+        if places.is_empty() {
+            return;
+        }
+        let of_method = std::mem::take(&mut self.facts);
+        let mut of_closure = InstFacts { is_exhaustive: true, others_fail: true, ..InstFacts::default() };
+        for place in places {
+            let held = self.read(place);
+            self.record_cases(&Operation::Call { arguments }, held);
+            of_closure.include(std::mem::take(&mut self.facts));
+        }
+        self.facts = InstFacts { stored_closure: Some(Box::new(of_closure)), ..of_method };
     }
 
     /// False for an instance or closure of code that an edit has removed.

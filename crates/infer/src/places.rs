@@ -16,11 +16,13 @@ pub(crate) enum Place {
     Capture(TaskId, u32),
     Result(TaskId),
     Global(ItemRef),
-    /// A field that has a slot. It goes by name, so that it keeps its type when an edit moves the slot.
+    /// A field that has a slot, or a constant key of a map. It goes by name, so that it keeps its type when an edit moves the slot.
     Field(ObjectId, Text),
     Payload(ObjectId, u32),
     /// An array's elements, a map's values, a cell's value, or an instance's fields that have no slot.
     Contents(ObjectId),
+    /// All that a map holds under constant keys. See [`crate::maps`].
+    UnderConstantKeys(ObjectId),
     /// The values that a method is bound to.
     BoundReceiver(ObjectId),
     /// What any future, Result or weak reference holds, by its kind.

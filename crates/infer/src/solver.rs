@@ -7,7 +7,7 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
-use hako_base::{FunctionRef, ItemRef, RoutineRef, blame};
+use hako_base::{FunctionRef, ItemRef, RoutineRef, Text, blame};
 
 use crate::classes::{Class, ClassId};
 use crate::copies::{Combinations, are_all_there};
@@ -26,6 +26,8 @@ pub(crate) struct Solver<'a> {
     pub(crate) step: u32,
     /// What tells the current step's containers from those of the task's other steps.
     pub(crate) site: u32,
+    /// The constant key that the current step passes to a method such as `get`.
+    pub(crate) key: Option<Text>,
     /// Whether to work out [`InstFacts::cases`] and the like, which solving does not need.
     pub(crate) wants_details: bool,
     /// What the current step has been seen to do.
@@ -50,7 +52,7 @@ impl DerefMut for Solver<'_> {
 impl<'a> Solver<'a> {
     pub(crate) fn new(solution: &'a mut Solution, source: Option<&'a mut dyn Source>, task: TaskId) -> Self {
         let (facts, callees) = Default::default();
-        Solver { solution, source, task, step: 0, site: 0, wants_details: false, facts, callees }
+        Solver { solution, source, task, step: 0, site: 0, key: None, wants_details: false, facts, callees }
     }
 
     /// Evaluates the task's pending steps until it has none. It must be the first in the queue.

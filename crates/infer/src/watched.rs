@@ -102,7 +102,8 @@ impl Solution {
             Object::Many(kinds) => {
                 held.extend(self.members.of_kind(*kinds).iter().copied().map(Holder::Object))
             }
-            Object::Array(_) | Object::Map(_) | Object::Cell(_) | Object::Library(_) => {}
+            Object::Map(_) => places.push(Place::UnderConstantKeys(object)),
+            Object::Array(_) | Object::Cell(_) | Object::Library(_) => {}
         }
         held.extend(places.iter().flat_map(|place| self.holders_in(self.held_in(place))));
         held

@@ -253,6 +253,10 @@ pub enum Region {
     /// An element that is known to be an Integer, Float or Bool without a tag. This is a part of `Element`, which
     /// only the optimiser tells apart.
     Unboxed,
+    /// A map's head, keys and values.
+    Map,
+    /// What code has noted for its next run: where a key was, or whether a class has a type.
+    Hint,
     /// A string's lengths, data pointer or bytes.
     Text,
     FreeList,

@@ -14,7 +14,7 @@
 //! Blocks have parameters in place of PHIs. Only a jump carries arguments, and every other edge leads to a
 //! block that has no other predecessor. So there is always a place for code that must run on one edge only.
 
-use hako_abi::{Helper, Kinds, Link, Pass, Tag};
+use hako_abi::{ElementKind, Helper, Kinds, Link, Pass, Tag, layout};
 use hako_base::{BinaryOp, IdVec, ItemRef, LoopId, RoutineRef, Site, Text, define_id};
 use hako_infer::Effects;
 use hako_mir::Value;
@@ -154,6 +154,27 @@ pub(crate) enum Operation {
     /// `[array, value]`, and then a loop's counter and bound if each of its remaining rounds will push too.
     ArrayPush(Kinds),
 
+    /// `[elements…]`: allocates an array with room of its own for `capacity` elements.
+    ArrayLiteral {
+        storage: ElementKind,
+        capacity: usize,
+    },
+    /// `[key, value, …]`: allocates a map. The keys are Strings that differ, and that spell no Integers.
+    MapLiteral,
+    /// `[map, key]`, where the key is an Integer or a String. Gives the address of an entry, as an Integer. That
+    /// is good while the map lives, until an instruction has the effect `ENTRIES`.
+    MapFind,
+    /// `[map, entry]`: whether the key was there.
+    MapHas,
+    /// `[map, entry]`
+    MapGet,
+    /// `[map, key, value, entry]`
+    MapSet,
+    /// `[instance]`: the map of its fields without a slot, or null.
+    SideStorage,
+    /// `[instance, name]`, where the name of the type is a constant.
+    HasType,
+
     /// `[slots…]`: allocates a record. For `id` and `detail`, see `hako_abi::layout::RECORD_ID`.
     Record {
         tag: Tag,
@@ -231,11 +252,20 @@ pub(crate) enum Exit {
     Unreachable,
 }
 
+impl Constant {
+    /// Whether it is a String that a map keeps as it is. Such a key is called a *name*.
+    pub(crate) fn is_name(&self) -> bool {
+        matches!(self, Constant::String(text) if !text.bytes().next().is_some_and(layout::may_spell_integer))
+    }
+}
+
 impl Operation {
     /// Whether it takes over a reference to its `index`th operand.
     pub(crate) fn consumes(&self, index: usize) -> bool {
         match self {
             Operation::Record { .. } | Operation::StoreGlobal { .. } => true,
+            Operation::ArrayLiteral { .. } | Operation::MapLiteral => true,
+            Operation::MapSet => index == 2,
             Operation::Concat => index == 0,
             Operation::StoreSlot { .. } | Operation::ArrayPush(_) => index == 1,
             Operation::ArraySet(_) => index == 2,
@@ -251,6 +281,8 @@ impl Operation {
         match self {
             Operation::LoadSlot { changed_by, .. } => Some(*changed_by),
             Operation::ArrayGet(_) => Some(Effects::ELEMENTS),
+            Operation::MapGet => Some(Effects::ENTRIES),
+            Operation::SideStorage => Some(Effects::FINALISES),
             Operation::LoadGlobal(_) => Some(Effects::GLOBALS),
             _ => None,
         }

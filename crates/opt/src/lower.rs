@@ -8,19 +8,22 @@
 //! | `emit` | adding instructions, blocks and small `if`s |
 //! | `values` | how a value is kept in variables, and tests of its kinds |
 //! | `references`, `failures` | reference counts, and where control goes after an error |
-//! | `numbers`, `strings`, `arrays`, `records`, `calls` | the code of each operation |
+//! | `numbers`, `strings`, `equality`, `arrays`, `maps`, `literals`, `records`, `calls` | the code of each operation |
 
 mod arrays;
 mod calls;
 mod emit;
+mod equality;
 mod failures;
+mod literals;
+mod maps;
 mod numbers;
 mod records;
 mod references;
 mod strings;
 mod values;
 
-use hako_abi::{Kinds, Link, TracePoint, layout};
+use hako_abi::{Helper, Kinds, Link, TracePoint, layout};
 use hako_base::{Id, IdVec};
 use hako_lir::{Exit, Function, Label, LinkId, Operand, Region, Relation, Width};
 use rustc_hash::FxHashMap;
@@ -145,6 +148,19 @@ impl<'a> Lowerer<'a> {
             Operation::ArrayGet(elements) => self.array_get(args[0], args[1], *elements, result),
             Operation::ArraySet(elements) => self.array_set(args[0], args[1], args[2], *elements),
             Operation::ArrayPush(elements) => self.array_push(args[0], args[1], &args[2..], *elements),
+            Operation::ArrayLiteral { storage, capacity } => {
+                self.array_literal(*storage, *capacity, &args, result)
+            }
+            Operation::MapLiteral => self.map_literal(&args, result),
+            Operation::MapFind => self.map_find(args[0], inst.args[1], result),
+            Operation::MapHas => {
+                let has_key = self.has_key(args[1]);
+                self.set_outcome(result, has_key);
+            }
+            Operation::MapGet => self.load(maps::value_in(args[1]), result),
+            Operation::MapSet => self.map_set(args[0], args[1], args[2], args[3]),
+            Operation::SideStorage => self.side_storage(args[0], result),
+            Operation::HasType => self.has_type(args[0], inst.args[1], result),
             Operation::Record { tag, id, detail } => self.record(*tag, id, detail, &args, result),
             Operation::LoadSlot { slot, .. } => self.load(records::slot(args[0].payload, *slot), result),
             Operation::StoreSlot { slot, old } => {
@@ -159,6 +175,7 @@ impl<'a> Lowerer<'a> {
                 self.replace(place, args[0], *old);
             }
             Operation::Call { routine, inputs } => self.call_routine(routine, inputs, &args, result),
+            Operation::Helper(Helper::ArrayPop) => self.array_pop(args[0], result),
             Operation::Helper(helper) => {
                 self.hand_over_operands();
                 self.call_helper_into(*helper, &args, result);

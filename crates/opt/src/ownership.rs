@@ -8,7 +8,7 @@
 //! A *cursor* is a variable that a loop moves along links, as in `node = node.next`. If the loop overwrites none
 //! of those links, all that the cursor comes to is borrowed from where it started.
 
-use hako_abi::Kinds;
+use hako_abi::{Helper, Kinds};
 use hako_base::{Id, IdVec, LivenessSearch, Read};
 use hako_infer::Effects;
 use rustc_hash::FxHashSet;
@@ -175,7 +175,9 @@ impl<'a> Analysis<'a> {
         let disturbs = |inst: &Inst| {
             let stored = match inst.op {
                 Operation::StoreSlot { .. } | Operation::ArrayPush(_) => Some(inst.args[1]),
-                Operation::ArraySet(_) => Some(inst.args[2]),
+                Operation::ArraySet(_) | Operation::MapSet | Operation::Helper(Helper::MapSet) => {
+                    Some(inst.args[2])
+                }
                 _ => None,
             };
             let stores_object = stored.is_some_and(|value| !value.kinds.is(Kinds::PLAIN));

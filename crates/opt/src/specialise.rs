@@ -10,7 +10,7 @@
 //! | `paths`, `known` | splitting and joining paths of control, and what is known on each |
 //! | `split` | one operation as fast cases and a general one |
 //! | `walk`, `instructions` | going through the MIR's blocks, and through each block's instructions |
-//! | `operators`, `records`, `calls`, `intrinsics`, `callbacks` | the cases of each operation |
+//! | `operators`, `records`, `calls`, `literals`, `maps`, `json_nodes`, `intrinsics`, `callbacks` | the cases of each operation |
 //! | `loop_facts` | what the MIR says of each loop |
 //! | `dead_ends` | keeping objects alive on paths that never return |
 //! | `escape`, `concat` | two passes over the finished graph |
@@ -22,8 +22,11 @@ mod dead_ends;
 mod escape;
 mod instructions;
 mod intrinsics;
+mod json_nodes;
 mod known;
+mod literals;
 mod loop_facts;
+mod maps;
 mod operators;
 mod paths;
 mod records;
@@ -138,6 +141,7 @@ impl Builder<'_> {
             Constant::Link(Link::Shared(_)) => Kinds::INSTANCE,
             Constant::Link(Link::SharedBuiltin(_)) => Kinds::LIBRARY,
             Constant::Link(Link::FunctionValue(_)) => Kinds::CLOSURE,
+            Constant::Link(Link::PlainVariant(_)) => Kinds::ENUM,
             Constant::Int(_) | Constant::Link(_) => Kinds::INT,
         };
         let nodes = &mut self.graph.nodes;

@@ -1,9 +1,11 @@
 //! Gives each link of compiled code its word in this run.
 
+use std::cell::Cell;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use hako_abi::Link;
-use hako_base::{Id, RoutineRef, Site};
+use hako_base::{Id, RoutineRef, Site, Text};
 use hako_builtins as builtins;
 use hako_loader::Linker;
 use hako_runtime::{Frame, Outcome, Runtime, Str, Value};
@@ -14,6 +16,9 @@ use crate::Context;
 #[derive(Default)]
 pub struct Binder {
     values: Vec<Value>,
+    /// Equal literals are one object, since machine code compares the keys of maps by address first.
+    strings: HashMap<Text, u64>,
+    hints: Vec<Box<[Cell<usize>]>>,
     bytes: Vec<Arc<[u8]>>,
 }
 
@@ -42,7 +47,19 @@ impl Binder {
                 traces.push(points.iter().map(|point| point.iter().map(frame).collect()).collect());
                 traces.len() as u64 - 1
             }
-            Link::String(text) => self.keep(Str::new(text)?.into()),
+            Link::String(text) if let Some(&word) = self.strings.get(text) => word,
+            Link::String(text) => {
+                let word = self.keep(Str::new(text)?.into());
+                self.strings.insert(text.clone(), word);
+                word
+            }
+            Link::PlainVariant(variant) => {
+                let variant = linker.variant(runtime, variant);
+                self.keep(runtime.new_enum(variant, std::iter::empty()).into())
+            }
+            Link::Hint(..) => self.zeroed_words(1),
+            Link::TypeAnswers(_) => self.zeroed_words(hako_abi::layout::TYPE_ANSWERS),
+            Link::SideStorage => hako_runtime::layout::side_storage_address() as u64,
             Link::Shared(item) => self.keep(linker.shared_instance(runtime, linker.box_id(item))?),
             Link::SharedBuiltin(name) => self.keep(runtime.shared_box(name).into()),
             Link::FunctionValue(function) => {
@@ -57,6 +74,10 @@ impl Binder {
                 bytes.as_ptr() as u64
             }
         })
+    }
+
+    fn zeroed_words(&mut self, count: usize) -> u64 {
+        self.hints.push_mut(vec![Cell::new(0); count].into()).as_ptr() as u64
     }
 
     fn keep(&mut self, value: Value) -> u64 {

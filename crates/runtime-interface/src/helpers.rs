@@ -5,6 +5,7 @@
 //! Every helper takes words and gives a [`Pair`]. Values are borrowed unless the parameter's type is `Owned`
 //! or `OwnedStr`, and results are owned. A helper that can allocate polls, so that code need not.
 
+use std::cell::Cell;
 use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
 
@@ -36,6 +37,8 @@ struct List(*const Value, usize);
 /// A borrowed `Str`, `Array`, `Map` or `Instance`, as its one word.
 type Handle<T> = ManuallyDrop<T>;
 type OwnedStr = Str;
+/// The word of a `Link::Hint`, which the binder keeps for the whole run.
+type Hint = &'static Cell<usize>;
 
 impl Borrowed {
     fn get(self) -> ManuallyDrop<Value> {
@@ -85,7 +88,7 @@ macro_rules! parameters {
 }
 
 parameters! {
-    Word: i64, u64, usize, &'static Builtin, Handle<Str>, Handle<Array>, Handle<Map>, Handle<Instance>;
+    Word: i64, u64, usize, &'static Builtin, Hint, Handle<Str>, Handle<Array>, Handle<Map>, Handle<Instance>;
     OwnedWord: OwnedStr;
     Value: Borrowed;
     OwnedValue: Owned;
@@ -147,10 +150,12 @@ helpers! {
         IndexOf(string: Handle<Str>, part: Handle<Str>, from: i64) => string.index_of(&part, from);
         ArrayPop(array: Handle<Array>) => array.pop();
         ArrayReserve(array: Handle<Array>, count: usize) => array.reserve(count);
-        MapGet(map: Handle<Map>, key: Borrowed) => with_key(key, |key| map.get(key));
-        MapHas(map: Handle<Map>, key: Borrowed) => with_key(key, |key| map.has(key));
+        StartsWith(string: Handle<Str>, part: Handle<Str>) => string.starts_with(&part);
+        EndsWith(string: Handle<Str>, part: Handle<Str>) => string.ends_with(&part);
+        MapFind(map: Handle<Map>, key: Borrowed) => entry_or_nulls(with_key(key, |key| map.find_entry(key)));
+        MapFindName(map: Handle<Map>, name: Handle<Str>, hint: Hint) => entry_or_nulls(map.find_name(&name, hint));
+        MapDelete(map: Handle<Map>, key: Borrowed) => with_key(key, |key| map.remove(key).is_some());
         MapLength(map: Handle<Map>) => map.len();
-        DynamicField(instance: Handle<Instance>, name: Handle<Str>) => instance.dynamic_field(&name);
     }
 
     |context, runtime| {
@@ -172,7 +177,7 @@ helpers! {
         ExtendArray(array: Handle<Array>, items: List) => polled(runtime, items.get().iter().try_for_each(|item| array.push(item.clone()))?);
         ArrayPush(array: Handle<Array>, item: Owned) => polled(runtime, array.push(item.take())?);
         NewMap(entries: List) => {
-            let map = Map::new();
+            let map = Map::with_room(entries.get().len() / 2);
             for [key, item] in entries.get().as_chunks().0 {
                 map.set(Key::of(key).expect("the keys of a literal are Strings"), item.clone())?;
             }
@@ -180,6 +185,7 @@ helpers! {
         };
         SetDynamicField(instance: Handle<Instance>, name: Handle<Str>, item: Owned) => polled(runtime, instance.set_dynamic_field(&name, item.take())?);
         MapSet(map: Handle<Map>, key: Borrowed, item: Owned) => polled(runtime, with_key(key, |key| map.set(key, item.take()))?);
+        MapAdd(map: Handle<Map>, key: Borrowed, item: Owned) => polled(runtime, with_key(key, |key| map.add(key, item.take()))?);
 
         Binary(op: usize, a: Borrowed, b: Borrowed) => runtime.binary(BinaryOp::ALL[op], &a.get(), &b.get()).and_then(|result| polled(runtime, result));
         Unary(op: usize, operand: Borrowed) => runtime.unary(UnaryOp::ALL[op], &operand.get()).and_then(|result| polled(runtime, result));
@@ -223,6 +229,13 @@ helpers! {
 
 fn address(memory: NonNull<u8>) -> i64 {
     memory.as_ptr() as i64
+}
+
+/// Machine code can load a value from this without a test: an absent key gives null.
+#[inline(always)]
+fn entry_or_nulls(entry: Option<NonNull<u8>>) -> i64 {
+    static NULLS: [u64; 4] = [0; 4];
+    address(entry.unwrap_or(NonNull::from(&NULLS).cast()))
 }
 
 fn symbol(number: usize) -> Symbol {

@@ -39,7 +39,7 @@ pub struct ClassSpec {
 pub struct Slot {
     pub name: Symbol,
     pub is_weak: bool,
-    /// False for a field that methods only assign. Finalising does not cascade into those.
+    /// False for a field that code only assigns. Finalising does not cascade into those.
     /// No method may have such a field's name, since the slot would hide it before any assignment.
     pub is_declared: bool,
 }
@@ -204,8 +204,17 @@ impl Runtime {
         &self.variants[variant.0 as usize]
     }
 
+    /// A variant without payloads has one value in a run. Machine code relies on that to compare it by address.
     #[inline]
-    pub fn new_enum(&self, variant: VariantId, payload: impl ExactSizeIterator<Item = Value>) -> EnumValue {
-        EnumValue::new(variant, self.variant(variant).name, payload)
+    pub fn new_enum(
+        &mut self,
+        variant: VariantId,
+        payload: impl ExactSizeIterator<Item = Value>,
+    ) -> EnumValue {
+        let name = self.variant(variant).name;
+        if payload.len() > 0 {
+            return EnumValue::new(variant, name, payload);
+        }
+        self.plain_variant(variant).get_or_insert_with(|| EnumValue::new(variant, name, payload)).clone()
     }
 }

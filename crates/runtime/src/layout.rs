@@ -11,6 +11,8 @@ use hako_abi::layout as abi;
 use crate::Value;
 use crate::heap::{self, Boxed, Header, pool};
 use crate::objects::array::ArrayBody;
+use crate::objects::map::{Entry, MapBody};
+pub use crate::objects::side_storage_address;
 use crate::objects::{record, string};
 
 const _: () = {
@@ -26,6 +28,17 @@ const _: () = {
     assert!(abi::ARRAY_LEN == offset_of!(Boxed<ArrayBody>, body.len));
     assert!(abi::ARRAY_CAPACITY == offset_of!(Boxed<ArrayBody>, body.capacity));
     assert!(abi::ARRAY_DATA == offset_of!(Boxed<ArrayBody>, body.data));
+    assert!(abi::ARRAY_GAP == offset_of!(Boxed<ArrayBody>, body.gap));
+    assert!(abi::ARRAY_ROOM_BYTES == offset_of!(Boxed<ArrayBody>, body.room_bytes));
+    assert!(abi::ARRAY_ROOM == size_of::<Boxed<ArrayBody>>());
+
+    assert!(abi::MAP_ROOM_ENTRIES == offset_of!(Header, extra));
+    assert!(abi::MAP_NAMED_BYTES == offset_of!(Boxed<MapBody>, body.named_bytes));
+    assert!(abi::MAP_LISTED == offset_of!(Boxed<MapBody>, body.listed));
+    assert!(abi::MAP_ENTRIES == offset_of!(Boxed<MapBody>, body.entries));
+    assert!(abi::MAP_HASHED == offset_of!(Boxed<MapBody>, body.hashed));
+    assert!(abi::MAP_ROOM == size_of::<Boxed<MapBody>>());
+    assert!(abi::ENTRY_SIZE == size_of::<Entry>());
 
     assert!(abi::RECORD_SLOT_COUNT == offset_of!(Header, extra));
     assert!(abi::RECORD_ID == offset_of!(record::Head, id));

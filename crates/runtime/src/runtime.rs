@@ -14,7 +14,7 @@ use crate::failure::Pending;
 use crate::heap::{Lease, live_objects, pool};
 use crate::objects::{Library, State};
 use crate::symbol::{Names, Symbols};
-use crate::{Failure, FunctionId, Host, Outcome, Stop, Str, Value, VariantSpec};
+use crate::{EnumValue, Failure, FunctionId, Host, Outcome, Stop, Str, Value, VariantId, VariantSpec};
 
 /// Runs the program's functions. Calls nest: the runtime calls back while serving the engine.
 pub trait Engine {
@@ -47,6 +47,7 @@ pub struct Runtime {
     globals: Vec<Box<Value>>,
     shared_instances: Vec<Value>,
     shared_boxes: FxHashMap<Owner, Value>,
+    plain_variants: Vec<Option<EnumValue>>,
     stack_limit: usize,
     pub(crate) host: Host,
     /// From standard input.
@@ -92,6 +93,7 @@ impl Runtime {
             globals: Vec::new(),
             shared_instances: Vec::new(),
             shared_boxes: FxHashMap::default(),
+            plain_variants: Vec::new(),
             stack_limit: stack_position().saturating_sub(host.stack_bytes),
             host,
             lines_read: 0,
@@ -132,6 +134,12 @@ impl Runtime {
     #[inline(always)]
     pub fn shared_instance(&mut self, index: u32) -> &mut Value {
         entry(&mut self.shared_instances, index)
+    }
+
+    /// The one value of a variant without payloads, once it has been made.
+    #[inline(always)]
+    pub(crate) fn plain_variant(&mut self, variant: VariantId) -> &mut Option<EnumValue> {
+        entry(&mut self.plain_variants, variant.0)
     }
 
     /// The value of a name for which [`hako_builtins::is_shared_box`] holds.

@@ -25,7 +25,8 @@ pub(super) fn literals(ty: &Type) -> &'static [&'static str] {
         Type::Any => &["null"],
         Type::Enum => &["E::Zero", "E$(::|.)One($I)", "E::Two($S, $A)", "E::Rec { y: $A, x: $N }"],
         Type::Array(_) => &["[]", "[$T]", "[$T, $T]", "[$T, $T, $T]", "[$T, $T, $T, $T, $T]", "(new ArrayBox())"],
-        Type::Map(_) => &["(new MapBox())", r#"(%{"a" => $T, "1" => $T})"#, "({a: $T, b: $T, a: $T})"],
+        Type::Map(_) => &["(new MapBox())", r#"(%{"a" => $T, "1" => $T})"#, "({a: $T, b: $T, a: $T})",
+            "({$(a|b|c): $T})", "({b: $T, long_name: $T, a: $T})", "({long_name: $t, c: $t, d: $t, e: $t, f: $t, g: $t, $(a|h): $t, b: $t})"],
         Type::Closure(_) => &["$c"],
         Type::Result(_) => &["Result.Ok($T)", "Result.Ok($T)", "Result.Err($S)"],
         Type::Weak => &["(weak [$A])", "(weak $O)", "(weak $o)"],
@@ -55,7 +56,7 @@ pub(super) fn operations(ty: &Type) -> &'static [&'static str] {
             "($A $(==|!=) $A)", "($A $(==|!=) null)", "($B $(&&|and) $B)", "($B || $B)", "($A $(&&|or) $A)",
             "($(!|not )$A)", "$A.equals($A)", "$S.$(contains|startsWith|endsWith)($S)", "$S.isEmpty()",
             r#"$A.is("$(Integer|Float|String|Array|Map|Null|Bool|Base|Left|Shape|E)")"#, "$M.has($k)",
-            "($A.$(length|keys|m0|abs) != null)",
+            "($A.$(length|keys|m0|abs) != null)", "($E $(==|!=) $E)", "($A $(==|!=) E::Zero)", "($F == $(0|1|2))",
         ],
         Type::String => &[
             "($S + $S)", "($S + $A)", "($A + $S)", r#"("<" + $A + $S + $A + ">")"#, "($S + $I + $F + $B)",
@@ -87,6 +88,10 @@ pub(super) const FLOWS: &[&str] = &[
     "($m.get($k) ?? $T)",
     "($M.$(a|b) ?? $T)",
     "$M.getOr($k, $T)",
+    "($m.long_name ?? $T)",
+    "({a: $T, long_name: $T}).$(a|long_name)",
+    "([$T, $T][$(0|1|2|-1)] ?? $T)",
+    "({a: $C, b: $C}).$(a|b)($T)",
     "[$T, $T][$(0|1)]",
     // A container that has held nothing else, so that inference must follow this one store.
     "({\nlocal $n = []\n$n.push($T)\n$n[0]\n})",
@@ -182,7 +187,9 @@ pub(super) fn updates(ty: &Type) -> &'static [&'static str] {
         ],
         Type::Map(_) => &[
             "$m[$k] = $T", "$M.set($k, $T)", "$m.$(a|b) = $T", "$m.delete($k)", "print($m.values())",
-            "local $n = $m.a\n$m.a = $T\nprint($n)",
+            "local $n = $m.a\n$m.a = $T\nprint($n)", "$m.long_name = $T", r#"$m["long" + "_name"] = $T"#,
+            "local $n = $m.a\n$;\nprint([[$T], $n, $m.a])", r#"$M.delete("$(a|b|long_name)")"#, "$m.clear()",
+            "for $n in 0..$(3|9) {\n$m[$n] = $T\n}",
         ],
         Type::Object => &[
             "$O.next = $O", "$o.next = null", "$O.extra = $A", r#"$O.setField("extra", $A)"#, "$O.watched = $W",
@@ -222,6 +229,25 @@ pub(super) const TRAPS: &[&str] = &[
     // A new type that arrives by another spelling of a store.
     "local $n = {a: 1}\n$n.a = $A\nprint($n[\"a\"])",
     "local $n = $O\n$n.setField(\"$(next|spare)\", $A)\nprint([$n.next, $n.spare])",
+    // A map's value that is replaced under another name of the map, or by another spelling of the key.
+    "local $n = {a: [$T], b: $T}\nlocal b$n = [$n, {}][$I & 1]\nlocal c$n = $n.a\nb$n.$(set|setField)(\"a\", [$T])\nprint([[$T], c$n, $n.a])",
+    "local $n = {a: [$T]}\nlocal b$n = $n.a\n[1].forEach(fn(i) {\n$n.$(clear|size)()\n})\nprint([[$T], b$n, $n.a])",
+    "local $n = %{}\n$n[1] = $T\n$n[\"1\"] = $A\nprint($n[1])",
+    // Keys with types of their own, in a map that may mix with too many others.
+    "local $n = {a: $I, b: $S}\n$n[$k] = $A\n$n.set(\"$(a|c)\", $F)\nprint([$n.a, $n.get(\"b\"), $n[$k], $n.getOr(\"c\", $B)])",
+    "local $n = {a: $I, b: $S}\nlocal b$n = [$n, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}]\nb$n[0].$(a|b) = $A\n$n.c = $F\nprint([$n.a, b$n[0].b, b$n[0].c])",
+    // An entry that is found, and moves before it is used.
+    "local $n = {a: $T}\nlocal k$n = $k\nprint($n.has(k$n))\nfor b$n in 0..$(0|1|9) {\n$n[b$n] = $T\n}\n$n[k$n] = $n[k$n] ?? $T\nprint($n.values())",
+    "local $n = $M\nlocal k$n = $k\nprint($n[k$n])\n$n.$(delete|has)($k)\n$n[k$n] = $T\nprint([$n.getOr(k$n, $A), $n.size()])",
+    "local $n = $O\nlocal b$n = $n.spare\n$O.$(spare|other) = [$T]\n$n.third = $A\nprint([[$T], b$n, $n.spare])",
+    // One access that meets its key in several places.
+    "local $n = [{a: $T, b: $T}, {b: $T, a: $T}, {b: $T}, $M]\nfor b$n in 0..8 {\nprint($n[b$n & 3].a)\n$n[b$n % 3].$(a|b|c) = $T\n}",
+    // A field that is called, whatever it holds.
+    "local $n = $O\n$n.$(next|extra) = $C\nprint($n.$(next|extra)($T)) catch (b$n) {\nprint(b$n.kind)\n}",
+    "local $n = new Base()\n$n.spare = $B ? $C : $A\n$O.spare = $C\nprint($n.spare($T)) catch (b$n) {\nprint(b$n.kind)\n}",
+    // A short array that outgrows its room or its kind.
+    "local $n = []\nfor b$n in 0..$(4|5|9|30) {\n$n.push($T)\n}\n$n.remove(0)\n$n.push($T)\nprint($n)",
+    "local $n = [$T, $T, $T, $T]\n$n.remove(0)\n$n.push($A)\n$n.push($T)\nprint($n)",
     // Operands at the edge, where the compiler cannot see them.
     "local $n = [-9223372036854775808, -1, $I]\nprint($n[0] $(/|%|<<|*) $n[$(1|1|2)])",
 ];

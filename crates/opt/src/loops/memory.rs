@@ -72,7 +72,8 @@ impl Walk<'_> {
         let value = self.load_cell(path, from, ty).or_else(|| self.hoist_load(path, from, ty));
         self.gains.loads += u32::from(value.is_some());
         // What is loaded from these regions makes no hoisted load safe: an element's tag speaks only of its own
-        // payload, and `hoist_load` sees to an array's length.
+        // payload, and `hoist_load` sees to an array's length. Nothing is hoisted from a map, which is all that
+        // a map's head and a key's hint lead to, and code that follows a type test makes its own test of the class.
         let guards_no_load = matches!(
             from.region,
             Region::Count
@@ -81,6 +82,8 @@ impl Walk<'_> {
                 | Region::ArrayHead
                 | Region::Element
                 | Region::Unboxed
+                | Region::Map
+                | Region::Hint
         );
         path.may_hoist_loads &= value.is_some() || guards_no_load && self.gains.loads < MOST_HOISTED_LOADS;
         value

@@ -146,6 +146,26 @@ impl Lowerer<'_> {
         });
     }
 
+    /// The result takes over the array's reference to the element.
+    pub(super) fn array_pop(&mut self, array: Held, result: Held) {
+        let from_end = |this: &mut Self, empty| {
+            let length = this.array_length(array);
+            this.require(test(length, Relation::NotEqual, 0), empty);
+            let last = this.binary(BinaryOpcode::Subtract, length, 1);
+            this.write(at(array.payload, layout::ARRAY_LEN, Width::Word, Region::ArrayHead), last);
+            let take = |this: &mut Self, kinds, storage| {
+                let place = this.element(array, last, storage);
+                let value = match storage {
+                    ElementKind::Any => this.peek(place, kinds),
+                    _ => Held::of(kinds, this.read(at(place.base, 0, width(storage), place.region))),
+                };
+                this.assign(result, value);
+            };
+            this.by_storage(array, result.kinds, |_| true, empty, take);
+        };
+        self.either(true, from_end, |this| this.assign(result, Held::NULL));
+    }
+
     /// `rounds` is empty, or has the counter and the bound of a loop that pushes in each round.
     pub(super) fn array_push(&mut self, array: Held, value: Held, rounds: &[Held], elements: Kinds) {
         self.hand_over_operands();

@@ -1,6 +1,6 @@
-//! Arithmetic, ordering and equality.
+//! Arithmetic and ordering.
 
-use hako_abi::{Helper, Kinds, Repr};
+use hako_abi::{Helper, Kinds};
 use hako_base::BinaryOp as Op;
 use hako_lir::{BinaryOpcode, Operand, Relation, Test, UnaryOpcode};
 
@@ -120,55 +120,5 @@ impl Lowerer<'_> {
             }
         };
         self.set_word(result, value);
-    }
-
-    /// `a == b`. Most values are equal exactly if their bits are, and only the others need the runtime.
-    pub(super) fn equal(&mut self, a: Held, b: Held, result: Held) {
-        if let Some((value, _)) = [(a, b), (b, a)].into_iter().find(|(_, other)| other.kinds == Kinds::NULL) {
-            let is_null = self.is_kind(value, Kinds::NULL);
-            return self.set_outcome(result, is_null);
-        }
-        if (a.kinds | b.kinds) == Kinds::FLOAT {
-            let same = test(self.float(a), Relation::Equal, self.float(b));
-            return self.set_outcome(result, same);
-        }
-        // `subtle` is the kinds of `a` for which the bits do not tell. Enum values compare by their contents,
-        // `1 == 1.0` although the bits differ, and NaN differs from itself although they do not.
-        let (both, has_float) = (a.kinds & b.kinds, (a.kinds | b.kinds).may_be(Kinds::FLOAT));
-        let mut subtle = both & Kinds::ENUM;
-        if has_float && b.kinds.may_be(Kinds::NUMBER) {
-            subtle |= a.kinds & if b.kinds.may_be(Kinds::FLOAT) { Kinds::NUMBER } else { Kinds::FLOAT };
-        }
-        let may_be_long = both.may_be(Kinds::STRING - Kinds::SHORT_STRING);
-        let by_bits = |this: &mut Self, otherwise| {
-            let is_plain = this.is_kind(a, Kinds::ANY - subtle);
-            this.require(is_plain, otherwise);
-            let (x, y) = (this.word(a), this.word(b));
-            if may_be_long {
-                this.require_no_two_long_strings(a, b, otherwise);
-            }
-            let mut is_same = test(x, Relation::Equal, y);
-            if (a.kinds | b.kinds).repr() == Repr::Tagged {
-                let (tag_a, tag_b) = (this.tag(a), this.tag(b));
-                let (tags, payloads) =
-                    (this.binary(BinaryOpcode::Xor, tag_a, tag_b), this.binary(BinaryOpcode::Xor, x, y));
-                is_same = test(this.binary(BinaryOpcode::Or, tags, payloads), Relation::Equal, 0);
-            }
-            this.set_outcome(result, is_same);
-        };
-        let by_contents = |this: &mut Self| this.call_helper_into(Helper::Equal, &[a, b], result);
-        // Equal literals are one object, so text that came from a literal mostly needs no comparing.
-        let by_address = |this: &mut Self, otherwise| {
-            let same = test(this.word(a), Relation::Equal, this.word(b));
-            this.require(same, otherwise);
-            this.set_outcome(result, same);
-        };
-        self.either(false, by_bits, |this| {
-            if may_be_long && subtle.is_empty() {
-                this.either(false, by_address, by_contents);
-            } else {
-                by_contents(this);
-            }
-        });
     }
 }

@@ -2,12 +2,12 @@
 
 use hako_abi::{Helper, Kinds, Link, Repr, Tag, context, layout};
 use hako_base::ItemRef;
-use hako_lir::{Address, Operand, Region, Relation, Type, Width};
+use hako_lir::{Address, BinaryOpcode, Operand, Region, Relation, Type, Width};
 
 use super::Lowerer;
 use super::emit::{at, test};
 use super::values::Held;
-use crate::graph::Constant;
+use crate::graph::{Constant, Use};
 
 /// Where a value is in memory: its tag, followed by its payload.
 #[derive(Clone, Copy)]
@@ -101,7 +101,7 @@ impl Lowerer<'_> {
         slots: &[Held],
         result: Held,
     ) {
-        self.allocate(layout::RECORD_SLOTS + slots.len() * layout::VALUE_SIZE, result);
+        self.allocate(layout::RECORD_SLOTS + slots.len() * layout::VALUE_SIZE, Region::RecordId, result);
         self.hand_over_operands();
         let record = result.payload;
         self.write(at(record, 0, Width::Word, Region::Count), layout::header(tag, slots.len() as u16) as i64);
@@ -114,7 +114,34 @@ impl Lowerer<'_> {
         }
     }
 
-    fn allocate(&mut self, size: usize, result: Held) {
+    /// `instance.is(name)`. The runtime is asked once for each class, and the code notes its answer in a table.
+    pub(super) fn has_type(&mut self, instance: Held, name: Use, result: Held) {
+        let Some(Constant::String(text)) = &self.graph.nodes[name.node].constant else {
+            unreachable!("the name is a constant")
+        };
+        let (table, class) = (self.link(Link::TypeAnswers(text.clone())), self.record_id(instance));
+        let index = self.binary(BinaryOpcode::And, class, layout::TYPE_ANSWERS as i64 - 1);
+        let offset = self.binary(BinaryOpcode::ShiftLeft, index, 3);
+        let note = at(self.binary(BinaryOpcode::Add, table, offset), 0, Width::Word, Region::Hint);
+        // A note is the class, then a bit that is always set, and then the answer.
+        let shifted = self.binary(BinaryOpcode::ShiftLeft, class, 2);
+        let says_no = self.binary(BinaryOpcode::Or, shifted, 2);
+        let from_note = |this: &mut Self, unknown| {
+            let noted = this.read(note);
+            let answer = this.binary(BinaryOpcode::Xor, noted, says_no);
+            this.require(test(answer, Relation::BelowOrEqual, 1), unknown);
+            this.set_word(result, answer);
+        };
+        self.either(true, from_note, |this| {
+            let name = this.held(name);
+            this.call_helper_into(Helper::IsType, &[instance, name], result);
+            let noted = this.binary(BinaryOpcode::Or, says_no, result.payload);
+            this.write(note, noted);
+        });
+    }
+
+    /// `second_word` is the region in which the caller is about to write the word after the header.
+    pub(super) fn allocate(&mut self, size: usize, second_word: Region, result: Held) {
         let from_runtime = |this: &mut Self| {
             let (tag, address) = this.call_helper(Helper::Allocate, &[Held::int(size as i64)]);
             this.leave_if_failed(tag);
@@ -129,9 +156,9 @@ impl Lowerer<'_> {
                 at(lists, size.div_ceil(layout::GRAIN) * size_of::<usize>(), Width::Word, Region::FreeList);
             let cell = this.read(list);
             this.require(test(cell, Relation::NotEqual, 0), empty);
-            // The pointer to the next free cell lies where the record's id is about to be written. The load
-            // takes that region, so that no emitter moves it after the store.
-            let next = this.read(at(cell, layout::FREE_NEXT, Width::Word, Region::RecordId));
+            // The pointer to the next free cell lies in that word. The load takes its region, so that no
+            // emitter moves it after the store.
+            let next = this.read(at(cell, layout::FREE_NEXT, Width::Word, second_word));
             this.write(list, next);
             this.set_word(result, cell);
         };

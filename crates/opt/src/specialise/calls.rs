@@ -8,14 +8,15 @@ use hako_abi::Tag;
 use hako_abi::{Helper, Kinds, Link};
 use hako_base::{ItemRef, RoutineRef, Text};
 use hako_builtins::{EntryId, Owner, ValueId, builtin_method};
-use hako_infer::{Case, Inlining, InstFacts};
+use hako_infer::{Case, Effects, Inlining, InstFacts};
 
 use super::split::{Need, Split};
 use super::{Builder, Edge, Origin};
-use crate::graph::{Exit, Operation, Use, Uses};
+use crate::graph::{Constant, Exit, Operation, Use, Uses};
 
-/// With more targets than this, a call is left to the runtime's look-up.
-const MOST_TARGETS: usize = 24;
+/// With more targets than this, a call outside any loop is left to the runtime's look-up. Otherwise a program
+/// with hundreds of boxes that all call each other would take quadratic time to compile.
+const MOST_TARGETS: usize = 64;
 /// With more than this, only the tiniest are inlined.
 const MOST_INLINED_TARGETS: usize = 2;
 const MOST_INLINING_DEPTH: usize = 6;
@@ -122,7 +123,7 @@ impl Builder<'_> {
                 None => groups.push((action, vec![id])),
             }
         }
-        if groups.is_empty() || groups.len() > MOST_TARGETS {
+        if groups.is_empty() || (groups.len() > MOST_TARGETS && self.loop_depth == 0) {
             return;
         }
         // The last group is the switch's default, whose boxes need not be listed. The boxes that lack the
@@ -199,13 +200,29 @@ impl Builder<'_> {
             .filter(answers)
             .fold(Kinds::INSTANCE | Kinds::MAP, |valid, tag| valid | Kinds::of(tag));
 
+        let by_runtime = |this: &mut Self, split| {
+            let operands = [&[this.symbol(name), receiver], args].concat();
+            this.otherwise(split, Helper::CallMethod, &operands, result, facts.effects)
+        };
+        let call_stored = |this: &mut Self, stored| {
+            let mut split = Split::default();
+            if let Some(facts) = &facts.stored_closure {
+                this.dispatch_call(&mut split, Need::only(stored, Kinds::CLOSURE), facts, args);
+            }
+            by_runtime(this, split)
+        };
+
         let mut split = Split::default();
         let instance = Need { value: receiver, kinds: Kinds::INSTANCE, valid };
-        self.dispatch(&mut split, instance, facts, args, |this, instance, _| {
+        self.dispatch(&mut split, instance, facts, args, |this, instance, member| {
+            if let Member::Slot(slot) = member {
+                let stored = this.load_slot(instance, slot, facts.stored, Effects::field(name));
+                return call_stored(this, stored);
+            }
             let builtin = builtin_method(Owner::Instance, name, args.len()).expect("inference found it");
             match (builtin.id, args) {
                 (EntryId::Value(ValueId::Is), &[name]) if name.kinds.is(Kinds::STRING) => {
-                    this.helper(Helper::IsType, &[instance, name], Kinds::BOOL)
+                    this.has_type(instance, name)
                 }
                 _ => this.call_builtin(builtin, instance, args, result, facts.effects),
             }
@@ -218,8 +235,15 @@ impl Builder<'_> {
             result,
             facts,
         );
-        let name = self.symbol(name);
-        self.otherwise(split, Helper::CallMethod, &[&[name, receiver], args].concat(), result, facts.effects)
+        let may_find_closure = facts.stored_closure.as_ref().is_some_and(|facts| !facts.cases.is_empty());
+        if may_find_closure && builtin_method(Owner::Map, name, args.len()).is_none() {
+            self.case(&mut split, &[Need { kinds: Kinds::MAP, ..instance }], |this, [map]| {
+                let key = this.constant(Constant::String(name.clone()));
+                let stored = this.map_get(map, key, Kinds::ANY);
+                call_stored(this, stored)
+            });
+        }
+        by_runtime(self, split)
     }
 
     /// `args` begin with `me`.

@@ -1,12 +1,14 @@
 //! Removes records that never leave the routine, such as the vectors in `a.plus(b).dot(c)` once inlined.
 //!
 //! A record *escapes* if it is used for anything but loading and storing its own slots. One that does not
-//! escape need not be allocated: each load from it becomes the value that the slot was made with.
+//! escape need not be allocated: each load from it becomes the value that the slot was made with. An array
+//! literal counts as a record here, whose slots constant indexes name. So does a map literal, whose values the
+//! builder has remembered, and has put in place of the loads already.
 
 use hako_base::IdVec;
 use rustc_hash::FxHashMap;
 
-use crate::graph::{Graph, Inst, Node, Operation, Uses};
+use crate::graph::{Constant, Graph, Inst, Node, NodeData, Operation, Use, Uses};
 
 /// A record that is put in another escapes, until that other is removed. Each round removes one level of such
 /// a nest, and deeper nests than this are rare.
@@ -37,42 +39,59 @@ impl Usage {
 
 /// Removes the records that do not escape as the graph stands. Gives whether there were any.
 fn remove_outermost(graph: &mut Graph) -> bool {
-    let usage = usage(graph);
-    // The values that each removed record was made with.
-    let mut slots: FxHashMap<Node, Uses> = FxHashMap::default();
-    for inst in graph.blocks.values().flat_map(|block| &block.insts) {
-        if let (Operation::Record { .. }, Some(record)) = (&inst.op, inst.result)
-            && usage[record].allows_removal()
-            // What it holds would die earlier, which a weak reference could see.
-            && !graph.nodes[record].is_watched
-        {
-            slots.insert(record, inst.args.clone());
-        }
-    }
-    for block in graph.blocks.values_mut() {
-        block.insts.retain_mut(|inst| match inst.op {
-            Operation::Record { .. } => !inst.result.is_some_and(|record| slots.contains_key(&record)),
-            Operation::StoreSlot { .. } => !slots.contains_key(&inst.args[0].node),
-            Operation::LoadSlot { slot, .. } => {
-                if let Some(slots) = slots.get(&inst.args[0].node) {
-                    (inst.op, inst.args[0]) = (Operation::Alias, slots[slot as usize]);
-                }
-                true
+    let made = allocations(graph);
+    let usage = usage(graph, &made);
+    let Graph { blocks, nodes, .. } = graph;
+    // What a watched record holds would die earlier, which a weak reference could see.
+    let is_removed =
+        |node: Node| made.contains_key(&node) && usage[node].allows_removal() && !nodes[node].is_watched;
+    for block in blocks.values_mut() {
+        block.insts.retain_mut(|inst| {
+            if let Some(value) = loaded_value(inst, &made, nodes).filter(|_| is_removed(inst.args[0].node)) {
+                (inst.op, inst.args) = (Operation::Alias, Uses::from_slice(&[value]));
             }
-            _ => true,
+            let is_store = matches!(inst.op, Operation::StoreSlot { .. });
+            !inst.result.is_some_and(is_removed) && !(is_store && is_removed(inst.args[0].node))
         });
     }
-    !slots.is_empty()
+    made.keys().any(|&node| is_removed(node))
 }
 
-fn usage(graph: &Graph) -> IdVec<Node, Usage> {
+/// The instruction that makes each record, and the operands that it has.
+type Allocations = FxHashMap<Node, (Operation, Uses)>;
+
+fn allocations(graph: &Graph) -> Allocations {
+    let allocates = |inst: &&Inst| {
+        matches!(inst.op, Operation::Record { .. } | Operation::ArrayLiteral { .. } | Operation::MapLiteral)
+    };
+    let insts = graph.blocks.values().flat_map(|block| &block.insts).filter(allocates);
+    insts.filter_map(|inst| Some((inst.result?, (inst.op.clone(), inst.args.clone())))).collect()
+}
+
+/// If the instruction loads from a slot of one of the allocations, the value that the slot was made with.
+fn loaded_value(inst: &Inst, made: &Allocations, nodes: &IdVec<Node, NodeData>) -> Option<Use> {
+    let (allocation, operands) = made.get(&inst.args.first()?.node)?;
+    let position = match (&inst.op, allocation) {
+        (Operation::LoadSlot { slot, .. }, Operation::Record { .. }) => *slot as usize,
+        (Operation::ArrayGet(_), Operation::ArrayLiteral { .. }) => match nodes[inst.args[1].node].constant {
+            Some(Constant::Int(index)) => usize::try_from(index).ok()?,
+            _ => return None,
+        },
+        _ => return None,
+    };
+    operands.get(position).copied()
+}
+
+fn usage(graph: &Graph, made: &Allocations) -> IdVec<Node, Usage> {
     let mut usage = IdVec::filled(Usage::default(), graph.nodes.len());
     for block in graph.blocks.values() {
-        for Inst { op, args, .. } in &block.insts {
-            for (index, arg) in args.iter().enumerate() {
-                match (op, index) {
-                    (Operation::LoadSlot { .. }, 0) => usage[arg.node].is_read = true,
+        for inst in &block.insts {
+            for (index, arg) in inst.args.iter().enumerate() {
+                match (&inst.op, index) {
                     (Operation::StoreSlot { .. }, 0) => usage[arg.node].is_written = true,
+                    (_, 0) if loaded_value(inst, made, &graph.nodes).is_some() => {
+                        usage[arg.node].is_read = true
+                    }
                     _ => usage[arg.node].escapes = true,
                 }
             }

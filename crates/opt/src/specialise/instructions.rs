@@ -1,8 +1,8 @@
-//! One MIR instruction: chooses the code that specialises its operation, and makes array and map literals.
+//! One MIR instruction: chooses the code that specialises its operation.
 
 use hako_abi::{Helper, Kinds, Link, Tag};
 use hako_base::{Literal, Op, RoutineRef};
-use hako_builtins as builtins;
+use hako_builtins::{self as builtins, ArrayId, EntryId};
 use hako_infer::{Effects, InstFacts, may_construct};
 use hako_mir::Function;
 
@@ -10,9 +10,6 @@ use super::split::{Need, Split};
 use super::walk::Frame;
 use super::{Builder, Origin};
 use crate::graph::{Constant, Operation, Use};
-
-/// How many elements of a literal are put on the stack at a time.
-const ELEMENTS_PER_CALL: usize = 64;
 
 impl Builder<'_> {
     pub(super) fn literal(&mut self, literal: Literal, function: &Function) -> Use {
@@ -40,6 +37,7 @@ impl Builder<'_> {
             Op::Unary(op) => self.unary(op, args[0], result),
             Op::Binary(op) => self.binary(op, args[0], args[1], facts.effects),
             Op::OneOf => self.one_of(args[0], &args[1..]),
+            Op::Array if args.is_empty() => self.empty_array(facts.stored),
             Op::Array => self.array(args),
             Op::Map => self.map(args),
 
@@ -85,9 +83,10 @@ impl Builder<'_> {
             Op::CallBuiltin(name) => {
                 self.builtin_function(builtins::function(&tables[name]), args, result, facts.effects)
             }
-            Op::NewBuiltin(name) => {
-                self.builtin_function(builtins::constructor(&tables[name]), args, result, facts.effects)
-            }
+            Op::NewBuiltin(name) => match builtins::constructor(&tables[name]) {
+                Some(builtin) if builtin.id == EntryId::Array(ArrayId::New) => self.empty_array(facts.stored),
+                builtin => self.builtin_function(builtin, args, result, facts.effects),
+            },
             Op::CallValue => self.call_value(args[0], &args[1..], result, facts),
             Op::CallMethod(name) => self.call_method(args[0], &tables[name], &args[1..], result, facts),
             Op::CallStatic(item, name) if facts.is_answered => {
@@ -107,6 +106,7 @@ impl Builder<'_> {
             }
             Op::New(item) => self.construct(&tables[item], args, facts),
 
+            Op::Variant(variant) if args.is_empty() => self.link(Link::PlainVariant(tables[variant].clone())),
             Op::Variant(variant) => {
                 let (id, name) =
                     (Link::Variant(tables[variant].clone()), Link::Symbol(tables[variant].name.clone()));
@@ -117,6 +117,9 @@ impl Builder<'_> {
             Op::IsType(name) => {
                 let name = self.constant(Constant::String(tables[name].clone()));
                 let mut split = Split::default();
+                self.case(&mut split, &[Need::fast(args[0], Kinds::INSTANCE)], |this, [instance]| {
+                    this.has_type(instance, name)
+                });
                 self.basic_type_test(&mut split, Need::fast(args[0], Kinds::NONE), name);
                 self.otherwise(split, Helper::IsType, &[args[0], name], Kinds::BOOL, Effects::NONE)
             }
@@ -139,24 +142,5 @@ impl Builder<'_> {
 
     pub(super) fn symbol(&mut self, name: &hako_base::Text) -> Use {
         self.link(Link::Symbol(name.clone()))
-    }
-
-    /// `entries` are keys and values in turn.
-    pub(super) fn map(&mut self, entries: &[Use]) -> Use {
-        let (first, rest) = entries.split_at(entries.len().min(ELEMENTS_PER_CALL));
-        let map = self.helper(Helper::NewMap, first, Kinds::MAP);
-        for entry in rest.chunks(2) {
-            self.helper(Helper::MapSet, &[map, entry[0], entry[1]], Kinds::NULL);
-        }
-        map
-    }
-
-    pub(super) fn array(&mut self, items: &[Use]) -> Use {
-        let mut chunks = items.chunks(ELEMENTS_PER_CALL);
-        let array = self.helper(Helper::NewArray, chunks.next().unwrap_or_default(), Kinds::ARRAY);
-        for chunk in chunks {
-            self.helper(Helper::ExtendArray, &[&[array], chunk].concat(), Kinds::NULL);
-        }
-        array
     }
 }

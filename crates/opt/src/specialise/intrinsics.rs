@@ -22,9 +22,6 @@ const LONGEST_TABLE: usize = 254;
 /// With a receiver of more kinds than this, cases for each would be mostly dead code.
 const MOST_RECEIVER_KINDS: usize = 4;
 
-/// The kinds that a map takes as keys without converting them.
-const KEY: Kinds = Kinds::INT.with(Kinds::STRING);
-
 /// The built-ins of one number that have an operation of their own.
 #[derive(Clone, Copy)]
 enum OnNumber {
@@ -46,7 +43,6 @@ impl Builder<'_> {
         let builtin = builtin.expect("name resolution found the built-in");
         let mut split = Split::default();
         match builtin.id {
-            EntryId::Array(ArrayId::New) => return self.array(&[]),
             EntryId::Map(MapId::New) => return self.map(&[]),
             EntryId::Program(ProgramId::Str) => return self.concat(args, effects),
             EntryId::Result(id @ (ResultId::Ok | ResultId::Err)) if args.len() == 1 => {
@@ -109,6 +105,7 @@ impl Builder<'_> {
                 }
                 EntryId::Array(id) => self.array_method(split, receiver, id, args, facts.stored),
                 EntryId::Map(id) => self.map_method(split, receiver, id, args, result),
+                EntryId::Json(id) => self.json_node_method(split, receiver, id, args),
                 EntryId::Result(ResultId::IsOk) => {
                     self.case(split, &[receiver], |this, [receiver]| this.is_ok(receiver))
                 }
@@ -196,6 +193,12 @@ impl Builder<'_> {
                     this.helper(Helper::IndexOf, &[string, part, from], Kinds::INT)
                 })
             }
+            (StringId::StartsWith | StringId::EndsWith, _) => {
+                let helper = if id == StringId::StartsWith { Helper::StartsWith } else { Helper::EndsWith };
+                self.case(split, &[string, part()], |this, operands| {
+                    this.helper(helper, &operands, Kinds::BOOL)
+                })
+            }
             (StringId::Contains, _) => self.case(split, &[string, part()], |this, [string, part]| {
                 let (position, zero) = (this.index_of(string, part), this.int(0));
                 this.int_binary(BinaryOp::GreaterOrEqual, position, zero)
@@ -262,25 +265,6 @@ impl Builder<'_> {
                     elements | Kinds::NULL,
                     Effects::ELEMENTS,
                 )
-            }),
-            _ => {}
-        }
-    }
-
-    fn map_method(&mut self, split: &mut Split, map: Need, id: MapId, args: &[Use], result: Kinds) {
-        let key = || Need { value: args[0], kinds: KEY, valid: Kinds::PLAIN };
-        match id {
-            MapId::Size => {
-                self.case(split, &[map], |this, [map]| this.helper(Helper::MapLength, &[map], Kinds::INT))
-            }
-            MapId::Has => self.case(split, &[map, key()], |this, [map, key]| {
-                this.helper(Helper::MapHas, &[map, key], Kinds::BOOL)
-            }),
-            MapId::Get => self.case(split, &[map, key()], |this, [map, key]| {
-                this.helper(Helper::MapGet, &[map, key], result)
-            }),
-            MapId::Set => self.case(split, &[map, key()], |this, [map, key]| {
-                this.helper(Helper::MapSet, &[map, key, args[1]], Kinds::NULL)
             }),
             _ => {}
         }

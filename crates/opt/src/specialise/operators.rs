@@ -1,6 +1,6 @@
 //! The fast cases of each operator. `split` says how the cases of one operation are put together.
 
-use hako_abi::{Helper, Kinds, Tag};
+use hako_abi::{Helper, Kinds, Link, Tag};
 use hako_base::{BinaryOp, UnaryOp};
 use hako_infer::Effects;
 use hako_infer::operators::{binary_kinds, operand_kinds};
@@ -91,6 +91,22 @@ impl Builder<'_> {
             (self.as_constant(a), self.as_constant(b))
         {
             return self.bool(a == b);
+        }
+        for (value, other) in [(a, b), (b, a)] {
+            match self.as_constant(other) {
+                Some(Constant::Link(Link::PlainVariant(variant))) => {
+                    return self.is_variant(value, Link::Variant(variant.clone()));
+                }
+                // Two Floats compare without the runtime, and a small Integer is exactly a Float.
+                Some(&Constant::Int(number))
+                    if !value.kinds.may_be(Kinds::INT)
+                        && let Ok(small) = i32::try_from(number) =>
+                {
+                    let float = self.constant(Constant::Float(f64::from(small).to_bits()));
+                    return self.equal(value, float);
+                }
+                _ => {}
+            }
         }
         if b.kinds == Kinds::NULL {
             self.test(Operation::Equal, &[a, b], a, Origin::IsNull)

@@ -119,6 +119,22 @@ impl Builder<'_> {
         }
     }
 
+    /// Computes a value on each of the two ways of a branch, and joins them.
+    pub(super) fn choose(
+        &mut self,
+        [first_way, second_way]: [Option<Edge>; 2],
+        first: impl FnOnce(&mut Self) -> Use,
+        second: impl FnOnce(&mut Self) -> Use,
+    ) -> Use {
+        self.resume(first_way);
+        let value = first(self);
+        let mut ends = Vec::from_iter(self.take_edge([value]));
+        self.resume(second_way);
+        let value = second(self);
+        ends.extend(self.take_edge([value]));
+        self.join_value(ends)
+    }
+
     /// Joins edges that carry one value each.
     pub(super) fn join_value(&mut self, edges: Vec<Edge>) -> Use {
         match self.join(edges) {

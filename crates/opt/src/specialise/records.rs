@@ -123,15 +123,13 @@ impl Builder<'_> {
             Member::Slot(slot) => this.load_slot(instance, slot, facts.stored, Effects::field(name)),
             Member::Undeclared => {
                 let key = key(this);
-                this.helper(Helper::DynamicField, &[instance, key], result)
+                this.get_side_field(instance, key, result)
             }
         });
-        if facts.cases.is_empty() {
-            self.case(&mut split, &[Need { kinds: Kinds::MAP, ..need }], |this, [map]| {
-                let key = key(this);
-                this.helper(Helper::MapGet, &[map, key], result)
-            });
-        }
+        self.case(&mut split, &[Need { kinds: Kinds::MAP, ..need }], |this, [map]| {
+            let key = key(this);
+            this.map_get(map, key, result)
+        });
         let name = self.symbol(name);
         self.otherwise(split, Helper::GetField, &[name, owner], result, facts.effects)
     }
@@ -170,14 +168,12 @@ impl Builder<'_> {
     pub(super) fn result_payload(&mut self, result: Use, of_ok: bool, kinds: Kinds) -> Use {
         let is_ok = self.is_ok(result);
         let [ok, failed] = self.branch_on_truth(is_ok);
-        let (wanted, other) = if of_ok { (ok, failed) } else { (failed, ok) };
-        self.resume(wanted);
-        let payload = self.load_slot(result, layout::RESULT_PAYLOAD, kinds, Effects::NONE);
-        let mut ways = Vec::from_iter(self.take_edge([payload]));
-        self.resume(other);
-        let null = self.null();
-        ways.extend(self.take_edge([null]));
-        self.join_value(ways)
+        let ways = if of_ok { [ok, failed] } else { [failed, ok] };
+        self.choose(
+            ways,
+            |this| this.load_slot(result, layout::RESULT_PAYLOAD, kinds, Effects::NONE),
+            Self::null,
+        )
     }
 
     /// `old` is what may be in the field.
@@ -191,16 +187,17 @@ impl Builder<'_> {
     ) -> Use {
         let mut split = Split::default();
         let need = Need { value: owner, kinds: Kinds::INSTANCE, valid: Kinds::INSTANCE | Kinds::MAP };
-        let set = |this: &mut Self, helper, owner| {
-            let key = this.constant(Constant::String(name.clone()));
-            this.helper(helper, &[owner, key, value], Kinds::NULL)
-        };
+        let key = |this: &mut Self| this.constant(Constant::String(name.clone()));
         self.dispatch(&mut split, need, facts, &[], |this, instance, member| match member {
             Member::Slot(slot) => this.store_slot(instance, slot, value, old, Effects::field(name)),
-            Member::Undeclared => set(this, Helper::SetDynamicField, instance),
+            Member::Undeclared => {
+                let key = key(this);
+                this.set_side_field(instance, key, value)
+            }
         });
         self.case(&mut split, &[Need { kinds: Kinds::MAP, ..need }], |this, [map]| {
-            set(this, Helper::MapSet, map)
+            let key = key(this);
+            this.map_set(map, key, value)
         });
         let name = self.symbol(name);
         self.otherwise(split, Helper::SetField, &[name, owner, value], Kinds::NULL, facts.effects)
@@ -211,12 +208,20 @@ impl Builder<'_> {
         let mut split = Split::default();
         self.case(&mut split, &[Need::fast(subject, Kinds::MAP)], |this, [map]| {
             let key = this.constant(Constant::String(name.clone()));
-            let (has_key, no) = (this.helper(Helper::MapHas, &[map, key], Kinds::BOOL), this.bool(false));
+            let (has_key, no) = (this.map_has(map, key), this.bool(false));
             this.equal(has_key, no)
         });
         let no = self.bool(false);
         split.done.extend(self.take_edge([no]));
         self.join_value(split.done)
+    }
+
+    /// `instance.is(name)`
+    pub(super) fn has_type(&mut self, instance: Use, name: Use) -> Use {
+        match self.as_constant(name) {
+            Some(_) => self.pure(Operation::HasType, &[instance, name], Kinds::BOOL),
+            None => self.helper(Helper::IsType, &[instance, name], Kinds::BOOL),
+        }
     }
 
     pub(super) fn is_variant(&mut self, subject: Use, variant: Link) -> Use {

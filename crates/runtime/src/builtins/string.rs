@@ -24,10 +24,8 @@ pub(super) const fn code(id: StringId) -> Code {
             Plain(|call| done(call.this_str().last_index_of(&call.string(0)?, call.int_or(1, i64::MAX)?)))
         }
         StringId::Contains => Plain(|call| done(call.this_str().index_of(&call.string(0)?, 0) >= 0)),
-        StringId::StartsWith => {
-            Plain(|call| done(call.this_str().text().starts_with(&*call.string(0)?.text())))
-        }
-        StringId::EndsWith => Plain(|call| done(call.this_str().text().ends_with(&*call.string(0)?.text()))),
+        StringId::StartsWith => Plain(|call| done(call.this_str().starts_with(&call.string(0)?))),
+        StringId::EndsWith => Plain(|call| done(call.this_str().ends_with(&call.string(0)?))),
         StringId::Replace => Plain(replace),
         StringId::Split => Plain(split),
         StringId::Trim => Plain(trim),

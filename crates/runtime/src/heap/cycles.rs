@@ -27,10 +27,6 @@ use crate::{Failure, Outcome, Tag, Value, objects};
 const EFFORT_FOR_TRACED_PAGE: usize = PAGE_BYTES / 4;
 const EFFORT_FOR_OTHER_PAGE: usize = 256;
 
-/// Finding the entries of a hash table means reading one control byte for each bucket of 32 bytes, however
-/// few of them are in use. The tables are counted as weights.
-const WEIGHT_PER_BYTE_OF_EFFORT: usize = 32;
-
 pub(crate) fn collect_if_due() {
     if usage::is_collection_due() {
         collect_cycles();
@@ -60,9 +56,8 @@ pub fn collect_cycles() {
 
     let effort_for_pages = update_usage();
     let effort_for_objects = (survivors.objects + survivors.values) * size_of::<Value>();
-    let effort_for_tables = usage::weight_bytes() / WEIGHT_PER_BYTE_OF_EFFORT;
     let freed = bytes_before - usage::heap_bytes();
-    usage::schedule_collection(freed, effort_for_pages + effort_for_objects + effort_for_tables);
+    usage::schedule_collection(freed, effort_for_pages + effort_for_objects);
 }
 
 /// Makes the heap's usage exact. Gives the effort of passing over its pages.

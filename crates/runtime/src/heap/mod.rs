@@ -91,7 +91,7 @@ pub(crate) struct Header {
     pub(crate) count: Cell<u32>,
     pub(crate) kind: Kind,
     pub(crate) flags: Cell<u8>,
-    /// A record's slot count, an array's element kind, or an inline string's cursor.
+    /// A record's slot count, an array's element kind, a map's room, or an inline string's cursor.
     pub(crate) extra: Cell<u16>,
 }
 
@@ -214,17 +214,28 @@ pub(crate) struct Ref<T>(Object, PhantomData<T>);
 impl<T: Body> Ref<T> {
     #[inline]
     pub(crate) fn new(body: T) -> Ref<T> {
-        Ref::new_with(|| body)
+        Ref::with_room(0, 0, |_| body)
     }
 
-    /// Makes the body after allocating, so that a large one is built in place. `body` must not allocate.
+    /// An object whose body is followed by `bytes` of room. `body` is given their address, and must not
+    /// allocate. Such an object cannot be freed by [`Self::destroy`], which does not know its size.
     #[inline(always)]
-    pub(crate) fn new_with(body: impl FnOnce() -> T) -> Ref<T> {
+    pub(crate) fn with_room(extra: u16, bytes: usize, body: impl FnOnce(NonNull<u8>) -> T) -> Ref<T> {
         const { assert!(size_of::<Boxed<T>>() <= pool::MAX_SMALL && align_of::<Boxed<T>>() == 8) };
-        let cell = pool::allocate_object(T::KIND.contents(), size_of::<Boxed<T>>());
+        let cell = pool::allocate_object(T::KIND.contents(), size_of::<Boxed<T>>() + bytes);
+        let boxed = cell.cast::<Boxed<T>>();
         // SAFETY: the cell is new, and large and aligned enough.
-        unsafe { cell.cast().write(Boxed { header: Header::new(T::KIND, 0), body: body() }) };
+        unsafe {
+            boxed.write(Boxed { header: Header::new(T::KIND, extra), body: body(boxed.add(1).cast()) })
+        };
         Ref(Object(cell), PhantomData)
+    }
+
+    /// Where the body ends, and any room begins.
+    #[inline(always)]
+    pub(crate) fn room(&self) -> NonNull<u8> {
+        // SAFETY: the object is at least this large.
+        unsafe { self.0.0.cast::<Boxed<T>>().add(1).cast() }
     }
 
     #[inline(always)]

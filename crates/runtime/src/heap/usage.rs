@@ -34,8 +34,6 @@ impl Default for HeapOptions {
 
 struct Usage {
     bytes: Cell<usize>,
-    /// The part of `bytes` that is [`Weight`]s.
-    weights: Cell<usize>,
     limit: Cell<usize>,
     /// The most that was in use since memory last went back to the system.
     peak: Cell<usize>,
@@ -47,7 +45,7 @@ struct Usage {
 thread_local! {
     static USAGE: Usage = const {
         Usage {
-            bytes: Cell::new(0), weights: Cell::new(0),
+            bytes: Cell::new(0),
             limit: Cell::new(MAX_HEAP_BYTES),
             peak: Cell::new(0),
             after_last_collection: Cell::new(0),
@@ -76,11 +74,6 @@ pub fn when_heap_has_shrunk(return_memory: fn()) {
 /// The bytes that this thread's heap counts as used.
 pub fn heap_bytes() -> usize {
     USAGE.with(|usage| usage.bytes.get())
-}
-
-/// The sum of all [`Weight`]s.
-pub(super) fn weight_bytes() -> usize {
-    USAGE.with(|usage| usage.weights.get())
 }
 
 pub(super) fn has_room_for(bytes: usize) -> bool {
@@ -171,7 +164,6 @@ impl Weight {
 
     pub(crate) fn set(&self, bytes: usize) {
         let before = self.0.replace(bytes);
-        USAGE.with(|usage| usage.weights.update(|weights| weights - before + bytes));
         if bytes > before { add(bytes - before) } else { subtract(before - bytes) }
     }
 }

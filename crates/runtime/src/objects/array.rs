@@ -5,6 +5,9 @@
 //!
 //! Removing an element near the front moves the elements before it, and leaves a *gap* at the start of the
 //! block. So an array that serves as a queue does not move all of its elements each time.
+//!
+//! A short array has its elements in its *own room*, which is part of the object, so it takes one allocation.
+//! When it outgrows that, the elements move to a block.
 
 use std::cell::Cell;
 use std::mem::{self, ManuallyDrop};
@@ -12,7 +15,9 @@ use std::ops::Range;
 use std::ptr::NonNull;
 use std::slice;
 
-use crate::heap::{self, Body, Header, Kind, Ref, pool};
+use hako_abi::layout::MAX_ARRAY_ROOM;
+
+use crate::heap::{self, Body, Boxed, Header, Kind, Ref, pool};
 use crate::{ElementKind, Failure, Outcome, Tag, Value};
 
 /// Reading and writing the elements of one [`ElementKind`].
@@ -77,7 +82,9 @@ pub(crate) struct ArrayBody {
     pub(crate) capacity: Cell<usize>,
     pub(crate) data: Cell<NonNull<u8>>,
     /// The bytes of the block before `data`, left by removals near the front.
-    gap: Cell<usize>,
+    pub(crate) gap: Cell<usize>,
+    /// The size of its own room, whether or not the elements are still there.
+    pub(crate) room_bytes: usize,
 }
 
 // SAFETY: `destroy` below treats this kind as this type.
@@ -95,18 +102,50 @@ pub struct Array(Ref<ArrayBody>);
 impl Array {
     #[inline]
     pub fn new() -> Array {
-        let data = Cell::new(NonNull::<Value>::dangling().cast());
-        Array(Ref::new(ArrayBody { len: Cell::new(0), capacity: Cell::new(0), data, gap: Cell::new(0) }))
+        Array::with_own_room(ElementKind::Any, 0)
+    }
+
+    #[inline(always)]
+    fn with_own_room(kind: ElementKind, capacity: usize) -> Array {
+        let room_bytes = capacity * kind.size();
+        Array(Ref::with_room(kind as u16, room_bytes, |room| ArrayBody {
+            len: Cell::new(0),
+            capacity: Cell::new(capacity),
+            data: Cell::new(room),
+            gap: Cell::new(0),
+            room_bytes,
+        }))
+    }
+
+    /// An empty array that is about to get elements of this kind.
+    #[inline(always)]
+    fn with_capacity(kind: ElementKind, capacity: usize) -> Outcome<Array> {
+        if capacity.saturating_mul(kind.size()) <= MAX_ARRAY_ROOM {
+            return Ok(Array::with_own_room(kind, capacity));
+        }
+        let array = Array::new();
+        array.reallocate(kind, capacity).map(|()| array)
+    }
+
+    /// The address and size of the block that holds the elements, unless they are in the array's own room.
+    #[inline(always)]
+    fn block(&self) -> Option<(NonNull<u8>, usize)> {
+        let gap = self.0.gap.get();
+        let size = gap + self.0.capacity.get() * self.element_kind().size();
+        // SAFETY: the storage begins `gap` bytes before the elements.
+        let start = unsafe { self.0.data.get().sub(gap) };
+        // A block can lie right behind an array that has no room.
+        let is_in_own_room = start == self.0.room() && size == self.0.room_bytes;
+        (!is_in_own_room).then_some((start, size))
     }
 
     /// Reserves exactly as much as the iterator promises.
     pub fn from_values(values: impl IntoIterator<Item = Value>) -> Outcome<Array> {
-        let (array, mut values) = (Array::new(), values.into_iter());
-        if let Some(first) = values.next() {
-            array.reallocate(ElementKind::of(&first), values.size_hint().0.saturating_add(1))?;
-            array.push(first)?;
-            values.try_for_each(|value| array.push(value))?;
-        }
+        let mut values = values.into_iter();
+        let Some(first) = values.next() else { return Ok(Array::new()) };
+        let array = Array::with_capacity(ElementKind::of(&first), values.size_hint().0.saturating_add(1))?;
+        array.push(first)?;
+        values.try_for_each(|value| array.push(value))?;
         Ok(array)
     }
 
@@ -295,10 +334,9 @@ impl Array {
 
     /// A new array of the elements in `range` that exist.
     pub fn slice(&self, range: Range<usize>) -> Outcome<Array> {
-        let (slice, kind) = (Array::new(), self.element_kind());
-        let len = range.end.min(self.len()).saturating_sub(range.start);
+        let (kind, len) = (self.element_kind(), range.end.min(self.len()).saturating_sub(range.start));
+        let slice = Array::with_capacity(kind, len)?;
         if len > 0 {
-            slice.reallocate(kind, len)?;
             let (from, to) = (self.0.data.get(), slice.0.data.get());
             // SAFETY: the range is within this array, and the new one has room for it.
             unsafe {
@@ -379,7 +417,9 @@ impl Array {
             return Ok(());
         }
         let only_converts = !is_same_kind && len > 0 && len < capacity;
-        let wanted = if only_converts { capacity } else { len * 2 };
+        // A short array grows faster, since moving it costs more than the room.
+        let grown = if len * size_of::<Value>() < FIRST_BLOCK { len * 4 } else { len * 2 };
+        let wanted = if only_converts { capacity } else { grown };
         self.reallocate(kind, wanted.max(FIRST_BLOCK >> kind.size().ilog2()))
     }
 
@@ -389,21 +429,26 @@ impl Array {
     fn reallocate(&self, kind: ElementKind, capacity: usize) -> Outcome<()> {
         self.close_gap();
         let (old_kind, old) = (self.element_kind(), self.0.data.get());
-        let old_size = self.0.capacity.get() * old_kind.size();
         let size = capacity.checked_mul(kind.size()).ok_or(Failure::OUT_OF_MEMORY)?;
-        // SAFETY: `old` is a block of `old_size` bytes, whose elements move to the new one.
+        // SAFETY: the elements move from the old storage to a block that is large enough.
         let data = unsafe {
-            if old_size == 0 {
-                pool::allocate_block(size)?
-            } else if kind == old_kind {
-                pool::grow_block(old, old_size, size)?
-            } else {
-                let data = pool::allocate_block(size)?;
-                for index in 0..self.len() {
-                    kind.write(data, index, ManuallyDrop::into_inner(old_kind.read(old, index)));
+            match self.block() {
+                Some((block, old_size)) if kind == old_kind => pool::grow_block(block, old_size, size)?,
+                None if kind == old_kind => {
+                    let data = pool::allocate_block(size)?;
+                    data.copy_from_nonoverlapping(old, self.len() * kind.size());
+                    data
                 }
-                pool::free_block(old, old_size);
-                data
+                old_block => {
+                    let data = pool::allocate_block(size)?;
+                    for index in 0..self.len() {
+                        kind.write(data, index, ManuallyDrop::into_inner(old_kind.read(old, index)));
+                    }
+                    if let Some((block, old_size)) = old_block {
+                        pool::free_block(block, old_size);
+                    }
+                    data
+                }
             }
         };
         self.0.data.set(data);
@@ -443,8 +488,9 @@ pub(super) unsafe fn destroy(header: NonNull<Header>, depth: u32) {
     unsafe {
         let array = ManuallyDrop::new(mem::transmute::<NonNull<Header>, Array>(header));
         heap::release_all(values_of(header), depth);
-        let (gap, room) = (array.0.gap.get(), array.0.capacity.get() * array.element_kind().size());
-        pool::free_block(array.0.data.get().sub(gap), gap + room);
-        Ref::<ArrayBody>::destroy(header);
+        if let Some((block, size)) = array.block() {
+            pool::free_block(block, size);
+        }
+        pool::free_object(header, size_of::<Boxed<ArrayBody>>() + array.0.room_bytes);
     }
 }

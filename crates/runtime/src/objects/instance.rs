@@ -4,7 +4,7 @@
 //! give it any other field. Few do, so an instance has no room for those *dynamic* fields. They are in a map,
 //! in the thread's *side storage*, and the instance's head has the map's index.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::iter;
 use std::mem::ManuallyDrop;
 use std::ptr::{self, NonNull};
@@ -27,6 +27,12 @@ struct SideStorage {
 
 thread_local! {
     static SIDE: RefCell<SideStorage> = const { RefCell::new(SideStorage { maps: Vec::new(), vacant: Vec::new() }) };
+    static FIRST_MAP: Cell<*const Value> = const { Cell::new(ptr::null()) };
+}
+
+/// Where this thread keeps the address of its side storage's first map, for machine code.
+pub fn side_storage_address() -> *const u8 {
+    FIRST_MAP.with(ptr::from_ref).cast()
 }
 
 #[derive(Clone)]
@@ -107,6 +113,15 @@ impl Instance {
         self.dynamic_fields().unwrap_or_else(|| self.add_dynamic_fields()).set(Key::string(name), value)
     }
 
+    /// Assigns such a field if the instance has it already, and otherwise gives back `value`.
+    #[inline(always)]
+    pub(crate) fn replace_dynamic_field(&self, name: &Str, value: Value) -> Result<Value, Value> {
+        match self.dynamic_fields() {
+            Some(fields) => fields.replace(Key::string(name), value),
+            None => Err(value),
+        }
+    }
+
     /// The handle is not counted. It is good until the instance is cleared.
     #[inline(always)]
     fn dynamic_fields(&self) -> Option<ManuallyDrop<Map>> {
@@ -120,7 +135,7 @@ impl Instance {
     #[cold]
     fn add_dynamic_fields(&self) -> ManuallyDrop<Map> {
         // Made first, because allocating may collect cycles, which reads the storage.
-        let fields = Map::new();
+        let fields = Map::with_room(2);
         SIDE.with_borrow_mut(|side| {
             let index = side.vacant.pop().unwrap_or_else(|| {
                 side.maps.push(ManuallyDrop::new(Value::NULL));
@@ -129,6 +144,7 @@ impl Instance {
                 side.maps.len() as u32
             });
             side.maps[index as usize - 1] = ManuallyDrop::new(fields.into());
+            FIRST_MAP.set(side.maps.as_ptr().cast());
             self.0.head().detail.set(index);
         });
         self.dynamic_fields().expect("they have just been added")

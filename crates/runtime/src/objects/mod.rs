@@ -7,7 +7,7 @@ pub(crate) mod array;
 mod error;
 mod instance;
 mod library;
-mod map;
+pub(crate) mod map;
 pub(crate) mod record;
 pub(crate) mod string;
 mod weak;
@@ -17,7 +17,7 @@ use std::ptr::NonNull;
 pub use array::Array;
 pub use error::ErrorBox;
 pub(crate) use error::UnknownMethod;
-pub use instance::Instance;
+pub use instance::{Instance, side_storage_address};
 pub(crate) use library::{Library, State};
 pub use map::{Key, Map};
 pub use record::{Closure, EnumValue, Future, MAX_SLOTS, VarCell};
@@ -29,38 +29,53 @@ use crate::{Tag, Value};
 
 /// Frees an object that is `depth` levels below the first to go. The common kinds are handled here.
 ///
+/// It only chooses a function and jumps there, so no kind pays for the registers that another needs.
+///
 /// # Safety
 /// The object's count must have reached 0.
-#[inline(never)]
+#[inline(always)]
 pub(crate) unsafe fn destroy(header: NonNull<Header>, depth: u32) {
     // SAFETY: the kind says which layout follows the header.
     unsafe {
-        let is_plain = !header.as_ref().has(Flag::WeaklyHeld);
-        // Two tests for the commonest kinds are predicted better than one jump through a table.
-        if header.as_ref().kind == Kind::String {
-            return string::destroy(header);
+        let kind = header.as_ref().kind;
+        // A few tests are predicted better than one jump through a table.
+        if kind == Kind::String {
+            return destroy_string(header);
         }
-        if is_plain && header.as_ref().kind == Kind::Instance && !instance::has_side_storage(header) {
-            return record::destroy(header, depth);
+        if !header.as_ref().has(Flag::WeaklyHeld) {
+            if kind.is_record() {
+                if kind != Kind::Instance || !instance::has_side_storage(header) {
+                    return destroy_record(header, depth);
+                }
+            } else if kind < Kind::Instance {
+                if kind == Kind::Array {
+                    return array::destroy(header, depth);
+                }
+                if map::is_listed(header) {
+                    return map::destroy(header, depth);
+                }
+            } else if kind == Kind::Library && library::is_record(header.as_ref()) {
+                return destroy_record(header, depth);
+            }
         }
-        destroy_other(header, depth)
+        heap::destroy_counted(header)
     }
 }
 
 /// # Safety
-/// As for [`destroy`].
+/// As for [`string::destroy`].
 #[inline(never)]
-unsafe fn destroy_other(header: NonNull<Header>, depth: u32) {
-    // SAFETY: the kind says which layout follows the header.
-    unsafe {
-        let is_plain = !header.as_ref().has(Flag::WeaklyHeld);
-        match header.as_ref().kind {
-            Kind::Closure | Kind::Cell | Kind::Enum | Kind::Future => record::destroy(header, depth),
-            Kind::Library if library::is_record(header.as_ref()) => record::destroy(header, depth),
-            Kind::Array if is_plain => array::destroy(header, depth),
-            _ => heap::destroy_counted(header),
-        }
-    }
+unsafe fn destroy_string(header: NonNull<Header>) {
+    // SAFETY: promised by the caller.
+    unsafe { string::destroy(header) }
+}
+
+/// # Safety
+/// As for [`record::destroy`].
+#[inline(never)]
+unsafe fn destroy_record(header: NonNull<Header>, depth: u32) {
+    // SAFETY: promised by the caller.
+    unsafe { record::destroy(header, depth) }
 }
 
 /// Drops an object's contents and frees it.
@@ -79,7 +94,7 @@ pub(crate) unsafe fn destroy_any(header: NonNull<Header>) {
             Kind::Instance => instance::destroy(header),
             Kind::Closure | Kind::Cell | Kind::Enum | Kind::Future => record::destroy(header, 0),
             Kind::Array => array::destroy(header, 0),
-            Kind::Map => Ref::<map::MapBody>::destroy(header),
+            Kind::Map => map::destroy(header, 0),
             Kind::Weak => Ref::<weak::WeakBody>::destroy(header),
             Kind::Error => Ref::<error::ErrorBody>::destroy(header),
             Kind::Library if library::is_record(header.as_ref()) => record::destroy(header, 0),

@@ -87,15 +87,20 @@ impl Runtime {
     /// `instance.getField(name)`. Computed names are not interned, since there is no end to them.
     pub(crate) fn get_field_by_text(&mut self, instance: &Instance, name: &Str) -> Outcome {
         self.check_alive(instance)?;
+        // No member has the name of a field without a slot, and finding such a field is the cheaper search.
+        if let Some(value) = instance.dynamic_field(name) {
+            return Ok(value);
+        }
         match self.symbols.find(name) {
             Some(name) => self.stored_field(&instance.clone().into(), name).map(Value::from),
-            None => Ok(instance.dynamic_field(name).into()),
+            None => Ok(Value::NULL),
         }
     }
 
     /// `instance.setField(name, value)`
     pub(crate) fn set_field_by_text(&mut self, instance: &Instance, name: &Str, value: Value) -> Outcome<()> {
         self.check_alive(instance)?;
+        let Err(value) = instance.replace_dynamic_field(name, value) else { return Ok(()) };
         match self.symbols.find(name) {
             Some(name) => self.set_field(&instance.clone().into(), name, value),
             None => instance.set_dynamic_field(name, value),

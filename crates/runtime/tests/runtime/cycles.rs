@@ -261,34 +261,6 @@ fn garbage_of_any_kind_is_freed_with_no_memory_to_work_in() {
     }
 }
 
-/// Each collection reads through all of the table, however few entries are left in it.
-#[test]
-fn a_large_table_makes_collections_rarer_even_when_it_is_nearly_empty() {
-    let mut rt = runtime();
-    let drained = map_with(Value::NULL, 1_000_000);
-    for key in 1..1_000_000 {
-        drained.as_map().unwrap().remove(Key::int(key));
-    }
-    collect_cycles();
-    // A heap in which garbage has just been found is collected at the shortest intervals.
-    for _ in 0..1_000 {
-        drop(cycle_holding(Value::NULL));
-    }
-    collect_cycles();
-
-    let canary = |rt: &mut Runtime| rt.unary(UnaryOp::Weak, &cycle_holding(Value::NULL).into()).unwrap();
-    let (mut watcher, mut collections) = (canary(&mut rt), 0);
-    // These are about 35 MiB of garbage, and the table has 2 MiB of control bytes to read.
-    for _ in 0..200_000 {
-        drop(cycle_holding(Value::NULL));
-        if watcher.as_weak().unwrap().upgrade().is_null() {
-            collections += 1;
-            watcher = canary(&mut rt);
-        }
-    }
-    assert!((1..=20).contains(&collections), "{collections} collections");
-}
-
 #[test]
 fn running_out_of_memory_stops_a_run_even_if_another_has_come_and_gone_on_its_thread() {
     configure_heap(HeapOptions { limit: MIB, ..HeapOptions::default() });

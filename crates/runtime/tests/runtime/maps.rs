@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
-use hako_runtime::{Key, Map, Str, Value};
+use hako_runtime::{Key, Map, Str, Value, heap_bytes};
 
 use crate::support::{ROUNDS, array, method, runtime};
 
@@ -63,6 +63,16 @@ fn maps_match_the_model() {
     }
     drop((map, model, key));
     assert_eq!(rt.count_survivors(), 0);
+}
+
+#[test]
+fn a_drained_map_gives_up_its_table() {
+    let (map, before) = (Map::new(), heap_bytes());
+    (0..100_000).for_each(|key| map.set(Key::int(key), key.into()).unwrap());
+    assert!(heap_bytes() > before + (3 << 20));
+    (3..100_000).for_each(|key| assert_eq!(map.remove(Key::int(key)), Some(key.into())));
+    assert!(heap_bytes() < before + (64 << 10));
+    assert_eq!((map.len(), map.get(Key::int(2))), (3, Some(Value::int(2))));
 }
 
 #[test]

@@ -53,7 +53,7 @@ fn deep_structures_do_not_crash() {
 
     let name = rt.intern("Pair");
     let pair = rt.define_variant(VariantSpec { enum_name: name, name, fields: vec![] });
-    let pairs = |depth| nest(depth, |_, inner| rt.new_enum(pair, iter::repeat_n(inner, 2)).into());
+    let mut pairs = |depth| nest(depth, |_, inner| rt.new_enum(pair, iter::repeat_n(inner, 2)).into());
     assert!(pairs(DEPTH / 10) == pairs(DEPTH / 10));
     assert!(pairs(DEPTH / 10) != pairs(DEPTH / 10 + 1));
 

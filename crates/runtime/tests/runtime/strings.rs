@@ -126,3 +126,16 @@ fn a_small_part_does_not_keep_a_large_string() {
     assert_eq!(part.len(), 4995);
     assert!(IN_USE.get() - before < 1 << 20);
 }
+
+#[test]
+fn the_rest_of_a_text_is_not_copied_at_each_position() {
+    const LENGTH: usize = 200_000;
+    let text = Str::from("0123456789").repeat(LENGTH as i64 / 10).unwrap();
+    let is_copy = |part: &Str| !text.text().as_bytes().as_ptr_range().contains(&part.text().as_ptr());
+    // A small part of a text does not keep all of it alive.
+    assert!(is_copy(&text.substring(0, 1000).unwrap()));
+
+    let rests = (0..LENGTH as i64).map(|start| text.substring(start, i64::MAX).unwrap());
+    let copied: usize = rests.filter(is_copy).map(|rest| rest.byte_len()).sum();
+    assert!(copied < 12 * LENGTH, "{copied} bytes were copied");
+}

@@ -191,7 +191,7 @@ fn find_slot(object: &Value, slot_in: impl FnOnce(ClassId) -> Option<u32>) -> Op
 }
 
 fn new_map(at: Cursor, entries: Args) -> Outcome<Map> {
-    let map = Map::new();
+    let map = Map::with_room(entries.len() / 2);
     for &[key, value] in at.list(entries).as_chunks().0 {
         map.set(Key::of(at.src(key.src())).expect("keys are String constants"), at.arg(value))?;
     }

@@ -15,6 +15,9 @@ use crate::{Failure, Outcome};
 /// The number of code points from one breadcrumb to the next.
 const STRIDE: usize = 32;
 
+/// At first, a part may share a buffer that is at most this many times its size.
+const MAX_PINNED: usize = 4;
+
 /// A place in UTF-8 text.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Position {
@@ -76,6 +79,8 @@ pub(crate) struct Buffer {
     cursor: Cell<Position>,
     /// Entry `n` is the offset of code point `(n + 1) * STRIDE` from `start`. Built as far as needed.
     breadcrumbs: RefCell<Vec<u32>>,
+    /// How many bytes have been copied for parts that were too small to share it.
+    copied: Cell<usize>,
 }
 
 // SAFETY: `objects::destroy` pairs this kind with this type.
@@ -100,6 +105,7 @@ impl Buffer {
             used: Cell::new(used),
             cursor: Cell::new(start),
             breadcrumbs: RefCell::default(),
+            copied: Cell::new(0),
         }))
     }
 
@@ -113,6 +119,20 @@ impl Buffer {
 
     pub(super) fn used(&self) -> usize {
         self.used.get()
+    }
+
+    /// Whether a part of this length should share the buffer. If not, the caller copies it.
+    ///
+    /// A small part must not keep a large buffer alive. But a program that takes the rest of a text at each
+    /// position would copy for quadratic time. So each time that a whole buffer's worth has been copied, parts
+    /// of half the size may share it. Cutting a text into pieces copies it only once.
+    pub(super) fn lends_to_part(&self, bytes: usize) -> bool {
+        let halvings = (self.copied.get() / self.capacity) as u32;
+        let is_lent = bytes * MAX_PINNED >= self.capacity.unbounded_shr(halvings);
+        if !is_lent {
+            self.copied.update(|copied| copied + bytes);
+        }
+        is_lent
     }
 
     pub(super) fn offset_of(&self, byte: NonNull<u8>) -> usize {

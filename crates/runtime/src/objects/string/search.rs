@@ -8,6 +8,17 @@ use super::{Str, count_chars};
 const ONE_ASCII_CHAR: u8 = super::short_string::ONE_ASCII_CHARACTER as u8;
 
 impl Str {
+    #[inline]
+    pub fn starts_with(&self, part: &Str) -> bool {
+        // Most tests fail at the first byte.
+        part.is_empty() || self.first_byte() == part.first_byte() && self.text().starts_with(&*part.text())
+    }
+
+    #[inline]
+    pub fn ends_with(&self, part: &Str) -> bool {
+        self.text().ends_with(&*part.text())
+    }
+
     /// The first match at or after `from`.
     #[inline(always)]
     pub fn index_of(&self, part: &Str, from: i64) -> i64 {

@@ -6,10 +6,6 @@ use super::buffer::Position;
 use super::{MAX_INLINE, MAX_SHORT, Str};
 use crate::Outcome;
 
-/// A substring that is a view keeps its whole buffer alive. So it is copied instead if the buffer is more
-/// than this many times its size.
-const MAX_PINNED: usize = 4;
-
 impl Str {
     /// Code point `index` as a string, which is empty if there is none.
     #[inline(always)]
@@ -63,7 +59,7 @@ impl Str {
             return Ok(self.clone());
         }
         match self.as_view() {
-            Some(view) if len > MAX_INLINE && len * MAX_PINNED >= view.buffer.capacity() => {
+            Some(view) if len > MAX_INLINE && view.buffer.lends_to_part(len) => {
                 // SAFETY: the offset is within this view.
                 let data = unsafe { view.head.data.add(bytes.start) };
                 Ok(Str::view(view.buffer.clone(), data, view.first_char as usize + start, len, chars))

@@ -1,0 +1,112 @@
+//! Reading and writing maps.
+//!
+//! Finding a key's entry is an operation of its own, and is remembered until something has the effect
+//! [`Effects::ENTRIES`]. So `if m.has(k) { m[k] = m[k] + 1 }` searches once. A value is loaded from its entry as
+//! from a field, and may be borrowed.
+
+use hako_abi::{Helper, Kinds};
+use hako_builtins::MapId;
+use hako_infer::Effects;
+
+use super::split::{Need, Split};
+use super::{Builder, Edge};
+use crate::graph::{Constant, Operation, Use};
+
+/// The kinds that a map takes as keys without converting them.
+const KEY: Kinds = Kinds::INT.with(Kinds::STRING);
+
+impl Builder<'_> {
+    pub(super) fn map_method(
+        &mut self,
+        split: &mut Split,
+        map: Need,
+        id: MapId,
+        args: &[Use],
+        result: Kinds,
+    ) {
+        let key = || Need { value: args[0], kinds: KEY, valid: Kinds::PLAIN };
+        let size = |this: &mut Self, map| this.helper(Helper::MapLength, &[map], Kinds::INT);
+        match id {
+            MapId::Size => self.case(split, &[map], |this, [map]| size(this, map)),
+            MapId::IsEmpty => self.case(split, &[map], |this, [map]| {
+                let (size, zero) = (size(this, map), this.int(0));
+                this.equal(size, zero)
+            }),
+            MapId::Has => self.case(split, &[map, key()], |this, [map, key]| this.map_has(map, key)),
+            MapId::Get => self.case(split, &[map, key()], |this, [map, key]| this.map_get(map, key, result)),
+            MapId::GetOr => {
+                self.case(split, &[map, key()], |this, [map, key]| this.map_get_or(map, key, args[1], result))
+            }
+            MapId::Set => self.case(split, &[map, key()], |this, [map, key]| this.map_set(map, key, args[1])),
+            MapId::Delete => self.case(split, &[map, key()], |this, [map, key]| {
+                this.emit(Operation::Helper(Helper::MapDelete), &[map, key], Kinds::BOOL, Effects::ENTRIES)
+            }),
+            _ => {}
+        }
+    }
+
+    fn map_entry(&mut self, map: Use, key: Use) -> Use {
+        self.remembered(Operation::MapFind, &[map, key], Kinds::INT, Effects::ENTRIES)
+    }
+
+    pub(super) fn map_has(&mut self, map: Use, key: Use) -> Use {
+        let entry = self.map_entry(map, key);
+        self.emit(Operation::MapHas, &[map, entry], Kinds::BOOL, Effects::NONE)
+    }
+
+    /// An absent key gives null, so `kinds` must include that unless the key is known to be there.
+    pub(super) fn map_get(&mut self, map: Use, key: Use, kinds: Kinds) -> Use {
+        if let Some(value) = self.known.value(&Operation::MapGet, &[map, key]) {
+            return self.known.refined(value).within(kinds);
+        }
+        let entry = self.map_entry(map, key);
+        let value = self.emit(Operation::MapGet, &[map, entry], kinds, Effects::NONE);
+        self.remember_map_value(map, key, value);
+        value
+    }
+
+    /// The value is remembered under its key and not its entry, so that reading it again needs no search.
+    pub(super) fn remember_map_value(&mut self, map: Use, key: Use, value: Use) {
+        self.remember(Operation::MapGet, &[map, key], value, Effects::ENTRIES);
+    }
+
+    pub(super) fn map_set(&mut self, map: Use, key: Use, value: Use) -> Use {
+        let is_entry_at_hand = self.as_constant(key).is_some_and(Constant::is_name)
+            || self.known.value(&Operation::MapFind, &[map, key]).is_some();
+        if is_entry_at_hand {
+            let entry = self.map_entry(map, key);
+            self.emit(Operation::MapSet, &[map, key, value, entry], Kinds::NULL, Effects::ENTRIES);
+        } else {
+            self.emit(Operation::Helper(Helper::MapSet), &[map, key, value], Kinds::NULL, Effects::ENTRIES);
+        }
+        self.remember_map_value(map, key, value);
+        self.null()
+    }
+
+    fn map_get_or(&mut self, map: Use, key: Use, default: Use, result: Kinds) -> Use {
+        let has_key = self.map_has(map, key);
+        let ways = self.branch_on_truth(has_key);
+        self.choose(ways, |this| this.map_get(map, key, result), |_| default)
+    }
+
+    /// Reads a field that the box of a live instance does not declare.
+    pub(super) fn get_side_field(&mut self, instance: Use, name: Use, kinds: Kinds) -> Use {
+        let (fields, ways) = self.side_storage(instance);
+        self.choose(ways, |this| this.map_get(fields, name, kinds), Self::null)
+    }
+
+    pub(super) fn set_side_field(&mut self, instance: Use, name: Use, value: Use) -> Use {
+        let (fields, ways) = self.side_storage(instance);
+        let add_first = |this: &mut Self| {
+            let helper = Operation::Helper(Helper::SetDynamicField);
+            this.emit(helper, &[instance, name, value], Kinds::NULL, Effects::ENTRIES)
+        };
+        self.choose(ways, |this| this.map_set(fields, name, value), add_first)
+    }
+
+    /// The map of an instance's fields without a slot, and the paths on which it has one and has none.
+    fn side_storage(&mut self, instance: Use) -> (Use, [Option<Edge>; 2]) {
+        let fields = self.emit(Operation::SideStorage, &[instance], Kinds::MAP | Kinds::NULL, Effects::NONE);
+        (fields.within(Kinds::MAP), self.branch_on_kinds(fields, Kinds::MAP, false))
+    }
+}

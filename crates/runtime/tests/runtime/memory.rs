@@ -152,7 +152,7 @@ fn running_out_of_memory_is_a_clean_stop() {
 }
 
 #[test]
-fn freed_memory_serves_other_sizes_and_then_goes_back() {
+fn freed_memory_serves_other_sizes() {
     let _rt = runtime();
     let before = IN_USE.get();
     let rows = Array::from_values(iter::repeat_n(Value::NULL, 30_000)).unwrap();
@@ -163,6 +163,16 @@ fn freed_memory_serves_other_sizes_and_then_goes_back() {
     }
     // The last strings take 7.7 MB, and those of all sizes together 60.
     assert!(IN_USE.get() - before < 12 << 20, "{}", IN_USE.get() - before);
+}
+
+#[test]
+fn freed_memory_goes_back_to_the_allocator() {
+    let _rt = runtime();
+    let before = IN_USE.get();
+    let rows = (0..100_000).map(|_| Str::from("x").repeat(200).unwrap().into());
+    let rows = Array::from_values(rows).unwrap();
+    assert!(IN_USE.get() - before > 20 << 20);
     drop(rows);
-    assert!(IN_USE.get() - before < 8 << 20, "{}", IN_USE.get() - before);
+    // One chunk is kept as a spare, and one holds the page that the size class keeps.
+    assert!(IN_USE.get() - before < 3 << 20, "{}", IN_USE.get() - before);
 }

@@ -24,6 +24,15 @@ pub const STRING_BYTE_LEN: usize = 8;
 pub const STRING_CHAR_LEN: usize = 12;
 /// A pointer to at least eight bytes.
 pub const STRING_DATA: usize = 16;
+/// A `u32`, which is 0 until the hash is needed.
+pub const STRING_HASH: usize = 24;
+/// A `u32`: the room for bytes in the string itself. It is 0 in a *view*, whose bytes are in a shared buffer.
+pub const STRING_CAPACITY: usize = 28;
+pub const VIEW_BUFFER: usize = 32;
+/// This and the next two are words. A buffer's bytes from `used` on belong to no view.
+pub const BUFFER_DATA: usize = 8;
+pub const BUFFER_CAPACITY: usize = 16;
+pub const BUFFER_USED: usize = 24;
 
 /// A `u16` [`crate::ElementKind`].
 pub const ARRAY_ELEMENT_KIND: usize = 6;

@@ -304,6 +304,7 @@ impl Emitter<'_> {
             Region::Any | Region::Volatile => return flags,
             Region::Constant => return flags.with_readonly(),
             Region::Unboxed => Region::Element,
+            Region::GrowingText => Region::Text,
             Region::Slot(index) => Region::Slot(index % SLOT_REGIONS),
             _ => region,
         };

@@ -259,6 +259,9 @@ pub enum Region {
     Hint,
     /// A string's lengths, data pointer or bytes.
     Text,
+    /// The part of `Text` that belongs to a string with one holder, which is adding to it. Only the optimiser tells
+    /// it apart: such a string is no invariant of a loop.
+    GrowingText,
     FreeList,
     Scratch,
 }

@@ -234,6 +234,7 @@ impl Writer<'_> {
         match region {
             Region::Any => ("", String::new()),
             Region::Volatile => ("volatile ", String::new()),
+            Region::GrowingText => self.access(Region::Text),
             Region::Unboxed => self.access(Region::Element),
             Region::Constant => ("", format!(", !invariant.load {EMPTY_NODE}")),
             _ => ("", format!(", !tbaa !{}", self.regions.tag(region))),

@@ -18,6 +18,7 @@ use hako_abi::{ElementKind, Helper, Kinds, Link, Pass, Tag, layout};
 use hako_base::{BinaryOp, IdVec, ItemRef, LoopId, RoutineRef, Site, Text, define_id};
 use hako_infer::Effects;
 use hako_mir::Value;
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 define_id!(
@@ -38,6 +39,8 @@ pub(crate) struct Graph {
     pub(crate) loop_inputs: Vec<(Value, Node)>,
     pub(crate) starts_at_loop: bool,
     pub(crate) loops: Vec<Loop>,
+    /// The results of `+` that may be the steps of a loop's StringAppend.
+    pub(crate) appends: FxHashSet<Node>,
     pub(crate) points: IdVec<PointId, Point>,
     /// The routine itself, and each that was inlined into it.
     pub(crate) sources: Vec<RoutineRef>,

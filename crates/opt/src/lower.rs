@@ -8,8 +8,9 @@
 //! | `emit` | adding instructions, blocks and small `if`s |
 //! | `values` | how a value is kept in variables, and tests of its kinds |
 //! | `references`, `failures` | reference counts, and where control goes after an error |
-//! | `numbers`, `strings`, `equality`, `arrays`, `maps`, `literals`, `records`, `calls` | the code of each operation |
+//! | `numbers`, `strings`, `append`, `equality`, `arrays`, `maps`, `literals`, `records`, `calls` | the code of each operation |
 
+mod append;
 mod arrays;
 mod calls;
 mod emit;
@@ -140,6 +141,9 @@ impl<'a> Lowerer<'a> {
             Operation::CharCodeAt => self.character(args[0], args[1], true, result),
             Operation::TableIndexOf => self.table_index_of(inst.args[0], args[1], result),
             Operation::IsInSet(set) => self.is_in_set(args[0], *set, result),
+            Operation::Concat if self.is_append_in_loop(inst) => {
+                self.append_character(args[0], args[1], result)
+            }
             Operation::Concat => self.concat(&args, result),
             Operation::ArrayLength => {
                 let length = self.array_length(args[0]);
@@ -183,6 +187,11 @@ impl<'a> Lowerer<'a> {
             Operation::Poll => self.poll(),
             Operation::Hold => {}
         }
+    }
+
+    fn is_append_in_loop(&self, concat: &Inst) -> bool {
+        let is_of_one_string = matches!(concat.args[..], [_, tail] if tail.kinds.is(Kinds::STRING));
+        is_of_one_string && concat.result.is_some_and(|result| self.graph.appends.contains(&result))
     }
 
     fn exit(&mut self, exit: &graph::Exit) {

@@ -8,7 +8,7 @@
 //! A *cursor* is a variable that a loop moves along links, as in `node = node.next`. If the loop overwrites none
 //! of those links, all that the cursor comes to is borrowed from where it started.
 
-use hako_abi::{Helper, Kinds};
+use hako_abi::Kinds;
 use hako_base::{Id, IdVec, LivenessSearch, Read};
 use hako_infer::Effects;
 use rustc_hash::FxHashSet;
@@ -173,14 +173,9 @@ impl<'a> Analysis<'a> {
         // The start now lives until the loop is over. If the loop could lengthen the chain, as one over an
         // endless queue does, that would keep all of it alive.
         let disturbs = |inst: &Inst| {
-            let stored = match inst.op {
-                Operation::StoreSlot { .. } | Operation::ArrayPush(_) => Some(inst.args[1]),
-                Operation::ArraySet(_) | Operation::MapSet | Operation::Helper(Helper::MapSet) => {
-                    Some(inst.args[2])
-                }
-                _ => None,
-            };
-            let stores_object = stored.is_some_and(|value| !value.kinds.is(Kinds::PLAIN));
+            let mut operands = inst.args.iter().enumerate();
+            let stores_object =
+                operands.any(|(index, arg)| inst.op.consumes(index) && !arg.kinds.is(Kinds::PLAIN));
             inst.effects.touches(links) || stores_object || matches!(inst.op, Operation::Call { .. })
         };
         let is_watched = stations.iter().chain([&start]).any(|&node| self.graph.nodes[node].is_watched);

@@ -23,6 +23,12 @@ const _: () = {
     assert!(abi::STRING_BYTE_LEN == offset_of!(string::Head, byte_len));
     assert!(abi::STRING_CHAR_LEN == offset_of!(string::Head, char_len));
     assert!(abi::STRING_DATA == offset_of!(string::Head, data));
+    assert!(abi::STRING_HASH == offset_of!(string::Head, hash));
+    assert!(abi::STRING_CAPACITY == offset_of!(string::Head, capacity));
+    assert!(abi::VIEW_BUFFER == offset_of!(string::View, buffer));
+    assert!(abi::BUFFER_DATA == offset_of!(Boxed<string::Buffer>, body.data));
+    assert!(abi::BUFFER_CAPACITY == offset_of!(Boxed<string::Buffer>, body.capacity));
+    assert!(abi::BUFFER_USED == offset_of!(Boxed<string::Buffer>, body.used));
 
     assert!(abi::ARRAY_ELEMENT_KIND == offset_of!(Header, extra));
     assert!(abi::ARRAY_LEN == offset_of!(Boxed<ArrayBody>, body.len));

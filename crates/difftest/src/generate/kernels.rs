@@ -139,6 +139,9 @@ const REACTIONS: &[&str] = &[
     "@count += 1",
     "@sum = @sum * 10 + @i",
     "@b += @c",
+    "@out += @c",
+    "@out = @out + @c\n@out += @c",
+    "@b = @out\n@out += @c",
 ];
 
 impl Generator {
@@ -229,6 +232,7 @@ impl Generator {
         // Taken from an array, so that they are not constants.
         let setup = format!(
             "local @a = [\"{a}\"][0]$(| ?? \"\")\nlocal @b = [\"{b}\", @a][$(0|1)]\nlocal @sum = 0\n\
+             local @out = \"\"\n@out += $(\"\"|\"é\"|@a|\"ab\" * 109|@a * 12)\n\
              local @x = [\",\", \"7\", \"a\", \"\", \"é\", \"fox\", \"a longer needle\"][$(0|0|1|2|3|4|5|6)] ?? \"\"\n\
              local @n = @a.length()$(||| + 2| - 3)"
         );
@@ -239,6 +243,6 @@ impl Generator {
             let before = if reaction == "break" { "@count = @i\n" } else { "" };
             body += &format!("if {test} {{\n{before}{reaction}\n}}\n");
         }
-        (format!("{setup}\n\n{head}\n{body}{step}\n}}"), "@b")
+        (format!("{setup}\n\n{head}\n{body}{step}\n}}"), "@b, @out")
     }
 }

@@ -27,8 +27,7 @@ pub(super) struct Cell {
     is_loaded: bool,
 }
 
-/// An `Element` that is not known to be `Unboxed` is a whole value, except where an array is made or shortened. Both
-/// of those store to an `ArrayHead`, and then no element is hoisted.
+/// The lowering names the part of a region wherever it stores to one, so here a part counts as a region of its own.
 fn may_overlap(a: Address, b: Address) -> bool {
     match (a.region, a.base, b.base) {
         _ if a.region == Region::Any || b.region == Region::Any => true,

@@ -15,15 +15,15 @@ use super::values::Held;
 use crate::graph::{Constant, Use};
 
 // The parts of a short string, as the signed words that the low-level IR takes.
-const MARK: i64 = short_string::MARK as i64;
-const FIRST_BYTE_SHIFT: i64 = short_string::FIRST_BYTE_SHIFT as i64;
+pub(super) const MARK: i64 = short_string::MARK as i64;
+pub(super) const FIRST_BYTE_SHIFT: i64 = short_string::FIRST_BYTE_SHIFT as i64;
 const CHARS_SHIFT: i64 = short_string::CHARS_SHIFT as i64;
-const BYTES_SHIFT: i64 = short_string::BYTES_SHIFT as i64;
+pub(super) const BYTES_SHIFT: i64 = short_string::BYTES_SHIFT as i64;
 const LENGTH_MASK: i64 = short_string::LENGTH_MASK as i64;
-const ONE_ASCII_CHARACTER: i64 = short_string::ONE_ASCII_CHARACTER as i64;
+pub(super) const ONE_ASCII_CHARACTER: i64 = short_string::ONE_ASCII_CHARACTER as i64;
 
 impl Lowerer<'_> {
-    fn is_long(&mut self, string: Held) -> Test {
+    pub(super) fn is_long(&mut self, string: Held) -> Test {
         if string.is_short_string() {
             return always(false);
         }
@@ -36,7 +36,7 @@ impl Lowerer<'_> {
     }
 
     /// Extracts the number of bytes or of characters from a short string.
-    fn short_length(&mut self, string: Held, shift: i64) -> Operand {
+    pub(super) fn short_length(&mut self, string: Held, shift: i64) -> Operand {
         let shifted = self.binary(BinaryOpcode::ShiftRightUnsigned, string.payload, shift);
         self.binary(BinaryOpcode::And, shifted, LENGTH_MASK)
     }

@@ -2,7 +2,7 @@
 
 use hako_abi::Kinds;
 use hako_base::{BinaryOp, Id};
-use hako_mir::{BlockId, Counter, LoopShape, Phi, Routine, Value};
+use hako_mir::{BlockId, Counter, LoopShape, Phi, Routine, UpdateKind, Value};
 
 use super::Builder;
 use super::walk::Frame;
@@ -10,6 +10,8 @@ use crate::graph::{BlockRef, Loop, Use};
 
 /// A loop with more blocks than this is not searched for those that every round passes.
 const MOST_BLOCKS: usize = 64;
+/// How many loops before a block are looked at, to find the one that it is in.
+const MOST_SIBLINGS: usize = 8;
 
 impl Builder<'_> {
     /// Passes on the facts of the loop that starts at the MIR's `block`, and at `header` in the graph.
@@ -28,10 +30,23 @@ impl Builder<'_> {
         });
     }
 
+    /// Notes the `result` of a `+` in `block`, if the loop around it has a StringAppend and `left` is no constant.
+    pub(super) fn note_append(&mut self, frame: &Frame<'_>, block: BlockId, left: Use, result: Use) {
+        if result.kinds != Kinds::STRING || self.as_constant(left).is_some() || self.is_cold() {
+            return;
+        }
+        let facts = innermost_loop(frame, block).and_then(|shape| shape.facts.as_deref());
+        if facts
+            .is_some_and(|facts| facts.updates.iter().any(|&(_, update)| update == UpdateKind::StringAppend))
+        {
+            self.graph.appends.insert(result.node);
+        }
+    }
+
     /// If a method call in `block` is made on the same `receiver` once in each of a known number of rounds:
     /// the loop's counter and its bound. At least their difference is left to go.
     pub(super) fn rounds_left(&self, frame: &Frame<'_>, block: BlockId, receiver: Value) -> Option<[Use; 2]> {
-        let (_, &shape) = frame.shapes.range(..block).next_back()?;
+        let shape = innermost_loop(frame, block)?;
         let facts = shape.facts.as_deref()?;
         let Counter { value, step: 1, bound: Some((BinaryOp::Less | BinaryOp::LessOrEqual, bound)), .. } =
             facts.counter?
@@ -48,6 +63,11 @@ impl Builder<'_> {
         };
         is_regular.then_some([integer(value)?, integer(bound)?])
     }
+}
+
+fn innermost_loop<'a>(frame: &Frame<'a>, block: BlockId) -> Option<&'a LoopShape<BlockId>> {
+    let mut earlier_loops = frame.shapes.range(..=block).rev().take(MOST_SIBLINGS).map(|(_, &shape)| shape);
+    earlier_loops.find(|shape| shape.latch.is_some_and(|latch| block <= latch))
 }
 
 /// Whether the block is in the loop, and no jump goes past it to a later block of the loop.

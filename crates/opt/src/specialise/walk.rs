@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use hako_abi::{Helper, Kinds, Link};
-use hako_base::{Id, IdVec, Op, RoutineRef};
+use hako_base::{BinaryOp, Id, IdVec, Op, RoutineRef};
 use hako_infer::{Effects, RoutineFacts};
 use hako_mir::{BlockId, ControlForm, Function, Inst, LoopShape, Routine, Terminator, Value};
 use smallvec::SmallVec;
@@ -308,6 +308,9 @@ impl Builder<'_> {
             }
             let result = self.instruction(frame, inst.op, &args, inferred, &frame.facts.insts[index]);
             self.rounds_left = None;
+            if inst.op == Op::Binary(BinaryOp::Add) {
+                self.note_append(frame, id, args[0], result);
+            }
             let remaining = &frame.routine.insts[index..block.insts.range().end];
             self.hold_in_dead_ends(frame, first_new_dead_end, id, remaining);
             if is_guarded {

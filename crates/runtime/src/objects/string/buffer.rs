@@ -67,14 +67,15 @@ impl Position {
 }
 
 /// UTF-8 text that grows at its ends only, so that views of it stay valid.
+#[repr(C)]
 pub(crate) struct Buffer {
-    data: NonNull<u8>,
-    capacity: usize,
+    pub(crate) data: NonNull<u8>,
+    pub(crate) capacity: usize,
+    /// Where the text ends.
+    pub(crate) used: Cell<usize>,
     /// Where the text begins. Room before it serves for prepending. That room is numbered as if each byte
     /// were a code point, so that prepending never has to renumber the text.
     start: Cell<Position>,
-    /// Where the text ends.
-    used: Cell<usize>,
     /// The last position looked up, from which a scan goes on.
     cursor: Cell<Position>,
     /// Entry `n` is the offset of code point `(n + 1) * STRIDE` from `start`. Built as far as needed.

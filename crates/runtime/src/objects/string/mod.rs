@@ -24,7 +24,7 @@ use std::ops::Deref;
 use std::ptr::NonNull;
 use std::{alloc, fmt};
 
-pub(super) use buffer::Buffer;
+pub(crate) use buffer::Buffer;
 use hako_abi::short_string;
 use rustc_hash::FxBuildHasher;
 
@@ -50,9 +50,9 @@ pub(crate) struct Head {
 }
 
 #[repr(C)]
-struct View {
+pub(crate) struct View {
     head: Head,
-    buffer: Ref<Buffer>,
+    pub(crate) buffer: Ref<Buffer>,
     /// The buffer's number for this string's first code point.
     first_char: u32,
 }

@@ -92,9 +92,9 @@ sum([new A(), new B()], holder, [fn() { 4 }, fn() { 5 }])",
               types     `shapes`, `steps`: Array
                         `total`, `i`: Integer
                         `holder`: instance
-              optimised no fast version: each round has a call or an inner loop, or nothing to save
+              optimised a fast version saves 2 tests and 6 loads in each round
+                        one test of the position stands for 3
               slow      line 7: the call of `size` chooses among 2 boxes
-                        line 8: the call of `size` cannot be resolved, so it is looked up each time
                         line 9: a call chooses among 2 closures
                         line 10: the field `extra` is looked up by name
         "#]],

@@ -99,8 +99,9 @@ pub(super) fn live_variables<'a>(
 ) -> IdVec<Label, Vec<Var>> {
     let mut mentions: FxHashMap<Var, Mentions> =
         cycles.flat_map(|cycle| &cycle.assigned).map(|&var| (var, Mentions::default())).collect();
+    let mut live_in = IdVec::filled(Vec::new(), function.blocks.len());
     if mentions.is_empty() {
-        return IdVec::default();
+        return live_in;
     }
     for (index, block) in function.blocks.values_mut().enumerate() {
         let label = Label::new(index);
@@ -122,7 +123,6 @@ pub(super) fn live_variables<'a>(
         note_reads(&mut mentions, &block.exit.operands_mut());
     }
 
-    let mut live_in = IdVec::filled(Vec::new(), function.blocks.len());
     let mut search = LivenessSearch::new(predecessors(function));
     for (var, Mentions { writers, readers }) in mentions {
         search.find(writers, readers.into_iter().map(Read::OnEntry));

@@ -51,7 +51,8 @@ fn remove_outermost(graph: &mut Graph) -> bool {
                 (inst.op, inst.args) = (Operation::Alias, Uses::from_slice(&[value]));
             }
             let is_store = matches!(inst.op, Operation::StoreSlot { .. });
-            !inst.result.is_some_and(is_removed) && !(is_store && is_removed(inst.args[0].node))
+            let record = if is_store { Some(inst.args[0].node) } else { inst.result };
+            !record.is_some_and(is_removed)
         });
     }
     made.keys().any(|&node| is_removed(node))

@@ -127,7 +127,8 @@ impl Builder<'_> {
     }
 
     fn new_node(&mut self, kinds: Kinds) -> Use {
-        let is_watched = self.handles_watched && !kinds.is(Kinds::PLAIN);
+        // A String counts too: borrowing it from a watched object would keep that object alive.
+        let is_watched = self.handles_watched;
         Use { node: self.graph.nodes.push(NodeData { kinds, constant: None, is_watched }), kinds }
     }
 

@@ -275,6 +275,7 @@ pub(super) const LIFETIMES: &[&str] = &[
     "local $n = weak $l\n$;\nprint($n)",
     "local $n = weak $o\n$;\nprint($n)",
     "print($W)",
+    "local $n = [$(\"eight888\" + 1|[1]), $T]\nlocal w$n = weak $n\nlocal b$n = $n[0]\n$n = null\nprint(w$n)\nprint(b$n)",
     "for $n in 0..2 {\nlocal o$n = [$T]\nlocal w$n = weak o$n\nif $B {\nprint(w$n)\n$(break|continue)\n}\n}",
     "{\nlocal $n = [$T]\nlocal w$n = weak $n\nprint(w$n)\npanic($A)\n} catch {}",
 ];

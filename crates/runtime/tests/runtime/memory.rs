@@ -169,10 +169,13 @@ fn freed_memory_serves_other_sizes() {
 fn freed_memory_goes_back_to_the_allocator() {
     let _rt = runtime();
     let before = IN_USE.get();
-    let rows = (0..100_000).map(|_| Str::from("x").repeat(200).unwrap().into());
-    let rows = Array::from_values(rows).unwrap();
-    assert!(IN_USE.get() - before > 20 << 20);
-    drop(rows);
-    // One chunk is kept as a spare, and one holds the page that the size class keeps.
-    assert!(IN_USE.get() - before < 3 << 20, "{}", IN_USE.get() - before);
+    for count in [100_000, 400_000] {
+        let rows = (0..count).map(|_| Str::from("x").repeat(200).unwrap().into());
+        let rows = Array::from_values(rows).unwrap();
+        assert!(IN_USE.get() - before > count * 200);
+        drop(rows);
+        // Five chunks of 1 MiB may stay, whatever the count: the spare, and those of the two pages that
+        // are kept for the strings and for their bytes each.
+        assert!(IN_USE.get() - before < 6 << 20, "{} after {count}", IN_USE.get() - before);
+    }
 }

@@ -66,7 +66,7 @@ print(total + report())",
 }
 
 #[test]
-fn calls_with_several_targets_or_no_known_one_are_slow() {
+fn calls_with_several_targets_and_undeclared_fields_are_slow() {
     explains(
         "box A { size() { return 1 } }
 box B { size() { return 2 } }
@@ -99,6 +99,13 @@ sum([new A(), new B()], holder, [fn() { 4 }, fn() { 5 }])",
                         line 10: the field `extra` is looked up by name
         "#]],
     );
+}
+
+#[test]
+fn a_call_of_a_bound_built_in_method_is_not_resolved() {
+    let sandbox = Sandbox::of("local bound = 'abc'.length\nfor i in 0..2 { print(bound()) }");
+    let explanation = sandbox.hako("explain main.hako").quiet_success();
+    assert!(explanation.contains("line 2: the call of a closure cannot be resolved"), "{explanation}");
 }
 
 #[test]

@@ -11,10 +11,10 @@ end
 
 local sqrt = math.sqrt
 
----@alias Vector { x: number, y: number, z: number }
----@alias Sphere { centre: Vector, radius: number, colour: Vector }
+---@alias Triple { x: number, y: number, z: number }
+---@alias Ball { centre: Triple, radius: number, colour: Triple }
 
----@type fun(x: number, y: number, z: number): Vector
+---@type fun(x: number, y: number, z: number): Triple
 local function vector(x, y, z) return { x = x, y = y, z = z } end
 local function plus(a, b) return vector(a.x + b.x, a.y + b.y, a.z + b.z) end
 local function minus(a, b) return vector(a.x - b.x, a.y - b.y, a.z - b.z) end
@@ -23,7 +23,7 @@ local function dot(a, b) return a.x * b.x + a.y * b.y + a.z * b.z end
 local function unit(a) return times(a, 1 / sqrt(dot(a, a))) end
 
 -- How far along the ray the sphere is; negative for a miss.
----@type fun(sphere: Sphere, origin: Vector, direction: Vector): number
+---@type fun(sphere: Ball, origin: Triple, direction: Triple): number
 local function distance_to(sphere, origin, direction)
   local offset = minus(sphere.centre, origin)
   local along = dot(offset, direction)
@@ -31,7 +31,7 @@ local function distance_to(sphere, origin, direction)
   return square < 0 and -1 or along - sqrt(square)
 end
 
----@type fun(spheres: Sphere[], point: Vector, light: Vector): boolean
+---@type fun(spheres: Ball[], point: Triple, light: Triple): boolean
 local function in_shadow(spheres, point, light)
   for i = 1, #spheres do
     if distance_to(spheres[i], point, light) > 0.0001 then return true end
@@ -39,7 +39,7 @@ local function in_shadow(spheres, point, light)
   return false
 end
 
----@type fun(spheres: Sphere[], light: Vector, origin: Vector, direction: Vector, bounces: integer): Vector
+---@type fun(spheres: Ball[], light: Triple, origin: Triple, direction: Triple, bounces: integer): Triple
 local function trace(spheres, light, origin, direction, bounces)
   local nearest
   local reach = 1e9

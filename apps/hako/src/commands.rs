@@ -43,8 +43,11 @@ pub(crate) fn dispatch(Cli { command, compile: flags }: Cli) -> CommandResult {
     if flags.stats {
         telemetry::print_stats(&db.take_executions());
     }
-    // The process is about to end, and freeing a large program takes as long as parsing it.
-    std::mem::forget(db);
+    // The process is about to end, and freeing a large program takes as long as parsing it. But Valgrind
+    // would take that for a leak.
+    if !cfg!(feature = "valgrind") {
+        std::mem::forget(db);
+    }
     result
 }
 

@@ -14,23 +14,18 @@ use std::io;
 
 use hako_base::RunError;
 pub use hako_executable::{Attachment, BuildError, Executable, Generator};
-use hako_execute::Console;
 use hako_loader::RunSummary;
 use hako_queries::program_stack_bytes;
 use hako_report::{render_headline, render_trace};
-use hako_runtime::Host;
+use hako_runtime::{Console, Host};
 
 pub use crate::builder::{Builder, Work};
 pub use crate::cache::{Cache, CacheUsage};
 
 /// Fails only if the program cannot be loaded.
 pub fn run(attachment: &Attachment, args: &[String], console: Console) -> io::Result<RunSummary> {
-    let Console { stdout, stderr, stdin, buffer, line_buffered, interrupt } = console;
-    let stack_bytes = program_stack_bytes();
-    let outcome = attachment.run(
-        args,
-        Host { stdout, stderr, stdin, buffer, line_buffered, interrupt, stack_bytes, ..Host::default() },
-    );
+    let host = Host { console, stack_bytes: program_stack_bytes(), ..Host::default() };
+    let outcome = attachment.run(args, host);
     debug_assert_eq!(hako_runtime::live_objects(), 0, "the program's code has leaked objects");
     outcome
 }

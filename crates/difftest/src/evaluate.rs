@@ -16,7 +16,7 @@ use std::rc::Rc;
 
 use hako_driver::Captured;
 use hako_runtime::{
-    Array, Engine, ErrorKind, Failure, FunctionId, Host, Outcome, Runtime, Stop, Str, Value, VarCell,
+    Array, Console, Engine, ErrorKind, Failure, FunctionId, Host, Outcome, Runtime, Stop, Str, Value, VarCell,
 };
 use hako_syntax::ast::{Item, SourceFile};
 use hako_syntax::{Node, Parse};
@@ -46,7 +46,8 @@ pub fn evaluate(parse: &Parse) -> Option<Behaviour> {
 fn run(parse: &Parse, program: Program) -> Option<Behaviour> {
     let output = Captured::default();
     let program = Rc::new(program);
-    let host = Host { stdout: Box::new(output.clone()), stack_bytes: 4 << 20, ..Host::default() };
+    let console = Console { stdout: Box::new(output.clone()), ..Console::default() };
+    let host = Host { console, stack_bytes: 4 << 20, ..Host::default() };
     let runtime = &mut Runtime::new(host, program.clone());
     // Dropped before the runtime, which then releases the program's values before it ends the heap.
     let program = program;

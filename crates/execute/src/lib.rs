@@ -12,10 +12,9 @@ mod backend;
 mod kept;
 
 use std::cell::RefCell;
-use std::io::{self, BufRead, Write};
+use std::io::{self, Write};
 use std::panic::AssertUnwindSafe;
 use std::rc::Rc;
-use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use hako_base::EntryPoint;
@@ -23,7 +22,8 @@ use hako_hir::Module;
 use hako_loader::{EarlyEnd, RunSummary};
 use hako_queries::inference::{Mode, Start, tighten};
 use hako_queries::{Db, program_stack_bytes};
-use hako_runtime::{Host, OutputBuffer};
+pub use hako_runtime::Console;
+use hako_runtime::Host;
 
 use crate::kept::Kept;
 
@@ -45,27 +45,6 @@ impl Request {
     /// From the program's own entry point.
     pub fn main(program: Module, args: Vec<String>) -> Request {
         Request { program, entry: None, args }
-    }
-}
-
-/// Where a run's input comes from and its output goes.
-pub struct Console {
-    pub stdout: Box<dyn Write>,
-    pub stderr: Box<dyn Write>,
-    pub stdin: Box<dyn BufRead>,
-    /// Where lines wait on their way to `stdout`.
-    pub buffer: OutputBuffer,
-    /// Whether each line is to appear as it is printed.
-    pub line_buffered: bool,
-    /// Another thread sets this to stop the run.
-    pub interrupt: Arc<AtomicBool>,
-}
-
-impl Default for Console {
-    /// No input, and output is discarded.
-    fn default() -> Console {
-        let Host { stdout, stderr, stdin, buffer, line_buffered, interrupt, .. } = Host::default();
-        Console { stdout, stderr, stdin, buffer, line_buffered, interrupt }
     }
 }
 
@@ -189,15 +168,14 @@ fn executed_value<'db>(db: &'db dyn Db, key: Run<'db>) -> ExecutedValue {
 
 fn run(db: &dyn Db, request: &Request, console: Console) -> ExecutedValue {
     let recording = Rc::new(RefCell::new(Recording { transcript: Some(Vec::new()), bytes: 0 }));
-    let Console { stdout, stderr, stdin, buffer, line_buffered, interrupt } = console;
+    let recorded = |stream, target| Box::new(Tee { stream, target, recording: recording.clone() });
     let file_system = db.sources().shared_file_system();
     let host = Host {
-        stdout: Box::new(Tee { stream: Stream::Out, target: stdout, recording: recording.clone() }),
-        stderr: Box::new(Tee { stream: Stream::Error, target: stderr, recording: recording.clone() }),
-        stdin,
-        buffer,
-        line_buffered,
-        interrupt,
+        console: Console {
+            stdout: recorded(Stream::Out, console.stdout),
+            stderr: recorded(Stream::Error, console.stderr),
+            ..console
+        },
         stack_bytes: program_stack_bytes(),
         on_file_use: Box::new(move |path, usage| file_system.note_data_file(path, usage)),
     };

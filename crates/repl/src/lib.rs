@@ -15,14 +15,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use hako_base::{BoxDecl, FunctionRef, ItemRef, Startup, StartupStep, Text};
-use hako_execute::Console;
 use hako_hir::{Contents, Db as _, File, FileSystem, Module, PathKind, Severity, parse, startup_steps};
 use hako_loader::EarlyEnd;
 use hako_mir::Program;
 use hako_project::{Goal, compile};
 use hako_queries::{Database, DbProgram, Options, program_stack_bytes};
 use hako_report::Report;
-use hako_runtime::Host;
+use hako_runtime::{Console, Host};
 use hako_vm::InteractiveVm;
 use rustc_hash::FxHashSet;
 use salsa::Setter;
@@ -67,18 +66,8 @@ pub fn with_repl<R: 'static>(
     let files = Arc::new(TypedFiles::new(Box::new(disk)));
     let db = Database::new(files.clone(), options);
     let program = Inputs { entry: db.program(&files.entry_path()), db: RefCell::new(db) };
-    let Console { stdout, stderr, stdin, buffer, line_buffered, interrupt } = console;
-    let stack_bytes = program_stack_bytes();
-    let host = Host {
-        stdout,
-        stderr,
-        stdin,
-        buffer,
-        line_buffered,
-        interrupt: interrupt.clone(),
-        stack_bytes,
-        ..Host::default()
-    };
+    let interrupt = console.interrupt.clone();
+    let host = Host { console, stack_bytes: program_stack_bytes(), ..Host::default() };
     hako_vm::with_interactive_vm(&program, host, |vm| {
         work(&mut Repl {
             program: &program,

@@ -1,10 +1,10 @@
 //! An input costs the same however many came before it. Cost is counted as the work that salsa reports.
 
-use hako_execute::Console;
 use hako_hir::{Db as _, File};
 use hako_project::MemoryFiles;
 use hako_queries::{Options, with_large_stack};
 use hako_repl::{Evaluation, Repl, with_repl};
+use hako_runtime::Console;
 use salsa::plumbing::FromId;
 
 const ROUNDS: usize = 300;

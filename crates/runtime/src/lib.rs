@@ -37,7 +37,7 @@ pub use heap::{
     HeapOptions, MAX_HEAP_BYTES, collect_cycles, configure_heap, heap_bytes, live_objects, recover_heap,
     when_heap_has_shrunk,
 };
-pub use host::{FileListener, Host};
+pub use host::{Console, FileListener, Host};
 pub use objects::{
     Array, Closure, EnumValue, ErrorBox, Future, Instance, Key, MAX_SLOTS, Map, Str, Text, VarCell, Weak,
 };

@@ -88,7 +88,7 @@ impl Runtime {
     pub fn with_definitions(host: Host, engine: Rc<dyn Engine>, definitions: Definitions) -> Runtime {
         let Definitions { names, classes, variants } = definitions;
         Runtime {
-            _lease: Lease::new(host.interrupt.clone()),
+            _lease: Lease::new(host.console.interrupt.clone()),
             engine,
             globals: Vec::new(),
             shared_instances: Vec::new(),
@@ -157,14 +157,14 @@ impl Runtime {
 
     /// The flag that `poll` reads. An engine may read it directly, and call `poll` once it is set.
     pub fn interrupt_flag(&self) -> &Arc<AtomicBool> {
-        &self.host.interrupt
+        &self.host.console.interrupt
     }
 
     /// Fails if the run was interrupted or memory has run out. Engines must poll on every loop
     /// round and call, because allocating an object reports exhaustion in no other way.
     #[inline(always)]
     pub fn poll(&mut self) -> Outcome<()> {
-        if self.host.interrupt.load(Ordering::Relaxed) { Err(self.interrupted()) } else { Ok(()) }
+        if self.host.console.interrupt.load(Ordering::Relaxed) { Err(self.interrupted()) } else { Ok(()) }
     }
 
     #[cold]
@@ -195,7 +195,7 @@ impl Runtime {
     /// Ends the run, and counts the objects that are still alive: those in cycles, those held from
     /// outside (as by an engine that has another owner), and leaks.
     pub fn count_survivors(self) -> usize {
-        let _postponed_sweep = Lease::new(self.host.interrupt.clone());
+        let _postponed_sweep = Lease::new(self.host.console.interrupt.clone());
         drop(self);
         live_objects()
     }
@@ -203,12 +203,12 @@ impl Runtime {
 
 impl Drop for Runtime {
     fn drop(&mut self) {
-        if !self.host.buffer.is_empty() {
+        if !self.host.console.buffer.is_empty() {
             _ = self.flush();
         }
         if pool::check_memory().is_err() {
             // The heap raised the flag, and the host may use it for another run.
-            self.host.interrupt.store(false, Ordering::Relaxed);
+            self.host.console.interrupt.store(false, Ordering::Relaxed);
         }
     }
 }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use hako_base::UnaryOp;
 use hako_builtins::{Builtin, Effect, Flow, Owner, Type};
-use hako_runtime::{Host, Runtime, Stop, Value};
+use hako_runtime::{Console, Host, Runtime, Stop, Value};
 
 use crate::samples::{self, Choice, TEXTS, Visit, scalars};
 
@@ -30,13 +30,9 @@ impl Trial {
     pub(crate) fn run(builtin: &'static Builtin, choice: &Choice) -> Trial {
         let output = Written::default();
         let (stdout, stderr) = (Box::new(output.clone()), Box::new(output.clone()));
-        let (mut runtime, program) = samples::start(Host {
-            stdout,
-            stderr,
-            stdin: Box::new(&b"line"[..]),
-            line_buffered: true,
-            ..Host::default()
-        });
+        let stdin = Box::new(&b"line"[..]);
+        let console = Console { stdout, stderr, stdin, line_buffered: true, ..Console::default() };
+        let (mut runtime, program) = samples::start(Host { console, ..Host::default() });
         let make_receiver =
             |runtime: &mut Runtime| choice.receiver.as_ref().map(|sample| sample.0(runtime)).into();
         let receiver: Value = make_receiver(&mut runtime);

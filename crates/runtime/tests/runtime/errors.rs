@@ -4,7 +4,7 @@ use std::io::{self, Cursor};
 use std::sync::atomic::Ordering;
 
 use hako_base::BinaryOp;
-use hako_runtime::{ErrorKind, Frame, FunctionId, Host, Stop, Value};
+use hako_runtime::{Console, ErrorKind, Frame, FunctionId, Host, Stop, Value};
 
 use crate::support::{Captured, array, function, method, runtime, runtime_with, show};
 
@@ -76,7 +76,8 @@ fn output_keeps_its_order_and_only_input_counts_as_the_world() {
     let both = Captured::default();
     let (stdout, stderr, stdin) =
         (Box::new(both.clone()), Box::new(both.clone()), Box::new(&b"\xef\xbb\xbfa\r\n\nb\r"[..]));
-    let mut rt = runtime_with(Host { stdout, stderr, stdin, ..Host::default() }, &[]);
+    let console = Console { stdout, stderr, stdin, ..Console::default() };
+    let mut rt = runtime_with(Host { console, ..Host::default() }, &[]);
     for name in ["print", "error", "print"] {
         function(&mut rt, name, &["x".into()]).unwrap();
     }
@@ -91,7 +92,8 @@ fn output_keeps_its_order_and_only_input_counts_as_the_world() {
 
 #[test]
 fn full_output_stops_the_run() {
-    let rt = &mut runtime_with(Host { stdout: Box::new(Cursor::new([0; 4])), ..Host::default() }, &[]);
+    let console = Console { stdout: Box::new(Cursor::new([0; 4])), ..Console::default() };
+    let rt = &mut runtime_with(Host { console, ..Host::default() }, &[]);
     rt.print_line("too long").unwrap();
     rt.flush().unwrap_err();
     assert!(matches!(rt.take_stop().0, Stop::Output(error) if error.kind() == io::ErrorKind::WriteZero));

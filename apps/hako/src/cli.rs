@@ -76,7 +76,7 @@ pub(crate) enum Command {
 #[derive(Args)]
 pub(crate) struct RunArgs {
     #[command(flatten)]
-    backend: BackendFlag,
+    pub(crate) backend: BackendFlag,
     pub(crate) file: PathBuf,
     /// Passed to the program's `main`
     #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
@@ -115,15 +115,6 @@ impl BackendFlag {
             }
             BackendName::Vm => Backend::Vm,
             BackendName::Jit => Backend::Jit,
-        }
-    }
-}
-
-impl Command {
-    pub(crate) fn backend(&self) -> Backend {
-        match self {
-            Command::Run(RunArgs { backend, .. }) | Command::Test(TestArgs { backend, .. }) => backend.get(),
-            _ => Backend::default(),
         }
     }
 }
@@ -268,7 +259,7 @@ pub(crate) struct TestArgs {
     #[arg(long, value_name = "TEXT")]
     pub(crate) filter: Option<String>,
     #[command(flatten)]
-    backend: BackendFlag,
+    pub(crate) backend: BackendFlag,
 }
 
 #[derive(Args)]

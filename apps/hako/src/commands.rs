@@ -13,33 +13,42 @@ mod run;
 mod test;
 mod watch;
 
-use hako_driver::{Compilation, Database, Goal, Module, Severity};
+use hako_driver::{Backend, Compilation, Database, Goal, Module, Severity};
 
-use crate::cli::{Cli, Command};
+use crate::cli::{Cli, Command, CompileFlags};
 use crate::failure::{CommandResult, Failure, Status};
 use crate::{inputs, output, telemetry};
 
 pub(crate) use self::run::run_attached;
 
 pub(crate) fn dispatch(Cli { command, compile: flags }: Cli) -> CommandResult {
-    let db = inputs::open_database(flags, command.backend())?;
-    let result = match command {
-        Command::Run(args) => run::run(&db, args),
-        Command::Check(args) => check::check(&db, &args),
-        Command::Compile(args) => compile::compile(&db, &args),
-        Command::Build(args) => build::build(&db, &args),
+    match command {
+        Command::Run(args) => in_batch(flags, args.backend.get(), |db| run::run(db, args)),
+        Command::Check(args) => in_batch(flags, Backend::default(), |db| check::check(db, &args)),
+        Command::Compile(args) => in_batch(flags, Backend::default(), |db| compile::compile(db, &args)),
+        Command::Build(args) => in_batch(flags, Backend::default(), |db| build::build(db, &args)),
         Command::Cache(args) => cache::cache(&args),
         Command::Watch(args) => watch::watch(&args, flags),
-        Command::Test(args) => test::test(&db, &args),
-        Command::Fmt(args) => fmt::fmt(&db, &args),
-        Command::Explain(args) => explain::explain(&db, &args),
+        Command::Test(args) => in_batch(flags, args.backend.get(), |db| test::test(db, &args)),
+        Command::Fmt(args) => in_batch(flags, Backend::default(), |db| fmt::fmt(db, &args)),
+        Command::Explain(args) => in_batch(flags, Backend::default(), |db| explain::explain(db, &args)),
         Command::Repl => repl::repl(flags),
-        Command::Dump(args) => dump::dump(&db, &args),
+        Command::Dump(args) => in_batch(flags, Backend::default(), |db| dump::dump(db, &args)),
         Command::Completions { shell } => completions::completions(shell),
         Command::Lsp { .. } => hako_lsp::serve(inputs::disk()?)
             .map(Status)
             .map_err(|error| Failure::of_output(error.kind(), error)),
-    };
+    }
+}
+
+/// Gives a command the database that it needs to read its files once.
+fn in_batch(
+    flags: CompileFlags,
+    backend: Backend,
+    command: impl FnOnce(&Database) -> CommandResult,
+) -> CommandResult {
+    let db = inputs::open_database(flags, backend)?;
+    let result = command(&db);
     if flags.stats {
         telemetry::print_stats(&db.take_executions());
     }

@@ -53,3 +53,10 @@ fn reserve_arena_with_huge_pages(arena_bytes: usize) {
     // SAFETY: the range lies within the arena, which is never unmapped, and this advice changes no contents.
     _ = unsafe { madvise(area.byte_add(SMALL_HEAP).as_ptr().cast(), length, Advice::LinuxHugepage) };
 }
+
+/// Call this just before exiting. mimalloc would otherwise give its free memory back range by range, when the
+/// system is about to take all of it at once.
+pub(crate) fn keep_freed_memory() {
+    const NEVER: std::ffi::c_long = -1;
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, NEVER);
+}

@@ -15,18 +15,26 @@ mod signals;
 mod telemetry;
 mod watcher;
 
-use std::convert::Infallible;
+use std::panic;
 
 use hako_driver::build::Attachment;
-use hako_driver::{InternalError, try_with_large_stack};
+use hako_driver::{InternalError, large_stack_thread};
 
 use crate::failure::{CommandResult, Failure, Status};
 
 fn main() {
-    // A thread's heap costs page faults to set up and to wind down, so one thread does it all, and exits.
-    let Err(error) = try_with_large_stack::<Infallible>(|| std::process::exit(run().0.into()));
-    let status = Failure::Error(format!("cannot start a thread: {error}")).report();
-    std::process::exit(status.0.into());
+    // A thread's heap costs page faults to set up and to wind down, so one thread does all the work, and exits.
+    let work = || exit(panic::catch_unwind(run).unwrap_or(Status::INTERNAL_ERROR));
+    match large_stack_thread().spawn(work) {
+        Ok(_) => signals::stand_by(),
+        Err(error) => exit(Failure::Error(format!("cannot start a thread: {error}")).report()),
+    }
+}
+
+fn exit(status: Status) -> ! {
+    #[cfg(not(feature = "valgrind"))]
+    allocator::keep_freed_memory();
+    std::process::exit(status.0.into())
 }
 
 fn run() -> Status {

@@ -1,11 +1,11 @@
 //! Finishing what must not be lost when SIGINT, SIGTERM or SIGHUP ends the process.
 //!
 //! The program's own thread cannot do that. It may be blocked in a system call, or spinning in machine code
-//! that never looks at a flag. So another thread waits for a signal, does the last work, and then lets the
-//! signal kill the process, whose parent sees the same death as if nothing had been caught.
+//! that never looks at a flag. So the main thread, which has nothing else to do, waits for a signal, does the last
+//! work, and then lets the signal kill the process, whose parent sees the same death as if nothing had been caught.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, Condvar, LazyLock, Mutex, PoisonError};
 use std::thread;
 
 use crate::failure::{CommandResult, Failure};
@@ -13,9 +13,31 @@ use crate::failure::{CommandResult, Failure};
 /// The signal handler itself sets this, before the waiting thread has woken.
 static IS_DYING: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
-/// Has `last_work` run on another thread when a signal comes. A process may call this once.
+/// Waits for a signal and acts on it.
+type Vigil = Box<dyn FnOnce() + Send>;
+
+static VIGIL: Mutex<Option<Vigil>> = Mutex::new(None);
+static HAS_VIGIL: Condvar = Condvar::new();
+
+/// Has `last_work` run on the main thread when a signal comes. A process may call this once.
 pub(crate) fn before_dying(last_work: impl FnOnce() + Send + 'static) -> CommandResult<()> {
-    listen(last_work).map_err(|error| Failure::Error(format!("cannot catch signals: {error}")))
+    let vigil =
+        catch_signals(last_work).map_err(|error| Failure::Error(format!("cannot catch signals: {error}")))?;
+    *VIGIL.lock().unwrap_or_else(PoisonError::into_inner) = Some(vigil);
+    HAS_VIGIL.notify_one();
+    Ok(())
+}
+
+/// What the main thread does until another thread or a signal ends the process.
+pub(crate) fn stand_by() -> ! {
+    loop {
+        let slot = VIGIL.lock().unwrap_or_else(PoisonError::into_inner);
+        let filled = HAS_VIGIL.wait_while(slot, |slot| slot.is_none());
+        let vigil = filled.unwrap_or_else(PoisonError::into_inner).take();
+        if let Some(vigil) = vigil {
+            vigil();
+        }
+    }
 }
 
 /// Never returns once a signal has come. Call it before exiting, or the process could outrun the waiting
@@ -27,7 +49,7 @@ pub(crate) fn wait_if_dying() {
 }
 
 #[cfg(unix)]
-fn listen(last_work: impl FnOnce() + Send + 'static) -> std::io::Result<()> {
+fn catch_signals(last_work: impl FnOnce() + Send + 'static) -> std::io::Result<Vigil> {
     use std::time::Duration;
 
     use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
@@ -37,18 +59,17 @@ fn listen(last_work: impl FnOnce() + Send + 'static) -> std::io::Result<()> {
     /// How long the last work may take. It blocks for ever on a full pipe that nobody reads.
     const PATIENCE: Duration = Duration::from_secs(2);
 
-    let small_thread = || thread::Builder::new().stack_size(128 << 10);
     // A signal that the parent has us ignore, as `nohup` does, stays ignored.
     let fatal: Vec<_> = [SIGINT, SIGTERM, SIGHUP].into_iter().filter(|&signal| !is_ignored(signal)).collect();
     let mut signals = Signals::new(&fatal)?;
     for &signal in &fatal {
         signal_hook::flag::register(signal, IS_DYING.clone())?;
     }
-    small_thread().spawn(move || {
+    Ok(Box::new(move || {
         let Some(signal) = signals.forever().next() else { return };
         // This fails only for a signal that it does not know.
         let die = move || _ = emulate_default_handler(signal);
-        let deadline = small_thread().spawn(move || {
+        let deadline = thread::Builder::new().stack_size(128 << 10).spawn(move || {
             thread::sleep(PATIENCE);
             die();
         });
@@ -56,8 +77,7 @@ fn listen(last_work: impl FnOnce() + Send + 'static) -> std::io::Result<()> {
             last_work();
         }
         die();
-    })?;
-    Ok(())
+    }))
 }
 
 #[cfg(unix)]
@@ -72,6 +92,6 @@ fn is_ignored(signal: libc::c_int) -> bool {
 
 /// These signals exist only on Unix.
 #[cfg(not(unix))]
-fn listen(_: impl FnOnce() + Send + 'static) -> std::io::Result<()> {
-    Ok(())
+fn catch_signals(_: impl FnOnce() + Send + 'static) -> std::io::Result<Vigil> {
+    Ok(Box::new(|| {}))
 }

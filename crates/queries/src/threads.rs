@@ -4,7 +4,7 @@
 //! such a limit, stacks are smaller and threads are fewer, so that most of the room is left for the heap.
 
 use std::sync::LazyLock;
-use std::{io, panic, thread};
+use std::{panic, thread};
 
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -47,17 +47,18 @@ fn stack_bytes() -> usize {
 /// that compiles, runs or drops a database expects such a thread.
 ///
 /// # Panics
-/// If the system refuses the thread. [`try_with_large_stack`] gives an error instead.
+/// If the system refuses the thread.
 pub fn with_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    try_with_large_stack(work).expect("there is room for the compiler's stack")
+    thread::scope(|scope| {
+        let thread = large_stack_thread().spawn_scoped(scope, work);
+        let result = thread.expect("there is room for the compiler's stack").join();
+        result.unwrap_or_else(|payload| panic::resume_unwind(payload))
+    })
 }
 
-/// As [`with_large_stack`]. Fails if the system refuses the thread.
-pub fn try_with_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> io::Result<T> {
-    thread::scope(|scope| {
-        let thread = thread::Builder::new().stack_size(stack_bytes()).spawn_scoped(scope, work)?;
-        Ok(thread.join().unwrap_or_else(|payload| panic::resume_unwind(payload)))
-    })
+/// The thread of [`with_large_stack`], for a caller that does not wait for it.
+pub fn large_stack_thread() -> thread::Builder {
+    thread::Builder::new().stack_size(stack_bytes())
 }
 
 /// Maps on threads with large stacks. The calling thread must have one too.

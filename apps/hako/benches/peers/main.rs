@@ -1,4 +1,4 @@
-//! Compares `hako` with Node and LuaJIT on the programs in `test_data/bench`, by CPU time.
+//! Compares `hako` with Node, LuaJIT and CPython on the programs in `test_data/bench`, by CPU time.
 //!
 //! `cargo bench -p hako --bench peers -- SET [NAME…]`
 
@@ -31,31 +31,44 @@ struct Options {
 fn main() {
     let options = Options::parse();
     let set = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../test_data/bench").join(&options.set);
-    let mut sizes = read_sizes(&set);
-    sizes.retain(|(name, _)| options.names.is_empty() || options.names.contains(name));
-    assert!(!sizes.is_empty(), "`{}` has none of those names", options.set);
+    let mut workloads = read_workloads(&set);
+    workloads.retain(|workload| options.names.is_empty() || options.names.contains(&workload.name));
+    assert!(!workloads.is_empty(), "`{}` has none of those names", options.set);
 
     let scratch = tempfile::tempdir().expect("a temporary directory");
     std::env::set_current_dir(&scratch).expect("it has just been made");
     let executable = scratch.path().join("program");
     if options.set == "features" {
-        compare_features(&set, &sizes, &executable, options.rounds);
+        compare_features(&set, &workloads, &executable, options.rounds);
     } else {
-        compare_programs(&set, &sizes, &executable, options.rounds);
+        compare_programs(&set, &workloads, &executable, options.rounds);
     }
 }
 
-/// The columns `name` and `full_n`.
-fn read_sizes(set: &Path) -> Vec<(String, u64)> {
+/// A row of a set's `sizes.tsv`.
+struct Workload {
+    name: String,
+    size: u64,
+    /// Where a feature has twins: `node`, `python` or both, with a space between. Node if the cell is empty.
+    peers: String,
+}
+
+fn read_workloads(set: &Path) -> Vec<Workload> {
     let table = fs::read_to_string(set.join("sizes.tsv")).expect("each set lists its sizes");
     let mut rows = table.lines().map(|line| line.split('\t').collect::<Vec<_>>());
     let header = rows.next().unwrap_or_default();
-    let column = header.iter().position(|&title| title == "full_n").expect("a column `full_n`");
-    rows.map(|row| (row[0].to_owned(), row[column].parse().expect("a size"))).collect()
+    let column = |wanted: &str| header.iter().position(|&title| title == wanted);
+    let (size, peers) = (column("full_n").expect("a column `full_n`"), column("peers"));
+    rows.map(|row| Workload {
+        name: row[0].to_owned(),
+        size: row[size].parse().expect("a size"),
+        peers: peers.and_then(|peers| row.get(peers).copied()).unwrap_or("node").to_owned(),
+    })
+    .collect()
 }
 
-/// Builds the program, and gives the runners for the VM, `auto`, the executable and the `main.js` beside it.
-fn runners(source: &Path, executable: &Path) -> Vec<Runner> {
+/// Builds the program, and gives the runners for the VM, `auto` and the executable.
+fn our_runners(source: &Path, executable: &Path) -> Vec<Runner> {
     let built =
         Command::new(HAKO).args(["build", "--no-cache"]).arg(source).arg("-o").arg(executable).status();
     assert!(built.is_ok_and(|status| status.success()), "cannot build {}", source.display());
@@ -63,34 +76,50 @@ fn runners(source: &Path, executable: &Path) -> Vec<Runner> {
         let words = [HAKO, "run", "--backend", backend].map(PathBuf::from);
         Runner(words.into_iter().chain([source.into(), "--".into()]).collect())
     };
-    let node = Runner(vec!["node".into(), source.with_file_name("main.js")]);
-    vec![run("vm"), run("auto"), Runner(vec![executable.into()]), node]
+    vec![run("vm"), run("auto"), Runner(vec![executable.into()])]
 }
 
-fn compare_features(set: &Path, sizes: &[(String, u64)], executable: &Path, rounds: u32) {
-    let shared = runners(&set.join("main.hako"), executable);
-    println!("Times as multiples of Node's. Growth is that of `auto`, from a tenth of the size.");
-    print_header(&["vm", "auto", "built", "node s", "growth"]);
+/// Runs the twin that lies in `directory`.
+fn peer_runner(peer: &str, directory: &Path) -> Runner {
+    Runner(match peer {
+        "node" => vec!["node".into(), directory.join("main.js")],
+        // `-B` keeps compiled modules out of the source tree.
+        "python" => vec!["python3".into(), "-B".into(), directory.join("main.py")],
+        "luajit" => vec!["luajit".into(), directory.join("main.lua")],
+        _ => panic!("no peer is named `{peer}`"),
+    })
+}
+
+fn compare_features(set: &Path, features: &[Workload], executable: &Path, rounds: u32) {
+    let shared = our_runners(&set.join("main.hako"), executable);
+    println!("Times as multiples of the fastest twin's. Growth is that of `auto`, from a tenth of the size.");
+    print_header(&["vm", "auto", "built", "peer s", "growth"]);
     let mut rows = Vec::new();
-    for (name, size) in sizes {
+    for Workload { name, size, peers } in features {
         let own_source = set.join(name).with_extension("hako");
-        let own = own_source.exists().then(|| runners(&own_source, &executable.with_file_name(name)));
-        let runners = own.as_ref().unwrap_or(&shared);
-        let [small, full] = [size / 10, *size].map(|size| race(runners, &[name, &size.to_string()], rounds));
-        let row = vec![full[0] / full[3], full[1] / full[3], full[2] / full[3], full[3], full[1] / small[1]];
+        let mut runners = if own_source.exists() {
+            our_runners(&own_source, &executable.with_file_name(name))
+        } else {
+            shared.clone()
+        };
+        runners.extend(peers.split(' ').map(|peer| peer_runner(peer, set)));
+        let [small, full] = [size / 10, *size].map(|size| race(&runners, &[name, &size.to_string()], rounds));
+        let peer = full[3..].iter().copied().fold(f64::INFINITY, f64::min);
+        let row = vec![full[0] / peer, full[1] / peer, full[2] / peer, peer, full[1] / small[1]];
         print_row(name, &row);
         rows.push(row);
     }
     print_means(&rows);
 }
 
-fn compare_programs(set: &Path, sizes: &[(String, u64)], executable: &Path, rounds: u32) {
+fn compare_programs(set: &Path, programs: &[Workload], executable: &Path, rounds: u32) {
     println!("Times as multiples of the faster of Node and LuaJIT.");
     print_header(&["vm", "auto", "built", "node s", "luajit s"]);
     let mut rows = Vec::new();
-    for (name, size) in sizes {
-        let mut runners = runners(&set.join(name).join("main.hako"), executable);
-        runners.push(Runner(vec!["luajit".into(), set.join(name).join("main.lua")]));
+    for Workload { name, size, .. } in programs {
+        let directory = set.join(name);
+        let mut runners = our_runners(&directory.join("main.hako"), executable);
+        runners.extend(["node", "luajit"].map(|peer| peer_runner(peer, &directory)));
         let mut row = race(&runners, &[&size.to_string()], rounds);
         let best_peer = row[3].min(row[4]);
         row[..3].iter_mut().for_each(|time| *time /= best_peer);

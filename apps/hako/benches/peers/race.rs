@@ -7,6 +7,7 @@ use std::process::{Command, Stdio};
 use wait4::Wait4;
 
 /// A program and its first arguments.
+#[derive(Clone)]
 pub(crate) struct Runner(pub(crate) Vec<PathBuf>);
 
 impl Runner {

@@ -14,12 +14,14 @@ use std::cell::OnceCell;
 use hako_base::Text;
 
 use self::doubt::Doubt;
-pub(crate) use self::suggest::did_you_mean;
-pub use self::suggest::hint_for_name_error;
+pub use self::suggest::{did_you_mean, hint_for_name_error};
 use crate::items::items;
 use crate::modules::manifests;
 use crate::resolve::{Anchor, Hint, Problem};
-use crate::{Db, Diagnostic, File, Function, Module, Severity, functions, imports, parse, resolution};
+use crate::{
+    Db, Diagnostic, File, Function, Module, Severity, Target, WarningKind, functions, imports, parse,
+    resolution,
+};
 
 /// A suggestion costs a search, so only this many of a file's unknown names get one.
 const MOST_SUGGESTIONS: usize = 100;
@@ -83,19 +85,25 @@ impl<'db> Checker<'db> {
         }
         let resolution = resolution(db, function);
         for problem in &resolution.problems {
-            self.problem(function, problem);
+            // Of the calls that cannot work, only those to something that exists evaluate their arguments.
+            let is_about_arguments = matches!(problem.anchor, Anchor::Name(reference, _)
+                if matches!(resolution.targets[reference], Target::Late { evaluates_arguments: true, .. }));
+            let kind = if is_about_arguments { WarningKind::ArgumentCount } else { WarningKind::UnknownName };
+            self.problem(function, kind, problem);
         }
         if self.least <= Severity::Warning {
             for (reference, target) in resolution.targets.iter() {
-                if let Some(problem) = self.unanswered_call(function, &resolution.symbols, reference, target)
+                if let Some((kind, problem)) =
+                    self.unanswered_call(function, &resolution.symbols, reference, target)
                 {
-                    self.problem(function, &problem);
+                    self.problem(function, kind, &problem);
                 }
             }
         }
     }
 
-    fn problem(&mut self, function: Function<'db>, problem: &Problem) {
+    /// `kind` applies if the problem is a warning.
+    fn problem(&mut self, function: Function<'db>, kind: WarningKind, problem: &Problem) {
         if problem.severity < self.least {
             return;
         }
@@ -116,7 +124,8 @@ impl<'db> Checker<'db> {
             Anchor::Expr(expr) => function.source_map(db).exprs[expr],
         };
         let hint = match (&problem.hint, problem.anchor) {
-            (Hint::Text(text), _) => Some(text.clone()),
+            (Hint::Text(text), _) => Some(text.clone().into()),
+            (Hint::Suggestion(suggestion), _) => Some(suggestion.clone()),
             (Hint::None, _) => None,
             _ if !self.may_search() => None,
             (Hint::UnknownName, Anchor::Name(reference, index)) => {
@@ -125,9 +134,11 @@ impl<'db> Checker<'db> {
             (Hint::UnknownBuiltin(name), _) => suggest::for_unknown_builtin(name),
             _ => None,
         };
-        let label = (problem.severity == Severity::Warning).then_some("this is a NameError if it runs");
-        let diagnostic =
-            Diagnostic { hint, label, ..Diagnostic::new(problem.severity, range, &problem.message) };
-        self.found.push(diagnostic.shifted(function.definition(db).offset(db)));
+        let diagnostic = match problem.severity {
+            Severity::Error => Diagnostic::error(range, &problem.message),
+            severity => Diagnostic::warning(kind, severity, range, &problem.message)
+                .label("this is a NameError if it runs"),
+        };
+        self.found.push(diagnostic.suggest(hint).shifted(function.definition(db).offset(db)));
     }
 }

@@ -14,7 +14,7 @@
 //! | `function`, [`body`] | turn a definition into a body, and resolve its local variables |
 //! | `names`, `boxes` | what a name means in a module, and what a box inherits |
 //! | `resolve` | gives each other name of a body its meaning |
-//! | `check`, `diagnostic`, `damage`, `limits` | errors and warnings |
+//! | `check`, `diagnostic`, `warning_kind`, `damage`, `limits` | errors and warnings |
 //! | `startup`, `test_discovery` | where a run starts |
 //! | `reach`, [`lookup`] | what a watch session and an editor need to ask |
 //! | `trace` | the log of the queries that execute |
@@ -39,11 +39,12 @@ mod resolve;
 mod startup;
 mod test_discovery;
 mod trace;
+mod warning_kind;
 
 pub use boxes::box_decl;
 pub(crate) use boxes::{BoxInfo, box_info};
-pub use check::{check, hint_for_name_error};
-pub use diagnostic::{Diagnostic, Severity};
+pub use check::{check, did_you_mean, hint_for_name_error};
+pub use diagnostic::{Diagnostic, Fix, Severity, Suggestion, counted};
 pub use file_system::{Contents, FileSystem, PathKind};
 pub use function::{Function, find_function, functions};
 pub use input::{Db, File, Module, Probe, Sources};
@@ -56,3 +57,4 @@ pub use resolve::{Resolution, Target, resolution};
 pub use startup::{entry_point, module_startup_steps, startup_steps};
 pub use test_discovery::test_entries;
 pub use trace::Traced;
+pub use warning_kind::WarningKind;

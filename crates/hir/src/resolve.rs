@@ -16,7 +16,7 @@ use smallvec::SmallVec;
 use crate::body::{Body, ExprId, Reference, ReferenceId, Usage};
 use crate::diagnostic::counted;
 use crate::names::{Declaration, DeclarationKind, Meaning, callable_meaning, declared, find_path, meaning};
-use crate::{BoxInfo, Db, Function, Module, NameInModule, Severity, box_info};
+use crate::{BoxInfo, Db, Function, Module, NameInModule, Severity, Suggestion, box_info};
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Resolution {
@@ -77,6 +77,7 @@ pub(crate) enum Anchor {
 pub(crate) enum Hint {
     None,
     Text(String),
+    Suggestion(Suggestion),
     /// Look for what a name that means nothing could have meant.
     UnknownName,
     /// Look for a built-in function like this dotted name.

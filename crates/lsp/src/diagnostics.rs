@@ -98,9 +98,9 @@ fn publish(uri: &Uri, version: Option<i32>, diagnostics: Vec<gen_lsp_types::Diag
 
 fn convert(diagnostic: &Diagnostic, uri: &Uri, lines: &Lines, client: &Client) -> gen_lsp_types::Diagnostic {
     let Diagnostic { severity, range, message, related, hint, .. } = diagnostic;
-    let related = related.filter(|_| client.related_information).map(|(range, label)| {
-        let location = Location::new(uri.clone(), lines.range(range));
-        vec![DiagnosticRelatedInformation { location, message: label.to_owned() }]
+    let related = related.as_ref().filter(|_| client.related_information).map(|(range, label)| {
+        let location = Location::new(uri.clone(), lines.range(*range));
+        vec![DiagnosticRelatedInformation { location, message: label.to_string() }]
     });
     let is_unnecessary = *severity == Severity::Lint && client.unnecessary_tag;
     gen_lsp_types::Diagnostic {

@@ -60,22 +60,37 @@ impl Report {
     }
 
     pub fn to_json(&self) -> serde_json::Value {
-        json!({
+        let mut object = json!({
             "severity": if self.is_error() { "error" } else { "warning" },
             "file": self.path,
             "line": self.position.line,
             "column": self.position.col,
             "message": self.diagnostic.message,
             "hint": self.diagnostic.hint,
-        })
+        });
+        if let Some(kind) = self.diagnostic.kind {
+            object["kind"] = kind.name().into();
+        }
+        object
     }
 
     /// With an excerpt of the source. The file must not have changed since the report was made.
     pub fn render(&self, db: &dyn Db, colour: bool) -> String {
-        let Diagnostic { range, message, label, related, hint, .. } = &self.diagnostic;
+        let Diagnostic { range, message, label, related, hint, kind, .. } = &self.diagnostic;
         let level = if self.is_error() { Level::ERROR } else { Level::WARNING };
-        let mut group = Group::with_title(level.primary_title(message))
-            .elements(excerpt(db, self.file, &self.path, *range, *label, *related));
+        let mut title = level.primary_title(message);
+        if let Some(kind) = kind {
+            title = title.id(kind.name());
+        }
+        let related = related.as_ref().map(|(range, label)| (*range, &**label));
+        let mut group = Group::with_title(title).elements(excerpt(
+            db,
+            self.file,
+            &self.path,
+            *range,
+            label.as_deref(),
+            related,
+        ));
         if let Some(hint) = hint {
             group = group.element(Level::HELP.message(hint));
         }

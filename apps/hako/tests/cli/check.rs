@@ -7,7 +7,7 @@ use crate::support::Sandbox;
 #[test]
 fn warnings_alone_are_a_success() {
     let finished = Sandbox::of("local unused = 1").hako("check main.hako");
-    finished.says(0, "warning: `unused` is never read");
+    finished.says(0, "warning[unused-variable]: `unused` is never read");
     finished.says(0, "checked 1 file: 0 errors, 1 warning\n");
 }
 

@@ -122,7 +122,7 @@ fn a_function_may_use_what_is_declared_later() {
         match E::A { A => 'a' }",
         &["true", "E::B", "\"a\""],
         &[
-            "warning: there is no function `odd`",
+            "warning[unknown-name]: there is no function `odd`",
             "NameError: there is no function `odd`",
             "at b (<input 6>:1:",
         ],

@@ -21,7 +21,7 @@ use super::{
     Body, Ending, Expr, ExprId, Extent, Local, LocalId, LocalKind, Reference, ReferenceId, Routine,
     SourceMap, Usage, id_at,
 };
-use crate::{Diagnostic, Severity};
+use crate::{Diagnostic, Severity, WarningKind};
 
 /// What lowering needs to know of the rest of the program. Only top-level code needs any of it.
 pub(crate) struct Surroundings<'a> {
@@ -143,8 +143,13 @@ impl Lowerer<'_> {
             {
                 self.report(Severity::Lint, |this, map| {
                     let name = &this.texts[local.name.stem];
-                    Diagnostic::new(Severity::Lint, map.locals[id], format!("`{name}` is never read"))
-                        .hint(format!("if that is intended, call it `_{name}`"))
+                    Diagnostic::warning(
+                        WarningKind::UnusedVariable,
+                        Severity::Lint,
+                        map.locals[id],
+                        format!("`{name}` is never read"),
+                    )
+                    .hint(format!("if that is intended, call it `_{name}`"))
                 });
             }
         }

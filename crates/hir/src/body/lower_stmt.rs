@@ -6,7 +6,7 @@ use hako_syntax::{SyntaxKind, TextRange, TextSize, Token, ast};
 
 use super::lower::{Context, Lowerer};
 use super::{Catch, Expr, ExprId, Guarded, LocalId, LocalKind, Place, Store, Usage};
-use crate::{Diagnostic, Severity};
+use crate::{Diagnostic, Severity, WarningKind};
 
 /// What becomes of a block's last statement, if that is an expression.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -149,8 +149,13 @@ impl Lowerer<'_> {
         if !self.context.is_reachable && !*warned {
             *warned = true;
             self.report(Severity::Lint, |_, _| {
-                Diagnostic::new(Severity::Lint, stmt.range(), "this code can never run")
-                    .label("nothing before it goes on to here")
+                Diagnostic::warning(
+                    WarningKind::UnreachableCode,
+                    Severity::Lint,
+                    stmt.range(),
+                    "this code can never run",
+                )
+                .label("nothing before it goes on to here")
             });
         }
     }

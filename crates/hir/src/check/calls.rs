@@ -7,7 +7,7 @@ use super::{Checker, did_you_mean};
 use crate::body::ReferenceId;
 use crate::diagnostic::counted;
 use crate::resolve::{Anchor, Hint, Problem};
-use crate::{File, Function, NameInModule, Severity, Target, box_info};
+use crate::{File, Function, NameInModule, Severity, Target, WarningKind, box_info};
 
 impl<'db> Checker<'db> {
     /// A warning if the call names a box that has no such method or constructor.
@@ -20,7 +20,7 @@ impl<'db> Checker<'db> {
         symbols: &Symbols,
         reference: ReferenceId,
         target: &Target,
-    ) -> Option<Problem> {
+    ) -> Option<(WarningKind, Problem)> {
         let db = self.db;
         let &Target::Call { op: op @ (Op::CallStatic(item, _) | Op::New(item)), arity } = target else {
             return None;
@@ -30,6 +30,7 @@ impl<'db> Checker<'db> {
         let decl = &box_info(db, NameInModule::new(db, module, &item.name)).decl;
         let body = function.body(db);
         let arguments = counted(arity, "argument");
+        let mut kind = WarningKind::ArgumentCount;
         let (message, hint) = match op {
             Op::CallStatic(_, name) => {
                 let name = &body.texts[name];
@@ -48,6 +49,7 @@ impl<'db> Checker<'db> {
                         None,
                     ),
                     None => {
+                        kind = WarningKind::UnknownMethod;
                         let methods = decl.methods.iter().map(|method| method.key.name.as_str());
                         let hint = if self.may_search() { did_you_mean(name, methods) } else { None };
                         (format!("`{}` has no method `{name}`", decl.name), hint)
@@ -57,15 +59,18 @@ impl<'db> Checker<'db> {
             _ if arity == 0 || decl.constructor(arity as usize).is_some() => return None,
             _ => (
                 format!("no constructor of `{}` takes {arguments}", decl.name),
-                Some("a box's constructor is its method `birth`".to_owned()),
+                Some("a box's constructor is its method `birth`".to_owned().into()),
             ),
         };
         let anchor = Anchor::Name(reference, body.references[reference].path.len() - 1);
-        Some(Problem {
-            severity: Severity::Warning,
-            anchor,
-            message,
-            hint: hint.map_or(Hint::None, Hint::Text),
-        })
+        Some((
+            kind,
+            Problem {
+                severity: Severity::Warning,
+                anchor,
+                message,
+                hint: hint.map_or(Hint::None, Hint::Suggestion),
+            },
+        ))
     }
 }

@@ -11,7 +11,7 @@ use crate::item_tree::{BoxItem, ItemKind, TypePath};
 use crate::items::{Items, items};
 use crate::limits::MAX_MEMBERS;
 use crate::names::{DeclarationKind, find_path};
-use crate::{BoxInfo, Diagnostic, NameInModule, Severity, box_info, outline};
+use crate::{BoxInfo, Diagnostic, NameInModule, Severity, WarningKind, box_info, outline};
 
 impl<'db> Checker<'db> {
     pub(super) fn boxes(&mut self) {
@@ -80,7 +80,7 @@ impl<'db> Checker<'db> {
                 } else {
                     None
                 };
-                Diagnostic { hint, ..Diagnostic::error(range, format!("there is no box `{name}`")) }
+                Diagnostic::error(range, format!("there is no box `{name}`")).suggest(hint)
             }
         };
         self.found.push(error);
@@ -98,11 +98,10 @@ impl<'db> Checker<'db> {
                 continue;
             }
             let hint = match same_name.last() {
-                Some(other) => Some(format!(
-                    "the inherited `{}` has {}",
-                    method.name,
-                    counted(other.key.arity, "parameter")
-                )),
+                Some(other) => Some(
+                    format!("the inherited `{}` has {}", method.name, counted(other.key.arity, "parameter"))
+                        .into(),
+                ),
                 None => suggest::did_you_mean(
                     &method.name,
                     decls.flat_map(|decl| &decl.methods).map(|other| other.key.name.as_str()),
@@ -113,7 +112,7 @@ impl<'db> Checker<'db> {
                 Diagnostic::error(definition.name_range(db), format!("`{}` overrides nothing", method.name));
             self.found.push(
                 error
-                    .hint(hint.unwrap_or_else(|| "remove `override`".to_owned()))
+                    .suggest(hint.or_else(|| Some("remove `override`".to_owned().into())))
                     .shifted(definition.offset(db)),
             );
         }
@@ -132,7 +131,8 @@ impl<'db> Checker<'db> {
             if decl.method(method, *arity as usize).is_some() || self.is_excused(name, method) {
                 continue;
             }
-            let warning = Diagnostic::new(
+            let warning = Diagnostic::warning(
+                WarningKind::MissingMethod,
                 Severity::Warning,
                 range,
                 format!("`{name}` lacks the method `{method}` of `{}`", found.name),

@@ -8,8 +8,8 @@ use crate::body::{Expr, ReferenceId, Usage, expr_at};
 use crate::names::{DeclarationKind, find_path, program_index};
 use crate::prompt::PromptName;
 use crate::{
-    Db, Function, Module, NameInModule, Severity, box_info, check, find_function, imports, line_index,
-    load_order, outline,
+    Db, Function, Module, NameInModule, Severity, Suggestion, box_info, check, find_function, imports,
+    line_index, load_order, outline,
 };
 
 /// Looking through more names than this for each of a file's mistakes would make checking quadratic.
@@ -34,8 +34,9 @@ fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Opt
     best.map(|(_, candidate)| candidate)
 }
 
-pub(crate) fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    closest(name, candidates).map(|meant| format!("did you mean `{meant}`?"))
+/// Suggests the candidate that `name` is most likely a slip for.
+pub fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<Suggestion> {
+    closest(name, candidates).map(|meant| Suggestion::replacing(format!("did you mean `{meant}`?"), meant))
 }
 
 /// The module's own declarations and aliases, and then those of the whole program.
@@ -69,8 +70,12 @@ fn builtin_names<'a>() -> impl Iterator<Item = &'a str> {
     builtins::all().flat_map(|builtin| builtin.names.iter().copied())
 }
 
-pub(super) fn for_unknown_builtin(name: &str) -> Option<String> {
-    did_you_mean(name, builtin_names().filter(|builtin| builtin.contains('.')))
+/// The diagnostic points at the last part of the dotted `name`, so only that part can be replaced.
+pub(super) fn for_unknown_builtin(name: &str) -> Option<Suggestion> {
+    let found = did_you_mean(name, builtin_names().filter(|builtin| builtin.contains('.')))?;
+    let prefix = name.rfind('.').map_or("", |dot| &name[..=dot]);
+    let last_part = found.replacement.as_ref().and_then(|meant| meant.strip_prefix(prefix));
+    Some(Suggestion { replacement: last_part.map(str::to_owned), hint: found.hint })
 }
 
 /// A hint for the name at `index` of a reference's path. The likely causes are tried first, such as another
@@ -80,16 +85,16 @@ pub(super) fn for_unknown_name(
     function: Function<'_>,
     reference: ReferenceId,
     index: usize,
-) -> Option<String> {
+) -> Option<Suggestion> {
     let (module, body, map) = (function.module(db), function.body(db), function.source_map(db));
     let usage = &body.references[reference].usage;
     let name = &body.texts[body.references[reference].path[index]];
     if let Some(spelling) = foreign_spelling(name) {
-        return Some(format!("write `{spelling}`"));
+        return Some(Suggestion::replacing(format!("write `{spelling}`"), spelling));
     }
     if imports(db, module).iter().any(|import| import.alias.as_ref() == Some(name) && import.module.is_none())
     {
-        return Some("its `using` line found no file".to_owned());
+        return Some("its `using` line found no file".to_owned().into());
     }
     let outside_names =
         declared_names(db, module).chain(builtin_names().filter(|builtin| builtins::is_name(builtin)));
@@ -103,14 +108,15 @@ pub(super) fn for_unknown_name(
     }
     let is_box = find_path(db, module, &[name]).is_some_and(|found| found.kind == DeclarationKind::Box);
     if is_box || builtins::constructor(name).is_some() {
-        return Some(format!("to make an instance, write `new {name}(…)`"));
+        return Some(format!("to make an instance, write `new {name}(…)`").into());
     }
 
     let own_box =
         function.key(db).owner.as_ref().map(|owner| &box_info(db, NameInModule::new(db, module, owner)).decl);
     let members = own_box.iter().flat_map(|decl| decl.member_names());
     if members.chain(body.own_fields_assigned().take(MOST_CANDIDATES)).any(|member| member == name) {
-        return Some(format!("a field needs its receiver: `me.{name}`"));
+        let hint = format!("a field needs its receiver: `me.{name}`");
+        return Some(Suggestion::replacing(hint, format!("me.{name}")));
     }
 
     let locals = body
@@ -120,24 +126,30 @@ pub(super) fn for_unknown_name(
         .map(|(id, local)| (id, body.texts[local.name.stem].as_str()));
     if let Some((local, _)) = locals.clone().find(|(_, other)| other == name) {
         let is_later = map.locals[local].start() > map.references[reference][index].start();
-        return Some(format!(
-            "`{name}` is declared {}",
-            if is_later { "only further down" } else { "in a block that does not reach this far" }
-        ));
+        return Some(
+            format!(
+                "`{name}` is declared {}",
+                if is_later { "only further down" } else { "in a block that does not reach this far" }
+            )
+            .into(),
+        );
     }
     let top_level = find_function(db, module, &FunctionKey::top_level()).map(|top_level| top_level.body(db));
     if top_level.is_some_and(|top| {
         top.locals.values().take(MOST_CANDIDATES).any(|local| top.texts[local.name.stem] == *name)
     }) {
-        return Some(format!(
-            "functions cannot see a file's top-level locals; declare it as `global {name} = …`"
-        ));
+        return Some(
+            format!("functions cannot see a file's top-level locals; declare it as `global {name} = …`")
+                .into(),
+        );
     }
 
     let methods = own_box.iter().filter(|_| matches!(usage, Usage::Call(_))).flat_map(|decl| &decl.methods);
     did_you_mean(name, locals.map(|(_, name)| name))
         .or_else(|| did_you_mean(name, methods.map(|method| method.key.name.as_str()).chain(outside_names)))
-        .or_else(|| (*usage == Usage::Assign).then(|| format!("to declare it, write `local {name} = …`")))
+        .or_else(|| {
+            (*usage == Usage::Assign).then(|| format!("to declare it, write `local {name} = …`").into())
+        })
 }
 
 /// What was probably meant where a run raised a `NameError` with this message.
@@ -164,7 +176,7 @@ pub fn hint_for_name_error(db: &dyn Db, function: Function<'_>, site: Site, mess
     let methods: Vec<_> =
         built_in.flat_map(|builtin| builtin.names.iter().copied()).chain(declared).collect();
     // If some type has the method, the mistake is more likely in the receiver.
-    if methods.contains(&name) { None } else { did_you_mean(name, methods) }
+    if methods.contains(&name) { None } else { did_you_mean(name, methods).map(|found| found.hint) }
 }
 
 /// What other languages call things that have another name here.

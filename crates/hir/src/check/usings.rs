@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::doubt::has_broken_manifest;
 use super::{Checker, did_you_mean};
 use crate::modules::{is_path, manifests};
-use crate::{Diagnostic, Severity, imports, parse};
+use crate::{Diagnostic, Severity, WarningKind, imports, parse};
 
 const PATH_HINT: &str =
     "a path is tried from this file's directory, its ancestors, and the manifests' directories and `paths`";
@@ -30,17 +30,19 @@ impl Checker<'_> {
                     } else {
                         None
                     };
-                    let hint = suggestion.unwrap_or_else(|| MODULE_HINT.to_owned());
+                    let hint = suggestion.map_or_else(|| MODULE_HINT.to_owned(), |found| found.hint);
                     let message = format!("cannot find the module `{target}`");
-                    self.found.push(Diagnostic::new(Severity::Warning, range, message).hint(hint));
+                    self.found.push(
+                        Diagnostic::warning(WarningKind::UnknownModule, Severity::Warning, range, message)
+                            .hint(hint),
+                    );
                 }
                 (Some(module), Some((alias, range))) => {
                     let &mut (first_module, first_range) = aliases.entry(alias).or_insert((module, *range));
                     if first_module != module {
                         let error =
                             Diagnostic::error(*range, format!("the alias `{alias}` is given to two files"));
-                        self.found
-                            .push(Diagnostic { related: Some((first_range, "first given here")), ..error });
+                        self.found.push(error.related(first_range, "first given here"));
                     }
                 }
                 _ => {}

@@ -44,16 +44,16 @@ impl<'db> Resolver<'db> {
             }
             Some(variant) => (
                 format!("these are not the payloads of `{}::{name}`", enumeration.name),
-                format!("it is `{}`", variant.shape()),
+                format!("it is `{}`", variant.shape()).into(),
             ),
             None => {
                 let names = variants.iter().map(|variant| variant.name.as_str());
                 let hint = did_you_mean(name, names.clone())
-                    .unwrap_or_else(|| format!("its variants are: {}", comma_list(names)));
+                    .unwrap_or_else(|| format!("its variants are: {}", comma_list(names)).into());
                 (format!("`{}` has no variant `{name}`", enumeration.name), hint)
             }
         };
-        self.error(path, index, message, Hint::Text(hint));
+        self.error(path, index, message, Hint::Suggestion(hint));
         None
     }
 

@@ -79,6 +79,12 @@ impl<'a> Chooser<'a> {
         }
     }
 
+    /// Small loops that follow each other share a part, since each part has a cost of its own in every phase.
+    fn is_just_before_loop(&self, block: BlockId) -> bool {
+        let this_and_next = (block.index()..self.draft.blocks.len()).take(2);
+        this_and_next.map(BlockId::new).any(|block| self.latch_of_loop_after(block).is_some())
+    }
+
     /// A region starts at a loop, or anywhere inside a loop that was too large to move.
     fn may_start_at(&self, block: BlockId) -> bool {
         let repeats = self.latch_of_loop_after(block).is_some() || self.regions.loops[block].is_some();
@@ -94,7 +100,8 @@ impl<'a> Chooser<'a> {
         // The region must go on to `loops_end`, and cannot go on beyond `furthest_target`.
         let (mut loops_end, mut furthest_target) = (entry, entry);
         for block in (entry.index()..self.draft.blocks.len()).map(BlockId::new) {
-            let is_full = || !is_stretch || self.size(entry, block) > self.budget.stretch;
+            let has_reason_to_grow = || is_stretch || self.is_just_before_loop(block);
+            let is_full = || !has_reason_to_grow() || self.size(entry, block) > self.budget.stretch;
             if block > furthest_target || block > loops_end && is_full() {
                 break;
             }

@@ -27,7 +27,7 @@ thread_local! {
 
 impl<'t> TreeBuilder<'t> {
     pub(crate) fn new(text: &'t str, trivia: &'t [Lexeme]) -> Self {
-        let cache = CACHE.take().unwrap_or_else(TokenCache::new);
+        let cache = TokenCache::for_text(text, CACHE.take());
         Self { text, offset: 0, trivia, stack: Vec::with_capacity(256), cache }
     }
 
@@ -100,11 +100,12 @@ impl<'t> TreeBuilder<'t> {
 /// Each slot has a key: a byte for the kind, a byte for the length, and six bytes for the text. A short text
 /// fits there whole, so equal keys mean equal tokens. A longer one is hashed, and has to be compared.
 struct TokenCache {
-    slots: Box<[Option<(u64, GreenToken)>; 1 << Self::INDEX_BITS]>,
+    /// Their number is a power of two.
+    slots: Box<[Option<(u64, GreenToken)>]>,
 }
 
 impl TokenCache {
-    const INDEX_BITS: u32 = 12;
+    const MOST_INDEX_BITS: u32 = 12;
     /// The longest text that fits in a key.
     const INLINE_LEN: usize = 6;
     /// Longer tokens seldom repeat, and are not cached.
@@ -112,8 +113,11 @@ impl TokenCache {
     /// An odd multiplier that spreads a word's bits over its upper part: 2^64 divided by the golden ratio.
     const MIX: u64 = 0x9e37_79b9_7f4a_7c15;
 
-    fn new() -> Self {
-        Self { slots: Box::new([const { None }; _]) }
+    /// Clearing a cache of the full size takes longer than parsing a short script, so the size follows the text's.
+    fn for_text(text: &str, earlier: Option<TokenCache>) -> Self {
+        let size = text.len().min(1 << Self::MOST_INDEX_BITS).next_power_of_two();
+        let large_enough = earlier.filter(|cache| cache.slots.len() >= size);
+        large_enough.unwrap_or_else(|| Self { slots: vec![None; size].into() })
     }
 
     #[inline]
@@ -134,8 +138,8 @@ impl TokenCache {
             ((head << 8).wrapping_mul(Self::MIX) ^ (tail << 8)).wrapping_mul(Self::MIX) >> 16
         };
         let key = content | (len as u64) << 48 | (kind as u64) << 56;
-        let index = (key.wrapping_mul(Self::MIX) >> (64 - Self::INDEX_BITS)) as usize;
-        let slot = &mut self.slots[index];
+        let hash = (key.wrapping_mul(Self::MIX) >> (64 - Self::MOST_INDEX_BITS)) as usize;
+        let slot = &mut self.slots[hash & (self.slots.len() - 1)];
         if let Some((cached_key, token)) = slot
             && *cached_key == key
             && (is_inline || token.text().as_bytes() == &bytes[start..end])

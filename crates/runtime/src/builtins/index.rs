@@ -7,7 +7,12 @@ use rustc_hash::FxHashMap;
 
 use crate::Symbol;
 
-type MethodsByReceiver = [Option<&'static Builtin>; Owner::ALL.len()];
+/// For each receiver, the position of a method in the table of built-ins. Every run starts by filling these in,
+/// and pointers would be four times as many pages.
+type MethodsByReceiver = [u16; Owner::ALL.len()];
+
+/// A position beyond the table's end.
+const NO_METHOD: u16 = u16::MAX;
 
 /// Both lists are indexed by symbol.
 struct Index {
@@ -18,16 +23,19 @@ struct Index {
 static INDEX: LazyLock<Index> = LazyLock::new(|| {
     let mut symbol_names = Symbol::WELL_KNOWN.to_vec();
     let mut symbols: FxHashMap<_, _> = symbol_names.iter().copied().zip(0..).collect();
-    let mut methods = vec![[None; _]; symbol_names.len()];
-    for builtin in hako_builtins::all().filter(|builtin| builtin.owner.has_receiver()) {
+    let mut methods = vec![[NO_METHOD; _]; symbol_names.len()];
+    symbols.reserve(hako_builtins::ALL.len());
+    methods.reserve(hako_builtins::ALL.len());
+    let entries = hako_builtins::ALL.iter().zip(0..NO_METHOD);
+    for (builtin, position) in entries.filter(|(builtin, _)| builtin.owner.has_receiver()) {
         for &name in builtin.names {
             let symbol = *symbols.entry(name).or_insert_with(|| {
                 symbol_names.push(name);
-                methods.push([None; _]);
+                methods.push([NO_METHOD; _]);
                 methods.len() - 1
             });
             for &receiver in Owner::ALL.iter().filter(|&&receiver| builtin.owner.includes(receiver)) {
-                methods[symbol][receiver as usize] = Some(builtin);
+                methods[symbol][receiver as usize] = position;
             }
         }
     }
@@ -42,7 +50,8 @@ pub fn method(receiver: Owner, name: Symbol, argc: usize) -> Option<&'static Bui
 
 #[inline]
 pub(crate) fn method_named(receiver: Owner, name: Symbol) -> Option<&'static Builtin> {
-    INDEX.methods.get(name.0 as usize)?[receiver as usize]
+    let position = INDEX.methods.get(name.0 as usize)?[receiver as usize];
+    hako_builtins::ALL.get(usize::from(position))
 }
 
 /// Whether reading `name` as a field gives a built-in method. A map's fields are its keys alone.

@@ -17,6 +17,15 @@ pub struct ItemRef {
 }
 
 impl ItemRef {
+    /// An enum that every program has, and that no file declares.
+    pub fn built_in(name: &str) -> ItemRef {
+        ItemRef { file: Path::new("").into(), name: name.into() }
+    }
+
+    pub fn is_built_in(&self) -> bool {
+        self.file.as_os_str().is_empty()
+    }
+
     /// The version of this function that has `arity` parameters.
     pub fn function(&self, arity: u32) -> FunctionRef {
         let key = FunctionKey::new(FunctionKind::Function, None, self.name.clone(), arity);

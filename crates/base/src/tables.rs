@@ -42,14 +42,32 @@ pub struct Symbols {
     pub messages: IdVec<MessageId, Text>,
 }
 
-/// An enum's variant, with all that a back end needs to build, test and print it.
+/// An enum's variant, with all that a back end needs to build, test and print it. A `record` is an enum with one
+/// variant, whose name is empty.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Variant {
     pub enumeration: ItemRef,
     pub name: Text,
     pub payloads: u32,
-    /// The payloads' names in declared order; empty unless the variant is a record.
+    /// The payloads' names in declared order; empty if they have none.
     pub fields: Vec<Text>,
+}
+
+impl Variant {
+    pub fn is_record(&self) -> bool {
+        self.name.is_empty()
+    }
+
+    /// The payload that `value.name` reads. Only a record has such fields.
+    pub fn field(&self, name: &str) -> Option<u32> {
+        let position = self.fields.iter().position(|field| field == name).filter(|_| self.is_record())?;
+        Some(position as u32)
+    }
+
+    /// Whether it is `Result::Ok` or `Result::Err`. Only patterns name those as variants, and no instruction does.
+    pub fn is_result(&self) -> bool {
+        self.enumeration.is_built_in() && self.enumeration.name == "Result"
+    }
 }
 
 /// Lets `tables[id]` look in the table that belongs to the id's type.
@@ -94,16 +112,21 @@ pub enum NameForm {
     Count,
     /// The end of a `for` loop's range: `i.end`.
     End,
+    /// What a `for` loop over a collection indexes: `x.items`.
+    Items,
+    /// A parameter of code that the compiler wrote.
+    Generated,
 }
 
 impl VariableName {
     pub fn display(self, texts: &IdVec<TextId, Text>) -> String {
         let stem = &texts[self.stem];
         match self.form {
-            NameForm::Written => stem.to_string(),
+            NameForm::Written | NameForm::Generated => stem.to_string(),
             NameForm::Flag => format!("is_{stem}"),
             NameForm::Value => format!("{}_value", stem.strip_suffix("_pos").unwrap_or(stem)),
             NameForm::Count => format!("{stem}.count"),
+            NameForm::Items => format!("{stem}.items"),
             NameForm::End => format!("{stem}.end"),
         }
     }

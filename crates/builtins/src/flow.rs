@@ -39,6 +39,9 @@ pub enum Type {
     ValueOf(&'static Type),
     /// The value or error in this Result.
     PayloadOf(&'static Type),
+    /// What a `for` loop over this value indexes: an array or String itself, a new array of a map's keys, or the
+    /// lines of a library box.
+    ItemsOf(&'static Type),
     /// What this weak reference points to.
     TargetOf(&'static Type),
     /// What a `Calls`, `CallsMethod` or `ReadsField` of the entry's flow has given. A call that is passed
@@ -103,6 +106,7 @@ impl Type {
             | Type::ElementOf(_)
             | Type::ValueOf(_)
             | Type::PayloadOf(_)
+            | Type::ItemsOf(_)
             | Type::TargetOf(_)
             | Type::Returned => return None,
         })

@@ -41,6 +41,11 @@ pub fn function(dotted_name: &str) -> Option<&'static Builtin> {
     find(Owner::Function, dotted_name)
 }
 
+/// The name of the function that `externcall "symbol"(…)` calls.
+pub fn extern_name(symbol: &str) -> String {
+    format!("externcall \"{symbol}\"")
+}
+
 /// What `new name(…)` calls.
 pub fn constructor(name: &str) -> Option<&'static Builtin> {
     find(Owner::Constructor, name)

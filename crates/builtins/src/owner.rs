@@ -20,6 +20,10 @@ macro_rules! owners {
 owners! {
     /// Called by a possibly dotted name.
     Function = "function",
+    /// Functions that only a piece of syntax calls. No program can spell their names.
+    Syntax = "syntax",
+    /// What a `for` loop reads lines through. No program gets hold of one.
+    Lines = "lines",
     /// Called by `new`.
     Constructor = "constructor",
     /// Methods that all values have.
@@ -62,13 +66,19 @@ impl Owner {
             Owner::Any => receiver.has_receiver(),
             Owner::Scalar => matches!(receiver, Owner::Bool | Owner::Int | Owner::Float),
             Owner::Number => matches!(receiver, Owner::Int | Owner::Float),
+            Owner::Syntax => matches!(receiver, Owner::Syntax | Owner::Function),
             _ => self == receiver,
         }
     }
 
     /// Whether its entries are methods, and not functions or constructors.
     pub fn has_receiver(self) -> bool {
-        !matches!(self, Owner::Function | Owner::Constructor)
+        !matches!(self, Owner::Function | Owner::Syntax | Owner::Constructor)
+    }
+
+    /// Whether only the compiler uses its entries, so that the manual and the editor leave them out.
+    pub fn is_hidden(self) -> bool {
+        matches!(self, Owner::Syntax | Owner::Lines)
     }
 
     /// The names of a basic type besides that of its box.

@@ -76,6 +76,7 @@ macro_rules! topics {
 
 mod array;
 mod buffer;
+mod externcall;
 mod file;
 mod json;
 mod map;
@@ -86,12 +87,15 @@ mod random;
 mod regex;
 mod result;
 mod string;
+mod syntax;
 mod time;
 mod value;
 
 topics! {
     Program(program::ProgramId),
     Value(value::ValueId),
+    Syntax(syntax::SyntaxId),
+    Extern(externcall::ExternId),
     Result(result::ResultId),
     String(string::StringId),
     Array(array::ArrayId),

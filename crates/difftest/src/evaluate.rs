@@ -9,6 +9,7 @@ mod budget;
 mod calls;
 mod declarations;
 mod expressions;
+mod patterns;
 mod statements;
 
 use std::cell::{Cell, OnceCell, RefCell};
@@ -18,7 +19,7 @@ use hako_driver::Captured;
 use hako_runtime::{
     Array, Console, Engine, ErrorKind, Failure, FunctionId, Host, Outcome, Runtime, Stop, Str, Value, VarCell,
 };
-use hako_syntax::ast::{Item, SourceFile};
+use hako_syntax::ast::{Delegate, Item, SourceFile};
 use hako_syntax::{Node, Parse};
 
 use self::budget::Budget;
@@ -89,6 +90,12 @@ struct Program {
 impl Engine for Program {
     fn call(&self, runtime: &mut Runtime, function: FunctionId, this: &Value, args: &[Value]) -> Outcome {
         let code = self.code.borrow()[function.0 as usize].clone();
+        if let Some((method, count)) = &code.forwards {
+            let field = part(Delegate::cast(Node::new(&code.green, code.offset)).and_then(Delegate::field));
+            let (field, method) = (runtime.intern(field.text()), runtime.intern(method));
+            let target = runtime.get_field(this, field)?;
+            return runtime.call_method(&target, method, &args[..args.len().min(*count)]);
+        }
         let mut activation = Activation::new(self, runtime, this.clone(), code.owner.as_deref());
         if let Some(closure) = this.as_closure() {
             let cells = closure.captures().iter().filter_map(Value::as_cell).cloned();
@@ -196,6 +203,11 @@ impl<'a> Activation<'a> {
         let result = work(self);
         self.temporaries.truncate(mark);
         result
+    }
+
+    /// Runs are compared by an error's kind, and not by its message.
+    fn raise<T>(&mut self, kind: ErrorKind) -> Flow<T> {
+        Err(self.runtime.raise(kind, "the operation fails").into())
     }
 
     fn name_error<T>(&mut self, name: &str) -> Flow<T> {

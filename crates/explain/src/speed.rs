@@ -188,7 +188,7 @@ impl<'db> Inferred<'db> {
     fn new(mir: &'db Routine, facts: &'db RoutineFacts) -> Inferred<'db> {
         let mut holders = FxHashMap::<_, Vec<_>>::default();
         for &(value, name) in &mir.value_names {
-            if !matches!(name.form, NameForm::Flag | NameForm::End) {
+            if !matches!(name.form, NameForm::Flag | NameForm::End | NameForm::Items) {
                 holders.entry(value).or_default().push(name.stem);
             }
         }

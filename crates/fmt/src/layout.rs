@@ -99,6 +99,8 @@ impl<'s> Layout<'s> {
         match self.list.separator {
             // A variant's field `name: Type` has no node of its own, so its parts stand directly in the list.
             Some(_) => token.kind != Colon && previous != Some(Colon),
+            // A line break is enough to part the fields of a record.
+            None if matches!(self.list.owner.kind, RecordExpr | WithExpr) => true,
             None => matches!(previous, Some(Comma | LParen | LBracket | LBrace | PercentBrace)),
         }
     }
@@ -119,7 +121,7 @@ impl<'s> Layout<'s> {
         }
         let opens_body = token.kind == LBrace
             && separator_in(token.parent.kind).is_some()
-            && token.parent.kind != BlockExpr;
+            && !matches!(token.parent.kind, BlockExpr | CheckExpr);
         let continues_statement =
             opens_body || matches!(token.kind, ElseKw | CatchKw | CleanupKw) || previous.kind == ElseKw;
         if token.kind == Comma {
@@ -201,7 +203,7 @@ impl<'s> Layout<'s> {
         };
         // A statement's body lines up with the statement, however many lines its head takes.
         let is_body = separator.is_some()
-            && !matches!(owner.kind, BlockExpr | MatchExpr)
+            && !matches!(owner.kind, BlockExpr | MatchExpr | CheckExpr)
             && opener.common_ancestor.kind != ClosureExpr;
         let indent = if is_body { self.list.item_indent } else { self.out.indent() };
         List {
@@ -220,14 +222,14 @@ impl<'s> Layout<'s> {
 fn separator_in(owner: SyntaxKind) -> Option<&'static str> {
     match owner {
         Block | BlockExpr | BoxDecl | InterfaceDecl => Some(";"),
-        EnumDecl | Variant | FieldList | MatchExpr => Some(","),
+        EnumDecl | Variant | FieldList | MatchExpr | RecordDecl | Delegate | CheckExpr => Some(","),
         _ => None,
     }
 }
 
 /// Whether an item that starts like this would, without a `;`, be read as part of the one before it.
 fn could_continue(first_token: &str) -> bool {
-    matches!(first_token, "-" | "and" | "or" | "elif" | "elseif" | "elsif" | "finally")
+    matches!(first_token, "-" | "and" | "or" | "elif" | "elseif" | "elsif" | "finally" | "with")
 }
 
 fn is_line_comment(text: &str) -> bool {

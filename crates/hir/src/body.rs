@@ -6,7 +6,9 @@
 
 mod lower;
 mod lower_expr;
+mod lower_generated;
 mod lower_loop;
+mod lower_pattern;
 mod lower_stmt;
 mod print;
 mod scopes;
@@ -43,6 +45,9 @@ pub struct Body {
     pub ending: Ending,
     /// The matches with no `_` arm, which have to cover an enum.
     pub(crate) open_matches: Vec<ExprId>,
+    /// The variables of patterns that start with a capital, and so may have been meant as variants. Each has
+    /// the pattern whose payload it is, or `None` if that is nested itself.
+    pub(crate) capitalised_bindings: Vec<(LocalId, Option<ReferenceId>)>,
     /// How bad the worst diagnostic from lowering is. The diagnostics themselves have positions, and so are
     /// in the source map; this tells `check` whether making that is worth while.
     pub(crate) worst_problem: Option<Severity>,
@@ -161,9 +166,14 @@ pub enum Usage {
     New(u32),
     /// `from P.m(x)`
     Parent,
-    Extern,
-    /// `E::V { f: 1 }`, with the fields as written.
+    /// A call of a built-in that only a piece of syntax reaches, such as `externcall`, with the number of
+    /// arguments. The path is that built-in's name, and has no range in the source map.
+    Syntax(u32),
+    /// `R { f: 1 }` or `E::V { f: 1 }`, with the fields as written.
     Record(Box<[TextId]>),
+    /// `record with { f: 1 }`, with the fields as written. The arguments are the record and then their values.
+    /// The path is the word `with`, and has no range in the source map.
+    With(Box<[TextId]>),
     /// `V`, `V(a)` or `E::V { f }`. `fields` is empty unless it is a record.
     Pattern {
         payloads: u32,
@@ -172,10 +182,10 @@ pub enum Usage {
 }
 
 impl Usage {
-    /// The fields of a record or record pattern, as written.
+    /// The fields of a record, a `with` or a record pattern, as written.
     pub fn fields(&self) -> &[TextId] {
         match self {
-            Usage::Record(fields) | Usage::Pattern { fields, .. } => fields,
+            Usage::Record(fields) | Usage::With(fields) | Usage::Pattern { fields, .. } => fields,
             _ => &[],
         }
     }
@@ -295,6 +305,9 @@ pub struct Match {
     pub subject: ExprId,
     /// In the order they are tried.
     pub arms: Vec<MatchArm>,
+    /// Whether it is a `guard let` statement. That has an arm for its pattern, whose variables last to the end
+    /// of the enclosing block, and a `_` arm for its `else`.
+    pub is_guard: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -308,11 +321,36 @@ pub struct MatchArm {
 pub enum Pattern {
     Wildcard,
     Literals(Vec<Literal>),
-    /// A binding is `None` for `_`.
+    /// A payload's name, which takes any value.
+    Binding(LocalId),
+    /// A variant with a pattern for each payload, or a type with at most one for the value itself.
     Named {
         reference: ReferenceId,
-        bindings: Vec<Option<LocalId>>,
+        payloads: Vec<Pattern>,
     },
+}
+
+impl Pattern {
+    /// The pattern and all those inside it, in source order.
+    pub fn parts(&self) -> impl Iterator<Item = &Pattern> {
+        let mut pending: SmallVec<[&Pattern; 4]> = smallvec::smallvec![self];
+        std::iter::from_fn(move || {
+            let part = pending.pop()?;
+            if let Pattern::Named { payloads, .. } = part {
+                pending.extend(payloads.iter().rev());
+            }
+            Some(part)
+        })
+    }
+
+    /// The variables that it declares.
+    pub fn bindings(&self) -> impl Iterator<Item = LocalId> {
+        self.parts().filter_map(|part| if let Pattern::Binding(local) = *part { Some(local) } else { None })
+    }
+
+    pub fn takes_every_value(&self) -> bool {
+        matches!(self, Pattern::Wildcard | Pattern::Binding(_))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

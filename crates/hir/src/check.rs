@@ -88,7 +88,11 @@ impl<'db> Checker<'db> {
             // Of the calls that cannot work, only those to something that exists evaluate their arguments.
             let is_about_arguments = matches!(problem.anchor, Anchor::Name(reference, _)
                 if matches!(resolution.targets[reference], Target::Late { evaluates_arguments: true, .. }));
-            let kind = if is_about_arguments { WarningKind::ArgumentCount } else { WarningKind::UnknownName };
+            let kind = match problem.anchor {
+                Anchor::Local(_) => WarningKind::MisleadingSyntax,
+                _ if is_about_arguments => WarningKind::ArgumentCount,
+                _ => WarningKind::UnknownName,
+            };
             self.problem(function, kind, problem);
         }
         if self.least <= Severity::Warning {
@@ -121,6 +125,7 @@ impl<'db> Checker<'db> {
                 body.last_names.0[reference]
             }
             Anchor::Name(reference, index) => function.source_map(db).references[reference][index],
+            Anchor::Local(local) => function.source_map(db).locals[local],
             Anchor::Expr(expr) => function.source_map(db).exprs[expr],
         };
         let hint = match (&problem.hint, problem.anchor) {
@@ -136,6 +141,9 @@ impl<'db> Checker<'db> {
         };
         let diagnostic = match problem.severity {
             Severity::Error => Diagnostic::error(range, &problem.message),
+            severity if kind == WarningKind::MisleadingSyntax => {
+                Diagnostic::warning(kind, severity, range, &problem.message)
+            }
             severity => Diagnostic::warning(kind, severity, range, &problem.message)
                 .label("this is a NameError if it runs"),
         };

@@ -1,7 +1,7 @@
 //! A function in a program: the key of every query from name resolution to the MIR.
 
 use hako_base::{FunctionKey, FunctionKind, FunctionRef, Site};
-use hako_syntax::TextRange;
+use hako_syntax::{SyntaxKind, TextRange};
 
 use crate::body::{Body, SourceMap, Surroundings, lower};
 use crate::items::items;
@@ -62,6 +62,12 @@ impl<'db> Function<'db> {
 
     pub fn body(self, db: &'db dyn Db) -> &'db Body {
         if self.is_top_level(db) { top_level_body(db, self) } else { body(db, self.definition(db)) }
+    }
+
+    /// Whether the compiler wrote its code, for a `delegate` line or a `static const`.
+    pub fn is_generated(self, db: &'db dyn Db) -> bool {
+        let kind = SyntaxKind::from(self.definition(db).green(db).kind());
+        matches!(kind, SyntaxKind::Delegate | SyntaxKind::TableDecl)
     }
 
     /// Its ranges count from the definition's offset.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use hako_base::{FunctionKey, FunctionKind, PropertyKind, Text};
+use hako_syntax::ast;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -41,6 +42,47 @@ pub(crate) enum ItemKind {
     /// The parameter count of each version, ascending.
     Functions(SmallVec<[u32; 4]>),
     Global,
+    /// A record is an enum with one variant, whose name is empty. `types` has the type of each field.
+    Record {
+        variant: Arc<[VariantItem]>,
+        types: Vec<TypeRef>,
+    },
+    Brand(TypeRef),
+    Alias(TypeRef),
+    /// A `static const`, with its length.
+    Table(u32),
+}
+
+/// A type as an annotation writes it. Its names mean what they do in the file where it stands.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct TypeRef {
+    /// Empty where a syntax error left the type out.
+    pub path: Vec<Text>,
+    pub arguments: Vec<TypeRef>,
+    /// How many `[]` follow.
+    pub dimensions: usize,
+}
+
+impl TypeRef {
+    pub fn of(ty: ast::Type<'_>) -> TypeRef {
+        TypeRef {
+            path: ty.path().map(|name| name.text().into()).collect(),
+            arguments: ty.arguments().map(TypeRef::of).collect(),
+            dimensions: ty.dimensions(),
+        }
+    }
+}
+
+/// What a `record`, `brand` or `type` line says about types.
+#[derive(Clone, Copy, Debug)]
+pub enum TypeDeclaration<'a> {
+    /// The two lists run side by side.
+    Record {
+        fields: &'a [Text],
+        types: &'a [TypeRef],
+    },
+    Brand(&'a TypeRef),
+    Alias(&'a TypeRef),
 }
 
 /// `Name` or `Alias.Name`.
@@ -55,6 +97,8 @@ pub(crate) struct BoxItem {
     /// Fields and properties, in source order.
     pub(crate) members: Vec<MemberItem>,
     pub(crate) static_blocks: Vec<FunctionKey>,
+    /// The field that each `delegate` line names. The methods that it makes are among `methods`.
+    pub(crate) delegates: Vec<Text>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -85,6 +129,18 @@ pub(crate) struct VariantItem {
 }
 
 impl Outline {
+    /// The file's record, brand or type alias of this name.
+    pub fn type_declaration(&self, name: &str) -> Option<TypeDeclaration<'_>> {
+        match &self.item(name)?.kind {
+            ItemKind::Record { variant, types } => {
+                Some(TypeDeclaration::Record { fields: &variant[0].fields, types })
+            }
+            ItemKind::Brand(ty) => Some(TypeDeclaration::Brand(ty)),
+            ItemKind::Alias(ty) => Some(TypeDeclaration::Alias(ty)),
+            _ => None,
+        }
+    }
+
     pub(crate) fn item(&self, name: &str) -> Option<&Item> {
         self.by_name.get(name).map(|&index| &self.items[index])
     }
@@ -99,6 +155,16 @@ impl Outline {
 }
 
 impl Item {
+    /// The names by which code can mean it without naming it: a pattern takes an enum's variant, and `with` a
+    /// record's field.
+    pub(crate) fn part_names(&self) -> Vec<&Text> {
+        match &self.kind {
+            ItemKind::Enum(variants) => variants.iter().map(|variant| &variant.name).collect(),
+            ItemKind::Record { variant, .. } => variant[0].fields.iter().collect(),
+            _ => Vec::new(),
+        }
+    }
+
     fn as_box(&self) -> Option<&BoxItem> {
         if let ItemKind::Box(item) = &self.kind { Some(item) } else { None }
     }

@@ -8,9 +8,9 @@ use rustc_hash::FxHashMap;
 
 use crate::damage;
 use crate::item_tree::{
-    BoxItem, Item, ItemKind, MemberItem, MemberKind, MethodItem, TypePath, Using, VariantItem,
+    BoxItem, Item, ItemKind, MemberItem, MemberKind, MethodItem, TypePath, TypeRef, Using, VariantItem,
 };
-use crate::limits::MAX_PAYLOADS;
+use crate::limits::{MAX_FORWARDED, MAX_PAYLOADS};
 use crate::{Db, Diagnostic, File, Outline};
 
 #[salsa::tracked]
@@ -67,6 +67,7 @@ pub(crate) struct ItemRanges {
     pub(crate) name: TextRange,
     pub(crate) parents: Vec<TextRange>,
     pub(crate) interfaces: Vec<TextRange>,
+    pub(crate) delegates: Vec<TextRange>,
 }
 
 #[salsa::tracked]
@@ -123,6 +124,20 @@ impl Collector<'_> {
             match item {
                 ast::Item::Box(decl) => self.box_decl(decl),
                 ast::Item::Enum(decl) => self.enum_decl(decl),
+                ast::Item::Record(decl) => self.record_decl(decl),
+                ast::Item::Table(decl) => self.table(decl),
+                ast::Item::Brand(decl) => {
+                    self.declare(
+                        decl.name(),
+                        ItemKind::Brand(decl.ty().map(TypeRef::of).unwrap_or_default()),
+                    );
+                }
+                ast::Item::Alias(decl) => {
+                    self.declare(
+                        decl.name(),
+                        ItemKind::Alias(decl.ty().map(TypeRef::of).unwrap_or_default()),
+                    );
+                }
                 ast::Item::Function(function) if function.owner().is_some() => added_methods.push(function),
                 ast::Item::Function(function) => self.function(function),
                 ast::Item::Interface(decl) => {
@@ -273,6 +288,71 @@ impl Collector<'_> {
         self.declare(decl.name(), ItemKind::Enum(variants.into()));
     }
 
+    fn record_decl(&mut self, decl: ast::RecordDecl<'_>) {
+        let Some(name) = decl.name() else { return };
+        let (mut fields, mut types, mut seen) = (Vec::new(), Vec::new(), FxHashMap::default());
+        for field in decl.fields() {
+            if let Some(name) = field.name()
+                && self.is_first(&mut seen, name)
+            {
+                fields.push(name.text().into());
+                types.push(field.ty().map(TypeRef::of).unwrap_or_default());
+            }
+        }
+        if fields.is_empty() {
+            let error =
+                Diagnostic::error(name.range(), format!("the record `{}` has no fields", name.text()));
+            self.diagnostics.push(error.hint("give it at least one, as `name: Type`"));
+        } else if fields.len() > MAX_PAYLOADS {
+            let message = format!("`{}` has more than {MAX_PAYLOADS} fields", name.text());
+            self.diagnostics.push(Diagnostic::error(name.range(), message).hint("keep them in an array"));
+        }
+        let variant = VariantItem { name: Text::default(), payloads: fields.len() as u32, fields };
+        self.declare(Some(name), ItemKind::Record { variant: [variant].into(), types });
+    }
+
+    /// A table is two functions of its name, which `body::lower_generated` writes.
+    fn table(&mut self, decl: ast::TableDecl<'_>) {
+        let Some(name) = decl.name() else { return };
+        let length = match decl.value() {
+            Some(ast::Expr::Array(array)) => array.elements().count(),
+            _ => 0,
+        };
+        if self.declare(Some(name), ItemKind::Table(length as u32)).is_some() {
+            for arity in [0, 1] {
+                let key = FunctionKey::new(FunctionKind::Function, None, name.text().into(), arity);
+                self.define(key, decl.node(), name.range());
+            }
+        }
+    }
+
+    /// Adds the methods that the box's `delegate` lines expose. What the field will hold is not known, so each
+    /// has a version for every number of arguments, which passes on just those.
+    fn delegates(&mut self, index: usize, decl: ast::BoxDecl<'_>, item: &mut BoxItem) {
+        let mut delegates = decl.node().children().filter_map(ast::Delegate::cast).peekable();
+        if delegates.peek().is_none() {
+            return;
+        }
+        let owner = self.outline.items[index].name.clone();
+        let written = decl.node().children().filter_map(ast::Function::cast).filter_map(ast::Function::name);
+        let mut seen: FxHashMap<_, _> = written.map(|name| (name.text(), name.range())).collect();
+        for delegate in delegates {
+            let Some(field) = delegate.field() else { continue };
+            item.delegates.push(field.text().into());
+            self.ranges[index].delegates.push(field.range());
+            for name in delegate.exposures().filter_map(ast::Exposure::name) {
+                if !self.is_first(&mut seen, name) {
+                    continue;
+                }
+                for arity in 0..=MAX_FORWARDED {
+                    let method = MethodItem { name: name.text().into(), arity, is_override: false };
+                    self.define(method.key(&owner), delegate.node(), name.range());
+                    item.methods.push(method);
+                }
+            }
+        }
+    }
+
     fn box_decl(&mut self, decl: ast::BoxDecl<'_>) {
         // If the box is declared twice, its members are skipped. Each would be reported as declared twice
         // too.
@@ -293,6 +373,7 @@ impl Collector<'_> {
                     item.members.extend(list.fields().filter_map(|field| self.field(&owner, field)))
                 }
                 ast::Member::Property(property) => item.members.extend(self.property(&owner, property)),
+                ast::Member::Delegate(_) => {}
                 ast::Member::StaticBlock(block) => {
                     let mut key =
                         FunctionKey::new(FunctionKind::StaticBlock, Some(owner.clone()), Text::default(), 0);
@@ -305,6 +386,7 @@ impl Collector<'_> {
                 }
             }
         }
+        self.delegates(index, decl, &mut item);
         self.outline.items[index].kind = ItemKind::Box(item);
     }
 

@@ -11,3 +11,6 @@ pub(crate) const MAX_PAYLOADS: usize = MAX_SLOTS;
 
 /// Variables that one closure captures. The last slot is for `me`.
 pub(crate) const MAX_CAPTURES: usize = MAX_SLOTS - 1;
+
+/// The most arguments that a method made by `delegate` passes on. It has a version for each count.
+pub(crate) const MAX_FORWARDED: u32 = 16;

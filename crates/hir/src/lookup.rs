@@ -66,8 +66,11 @@ pub fn reference<'db>(
         (Usage::Call(_), _, [name]) => {
             callable_meaning(db, key(module, name)).map(Named::from).into_iter().collect()
         }
-        (Usage::Pattern { .. }, Target::Variants(variants), [_]) => {
+        (Usage::Pattern { .. }, Target::Variants(variants), [_])
+            if !resolution.symbols.variants[variants[0]].is_record() =>
+        {
             let enums = variants.iter().map(|&variant| &resolution.symbols.variants[variant].enumeration);
+            let enums = enums.filter(|enumeration| !enumeration.is_built_in());
             vec![Named::Variant(enums.map(|item| (File::at(db, &item.file), item.name.clone())).collect())]
         }
         // The payloads fit no enum's variant of this name.
@@ -75,9 +78,7 @@ pub fn reference<'db>(
             let enums = enums_with_variant(db, key(module.root(db), name)).iter();
             vec![Named::Variant(enums.map(|item| (item.module.file(db), item.name.clone())).collect())]
         }
-        (Usage::Parent | Usage::Record(_) | Usage::Pattern { .. }, _, [first, ..]) => {
-            path(db, module, &[first])
-        }
+        (Usage::Parent | Usage::Pattern { .. }, _, [first, ..]) => path(db, module, &[first]),
         _ => path(db, module, names),
     }
 }

@@ -34,6 +34,12 @@ pub(crate) enum DeclarationKind {
     Enum(Arc<[VariantItem]>),
     Functions(SmallVec<[u32; 4]>),
     Global,
+    /// With its one variant.
+    Record(Arc<[VariantItem]>),
+    Brand,
+    Alias,
+    /// With its length.
+    Table(u32),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,6 +58,10 @@ impl Declaration {
             ItemKind::Enum(variants) => DeclarationKind::Enum(variants.clone()),
             ItemKind::Functions(arities) => DeclarationKind::Functions(arities.clone()),
             ItemKind::Global => DeclarationKind::Global,
+            ItemKind::Record { variant, .. } => DeclarationKind::Record(variant.clone()),
+            ItemKind::Brand(_) => DeclarationKind::Brand,
+            ItemKind::Alias(_) => DeclarationKind::Alias,
+            ItemKind::Table(length) => DeclarationKind::Table(*length),
         };
         Declaration { module, name: item.name.clone(), kind }
     }
@@ -71,6 +81,10 @@ impl Declaration {
             DeclarationKind::Enum(_) => "an enum",
             DeclarationKind::Functions(_) => "a function",
             DeclarationKind::Global => "a global",
+            DeclarationKind::Record(_) => "a record",
+            DeclarationKind::Brand => "a brand",
+            DeclarationKind::Alias => "a type alias",
+            DeclarationKind::Table(_) => "a table",
         }
     }
 }
@@ -116,7 +130,10 @@ pub(crate) fn callable_meaning<'db>(db: &'db dyn Db, key: NameInModule<'db>) -> 
     first_meaning(db, key, |meaning| match meaning {
         Meaning::Builtin => builtins::function(key.name(db)).is_some(),
         _ => meaning.declaration().is_some_and(|declaration| {
-            matches!(declaration.kind, DeclarationKind::Functions(_) | DeclarationKind::Global)
+            matches!(
+                declaration.kind,
+                DeclarationKind::Functions(_) | DeclarationKind::Global | DeclarationKind::Brand
+            )
         }),
     })
 }
@@ -233,12 +250,26 @@ fn program_meanings<'db>(db: &'db dyn Db, key: NameInModule<'db>) -> Vec<Meaning
 /// The enums of the program that have a variant of this name. The key's module is the program.
 #[salsa::tracked]
 pub(crate) fn enums_with_variant<'db>(db: &'db dyn Db, key: NameInModule<'db>) -> Vec<Declaration> {
+    let mut found = declarations_with_part(db, key);
+    found.retain(|declaration| matches!(declaration.kind, DeclarationKind::Enum(_)));
+    found
+}
+
+/// The records of the program that have a field of this name. The key's module is the program.
+#[salsa::tracked]
+pub(crate) fn records_with_field<'db>(db: &'db dyn Db, key: NameInModule<'db>) -> Vec<Declaration> {
+    let mut found = declarations_with_part(db, key);
+    found.retain(|declaration| matches!(declaration.kind, DeclarationKind::Record(_)));
+    found
+}
+
+fn declarations_with_part(db: &dyn Db, key: NameInModule<'_>) -> Vec<Declaration> {
     let declaration = |(module, name): &(Module, Text)| Declaration::find(db, *module, name);
     if key.module(db).is_prompt_input(db) {
         let enums = &PromptName::of(db, key.name(db)).binding(db).enums;
         return enums.iter().rev().filter_map(declaration).collect();
     }
-    let enums = program_index(db, key.module(db)).variants.get(key.name(db)).into_iter().flatten();
+    let enums = program_index(db, key.module(db)).parts.get(key.name(db)).into_iter().flatten();
     enums.filter_map(declaration).collect()
 }
 
@@ -247,7 +278,8 @@ pub(crate) fn enums_with_variant<'db>(db: &'db dyn Db, key: NameInModule<'db>) -
 pub(crate) struct ProgramIndex {
     pub(crate) declarations: FxHashMap<Text, SmallVec<[Module; 1]>>,
     pub(crate) aliases: FxHashMap<Text, SmallVec<[Module; 1]>>,
-    variants: FxHashMap<Text, Vec<(Module, Text)>>,
+    /// The enums and records, by the names of their variants and fields.
+    pub(crate) parts: FxHashMap<Text, Vec<(Module, Text)>>,
 }
 
 #[salsa::tracked]
@@ -256,10 +288,8 @@ pub(crate) fn program_index(db: &dyn Db, program: Module) -> ProgramIndex {
     for &module in load_order(db, program).iter().rev() {
         for item in &outline(db, module.file(db)).items {
             index.declarations.entry(item.name.clone()).or_default().push(module);
-            if let ItemKind::Enum(variants) = &item.kind {
-                for variant in variants.iter() {
-                    index.variants.entry(variant.name.clone()).or_default().push((module, item.name.clone()));
-                }
+            for part in item.part_names() {
+                index.parts.entry(part.clone()).or_default().push((module, item.name.clone()));
             }
         }
         for (alias, target) in

@@ -21,7 +21,7 @@ pub struct PromptBinding {
     pub declarations: Vec<PromptDeclaration>,
     /// The files that have this alias in some imported file, in load order.
     pub aliases_elsewhere: Vec<Module>,
-    /// The enums that have a variant of this name, each with the module that declares it, in load order.
+    /// The enums and records that have a variant or field of this name, each with its module, in load order.
     pub enums: Vec<(Module, Text)>,
 }
 
@@ -55,7 +55,7 @@ pub enum Contribution {
         is_callable: bool,
     },
     Alias(Module),
-    /// The name is that of a variant of this enum.
+    /// The name is that of a variant of this enum, or of a field of this record.
     Variant(Text),
 }
 
@@ -63,12 +63,10 @@ pub enum Contribution {
 pub fn contributions(db: &dyn Db, module: Module) -> Vec<(Text, Contribution)> {
     let mut found = Vec::new();
     for item in &outline(db, module.file(db)).items {
-        let is_callable = matches!(item.kind, ItemKind::Functions(_) | ItemKind::Global);
+        let is_callable = matches!(item.kind, ItemKind::Functions(_) | ItemKind::Global | ItemKind::Brand(_));
         found.push((item.name.clone(), Contribution::Declaration { is_callable }));
-        if let ItemKind::Enum(variants) = &item.kind {
-            let names = variants.iter().map(|variant| variant.name.clone());
-            found.extend(names.map(|name| (name, Contribution::Variant(item.name.clone()))));
-        }
+        let parts = item.part_names().into_iter();
+        found.extend(parts.map(|name| (name.clone(), Contribution::Variant(item.name.clone()))));
     }
     for import in imports(db, module) {
         found.extend(import.alias.clone().zip(import.module.map(Contribution::Alias)));

@@ -4,16 +4,20 @@
 //! nothing is an error in most places. In a call it is often only a *late error*: a warning now, and a
 //! `NameError` if the code ever runs.
 
+mod coverage;
 mod enums;
+mod records;
+mod tables;
 
 use std::sync::Arc;
 
 use hako_base::{BuiltinId, FunctionKind, ItemId, MessageId, Op, Symbols, Text, VariantId};
-use hako_builtins as builtins;
+use hako_builtins::{self as builtins, SyntaxId};
 use la_arena::ArenaMap;
 use smallvec::SmallVec;
 
-use crate::body::{Body, ExprId, Reference, ReferenceId, Usage};
+use self::enums::Enumeration;
+use crate::body::{Body, ExprId, LocalId, Reference, ReferenceId, Usage};
 use crate::diagnostic::counted;
 use crate::names::{Declaration, DeclarationKind, Meaning, callable_meaning, declared, find_path, meaning};
 use crate::{BoxInfo, Db, Function, Module, NameInModule, Severity, Suggestion, box_info};
@@ -22,7 +26,17 @@ use crate::{BoxInfo, Db, Function, Module, NameInModule, Severity, Suggestion, b
 pub struct Resolution {
     pub targets: ArenaMap<ReferenceId, Target>,
     pub symbols: Arc<Symbols>,
+    /// There if a pattern takes `Result::Ok` or `Result::Err`.
+    pub result_patterns: Option<ResultPatterns>,
     pub(crate) problems: Vec<Problem>,
+}
+
+/// A Result is a library box, and no enum value. Patterns take it apart with these built-ins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ResultPatterns {
+    pub is_ok: BuiltinId,
+    pub is_err: BuiltinId,
+    pub payload: BuiltinId,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,8 +55,24 @@ pub enum Target {
     /// `f(x)` meaning `me.f(x)`.
     OwnMethod,
     Parent(ItemId),
-    /// A record variant or pattern matches its fields by name.
+    /// A record, or a variant with named payloads, whose fields are matched by name.
     Record(VariantId),
+    /// `record with { … }`: each record of the program that has those fields, and what raises the error for any
+    /// other value.
+    With {
+        records: Vec<VariantId>,
+        failure: BuiltinId,
+    },
+    /// `Option::Some(value)`, and what raises the error for a null.
+    Some {
+        variant: VariantId,
+        failure: BuiltinId,
+    },
+    /// `Brand(value)` or `Brand.unwrap(value)`, which give their argument.
+    Brand {
+        brand: ItemId,
+        is_unwrap: bool,
+    },
     /// The variants that a pattern takes.
     Variants(Vec<VariantId>),
     /// A pattern that tests a type.
@@ -71,6 +101,8 @@ pub(crate) enum Anchor {
     /// One name of a reference's path.
     Name(ReferenceId, usize),
     Expr(ExprId),
+    /// Where a variable is declared.
+    Local(LocalId),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -96,16 +128,21 @@ pub fn resolution<'db>(db: &'db dyn Db, function: Function<'db>) -> Resolution {
         symbols: Symbols::default(),
         problems: Vec::new(),
         enums: Vec::new(),
+        result_patterns: None,
     };
     let mut targets = ArenaMap::with_capacity(body.references.len());
     for (id, reference) in body.references.iter() {
         let target = resolver.reference(id, reference);
         targets.insert(id, resolver.postponed(id, &target).unwrap_or(target));
     }
+    resolver.share_built_in_enums(&mut targets);
+    resolver.check_bindings(&targets);
+    resolver.check_table_stores(&targets);
     for &id in &body.open_matches {
         resolver.check_coverage(id, &targets);
     }
-    Resolution { targets, symbols: Arc::new(resolver.symbols), problems: resolver.problems }
+    let Resolver { symbols, result_patterns, problems, .. } = resolver;
+    Resolution { targets, symbols: Arc::new(symbols), result_patterns, problems }
 }
 
 struct Resolver<'db> {
@@ -116,7 +153,8 @@ struct Resolver<'db> {
     symbols: Symbols,
     problems: Vec<Problem>,
     /// The enum of each variant in `symbols`.
-    enums: Vec<&'db Declaration>,
+    enums: Vec<Enumeration>,
+    result_patterns: Option<ResultPatterns>,
 }
 
 /// The reference being resolved.
@@ -144,16 +182,16 @@ impl<'db> Resolver<'db> {
             reference.usage.fields().iter().map(|&name| &self.body.texts[name]).collect();
         match reference.usage {
             _ if names.is_empty() => Target::Invalid,
+            _ if let Some(target) = self.within_table(path, &reference.usage) => target,
             Usage::Value => self.value(path),
             Usage::Assign => self.place(path),
             Usage::Call(arguments) if names.len() == 1 => self.bare_call(path, arguments),
             Usage::Call(arguments) => self.dotted_call(path, arguments),
             Usage::New(arguments) => self.construction(path, arguments),
             Usage::Parent => self.parent_call(path),
-            Usage::Extern => {
-                self.late(path, 0, "`externcall` is not supported".to_owned(), Hint::None, false)
-            }
+            Usage::Syntax(arguments) => self.syntax_call(path, arguments),
             Usage::Record(_) => self.record(path, &fields),
+            Usage::With(_) => self.with(path, &fields),
             Usage::Pattern { payloads, .. } => self.pattern(path, payloads, &fields),
         }
     }
@@ -250,6 +288,7 @@ impl<'db> Resolver<'db> {
                 format!("`{name}` stands for a file that declares no box"),
                 Hint::Text(format!("name a declaration: `{name}.Name`")),
             ),
+            (_, None) if name == "Option" => self.enum_value(path, 1, &Enumeration::option()),
             (_, None) => self.error(path, 0, format!("`{name}` is not declared"), Hint::UnknownName),
         }
     }
@@ -271,20 +310,23 @@ impl<'db> Resolver<'db> {
                     Hint::Text(hint),
                 );
             }
-            DeclarationKind::Enum(_) if names < path.names.len() => {
-                let variant = self.variant(path, names, declaration, 0, &[]);
-                return variant.map_or(Target::Invalid, |variant| Target::Value {
-                    op: Op::Variant(variant),
-                    names: names + 1,
-                });
+            DeclarationKind::Table(_) => Op::CallFunction(self.item(declaration)),
+            DeclarationKind::Enum(variants) => {
+                return self.enum_value(path, names, &Enumeration::declared(self.db, declaration, variants));
             }
-            DeclarationKind::Enum(_) | DeclarationKind::Interface => {
-                return self.error(
-                    path,
-                    names - 1,
-                    format!("`{name}` is {}, not a value", declaration.describe()),
-                    Hint::None,
-                );
+            DeclarationKind::Interface
+            | DeclarationKind::Record(_)
+            | DeclarationKind::Brand
+            | DeclarationKind::Alias => {
+                let hint = match &declaration.kind {
+                    DeclarationKind::Record(variant) => Hint::Text(records::how_to_make(name, &variant[0])),
+                    DeclarationKind::Brand => {
+                        Hint::Text(format!("write `{name}(value)` or `{name}.unwrap(value)`"))
+                    }
+                    _ => Hint::None,
+                };
+                let message = format!("`{name}` is {}, not a value", declaration.describe());
+                return self.error(path, names - 1, message, hint);
             }
         };
         Target::Value { op, names }
@@ -323,8 +365,10 @@ impl<'db> Resolver<'db> {
 
     /// A call of what the whole path names.
     fn declaration_call(&mut self, path: Path<'_>, declaration: &'db Declaration, arguments: u32) -> Target {
-        let DeclarationKind::Functions(arities) = &declaration.kind else {
-            return self.declaration_value(path, declaration, path.names.len());
+        let arities = match &declaration.kind {
+            DeclarationKind::Functions(arities) => arities,
+            DeclarationKind::Brand => return self.brand_call(path, declaration, arguments, false),
+            _ => return self.declaration_value(path, declaration, path.names.len()),
         };
         match arities.iter().find(|&&arity| arity >= arguments) {
             Some(&arity) => Target::Call { op: Op::CallFunction(self.item(declaration)), arity },
@@ -339,6 +383,31 @@ impl<'db> Resolver<'db> {
                 )
             }
         }
+    }
+
+    fn brand_call(&mut self, path: Path<'_>, brand: &Declaration, arguments: u32, is_unwrap: bool) -> Target {
+        if arguments != 1 {
+            let message = format!("`{}` takes 1 argument, not {arguments}", path.dotted());
+            return self.error(path, path.last(), message, Hint::None);
+        }
+        Target::Brand { brand: self.item(brand), is_unwrap }
+    }
+
+    /// Lowering asks for no built-in that does not exist, except for an `externcall` of an unknown symbol.
+    fn syntax_call(&mut self, path: Path<'_>, arguments: u32) -> Target {
+        let name = path.names[0];
+        if builtins::function(name).is_some() {
+            return self.builtin_call(path, name, arguments);
+        }
+        let symbols =
+            builtins::all().map(|builtin| builtin.name()).filter(|known| known.starts_with("externcall"));
+        let hint =
+            crate::check::did_you_mean(name, symbols).map_or(Hint::None, |meant| Hint::Text(meant.hint));
+        self.late(path, 0, format!("`{name}` is not supported"), hint, false)
+    }
+
+    fn syntax_builtin(&mut self, id: SyntaxId) -> BuiltinId {
+        self.builtin(id.name())
     }
 
     fn builtin_call(&mut self, path: Path<'_>, name: &str, arguments: u32) -> Target {
@@ -372,6 +441,8 @@ impl<'db> Resolver<'db> {
                 self.builtin_call(path, &path.dotted(), arguments)
             } else if is_builtin || path.names.len() > 2 {
                 self.value(path)
+            } else if root.is_none() && first == "Option" {
+                self.variant_call(path, &Enumeration::option(), arguments)
             } else if root.is_some() {
                 self.late(
                     path,
@@ -384,18 +455,20 @@ impl<'db> Resolver<'db> {
                 self.late(path, 0, format!("`{first}` is not declared"), Hint::UnknownName, false)
             };
         };
-        match declaration.kind {
+        match &declaration.kind {
             _ if names == path.names.len() => self.declaration_call(path, declaration, arguments),
             DeclarationKind::Box if names == path.last() => {
                 let method = self.body.references[path.id].path[names];
                 Target::Call { op: Op::CallStatic(self.item(declaration), method), arity: arguments }
             }
-            DeclarationKind::Enum(_) if names == path.last() => {
-                let variant = self.variant(path, names, declaration, arguments, &[]);
-                variant.map_or(Target::Invalid, |variant| Target::Call {
-                    op: Op::Variant(variant),
-                    arity: arguments,
-                })
+            DeclarationKind::Enum(variants) if names == path.last() => {
+                self.variant_call(path, &Enumeration::declared(self.db, declaration, variants), arguments)
+            }
+            DeclarationKind::Brand if names == path.last() && path.names[names] == "unwrap" => {
+                self.brand_call(path, declaration, arguments, true)
+            }
+            &DeclarationKind::Table(length) if names == path.last() => {
+                self.table_call(path, declaration, length, arguments)
             }
             _ => self.declaration_value(path, declaration, names),
         }
@@ -405,6 +478,9 @@ impl<'db> Resolver<'db> {
         let name = path.dotted();
         let op = match (find_path(self.db, self.module, path.names), builtins::constructor(&name)) {
             (Some(found), _) if found.kind == DeclarationKind::Box => Op::New(self.item(found)),
+            (Some(found), _) if let DeclarationKind::Record(variant) = &found.kind => {
+                return self.new_record(path, &Enumeration::declared(self.db, found, variant), arguments);
+            }
             (Some(found), _) => {
                 return self.late(
                     path,

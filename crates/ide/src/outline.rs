@@ -112,10 +112,10 @@ impl Declarations {
             let owner =
                 function.and_then(ast::Function::owner).map(|name| name.text().into()).or(owner.cloned());
             let kind = match node.kind() {
-                SyntaxKind::BoxDecl => Kind::Box,
-                SyntaxKind::InterfaceDecl => Kind::Interface,
+                SyntaxKind::BoxDecl | SyntaxKind::RecordDecl => Kind::Box,
+                SyntaxKind::InterfaceDecl | SyntaxKind::BrandDecl | SyntaxKind::AliasDecl => Kind::Interface,
                 SyntaxKind::EnumDecl => Kind::Enum,
-                SyntaxKind::GlobalDecl => Kind::Global,
+                SyntaxKind::GlobalDecl | SyntaxKind::TableDecl => Kind::Global,
                 SyntaxKind::Variant => Kind::Variant,
                 SyntaxKind::Function if owner.is_none() => Kind::Function,
                 SyntaxKind::Function | SyntaxKind::MethodSignature => Kind::Method,

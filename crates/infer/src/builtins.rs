@@ -155,6 +155,17 @@ impl Solver<'_> {
                 let map = self.described(map, call);
                 self.values_under(map, self.key.clone().as_ref())
             }
+            Described::ItemsOf(&collection) => {
+                let collection = self.described(collection, call);
+                let mut items = vec![self.types.filter(collection, Kinds::ARRAY | Kinds::STRING)];
+                if collection.kinds.may_be(Kinds::MAP) {
+                    items.push(self.described(Described::NewArray(&Described::String), call));
+                }
+                if collection.kinds.may_be(Kinds::LIBRARY) {
+                    items.push(self.described(Described::Library(Owner::Lines), call));
+                }
+                self.join_all(items)
+            }
             // Inference does not tell one Result, or one weak reference, from another.
             Described::PayloadOf(_) => self.read(RESULT_PAYLOAD),
             Described::TargetOf(_) => self.read(Place::Wrapped(Kinds::WEAK)),

@@ -65,11 +65,15 @@ impl Solver<'_> {
             self.record_cases(&method_operation(name, arguments.len()), receiver);
             self.record_stored_closures(receiver, name, arguments.len());
             self.record_callback(name, arguments);
-            if let Some(&Object::Library(owner)) = self.types.only_object(receiver, Kinds::LIBRARY) {
-                self.facts.library = Some(owner);
-            }
+            self.record_library(receiver);
         }
         self.method_call(receiver, name, arguments)
+    }
+
+    pub(crate) fn record_library(&mut self, subject: Type) {
+        if let Some(&Object::Library(owner)) = self.types.only_object(subject, Kinds::LIBRARY) {
+            self.facts.library = Some(owner);
+        }
     }
 
     fn record_callback(&mut self, name: &str, arguments: &[Type]) {
@@ -114,6 +118,11 @@ impl Solver<'_> {
                 // A map may hold a closure under the name.
                 None if owner == Owner::Map => {
                     let callee = self.values_under(part, Some(name));
+                    self.closure_call(callee, arguments)
+                }
+                // So may a record, in a field.
+                None if owner == Owner::Enum => {
+                    let callee = self.apply(&Operation::RecordField(name.clone()), part, &[]);
                     self.closure_call(callee, arguments)
                 }
                 None => Type::NEVER,

@@ -6,7 +6,7 @@
 use std::ops::{BitOr, BitOrAssign};
 
 use hako_abi::Kinds;
-use hako_base::{IdVec, ItemRef, RoutineRef, Text};
+use hako_base::{IdVec, ItemRef, RoutineRef, Text, Variant};
 use hako_builtins::Owner;
 use hako_mir::Value;
 
@@ -76,13 +76,15 @@ pub struct InstFacts {
     pub others_fail: bool,
     /// For `Box.method()`: whether the box has anything by that name to call.
     pub is_answered: bool,
-    /// The only kind of library box that the receiver can be.
+    /// The only kind of library box that the receiver, or the subject of a pattern, can be.
     pub library: Option<Owner>,
     /// For an array's `map`, `filter` or `forEach`: the only routine that it can call, which takes the element.
     pub callback: Option<RoutineRef>,
     pub construction: Option<Box<Construction>>,
     /// For a method call that may find a closure in a field or a map: the cases of calling that closure.
     pub stored_closure: Option<Box<InstFacts>>,
+    /// For reading a field of what may be an enum value: the cases of the records among those.
+    pub of_records: Option<Box<InstFacts>>,
 }
 
 impl InstFacts {
@@ -103,10 +105,13 @@ impl InstFacts {
         self.others_fail &= other.others_fail;
         self.library.take_if(|library| other.library != Some(*library));
         self.callback.take_if(|callback| other.callback.as_ref() != Some(callback));
-        if let Some(other) = other.stored_closure {
-            match &mut self.stored_closure {
-                Some(own) => own.include(*other),
-                none => *none = Some(other),
+        for (own, other) in
+            [(&mut self.stored_closure, other.stored_closure), (&mut self.of_records, other.of_records)]
+        {
+            match (own, other) {
+                (Some(own), Some(other)) => own.include(*other),
+                (own @ None, other) => *own = other,
+                (Some(_), None) => {}
             }
         }
     }
@@ -131,6 +136,10 @@ pub enum Case {
         routine: RoutineRef,
     },
     Closure(RoutineRef),
+    RecordField {
+        record: Variant,
+        slot: u32,
+    },
 }
 
 impl Case {
@@ -140,6 +149,7 @@ impl Case {
             Case::Slot { class, .. }
             | Case::Once { class, .. }
             | Case::Undeclared(class)
+            | Case::RecordField { record: Variant { enumeration: class, .. }, .. }
             | Case::Method { class, .. } => (&class.name, &class.file, None),
             Case::Closure(RoutineRef { function, routine }) => {
                 let key = &function.key;

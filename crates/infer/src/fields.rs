@@ -46,6 +46,11 @@ impl Solver<'_> {
                 Owner::Null => continue,
                 Owner::Error if matches!(name.as_str(), "kind" | "message") => Type::STRING,
                 Owner::Map => self.values_under(part, Some(name)).or_null(),
+                Owner::Enum => {
+                    let field = self.apply(&Operation::RecordField(name.clone()), part, &[]);
+                    let method = if has_method(kind, name) { self.bind(part, name) } else { Type::NEVER };
+                    self.join(field, method)
+                }
                 _ if has_method(kind, name) => self.bind(part, name).or_null(),
                 _ => Type::NULL,
             };

@@ -117,6 +117,7 @@ impl Solver<'_> {
             Op::Map => unreachable!("it needs its keys"),
             Op::GetField(field) => {
                 self.record_cases(&Operation::GetField(tables[field].clone()), operands[0]);
+                self.record_cases_of_records(operands[0], &tables[field]);
                 self.get_field(operands[0], &tables[field])
             }
             Op::SetField(field) => self.set_field(operands[0], &tables[field], operands[1]),
@@ -141,7 +142,15 @@ impl Solver<'_> {
             Op::CallFunction(item) => {
                 self.call_function(&tables[item].function(operands.len() as u32), Type::NULL, operands)
             }
-            Op::CallBuiltin(name) => self.named_builtin(builtins::function(&tables[name]), operands),
+            Op::CallBuiltin(name) => {
+                let builtin = builtins::function(&tables[name]);
+                if let (Some(builtins::Owner::Syntax), &[subject]) =
+                    (builtin.map(|builtin| builtin.owner), operands)
+                {
+                    self.record_library(subject);
+                }
+                self.named_builtin(builtin, operands)
+            }
             Op::NewBuiltin(name) => {
                 let made = self.named_builtin(builtins::constructor(&tables[name]), operands);
                 self.record_elements(made)

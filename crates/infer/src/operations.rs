@@ -40,6 +40,8 @@ pub(crate) enum Operation {
         arguments: usize,
     },
     Payload(u32),
+    /// Reading a field of an enum value. That gives null unless it is a record with such a field.
+    RecordField(Text),
 }
 
 impl Operation {
@@ -47,7 +49,7 @@ impl Operation {
     pub(crate) fn subject(&self) -> Kinds {
         match self {
             Operation::Call { .. } => Kinds::CLOSURE,
-            Operation::Payload(_) => Kinds::ENUM,
+            Operation::Payload(_) | Operation::RecordField(_) => Kinds::ENUM,
             _ => Kinds::INSTANCE,
         }
     }
@@ -58,9 +60,11 @@ impl Operation {
             | Operation::ParentMethod { arguments, .. }
             | Operation::Call { arguments } => arguments,
             Operation::SetField(_) | Operation::SetAnyField => 1,
-            Operation::Finalise | Operation::GetField(_) | Operation::GetAnyField | Operation::Payload(_) => {
-                0
-            }
+            Operation::Finalise
+            | Operation::GetField(_)
+            | Operation::GetAnyField
+            | Operation::Payload(_)
+            | Operation::RecordField(_) => 0,
         }
     }
 
@@ -100,6 +104,12 @@ impl Solver<'_> {
         match operation {
             Operation::Call { .. } => return self.call_closure(object, arguments),
             Operation::Payload(index) => return self.load(Place::Payload(object, *index)),
+            Operation::RecordField(name) => {
+                let Object::Variant(variant) = self.types.get(object) else { return Type::NULL };
+                return variant
+                    .field(name)
+                    .map_or(Type::NULL, |index| self.load(Place::Payload(object, index)));
+            }
             _ => {}
         }
         let Some(instance) = self.instance_of(object) else { return Type::NEVER };
@@ -114,7 +124,9 @@ impl Solver<'_> {
             Operation::SetField(name) => self.set_instance_field(&instance, name, arguments[0]),
             Operation::GetAnyField => self.get_any_instance_field(&instance),
             Operation::SetAnyField => self.set_any_instance_field(&instance, arguments[0]),
-            Operation::Call { .. } | Operation::Payload(_) => unreachable!("they are not about instances"),
+            Operation::Call { .. } | Operation::Payload(_) | Operation::RecordField(_) => {
+                unreachable!("they are not about instances")
+            }
         }
     }
 
@@ -155,6 +167,16 @@ impl Solver<'_> {
             _ => false,
         };
         self.facts.others_fail = has_all_cases && !(may_be_finalised && finalised_may_succeed);
+    }
+
+    /// Records the cases of reading a field, for the enum values among its subjects.
+    pub(crate) fn record_cases_of_records(&mut self, subject: Type, field: &Text) {
+        if self.wants_details && subject.kinds.may_be(Kinds::ENUM) {
+            let of_instances = std::mem::take(&mut self.facts);
+            self.record_cases(&Operation::RecordField(field.clone()), subject);
+            let of_records = std::mem::replace(&mut self.facts, of_instances);
+            self.facts.of_records = Some(Box::new(of_records));
+        }
     }
 
     /// The objects that machine code is told of, and whether those are all that `subject` may be.
@@ -213,6 +235,9 @@ impl Solver<'_> {
             (&Object::Closure(routine), &Operation::Call { arguments }) => {
                 let task = &self.tasks[routine];
                 return (arguments <= task.code()?.parameters).then_some(Case::Closure(task.name()?.clone()));
+            }
+            (Object::Variant(variant), Operation::RecordField(name)) => {
+                return Some(Case::RecordField { record: variant.clone(), slot: variant.field(name)? });
             }
             _ => return None,
         };

@@ -31,6 +31,7 @@ mod operators;
 mod paths;
 mod records;
 mod split;
+mod syntax;
 mod walk;
 
 use hako_abi::{Helper, Kinds, Link, short_string};

@@ -7,7 +7,7 @@ use hako_syntax::{Node, Parse, Token, ast};
 #[derive(Default)]
 pub(super) struct Input {
     pub(super) has_imports: bool,
-    /// It declares a function, box, enum or interface.
+    /// It declares a function, a type or a table.
     pub(super) has_declarations: bool,
     pub(super) variables: Vec<Text>,
     /// The names that it assigns to. `x = 1` declares `x` only if nothing has that name.
@@ -31,9 +31,14 @@ impl Input {
         let text = |name: Token<'_>| Text::from(name.text());
         for item in parse.file().items() {
             match item {
-                ast::Item::Box(_) | ast::Item::Enum(_) | ast::Item::Interface(_) | ast::Item::Function(_) => {
-                    input.has_declarations = true
-                }
+                ast::Item::Box(_)
+                | ast::Item::Enum(_)
+                | ast::Item::Interface(_)
+                | ast::Item::Function(_)
+                | ast::Item::Record(_)
+                | ast::Item::Brand(_)
+                | ast::Item::Alias(_)
+                | ast::Item::Table(_) => input.has_declarations = true,
                 ast::Item::Global(global) => input.variables.extend(global.name().map(text)),
                 ast::Item::Stmt(ast::Stmt::Nowait(nowait)) => input.variables.extend(nowait.name().map(text)),
                 ast::Item::Stmt(ast::Stmt::Local(local)) => {

@@ -70,8 +70,9 @@ pub struct Method {
 #[derive(Clone, Debug)]
 pub struct VariantSpec {
     pub enum_name: Symbol,
+    /// Empty for a `record`, which is an enum of one variant.
     pub name: Symbol,
-    /// The names of a record variant's payloads; empty for other variants.
+    /// The names of its payloads, if they have any.
     pub fields: Vec<Symbol>,
 }
 
@@ -202,6 +203,13 @@ impl Runtime {
     #[inline]
     pub fn variant(&self, variant: VariantId) -> &VariantSpec {
         &self.variants[variant.0 as usize]
+    }
+
+    /// If the value is a `record`, the names of its fields and their values, both in the declared order.
+    #[inline]
+    pub fn record_fields<'v>(&self, value: &'v Value) -> Option<(&[Symbol], &'v [Value])> {
+        let value = value.as_enum().filter(|value| self.symbol_text(value.variant_name()).is_empty())?;
+        Some((&self.variant(value.variant()).fields, value.payload()))
     }
 
     /// A variant without payloads has one value in a run. Machine code relies on that to compare it by address.

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use hako_builtins::Owner;
 
+use crate::builtins::Substrate;
 use crate::class::Class;
 use crate::failure::Pending;
 use crate::heap::{Lease, live_objects, pool};
@@ -56,6 +57,8 @@ pub struct Runtime {
     pub(crate) classes: Vec<Class>,
     pub(crate) variants: Vec<VariantSpec>,
     pub(crate) pending: Pending,
+    /// What `externcall` works on.
+    pub(crate) substrate: Substrate,
     /// What `env.set` has set. The process's own environment is shared with other runs.
     pub(crate) environment: FxHashMap<Str, Str>,
     /// Recently compiled patterns.
@@ -101,6 +104,7 @@ impl Runtime {
             classes,
             variants,
             pending: Pending::default(),
+            substrate: Substrate::default(),
             environment: FxHashMap::default(),
             regexes: FxHashMap::default(),
             used_world: false,

@@ -46,6 +46,11 @@ impl<'a> Node<'a> {
         self.token(SyntaxKind::Name)
     }
 
+    /// The first child that is a type.
+    fn ty(self) -> Option<Type<'a>> {
+        self.children().find_map(Type::cast)
+    }
+
     #[inline]
     fn has(self, kind: SyntaxKind) -> bool {
         self.token(kind).is_some()

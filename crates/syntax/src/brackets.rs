@@ -101,7 +101,7 @@ fn indentation(text: &str, first_on_line: Lexeme) -> usize {
 }
 
 /// Whether a line break between two tokens lies inside an expression, where indentation is free.
-fn continues_line(before: Lexeme, after: Lexeme) -> bool {
+pub(crate) fn continues_line(before: Lexeme, after: Lexeme) -> bool {
     let is_operator = |token: Lexeme| InfixOp::from_token(token.kind).is_some();
     after.kind != RBrace && (is_operator(before) || is_operator(after) || after.kind == Dot)
 }

@@ -5,12 +5,15 @@
 //! there.
 
 mod atoms;
+mod contracts;
 mod directives;
 mod expressions;
+mod guards;
 mod items;
 mod members;
 mod mistakes;
 mod patterns;
+mod records;
 mod statements;
 
 pub(crate) use self::items::source_file;
@@ -50,6 +53,12 @@ fn word(p: &mut Parser<'_>) -> bool {
         p.expected("a name");
     }
     found
+}
+
+/// Whether the current word is followed by `:` or `=`, and so names a field even if it is reserved.
+#[inline]
+fn at_field_name(p: &Parser<'_>) -> bool {
+    p.kind().is_word() && matches!(p.nth(1).kind, Colon | Eq)
 }
 
 fn typed_name(p: &mut Parser<'_>) {
@@ -125,7 +134,25 @@ fn comma_list(
     starts_item: impl Fn(SyntaxKind) -> bool,
     item: impl Fn(&mut Parser<'_>),
 ) {
-    p.nested(|p| {
+    list(p, closing, Separator::Comma, starts_item, item);
+}
+
+/// What has to stand between two items of a list.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Separator {
+    Comma,
+    CommaOrLineBreak,
+}
+
+#[inline]
+fn list(
+    p: &mut Parser<'_>,
+    closing: SyntaxKind,
+    separator: Separator,
+    starts_item: impl Fn(SyntaxKind) -> bool,
+    item: impl Fn(&mut Parser<'_>),
+) {
+    p.bracketed(|p| {
         let opener = p.position();
         p.bump();
         while !p.at(closing) && !at_line_after_list(p) {
@@ -140,7 +167,9 @@ fn comma_list(
             if is_stuck || !starts_item(p.kind()) || p.closer_of(opener).is_none() {
                 break;
             }
-            p.expected_token(Comma);
+            if separator == Separator::Comma || !p.current().starts_line {
+                p.expected_token(Comma);
+            }
         }
         p.close(opener, closing);
     });
@@ -188,7 +217,7 @@ fn braced(p: &mut Parser<'_>, step: impl Fn(&mut Parser<'_>)) {
 /// Like [`braced`], when the `{` is the current token or has been reported missing.
 #[inline]
 fn brace_contents(p: &mut Parser<'_>, step: impl Fn(&mut Parser<'_>)) {
-    p.nested(|p| {
+    p.bracketed(|p| {
         let opener = p.position();
         p.eat(LBrace);
         while !matches!(p.kind(), RBrace | Eof) {

@@ -47,10 +47,13 @@ syntax_kinds! {
     NameRef,
 
     // The lexer reads these as names; the parser marks them where they are special.
-    AsKw = "as", BirthOnceKw = "birth_once", BoxKw = "box", ExterncallKw = "externcall", FlowKw = "flow",
-    FromKw = "from", GlobalKw = "global", ImplementsKw = "implements", InitKw = "init",
-    InterfaceKw = "interface", MethodKw = "method", OnceKw = "once", OutboxKw = "outbox",
-    OverrideKw = "override", PrivateKw = "private", PublicKw = "public",
+    AsKw = "as", BirthOnceKw = "birth_once", BoxKw = "box", BrandKw = "brand", ByKw = "by", CheckKw = "check",
+    ConstKw = "const", DelegateKw = "delegate", EnsuresKw = "ensures", ExposesKw = "exposes",
+    ExterncallKw = "externcall", FlowKw = "flow", FromKw = "from", GetKw = "get", GlobalKw = "global",
+    GuardKw = "guard", ImplementsKw = "implements", InitKw = "init", InterfaceKw = "interface",
+    InvariantKw = "invariant", LetKw = "let", MethodKw = "method", OnceKw = "once", OutboxKw = "outbox",
+    OverrideKw = "override", PrivateKw = "private", PublicKw = "public", RecordKw = "record",
+    RequiresKw = "requires", TransitionKw = "transition", TypeKw = "type", UsesKw = "uses", WithKw = "with",
 
     LParen = "(", RParen = ")", LBracket = "[", RBracket = "]", LBrace = "{", RBrace = "}",
     PercentBrace = "%{", Comma = ",", Semicolon = ";", Colon = ":", ColonColon = "::", Dot = ".",
@@ -68,11 +71,15 @@ syntax_kinds! {
     Error,
     Attribute, Using,
     BoxDecl, FromClause, ImplementsClause, InterfaceDecl, MethodSignature, EnumDecl, Variant, GlobalDecl,
+    RecordDecl, BrandDecl, AliasDecl, TableDecl,
     Function, ParamList, Type, TypeArgs,
-    Field, FieldList, Property, StaticBlock,
+    Field, FieldList, Property, StaticBlock, Delegate, Exposure,
+    /// A `requires`, `ensures`, `uses`, `invariant` or `transition` clause. Nothing checks or runs these.
+    Contract,
     Block, Catch, Cleanup,
     LocalStmt, NowaitStmt, IfStmt, LoopStmt, ForStmt, ReturnStmt, FiniStmt, AssignStmt, GuardedStmt,
-    MapEntry, MatchArm, WildcardPattern, LiteralPattern, NamedPattern, RecordBinding,
+    GuardStmt,
+    MapEntry, CheckItem, MatchArm, WildcardPattern, BindingPattern, LiteralPattern, NamedPattern, RecordBinding,
 
     /// Stands in for an expression that is missing or unusable, so that its siblings keep their places.
     ErrorExpr,
@@ -80,7 +87,7 @@ syntax_kinds! {
     NegativeLiteral,
     ParenExpr, AssignExpr, PrefixExpr, BinaryExpr, ConditionalExpr, PipeExpr, PropagateExpr,
     FieldExpr, IndexExpr, CallExpr, MethodCallExpr, FromCallExpr, ExternCallExpr, NewExpr, RecordExpr,
-    ArrayExpr, MapExpr, BlockExpr, ClosureExpr, MatchExpr,
+    ArrayExpr, MapExpr, BlockExpr, ClosureExpr, MatchExpr, CheckExpr, WithExpr,
 }
 
 impl SyntaxKind {
@@ -92,7 +99,7 @@ impl SyntaxKind {
 
     /// A reserved word, or a contextual one where it is special.
     pub fn is_keyword(self) -> bool {
-        (Self::AndKw..=Self::VoidKw).contains(&self) || (Self::AsKw..=Self::PublicKw).contains(&self)
+        (Self::AndKw..=Self::VoidKw).contains(&self) || (Self::AsKw..=Self::WithKw).contains(&self)
     }
 
     pub fn keywords() -> impl Iterator<Item = SyntaxKind> {

@@ -67,6 +67,7 @@ fn parse_with(text: &str, refuse_dangling_dots: bool) -> (Parse, bool) {
         heights: Vec::new(),
         nesting: 0,
         open_conditionals: 0,
+        is_before_body: false,
         recovery: Recovery::new(&lexed.errors, lexed.brace_balance),
         errors,
         usings: Vec::new(),
@@ -100,6 +101,8 @@ pub(crate) struct Parser<'t> {
     nesting: u32,
     /// How many `c ? a : b` are open.
     open_conditionals: u32,
+    /// Whether a `{` that follows the present expression would open a body, as it does after `if x`.
+    is_before_body: bool,
     recovery: Recovery<'t>,
     errors: Vec<SyntaxError>,
     pub(crate) usings: Vec<Using>,
@@ -284,6 +287,26 @@ impl<'t> Parser<'t> {
         self.nesting += 1;
         rule(self);
         self.nesting -= 1;
+    }
+
+    /// Like [`Self::nested`], for what stands in brackets. No `{` there can open the body of an outer `if`.
+    #[inline]
+    pub(crate) fn bracketed(&mut self, rule: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.is_before_body, false);
+        self.nested(rule);
+        self.is_before_body = outer;
+    }
+
+    /// Runs `rule` for something that a body in braces follows, such as the condition of an `if`.
+    #[inline]
+    pub(crate) fn before_body(&mut self, rule: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.is_before_body, true);
+        rule(self);
+        self.is_before_body = outer;
+    }
+
+    pub(crate) fn is_before_body(&self) -> bool {
+        self.is_before_body
     }
 
     /// Like [`Self::nested`], for the branches of `c ? a : b`, which chain without any bracket.

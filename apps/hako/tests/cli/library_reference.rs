@@ -42,7 +42,7 @@ fn is_current() {
     let page = std::fs::read_to_string(&path).unwrap();
     let (written, _) = page.split_once(MARKER).expect("the page has its marker");
     let mut page = [written, MARKER, INTRODUCTION].concat();
-    for &owner in Owner::ALL {
+    for &owner in Owner::ALL.iter().filter(|owner| !owner.is_hidden()) {
         let rows: String = builtins::all().filter(|builtin| builtin.owner == owner).map(row).collect();
         if !rows.is_empty() {
             page +=

@@ -1,10 +1,10 @@
 //! Calls of every spelling, and construction.
 
 use hako_builtins::{self as builtins, Builtin, Owner};
-use hako_runtime::{Method, Value, VariantId};
+use hako_runtime::{ErrorKind, Method, Value};
 use hako_syntax::ast::{Access, Expr};
 
-use super::declarations::{DeclaredBox, Step};
+use super::declarations::{DeclaredBox, Step, Variant};
 use super::{Activation, Flow, part};
 
 type Args<'a> = std::vec::IntoIter<Expr<'a>>;
@@ -46,12 +46,19 @@ impl<'a> Activation<'a> {
             Expr::New(node) => {
                 let (name, args) =
                     (part(part(node.ty()).path().next_back()).text(), with_piped(Some(node.args())));
+                if let Some(record) = self.declarations.record(name) {
+                    let fields = self.each(args)?;
+                    return Ok(self.runtime.new_enum(record.id, fields.into_iter()).into());
+                }
                 match self.declarations.box_named(name) {
                     Some(declared) => self.each(args).and_then(|args| self.construct(declared, &args)),
                     None => self.call_builtin(builtins::constructor(name), name, args),
                 }
             }
-            Expr::ExternCall(_) => self.name_error("externcall"),
+            Expr::ExternCall(node) => {
+                let name = builtins::extern_name(&part(node.symbol()));
+                self.call_builtin(builtins::function(&name), &name, with_piped(Some(node.args())))
+            }
             _ => self.call_callee(expr, with_piped(None)),
         }
     }
@@ -64,7 +71,7 @@ impl<'a> Activation<'a> {
         name != "print" && self.own_box().is_some_and(|own| own.methods.contains_key(name))
     }
 
-    fn call_callee(&mut self, callee: Expr<'a>, args: Args<'a>) -> Flow {
+    fn call_callee(&mut self, callee: Expr<'a>, mut args: Args<'a>) -> Flow {
         if let Some(name) = self.free_name(callee) {
             if self.is_own_method(name) {
                 let args = self.each(args)?;
@@ -75,6 +82,9 @@ impl<'a> Activation<'a> {
                 let Some(version) = fitting(&function.versions, &args) else { return self.name_error(name) };
                 return Ok(self.runtime.call_function(version.function, &Value::NULL, &args)?);
             }
+            if self.is_brand(callee) {
+                return self.expr(part(args.next()));
+            }
             if self.declared_value(name).is_none() {
                 return self.call_builtin(builtins::function(name), name, args);
             }
@@ -83,10 +93,16 @@ impl<'a> Activation<'a> {
         Ok(self.runtime.call_value(&callee, &args)?)
     }
 
-    fn call_method(&mut self, receiver: Expr<'a>, access: Access, name: &str, args: Args<'a>) -> Flow {
+    fn call_method(&mut self, receiver: Expr<'a>, access: Access, name: &str, mut args: Args<'a>) -> Flow {
         if let Some(variant) = self.variant_at(receiver, name) {
             let payload = self.each(args)?;
-            return Ok(self.runtime.new_enum(variant, payload.into_iter()).into());
+            if variant.is_built_in && payload.iter().any(Value::is_null) {
+                return self.raise(ErrorKind::TypeError);
+            }
+            return Ok(self.runtime.new_enum(variant.id, payload.into_iter()).into());
+        }
+        if self.is_brand(receiver) {
+            return self.expr(part(args.next()));
         }
         if let Some(path) = self.builtin_path(receiver) {
             let name = format!("{path}.{name}");
@@ -108,7 +124,25 @@ impl<'a> Activation<'a> {
                 return self.name_error(name);
             }
         }
-        self.send(&value, name, &args)
+        self.send_to(receiver, &value, name, &args)
+    }
+
+    fn is_brand(&self, expr: Expr<'a>) -> bool {
+        self.free_name(expr).is_some_and(|name| self.declarations.brands.iter().any(|brand| brand == name))
+    }
+
+    /// As `send`, where `written` gave the receiver. If that names a table, an index outside it is an error.
+    pub(super) fn send_to(
+        &mut self,
+        written: Expr<'a>,
+        receiver: &Value,
+        name: &str,
+        args: &[Value],
+    ) -> Flow {
+        let result = self.send(receiver, name, args)?;
+        let is_table =
+            self.free_name(written).is_some_and(|name| self.declarations.tables.contains_key(name));
+        if is_table && result.is_null() { self.raise(ErrorKind::IndexError) } else { Ok(result) }
     }
 
     /// Calls a method by its name, and pays for the work that it may do.
@@ -160,8 +194,9 @@ impl<'a> Activation<'a> {
         self.variable(name.text()).is_none().then(|| name.text())
     }
 
-    pub(super) fn variant_at(&self, receiver: Expr<'a>, name: &str) -> Option<VariantId> {
-        Some(self.declarations.variant(self.free_name(receiver)?, name)?.id)
+    pub(super) fn variant_at(&self, receiver: Expr<'a>, name: &str) -> Option<&'a Variant> {
+        let enum_name = self.free_name(receiver).filter(|name| self.declared_value(name).is_none())?;
+        self.declarations.variant(enum_name, name)
     }
 
     /// A dotted name such as `env.console`, whose first part is no value.

@@ -14,19 +14,27 @@ use rustc_hash::FxHashMap;
 
 use super::part;
 
-/// A function, method, property, field with an initialiser, `static` block or closure.
+/// A function, method, property, field with an initialiser, `static` block, table, `delegate` line or closure.
 pub(super) struct Code {
     pub(super) green: GreenNode,
     pub(super) offset: TextSize,
     pub(super) owner: Option<String>,
     /// The names of a closure's cells.
     pub(super) captures: Vec<String>,
+    /// For a version of a `delegate` line's method: the method that it calls, and with how many arguments.
+    pub(super) forwards: Option<(String, usize)>,
 }
 
 impl Code {
     pub(super) fn new(node: Node<'_>, owner: Option<&str>, captures: Vec<String>) -> Rc<Code> {
         let owner = owner.map(str::to_owned);
-        Rc::new(Code { green: node.to_green(), offset: node.range().start(), owner, captures })
+        Rc::new(Code {
+            green: node.to_green(),
+            offset: node.range().start(),
+            owner,
+            captures,
+            forwards: None,
+        })
     }
 }
 
@@ -35,7 +43,11 @@ pub(super) struct Declarations {
     pub(super) functions: FxHashMap<String, Function>,
     pub(super) globals: FxHashMap<String, VarCell>,
     pub(super) boxes: Vec<DeclaredBox>,
+    /// A record is one without a name.
     pub(super) variants: Vec<Variant>,
+    pub(super) brands: Vec<String>,
+    /// The code that gives each `static const`'s elements.
+    pub(super) tables: FxHashMap<String, FunctionId>,
 }
 
 #[derive(Default)]
@@ -72,6 +84,8 @@ pub(super) struct Variant {
     pub(super) enum_name: String,
     pub(super) name: String,
     pub(super) fields: Vec<String>,
+    pub(super) payloads: usize,
+    pub(super) is_built_in: bool,
     pub(super) id: VariantId,
 }
 
@@ -114,8 +128,23 @@ impl Declarations {
                     known.versions.push(version);
                     known.versions.sort_by_key(|version| version.parameters);
                 }
-                Item::Interface(_) | Item::Stmt(_) => {}
+                Item::Record(record) => {
+                    let fields: Vec<_> =
+                        record.fields().map(|field| part(field.name()).text().to_owned()).collect();
+                    all.variants.push(gatherer.variant(part(record.name()).text(), "", fields.len(), fields));
+                }
+                Item::Brand(brand) => all.brands.push(part(brand.name()).text().into()),
+                Item::Table(table) => {
+                    all.tables.insert(part(table.name()).text().into(), gatherer.add(table.node(), None));
+                }
+                Item::Interface(_) | Item::Alias(_) | Item::Stmt(_) => {}
             }
+        }
+        for (name, payloads) in [("Some", 1), ("None", 0)] {
+            all.variants.push(Variant {
+                is_built_in: true,
+                ..gatherer.variant("Option", name, payloads, Vec::new())
+            });
         }
         for function in added_methods {
             let name = part(function.owner()).text();
@@ -135,6 +164,10 @@ impl Declarations {
 
     pub(super) fn variant(&self, enum_name: &str, name: &str) -> Option<&Variant> {
         self.variants.iter().find(|variant| variant.enum_name == enum_name && variant.name == name)
+    }
+
+    pub(super) fn record(&self, name: &str) -> Option<&Variant> {
+        self.variant(name, "")
     }
 }
 
@@ -157,21 +190,33 @@ impl Gatherer<'_> {
     fn variants(&mut self, declaration: ast::EnumDecl<'_>) -> Vec<Variant> {
         let enum_name = part(declaration.name()).text();
         let define = |variant: ast::Variant<'_>| {
-            let name = part(variant.name()).text();
-            let fields: Vec<_> = variant.fields().map(|field| field.text().to_owned()).collect();
-            let spec = VariantSpec {
-                enum_name: self.runtime.intern(enum_name),
-                name: self.runtime.intern(name),
-                fields: fields.iter().map(|field| self.runtime.intern(field)).collect(),
-            };
-            Variant {
-                enum_name: enum_name.into(),
-                name: name.into(),
-                fields,
-                id: self.runtime.define_variant(spec),
-            }
+            let fields = variant.fields().map(|field| field.text().to_owned()).collect();
+            self.variant(enum_name, part(variant.name()).text(), variant.arity(), fields)
         };
         declaration.variants().map(define).collect()
+    }
+
+    fn variant(&mut self, enum_name: &str, name: &str, payloads: usize, fields: Vec<String>) -> Variant {
+        let spec = VariantSpec {
+            enum_name: self.runtime.intern(enum_name),
+            name: self.runtime.intern(name),
+            fields: fields.iter().map(|field| self.runtime.intern(field)).collect(),
+        };
+        let id = self.runtime.define_variant(spec);
+        Variant { enum_name: enum_name.into(), name: name.into(), fields, payloads, is_built_in: false, id }
+    }
+
+    fn delegate(&mut self, delegate: ast::Delegate<'_>, written: &mut Written<'_>) {
+        const MOST_FORWARDED: u32 = 16;
+        for exposure in delegate.exposures() {
+            let name = self.runtime.intern(part(exposure.name()).text());
+            for parameters in 0..=MOST_FORWARDED {
+                let function = self.add(delegate.node(), Some(written.name));
+                let forwards = (part(exposure.method()).text().to_owned(), parameters as usize);
+                part(Rc::get_mut(&mut self.code.borrow_mut()[function.0 as usize])).forwards = Some(forwards);
+                written.methods.push(Method { name, parameters, function });
+            }
+        }
     }
 
     fn written<'a>(&mut self, declaration: ast::BoxDecl<'a>) -> Written<'a> {
@@ -187,6 +232,7 @@ impl Gatherer<'_> {
         for member in declaration.members() {
             match member {
                 Member::Method(function) => written.methods.push(self.method(function, owner)),
+                Member::Delegate(delegate) => self.delegate(delegate, &mut written),
                 Member::Field(field) => self.field(field, &mut written),
                 Member::FieldList(list) => {
                     for field in list.fields() {

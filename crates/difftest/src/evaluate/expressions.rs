@@ -1,8 +1,8 @@
-//! Operators, literals, closures and `match`.
+//! Operators, literals, records and closures.
 
 use hako_base::BinaryOp;
-use hako_runtime::{Array, Closure, FunctionId, Key, Map, Str, Value, VarCell};
-use hako_syntax::ast::{self, Access, Expr, LiteralValue, Pattern};
+use hako_runtime::{Array, Closure, ErrorKind, FunctionId, Key, Map, Str, Value, VarCell};
+use hako_syntax::ast::{self, Access, Expr, LiteralValue};
 use hako_syntax::{Element, SyntaxKind};
 
 use super::declarations::Code;
@@ -70,7 +70,7 @@ impl<'a> Activation<'a> {
             Expr::Field(node) => {
                 let (receiver, name) = (part(node.receiver()), part(node.name()).text());
                 if let Some(variant) = self.variant_at(receiver, name) {
-                    return Ok(self.runtime.new_enum(variant, std::iter::empty()).into());
+                    return Ok(self.runtime.new_enum(variant.id, std::iter::empty()).into());
                 }
                 let (owner, name) = (self.expr(receiver)?, self.runtime.intern(name));
                 let is_skipped = owner.is_null() && node.access() == Access::Optional;
@@ -78,21 +78,29 @@ impl<'a> Activation<'a> {
             }
             Expr::Index(node) => {
                 let (owner, index) = (self.expr(part(node.receiver()))?, self.expr(part(node.index()))?);
-                self.send(&owner, "get", &[index])?
+                self.send_to(part(node.receiver()), &owner, "get", &[index])?
             }
             Expr::Pipe(node) => self.call(part(node.callee()), node.value())?,
             Expr::Call(_) | Expr::MethodCall(_) | Expr::FromCall(_) | Expr::ExternCall(_) | Expr::New(_) => {
                 self.call(expr, None)?
             }
             Expr::Record(node) => {
-                let [enum_name, name] = [node.enum_name(), node.variant()].map(|token| part(token).text());
-                let variant = part(self.declarations.variant(enum_name, name));
+                let mut path = node.path().map(|name| name.text());
+                let variant = part(self.declarations.variant(part(path.next()), path.next().unwrap_or("")));
                 let mut payload = vec![Value::NULL; variant.fields.len()];
                 for entry in node.entries() {
                     let place = part(variant.fields.iter().position(|field| *field == part(entry.key())));
                     payload[place] = self.expr(part(entry.value()))?;
                 }
                 self.runtime.new_enum(variant.id, payload.into_iter()).into()
+            }
+            Expr::With(node) => self.copy(node)?,
+            Expr::Check(node) => {
+                let mut all_hold = true;
+                for item in node.items() {
+                    all_hold &= is_true(self.expr(part(item.condition()))?);
+                }
+                i64::from(all_hold).into()
             }
             Expr::Array(node) => Array::from_values(self.each(node.elements())?)?.into(),
             Expr::Map(node) => {
@@ -106,6 +114,23 @@ impl<'a> Activation<'a> {
             Expr::Closure(node) => self.closure(node),
             Expr::Match(node) => self.choose(node)?,
         })
+    }
+
+    fn copy(&mut self, node: ast::WithExpr<'a>) -> Flow {
+        let original = self.expr(part(node.record()))?;
+        let values = self.each(node.entries().filter_map(|entry| entry.value()))?;
+        let Some((names, fields)) = self.runtime.record_fields(&original) else {
+            return self.raise(ErrorKind::TypeError);
+        };
+        let (names, mut fields) = (names.to_vec(), fields.to_vec());
+        for (entry, value) in node.entries().zip(values) {
+            let name = self.runtime.intern(&part(entry.key()));
+            let Some(place) = names.iter().position(|&field| field == name) else {
+                return self.raise(ErrorKind::TypeError);
+            };
+            fields[place] = value;
+        }
+        Ok(self.runtime.new_enum(part(original.as_enum()).variant(), fields.into_iter()).into())
     }
 
     /// Where `x.get`, `x.set` or `x.keys` is compared with null, a map without that key counts as having it.
@@ -137,6 +162,9 @@ impl<'a> Activation<'a> {
     }
 
     fn named(&mut self, name: &str) -> Flow {
+        if let (Some(&elements), None) = (self.declarations.tables.get(name), self.variable(name)) {
+            return Ok(self.runtime.call_function(elements, &Value::NULL, &[])?);
+        }
         let value = self.declared_value(name).or_else(|| self.runtime.shared_box(name));
         value.map_or_else(|| self.name_error(name), Ok)
     }
@@ -183,71 +211,14 @@ impl<'a> Activation<'a> {
         let parameters = node.params().count() as u32;
         Closure::new(FunctionId(index as u32), parameters, cells.into_iter().map(Value::from)).into()
     }
-
-    fn choose(&mut self, node: ast::MatchExpr<'a>) -> Flow {
-        let subject = self.expr(part(node.subject()))?;
-        let mut arms: Vec<_> = node.arms().collect();
-        // An unguarded `_` is tried last, wherever it is written.
-        arms.sort_by_key(|arm| matches!((arm.pattern(), arm.guard()), (Some(Pattern::Wildcard(_)), None)));
-        for arm in arms {
-            let taken = self.scoped(|this| -> Flow<_> {
-                if !this.bind(part(arm.pattern()), &subject) {
-                    return Ok(None);
-                }
-                if let Some(guard) = arm.guard()
-                    && !is_true(this.expr(guard)?)
-                {
-                    return Ok(None);
-                }
-                this.expr(part(arm.value())).map(Some)
-            })?;
-            if let Some(value) = taken {
-                return Ok(value);
-            }
-        }
-        Err(self.runtime.match_error(&subject).into())
-    }
-
-    /// Gives whether the pattern fits, having declared its variables if so.
-    fn bind(&mut self, pattern: Pattern<'a>, subject: &Value) -> bool {
-        let pattern = match pattern {
-            Pattern::Wildcard(_) => return true,
-            Pattern::Literal(pattern) => {
-                return pattern.literals().any(|literal| literal_value(literal) == *subject);
-            }
-            Pattern::Named(pattern) => pattern,
-        };
-        let name = part(pattern.name()).text();
-        let mut variants = self.declarations.variants.iter().filter(|variant| {
-            variant.name == name
-                && pattern.enum_name().is_none_or(|enum_name| enum_name.text() == variant.enum_name)
-        });
-        // A name that is no variant is a type.
-        if variants.clone().next().is_none() {
-            for binding in pattern.bindings() {
-                self.declare(binding.text(), subject.clone());
-            }
-            return self.runtime.is_a(subject, &name.into());
-        }
-        let Some(value) = subject.as_enum() else { return false };
-        let Some(variant) = variants.find(|variant| variant.id == value.variant()) else { return false };
-        for (binding, payload) in pattern.bindings().zip(value.payload()) {
-            self.declare(binding.text(), payload.clone());
-        }
-        for binding in pattern.record_bindings() {
-            let place = part(variant.fields.iter().position(|field| field == part(binding.field()).text()));
-            self.declare(part(binding.binding()).text(), value.payload()[place].clone());
-        }
-        true
-    }
 }
 
 /// Takes the value, so that it is gone before whatever the test decides on.
-fn is_true(value: Value) -> bool {
+pub(super) fn is_true(value: Value) -> bool {
     value.is_truthy()
 }
 
-fn literal_value(literal: ast::Literal<'_>) -> Value {
+pub(super) fn literal_value(literal: ast::Literal<'_>) -> Value {
     match part(literal.value()) {
         LiteralValue::Null => Value::NULL,
         LiteralValue::Bool(value) => value.into(),

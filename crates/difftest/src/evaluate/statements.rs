@@ -1,7 +1,7 @@
 //! Bodies, blocks, statements and handlers.
 
 use hako_base::{BinaryOp, UnaryOp};
-use hako_runtime::{Stop, Value, VarCell};
+use hako_runtime::{ErrorKind, Stop, Value, VarCell};
 use hako_syntax::Node;
 use hako_syntax::ast::{self, Block, Body, Expr, Handlers, Item, Stmt};
 
@@ -23,6 +23,8 @@ impl<'a> Activation<'a> {
             self.block(part(closure.body()))
         } else if let Some(property) = ast::Property::cast(node) {
             self.guarded(part(property.body()), property.handlers())
+        } else if let Some(table) = ast::TableDecl::cast(node) {
+            self.expr(part(table.value()))
         } else if let Some(field) = ast::Field::cast(node) {
             let value = self.expr(part(field.initializer()))?;
             let name = self.runtime.intern(part(field.name()).text());
@@ -101,6 +103,8 @@ impl<'a> Activation<'a> {
                     break;
                 }
             },
+            Stmt::Guard(node) => self.guard(node)?,
+            Stmt::For(node) if !node.is_range() => self.for_each(node)?,
             Stmt::For(node) => {
                 let bounds = [self.optional(node.start())?, self.optional(node.end())?];
                 let mut integer =
@@ -127,11 +131,38 @@ impl<'a> Activation<'a> {
         Ok(())
     }
 
+    fn for_each(&mut self, node: ast::ForStmt<'a>) -> Flow<()> {
+        let items = self.full(|this| {
+            let collection = this.expr(part(node.start()))?;
+            if collection.as_map().is_some() { this.send(&collection, "keys", &[]) } else { Ok(collection) }
+        })?;
+        for position in 0.. {
+            let item = if let Some(array) = items.as_array() {
+                (position < array.len()).then(|| Value::from(array.get(position as i64)))
+            } else if let Some(text) = items.as_str() {
+                text.text().chars().nth(position).map(|character| super::string(&character.to_string()))
+            } else if hako_builtins::has_method(items.owner(), "readLine") {
+                Some(self.send(&items, "readLine", &[])?).filter(|line| !line.is_null())
+            } else {
+                return self.raise(ErrorKind::TypeError);
+            };
+            let Some(item) = item else { break };
+            let goes_on = self.scoped(|this| {
+                this.declare(part(node.name()).text(), item);
+                this.round(node.body())
+            })?;
+            if !goes_on {
+                break;
+            }
+        }
+        Ok(())
+    }
+
     fn optional(&mut self, expr: Option<Expr<'a>>) -> Flow {
         expr.map_or(Ok(Value::NULL), |expr| self.expr(expr))
     }
 
-    fn holds(&mut self, condition: Expr<'a>) -> Flow<bool> {
+    pub(super) fn holds(&mut self, condition: Expr<'a>) -> Flow<bool> {
         self.full(|this| Ok(this.expr(condition)?.is_truthy()))
     }
 

@@ -53,6 +53,7 @@ pub(crate) fn lower(
             texts: Arc::default(),
             ending: Ending::Return,
             open_matches: Vec::new(),
+            capitalised_bindings: Vec::new(),
             worst_problem: None,
         },
         texts: IdVec::with_capacity(names),
@@ -113,7 +114,11 @@ impl Lowerer<'_> {
             self.routine(false, [], |this| this.top_level(file));
             return;
         }
+        if let Some(table) = ast::TableDecl::cast(node) {
+            return self.table(key, table);
+        }
         match ast::Member::cast(node) {
+            Some(ast::Member::Delegate(delegate)) => self.forwarding_method(key, delegate),
             Some(ast::Member::Method(function)) => self.routine(has_receiver, function.params(), |this| {
                 this.guarded(function.body().map(ast::Body::Block), function.handlers(), Tail::Discard, range)
             }),
@@ -208,6 +213,10 @@ impl Lowerer<'_> {
     /// Makes a list of what has been pushed to `pending` since it had length `start`.
     pub(super) fn list_since(&mut self, start: usize) -> Span<ExprId> {
         Span::append(&mut self.body.lists, self.pending.drain(start..))
+    }
+
+    pub(super) fn list_of(&mut self, items: &[ExprId]) -> Span<ExprId> {
+        Span::append(&mut self.body.lists, items.iter().copied())
     }
 
     /// The id of a name or string. Equal texts get the same one.
@@ -356,6 +365,14 @@ impl Lowerer<'_> {
         for name in path {
             self.extend_reference(id, name);
         }
+        id
+    }
+
+    /// A reference to a name that the source does not spell. A problem with it is reported at `range`.
+    pub(super) fn generated_reference(&mut self, name: &str, usage: Usage, range: TextRange) -> ReferenceId {
+        let (id, text) = (self.reference([], usage), self.text(name));
+        self.body.references[id].path.push(text);
+        self.body.last_names.0.insert(id, range);
         id
     }
 

@@ -1,12 +1,12 @@
-//! Lowers expressions and patterns.
+//! Lowers expressions.
 
-use hako_base::{Literal, Span, UnaryOp};
+use hako_base::{BinaryOp, Literal, Span, TextId, UnaryOp};
 use hako_syntax::{TextRange, Token, ast};
 use rustc_hash::FxHashSet;
 
 use super::lower::Lowerer;
 use super::lower_stmt::{Tail, keyword};
-use super::{Expr, ExprId, LocalKind, LogicalOp, Match, MatchArm, Pattern, ReferenceId, Usage};
+use super::{Expr, ExprId, LogicalOp, ReferenceId, Usage};
 use crate::limits::MAX_CAPTURES;
 
 /// The arguments of a call, in the order in which they are evaluated.
@@ -83,11 +83,21 @@ impl Lowerer<'_> {
                 return self.alloc(Expr::Call { reference, args }, ty.range());
             }
             ast::Expr::ExternCall(call) => {
-                let args = self.args(call.args().into());
-                let keyword = call.node().children().next().and_then(|child| child.into_token());
-                Expr::Call { reference: self.reference(keyword, Usage::Extern), args }
+                let args: Vec<_> = call.args().map(|arg| self.expr(Some(arg))).collect();
+                let builtin = hako_builtins::extern_name(&call.symbol().unwrap_or_default());
+                return self.syntax_call(&builtin, &args, range);
             }
-            ast::Expr::Record(record) => self.record(record),
+            ast::Expr::Record(record) => {
+                let (args, fields) = self.fields(None, record.entries());
+                Expr::Call { reference: self.reference(record.path(), Usage::Record(fields)), args }
+            }
+            ast::Expr::With(with) => {
+                let (args, fields) = self.fields(Some(with.record()), with.entries());
+                let range = with.keyword().range();
+                let reference = self.generated_reference("with", Usage::With(fields), range);
+                return self.alloc(Expr::Call { reference, args }, range);
+            }
+            ast::Expr::Check(check) => return self.all_hold(&Vec::from_iter(check.items()), range),
             ast::Expr::Array(array) => Expr::Array(self.args(array.elements().into())),
             ast::Expr::Map(map) => self.map(map),
             ast::Expr::Closure(closure) => self.closure(closure),
@@ -117,14 +127,14 @@ impl Lowerer<'_> {
     }
 
     /// Lowers an expression that can assign variables or hold statements: a block, a `match` or `(x = …)`.
-    fn within_expression(&mut self, lower: impl FnOnce(&mut Self) -> ExprId) -> ExprId {
+    pub(super) fn within_expression(&mut self, lower: impl FnOnce(&mut Self) -> ExprId) -> ExprId {
         let outer = std::mem::replace(&mut self.context.in_expression, true);
         let (lowered, _) = self.optionally(lower);
         self.context.in_expression = outer;
         lowered
     }
 
-    fn literal(&mut self, literal: ast::Literal<'_>) -> Option<Literal> {
+    pub(super) fn literal(&mut self, literal: ast::Literal<'_>) -> Option<Literal> {
         Some(match literal.value()? {
             ast::LiteralValue::Null => Literal::Null,
             ast::LiteralValue::Bool(value) => Literal::Bool(value),
@@ -143,7 +153,7 @@ impl Lowerer<'_> {
         self.alloc(Expr::Path(reference), name.range())
     }
 
-    fn me(&mut self, range: TextRange) -> ExprId {
+    pub(super) fn me(&mut self, range: TextRange) -> ExprId {
         match self.body.receiver() {
             Some(me) => self.read(me, range),
             None => self.error(
@@ -302,67 +312,30 @@ impl Lowerer<'_> {
         Expr::Map(self.list_since(start))
     }
 
-    fn record(&mut self, record: ast::RecordExpr<'_>) -> Expr {
-        let args =
-            self.args(Args { piped: record.entries().map(ast::MapEntry::value).collect(), written: None });
-        let fields = record.entries().map(|entry| self.text(&entry.key().unwrap_or_default())).collect();
-        let Some((enumeration, variant)) = record.enum_name().zip(record.variant()) else {
-            return Expr::Missing;
-        };
-        Expr::Call { reference: self.reference([enumeration, variant], Usage::Record(fields)), args }
+    /// The values and names in `{ name: value … }`. `first` is an argument that comes before them.
+    fn fields<'t>(
+        &mut self,
+        first: Option<Option<ast::Expr<'t>>>,
+        entries: impl Iterator<Item = ast::MapEntry<'t>> + Clone,
+    ) -> (Span<ExprId>, Box<[TextId]>) {
+        let piped = first.into_iter().chain(entries.clone().map(ast::MapEntry::value)).collect();
+        let args = self.args(Args { piped, written: None });
+        (args, entries.map(|entry| self.text(&entry.key().unwrap_or_default())).collect())
     }
 
-    fn match_expr(&mut self, node: ast::MatchExpr<'_>) -> ExprId {
-        let subject = self.expr(node.subject());
-        let mut arms: Vec<_> = node.arms().map(|arm| self.match_arm(arm)).collect();
-        let takes_all = |arm: &MatchArm| arm.pattern == Pattern::Wildcard && arm.guard.is_none();
-        // A plain `_` arm is tried last, wherever it is written. The sort is stable.
-        arms.sort_by_key(takes_all);
-        let is_open = !arms.last().is_some_and(takes_all);
-        let id = self.alloc(Expr::Match(Box::new(Match { subject, arms })), keyword(node.range(), "match"));
-        if is_open {
-            self.body.open_matches.push(id);
-        }
-        id
-    }
-
-    fn match_arm(&mut self, arm: ast::MatchArm<'_>) -> MatchArm {
-        let scope = self.scopes.open();
-        let pattern = match arm.pattern() {
-            Some(ast::Pattern::Literal(pattern)) => {
-                Pattern::Literals(pattern.literals().filter_map(|literal| self.literal(literal)).collect())
+    /// A `check` is `(a ? 1 : 0) & (b ? 1 : 0) & …`. The items are halved, so that many make no deep tree.
+    fn all_hold(&mut self, items: &[ast::CheckItem<'_>], range: TextRange) -> ExprId {
+        let lowered = match items {
+            [] => return self.integer(1, range),
+            [only] => {
+                let test = self.expr(only.condition());
+                Expr::Conditional { test, then: self.integer(1, range), otherwise: self.integer(0, range) }
             }
-            Some(ast::Pattern::Named(pattern)) => self.named_pattern(pattern),
-            Some(ast::Pattern::Wildcard(_)) | None => Pattern::Wildcard,
+            _ => {
+                let (earlier, later) = items.split_at(items.len() / 2);
+                Expr::Binary(BinaryOp::BitAnd, self.all_hold(earlier, range), self.all_hold(later, range))
+            }
         };
-        let guard = arm.guard().map(|guard| self.expr(Some(guard)));
-        let value = self.expr(arm.value());
-        self.scope_ends_at(|| arm.range().end());
-        self.close_scope(scope);
-        MatchArm { pattern, guard, value }
-    }
-
-    fn named_pattern(&mut self, pattern: ast::NamedPattern<'_>) -> Pattern {
-        let Some(name) = pattern.name() else { return Pattern::Wildcard };
-        let record = pattern.record_bindings().filter_map(|binding| binding.field().zip(binding.binding()));
-        let fields = record.clone().map(|(field, _)| self.text(field.text())).collect();
-        let positional = pattern.bindings().map(|name| (name, false));
-        let by_field = record.map(|(field, name)| (name, field.range() == name.range()));
-        let declare = |(name, is_shorthand): (Token<'_>, bool)| {
-            if name.text() == "_" {
-                return None;
-            }
-            let local = self.declare(name, LocalKind::Bound);
-            if is_shorthand && let Some(map) = &mut self.source_map {
-                map.shorthands.push(local);
-            }
-            Some(local)
-        };
-        let bindings: Vec<_> = positional.chain(by_field).map(declare).collect();
-        let usage = Usage::Pattern { payloads: bindings.len() as u32, fields };
-        Pattern::Named {
-            reference: self.reference(pattern.enum_name().into_iter().chain([name]), usage),
-            bindings,
-        }
+        self.alloc(lowered, range)
     }
 }

@@ -1,11 +1,21 @@
 //! Lowers loops, `break` and `continue`. A `for` becomes a plain loop with a step.
 
 use hako_base::{BinaryOp, Literal, NameForm, UnaryOp, VariableName};
+use hako_builtins::SyntaxId;
 use hako_syntax::{TextRange, Token, ast};
 
 use super::lower::Lowerer;
 use super::lower_stmt::Tail;
 use super::{Expr, ExprId, Extent, LocalId, LocalKind, Loop, id_at};
+
+/// What a `for` loop counts through.
+#[derive(Clone, Copy)]
+enum Rounds {
+    /// The Integers below this variable.
+    Range { end: LocalId },
+    /// The positions of what this variable holds.
+    Items(LocalId),
+}
 
 impl Lowerer<'_> {
     /// `test` gives the loop's test, and `rest` its body and step.
@@ -85,7 +95,38 @@ impl Lowerer<'_> {
                 this.body.locals[local].may_hold_object = false;
             }
             let [count, end] = bounds.map(|(local, ..)| local);
-            let counted = this.counted_loop(stmt, name, count, end);
+            let counted = this.counted_loop(stmt, name, count, Rounds::Range { end });
+            this.pending.push(counted);
+            None
+        })
+    }
+
+    /// Lowers `for x in collection { body }` as the index loop that one would write by hand, so that it gets the
+    /// same facts and the same machine code. `items` is a built-in that gives an array or a String itself, and
+    /// for any other collection something that answers `length` and `get`.
+    ///
+    /// ```text
+    ///  {
+    ///    local x.items = items(collection), x.count = 0
+    ///    loop(x.count < x.items.length()) { local x = x.items.get(x.count); body } with the same step
+    ///  }
+    /// ```
+    pub(super) fn for_each_stmt(&mut self, stmt: ast::ForStmt<'_>) -> ExprId {
+        let Some(name) = stmt.name() else { return self.missing() };
+        let (stem, range) = (self.text(name.text()), name.range());
+        self.statements(stmt.range(), |this, _| {
+            let declare = |this: &mut Self, form, value| {
+                let local = this.new_local(VariableName { stem, form }, range, LocalKind::Bound);
+                let declaration = this.initialise(local, value, range);
+                this.pending.push(declaration);
+                local
+            };
+            let collection = this.expr(stmt.start());
+            let items = this.syntax_call(SyntaxId::Items.name(), &[collection], collection_range(stmt));
+            let items = declare(this, NameForm::Items, items);
+            let zero = this.integer(0, range);
+            let count = declare(this, NameForm::Count, zero);
+            let counted = this.counted_loop(stmt, name, count, Rounds::Items(items));
             this.pending.push(counted);
             None
         })
@@ -96,19 +137,30 @@ impl Lowerer<'_> {
         stmt: ast::ForStmt<'_>,
         name: Token<'_>,
         count: LocalId,
-        end: LocalId,
+        rounds: Rounds,
     ) -> ExprId {
         let range = name.range();
         let test = |this: &mut Self| {
-            let (count, end) = (this.read(count, range), this.read(end, range));
+            let count = this.read(count, range);
+            let end = match rounds {
+                Rounds::Range { end } => this.read(end, range),
+                Rounds::Items(items) => {
+                    let items = this.read(items, range);
+                    this.generated_method_call(items, "length", &[], collection_range(stmt))
+                }
+            };
             Some(this.alloc(Expr::Binary(BinaryOp::Less, count, end), range))
         };
         self.loop_with(stmt.range(), test, |this| {
             let body = this.statements(stmt.range(), |this, _| {
-                let value = this.read(count, range);
+                let mut value = this.read(count, range);
+                if let Rounds::Items(items) = rounds {
+                    let items = this.read(items, range);
+                    value = this.generated_method_call(items, "get", &[value], collection_range(stmt));
+                }
                 let variable = this.declare(name, LocalKind::Bound);
                 let declaration = this.initialise(variable, value, range);
-                this.body.locals[variable].may_hold_object = false;
+                this.body.locals[variable].may_hold_object = matches!(rounds, Rounds::Items(_));
                 this.pending.push(declaration);
                 let block = this.block(stmt.body(), Tail::Discard);
                 this.pending.push(block);
@@ -143,4 +195,8 @@ impl Lowerer<'_> {
         }
         self.alloc(if is_break { Expr::Break(id) } else { Expr::Continue(id) }, range)
     }
+}
+
+fn collection_range(stmt: ast::ForStmt<'_>) -> TextRange {
+    stmt.start().map_or(stmt.range(), ast::Expr::range)
 }

@@ -60,7 +60,7 @@ impl Body {
                 let how = match &self.references[*reference].usage {
                     Usage::New(_) => "new".to_owned(),
                     Usage::Parent => "from".to_owned(),
-                    Usage::Record(fields) => {
+                    Usage::Record(fields) | Usage::With(fields) => {
                         format!("record{{{}}}", comma_list(fields.iter().map(|&field| &self.texts[field])))
                     }
                     _ => "call".to_owned(),
@@ -95,7 +95,10 @@ impl Body {
             Expr::Closure(routine) => self.routine_tree("fn", *routine),
             Expr::Match(choice) => {
                 let arms = choice.arms.iter().map(|arm| self.arm_tree(arm));
-                block("match", [one(&choice.subject)].into_iter().chain(arms))
+                block(
+                    if choice.is_guard { "guard" } else { "match" },
+                    [one(&choice.subject)].into_iter().chain(arms),
+                )
             }
             Expr::Block { statements, tail } => {
                 block("block", list(statements).chain(tail.map(|tail| node("yield", [one(&tail)]))))
@@ -141,22 +144,31 @@ impl Body {
     }
 
     fn arm_tree(&self, arm: &MatchArm) -> Tree {
-        let pattern = match &arm.pattern {
+        let guard = arm.guard.map(|guard| node("if", [self.expr_tree(guard)]));
+        node(
+            "arm",
+            [self.pattern_tree(&arm.pattern)].into_iter().chain(guard).chain([self.expr_tree(arm.value)]),
+        )
+    }
+
+    fn pattern_tree(&self, pattern: &Pattern) -> Tree {
+        match pattern {
             Pattern::Wildcard => node("_", []),
+            Pattern::Binding(local) => node(self.local_name(*local), []),
             Pattern::Literals(values) => {
                 node("one_of", values.iter().map(|&value| node(literal(value, &self.texts), [])))
             }
-            Pattern::Named { reference, bindings } => {
+            Pattern::Named { reference, payloads } => {
                 let fields = self.references[*reference].usage.fields();
-                let bindings = bindings.iter().enumerate().map(|(index, local)| {
-                    let field =
-                        fields.get(index).map(|&field| format!("{}:", self.texts[field])).unwrap_or_default();
-                    node(field + &local.map_or("_".to_owned(), |local| self.local_name(local)), [])
+                let payloads = payloads.iter().enumerate().map(|(index, payload)| {
+                    let mut tree = self.pattern_tree(payload);
+                    if let Some(&field) = fields.get(index) {
+                        tree.label = format!("{}:{}", self.texts[field], tree.label);
+                    }
+                    tree
                 });
-                node(format!("@{}", self.path_text(*reference)), bindings)
+                node(format!("@{}", self.path_text(*reference)), payloads)
             }
-        };
-        let guard = arm.guard.map(|guard| node("if", [self.expr_tree(guard)]));
-        node("arm", [pattern].into_iter().chain(guard).chain([self.expr_tree(arm.value)]))
+        }
     }
 }

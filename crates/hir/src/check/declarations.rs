@@ -1,4 +1,4 @@
-//! The checks of boxes that need the rest of the program: parents, `override` and interfaces.
+//! The checks of boxes that need the rest of the program: parents, `override`, interfaces and `delegate`.
 
 use hako_base::Text;
 use hako_builtins as builtins;
@@ -11,7 +11,7 @@ use crate::item_tree::{BoxItem, ItemKind, TypePath};
 use crate::items::{Items, items};
 use crate::limits::MAX_MEMBERS;
 use crate::names::{DeclarationKind, find_path};
-use crate::{BoxInfo, Diagnostic, NameInModule, Severity, WarningKind, box_info, outline};
+use crate::{BoxInfo, Diagnostic, NameInModule, Severity, WarningKind, box_decl, box_info, outline};
 
 impl<'db> Checker<'db> {
     pub(super) fn boxes(&mut self) {
@@ -35,12 +35,24 @@ impl<'db> Checker<'db> {
                 for (path, &range) in declared.interfaces.iter().zip(&ranges.interfaces) {
                     self.interface(name, path, range);
                 }
+                for (field, &range) in declared.delegates.iter().zip(&ranges.delegates) {
+                    self.delegate(name, field, range);
+                }
             }
         }
     }
 
     fn info(&self, name: &Text) -> &'db BoxInfo {
         box_info(self.db, NameInModule::new(self.db, self.module, name))
+    }
+
+    fn delegate(&mut self, owner: &Text, field: &Text, range: TextRange) {
+        let decl = box_decl(self.db, NameInModule::new(self.db, self.module, owner));
+        if decl.member_names().all(|member| member != field) && !self.is_excused(owner, field) {
+            let hint = suggest::did_you_mean(field, decl.member_names().map(Text::as_str));
+            let error = Diagnostic::error(range, format!("`{owner}` has no field `{field}` to delegate to"));
+            self.found.push(error.suggest(hint));
+        }
     }
 
     fn size(&mut self, name: &Text, range: TextRange) {

@@ -106,8 +106,11 @@ pub(super) fn for_unknown_name(
                 .chain(declared_names(db, module)),
         );
     }
-    let is_box = find_path(db, module, &[name]).is_some_and(|found| found.kind == DeclarationKind::Box);
-    if is_box || builtins::constructor(name).is_some() {
+    let can_be_made =
+        |kind: &DeclarationKind| matches!(kind, DeclarationKind::Box | DeclarationKind::Record(_));
+    if find_path(db, module, &[name]).is_some_and(|found| can_be_made(&found.kind))
+        || builtins::constructor(name).is_some()
+    {
         return Some(format!("to make an instance, write `new {name}(…)`").into());
     }
 
@@ -184,6 +187,9 @@ fn foreign_spelling(name: &str) -> Option<&'static str> {
     Some(match name {
         "self" => "me",
         "nil" | "None" | "undefined" | "NULL" => "null",
+        "Some" => "Option::Some",
+        "Ok" => "Result::Ok",
+        "Err" => "Result::Err",
         "True" => "true",
         "False" => "false",
         "let" | "var" | "const" => "local",

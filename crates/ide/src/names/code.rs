@@ -86,9 +86,6 @@ impl Code<'_, '_> {
     /// Adds each name of a path such as `Alias.Box.field`, and gives the value of the whole.
     fn path(&mut self, id: ReferenceId) -> Value {
         let (db, usage) = (self.db, &self.body.references[id].usage);
-        if *usage == Usage::Extern {
-            return Value::Unknown;
-        }
         let ranges: Vec<TextRange> =
             self.map.references[id].iter().map(|&range| range + self.offset).collect();
         let texts: Vec<&str> = ranges.iter().map(|&range| &self.text[range]).collect();

@@ -101,6 +101,9 @@ impl Builder<'_> {
                 Case::Slot { class, slot } => {
                     (Action::Access(Member::Slot(*slot)), Link::Class(class.clone()))
                 }
+                Case::RecordField { record, slot } => {
+                    (Action::Access(Member::Slot(*slot)), Link::Variant(record.clone()))
+                }
                 Case::Once { class, state } => (Action::Once(*state), Link::Class(class.clone())),
                 Case::Undeclared(class) if facts.is_exhaustive => {
                     (Action::Access(Member::Undeclared), Link::Class(class.clone()))
@@ -191,14 +194,14 @@ impl Builder<'_> {
         result: Kinds,
         facts: &InstFacts,
     ) -> Use {
-        // An instance or a map may have a closure by any name.
+        // An instance, a map or a record may have a closure by any name.
         let answers =
             |&tag: &Tag| tag.owner().is_none_or(|owner| builtin_method(owner, name, args.len()).is_some());
         let valid = receiver
             .kinds
             .tags()
             .filter(answers)
-            .fold(Kinds::INSTANCE | Kinds::MAP, |valid, tag| valid | Kinds::of(tag));
+            .fold(Kinds::INSTANCE | Kinds::MAP | Kinds::ENUM, |valid, tag| valid | Kinds::of(tag));
 
         let by_runtime = |this: &mut Self, split| {
             let operands = [&[this.symbol(name), receiver], args].concat();

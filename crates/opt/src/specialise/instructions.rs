@@ -80,9 +80,12 @@ impl Builder<'_> {
                 let this = self.null();
                 self.call(&tables[item].function(args.len() as u32).into(), this, args, true)
             }
-            Op::CallBuiltin(name) => {
-                self.builtin_function(builtins::function(&tables[name]), args, result, facts.effects)
-            }
+            Op::CallBuiltin(name) => match builtins::function(&tables[name]) {
+                Some(builtin) if let EntryId::Syntax(id) = builtin.id => {
+                    self.syntax_builtin(builtin, id, args, result, facts)
+                }
+                builtin => self.builtin_function(builtin, args, result, facts.effects),
+            },
             Op::NewBuiltin(name) => match builtins::constructor(&tables[name]) {
                 Some(builtin) if builtin.id == EntryId::Array(ArrayId::New) => self.empty_array(facts.stored),
                 builtin => self.builtin_function(builtin, args, result, facts.effects),

@@ -126,6 +126,18 @@ impl Builder<'_> {
                 this.get_side_field(instance, key, result)
             }
         });
+        if let Some(records) = &facts.of_records {
+            self.dispatch(
+                &mut split,
+                Need { kinds: Kinds::ENUM, ..need },
+                records,
+                &[],
+                |this, record, member| {
+                    let Member::Slot(slot) = member else { unreachable!("a record has only slots") };
+                    this.load_slot(record, slot, facts.stored, Effects::NONE)
+                },
+            );
+        }
         self.case(&mut split, &[Need { kinds: Kinds::MAP, ..need }], |this, [map]| {
             let key = key(this);
             this.map_get(map, key, result)
@@ -225,6 +237,10 @@ impl Builder<'_> {
     }
 
     pub(super) fn is_variant(&mut self, subject: Use, variant: Link) -> Use {
+        // Testing a value that was just made would count as a use, and keep its allocation.
+        if let Some(Origin::Record(made @ Link::Variant(_))) = self.origins.get(&subject.node) {
+            return self.bool(*made == variant);
+        }
         let mut split = Split::default();
         self.case(&mut split, &[Need::fast(subject, Kinds::ENUM)], |this, [subject]| {
             this.pure(Operation::HasId(variant), &[subject], Kinds::BOOL)

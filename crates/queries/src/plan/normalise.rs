@@ -18,6 +18,7 @@ mod lifetimes;
 mod map_probes;
 mod matches;
 mod names;
+mod records;
 mod statements;
 
 use std::cell::OnceCell;

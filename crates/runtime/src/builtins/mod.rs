@@ -6,6 +6,7 @@
 mod array;
 mod buffer;
 mod call;
+mod externcall;
 mod file;
 mod index;
 mod json;
@@ -17,6 +18,7 @@ mod random;
 mod regex;
 mod result;
 mod string;
+mod syntax;
 mod time;
 mod value;
 mod world;
@@ -24,8 +26,10 @@ mod world;
 use hako_builtins::{ALL, Builtin, COUNT, Effect, EntryId};
 
 use self::call::Call;
+pub(crate) use self::externcall::Substrate;
 pub use self::index::method;
 pub(crate) use self::index::{is_bindable, method_named, symbol_names};
+pub(crate) use self::syntax::Lines;
 use self::world::Permit;
 pub(crate) use self::world::World;
 use crate::{Failure, Outcome, Runtime, Value};
@@ -41,6 +45,7 @@ const fn code(id: EntryId) -> Code {
     match id {
         EntryId::Array(id) => array::code(id),
         EntryId::Buffer(id) => buffer::code(id),
+        EntryId::Extern(id) => externcall::code(id),
         EntryId::File(id) => file::code(id),
         EntryId::Json(id) => json::code(id),
         EntryId::Map(id) => map::code(id),
@@ -51,6 +56,7 @@ const fn code(id: EntryId) -> Code {
         EntryId::Regex(id) => regex::code(id),
         EntryId::Result(id) => result::code(id),
         EntryId::String(id) => string::code(id),
+        EntryId::Syntax(id) => syntax::code(id),
         EntryId::Time(id) => time::code(id),
         EntryId::Value(id) => value::code(id),
     }

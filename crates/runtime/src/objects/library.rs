@@ -26,6 +26,7 @@ pub(crate) enum State {
     },
     Timer(Cell<Instant>),
     Random(Cell<u64>),
+    Lines(Box<crate::builtins::Lines>),
     /// The last text's value, or what was wrong with it.
     JsonDoc(RefCell<Result<Value, String>>),
     Regex(RefCell<Option<Rc<Regex>>>),
@@ -49,6 +50,7 @@ impl State {
             State::Buffer(bytes) => bytes.borrow().capacity(),
             // A complaint may quote a number of any length.
             State::JsonDoc(document) => document.borrow().as_ref().err().map_or(0, String::capacity),
+            State::Lines(_) => size_of::<crate::builtins::Lines>(),
             State::None | State::Timer(_) | State::Random(_) => 0,
         }
     }

@@ -33,6 +33,12 @@ impl Runtime {
         if let Some(map) = owner.as_map() {
             return map.set(Key::string(self.symbol_text(name)), value);
         }
+        if self.record_fields(owner).is_some() {
+            let (record, field) = (self.type_name(owner), self.symbol_text(name));
+            let message =
+                format!("the record `{record}` cannot be changed; copy it, with `… with {{ {field}: … }}`");
+            return Err(self.raise(ErrorKind::TypeError, message));
+        }
         let Some(instance) = owner.as_instance() else {
             let message =
                 format!("cannot set the field `{}` of {}", self.symbol_text(name), self.describe_type(owner));
@@ -72,6 +78,9 @@ impl Runtime {
                 }
                 None => instance.dynamic_field(self.symbol_text(name)),
             });
+        }
+        if let Some((fields, values)) = self.record_fields(owner) {
+            return Ok(fields.iter().position(|&field| field == name).map(|place| values[place].clone()));
         }
         if owner.is_null() {
             let message = format!("cannot read the field `{}` of null", self.symbol_text(name));

@@ -36,7 +36,7 @@ impl Runtime {
     /// Raises the error for a `match` in which no arm fits. It runs none of the program's code.
     #[cold]
     pub fn match_error(&mut self, subject: &Value) -> Failure {
-        let shown = match subject.as_enum() {
+        let shown = match subject.as_enum().filter(|_| self.record_fields(subject).is_none()) {
             Some(value) => format!("{}::{}", self.type_name(subject), self.symbol_text(value.variant_name())),
             None if subject.is_counted() && !subject.is_string() => {
                 format!("this {}", self.describe_type(subject))
@@ -128,11 +128,11 @@ impl Runtime {
 
     fn write_enum(&mut self, out: &mut Str, value: &EnumValue) -> Outcome<()> {
         let variant = self.variant(value.variant()).clone();
-        out.push_fmt(format_args!(
-            "{}::{}",
-            self.symbol_text(variant.enum_name),
-            self.symbol_text(variant.name)
-        ))?;
+        out.append(self.symbol_text(variant.enum_name))?;
+        // A record's variant has no name.
+        if !self.symbol_text(variant.name).is_empty() {
+            out.push_fmt(format_args!("::{}", self.symbol_text(variant.name)))?;
+        }
         if value.payload().is_empty() {
             return Ok(());
         }

@@ -125,6 +125,10 @@ fn samples() -> Vec<Sample> {
         },
         |runtime| call(runtime, "Result.Ok", &[traced(runtime)]),
         |runtime| call(runtime, "Result.Err", &[traced(runtime)]),
+        |runtime| {
+            let console = call(runtime, "ConsoleBox", &[]);
+            call(runtime, hako_builtins::SyntaxId::Items.name(), &[console])
+        },
         |runtime| call(runtime, "RandomBox", &[Value::int(7)]),
         |runtime| call(runtime, "RegexBox", &["x|1".into()]),
         |runtime| prepared(runtime, "BufferBox", "write", &[array([1; 12].map(Value::int))]),

@@ -32,8 +32,13 @@ nodes! {
     ExternCallExpr,
     /// `new a.B(x)`
     NewExpr,
-    /// `E::V { f: 1 }`
+    /// `R { f: 1 }`, `Alias.R { f: 1 }` or `E::V { f: 1 }`.
     RecordExpr,
+    /// `record with { f: 1 }`
+    WithExpr,
+    /// `check "name" { "label": condition … }`
+    CheckExpr,
+    CheckItem,
     ArrayExpr,
     /// `%{ k => v }` or `{ k: v }`.
     MapExpr,
@@ -114,6 +119,8 @@ expr_enum! {
     ExternCall(ExternCallExpr),
     New(NewExpr),
     Record(RecordExpr),
+    With(WithExpr),
+    Check(CheckExpr),
     Array(ArrayExpr),
     Map(MapExpr),
     Closure(ClosureExpr),
@@ -351,7 +358,7 @@ impl<'a> ExternCallExpr<'a> {
 
 impl<'a> NewExpr<'a> {
     pub fn ty(self) -> Option<Type<'a>> {
-        self.0.children().find_map(Type::cast)
+        self.0.ty()
     }
 
     pub fn args(self) -> Exprs<'a> {
@@ -360,16 +367,41 @@ impl<'a> NewExpr<'a> {
 }
 
 impl<'a> RecordExpr<'a> {
-    pub fn enum_name(self) -> Option<Token<'a>> {
-        self.0.token(SyntaxKind::NameRef)
-    }
-
-    pub fn variant(self) -> Option<Token<'a>> {
-        self.0.name()
+    /// The one or two names before the brace.
+    pub fn path(self) -> impl Iterator<Item = Token<'a>> {
+        let heading = self.0.descendants().take_while(|element| element.kind() != SyntaxKind::LBrace);
+        let is_name = |token: &Token<'_>| matches!(token.kind(), SyntaxKind::NameRef | SyntaxKind::Name);
+        heading.filter_map(Element::into_token).filter(is_name)
     }
 
     pub fn entries(self) -> impl Iterator<Item = MapEntry<'a>> + Clone {
         self.0.children().filter_map(MapEntry::cast)
+    }
+}
+
+impl<'a> WithExpr<'a> {
+    pub fn record(self) -> Option<Expr<'a>> {
+        self.0.expr(0)
+    }
+
+    pub fn keyword(self) -> Token<'a> {
+        self.0.token(SyntaxKind::WithKw).expect("the expression is built around its keyword")
+    }
+
+    pub fn entries(self) -> impl Iterator<Item = MapEntry<'a>> + Clone {
+        self.0.children().filter_map(MapEntry::cast)
+    }
+}
+
+impl<'a> CheckExpr<'a> {
+    pub fn items(self) -> impl Iterator<Item = CheckItem<'a>> + Clone {
+        self.0.children().filter_map(CheckItem::cast)
+    }
+}
+
+impl<'a> CheckItem<'a> {
+    pub fn condition(self) -> Option<Expr<'a>> {
+        self.0.last_expr()
     }
 }
 
@@ -387,7 +419,7 @@ impl<'a> MapExpr<'a> {
 
 impl<'a> MapEntry<'a> {
     /// A word or a string.
-    fn key_token(self) -> Option<Token<'a>> {
+    pub fn key_token(self) -> Option<Token<'a>> {
         self.0.children().next()?.into_token()
     }
 

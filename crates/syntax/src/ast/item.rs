@@ -14,9 +14,21 @@ nodes! {
     Variant,
     /// `global g = value`
     GlobalDecl,
+    /// `record R { field: Type … }`
+    RecordDecl,
+    /// `brand B: Type`
+    BrandDecl,
+    /// `type A = Type`
+    AliasDecl,
+    /// `static const NAME: u16[] = [ … ]`
+    TableDecl,
+    /// `delegate field exposes { … }`
+    Delegate,
+    /// `method` or `method as alias`, in a [`Delegate`].
+    Exposure,
     /// A function or a method, in any of their spellings.
     Function,
-    /// A stored field, alone or in a [`FieldList`].
+    /// A stored field, alone or in a [`FieldList`] or a record.
     Field,
     /// `init { a, b }`, `public { … }` or `private { … }`.
     FieldList,
@@ -36,6 +48,10 @@ pub enum Item<'a> {
     Enum(EnumDecl<'a>),
     Function(Function<'a>),
     Global(GlobalDecl<'a>),
+    Record(RecordDecl<'a>),
+    Brand(BrandDecl<'a>),
+    Alias(AliasDecl<'a>),
+    Table(TableDecl<'a>),
     Stmt(Stmt<'a>),
 }
 
@@ -48,6 +64,10 @@ impl<'a> Item<'a> {
             (SyntaxKind::EnumDecl, Element::Node(node)) => Self::Enum(EnumDecl(node)),
             (SyntaxKind::Function, Element::Node(node)) => Self::Function(Function(node)),
             (SyntaxKind::GlobalDecl, Element::Node(node)) => Self::Global(GlobalDecl(node)),
+            (SyntaxKind::RecordDecl, Element::Node(node)) => Self::Record(RecordDecl(node)),
+            (SyntaxKind::BrandDecl, Element::Node(node)) => Self::Brand(BrandDecl(node)),
+            (SyntaxKind::AliasDecl, Element::Node(node)) => Self::Alias(AliasDecl(node)),
+            (SyntaxKind::TableDecl, Element::Node(node)) => Self::Table(TableDecl(node)),
             _ => Self::Stmt(Stmt::cast(element)?),
         })
     }
@@ -60,6 +80,7 @@ pub enum Member<'a> {
     FieldList(FieldList<'a>),
     Property(Property<'a>),
     StaticBlock(StaticBlock<'a>),
+    Delegate(Delegate<'a>),
 }
 
 impl<'a> Member<'a> {
@@ -71,6 +92,7 @@ impl<'a> Member<'a> {
             SyntaxKind::FieldList => Self::FieldList(FieldList(node)),
             SyntaxKind::Property => Self::Property(Property(node)),
             SyntaxKind::StaticBlock => Self::StaticBlock(StaticBlock(node)),
+            SyntaxKind::Delegate => Self::Delegate(Delegate(node)),
             _ => return None,
         })
     }
@@ -200,6 +222,70 @@ impl<'a> GlobalDecl<'a> {
     }
 }
 
+impl<'a> RecordDecl<'a> {
+    pub fn name(self) -> Option<Token<'a>> {
+        self.0.name()
+    }
+
+    pub fn fields(self) -> impl Iterator<Item = Field<'a>> + Clone {
+        self.0.children().filter_map(Field::cast)
+    }
+}
+
+impl<'a> BrandDecl<'a> {
+    pub fn name(self) -> Option<Token<'a>> {
+        self.0.name()
+    }
+
+    /// The type of the values that it marks.
+    pub fn ty(self) -> Option<Type<'a>> {
+        self.0.ty()
+    }
+}
+
+impl<'a> AliasDecl<'a> {
+    pub fn name(self) -> Option<Token<'a>> {
+        self.0.name()
+    }
+
+    pub fn ty(self) -> Option<Type<'a>> {
+        self.0.ty()
+    }
+}
+
+impl<'a> TableDecl<'a> {
+    pub fn name(self) -> Option<Token<'a>> {
+        self.0.name()
+    }
+
+    /// What follows the `=`, which should be an array literal.
+    pub fn value(self) -> Option<Expr<'a>> {
+        self.0.last_expr()
+    }
+}
+
+impl<'a> Delegate<'a> {
+    pub fn field(self) -> Option<Token<'a>> {
+        self.0.name()
+    }
+
+    pub fn exposures(self) -> impl Iterator<Item = Exposure<'a>> + Clone {
+        self.0.children().filter_map(Exposure::cast)
+    }
+}
+
+impl<'a> Exposure<'a> {
+    /// The method that is called on the field.
+    pub fn method(self) -> Option<Token<'a>> {
+        self.0.name()
+    }
+
+    /// The method that the box gains. It has the same name unless another follows `as`.
+    pub fn name(self) -> Option<Token<'a>> {
+        self.0.tokens(SyntaxKind::Name).next_back()
+    }
+}
+
 impl<'a> Function<'a> {
     pub fn modifiers(self) -> Modifiers {
         Modifiers::of(self.0)
@@ -237,6 +323,10 @@ impl<'a> Field<'a> {
 
     pub fn name(self) -> Option<Token<'a>> {
         self.0.name()
+    }
+
+    pub fn ty(self) -> Option<Type<'a>> {
+        self.0.ty()
     }
 
     pub fn initializer(self) -> Option<Expr<'a>> {
@@ -308,5 +398,16 @@ impl<'a> Type<'a> {
     /// The dotted names, without type arguments.
     pub fn path(self) -> impl DoubleEndedIterator<Item = Token<'a>> + Clone {
         self.0.tokens(SyntaxKind::Name)
+    }
+
+    /// The types between `<` and `>`.
+    pub fn arguments(self) -> impl Iterator<Item = Type<'a>> + Clone {
+        let list = self.0.children().find(|child| child.kind() == SyntaxKind::TypeArgs);
+        list.and_then(Element::into_node).into_iter().flat_map(Node::children).filter_map(Type::cast)
+    }
+
+    /// How many `[]` follow.
+    pub fn dimensions(self) -> usize {
+        self.0.tokens(SyntaxKind::LBracket).count()
     }
 }

@@ -8,17 +8,20 @@ nodes! {
     MatchArm,
     /// `_`
     WildcardPattern,
+    /// A name that stands for a payload, and declares a variable.
+    BindingPattern,
     /// `1 | -2 | "three"`
     LiteralPattern,
-    /// `V`, `E::V(a, b)` or `V { f, g: y }`.
+    /// `V`, `E::V(a, W(1))` or `V { f, g: y }`.
     NamedPattern,
-    /// `f` or `g: y` in a record pattern.
+    /// `f` or `g: pattern` in a record pattern.
     RecordBinding,
 }
 
 #[derive(Debug, Clone, Copy)]
 pub enum Pattern<'a> {
     Wildcard(WildcardPattern<'a>),
+    Binding(BindingPattern<'a>),
     Literal(LiteralPattern<'a>),
     Named(NamedPattern<'a>),
 }
@@ -28,6 +31,7 @@ impl<'a> Pattern<'a> {
         let node = element.into().into_node()?;
         Some(match node.kind() {
             SyntaxKind::WildcardPattern => Self::Wildcard(WildcardPattern(node)),
+            SyntaxKind::BindingPattern => Self::Binding(BindingPattern(node)),
             SyntaxKind::LiteralPattern => Self::Literal(LiteralPattern(node)),
             SyntaxKind::NamedPattern => Self::Named(NamedPattern(node)),
             _ => return None,
@@ -37,6 +41,7 @@ impl<'a> Pattern<'a> {
     pub fn range(self) -> TextRange {
         match self {
             Self::Wildcard(pattern) => pattern.range(),
+            Self::Binding(pattern) => pattern.range(),
             Self::Literal(pattern) => pattern.range(),
             Self::Named(pattern) => pattern.range(),
         }
@@ -55,6 +60,12 @@ impl<'a> MatchArm<'a> {
     /// A block arm gives [`Expr::Block`].
     pub fn value(self) -> Option<Expr<'a>> {
         self.0.last_expr()
+    }
+}
+
+impl<'a> BindingPattern<'a> {
+    pub fn name(self) -> Token<'a> {
+        self.0.name().expect("the pattern is a name")
     }
 }
 
@@ -80,10 +91,9 @@ impl<'a> NamedPattern<'a> {
         next.into_token().filter(|token| token.kind() == SyntaxKind::Name)
     }
 
-    /// The names in parentheses, `_` included.
-    pub fn bindings(self) -> impl Iterator<Item = Token<'a>> + Clone {
-        let tokens = self.0.after(SyntaxKind::LParen).filter_map(Element::into_token);
-        tokens.filter(|token| token.kind() == SyntaxKind::Name)
+    /// The patterns in parentheses.
+    pub fn payloads(self) -> impl Iterator<Item = Pattern<'a>> + Clone {
+        self.0.children().filter_map(Pattern::cast)
     }
 
     /// Whether the payloads are in braces.
@@ -98,11 +108,18 @@ impl<'a> NamedPattern<'a> {
 
 impl<'a> RecordBinding<'a> {
     pub fn field(self) -> Option<Token<'a>> {
-        self.0.name()
+        self.0.children().next().and_then(|first| match first {
+            Element::Token(field) => Some(field),
+            Element::Node(shorthand) => shorthand.name(),
+        })
     }
 
-    /// The variable, which is the field's own name unless another follows `:`.
-    pub fn binding(self) -> Option<Token<'a>> {
-        self.0.tokens(SyntaxKind::Name).next_back()
+    /// Whether the field's name also declares the variable, as no `:` follows it.
+    pub fn is_shorthand(self) -> bool {
+        !self.0.has(SyntaxKind::Colon)
+    }
+
+    pub fn pattern(self) -> Option<Pattern<'a>> {
+        self.0.children().find_map(Pattern::cast)
     }
 }

@@ -5,7 +5,7 @@ use std::iter;
 use hako_base::BinaryOp;
 
 use super::operator::assignment_op;
-use super::{Body, Expr};
+use super::{Body, Expr, Pattern};
 use crate::{Element, Node, SyntaxKind, TextRange, Token};
 
 nodes! {
@@ -21,8 +21,10 @@ nodes! {
     IfStmt,
     /// `loop { … }`, `loop c { … }` or `while c { … }`.
     LoopStmt,
-    /// `for i in start..end { … }`
+    /// `for i in start..end { … }` or `for x in collection { … }`, either also with `loop`.
     ForStmt,
+    /// `guard condition else { … }` or `guard let pattern = value else { … }`.
+    GuardStmt,
     ReturnStmt,
     /// `fini { … }`
     FiniStmt,
@@ -39,6 +41,7 @@ pub enum Stmt<'a> {
     If(IfStmt<'a>),
     Loop(LoopStmt<'a>),
     For(ForStmt<'a>),
+    Guard(GuardStmt<'a>),
     Break(Token<'a>),
     Continue(Token<'a>),
     Return(ReturnStmt<'a>),
@@ -66,6 +69,7 @@ impl<'a> Stmt<'a> {
                 SyntaxKind::IfStmt => Self::If(IfStmt(node)),
                 SyntaxKind::LoopStmt => Self::Loop(LoopStmt(node)),
                 SyntaxKind::ForStmt => Self::For(ForStmt(node)),
+                SyntaxKind::GuardStmt => Self::Guard(GuardStmt(node)),
                 SyntaxKind::ReturnStmt => Self::Return(ReturnStmt(node)),
                 SyntaxKind::FiniStmt => Self::Fini(FiniStmt(node)),
                 SyntaxKind::AssignStmt => Self::Assign(AssignStmt(node)),
@@ -84,6 +88,7 @@ impl<'a> Stmt<'a> {
             | Self::If(IfStmt(node))
             | Self::Loop(LoopStmt(node))
             | Self::For(ForStmt(node))
+            | Self::Guard(GuardStmt(node))
             | Self::Return(ReturnStmt(node))
             | Self::Fini(FiniStmt(node))
             | Self::Assign(AssignStmt(node))
@@ -208,6 +213,12 @@ impl<'a> ForStmt<'a> {
         self.0.name()
     }
 
+    /// Whether it counts over a range, and not through a collection.
+    pub fn is_range(self) -> bool {
+        self.0.has(SyntaxKind::DotDot)
+    }
+
+    /// The start of the range, or the collection.
     pub fn start(self) -> Option<Expr<'a>> {
         self.0.expr(0)
     }
@@ -217,6 +228,22 @@ impl<'a> ForStmt<'a> {
     }
 
     pub fn body(self) -> Option<Block<'a>> {
+        self.0.block()
+    }
+}
+
+impl<'a> GuardStmt<'a> {
+    /// `None` without `let`.
+    pub fn pattern(self) -> Option<Pattern<'a>> {
+        self.0.children().find_map(Pattern::cast)
+    }
+
+    /// The condition, or what the pattern is tried on.
+    pub fn value(self) -> Option<Expr<'a>> {
+        self.0.last_expr()
+    }
+
+    pub fn else_block(self) -> Option<Block<'a>> {
         self.0.block()
     }
 }

@@ -1,10 +1,11 @@
 //! Expressions that need no operator: names, literals and the bracketed forms.
 
 use super::{
-    comma_list,
+    brace_list, comma_list,
     expressions::{Shape, arguments, expression, field_or_call, member_name, starts_expression},
     mistakes, params,
     patterns::match_arms,
+    records,
     statements::{block, block_expression},
     ty, word,
 };
@@ -19,7 +20,7 @@ use crate::{
 pub(super) fn atom(p: &mut Parser<'_>) -> Shape {
     match p.kind() {
         // Most names stand alone. Only these tokens after one can make it the start of a longer form.
-        Name if !matches!(p.nth(1).kind, Name | Str | ColonColon) => p.bump_as(NameRef),
+        Name if !matches!(p.nth(1).kind, Name | Str | ColonColon | LBrace) => p.bump_as(NameRef),
         Name => return named(p),
         MeKw | ThisKw => p.bump(),
         LParen => return parenthesized(p),
@@ -35,7 +36,7 @@ pub(super) fn atom(p: &mut Parser<'_>) -> Shape {
     Shape::Name
 }
 
-/// `from P.m(…)`, `externcall "symbol"(…)`, one of the forms that start with `A::b`, or else a plain name.
+/// `from P.m(…)`, `externcall "symbol"(…)`, a `check`, a form that starts with `A::b`, or else a plain name.
 fn named(p: &mut Parser<'_>) -> Shape {
     let marker = p.start();
     let kind = if p.eat_contextual(&[FromKw], Name) {
@@ -49,25 +50,54 @@ fn named(p: &mut Parser<'_>) -> Shape {
         p.bump();
         arguments(p);
         ExternCallExpr
+    } else if at_check(p) {
+        p.bump_as(CheckKw);
+        p.eat(Str);
+        brace_list(p, "a condition", starts_expression, check_item);
+        CheckExpr
     } else {
         p.bump_as(NameRef);
         if !p.eat(ColonColon) {
             return Shape::Name;
         }
         member_name(p);
-        if !(at_keyed_brace(p) && p.nth(1).kind == Name) {
+        if !records::at_fields(p, 0) {
             return field_or_call(p, marker);
         }
-        entries(p, Colon);
+        records::fields(p);
         RecordExpr
     };
     p.finish_expr(marker, kind);
     Shape::Value
 }
 
+/// At `check "name"` or `check {`. In `if check { … }` the word is a variable, unless a label follows.
+fn at_check(p: &Parser<'_>) -> bool {
+    let has_label = || p.nth(2).kind == Str && p.nth(3).kind == Colon;
+    p.text() == "check"
+        && match p.next_on_line() {
+            Str => true,
+            LBrace => has_label() || !p.is_before_body() && !records::at_fields(p, 1),
+            _ => false,
+        }
+}
+
+fn check_item(p: &mut Parser<'_>) {
+    let marker = p.start();
+    if p.at(Str) && p.nth(1).kind == Colon {
+        p.bump();
+        p.bump();
+    }
+    expression(p);
+    if p.at(Colon) {
+        p.error("a label must be a string", "write `\"label\": condition`");
+    }
+    p.finish(marker, CheckItem);
+}
+
 fn parenthesized(p: &mut Parser<'_>) -> Shape {
     let mut shape = Shape::Value;
-    p.nested(|p| {
+    p.bracketed(|p| {
         let (marker, opener) = (p.start(), p.position());
         p.bump();
         shape = expression(p);
@@ -114,7 +144,7 @@ fn compound(p: &mut Parser<'_>) {
         FnKw => return closure(p, marker),
         MatchKw => {
             p.bump();
-            p.nested(|p| _ = expression(p));
+            p.before_body(|p| p.nested(|p| _ = expression(p)));
             match_arms(p);
             MatchExpr
         }
@@ -141,21 +171,23 @@ fn is_key(kind: SyntaxKind) -> bool {
     kind.is_word() || kind == Str
 }
 
-/// The bracketed entries of a map or record, with `separator` between each key and its value.
+/// The bracketed entries of a map, with `separator` between each key and its value.
 fn entries(p: &mut Parser<'_>, separator: SyntaxKind) {
-    comma_list(p, RBrace, is_key, |p| {
-        if !is_key(p.kind()) {
-            return p.unexpected("a name or a string as the key");
-        }
-        let marker = p.start();
-        p.bump_as(if p.at(Str) { Str } else { Name });
-        // After reporting a wrong separator, read it as the right one.
-        if !p.expect(separator) && matches!(p.kind(), Colon | FatArrow | Eq) {
-            p.bump();
-        }
-        expression(p);
-        p.finish(marker, MapEntry);
-    });
+    comma_list(p, RBrace, is_key, |p| entry(p, separator));
+}
+
+pub(super) fn entry(p: &mut Parser<'_>, separator: SyntaxKind) {
+    if !is_key(p.kind()) {
+        return p.unexpected("a name or a string as the key");
+    }
+    let marker = p.start();
+    p.bump_as(if p.at(Str) { Str } else { Name });
+    // After reporting a wrong separator, read it as the right one.
+    if !p.expect(separator) && matches!(p.kind(), Colon | FatArrow | Eq) {
+        p.bump();
+    }
+    expression(p);
+    p.finish(marker, MapEntry);
 }
 
 /// Consumes a literal token.
@@ -170,6 +202,8 @@ pub(super) fn literal(p: &mut Parser<'_>) {
     {
         let hint = "the largest is 9223372036854775807; add `.0` to make it a Float";
         p.error("the integer is too large", hint);
+    } else if p.at(Float) && p.text().parse().is_ok_and(f64::is_infinite) {
+        p.error("the Float is too large", "the largest is about 1.797e308");
     }
     p.bump();
 }

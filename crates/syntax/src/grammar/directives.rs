@@ -9,7 +9,7 @@ pub(super) fn directive(p: &mut Parser<'_>) -> bool {
     match p.kind() {
         Semicolon => p.bump(),
         At => return attribute(p),
-        UsingKw if p.nth(1).kind != LParen => using(p),
+        UsingKw if !matches!(p.nth(1).kind, LParen | Colon | Eq) => using(p),
         _ => return false,
     }
     true
@@ -33,12 +33,19 @@ pub(super) fn attribute(p: &mut Parser<'_>) -> bool {
         p.bump();
     }
     if !is_rune || p.at_on_line(LParen) {
-        comma_list(p, RParen, |kind| matches!(kind, Name | Str), |p| _ = p.eat(Str) || name(p));
+        comma_list(p, RParen, |kind| matches!(kind, Name | Str), attribute_argument);
     } else if p.at_on_line(Name) || p.at_on_line(Str) {
         p.bump();
     }
     p.finish(marker, Attribute);
     true
+}
+
+/// A string, or names joined by dots.
+fn attribute_argument(p: &mut Parser<'_>) {
+    if !p.eat(Str) && name(p) {
+        while p.eat(Dot) && word(p) {}
+    }
 }
 
 fn using(p: &mut Parser<'_>) {

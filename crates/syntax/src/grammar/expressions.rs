@@ -2,8 +2,9 @@
 //! binary, prefix and postfix operators.
 
 use super::{
+    at_field_name,
     atoms::{at_smallest_integer, atom},
-    comma_list, is_function_head, mistakes, word,
+    comma_list, is_function_head, mistakes, records, word,
 };
 use crate::{
     SyntaxKind,
@@ -61,6 +62,8 @@ fn binary(p: &mut Parser<'_>, lowest: u8) -> Shape {
     let mut shape = prefix(p);
     while let Some(precedence) = InfixOp::from_token(p.kind()).map(InfixOp::precedence)
         && precedence >= lowest
+        // The next field of a box or record may be called `and` or `or`.
+        && !at_field_name(p)
     {
         shape = Shape::Value;
         if p.nth(1).kind == p.kind() && mistakes::increment(p) {
@@ -92,8 +95,12 @@ fn prefix_operation(p: &mut Parser<'_>) {
 }
 
 fn postfix(p: &mut Parser<'_>) -> Shape {
-    let marker = p.start();
+    let (marker, start, starts_with_name) = (p.start(), p.position(), p.at(Name));
     let mut shape = atom(p);
+    // Whether all so far is `name` or `name.name`.
+    let is_path = |p: &Parser<'_>, shape| {
+        starts_with_name && matches!((shape, p.position() - start), (Shape::Name, 1) | (Shape::Place, 3))
+    };
     loop {
         shape = match p.kind() {
             Dot | QuestionDot => {
@@ -111,7 +118,7 @@ fn postfix(p: &mut Parser<'_>) -> Shape {
                 Shape::Value
             }
             LBracket if !p.current().starts_line => {
-                p.nested(|p| {
+                p.bracketed(|p| {
                     let opener = p.position();
                     p.bump();
                     expression(p);
@@ -123,6 +130,16 @@ fn postfix(p: &mut Parser<'_>) -> Shape {
             Question if matches!(p.next_on_line(), Eof | RParen | RBracket | RBrace | Comma | Semicolon) => {
                 p.bump();
                 p.finish_expr(marker, PropagateExpr);
+                Shape::Value
+            }
+            LBrace if records::at_literal(p, is_path(p, shape)) => {
+                records::fields(p);
+                p.finish_expr(marker, RecordExpr);
+                Shape::Value
+            }
+            Name if records::at_with(p) => {
+                records::with(p);
+                p.finish_expr(marker, WithExpr);
                 Shape::Value
             }
             _ => return shape,

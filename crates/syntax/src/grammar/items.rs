@@ -1,12 +1,13 @@
-//! The rules for the top level of a file: boxes, interfaces, enums, functions and globals.
+//! The rules for the top level of a file: its declarations and statements.
 
 use super::{
-    annotation, brace_list, braced, comma_list,
+    annotation, brace_list, braced, comma_list, contracts,
     directives::directive,
     expressions::expression,
     is_function_head,
     members::member,
     name, params,
+    records::record_decl,
     statements::{body, statement},
     ty, type_args, types, word,
 };
@@ -33,8 +34,10 @@ pub(super) fn declaration(p: &mut Parser<'_>) -> bool {
             box_decl(p, marker);
         } else if p.at(FunctionKw) {
             function(p, marker);
+        } else if p.eat_contextual(&[ConstKw], Name) {
+            table(p, marker);
         } else {
-            p.expected("`box Name` or `function`");
+            p.expected("`box Name`, `function` or `const NAME`");
             p.finish(marker, Error);
         }
     } else if p.eat_contextual(&[BoxKw, FlowKw], Name) {
@@ -56,13 +59,53 @@ pub(super) fn declaration(p: &mut Parser<'_>) -> bool {
             expression(p);
         }
         p.finish(marker, GlobalDecl);
+    } else if at_type_declaration(p) {
+        type_declaration(p, marker);
     } else {
         return false;
     }
     true
 }
 
-fn generic_name(p: &mut Parser<'_>) {
+/// At `record Name`, `brand Name` or `type Name`. In `record with { … }` the first word is a variable.
+pub(super) fn at_type_declaration(p: &Parser<'_>) -> bool {
+    p.next_on_line() == Name
+        && p.spelled(&[RecordKw, BrandKw, TypeKw]).is_some()
+        && p.text_of(p.nth(1)) != "with"
+}
+
+fn type_declaration(p: &mut Parser<'_>, marker: Marker) {
+    if p.eat_spelled(&[RecordKw]) {
+        return record_decl(p, marker);
+    }
+    let is_brand = p.text() == "brand";
+    let (keyword, separator, kind) =
+        if is_brand { (BrandKw, Colon, BrandDecl) } else { (TypeKw, Eq, AliasDecl) };
+    p.bump_as(keyword);
+    generic_name(p);
+    // After reporting the wrong separator, read it as the right one.
+    if p.expect(separator) || p.eat(Colon) || p.eat(Eq) {
+        ty(p);
+    }
+    p.finish(marker, kind);
+}
+
+/// What follows `static const`.
+fn table(p: &mut Parser<'_>, marker: Marker) {
+    const HINT: &str = "write `static const NAME: u16[] = [1, 2]`, or use a `global`";
+    name(p);
+    let is_typed = p.at(Colon) && p.text_of(p.nth(1)) == "u16" && p.nth(2).kind == LBracket;
+    if !is_typed {
+        p.error("a `static const` must have the type `u16[]`", HINT);
+    }
+    annotation(p);
+    if p.expect(Eq) {
+        expression(p);
+    }
+    p.finish(marker, TableDecl);
+}
+
+pub(super) fn generic_name(p: &mut Parser<'_>) {
     name(p);
     type_args(p);
 }
@@ -82,6 +125,7 @@ fn function(p: &mut Parser<'_>, marker: Marker) {
 pub(super) fn function_after_name(p: &mut Parser<'_>, marker: Marker) {
     params(p);
     annotation(p);
+    contracts::function_clauses(p);
     body(p);
     p.finish(marker, Function);
 }
@@ -123,7 +167,7 @@ fn variant(p: &mut Parser<'_>) {
             p.error("a variant's brackets may not be empty", "list its payloads, or remove the brackets");
         }
         if is_record {
-            brace_list(p, "a field", |kind| kind == Name, record_field);
+            brace_list(p, "a field", SyntaxKind::is_word, variant_field);
         } else {
             comma_list(p, RParen, |kind| matches!(kind, Name | VoidKw), ty);
         }
@@ -143,8 +187,8 @@ fn has_payload(p: &Parser<'_>) -> bool {
     }
 }
 
-fn record_field(p: &mut Parser<'_>) {
-    p.bump();
+fn variant_field(p: &mut Parser<'_>) {
+    p.bump_as(Name);
     if p.expect(Colon) {
         ty(p);
     }

@@ -4,7 +4,7 @@
 use super::{
     atoms::closure,
     expressions::{expression, starts_expression},
-    items::declaration,
+    items::{at_type_declaration, declaration},
     statements::{bindings, block, condition, if_statement},
 };
 use crate::{SyntaxError, SyntaxKind::*, parser::Parser};
@@ -27,6 +27,7 @@ pub(super) fn foreign_statement(p: &mut Parser<'_>) -> bool {
             p.error(&format!("there is no `{word}`"), "write `using \"file.hako\" as Name`");
             p.skip_line();
         }
+        _ if at_type_declaration(p) && matches!(p.nth(2).kind, LBrace | Colon | Eq) => not_a_statement(p),
         ("do", LBrace) => {
             p.error("there is no `do … while`", "write `loop { … if !condition { break } }`");
             p.bump();
@@ -106,7 +107,7 @@ pub(super) fn not_a_statement(p: &mut Parser<'_>) {
             );
             return misplaced_declaration(p);
         }
-        StaticKw | EnumKw => {
+        StaticKw | EnumKw | Name => {
             p.error("a declaration cannot stand inside a block", "move it to the top level of the file");
             return misplaced_declaration(p);
         }

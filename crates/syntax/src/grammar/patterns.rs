@@ -6,11 +6,16 @@ use super::{
     expressions::expression,
     name,
     statements::{block_expression, condition},
+    word,
 };
-use crate::{SyntaxKind::*, parser::Parser};
+use crate::{SyntaxKind, SyntaxKind::*, parser::Parser};
 
 pub(super) fn match_arms(p: &mut Parser<'_>) {
-    brace_list(p, "a pattern", |kind| kind.is_literal() || matches!(kind, Name | Minus), arm);
+    brace_list(p, "a pattern", starts_pattern, arm);
+}
+
+fn starts_pattern(kind: SyntaxKind) -> bool {
+    kind.is_literal() || matches!(kind, Name | Minus)
 }
 
 fn arm(p: &mut Parser<'_>) {
@@ -29,7 +34,7 @@ fn arm(p: &mut Parser<'_>) {
     p.finish(marker, MatchArm);
 }
 
-fn pattern(p: &mut Parser<'_>) {
+pub(super) fn pattern(p: &mut Parser<'_>) {
     let marker = p.start();
     let kind = if !p.at(Name) {
         signed_literal(p);
@@ -45,6 +50,19 @@ fn pattern(p: &mut Parser<'_>) {
         NamedPattern
     };
     p.finish(marker, kind);
+}
+
+/// What stands for one payload. There a name alone declares a variable, and never means a variant.
+fn payload_pattern(p: &mut Parser<'_>) {
+    if !starts_pattern(p.kind()) {
+        name(p);
+    } else if p.at(Name) && p.text() != "_" && !matches!(p.nth(1).kind, LParen | LBrace | ColonColon) {
+        let marker = p.start();
+        p.bump();
+        p.finish(marker, BindingPattern);
+    } else {
+        pattern(p);
+    }
 }
 
 fn signed_literal(p: &mut Parser<'_>) {
@@ -65,21 +83,34 @@ fn named_pattern(p: &mut Parser<'_>) {
         name(p);
     }
     if p.at(LParen) {
-        comma_list(p, RParen, |kind| kind == Name, |p| _ = name(p));
+        comma_list(p, RParen, starts_pattern, payload_pattern);
     } else if p.at(LBrace) {
         if p.nth(1).kind == RBrace {
             p.error("a record pattern may not be empty", "name the variant's fields, or remove the braces");
         }
-        comma_list(p, RBrace, |kind| kind == Name, record_binding);
+        comma_list(p, RBrace, SyntaxKind::is_word, record_binding);
     }
 }
 
 fn record_binding(p: &mut Parser<'_>) {
     let marker = p.start();
-    if name(p) {
-        if p.eat(Colon) {
-            name(p);
+    if p.nth(1).kind == Colon {
+        if !word(p) {
+            return;
         }
-        p.finish(marker, RecordBinding);
+        p.bump();
+        payload_pattern(p);
+    } else if p.at(Name) {
+        // The one name is both the field and the variable.
+        let kind = if p.text() == "_" { WildcardPattern } else { BindingPattern };
+        p.bump();
+        p.finish(marker, kind);
+    } else if p.kind().is_word() {
+        let hint = format!("write `{}: name`", p.text());
+        p.error("a reserved word cannot name a variable", &hint);
+        return p.bump_as(Name);
+    } else {
+        return p.expected("a name");
     }
+    p.finish(marker, RecordBinding);
 }

@@ -1,9 +1,10 @@
 //! The rules for blocks, statements and handlers.
 
 use super::{
-    brace_contents,
+    at_field_name, brace_contents,
     directives::directive,
     expressions::{Shape, expression, starts_expression},
+    guards::guard_statement,
     mistakes, name, typed_name,
 };
 use crate::{
@@ -43,7 +44,7 @@ pub(super) fn body(p: &mut Parser<'_>) {
 #[inline]
 pub(super) fn handlers(p: &mut Parser<'_>) -> bool {
     let start = p.position();
-    while p.at(CatchKw) {
+    while p.at(CatchKw) && !at_field_name(p) {
         catch(p);
     }
     let at_cleanup = p.at(CleanupKw) && p.nth(1).kind == LBrace;
@@ -92,6 +93,7 @@ pub(super) fn statement(p: &mut Parser<'_>) {
         At => binding_with_value(p, marker, typed_name, LocalStmt),
         NowaitKw => binding_with_value(p, marker, |p| _ = name(p), NowaitStmt),
         IfKw => if_statement(p),
+        LoopKw if at_loop_variable(p) => for_statement(p, marker),
         LoopKw | WhileKw => {
             let is_endless = p.at(LoopKw) && p.nth(1).kind == LBrace;
             p.bump();
@@ -112,6 +114,7 @@ pub(super) fn statement(p: &mut Parser<'_>) {
         }
         FiniKw => keyword_and_block(p, FiniStmt),
         Name if p.eat_contextual(&[OutboxKw], Name) => bindings(p, marker),
+        Name if guard_statement(p) => {}
         Name if mistakes::foreign_statement(p) => {}
         FnKw if p.nth(1).kind == Name => mistakes::not_a_statement(p),
         kind if starts_expression(kind) => expression_statement(p, marker),
@@ -163,31 +166,47 @@ pub(super) fn if_statement(p: &mut Parser<'_>) {
 
 pub(super) fn condition(p: &mut Parser<'_>) {
     let marker = p.start();
-    expression(p);
+    p.before_body(|p| _ = expression(p));
     if p.at(Eq) {
         p.error("a condition cannot assign", "to compare, write `==`; to assign here, write `(x = value)`");
         p.bump();
-        expression(p);
+        p.before_body(|p| _ = expression(p));
         p.finish(marker, ErrorExpr);
     }
 }
 
+/// Whether `name in` follows the `loop` here, or one of the mistakes `(name in` and `name, `.
+fn at_loop_variable(p: &Parser<'_>) -> bool {
+    matches!((p.nth(1).kind, p.nth(2).kind, p.nth(3).kind), (Name, InKw | Comma, _) | (LParen, Name, InKw))
+}
+
+/// `for` or `loop`, over a range or a collection.
 fn for_statement(p: &mut Parser<'_>, marker: Marker) {
+    let keyword = p.text();
     p.bump();
     if p.at(LParen) {
-        p.error("`for` takes no parentheses", "write `for i in 0..n { … }`");
+        p.error(
+            &format!("`{keyword} … in` takes no parentheses"),
+            &format!("write `{keyword} i in 0..n {{ … }}`"),
+        );
         p.skip_one();
     } else {
         name(p);
-        p.expect(InKw);
-        let start = p.position();
-        expression(p);
-        if p.at(LBrace) {
-            let error = SyntaxError::new(p.range_from(start), "`for` counts over a range, not a collection");
-            p.report(error.with_hint("write `for i in 0..items.length()` and read `items[i]`"));
-        } else if p.expect(DotDot) {
-            expression(p);
+        if p.at(Comma) {
+            p.error(
+                "a loop has only one variable",
+                "loop over a map's keys or a range, and read `items[key]`",
+            );
+            p.bump();
+            name(p);
         }
+        p.expect(InKw);
+        p.before_body(|p| {
+            expression(p);
+            if p.eat(DotDot) {
+                expression(p);
+            }
+        });
     }
     block(p);
     p.finish(marker, ForStmt);

@@ -105,16 +105,18 @@ views! {
     MethodSignature<'_>: signature => show!("{}({})", signature.name(), list(signature.params()));
     MapEntry<'_>: entry => show!("{}: {}", entry.key().map(debug), entry.value());
     MatchArm<'_>: arm => show!("{}{} => {}", arm.pattern(), optional(" if ", arm.guard()), arm.value());
-    RecordBinding<'_>: binding => show!("{}: {}", binding.field(), binding.binding());
+    RecordBinding<'_>: binding => show!("{}: {}", binding.field(), binding.pattern());
+    Exposure<'_>: exposure => show!("{} as {}", exposure.method(), exposure.name());
     Pattern<'_>: pattern => match pattern {
         Pattern::Wildcard(_) => "any".to_owned(),
+        Pattern::Binding(binding) => binding.name().show(),
         Pattern::Literal(literal) => show!("one of [{}]", list(literal.literals())),
         Pattern::Named(pattern) => {
             let path = optional("", pattern.enum_name().map(|name| show!("{}::", name))) + &pattern.name().show();
             if pattern.is_record() {
                 show!("{}{{{}}}", path, list(pattern.record_bindings()))
             } else {
-                show!("{}({})", path, list(pattern.bindings()))
+                show!("{}({})", path, list(pattern.payloads()))
             }
         }
     };
@@ -135,6 +137,13 @@ impl Show for Item<'_> {
             Item::Enum(decl) => show!("enum {} [{}]", decl.name(), list(decl.variants())),
             Item::Function(function) => function.show(),
             Item::Global(global) => show!("global {} = {}", global.name(), global.value()),
+            Item::Record(decl) => {
+                let fields = decl.fields().map(|field| show!("{}: {}", field.name(), field.ty()));
+                show!("record {} [{}]", decl.name(), list(fields))
+            }
+            Item::Brand(decl) => show!("brand {}: {}", decl.name(), decl.ty()),
+            Item::Alias(decl) => show!("type {} = {}", decl.name(), decl.ty()),
+            Item::Table(decl) => show!("table {} = {}", decl.name(), decl.value()),
             Item::Stmt(stmt) => stmt.show(),
         }
     }
@@ -156,6 +165,9 @@ impl Show for Member<'_> {
                     property.handlers()
                 )
             }
+            Member::Delegate(delegate) => {
+                show!("delegate {} [{}]", delegate.field(), list(delegate.exposures()))
+            }
             Member::StaticBlock(block) => show!("static {}", block.body()),
         }
     }
@@ -176,6 +188,17 @@ impl Show for Stmt<'_> {
                 show!("if [{}]{}", arms, optional(" else ", chain.else_block()))
             }
             Stmt::Loop(stmt) => show!("loop{} {}", optional(" while ", stmt.condition()), stmt.body()),
+            Stmt::Guard(stmt) => {
+                show!(
+                    "guard{} {} else {}",
+                    optional(" let ", stmt.pattern()),
+                    stmt.value(),
+                    stmt.else_block()
+                )
+            }
+            Stmt::For(stmt) if !stmt.is_range() => {
+                show!("for {} in {} {}", stmt.name(), stmt.start(), stmt.body())
+            }
             Stmt::For(stmt) => {
                 show!("for {} in {}..{} {}", stmt.name(), stmt.start(), stmt.end(), stmt.body())
             }
@@ -222,8 +245,11 @@ impl Show for Expr<'_> {
             Expr::ExternCall(call) => show!("externcall {}({})", call.symbol().map(debug), call.args()),
             Expr::New(expr) => show!("new {}({})", expr.ty(), expr.args()),
             Expr::Record(record) => {
-                show!("{}::{}{{{}}}", record.enum_name(), record.variant(), list(record.entries()))
+                let path: Vec<_> = record.path().map(Token::text).collect();
+                show!("{}{{{}}}", path.join("::"), list(record.entries()))
             }
+            Expr::With(with) => show!("({} with {{{}}})", with.record(), list(with.entries())),
+            Expr::Check(check) => show!("check[{}]", list(check.items().map(CheckItem::condition))),
             Expr::Array(array) => show!("[{}]", array.elements()),
             Expr::Map(map) => show!("map{{{}}}", list(map.entries())),
             Expr::Closure(closure) => show!("fn({}) {}", list(closure.params()), closure.body()),

@@ -54,6 +54,11 @@ impl Normaliser<'_> {
                 let callee = self.value(callee);
                 self.call(Op::CallValue, Some(callee), args, id)
             }
+            Expr::MethodCall { receiver, name, args, .. }
+                if let Some(table) = self.indexed_table(receiver, name, args) =>
+            {
+                self.call(Op::CallFunction(table), None, args, id)
+            }
             Expr::MethodCall { receiver, name, args, is_optional } => {
                 self.member(receiver, is_optional, id, |this, receiver| {
                     this.call(Op::CallMethod(name), Some(receiver), args, id)
@@ -146,7 +151,7 @@ impl Normaliser<'_> {
     }
 
     /// Makes the operand a temporary of the statement.
-    fn hold(&mut self, operand: Operand) -> Operand {
+    pub(super) fn hold(&mut self, operand: Operand) -> Operand {
         let value = self.snapshot(operand);
         self.held.push(value);
         value

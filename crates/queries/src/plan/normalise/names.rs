@@ -1,9 +1,9 @@
 //! Lowers the values, places and calls that begin with a name from outside the function. The resolution says
 //! what each such name means.
 
-use hako_base::{Literal, Op, Span, TextId, VariantId};
+use hako_base::{ItemId, Literal, Op, Span, TextId, VariantId};
 use hako_hir::Target;
-use hako_hir::body::{ExprId, ReferenceId};
+use hako_hir::body::{Expr, ExprId, ReferenceId};
 use hako_joinir::Operand;
 
 use super::Normaliser;
@@ -28,6 +28,19 @@ impl Normaliser<'_> {
             Target::Late { message, .. } => self.compute(Op::LateError(message), &[], at),
             _ => self.constant(Literal::Null, at),
         }
+    }
+
+    /// The table that `receiver[index]` reads, if it is one. That must not copy the table first.
+    pub(super) fn indexed_table(
+        &self,
+        receiver: ExprId,
+        method: TextId,
+        args: Span<ExprId>,
+    ) -> Option<ItemId> {
+        let Expr::Path(reference) = self.body.exprs[receiver] else { return None };
+        self.resolution.targets[reference]
+            .table()
+            .filter(|_| self.body.texts[method] == "get" && args.len() == 1)
     }
 
     /// The operations that read and write a place, and their operands.
@@ -73,6 +86,12 @@ impl Normaliser<'_> {
                     payloads[self.payload_index(reference, variant, index)] = operand;
                 }
                 self.compute(Op::Variant(variant), &payloads, at)
+            }
+            Target::With { ref records, failure } => self.with(reference, args, records, failure, at),
+            Target::Some { variant, failure } => self.some(variant, failure, args, at),
+            Target::Brand { .. } => {
+                let argument = self.operands(None, args)[0];
+                self.hold(argument)
             }
             Target::Late { message, evaluates_arguments } => {
                 if evaluates_arguments {

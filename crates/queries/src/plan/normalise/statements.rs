@@ -93,6 +93,12 @@ impl Normaliser<'_> {
                     let bindings = &statements[first_binding.take().unwrap_or(index)..=index];
                     self.local_statement(bindings, value, is_after_fini);
                 }
+                Expr::Match(ref node) if node.is_guard => {
+                    self.full_statement(id, None, |this| this.guard_let(node, id));
+                    if !is_after_fini {
+                        node.arms[0].pattern.bindings().for_each(|local| self.hold_local(local));
+                    }
+                }
                 _ => self.statement(id),
             }
         }
@@ -130,12 +136,17 @@ impl Normaliser<'_> {
     /// after the `fini`. So these are declared before it, as null.
     fn declare_ahead(&mut self, statements: &[ExprId], at: ExprId) {
         for &id in statements {
-            if let Expr::Declare { local, .. } = self.body.exprs[id]
-                && self.body.locals[local].may_hold_object
-            {
-                let null = self.constant(Literal::Null, at);
-                self.declare(self.variable(local), null);
-                self.hold_local(local);
+            let declared = match self.body.exprs[id] {
+                Expr::Declare { local, .. } => vec![local],
+                Expr::Match(ref node) if node.is_guard => node.arms[0].pattern.bindings().collect(),
+                _ => continue,
+            };
+            for local in declared {
+                if self.body.locals[local].may_hold_object {
+                    let null = self.constant(Literal::Null, at);
+                    self.declare(self.variable(local), null);
+                    self.hold_local(local);
+                }
             }
         }
     }

@@ -39,6 +39,7 @@ fn exit(status: Status) -> ! {
 
 fn run() -> Status {
     heap::configure();
+    signals::guard_files();
     // What `hako build` makes is a copy of this executable with a program attached.
     if let Some(attachment) = Attachment::of_this_process() {
         telemetry::start(false);

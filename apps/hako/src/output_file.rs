@@ -10,13 +10,13 @@
 //! Symbolic links are followed, and stay what they are.
 
 mod destination;
-mod replace;
 
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 
 use hako_driver::Database;
+use hako_runtime::replace;
 
 use self::destination::Destination;
 use crate::failure::{CommandResult, Failure};

@@ -19,13 +19,24 @@ type Vigil = Box<dyn FnOnce() + Send>;
 static VIGIL: Mutex<Option<Vigil>> = Mutex::new(None);
 static HAS_VIGIL: Condvar = Condvar::new();
 
-/// Has `last_work` run on the main thread when a signal comes. A process may call this once.
+static IS_CATCHING: AtomicBool = AtomicBool::new(false);
+
+/// Has `last_work` run on the main thread when a signal comes, once the program's files are written. A process
+/// may call this once, before it runs a program.
 pub(crate) fn before_dying(last_work: impl FnOnce() + Send + 'static) -> CommandResult<()> {
     let vigil =
         catch_signals(last_work).map_err(|error| Failure::Error(format!("cannot catch signals: {error}")))?;
     *VIGIL.lock().unwrap_or_else(PoisonError::into_inner) = Some(vigil);
     HAS_VIGIL.notify_one();
+    IS_CATCHING.store(true, Ordering::Relaxed);
     Ok(())
+}
+
+/// Has signals caught from when a program first buffers a file, if they are not caught by then.
+pub(crate) fn guard_files() {
+    hako_runtime::when_files_need_rescue(|| {
+        IS_CATCHING.load(Ordering::Relaxed) || before_dying(|| {}).is_ok()
+    });
 }
 
 /// What the main thread does until another thread or a signal ends the process.
@@ -59,8 +70,9 @@ fn catch_signals(last_work: impl FnOnce() + Send + 'static) -> std::io::Result<V
     /// How long the last work may take. It blocks for ever on a full pipe that nobody reads.
     const PATIENCE: Duration = Duration::from_secs(2);
 
-    // A signal that the parent has us ignore, as `nohup` does, stays ignored.
-    let fatal: Vec<_> = [SIGINT, SIGTERM, SIGHUP].into_iter().filter(|&signal| !is_ignored(signal)).collect();
+    // A signal that the parent has us ignore, as `nohup` does, stays ignored. One that has a handler, as
+    // Ctrl-C has at the prompt, keeps it.
+    let fatal: Vec<_> = [SIGINT, SIGTERM, SIGHUP].into_iter().filter(|&signal| is_fatal(signal)).collect();
     let mut signals = Signals::new(&fatal)?;
     for &signal in &fatal {
         signal_hook::flag::register(signal, IS_DYING.clone())?;
@@ -74,6 +86,7 @@ fn catch_signals(last_work: impl FnOnce() + Send + 'static) -> std::io::Result<V
             die();
         });
         if deadline.is_ok() {
+            hako_runtime::finish_files_before_dying();
             last_work();
         }
         die();
@@ -81,12 +94,12 @@ fn catch_signals(last_work: impl FnOnce() + Send + 'static) -> std::io::Result<V
 }
 
 #[cfg(unix)]
-fn is_ignored(signal: libc::c_int) -> bool {
+fn is_fatal(signal: libc::c_int) -> bool {
     // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only fills in the current one.
     unsafe {
         let mut current: libc::sigaction = std::mem::zeroed();
         libc::sigaction(signal, std::ptr::null(), &raw mut current) == 0
-            && current.sa_sigaction == libc::SIG_IGN
+            && current.sa_sigaction == libc::SIG_DFL
     }
 }
 

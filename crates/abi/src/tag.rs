@@ -54,7 +54,7 @@ impl Tag {
     }
 }
 
-/// How elements are stored. An unboxed kind has the number of its elements' [`Tag`].
+/// How elements are stored. Each unboxed kind but `Byte` has the number of its elements' [`Tag`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u16)]
 pub enum ElementKind {
@@ -64,6 +64,9 @@ pub enum ElementKind {
     Bool = 1,
     Int = 2,
     Float = 3,
+    /// Integers from 0 to 255, in a byte each. Only built-ins make such an array, and inference then says that
+    /// its elements may be null. So code for an array of only Integers never meets one.
+    Byte = 16,
 }
 
 impl ElementKind {
@@ -72,7 +75,7 @@ impl ElementKind {
     pub fn size(self) -> usize {
         match self {
             ElementKind::Any => VALUE_SIZE,
-            ElementKind::Bool => 1,
+            ElementKind::Bool | ElementKind::Byte => 1,
             ElementKind::Int | ElementKind::Float => 8,
         }
     }

@@ -19,6 +19,8 @@ pub enum Type {
     Library(Owner),
     /// A new array, whose elements are these. `NewArray(&Never)` is empty.
     NewArray(&'static Type),
+    /// A new array of Integers from 0 to 255, which may be stored in a byte each.
+    NewBytes,
     /// A new map, whose values are these.
     NewMap(&'static Type),
     /// A new `Ok` or `Err` with this payload.
@@ -91,7 +93,7 @@ impl Type {
             Type::Float => vec![Owner::Float],
             Type::String => vec![Owner::String],
             Type::Library(owner) => vec![owner],
-            Type::NewArray(_) => vec![Owner::Array],
+            Type::NewArray(_) | Type::NewBytes => vec![Owner::Array],
             Type::NewMap(_) => vec![Owner::Map],
             Type::NewResult(_) => vec![Owner::Result],
             Type::Arithmetic(_) => vec![Owner::Int, Owner::Float],

@@ -47,6 +47,8 @@ owners! {
     Error = "ErrorBox",
     Console = "ConsoleBox",
     File = "FileBox",
+    CsvReader = "CsvReaderBox",
+    CsvWriter = "CsvWriterBox",
     Path = "PathBox",
     Math = "MathBox",
     Time = "TimeBox",

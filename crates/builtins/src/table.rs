@@ -76,12 +76,16 @@ macro_rules! topics {
 
 mod array;
 mod buffer;
+mod charset;
+mod csv;
+mod disk;
 mod externcall;
 mod file;
 mod json;
 mod map;
 mod math;
 mod path;
+mod process;
 mod program;
 mod random;
 mod regex;
@@ -103,6 +107,10 @@ topics! {
     Math(math::MathId),
     Json(json::JsonId),
     File(file::FileId),
+    Disk(disk::DiskId),
+    Process(process::ProcessId),
+    Csv(csv::CsvId),
+    Charset(charset::CharsetId),
     Path(path::PathId),
     Time(time::TimeId),
     Random(random::RandomId),

@@ -129,6 +129,10 @@ impl Solver<'_> {
             Described::String => Type::STRING,
             Described::Library(owner) => self.types.object(Object::Library(owner)).1,
             Described::NewArray(&element) => self.described_container(Object::Array, element, call),
+            // Code for an array of only Integers expects them in words. With a null, it asks how they are stored.
+            Described::NewBytes => {
+                self.described_container(Object::Array, Described::OrNull(&Described::Int), call)
+            }
             Described::NewMap(&value) => self.described_container(Object::Map, value, call),
             Described::NewResult(&payload) => {
                 let payload = self.described(payload, call);

@@ -76,6 +76,15 @@ fn conclude(linker: &Linker<'_>, runtime: &mut Runtime, ending: Ending) -> RunSu
             (status, stop) = describe_stop(linker, runtime, failed_output);
         }
     }
+    if runtime.settle_files().is_err() {
+        let (lost_write, trace) = runtime.take_stop();
+        match &mut stop {
+            Some(EarlyEnd::Error(own_error)) => {
+                own_error.hint = Some(format!("there was also an {lost_write}"))
+            }
+            _ => (status, stop) = describe_stop(linker, runtime, (lost_write, trace)),
+        }
+    }
     let result = result.filter(|_| stop.is_none());
     RunSummary { status, result, stop, reached_entry: false, used_world: runtime.used_world() }
 }

@@ -7,9 +7,7 @@ use std::sync::atomic::AtomicBool;
 
 use hako_base::FileUse;
 
-use crate::builtins::World;
-use crate::decode::decode;
-use crate::{ErrorKind, Outcome, OutputBuffer, Runtime, Stop, Str};
+use crate::{Outcome, OutputBuffer, Runtime, Stop, Str};
 
 /// The surroundings of one run.
 pub struct Host {
@@ -59,61 +57,61 @@ impl Default for Console {
 impl Runtime {
     /// Writes `text` and a newline to standard output.
     pub fn print_line(&mut self, text: &str) -> Outcome<()> {
+        if self.host.console.buffer.add_line(text) {
+            return self.end_print();
+        }
+        self.flush()?;
         if !self.host.console.buffer.add_line(text) {
+            // A line longer than the buffer goes straight out, and only its ending waits.
+            self.write_past_buffer(text.as_bytes())?;
+            self.host.console.buffer.add_line("");
+        }
+        self.end_print()
+    }
+
+    /// Writes the bytes to standard output.
+    pub(crate) fn print(&mut self, bytes: &[u8]) -> Outcome<()> {
+        if !self.host.console.buffer.add(bytes) {
             self.flush()?;
-            if !self.host.console.buffer.add_line(text) {
-                // A line longer than the buffer goes straight out, and only its ending waits.
-                self.host
-                    .console
-                    .stdout
-                    .write_all(text.as_bytes())
-                    .map_err(|error| self.stop(Stop::Output(error)))?;
-                self.host.console.buffer.add_line("");
+            if !self.host.console.buffer.add(bytes) {
+                self.write_past_buffer(bytes)?;
             }
         }
+        self.end_print()
+    }
+
+    fn write_past_buffer(&mut self, bytes: &[u8]) -> Outcome<()> {
+        let stdout = &mut self.host.console.stdout;
+        let written = stdout.write_all(bytes).and_then(|()| stdout.flush());
+        written.map_err(|error| self.stop(Stop::Output(error)))
+    }
+
+    #[inline]
+    fn end_print(&mut self) -> Outcome<()> {
         if self.host.console.line_buffered { self.flush() } else { Ok(()) }
     }
 
     /// Call this at the end of a run, after `take_stop` if it failed, to learn whether the output
     /// arrived. Dropping the runtime flushes too, but cannot report.
     pub fn flush(&mut self) -> Outcome<()> {
-        self.host
-            .console
-            .buffer
-            .drain_into(&mut self.host.console.stdout)
-            .map_err(|error| self.stop(Stop::Output(error)))
+        // Whoever reads "done" may look at the files next.
+        self.writers.flush_all();
+        let Console { buffer, stdout, .. } = &mut self.host.console;
+        buffer.drain_into(stdout).map_err(|error| self.stop(Stop::Output(error)))
     }
 
     pub(crate) fn print_error_line(&mut self, prefix: &str, text: &Str) -> Outcome<()> {
-        self.flush()?;
         let mut line = Str::new(prefix)?;
         line.append_all([text, &Str::from_char('\n')].into_iter())?;
-        // A broken standard error leaves nowhere to complain, and is no reason to stop.
-        _ = self
-            .host
-            .console
-            .stderr
-            .write_all(line.text().as_bytes())
-            .and_then(|()| self.host.console.stderr.flush());
-        Ok(())
+        self.print_error(line.text().as_bytes())
     }
 
-    /// The next line of standard input, without its ending.
-    pub(crate) fn read_line(&mut self, _: World) -> Outcome<Option<Str>> {
-        // A question must be seen before its answer is awaited.
-        if !self.host.console.buffer.is_empty() {
-            self.flush()?;
-        }
-        let mut bytes = Vec::new();
-        if let Err(error) = self.host.console.stdin.read_until(b'\n', &mut bytes) {
-            return Err(self.raise(ErrorKind::IoError, format_args!("cannot read standard input: {error}")));
-        }
-        self.lines_read += 1;
-        let line = decode(&bytes, self.lines_read).map_err(|problem| {
-            self.raise(ErrorKind::IoError, format_args!("cannot read standard input: {problem}"))
-        })?;
-        let content = line.strip_suffix("\r\n").or(line.strip_suffix('\n')).unwrap_or(line);
-        let is_at_end = line.is_empty();
-        if is_at_end { Ok(None) } else { Str::new(content).map(Some) }
+    /// Writes the bytes to standard error, after all that has been printed.
+    pub(crate) fn print_error(&mut self, bytes: &[u8]) -> Outcome<()> {
+        self.flush()?;
+        let stderr = &mut self.host.console.stderr;
+        // A broken standard error leaves nowhere to complain, and is no reason to stop.
+        _ = stderr.write_all(bytes).and_then(|()| stderr.flush());
+        Ok(())
     }
 }

@@ -10,13 +10,16 @@
 //! | `objects` | one safe handle for each kind of heap object |
 //! | `ops` | operators, text, fields, calls and finalising, as methods of [`Runtime`] |
 //! | [`builtins`] | the code of the built-in functions and methods, which `hako_builtins` describes |
+//! | `streams` | reading and writing files, pipes and the standard streams |
+//! | `csv` | splitting text into rows and cells, and joining them |
+//! | [`replace`] | giving a file new contents, so that it is never seen half written |
 //! | [`layout`] | proof that objects are laid out as `hako_abi` says, and the heap as machine code calls it |
 //!
 //! `docs/internals/runtime.md` lists the invariants.
 
 pub mod builtins;
 mod class;
-mod decode;
+mod csv;
 mod failure;
 mod heap;
 mod host;
@@ -24,7 +27,9 @@ pub mod layout;
 mod objects;
 mod ops;
 mod output_buffer;
+pub mod replace;
 mod runtime;
+mod streams;
 mod symbol;
 mod value;
 
@@ -44,5 +49,6 @@ pub use objects::{
 pub use ops::Arithmetic;
 pub use output_buffer::{OutputBuffer, OutputRescue};
 pub use runtime::{Definitions, Engine, Runtime};
+pub use streams::{finish_files_before_dying, when_files_need_rescue};
 pub use symbol::Symbol;
 pub use value::Value;

@@ -1,4 +1,4 @@
-//! What a program has printed and the runtime has not yet written out.
+//! What a program has printed, or written to a file, and the runtime has not yet written out.
 //!
 //! When a signal ends the process, another thread has to write these bytes. A lock around the buffer would make
 //! every `print` pay for two atomic exchanges. So the owner appends without one, and then publishes the new
@@ -80,6 +80,19 @@ impl OutputBuffer {
             end.add(text.len()).write(b'\n');
         }
         self.0.length.store(length + text.len() + 1, Ordering::Release);
+        true
+    }
+
+    /// Adds the bytes if they fit, and tells whether they did.
+    #[inline]
+    pub(crate) fn add(&mut self, bytes: &[u8]) -> bool {
+        let length = self.0.length.load(Ordering::Relaxed);
+        if bytes.len() > CAPACITY - length {
+            return false;
+        }
+        // SAFETY: the bytes fit, and no other thread reads beyond the published length.
+        unsafe { ptr::copy_nonoverlapping(bytes.as_ptr(), self.0.start().add(length), bytes.len()) };
+        self.0.length.store(length + bytes.len(), Ordering::Release);
         true
     }
 

@@ -1,6 +1,7 @@
 //! The state of one run, and the way back into the program's code.
 
 use std::mem;
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -14,6 +15,7 @@ use crate::class::Class;
 use crate::failure::Pending;
 use crate::heap::{Lease, live_objects, pool};
 use crate::objects::{Library, State};
+use crate::streams::{StandardInput, TemporaryDirectory, Writers};
 use crate::symbol::{Names, Symbols};
 use crate::{EnumValue, Failure, FunctionId, Host, Outcome, Stop, Str, Value, VariantId, VariantSpec};
 
@@ -51,8 +53,11 @@ pub struct Runtime {
     plain_variants: Vec<Option<EnumValue>>,
     stack_limit: usize,
     pub(crate) host: Host,
-    /// From standard input.
-    pub(crate) lines_read: usize,
+    pub(crate) standard_input: StandardInput,
+    pub(crate) writers: Writers,
+    /// Where `env.dir.change` has gone. The process's own working directory is shared with other runs.
+    pub(crate) working_directory: Option<PathBuf>,
+    pub(crate) temporary_directories: Vec<TemporaryDirectory>,
     pub(crate) symbols: Symbols,
     pub(crate) classes: Vec<Class>,
     pub(crate) variants: Vec<VariantSpec>,
@@ -99,7 +104,10 @@ impl Runtime {
             plain_variants: Vec::new(),
             stack_limit: stack_position().saturating_sub(host.stack_bytes),
             host,
-            lines_read: 0,
+            standard_input: StandardInput::default(),
+            writers: Writers::default(),
+            working_directory: None,
+            temporary_directories: Vec::new(),
             symbols: Symbols::new(names),
             classes,
             variants,
@@ -207,6 +215,7 @@ impl Runtime {
 
 impl Drop for Runtime {
     fn drop(&mut self) {
+        self.writers.flush_all();
         if !self.host.console.buffer.is_empty() {
             _ = self.flush();
         }

@@ -7,5 +7,6 @@ const features = {
   ...require("./text.js"),
   ...require("./collections.js"),
   ...require("./library.js"),
+  ...require("./streams.js"),
 };
 console.log(String(features[process.argv[2]](Number(process.argv[3]))));

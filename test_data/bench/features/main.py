@@ -7,9 +7,11 @@ import sys
 from collections.abc import Callable
 
 import library
+import streams
 
 FEATURES: dict[str, Callable[[int], int | str]] = {
     **library.FEATURES,
+    **streams.FEATURES,
 }
 
 print(FEATURES[sys.argv[1]](int(sys.argv[2])))

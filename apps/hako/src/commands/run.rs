@@ -52,7 +52,7 @@ pub(super) fn unbuffered_streams() -> Console {
     Console {
         stdout: Box::new(io::stdout()),
         stderr: Box::new(io::stderr()),
-        stdin: Box::new(BufReader::new(io::stdin())),
+        stdin: Box::new(BufReader::with_capacity(64 << 10, io::stdin())),
         line_buffered: true,
         ..Console::default()
     }

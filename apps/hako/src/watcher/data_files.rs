@@ -1,15 +1,17 @@
-//! The data files that the latest run has read and not written, and whether they have changed since.
+//! The data files and directories that the latest run has read and not written, and whether they have changed since.
 //!
 //! The run tells of each file before it touches it. So the state that is noted here is never newer than what the
 //! run saw, and a file is known to be written before any event of that writing arrives.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::ffi::OsString;
 use std::fs::{self, Metadata};
 use std::hash::{DefaultHasher, Hasher};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use hako_driver::FileUse;
+use hako_runtime::replace::TEMPORARY_PREFIX;
 
 use crate::output;
 
@@ -28,6 +30,8 @@ pub(super) struct DataFiles {
     read: BTreeMap<PathBuf, ReadFile>,
     /// Both as the run spelled them, and with their links resolved.
     written_paths: HashSet<PathBuf>,
+    /// Directories that the run has removed or moved, or that are temporary. All below them counts as written.
+    written_trees: HashSet<PathBuf>,
     /// The same files under any of their hard links.
     written_inodes: HashSet<Inode>,
     has_warned: bool,
@@ -37,9 +41,8 @@ pub(super) struct DataFiles {
 type Inode = (u64, u64);
 
 struct ReadFile {
-    /// [`FileUse::Read`] or [`FileUse::LookFor`].
-    usage: FileUse,
-    state: State,
+    /// What the run saw, for each way in which it used the file. None is [`FileUse::Write`].
+    seen: Vec<(FileUse, State)>,
     inode: Option<Inode>,
 }
 
@@ -48,12 +51,16 @@ struct ReadFile {
 enum State {
     Missing,
     /// It is there, and nothing more is known or matters.
-    Present,
+    Present {
+        is_directory: bool,
+    },
     Hash(u64),
-    Large {
+    Stamp {
         bytes: u64,
         modified: Option<SystemTime>,
     },
+    /// A directory's names, and whether each is a directory.
+    Listing(BTreeSet<(OsString, bool)>),
 }
 
 impl DataFiles {
@@ -66,58 +73,87 @@ impl DataFiles {
     }
 
     /// `path` is absolute. `follow` makes its changes cause events.
-    pub(super) fn note(&mut self, path: &Path, usage: FileUse, follow: impl FnOnce(&Path)) {
-        if self.written_paths.contains(path) || self.written_paths.len() > MOST_WRITTEN {
+    pub(super) fn note(&mut self, path: &Path, usage: FileUse, follow: impl FnOnce(&Path, FileUse)) {
+        // Others may put files into a directory that the run has made.
+        let is_own = self.written_paths.contains(path) && usage != FileUse::List;
+        if is_own || self.written_paths.len() > MOST_WRITTEN {
             return;
         }
         if usage == FileUse::Write {
-            self.written_paths.extend([path.to_owned(), resolved(path)]);
-            self.written_inodes.extend(inode(path));
-            if self.written_paths.len() > MOST_WRITTEN {
-                self.read.clear();
-                self.warn("the run writes too many files, so none that it reads is followed");
-            }
-            return;
+            return self.note_write(path);
         }
         match self.read.get(path) {
-            Some(earlier) if earlier.usage == FileUse::Read || usage == FileUse::LookFor => {}
-            // It was missing when the run looked for it. If it is there now, that is a change not to be lost.
-            Some(earlier) if earlier.state == State::Missing => {
-                _ = self.read.entry(path.to_owned()).and_modify(|file| file.usage = usage)
-            }
+            Some(file) if file.seen.iter().any(|(earlier, _)| *earlier == usage) => {}
             None if self.read.len() == MOST_READ => {
                 self.warn(&format!("only the first {MOST_READ} files that the run reads are followed"))
             }
             _ if is_stream(path) => {}
             _ => {
-                follow(path);
-                let file = ReadFile { usage, state: State::of(path, usage), inode: inode(path) };
-                self.read.insert(path.to_owned(), file);
+                follow(path, usage);
+                let new_file = || ReadFile { seen: Vec::new(), inode: inode(path) };
+                let file = self.read.entry(path.to_owned()).or_insert_with(new_file);
+                file.seen.push((usage, State::of(path, usage)));
             }
         }
     }
 
+    fn note_write(&mut self, path: &Path) {
+        let names = [path.to_owned(), resolved(path)];
+        if path.is_dir() {
+            self.written_trees.extend(names.clone());
+        }
+        self.written_paths.extend(names);
+        self.written_inodes.extend(inode(path));
+        if self.written_paths.len() > MOST_WRITTEN {
+            self.read.clear();
+            self.warn("the run writes too many files, so none that it reads is followed");
+        }
+    }
+
+    fn is_written(&self, path: &Path, inode: Option<Inode>) -> bool {
+        let is_listed = |name: &Path| {
+            self.written_paths.contains(name)
+                || name.ancestors().any(|above| self.written_trees.contains(above))
+        };
+        is_listed(path)
+            || is_listed(&resolved(path))
+            || inode.is_some_and(|inode| self.written_inodes.contains(&inode))
+    }
+
     /// The files that differ from what the run saw. Each is followed again first, since a directory on the way to
     /// it may have come or been replaced.
-    pub(super) fn changed(&self, follow: impl Fn(&Path)) -> Vec<PathBuf> {
+    pub(super) fn changed(&self, follow: impl Fn(&Path, FileUse)) -> Vec<PathBuf> {
         let has_changed = |(path, file): &(&PathBuf, &ReadFile)| {
-            let is_written = self.written_paths.contains(*path)
-                || self.written_paths.contains(&resolved(path))
-                || file.inode.is_some_and(|inode| self.written_inodes.contains(&inode));
-            if is_written {
-                return false;
-            }
-            follow(path);
-            State::of(path, file.usage) != file.state
+            let is_written = self.is_written(path, file.inode);
+            file.seen.iter().any(|(usage, before)| {
+                if is_written && *usage != FileUse::List {
+                    return false;
+                }
+                follow(path, *usage);
+                match (before, &State::of(path, *usage)) {
+                    (State::Listing(before), State::Listing(now)) => {
+                        before.symmetric_difference(now).any(|(name, _)| !self.is_own_entry(path, name))
+                    }
+                    (before, now) => !is_written && before != now,
+                }
+            })
         };
         self.read.iter().filter(has_changed).map(|(path, _)| path.clone()).collect()
     }
 
+    /// Whether the run itself has made or removed this name in a directory.
+    fn is_own_entry(&self, directory: &Path, name: &OsString) -> bool {
+        name.as_encoded_bytes().starts_with(TEMPORARY_PREFIX.as_bytes())
+            || self.is_written(&directory.join(name), None)
+    }
+
     /// As [`DataFiles::changed`], but each change is given only once.
-    pub(super) fn take_changed(&mut self, follow: impl Fn(&Path)) -> Vec<PathBuf> {
+    pub(super) fn take_changed(&mut self, follow: impl Fn(&Path, FileUse)) -> Vec<PathBuf> {
         let changed = self.changed(follow);
         for path in &changed {
-            self.read.entry(path.clone()).and_modify(|file| file.state = State::of(path, file.usage));
+            for (usage, state) in self.read.get_mut(path).into_iter().flat_map(|file| &mut file.seen) {
+                *state = State::of(path, *usage);
+            }
         }
         changed
     }
@@ -132,13 +168,21 @@ impl DataFiles {
 impl State {
     fn of(path: &Path, usage: FileUse) -> State {
         let Ok(metadata) = path.metadata() else { return State::Missing };
+        let present = State::Present { is_directory: metadata.is_dir() };
+        if usage == FileUse::List {
+            let named =
+                |entry: fs::DirEntry| (entry.file_name(), entry.file_type().is_ok_and(|kind| kind.is_dir()));
+            return path
+                .read_dir()
+                .map_or(present, |entries| State::Listing(entries.flatten().map(named).collect()));
+        }
         if usage == FileUse::LookFor || !metadata.is_file() {
-            return State::Present;
+            return present;
         }
-        if metadata.len() > MOST_COMPARED_BYTES {
-            return State::Large { bytes: metadata.len(), modified: metadata.modified().ok() };
+        if usage == FileUse::Inspect || metadata.len() > MOST_COMPARED_BYTES {
+            return State::Stamp { bytes: metadata.len(), modified: metadata.modified().ok() };
         }
-        fs::read(path).map_or(State::Present, |bytes| {
+        fs::read(path).map_or(present, |bytes| {
             let mut hasher = DefaultHasher::new();
             hasher.write(&bytes);
             State::Hash(hasher.finish())

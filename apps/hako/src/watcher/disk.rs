@@ -39,6 +39,8 @@ struct Watches {
     data_interests: BTreeSet<PathBuf>,
     /// The directories in which any new source file or directory matters.
     listed: BTreeSet<PathBuf>,
+    /// The directories that the latest run has listed, in which any name matters.
+    data_listed: BTreeSet<PathBuf>,
     has_warned: bool,
 }
 
@@ -53,6 +55,7 @@ impl WatchedDisk {
             interests: BTreeSet::new(),
             data_interests: BTreeSet::new(),
             listed: BTreeSet::new(),
+            data_listed: BTreeSet::new(),
             has_warned: false,
         };
         Ok(WatchedDisk { disk, watches: Mutex::new(watches), data_files: Mutex::default() })
@@ -83,12 +86,12 @@ impl WatchedDisk {
     }
 
     pub(super) fn has_changed_data(&self) -> bool {
-        !self.data_files().changed(|path| self.lock().follow_data(path)).is_empty()
+        !self.data_files().changed(|path, usage| self.lock().follow_data(path, usage)).is_empty()
     }
 
     /// The data files that have changed since the run read them, or since the last call.
     pub(super) fn take_changed_data(&self) -> Vec<PathBuf> {
-        self.data_files().take_changed(|path| self.lock().follow_data(path))
+        self.data_files().take_changed(|path, usage| self.lock().follow_data(path, usage))
     }
 
     fn data_files(&self) -> MutexGuard<'_, DataFiles> {
@@ -127,7 +130,7 @@ impl FileSystem for WatchedDisk {
     fn note_data_file(&self, path: &Path, usage: FileUse) {
         // Collecting the components drops each `.`.
         let absolute: PathBuf = self.working_directory().join(path).components().collect();
-        self.data_files().note(&absolute, usage, |path| self.lock().follow_data(path));
+        self.data_files().note(&absolute, usage, |path, usage| self.lock().follow_data(path, usage));
     }
 }
 
@@ -137,13 +140,20 @@ impl Watches {
         self.interests.extend(interests);
     }
 
-    fn follow_data(&mut self, path: &Path) {
+    fn follow_data(&mut self, path: &Path, usage: FileUse) {
         let interests = self.watch_way_to(path);
+        if usage == FileUse::List
+            && let Some(directory) = interests.last()
+            && self.watch(directory)
+        {
+            self.data_listed.insert(directory.clone());
+        }
         self.data_interests.extend(interests);
     }
 
     /// Also gives up the directories that were watched only for their sake.
     fn drop_data_interests(&mut self) {
+        self.data_listed.clear();
         for interest in std::mem::take(&mut self.data_interests) {
             let is_needed =
                 |path| below(&self.interests, path).chain(below(&self.listed, path)).next().is_some();
@@ -220,6 +230,7 @@ impl Watches {
         let is_listed = path.parent().is_some_and(|parent| self.listed.contains(parent));
         below(&self.interests, path).chain(below(&self.data_interests, path)).next().is_some()
             || self.directories.contains(path)
+            || path.parent().is_some_and(|parent| self.data_listed.contains(parent))
             || (is_listed && (is_source_name(path) || path.is_dir()))
     }
 

@@ -10,6 +10,8 @@ mod depfile;
 mod dump;
 mod explain;
 mod explain_page;
+#[cfg(target_os = "linux")]
+mod file_writes;
 mod fmt;
 #[cfg(target_os = "linux")]
 mod generated;

@@ -80,3 +80,19 @@ fn freed_memory_goes_back_to_the_system_at_once() {
         assert!(full > before + 280 && after < before + 100, "{sizes:?}");
     }
 }
+
+#[test]
+fn bytes_take_a_byte_each_and_lines_take_none() {
+    let program = r#"
+        local file = new FileBox("large", "rw")
+        for i in 0..40 { file.write(("x".repeat(9999) + "\n").repeat(100)) }
+        print(megabytes("VmHWM"))
+        file.seek(0)
+        while file.readLine() != null { }
+        print(megabytes("VmHWM"))
+        local bytes = file.readBytes()
+        print(megabytes("VmHWM") + bytes.length() - 40000000)"#;
+    for peaks in outputs(program) {
+        assert!(peaks[1] < peaks[0] + 10 && (peaks[0] + 20..peaks[0] + 60).contains(&peaks[2]), "{peaks:?}");
+    }
+}

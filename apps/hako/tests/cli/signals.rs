@@ -104,3 +104,31 @@ fn a_hung_test_shows_its_output_and_the_failures_before_it() {
         "{printed}"
     );
 }
+
+#[test]
+fn a_program_killed_while_writing_a_file_loses_no_line() {
+    // Each operation on a path flushes the files, so the program tells of its progress by its second file.
+    let program = r#"
+        local scratch = env.dir.temporary()
+        env.file.write("scratch", scratch)
+        local log = new FileBox("log", "w")
+        local progress = new FileBox("progress", "w")
+        for i in 0..9000 { log.writeLine(i) }
+        progress.write("first writes are not buffered")
+        loop { }"#;
+    let sandbox = Sandbox::of(program);
+    // Only `run` catches signals from its start.
+    for words in ["run main.hako", "watch --run main.hako"] {
+        sandbox.write("progress", "");
+        let mut child = sandbox.command(words).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        while sandbox.read("progress").is_empty() {
+            assert_eq!(child.try_wait().unwrap(), None);
+            thread::sleep(Duration::from_millis(2));
+        }
+        let expected: String = (0..9000).map(|number| format!("{number}\n")).collect();
+        assert!(sandbox.read("log").len() < expected.len());
+        kill(child, SIGTERM);
+        assert!(sandbox.read("log") == expected, "{words}");
+        assert!(!sandbox.path(sandbox.read("scratch")).exists());
+    }
+}

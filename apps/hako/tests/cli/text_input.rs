@@ -1,4 +1,4 @@
-//! Every reader of text skips a byte order mark, and refuses what is not UTF-8.
+//! Every reader of text skips a byte order mark, and refuses what is not in its encoding.
 
 use std::ffi::OsStr;
 use std::io::Write;
@@ -8,9 +8,11 @@ use std::process::Stdio;
 use crate::support::{Finished, Sandbox};
 
 /// The name that each reader gives its input, and a program that prints all of the input through it.
-const READERS: [(&str, &str); 3] = [
+const READERS: [(&str, &str); 5] = [
     ("data.txt", r#"print(env.file.read("data.txt").trim())"#),
     ("data.txt", r#"local file = new FileBox()  file.open("data.txt")  print(file.read().trim())"#),
+    ("data.txt", r#"local file = new FileBox("data.txt")  print(file.read(2) + file.read(100).trim())"#),
+    ("standard input", "print(env.stdin().read().trim())"),
     ("standard input", "local line  while (line = console.readLine()) != null { print(line) }"),
 ];
 
@@ -28,9 +30,18 @@ fn only_a_leading_byte_order_mark_is_skipped() {
 }
 
 #[test]
+fn utf16_is_known_by_its_byte_order_mark() {
+    for (_, program) in READERS {
+        for input in [b"\xff\xfe\xe9\0\n\0b\0", b"\xfe\xff\0\xe9\0\n\0b"] {
+            assert_eq!(read(program, input).quiet_success(), "é\nb\n");
+        }
+    }
+}
+
+#[test]
 fn another_encoding_is_an_error_that_names_the_file_and_line() {
     for (name, program) in READERS {
-        for (input, line, byte) in [(&b"a\nb\ncaf\xe9\n"[..], 3, "0xE9"), (b"\xff\xfea\0\n\0", 1, "0xFF")] {
+        for (input, line, byte) in [(&b"a\nb\ncaf\xe9\n"[..], 3, "0xE9"), (b"a\xff\xfe", 1, "0xFF")] {
             let Finished { status, stderr, .. } = read(program, input);
             let message =
                 format!("IOError: cannot read {name}: line {line} is not UTF-8 (it has the byte {byte})");

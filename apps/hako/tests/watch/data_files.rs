@@ -160,3 +160,43 @@ fn only_so_many_files_are_followed() {
     scratch.save("f0", "here");
     watch.until_line("true");
 }
+
+#[test]
+fn a_directory_that_was_listed_is_followed() {
+    let (scratch, watch) = running(&[("main.hako", "print(env.dir.walk('in'))"), ("in/a", "one")]);
+    watch.until_output("[a]\n");
+    scratch.save("in/deep/b", "two");
+    watch.until_output("[a, deep/b]\n");
+    scratch.save("in/deep/c", "six");
+    watch.until_output("[a, deep/b, deep/c]\n");
+    fs::remove_file(scratch.path("in/a")).unwrap();
+    watch.until_output("[deep/b, deep/c]\n");
+    fs::write(scratch.path("in/deep/b"), "unread").unwrap();
+    nothing_else_has_changed(&scratch, &watch);
+}
+
+#[test]
+fn a_size_is_followed_from_the_run_s_own_working_directory() {
+    let program = "env.dir.change('in')\nprint(env.file.size('a'))";
+    let (scratch, watch) = running(&[("main.hako", program), ("in/a", "one")]);
+    watch.until_output("3\n");
+    scratch.save("in/a", "three");
+    watch.until_output("5\n");
+}
+
+#[test]
+fn what_the_run_makes_and_removes_in_a_listed_directory_is_no_change() {
+    let program = "
+        local before = env.dir.walk('.').map(fn(path) { env.file.readText(path) })
+        env.dir.removeAll('out')
+        env.dir.make('out/deep')
+        env.file.replace('out/deep/page', env.now_ms())
+        env.file.replace('made' + env.now_ms(), 'new')
+        env.dir.make('inbox')
+        print(env.dir.list('inbox'))";
+    let (scratch, watch) = running(&[("main.hako", program), ("out/stale", "old")]);
+    watch.until_output("[]\n");
+    fs::write(scratch.path("inbox/letter"), "").unwrap();
+    assert_eq!(watch.next()["changed"], json!(["inbox"]));
+    nothing_else_has_changed(&scratch, &watch);
+}

@@ -24,11 +24,11 @@ entries! {
         flow: [], effects: [ChangesReceiver];
 
     /// An array of the bytes, which stay in the buffer.
-    ReadAll: Buffer ["readAll"] () -> NewArray(&Int),
+    ReadAll: Buffer ["readAll"] () -> NewBytes,
         flow: [], effects: [];
 
     /// Takes up to `count` bytes off the front, as an array.
-    Read: Buffer ["read"] (count: Int) -> NewArray(&Int),
+    Read: Buffer ["read"] (count: Int) -> NewBytes,
         flow: [], effects: [ChangesReceiver];
 
     /// A copy of the bytes from `start` up to `end`.

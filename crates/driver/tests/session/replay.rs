@@ -23,6 +23,7 @@ fn is_replayed(text: &str) -> bool {
 #[test]
 fn printing_is_replayed() {
     assert!(is_replayed("print(1)"));
+    assert!(is_replayed("console.write(1)  env.stdout().writeLine(CSV.parse('a'))"));
 }
 
 #[test]
@@ -34,6 +35,21 @@ fn a_run_that_touched_the_world_is_not() {
     for text in
         [&write, &read, "print(env.get(\"HOME\"))", "print(env.now_ms())", "print(env.console.readLine())"]
     {
+        assert!(!is_replayed(text), "{text}");
+    }
+}
+
+#[test]
+fn nor_is_one_that_looked_at_a_directory_a_stream_or_another_program() {
+    for text in [
+        "env.dir.list('.')",
+        "env.dir.current()",
+        "env.dir.temporary()",
+        "env.file.exists('absent')",
+        "env.stdin().read(1)",
+        "new CsvReaderBox(env.stdin()).readRow()",
+        "env.run(['true'])",
+    ] {
         assert!(!is_replayed(text), "{text}");
     }
 }

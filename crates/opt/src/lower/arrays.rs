@@ -1,8 +1,9 @@
 //! Reading and writing the elements of arrays.
 //!
-//! An array has one of four *storages*. One that has only ever held Integers, only Floats or only Bools
-//! stores them *unboxed*, without tags. Any other stores whole values. Often the kinds of the elements leave
-//! just one storage possible. Where they leave several, the code asks the array, and has a version for each.
+//! An array has one of five *storages*. One that has only ever held Integers, only Floats or only Bools
+//! stores them *unboxed*, without tags. Any other stores whole values, unless a built-in has filled it with bytes.
+//! Often the kinds of the elements leave just one storage possible. Where they leave several, the code asks the
+//! array, and has a version for each.
 
 use hako_abi::{ElementKind, Helper, Kinds, Link, layout};
 use hako_builtins::{ArrayId, EntryId};
@@ -28,11 +29,14 @@ fn storages(elements: Kinds) -> Vec<(Kinds, ElementKind)> {
     if elements.is(Kinds::SCALAR) && !is_always_unboxed {
         storages.rotate_left(1);
     }
+    if elements.may_be(Kinds::INT) && elements.may_be(Kinds::NULL) {
+        storages.push((Kinds::INT, ElementKind::Byte));
+    }
     storages
 }
 
 fn width(storage: ElementKind) -> Width {
-    if storage == ElementKind::Bool { Width::Byte } else { Width::Word }
+    if storage.size() == 1 { Width::Byte } else { Width::Word }
 }
 
 impl Lowerer<'_> {
@@ -120,6 +124,9 @@ impl Lowerer<'_> {
             |this, kinds, storage| {
                 let fits = this.is_kind(value, kinds);
                 this.require(fits, otherwise);
+                if storage == ElementKind::Byte {
+                    this.require(test(value.payload, Relation::Below, 256), otherwise);
+                }
                 let place = this.element(array, index, storage);
                 match (storage, old) {
                     (ElementKind::Any, Some(old)) => this.overwrite(place, value, old),

@@ -7,9 +7,9 @@ use std::ops::Range;
 use hako_builtins::{BufferId, Owner};
 
 use super::Code::{self, Plain};
-use super::call::{Call, done, done_bytes};
+use super::call::{Call, done};
 use crate::objects::{Library, State};
-use crate::{ErrorKind, Outcome, Value};
+use crate::{Array, ErrorKind, Outcome, Value};
 
 pub(super) const fn code(id: BufferId) -> Code {
     match id {
@@ -24,7 +24,7 @@ pub(super) const fn code(id: BufferId) -> Code {
             call.typed(0, "a BufferBox", bytes_of)
                 .and_then(|other| extend(call, &copy(other, 0..usize::MAX)?))
         }),
-        BufferId::ReadAll => Plain(|call| done_bytes(this(call).borrow().iter().copied())),
+        BufferId::ReadAll => Plain(|call| done(front(this(call), usize::MAX)?)),
         BufferId::Read => Plain(take_front),
         BufferId::Slice => Plain(|call| {
             done(Library::new(
@@ -82,7 +82,19 @@ fn extend(call: &Call<'_>, added: &[u8]) -> Outcome {
 
 fn take_front(call: &mut Call<'_>) -> Outcome {
     let count = (call.int(0)?.max(0) as usize).min(this(call).borrow().len());
-    done_bytes(this(call).borrow_mut().drain(..count))
+    let taken = front(this(call), count)?;
+    this(call).borrow_mut().drain(..count);
+    done(taken)
+}
+
+/// An array of the first `count` bytes, or of as many as there are.
+fn front(bytes: &Bytes, count: usize) -> Outcome<Array> {
+    let bytes = bytes.borrow();
+    let count = count.min(bytes.len());
+    let (array, (first, second)) = (Array::for_bytes(count)?, bytes.as_slices());
+    array.push_bytes(&first[..count.min(first.len())])?;
+    array.push_bytes(&second[..count - array.len()])?;
+    Ok(array)
 }
 
 fn write_unsigned<const WIDTH: usize>(call: &mut Call<'_>) -> Outcome {

@@ -36,11 +36,6 @@ pub(super) fn done_texts<'t>(mut pieces: impl Iterator<Item = &'t str>) -> Outco
     done(array)
 }
 
-/// An array of Integers as the result of a built-in.
-pub(super) fn done_bytes(bytes: impl IntoIterator<Item = u8>) -> Outcome {
-    done(Array::from_values(bytes.into_iter().map(|byte| Value::int(byte.into())))?)
-}
-
 impl<'a> Call<'a> {
     #[inline(always)]
     pub(super) fn this_str(&self) -> &'a Str {
@@ -121,7 +116,15 @@ impl<'a> Call<'a> {
 
     /// An array of Integers that each fit a byte.
     pub(super) fn bytes(&mut self, index: usize) -> Outcome<Vec<u8>> {
-        let (array, mut bytes) = (self.array(index)?, Vec::new());
+        let array = self.array(index)?;
+        self.bytes_in(array)
+    }
+
+    pub(super) fn bytes_in(&mut self, array: &Array) -> Outcome<Vec<u8>> {
+        if let Some(copy) = array.copy_bytes()? {
+            return Ok(copy);
+        }
+        let mut bytes = Vec::new();
         bytes.try_reserve_exact(array.len())?;
         for element in array.iter() {
             let Some(number) = element.as_int() else {

@@ -1,157 +1,208 @@
-//! Files.
+//! `FileBox`, and the standard streams.
 //!
 //! Opening a file marks the run as touching the world, so using an open one needs no permit of its own.
 
-use std::cell::RefCell;
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::cell::{RefCell, RefMut};
+use std::io::{self, SeekFrom};
+use std::rc::Rc;
 
 use hako_base::FileUse;
 use hako_builtins::{FileId, Owner};
 
 use super::Code::{self, Plain, WithWorld};
-use super::call::{Call, done, done_bytes, done_text};
+use super::call::{Call, done};
 use super::world::Permit;
-use crate::decode::decode;
 use crate::objects::{Library, State};
-use crate::{ErrorKind, Failure, Outcome, Str};
+use crate::streams::{Access, Charset, Standard, Stream};
+use crate::{ErrorKind, Outcome, Str, Value};
 
 pub(super) const fn code(id: FileId) -> Code {
     match id {
-        FileId::ReadPath => WithWorld(read_path),
-        FileId::New => Plain(|_| {
-            done(Library::new(
-                Owner::File,
-                State::File { file: RefCell::default(), path: RefCell::default() },
-            ))
-        }),
-        FileId::Open => WithWorld(open),
-        FileId::Read => WithWorld(read_text),
-        FileId::ReadBytes => WithWorld(|c, _| read_open(c)?.map_or(done(()), done_bytes)),
-        FileId::Write => {
-            WithWorld(|c, permit| c.text(0).and_then(|text| write(c, permit, text.text().as_bytes())))
+        FileId::New => WithWorld(new),
+        FileId::StandardInput => Plain(standard_input),
+        FileId::StandardOutput => {
+            Plain(|call| file_box(Stream::standard(Standard::Output, call.charset(0)?)))
         }
-        FileId::WriteBytes => WithWorld(|c, permit| c.bytes(0).and_then(|bytes| write(c, permit, &bytes))),
-        FileId::Exists => WithWorld(exists),
-        FileId::Close => WithWorld(|c, _| {
-            state(c).0.take();
-            done(())
+        FileId::StandardError => Plain(|_| file_box(Stream::standard(Standard::Error, Charset::default()))),
+        FileId::ConsoleWrite => Plain(|call| {
+            let text = call.text(0)?;
+            done(call.runtime.print(text.text().as_bytes())?)
         }),
+        FileId::ConsoleFlush => Plain(|call| done(call.runtime.flush()?)),
+        FileId::Open => WithWorld(open),
+        FileId::Read => WithWorld(|call, _| read_text(call)),
+        FileId::ReadLine => {
+            WithWorld(|call, _| done(this(call).read(call.runtime, |input, from| input.line(from))?))
+        }
+        FileId::ReadBytes => WithWorld(|call, _| read_bytes(call)),
+        FileId::Write => WithWorld(|call, _| {
+            let text = call.text(0)?;
+            done(this(call).write_text(call.runtime, &text.text())?)
+        }),
+        FileId::WriteLine => WithWorld(|call, _| write_line(call)),
+        FileId::WriteBytes => WithWorld(|call, _| {
+            let bytes = call.bytes(0)?;
+            this(call).write(call.runtime, &bytes)?;
+            done(bytes.len())
+        }),
+        FileId::Flush => WithWorld(|call, _| done(this(call).flush(call.runtime)?)),
+        FileId::Sync => WithWorld(|call, _| done(this(call).sync(call.runtime)?)),
+        FileId::Seek => WithWorld(|call, _| seek(call)),
+        FileId::Position => WithWorld(|call, _| done(this(call).position(call.runtime)? as i64)),
+        FileId::Size => WithWorld(|call, _| done(this(call).size(call.runtime)? as i64)),
+        FileId::Truncate => WithWorld(|call, _| {
+            let size = count(call)?;
+            done(this(call).truncate(call.runtime, size as u64)?)
+        }),
+        FileId::Exists => WithWorld(exists),
+        FileId::Close => WithWorld(|call, _| done(this(call).close(call.runtime)?)),
     }
 }
 
-fn state<'a>(c: &Call<'a>) -> (&'a RefCell<Option<File>>, &'a RefCell<Str>) {
-    let State::File { file, path } = c.state() else { unreachable!() };
-    (file, path)
+pub(super) fn stream_of(value: &Value) -> Option<&Rc<RefCell<Stream>>> {
+    match value.as_library()?.state() {
+        State::File(stream) => Some(stream),
+        _ => None,
+    }
 }
 
-fn exists(c: &mut Call<'_>, permit: Permit) -> Outcome {
-    let last_path = state(c).1.borrow().clone();
-    let path = c.string_or(0, last_path)?;
-    done(c.file(permit, &path.text(), FileUse::LookFor).exists())
+/// The program's code must not run while this is held, since it might use the same file.
+#[inline]
+fn this<'a>(call: &Call<'a>) -> RefMut<'a, Stream> {
+    call.this_as(stream_of).borrow_mut()
 }
 
-fn open(c: &mut Call<'_>, permit: Permit) -> Outcome {
-    let (path, mode) = (c.string(0)?, c.string_or(1, "r".into())?);
-    let mut options = File::options();
-    let letters = mode.text().replace('b', "");
-    match &*letters {
-        "r" => options.read(true),
-        "w" => options.write(true).create(true).truncate(true),
-        "a" => options.append(true).create(true),
-        "rw" => options.read(true).write(true).create(true),
+fn file_box(stream: Stream) -> Outcome {
+    done(Library::new(Owner::File, State::File(Rc::new(RefCell::new(stream)))))
+}
+
+/// The first argument, which must not be negative.
+fn count(call: &mut Call<'_>) -> Outcome<usize> {
+    let number = call.int(0)?;
+    usize::try_from(number)
+        .map_err(|_| call.fail(ErrorKind::ValueError, format_args!("needs a number from 0 up, not {number}")))
+}
+
+fn access(call: &mut Call<'_>) -> Outcome<Access> {
+    let mode = call.string_or(1, "r".into())?;
+    match &*mode.text().replace('b', "") {
+        "r" => Ok(Access::Read),
+        "w" => Ok(Access::Overwrite),
+        "a" => Ok(Access::Append),
+        "rw" => Ok(Access::Update),
         _ => {
             let problem = format_args!("needs the mode \"r\", \"w\", \"a\" or \"rw\", not {mode:?}");
-            return Err(c.fail(ErrorKind::ValueError, problem));
-        }
-    };
-    let usage = match &*letters {
-        "r" => FileUse::Read,
-        // It may be only read. If not, `write` says so.
-        "rw" if c.file(permit, &path.text(), FileUse::LookFor).exists() => FileUse::Read,
-        _ => FileUse::Write,
-    };
-    let (file, last_path) = state(c);
-    file.replace(c.file(permit, &path.text(), usage).open(&options).ok());
-    last_path.replace(path);
-    done(i64::from(file.borrow().is_some()))
-}
-
-fn read_path(c: &mut Call<'_>, permit: Permit) -> Outcome {
-    let path = c.string(0)?;
-    let Ok(mut file) = c.file(permit, &path.text(), FileUse::Read).open(File::options().read(true)) else {
-        return done(());
-    };
-    let content = read_all(c, &mut file, &path)?;
-    as_text(c, content, &path)
-}
-
-fn read_text(c: &mut Call<'_>, _: Permit) -> Outcome {
-    let (content, path) = (read_open(c)?, state(c).1.borrow().clone());
-    as_text(c, content, &path)
-}
-
-fn read_open(c: &mut Call<'_>) -> Outcome<Option<Vec<u8>>> {
-    let (file, path) = state(c);
-    match &mut *file.borrow_mut() {
-        Some(file) => read_all(c, file, &path.borrow()),
-        None => Ok(None),
-    }
-}
-
-/// `None` for what cannot be read at all: a directory, or a file that is open only for writing.
-/// A failure after that is an error, since a null would pass for a missing file.
-fn read_all(c: &mut Call<'_>, file: &mut File, path: &Str) -> Outcome<Option<Vec<u8>>> {
-    // A read of no bytes makes the system's checks, and takes nothing from a pipe.
-    if file.read(&mut []).is_err() {
-        return Ok(None);
-    }
-    read_from_start(file).map(Some).map_err(|error| match error.kind() {
-        io::ErrorKind::OutOfMemory => Failure::OUT_OF_MEMORY,
-        _ => c.runtime.raise(ErrorKind::IoError, format_args!("cannot read {path}: {error}")),
-    })
-}
-
-/// Leaves the position for writing where it was. A pipe has no position, and gives what is left in it.
-fn read_from_start(file: &mut File) -> io::Result<Vec<u8>> {
-    let position = match file.stream_position() {
-        Err(error) if error.kind() == io::ErrorKind::NotSeekable => None,
-        position => Some(position?),
-    };
-    if position.is_some() {
-        file.rewind()?;
-    }
-    let mut bytes = Vec::new();
-    let read = file.read_to_end(&mut bytes);
-    if let Some(position) = position {
-        file.seek(SeekFrom::Start(position))?;
-    }
-    read.map(|_| bytes)
-}
-
-fn as_text(c: &mut Call<'_>, content: Option<Vec<u8>>, path: &Str) -> Outcome {
-    let Some(bytes) = content else { return done(()) };
-    match decode(&bytes, 1) {
-        Ok(text) => done_text(text),
-        Err(problem) => {
-            Err(c.runtime.raise(ErrorKind::IoError, format_args!("cannot read {path}: {problem}")))
+            Err(call.fail(ErrorKind::ValueError, problem))
         }
     }
 }
 
-fn write(c: &mut Call<'_>, permit: Permit, bytes: &[u8]) -> Outcome {
-    let (file, path) = state(c);
-    if file.borrow().is_some() {
-        c.file(permit, &path.borrow().text(), FileUse::Write);
-    }
-    // One `write` comes first because `write_all` of nothing would succeed on a read-only file.
-    let written =
-        file.borrow_mut().as_mut().map(|file| file.write(bytes).and_then(|n| file.write_all(&bytes[n..])));
-    match written {
-        Some(Ok(())) => done(bytes.len()),
-        Some(Err(error)) => {
-            Err(c.fail(ErrorKind::IoError, format_args!("failed on {}: {error}", path.borrow())))
+/// The inner error is the system's refusal, which some built-ins answer with 0 or null.
+pub(super) fn try_open(
+    call: &mut Call<'_>,
+    permit: Permit,
+    path: &Str,
+    access: Access,
+    charset: Charset,
+) -> Outcome<io::Result<Stream>> {
+    let text = path.text();
+    let noted = match access {
+        Access::Read => call.file(permit, &text, FileUse::Read),
+        // It may be only read. If not, the first write says so.
+        Access::Update if call.file(permit, &text, FileUse::LookFor).metadata().is_ok() => {
+            call.runtime.settle_files()?;
+            call.file(permit, &text, FileUse::Read)
         }
-        None => Err(c.fail(ErrorKind::IoError, "needs an open file")),
+        _ => call.file_to_change(permit, &text)?,
+    };
+    Ok(noted.open(access).and_then(|file| Stream::of_file(call.runtime, path.clone(), file, access, charset)))
+}
+
+pub(super) fn open_or_raise(
+    call: &mut Call<'_>,
+    permit: Permit,
+    path: &Str,
+    access: Access,
+    charset: Charset,
+) -> Outcome<Stream> {
+    let opened = match try_open(call, permit, path, access, charset)? {
+        Ok(stream) if stream.is_directory() => Err(io::Error::from_raw_os_error(libc::EISDIR)),
+        other => other,
+    };
+    let verb = if access == Access::Read { "read" } else { "write" };
+    opened.map_err(|cause| call.runtime.cannot(format_args!("{verb} {path}"), cause))
+}
+
+fn new(call: &mut Call<'_>, permit: Permit) -> Outcome {
+    if call.args.is_empty() {
+        return file_box(Stream::default());
     }
+    let (path, access, charset) = (call.string(0)?, access(call)?, call.charset(2)?);
+    file_box(open_or_raise(call, permit, &path, access, charset)?)
+}
+
+fn open(call: &mut Call<'_>, permit: Permit) -> Outcome {
+    let (path, access, charset) = (call.string(0)?, access(call)?, call.charset(2)?);
+    this(call).close(call.runtime)?;
+    let opened = try_open(call, permit, &path, access, charset)?;
+    let is_open = opened.is_ok();
+    *this(call) = opened.unwrap_or_else(|_| Stream::closed(path));
+    done(i64::from(is_open))
+}
+
+fn standard_input(call: &mut Call<'_>) -> Outcome {
+    let charset = call.charset(0)?;
+    if !call.args.is_empty() && !call.runtime.standard_input.set_charset(charset) {
+        return Err(call.fail(ErrorKind::StateError, "cannot change the encoding once text has been decoded"));
+    }
+    file_box(Stream::standard(Standard::Input, charset))
+}
+
+fn exists(call: &mut Call<'_>, permit: Permit) -> Outcome {
+    let last_path = this(call).name().clone();
+    let path = call.string_or(0, last_path)?;
+    done(call.file(permit, &path.text(), FileUse::LookFor).metadata().is_ok())
+}
+
+fn read_text(call: &mut Call<'_>) -> Outcome {
+    if !call.args.is_empty() {
+        let count = count(call)?;
+        return done(this(call).read(call.runtime, |input, source| input.characters(source, count))?);
+    }
+    let mut stream = this(call);
+    if stream.is_readable() { done(stream.whole_text(call.runtime)?) } else { done(()) }
+}
+
+fn read_bytes(call: &mut Call<'_>) -> Outcome {
+    /// The count may be far more than there is, so room for more than this is made only as bytes come.
+    const MOST_EXPECTED: u64 = 1 << 20;
+
+    if !call.args.is_empty() {
+        let count = count(call)?;
+        return done(
+            this(call).read(call.runtime, |input, source| input.bytes(source, count, MOST_EXPECTED))?,
+        );
+    }
+    let mut stream = this(call);
+    if stream.is_readable() { done(stream.whole_bytes(call.runtime)?) } else { done(()) }
+}
+
+fn write_line(call: &mut Call<'_>) -> Outcome {
+    let text = if call.args.is_empty() { Str::EMPTY } else { call.text(0)? };
+    let mut stream = this(call);
+    done(stream.write_text(call.runtime, &text.text())? + stream.write_text(call.runtime, "\n")?)
+}
+
+fn seek(call: &mut Call<'_>) -> Outcome {
+    let (offset, origin) = (call.int(0)?, call.string_or(1, "start".into())?);
+    let to = match &*origin.text() {
+        "start" => SeekFrom::Start(count(call)? as u64),
+        "current" => SeekFrom::Current(offset),
+        "end" => SeekFrom::End(offset),
+        _ => {
+            let problem = format_args!("counts from \"start\", \"current\" or \"end\", not {origin:?}");
+            return Err(call.fail(ErrorKind::ValueError, problem));
+        }
+    };
+    done(this(call).seek(call.runtime, to)? as i64)
 }

@@ -6,13 +6,18 @@
 mod array;
 mod buffer;
 mod call;
+mod charset;
+mod csv;
+mod disk;
 mod externcall;
 mod file;
 mod index;
 mod json;
 mod map;
 mod math;
+mod options;
 mod path;
+mod process;
 mod program;
 mod random;
 mod regex;
@@ -31,7 +36,6 @@ pub use self::index::method;
 pub(crate) use self::index::{is_bindable, method_named, symbol_names};
 pub(crate) use self::syntax::Lines;
 use self::world::Permit;
-pub(crate) use self::world::World;
 use crate::{Failure, Outcome, Runtime, Value};
 
 #[derive(Clone, Copy)]
@@ -46,11 +50,15 @@ const fn code(id: EntryId) -> Code {
         EntryId::Array(id) => array::code(id),
         EntryId::Buffer(id) => buffer::code(id),
         EntryId::Extern(id) => externcall::code(id),
+        EntryId::Charset(id) => charset::code(id),
+        EntryId::Csv(id) => csv::code(id),
+        EntryId::Disk(id) => disk::code(id),
         EntryId::File(id) => file::code(id),
         EntryId::Json(id) => json::code(id),
         EntryId::Map(id) => map::code(id),
         EntryId::Math(id) => math::code(id),
         EntryId::Path(id) => path::code(id),
+        EntryId::Process(id) => process::code(id),
         EntryId::Program(id) => program::code(id),
         EntryId::Random(id) => random::code(id),
         EntryId::Regex(id) => regex::code(id),

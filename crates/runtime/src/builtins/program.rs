@@ -55,9 +55,8 @@ fn error(call: &mut Call<'_>) -> Outcome {
     complain(call, "[error] ")
 }
 
-fn read_line(call: &mut Call<'_>, permit: Permit) -> Outcome {
-    let world = call.world(permit);
-    done(call.runtime.read_line(world)?)
+fn read_line(call: &mut Call<'_>, _: Permit) -> Outcome {
+    done(call.runtime.read_standard_input(|input, source| input.line(source))?)
 }
 
 fn exit(call: &mut Call<'_>) -> Outcome {

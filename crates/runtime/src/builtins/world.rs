@@ -2,19 +2,20 @@
 //!
 //! A run that has touched the world must not be replayed, or it would show stale output. So the world is behind
 //! a [`Permit`], which only the code of an entry with the effect `World` is handed, and using the permit marks
-//! the run. The crate's `clippy.toml` refuses the system's calls in every other file.
+//! the run. The crate's `clippy.toml` refuses the system's calls outside this module.
 
 #![expect(clippy::disallowed_methods)]
 
+mod child;
+mod paths;
+
 use std::env::{self, VarError};
-use std::fs::{File, OpenOptions};
 use std::hash::{BuildHasher, RandomState};
-use std::path::Path;
+use std::thread;
 use std::time::{Duration, Instant, UNIX_EPOCH};
-use std::{io, thread};
 
-use hako_base::FileUse;
-
+pub(super) use self::child::Job;
+pub(super) use self::paths::{DirectoryEntry, NotedPath};
 use super::call::Call;
 use crate::Outcome;
 
@@ -24,7 +25,7 @@ pub(super) struct Permit(());
 
 /// Shows that the run has been marked as touching the world.
 #[derive(Clone, Copy)]
-pub(crate) struct World(());
+pub(super) struct World(());
 
 #[inline(always)]
 pub(super) fn run_with_permit(run: fn(&mut Call<'_>, Permit) -> Outcome, call: &mut Call<'_>) -> Outcome {
@@ -36,34 +37,6 @@ impl Call<'_> {
     pub(super) fn world(&mut self, _: Permit) -> World {
         self.runtime.used_world = true;
         World(())
-    }
-
-    /// The only way to a file, so that the host learns of each one before it is used.
-    pub(super) fn file<'p>(&mut self, permit: Permit, path: &'p str, usage: FileUse) -> NotedPath<'p> {
-        self.world(permit);
-        (self.runtime.host.on_file_use)(Path::new(path), usage);
-        NotedPath(Path::new(path))
-    }
-}
-
-/// A path that the host has been told of. Whatever a built-in does with a file is a method of this.
-#[derive(Clone, Copy)]
-pub(super) struct NotedPath<'p>(&'p Path);
-
-impl NotedPath<'_> {
-    /// If no more files can be open, those that only cycles hold are closed before the open counts as failed.
-    pub(super) fn open(self, options: &OpenOptions) -> io::Result<File> {
-        options.open(self.0).or_else(|error| match error.raw_os_error() {
-            Some(libc::EMFILE | libc::ENFILE) => {
-                crate::collect_cycles();
-                options.open(self.0)
-            }
-            _ => Err(error),
-        })
-    }
-
-    pub(super) fn exists(self) -> bool {
-        self.0.exists()
     }
 }
 

@@ -1,13 +1,16 @@
 //! Arrays, stored by the kind of their elements.
 //!
 //! An array of only Integers, only Floats or only Bools keeps them without tags, in eight bytes or one. The
-//! first element of another kind converts the array to whole values.
+//! first element of another kind converts the array to whole values. Bytes that a built-in has read take one
+//! byte each, until a larger Integer is stored among them.
 //!
 //! Removing an element near the front moves the elements before it, and leaves a *gap* at the start of the
 //! block. So an array that serves as a queue does not move all of its elements each time.
 //!
 //! A short array has its elements in its *own room*, which is part of the object, so it takes one allocation.
 //! When it outgrows that, the elements move to a block.
+
+mod bytes;
 
 use std::cell::Cell;
 use std::mem::{self, ManuallyDrop};
@@ -24,6 +27,7 @@ use crate::{ElementKind, Failure, Outcome, Tag, Value};
 trait Elements {
     fn of(value: &Value) -> Self;
     fn holds(self, value: &Value) -> bool;
+    fn widened_for(self, value: &Value) -> Self;
     unsafe fn read(self, data: NonNull<u8>, index: usize) -> ManuallyDrop<Value>;
     unsafe fn write(self, data: NonNull<u8>, index: usize, value: Value);
 }
@@ -41,7 +45,18 @@ impl Elements for ElementKind {
 
     #[inline(always)]
     fn holds(self, value: &Value) -> bool {
-        self == ElementKind::Any || self as u64 == value.tag() as u64
+        self == ElementKind::Any
+            || self as u64 == value.tag() as u64
+            || self == ElementKind::Byte && value.as_int().is_some_and(|number| u8::try_from(number).is_ok())
+    }
+
+    /// The narrowest kind that holds both the elements of this one and the value.
+    fn widened_for(self, value: &Value) -> ElementKind {
+        match (self, value.tag()) {
+            _ if self.holds(value) => self,
+            (ElementKind::Byte, Tag::Int) => ElementKind::Int,
+            _ => ElementKind::Any,
+        }
     }
 
     /// # Safety
@@ -53,6 +68,7 @@ impl Elements for ElementKind {
             match self {
                 ElementKind::Any => data.cast::<Value>().add(index).read(),
                 ElementKind::Bool => Value::bool(data.add(index).read() != 0),
+                ElementKind::Byte => Value::int(data.add(index).read().into()),
                 ElementKind::Int => Value::int(data.cast().add(index).read()),
                 ElementKind::Float => Value::float(data.cast().add(index).read()),
             }
@@ -67,7 +83,7 @@ impl Elements for ElementKind {
         unsafe {
             match self {
                 ElementKind::Any => data.cast().add(index).write(value),
-                ElementKind::Bool => data.add(index).write(value.into_raw().1 as u8),
+                ElementKind::Bool | ElementKind::Byte => data.add(index).write(value.into_raw().1 as u8),
                 ElementKind::Int | ElementKind::Float => data.cast().add(index).write(value.into_raw().1),
             }
         }
@@ -174,11 +190,13 @@ impl Array {
         let (kind, data, index) = (self.element_kind(), self.0.data.get(), index as usize);
         // SAFETY: the index is in range, and an unboxed kind has the number of its tag.
         unsafe {
-            // Two tests are cheaper than the jump table that a `match` becomes.
+            // A few tests are cheaper than the jump table that a `match` becomes.
             if kind == ElementKind::Any {
                 data.cast::<Value>().add(index).as_ref().clone()
             } else if kind == ElementKind::Bool {
                 Value::from_raw(Tag::Bool, data.add(index).read().into())
+            } else if kind == ElementKind::Byte {
+                Value::int(data.add(index).read().into())
             } else {
                 Value::from_raw(mem::transmute::<u64, Tag>(kind as u64), data.cast().add(index).read())
             }
@@ -208,7 +226,7 @@ impl Array {
         if index >= self.len() {
             return self.insert(index as i64, value);
         }
-        self.reallocate(ElementKind::Any, self.0.capacity.get())?;
+        self.reallocate(self.element_kind().widened_for(&value), self.0.capacity.get())?;
         self.set(index as i64, value)
     }
 
@@ -216,7 +234,7 @@ impl Array {
     pub fn push(&self, value: Value) -> Outcome<()> {
         let len = self.len();
         if len == self.0.capacity.get() || !self.element_kind().holds(&value) {
-            self.make_room(ElementKind::of(&value))?;
+            self.make_room(&value)?;
         }
         // SAFETY: there is room, and the kind fits.
         unsafe { self.element_kind().write(self.0.data.get(), len, value) };
@@ -371,7 +389,12 @@ impl Array {
                 }
                 true
             },
-            |bools| bools.is_empty(),
+            |bytes| {
+                if kind == ElementKind::Byte {
+                    bytes.sort_unstable();
+                }
+                kind == ElementKind::Byte || bytes.is_empty()
+            },
             |words| {
                 if kind == ElementKind::Int {
                     words.sort_unstable_by_key(|&word| word as i64);
@@ -398,18 +421,18 @@ impl Array {
         unsafe {
             match self.element_kind() {
                 ElementKind::Any => values(slice::from_raw_parts_mut(data.cast(), len)),
-                ElementKind::Bool => bytes(slice::from_raw_parts_mut(data, len)),
+                ElementKind::Bool | ElementKind::Byte => bytes(slice::from_raw_parts_mut(data, len)),
                 ElementKind::Int | ElementKind::Float => words(slice::from_raw_parts_mut(data.cast(), len)),
             }
         }
     }
 
-    /// Makes room for one more element, of kind `added`.
+    /// Makes room for one more element.
     #[inline(never)]
-    fn make_room(&self, added: ElementKind) -> Outcome<()> {
+    fn make_room(&self, added: &Value) -> Outcome<()> {
         self.close_gap();
         let (len, capacity) = (self.len(), self.0.capacity.get());
-        let kind = if len == 0 || added == self.element_kind() { added } else { ElementKind::Any };
+        let kind = if len == 0 { ElementKind::of(added) } else { self.element_kind().widened_for(added) };
         let is_same_kind = kind == self.element_kind();
         // Closing the gap may have made room. If that is only a little, the array grows all the same, or the
         // elements would soon have to move again.

@@ -2,7 +2,6 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
-use std::fs::File;
 use std::ptr;
 use std::rc::Rc;
 use std::time::Instant;
@@ -15,15 +14,16 @@ use super::record::Record;
 use hako_builtins::Owner;
 
 use crate::heap::{self, Body, Boxed, Header, Kind, Object, Ref, Weight};
-use crate::{Outcome, Str, Value};
+use crate::streams::Stream;
+use crate::{Outcome, Value, csv};
 
 /// What a library box holds. The collector does not look in here, so nothing in it may lead back to the box.
 pub(crate) enum State {
     None,
-    File {
-        file: RefCell<Option<File>>,
-        path: RefCell<Str>,
-    },
+    /// A CSV reader or writer may share it.
+    File(Rc<RefCell<Stream>>),
+    CsvReader(Rc<RefCell<Stream>>, Box<RefCell<csv::Reader>>),
+    CsvWriter(Rc<RefCell<Stream>>, Box<RefCell<csv::Writer>>),
     Timer(Cell<Instant>),
     Random(Cell<u64>),
     Lines(Box<crate::builtins::Lines>),
@@ -44,7 +44,7 @@ impl State {
     fn weight(&self) -> usize {
         match self {
             // A process may open only about a thousand files, so garbage must not hold many.
-            State::File { .. } => 16 << 10,
+            State::File(_) | State::CsvReader(..) | State::CsvWriter(..) => 64 << 10,
             // The compiled program and its caches, whose true size is not told.
             State::Regex(_) => 16 << 10,
             State::Buffer(bytes) => bytes.borrow().capacity(),

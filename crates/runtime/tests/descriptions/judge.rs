@@ -1,7 +1,7 @@
 //! Whether an entry allows all that one call was seen to do.
 
 use hako_builtins::{Accepts, Effect, Flow, Owner, Type};
-use hako_runtime::{Stop, Value};
+use hako_runtime::{ElementKind, Stop, Value};
 
 use crate::samples::{CLOSURE, PROPERTY, Visit, fits, parameter};
 use crate::trial::{Trial, contents, reachable};
@@ -45,6 +45,10 @@ fn among(values: &[Value], wanted: &Value) -> bool {
     values.iter().any(|value| same(value, wanted))
 }
 
+fn is_stored_as_bytes(value: &Value) -> bool {
+    value.as_array().is_some_and(|array| array.element_kind() == ElementKind::Byte)
+}
+
 /// Whether the description covers the value.
 fn is(trial: &Trial, value: &Value, described: Type) -> bool {
     let owner = value.owner();
@@ -58,7 +62,10 @@ fn is(trial: &Trial, value: &Value, described: Type) -> bool {
         Type::Null | Type::Bool | Type::Int | Type::Float | Type::String | Type::Library(_) => {
             described.only_owner() == Some(owner)
         }
+        // Native code would read such an array as words.
+        Type::NewArray(Type::Int) if is_stored_as_bytes(value) => false,
         Type::NewArray(&element) => is_new_with(Owner::Array, element),
+        Type::NewBytes => is_new_with(Owner::Array, Type::Int),
         Type::NewMap(&held) => is_new_with(Owner::Map, held),
         Type::NewResult(&payload) => is_new_with(Owner::Result, payload),
         Type::NewTree => {

@@ -132,6 +132,16 @@ fn samples() -> Vec<Sample> {
         |runtime| call(runtime, "RandomBox", &[Value::int(7)]),
         |runtime| call(runtime, "RegexBox", &["x|1".into()]),
         |runtime| prepared(runtime, "BufferBox", "write", &[array([1; 12].map(Value::int))]),
+        |_| array(["true".into()]),
+        |_| array([array(["a".into(), 1i64.into()])]),
+        |runtime| send(runtime, &"bytes".into(), "encode", &[]),
+        |runtime| {
+            call(runtime, "env.file.write", &["table.csv".into(), "a,b\n1,2\n".into()]);
+            call(runtime, "CsvReaderBox", &["table.csv".into()])
+        },
+        |runtime| call(runtime, "CsvWriterBox", &["written.csv".into()]),
+        |runtime| call(runtime, "env.stdin", &[]),
+        |runtime| call(runtime, "env.stdout", &[]),
         |runtime| prepared(runtime, "FileBox", "open", &["open.txt".into(), "rw".into()]),
         |runtime| {
             let document = prepared(runtime, "JsonDocBox", "parse", &[r#"{"x": [1, "two"]}"#.into()]);

@@ -4,6 +4,8 @@
 //! owner, mode and attributes, so those are copied. It would also part the file from its hard links, so a
 //! file that has any is overwritten where it is, as is one whose owner we may not give to a new file.
 
+#![expect(clippy::disallowed_methods)]
+
 use std::ffi::OsString;
 use std::fs::{self, File, Permissions};
 use std::io::{self, ErrorKind, Read, Write};
@@ -13,9 +15,11 @@ use std::path::Path;
 use tempfile::{Builder, TempPath};
 use xattr::FileExt as _;
 
-const TEMPORARY_PREFIX: &str = ".hako-";
+/// How the name of the new file starts, until it takes the place of the old one.
+pub const TEMPORARY_PREFIX: &str = ".hako-";
 
-pub(super) fn set_contents(path: &Path, bytes: &[u8]) -> io::Result<()> {
+/// `path` is absolute, and no symbolic link.
+pub fn set_contents(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let old = match fs::metadata(path) {
         Ok(old) => old,
         Err(error) if error.kind() == ErrorKind::NotFound => {
@@ -45,11 +49,7 @@ fn forbids_replacing(error: ErrorKind) -> bool {
 }
 
 /// Has `fill` write a new file, which then takes the place of whatever is at `path`. The umask limits `mode`.
-pub(super) fn put_new_file(
-    path: &Path,
-    mode: u32,
-    fill: impl Fn(&mut File) -> io::Result<()>,
-) -> io::Result<()> {
+pub fn put_new_file(path: &Path, mode: u32, fill: impl Fn(&mut File) -> io::Result<()>) -> io::Result<()> {
     let directory = path.parent().expect("the path is absolute, and names a file");
     let finished = match fill_unnamed_file(directory, mode, &fill)? {
         Some(finished) => finished,

@@ -42,7 +42,7 @@ pub enum Type {
     /// The value or error in this Result.
     PayloadOf(&'static Type),
     /// What a `for` loop over this value indexes: an array or String itself, a new array of a map's keys, or the
-    /// lines of a library box.
+    /// lines or records of a library box.
     ItemsOf(&'static Type),
     /// What this weak reference points to.
     TargetOf(&'static Type),

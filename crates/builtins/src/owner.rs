@@ -24,6 +24,8 @@ owners! {
     Syntax = "syntax",
     /// What a `for` loop reads lines through. No program gets hold of one.
     Lines = "lines",
+    /// The same for the records of a CSV reader.
+    Records = "records",
     /// Called by `new`.
     Constructor = "constructor",
     /// Methods that all values have.
@@ -80,7 +82,7 @@ impl Owner {
 
     /// Whether only the compiler uses its entries, so that the manual and the editor leave them out.
     pub fn is_hidden(self) -> bool {
-        matches!(self, Owner::Syntax | Owner::Lines)
+        matches!(self, Owner::Syntax | Owner::Lines | Owner::Records)
     }
 
     /// The names of a basic type besides that of its box.

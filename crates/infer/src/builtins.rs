@@ -165,8 +165,10 @@ impl Solver<'_> {
                 if collection.kinds.may_be(Kinds::MAP) {
                     items.push(self.described(Described::NewArray(&Described::String), call));
                 }
-                if collection.kinds.may_be(Kinds::LIBRARY) {
-                    items.push(self.described(Described::Library(Owner::Lines), call));
+                for reader in self.types.objects(collection, Kinds::LIBRARY) {
+                    let is_csv = matches!(self.types.get(reader), Object::Library(Owner::CsvReader));
+                    let owner = if is_csv { Owner::Records } else { Owner::Lines };
+                    items.push(self.described(Described::Library(owner), call));
                 }
                 self.join_all(items)
             }

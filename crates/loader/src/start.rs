@@ -79,9 +79,7 @@ fn conclude(linker: &Linker<'_>, runtime: &mut Runtime, ending: Ending) -> RunSu
     if runtime.settle_files().is_err() {
         let (lost_write, trace) = runtime.take_stop();
         match &mut stop {
-            Some(EarlyEnd::Error(own_error)) => {
-                own_error.hint = Some(format!("there was also an {lost_write}"))
-            }
+            Some(EarlyEnd::Error(own_error)) => own_error.message += &format!("\nand then: {lost_write}"),
             _ => (status, stop) = describe_stop(linker, runtime, (lost_write, trace)),
         }
     }

@@ -7,7 +7,7 @@ use crate::support::{Finished, Sandbox};
 
 /// Leaves "012" in the buffers of a file that is held, and of one that only a cycle holds.
 const WRITING: &str = r#"
-    local held = new FileBox("held", "w")
+    global held = new FileBox("held", "w")
     local cycle = { file: new FileBox("cycle", "w") }
     cycle.self = cycle
     for i in 0..3 { held.write(i)  cycle.file.write(i) }
@@ -16,7 +16,7 @@ const WRITING: &str = r#"
 
 /// Gives `file` more than the limit of [`run_with_small_files`], all but the first byte of it in the buffer.
 const OVERFILLING: &str = r#"
-    local file = new FileBox("large", "w")
+    global file = new FileBox("large", "w")
     file.write("x")
     file.write("x".repeat(20000))
 "#;

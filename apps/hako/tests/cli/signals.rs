@@ -111,7 +111,7 @@ fn a_program_killed_while_writing_a_file_loses_no_line() {
     let program = r#"
         local scratch = env.dir.temporary()
         env.file.write("scratch", scratch)
-        local log = new FileBox("log", "w")
+        global log = new FileBox("log", "w")
         local progress = new FileBox("progress", "w")
         for i in 0..9000 { log.writeLine(i) }
         progress.write("first writes are not buffered")

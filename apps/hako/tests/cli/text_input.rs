@@ -11,7 +11,7 @@ use crate::support::{Finished, Sandbox};
 const READERS: [(&str, &str); 5] = [
     ("data.txt", r#"print(env.file.read("data.txt").trim())"#),
     ("data.txt", r#"local file = new FileBox()  file.open("data.txt")  print(file.read().trim())"#),
-    ("data.txt", r#"local file = new FileBox("data.txt")  print(file.read(2) + file.read(100).trim())"#),
+    ("data.txt", r#"local file = new FileBox("data.txt")  print((file.read(2) + file.read(100)).trim())"#),
     ("standard input", "print(env.stdin().read().trim())"),
     ("standard input", "local line  while (line = console.readLine()) != null { print(line) }"),
 ];

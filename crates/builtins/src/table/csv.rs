@@ -24,7 +24,7 @@ entries! {
     ReadRow: CsvReader ["readRow"] () -> OrNull(&NewArray(&String)),
         flow: [], effects: [World, ChangesReceiver, Fails];
 
-    /// The next row as a map from `columns()` to Strings, or null at the end.
+    /// The next row as a map from `columns()` to Strings, or null at the end. `loop record in reader` gives these.
     ReadRecord: CsvReader ["readRecord"] () -> OrNull(&NewMap(&String)),
         flow: [], effects: [World, ChangesReceiver, Fails];
 

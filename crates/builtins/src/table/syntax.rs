@@ -22,6 +22,14 @@ entries! {
     LastLine: Lines ["get"] (index: Int) -> String,
         flow: [], effects: [];
 
+    /// As `length` of lines.
+    ReadRecordAhead: Records ["length"] () -> Int,
+        flow: [], effects: [World, ChangesReceiver, Fails];
+
+    /// Hands over the record that was read last.
+    LastRecord: Records ["get"] (index: Int) -> NewMap(&String),
+        flow: [], effects: [ChangesReceiver];
+
     /// Whether the value fits the pattern `Ok(_)`.
     IsOk: Syntax ["<is ok>"] (value: Any) -> Bool,
         flow: [], effects: [];

@@ -141,8 +141,11 @@ impl<'a> Activation<'a> {
                 (position < array.len()).then(|| Value::from(array.get(position as i64)))
             } else if let Some(text) = items.as_str() {
                 text.text().chars().nth(position).map(|character| super::string(&character.to_string()))
-            } else if hako_builtins::has_method(items.owner(), "readLine") {
-                Some(self.send(&items, "readLine", &[])?).filter(|line| !line.is_null())
+            } else if let Some(read) = ["readLine", "readRecord"]
+                .into_iter()
+                .find(|name| hako_builtins::has_method(items.owner(), name))
+            {
+                Some(self.send(&items, read, &[])?).filter(|line| !line.is_null())
             } else {
                 return self.raise(ErrorKind::TypeError);
             };

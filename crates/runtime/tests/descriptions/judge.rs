@@ -79,7 +79,9 @@ fn is(trial: &Trial, value: &Value, described: Type) -> bool {
                 == if numbers.all(|number| number.owner() == Owner::Int) { Owner::Int } else { Owner::Float }
         }
         Type::ItemsOf(&collection) => {
-            is(trial, value, collection) || is_new_with(Owner::Array, Type::String) || owner == Owner::Lines
+            is(trial, value, collection)
+                || is_new_with(Owner::Array, Type::String)
+                || matches!(owner, Owner::Lines | Owner::Records)
         }
         Type::OrNull(&other) => value.is_null() || is(trial, value, other),
         Type::Either(choices) => choices.iter().any(|&choice| is(trial, value, choice)),

@@ -91,6 +91,12 @@ fn prepared(runtime: &mut Runtime, name: &str, method: &str, arguments: &[Value]
     receiver
 }
 
+/// Tests run side by side, so the file is never seen half written.
+fn csv_reader(runtime: &mut Runtime) -> Value {
+    call(runtime, "env.file.replace", &["table.csv".into(), "a,b\n1,2\n".into()]);
+    call(runtime, "CsvReaderBox", &["table.csv".into()])
+}
+
 /// Makes one sample afresh.
 #[derive(Clone)]
 pub(crate) struct Sample(pub(crate) Rc<dyn Fn(&mut Runtime) -> Value>);
@@ -135,9 +141,10 @@ fn samples() -> Vec<Sample> {
         |_| array(["true".into()]),
         |_| array([array(["a".into(), 1i64.into()])]),
         |runtime| send(runtime, &"bytes".into(), "encode", &[]),
+        csv_reader,
         |runtime| {
-            call(runtime, "env.file.write", &["table.csv".into(), "a,b\n1,2\n".into()]);
-            call(runtime, "CsvReaderBox", &["table.csv".into()])
+            let reader = csv_reader(runtime);
+            call(runtime, hako_builtins::SyntaxId::Items.name(), &[reader])
         },
         |runtime| call(runtime, "CsvWriterBox", &["written.csv".into()]),
         |runtime| call(runtime, "env.stdin", &[]),

@@ -22,6 +22,10 @@ pub struct Line {
 }
 
 impl Line {
+    pub fn at(text: String, site: Site) -> Line {
+        Line { text, site: site.visible() }
+    }
+
     pub fn indented(self, levels: usize) -> Line {
         Line { text: "  ".repeat(levels) + &self.text, ..self }
     }

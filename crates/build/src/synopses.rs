@@ -48,7 +48,7 @@ fn mir_digest<'db>(db: &'db dyn Db, function: Function<'db>) -> Digest {
 }
 
 fn settings(db: &Database) -> Settings {
-    Settings { is_interruptible: false, checks_kinds: db.options().verify }
+    Settings { checks_kinds: db.options().verify, ..Settings::default() }
 }
 
 fn started<'db>(db: &'db Database, program: Module, routine: &RoutineRef) -> StartedRoutine<'db> {

@@ -177,8 +177,8 @@ pub fn lines<'db>(db: &'db dyn Db, function: Function<'db>, phase: Phase) -> Vec
                 FunctionRef { file: module.file(db).path(db).clone(), key: function.key(db).clone() };
             hako_vm::disassemble(&DbProgram { db, program: module.root(db) }, &reference)
         }
-        Phase::Types => split(optimised::types(db, function)),
-        Phase::Lir => split(optimised::lir(db, function)),
+        Phase::Types => optimised::types(db, function),
+        Phase::Lir => optimised::lir(db, function),
         Phase::ExecutedValue => unreachable!("a run is not dumped by function"),
     }
 }

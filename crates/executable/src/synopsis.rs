@@ -79,7 +79,7 @@ impl Synopsis {
 
 fn code_digest(lir: &Function) -> Digest {
     // Every field is named, so that a new one cannot be forgotten. Emitters read neither of the last two.
-    let Function { params, vars, blocks, scratch_bytes, links: _, sources: _ } = lir;
+    let Function { params, vars, blocks, scratch_bytes, links: _, sources: _, origins: _ } = lir;
     Digest::of(&(params, vars, blocks, scratch_bytes))
 }
 

@@ -90,7 +90,11 @@ impl<'a> DbOptimiser<'a> {
     fn unit(&self, routine: &RoutineRef, at_loop: Option<BlockId>) -> Unit<'a> {
         let (db, options) = (self.db, self.db.options());
         let start = Start::new(db, self.request.program, self.request.entry.clone(), Mode::Kept);
-        let settings = Settings { is_interruptible: !options.is_batch, checks_kinds: options.verify };
+        let settings = Settings {
+            is_interruptible: !options.is_batch,
+            checks_kinds: options.verify,
+            records_origins: false,
+        };
         Unit::new(db, StartedRoutine::new(db, start, routine), at_loop, settings)
     }
 }

@@ -46,7 +46,7 @@ pub enum Step {
     If(Box<IfPlan>),
     Loop(Box<LoopPlan>),
     Region(Box<RegionPlan>),
-    Exit(ExitKind),
+    Exit(ExitKind, Site),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,7 +100,7 @@ pub enum ExitKind {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Condition {
     /// Runs the steps, and holds if the truth of `value` is `expected`.
-    Test { steps: Vec<Step>, value: Operand, expected: bool },
+    Test { steps: Vec<Step>, value: Operand, expected: bool, site: Site },
     /// Stops at the first part that fails.
     All { parts: Vec<Condition>, assigns: Vec<VarId> },
     /// Stops at the first part that holds.
@@ -145,6 +145,7 @@ pub struct Branch {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LoopPlan {
     pub id: LoopId,
+    pub site: Site,
     pub carriers: Vec<Carrier>,
     /// Constants of the function that the loop reads. They never change, so they need no PHI and no exit
     /// binding.

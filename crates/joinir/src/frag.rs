@@ -7,7 +7,7 @@
 mod builder;
 mod loops;
 
-use hako_base::IdVec;
+use hako_base::{IdVec, Site};
 use hako_mir::{ControlForm, IfShape};
 use smallvec::SmallVec;
 
@@ -26,6 +26,7 @@ pub fn emit_frag(plan: &CorePlan) -> JoinFrag {
         builder: Builder::new(plan),
         values: IdVec::filled(None, plan.value_count as usize),
         k_return: None,
+        return_sites: SmallVec::new(),
         loops: Vec::new(),
         regions: Vec::new(),
         handler: None,
@@ -45,6 +46,7 @@ struct Emitter<'p> {
     values: IdVec<PlanValue, Option<JoinValue>>,
     /// Where every `return` of the present routine goes.
     k_return: Option<LabelId>,
+    return_sites: SmallVec<[Site; 4]>,
     /// The loops around the present step, innermost last.
     loops: Vec<OpenLoop<'p>>,
     /// The regions around it, each with the label of what follows it.
@@ -66,6 +68,9 @@ impl<'p> Emitter<'p> {
         self.k_return = Some(k_return);
         self.steps(&routine.body);
         let expr_result = self.builder.enter(k_return).map(|(_, results)| results[0]);
+        if let [only] = std::mem::take(&mut self.return_sites)[..] {
+            self.builder.set_site(only);
+        }
         if let Some(result) = expr_result {
             self.builder.return_value(result);
         }
@@ -87,7 +92,7 @@ impl<'p> Emitter<'p> {
                 Step::If(plan) => self.if_plan(plan),
                 Step::Loop(plan) => self.loop_plan(plan),
                 Step::Region(plan) => self.region(plan),
-                Step::Exit(kind) => self.exit(*kind),
+                Step::Exit(kind, site) => self.exit(*kind, *site),
             }
         }
     }
@@ -134,10 +139,12 @@ impl<'p> Emitter<'p> {
         }
     }
 
-    fn exit(&mut self, kind: ExitKind) {
+    fn exit(&mut self, kind: ExitKind, site: Site) {
+        self.builder.set_site(site);
         match kind {
             ExitKind::Return(result) => {
                 let result = self.value(result);
+                self.return_sites.push(site);
                 self.builder.jump(self.k_return.expect("V2: a return is inside a routine"), &[result]);
             }
             ExitKind::Break => self.break_loop(),
@@ -154,10 +161,11 @@ impl<'p> Emitter<'p> {
     /// Emits the tests of a condition, which end in jumps to `holds` and `fails`.
     fn condition(&mut self, condition: &'p Condition, holds: LabelId, fails: LabelId) {
         match condition {
-            Condition::Test { steps, value, expected } => {
+            Condition::Test { steps, value, expected, site } => {
                 self.steps(steps);
                 if self.builder.current().is_some() {
                     let (then, otherwise) = if *expected { (holds, fails) } else { (fails, holds) };
+                    self.builder.set_site(*site);
                     self.builder.branch(self.value(*value), then, otherwise);
                 }
             }

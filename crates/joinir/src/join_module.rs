@@ -1,7 +1,7 @@
 //! JoinIR: a routine as *continuations*. Each is a block with parameters, and ends by calling another or by
 //! returning. No call comes back, so it is a jump with arguments.
 
-use hako_base::{IdVec, LoopId, RoutineId, Span, Tables, VariableName, define_id};
+use hako_base::{IdVec, LoopId, RoutineId, Site, Span, Tables, VariableName, define_id};
 use hako_mir::{ControlForm, Inst, Terminator};
 
 use crate::VarId;
@@ -54,6 +54,8 @@ pub struct Continuation {
     pub params: Span<JoinValue>,
     pub insts: Span<Inst<JoinValue>>,
     pub terminator: Terminator<JoinValue, EdgeId>,
+    /// As [`Block::site`](hako_mir::Block::site).
+    pub site: Site,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,7 +6,7 @@ mod exit_line;
 mod header_phis;
 mod loop_facts;
 
-use hako_base::{Id, IdVec, Span};
+use hako_base::{Id, IdVec, Site, Span};
 use hako_mir::{Block, BlockId, ControlForm, Function, Inst, Phi, Routine, Terminator, Value};
 
 use self::collect_values::{Usage, collect_values};
@@ -72,8 +72,8 @@ fn block_of(continuation: ContId) -> BlockId {
 /// An empty block for each continuation, and the control forms over those blocks.
 fn allocate_blocks(fragment: &Fragment) -> Routine {
     let module = &fragment.module;
-    let empty =
-        Block { phis: Span::EMPTY, insts: Span::EMPTY, terminator: Terminator::Jump(BlockId::new(0)) };
+    let terminator = Terminator::Jump(BlockId::new(0));
+    let empty = Block { phis: Span::EMPTY, insts: Span::EMPTY, terminator, site: Site::hidden() };
     Routine {
         blocks: IdVec::filled(empty, module.continuations.len()),
         insts: Vec::with_capacity(module.insts.len()),
@@ -153,6 +153,7 @@ impl Merger<'_> {
             let block = &mut self.routine.blocks[block_of(id)];
             block.insts = Span::new(start..self.routine.insts.len());
             block.terminator = terminator;
+            block.site = continuation.site;
         }
     }
 

@@ -62,7 +62,7 @@ impl Verifier<'_> {
     fn step(&mut self, step: &Step) -> Checked {
         match step {
             Step::Effect(effect) => self.effect(*effect)?,
-            Step::Exit(kind) => self.exit(*kind)?,
+            Step::Exit(kind, _) => self.exit(*kind)?,
             Step::Loop(plan) => self.loop_plan(plan)?,
             Step::If(plan) => {
                 for arm in &plan.arms {

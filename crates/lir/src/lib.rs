@@ -18,6 +18,7 @@
 //! that. On every path that can really be taken, a variable is assigned before it is read.
 
 mod object;
+mod origins;
 mod print;
 mod verify;
 
@@ -26,6 +27,7 @@ use hako_base::{IdVec, RoutineRef, define_id};
 use smallvec::SmallVec;
 
 pub use self::object::{BoundLink, CONTEXT_SYMBOL, ENTRIES_SYMBOL, Extent, Object, ObjectRoutine};
+pub use self::origins::{Origin, OriginId, Origins};
 pub use self::verify::verify;
 
 define_id!(Var, "x");
@@ -45,6 +47,7 @@ pub struct Function {
     pub scratch_bytes: u32,
     /// The routines whose code is in it: its own, and those inlined.
     pub sources: Vec<RoutineRef>,
+    pub origins: Origins,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use hako_base::print::comma_list;
+use hako_base::print::{Line, comma_list};
 
 use super::{Address, Callee, Exit, Function, Inst, Operand, Relation, Test};
 
@@ -88,18 +88,23 @@ impl Function {
             Exit::Unreachable => "unreachable".to_owned(),
         }
     }
+
+    pub fn lines(&self) -> Vec<Line> {
+        let mut lines = vec![format!("params({})", comma_list(&self.params)).into()];
+        for (label, block) in self.blocks.iter() {
+            lines.push(format!("{label}:{}", if block.is_cold { " cold" } else { "" }).into());
+            let texts = block.insts.iter().map(|inst| self.inst(inst)).chain([self.exit(&block.exit)]);
+            for (text, origin) in texts.zip(self.origins.in_block(block)) {
+                let site = origin.and_then(|origin| self.origins.outermost_site(origin).visible());
+                lines.push(Line { text, site }.indented(1));
+            }
+        }
+        lines
+    }
 }
 
 impl fmt::Display for Function {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "params({})", comma_list(&self.params))?;
-        for (label, block) in self.blocks.iter() {
-            writeln!(f, "{label}:{}", if block.is_cold { " cold" } else { "" })?;
-            for inst in &block.insts {
-                writeln!(f, "  {}", self.inst(inst))?;
-            }
-            writeln!(f, "  {}", self.exit(&block.exit))?;
-        }
-        Ok(())
+        self.lines().iter().try_for_each(|line| writeln!(f, "{}", line.text))
     }
 }

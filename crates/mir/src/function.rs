@@ -7,6 +7,7 @@ use hako_base::{IdVec, Op, RoutineId, Site, Span, Tables, VariableName, define_i
 use serde::{Deserialize, Serialize};
 
 use crate::ControlForm;
+use crate::dominators::Dominators;
 
 define_id!(
     /// An SSA value of one routine.
@@ -55,6 +56,8 @@ pub struct Block {
     pub phis: Span<Phi>,
     pub insts: Span<Inst<Value>>,
     pub terminator: Terminator<Value, BlockId>,
+    /// The test, loop or exit that the terminator stands for, or else the site of the last instruction.
+    pub site: Site,
 }
 
 /// A value that depends on the edge by which its block was entered.
@@ -162,6 +165,13 @@ impl Routine {
             pending.append(&mut phis_reading[value]);
         }
         is_observable
+    }
+
+    /// For each block, the site of its PHIs: that of the loop which it heads, or of the branch whose paths meet
+    /// in it.
+    pub fn phi_sites(&self) -> IdVec<BlockId, Site> {
+        let dominators = Dominators::new(&self.predecessors());
+        self.blocks.ids().map(|block| self.blocks[dominators.immediate(block)].site).collect()
     }
 
     pub fn phis_of(&self, block: BlockId) -> &[Phi] {

@@ -63,6 +63,8 @@ pub struct Settings {
     pub is_interruptible: bool,
     /// Whether the code tests each value that comes from memory or the runtime against its inferred kinds.
     pub checks_kinds: bool,
+    /// Whether to fill in the IR's [origins](hako_lir::Origins). They change nothing in its code.
+    pub records_origins: bool,
 }
 
 /// Code that is fit to run. Low-level IR can read and write any address, so the crates that run code take it

@@ -26,7 +26,7 @@ mod values;
 
 use hako_abi::{Helper, Kinds, Link, TracePoint, layout};
 use hako_base::{Id, IdVec};
-use hako_lir::{Exit, Function, Label, LinkId, Operand, Region, Relation, Width};
+use hako_lir::{Exit, Function, Label, LinkId, Operand, Origin, OriginId, Origins, Region, Relation, Width};
 use rustc_hash::FxHashMap;
 
 use self::references::References;
@@ -43,12 +43,16 @@ pub(crate) fn lower(graph: &Graph, ownership: &Ownership, settings: Settings) ->
         settings,
         function: Function { sources: graph.sources.clone(), ..Function::default() },
         current: Label::new(0),
+        origin: None,
         link_ids: FxHashMap::default(),
         nodes: IdVec::filled(None, graph.nodes.len()),
         labels: IdVec::default(),
         references: References::default(),
         trace_points: Vec::new(),
     };
+    if settings.records_origins {
+        lowerer.function.origins = Origins::new(graph.points.values().map(origin_at).collect());
+    }
     lowerer.function.blocks.push(Default::default());
     lowerer.labels = graph.blocks.values().map(|block| lowerer.new_block(block.is_cold)).collect();
     let traces = lowerer.traces_link();
@@ -61,6 +65,15 @@ pub(crate) fn lower(graph: &Graph, ownership: &Ownership, settings: Settings) ->
     (lowerer.function, notes)
 }
 
+/// An origin has the same number as its point.
+fn origin_id(point: graph::PointId) -> OriginId {
+    OriginId::new(point.index())
+}
+
+fn origin_at(point: &graph::Point) -> Origin {
+    Origin { source: point.source, site: point.site, caller: point.caller.map(origin_id) }
+}
+
 struct Lowerer<'a> {
     graph: &'a Graph,
     ownership: &'a Ownership,
@@ -68,6 +81,8 @@ struct Lowerer<'a> {
     function: Function,
     /// The block that instructions are added to.
     current: Label,
+    /// That of the operation which is being lowered.
+    origin: Option<OriginId>,
     link_ids: FxHashMap<Link, LinkId>,
     /// The variables of each node that has been met.
     nodes: IdVec<Node, Option<Held>>,
@@ -108,6 +123,7 @@ impl<'a> Lowerer<'a> {
                 graph::Exit::Try { error, .. } if index + 1 == block.insts.len() => Some(error),
                 _ => None,
             };
+            self.origin = inst.point.map(origin_id);
             self.begin_inst(inst, index, handler);
             self.inst(inst);
             self.end_inst(inst);

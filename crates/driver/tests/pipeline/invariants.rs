@@ -1,6 +1,6 @@
 //! Each check of each verifier, fed a sound result that has been broken in one place.
 
-use hako_base::{Id, IdVec, Literal, Op, RoutineId, Span, Violation};
+use hako_base::{Id, IdVec, Literal, Op, RoutineId, Site, Span, Violation};
 use hako_joinir::{
     Condition, ContId, CorePlan, ExitKind, Fragment, IfPlan, KontId, LoopPlan, Operand, PlanValue, Step,
     emit_frag, merge, verify_frag, verify_plan,
@@ -94,7 +94,8 @@ fn try_block(routine: &Routine) -> (BlockId, BlockId, BlockId) {
 fn v1_a_condition_has_a_defined_value() {
     plan_breaks("V1", "before it is defined", |steps| {
         let value = Operand::Value(PlanValue::new(999));
-        loop_in(steps).test = Some(Condition::Test { steps: Vec::new(), value, expected: true });
+        loop_in(steps).test =
+            Some(Condition::Test { steps: Vec::new(), value, expected: true, site: Site::hidden() });
     });
     plan_breaks("V1", "no parts", |steps| {
         loop_in(steps).test = Some(Condition::All { parts: Vec::new(), assigns: Vec::new() });
@@ -103,10 +104,10 @@ fn v1_a_condition_has_a_defined_value() {
 
 #[test]
 fn v2_an_exit_is_inside_what_it_leaves() {
-    plan_breaks("V2", "outside a loop", |steps| steps[0] = Step::Exit(ExitKind::Break));
-    plan_breaks("V2", "outside a loop", |steps| steps[0] = Step::Exit(ExitKind::Continue));
+    plan_breaks("V2", "outside a loop", |steps| steps[0] = Step::Exit(ExitKind::Break, Site::hidden()));
+    plan_breaks("V2", "outside a loop", |steps| steps[0] = Step::Exit(ExitKind::Continue, Site::hidden()));
     plan_breaks("V2", "no enclosing region", |steps| {
-        steps[0] = Step::Exit(ExitKind::Kont(KontId::new(0), Span::EMPTY))
+        steps[0] = Step::Exit(ExitKind::Kont(KontId::new(0), Span::EMPTY), Site::hidden())
     });
 }
 
@@ -208,6 +209,7 @@ fn m4_every_value_is_the_routines_own() {
 fn blocks_are_reachable_and_joined_once() {
     mir_breaks("Order", "no earlier block", |routine, _| {
         let unreachable = hako_mir::Block {
+            site: Site::hidden(),
             phis: Span::EMPTY,
             insts: Span::EMPTY,
             terminator: Terminator::Return(routine.params[0]),

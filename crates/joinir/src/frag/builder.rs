@@ -44,6 +44,8 @@ pub(super) struct Builder<'p> {
     module: JoinModule,
     /// The continuation being filled; `None` where control cannot reach.
     current: Option<ContId>,
+    /// The site of its terminator, were it to end now: that of its latest instruction, unless another was set.
+    site: Site,
     /// The value that each variable holds at the present point.
     variables: IdVec<VarId, Option<JoinValue>>,
     labels: IdVec<LabelId, Label<'p>>,
@@ -67,6 +69,7 @@ impl<'p> Builder<'p> {
             plan,
             module,
             current: None,
+            site: Site::hidden(),
             variables: IdVec::filled(None, plan.variables.len()),
             labels: IdVec::with_capacity(size),
             stored_variables: Vec::new(),
@@ -138,7 +141,13 @@ impl<'p> Builder<'p> {
         let result = op.has_result().then(|| self.new_value());
         let operands = Span::append(&mut self.module.values, operands.iter().copied());
         self.module.insts.push(Inst { op, result, operands, site });
+        self.site = site;
         result
+    }
+
+    /// Says which piece of the source the next jump, branch or return stands for.
+    pub(super) fn set_site(&mut self, site: Site) {
+        self.site = site;
     }
 
     /// A new label. `variables` must include every variable that may differ between its callers.
@@ -266,8 +275,9 @@ impl<'p> Builder<'p> {
     fn open(&mut self, kind: ContKind, params: Span<JoinValue>) -> ContId {
         let start = self.module.insts.len();
         let placeholder = Terminator::Jump(EdgeId::new(0));
-        let continuation =
-            Continuation { kind, params, insts: Span::new(start..start), terminator: placeholder };
+        self.site = Site::hidden();
+        let insts = Span::new(start..start);
+        let continuation = Continuation { kind, params, insts, terminator: placeholder, site: self.site };
         let id = self.module.continuations.push(continuation);
         self.current = Some(id);
         id
@@ -278,5 +288,6 @@ impl<'p> Builder<'p> {
         let continuation = &mut self.module.continuations[current];
         continuation.insts = Span::new(continuation.insts.range().start..self.module.insts.len());
         continuation.terminator = terminator;
+        continuation.site = self.site;
     }
 }

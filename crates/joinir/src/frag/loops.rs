@@ -10,7 +10,7 @@
 //! The loop's [boundary](JoinInlineBoundary) records how values pass between it and its host, the code around
 //! it.
 
-use hako_base::{Id, Op, Site};
+use hako_base::Op;
 use hako_mir::{ControlForm, LoopShape, PromotionKind};
 
 use super::Emitter;
@@ -42,12 +42,13 @@ impl<'p> Emitter<'p> {
         let condition_bindings = self.bind(&plan.captured);
         for carrier in &plan.carriers {
             if let CarrierInit::Const(literal) = carrier.init
-                && let Some(value) = self.builder.inst(Op::Const(literal), &[], Site::new(0))
+                && let Some(value) = self.builder.inst(Op::Const(literal), &[], plan.site)
             {
                 self.builder.assign(carrier.variable, value);
             }
         }
 
+        self.builder.set_site(plan.site);
         let header = self.builder.enter_loop(carriers.clone());
         let mut facts = plan.facts.filter_map(|variable| Some(self.builder.variable(variable)));
         facts.invariants = inputs.iter().map(|binding| binding.join_value).collect();
@@ -59,7 +60,10 @@ impl<'p> Emitter<'p> {
         // A `break` in the test leaves the loop around this one, so this one is not open yet.
         match &plan.test {
             Some(test) => self.condition(test, k_body, k_exit),
-            None => self.builder.jump(k_body, &[]),
+            None => {
+                self.builder.set_site(plan.site);
+                self.builder.jump(k_body, &[]);
+            }
         }
 
         self.loops.push(OpenLoop {
@@ -87,6 +91,7 @@ impl<'p> Emitter<'p> {
         let handler = self.handler.take();
         self.steps(&plan.step);
         self.handler = handler;
+        self.builder.set_site(plan.site);
         self.builder.jump_to_loop(header, carriers);
 
         let exit = self.builder.enter(k_exit).map(|(exit, _)| exit);

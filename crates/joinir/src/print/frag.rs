@@ -40,7 +40,7 @@ fn node(printer: &Printer<'_>, module: &JoinModule, id: ContId) -> GraphNode {
     });
     let insts = continuation.insts.of(&module.insts);
     let mut lines: Vec<Line> = insts.iter().map(|inst| printer.line(inst)).collect();
-    lines.push(terminator.into());
+    lines.push(Line::at(terminator, continuation.site));
     GraphNode {
         name: format!("{}({})", name(module, id), printer.values(module.params_of(id))),
         lines,

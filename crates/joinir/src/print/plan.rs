@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use hako_base::print::{Line, comma_list, literal, strings};
-use hako_base::{IdVec, Literal, Span, Text, TextId};
+use hako_base::{IdVec, Literal, Site, Span, Text, TextId};
 use hako_mir::print::{describe, inst_text, signature};
 use serde_json::{Value as Json, json};
 
@@ -84,10 +84,12 @@ impl<'a> Names<'a> {
     fn step_json(&self, step: &Step) -> Json {
         match step {
             Step::Effect(effect) => self.effect_json(*effect),
-            Step::Exit(ExitKind::Return(value)) => json!({"step": "return", "value": self.operand(*value)}),
-            Step::Exit(ExitKind::Break) => json!({"step": "break"}),
-            Step::Exit(ExitKind::Continue) => json!({"step": "continue"}),
-            Step::Exit(ExitKind::Kont(kont, results)) => {
+            Step::Exit(ExitKind::Return(value), _) => {
+                json!({"step": "return", "value": self.operand(*value)})
+            }
+            Step::Exit(ExitKind::Break, _) => json!({"step": "break"}),
+            Step::Exit(ExitKind::Continue, _) => json!({"step": "continue"}),
+            Step::Exit(ExitKind::Kont(kont, results), _) => {
                 json!({"step": "kont", "kont": kont.to_string(), "results": self.operands(*results)})
             }
             Step::If(plan) => {
@@ -151,7 +153,7 @@ impl<'a> Names<'a> {
     fn condition_json(&self, condition: &Condition) -> Json {
         let each = |parts: &[Condition]| parts.iter().map(|part| self.condition_json(part)).collect::<Json>();
         match condition {
-            Condition::Test { steps, value, expected } => {
+            Condition::Test { steps, value, expected, .. } => {
                 json!({"steps": self.steps_json(steps), "test": self.operand(*value), "expected": expected})
             }
             Condition::All { parts, .. } => json!({"all": each(parts)}),
@@ -171,8 +173,16 @@ impl TextPrinter<'_> {
         self.out.push(Line::from(line.to_owned()).indented(self.depth));
     }
 
+    fn line_at(&mut self, text: String, site: Site) {
+        self.out.push(Line::at(text, site).indented(self.depth));
+    }
+
     fn nested(&mut self, head: &str, contents: impl FnOnce(&mut Self)) {
         self.line(head);
+        self.indented(contents);
+    }
+
+    fn indented(&mut self, contents: impl FnOnce(&mut Self)) {
         self.depth += 1;
         contents(self);
         self.depth -= 1;
@@ -192,10 +202,18 @@ impl TextPrinter<'_> {
         for step in steps {
             match step {
                 Step::Effect(effect) => {
-                    let site = if let Effect::Compute { site, .. } = effect { Some(*site) } else { None };
+                    let site = match effect {
+                        Effect::Compute { site, .. } => site.visible(),
+                        // These follow the step that computes their value.
+                        Effect::Declare { value: Operand::Value(_), .. }
+                        | Effect::Assign { value: Operand::Value(_), .. } => {
+                            self.out.last().and_then(|line| line.site)
+                        }
+                        _ => None,
+                    };
                     self.out.push(Line { text: self.effect(*effect), site }.indented(self.depth))
                 }
-                Step::Exit(kind) => self.line(&self.exit(*kind)),
+                Step::Exit(kind, site) => self.line_at(self.exit(*kind), *site),
                 Step::If(plan) => self.if_plan(plan),
                 Step::Loop(plan) => self.loop_plan(plan),
                 Step::Region(plan) => {
@@ -244,10 +262,10 @@ impl TextPrinter<'_> {
 
     fn condition(&mut self, condition: &Condition) {
         let (head, parts) = match condition {
-            Condition::Test { steps, value, expected } => {
+            Condition::Test { steps, value, expected, site } => {
                 self.steps(steps);
                 let not = if *expected { "" } else { "!" };
-                self.line(&format!("test {not}{}", self.names.operand(*value)));
+                self.line_at(format!("test {not}{}", self.names.operand(*value)), *site);
                 return;
             }
             Condition::All { parts, .. } => ("all", parts),
@@ -285,7 +303,8 @@ impl TextPrinter<'_> {
     fn loop_plan(&mut self, plan: &LoopPlan) {
         let carriers = self.list("carries", plan.carriers.iter().map(|carrier| &carrier.variable));
         let (captured, inputs) = (self.list("captures", &plan.captured), self.list("reads", &plan.inputs));
-        self.nested(&format!("{}{carriers}{captured}{inputs}", plan.id), |this| {
+        self.line_at(format!("{}{carriers}{captured}{inputs}", plan.id), plan.site);
+        self.indented(|this| {
             if let Some(test) = &plan.test {
                 this.nested("while", |this| this.condition(test));
             }

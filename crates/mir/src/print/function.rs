@@ -1,7 +1,7 @@
 //! Prints whole MIR functions, as lines of text, as JSON and as graphs.
 
-use hako_base::Id;
 use hako_base::print::{Line, comma_list, strings};
+use hako_base::{Id, Site};
 use serde_json::{Value as Json, json};
 
 use crate::print::{Graph, GraphNode, InstPrinter, labelled_edges, signature, terminator_json};
@@ -12,17 +12,25 @@ fn printer<'a>(function: &'a Function, routine: &'a Routine) -> InstPrinter<'a, 
 }
 
 /// The PHIs, instructions and terminator of a block, a line each.
-fn block_lines(printer: &InstPrinter<'_, Value>, routine: &Routine, block: BlockId) -> Vec<Line> {
+fn block_lines(
+    printer: &InstPrinter<'_, Value>,
+    routine: &Routine,
+    block: BlockId,
+    phi_site: Site,
+) -> Vec<Line> {
     let mut lines = Vec::new();
     for phi in routine.phis_of(block) {
         let inputs = routine.inputs_of(phi).iter().map(|(source, value)| format!("{source}: {value}"));
-        lines.push(format!("{} = phi [{}]", printer.value(phi.result), comma_list(inputs)).into());
+        lines.push(Line::at(
+            format!("{} = phi [{}]", printer.value(phi.result), comma_list(inputs)),
+            phi_site,
+        ));
     }
     for inst in routine.insts_of(block) {
         lines.push(printer.line(inst));
     }
     let terminator = printer.terminator(routine.blocks[block].terminator, |target| target.to_string());
-    lines.push(terminator.into());
+    lines.push(Line::at(terminator, routine.blocks[block].site));
     lines
 }
 
@@ -33,9 +41,11 @@ pub fn function_lines(function: &Function) -> Vec<Line> {
         let inputs: Vec<_> = routine.receiver.iter().chain(&routine.params).copied().collect();
         out.push(signature(id, &printer.values(&inputs), &printer.values(&routine.captures)).into());
         out.extend(routine.host.map(|host| format!("  part of {host}").into()));
-        for block in routine.blocks.ids() {
+        for (block, &phi_site) in routine.phi_sites().iter() {
             out.push(format!("  {block}:").into());
-            out.extend(block_lines(&printer, routine, block).into_iter().map(|line| line.indented(2)));
+            out.extend(
+                block_lines(&printer, routine, block, phi_site).into_iter().map(|line| line.indented(2)),
+            );
         }
     }
     out
@@ -81,11 +91,11 @@ pub fn function_graphs(function: &Function) -> Vec<Graph> {
     let mut graphs = Vec::new();
     for (routine_id, routine) in function.routines.iter() {
         let printer = printer(function, routine);
-        let mut nodes = Vec::new();
+        let (mut nodes, phi_sites) = (Vec::new(), routine.phi_sites());
         for (block_id, block) in routine.blocks.iter() {
             nodes.push(GraphNode {
                 name: block_id.to_string(),
-                lines: block_lines(&printer, routine, block_id),
+                lines: block_lines(&printer, routine, block_id, phi_sites[block_id]),
                 is_loop_header: false,
                 edges: labelled_edges(block.terminator, BlockId::index),
             });

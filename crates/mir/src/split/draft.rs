@@ -302,6 +302,7 @@ pub(super) fn write_routine(
             phis: Span::new(first_phi..routine.phis.len()),
             insts: Span::new(first_inst..routine.insts.len()),
             terminator: block.terminator.map(&mut number, |target| places[&target]),
+            site: block.insts.last().map_or(Site::hidden(), |inst| inst.site),
         });
         first_inst = routine.insts.len();
     }

@@ -370,6 +370,7 @@ impl Walk<'_> {
         };
         let value = known.unwrap_or_else(|| {
             let var = self.varying_var(ty);
+            self.function.origins.note_copy(var, original);
             inst.results_mut().for_each(|result| *result = var);
             self.note_shape(var, &inst);
             self.push(path.block, inst);

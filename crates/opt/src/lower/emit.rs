@@ -45,6 +45,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn push(&mut self, inst: Inst) {
+        inst.results().for_each(|var| self.function.origins.note(var, self.origin));
         self.function.blocks[self.current].insts.push(inst);
     }
 

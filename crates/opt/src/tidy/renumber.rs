@@ -49,5 +49,6 @@ pub(super) fn renumber(function: &mut Function) {
             }
         }
     }
+    function.origins.renumber(&vars.new_ids);
     (function.vars, function.links) = (vars.new, links.new);
 }

@@ -145,9 +145,9 @@ impl Normaliser<'_> {
         }
         self.statement(routine.body);
         self.release_to(0, routine.body);
-        if !matches!(self.steps.last(), Some(Step::Exit(_))) {
+        if !matches!(self.steps.last(), Some(Step::Exit(..))) {
             let null = self.constant(Literal::Null, routine.body);
-            self.steps.push(Step::Exit(ExitKind::Return(null)));
+            self.exit(ExitKind::Return(null), routine.body);
         }
         self.assigned.clear();
         self.plan.routines[id].body = self.sequence_since(0);

@@ -188,9 +188,11 @@ impl<'a> Compiler<'a> {
     }
 
     fn emit_block(&mut self, block: BlockId, steps: &[Step<'a>], next: Option<BlockId>) {
+        let site = self.routine.blocks[block].site.visible();
         match self.routine.blocks[block].terminator {
             Terminator::Jump(to) => {
                 self.emit_steps(steps);
+                self.asm.origin.site = site;
                 let edge = self.edge(block, to, &[]);
                 self.emit_edge(edge, next);
             }
@@ -211,6 +213,7 @@ impl<'a> Compiler<'a> {
             }
             Terminator::Return(result) => {
                 self.emit_steps(steps);
+                self.asm.origin.site = site;
                 let instr = self.returning(result);
                 self.asm.emit(instr);
             }

@@ -1,9 +1,9 @@
 //! Lowers the tests of ifs and loops. `&&`, `||` and `!` become the structure of a [`Condition`], and need no
 //! Bool values. A test of a promoted variable sets that variable's flag, and branches on it.
 
-use hako_base::{BinaryOp, Literal, Op, UnaryOp};
-use hako_hir::body::{Expr, ExprId, LogicalOp};
-use hako_joinir::{Condition, Operand};
+use hako_base::{BinaryOp, Literal, Op, Site, UnaryOp};
+use hako_hir::body::{Expr, ExprId, LogicalOp, site_of};
+use hako_joinir::{Condition, Effect, Operand, Step};
 use smallvec::{SmallVec, smallvec};
 
 use super::Normaliser;
@@ -61,7 +61,7 @@ impl Normaliser<'_> {
         if !position.is_first && !ends_here {
             self.hold_past_branch(mark);
         }
-        Condition::Test { steps: self.steps.split_off(start), value, expected }
+        Condition::Test { steps: self.steps.split_off(start), value, expected, site: site_of(id) }
     }
 
     fn chain(&mut self, id: ExprId, op: LogicalOp, expected: bool, position: Position) -> Condition {
@@ -120,7 +120,12 @@ impl Normaliser<'_> {
         let start = self.steps.len();
         let value = lower(self);
         self.forget(value);
-        Condition::Test { steps: self.steps.split_off(start), value, expected }
+        let steps = self.steps.split_off(start);
+        let site = match steps.last() {
+            Some(&Step::Effect(Effect::Compute { site, .. })) => site,
+            _ => Site::hidden(),
+        };
+        Condition::Test { steps, value, expected, site }
     }
 
     pub(super) fn equals(&mut self, value: Operand, literal: Literal, at: ExprId) -> Condition {

@@ -11,7 +11,7 @@
 //! ```
 
 use hako_base::{Id, Literal, Op, RoutineId};
-use hako_hir::body::{Catch, Ending, ExprId, Guarded};
+use hako_hir::body::{Catch, Ending, ExprId, Guarded, site_of};
 use hako_joinir::{Arm, ExitKind, KontId, Operand, PlanValue, RegionPlan, Step};
 
 use super::Normaliser;
@@ -63,11 +63,15 @@ impl Normaliser<'_> {
             (Some(&mut Frame::Loop { held }), _) => {
                 self.release_since(held, at);
                 let kind = if selector == Selector::Break { ExitKind::Break } else { ExitKind::Continue };
-                self.steps.push(Step::Exit(kind));
+                self.exit(kind, at);
             }
             (None, Leave::Return(value)) => self.return_value(value, at),
             (None, _) => unreachable!("the body has no break or continue outside a loop"),
         }
+    }
+
+    pub(super) fn exit(&mut self, kind: ExitKind, at: ExprId) {
+        self.steps.push(Step::Exit(kind, site_of(at)));
     }
 
     fn return_value(&mut self, value: Operand, at: ExprId) {
@@ -80,18 +84,18 @@ impl Normaliser<'_> {
             }
             _ => {}
         }
-        self.steps.push(Step::Exit(ExitKind::Return(value)));
+        self.exit(ExitKind::Return(value), at);
     }
 
     fn enter_cleanup(&mut self, kont: KontId, selector: Selector, value: Option<Operand>, at: ExprId) {
         let value = value.unwrap_or_else(|| self.constant(Literal::Null, at));
         let selector = self.constant(Literal::Int(selector as i64), at);
-        self.kont(kont, &[selector, value]);
+        self.kont(kont, &[selector, value], at);
     }
 
-    fn kont(&mut self, kont: KontId, results: &[Operand]) {
+    fn kont(&mut self, kont: KontId, results: &[Operand], at: ExprId) {
         let results = self.operand_list(results);
-        self.steps.push(Step::Exit(ExitKind::Kont(kont, results)));
+        self.exit(ExitKind::Kont(kont, results), at);
     }
 
     fn region(&mut self, is_guarded: bool, results: &[PlanValue], lower: impl FnOnce(&mut Self, KontId)) {
@@ -172,7 +176,7 @@ impl Normaliser<'_> {
         self.region(false, &[], |this, done| {
             let error = this.catching(at, |this| {
                 this.statement(guarded.body);
-                this.kont(done, &[]);
+                this.kont(done, &[], at);
             });
             let catch_all = guarded.catches.iter().find(|catch| catch.kind.is_none());
             let take_the_rest = |this: &mut Self| match catch_all {

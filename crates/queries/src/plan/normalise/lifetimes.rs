@@ -91,7 +91,7 @@ impl Normaliser<'_> {
             return;
         }
         // A step straight after an exit cannot run, and the exit has had its own release.
-        if self.held.len() > mark && !matches!(self.steps.last(), Some(Step::Exit(_))) {
+        if self.held.len() > mark && !matches!(self.steps.last(), Some(Step::Exit(..))) {
             let held = std::mem::take(&mut self.held);
             self.perform(Op::Release, &held[mark..], at);
             self.held = held;

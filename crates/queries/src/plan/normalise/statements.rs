@@ -203,7 +203,8 @@ impl Normaliser<'_> {
         let (carriers, captured, inputs) =
             (domain.carriers.clone(), domain.captured.clone(), domain.inputs.clone());
         let (facts, counter) = (domain.facts.clone(), domain.counter);
-        let plan = LoopPlan { id, carriers, captured, inputs, test, body, step, facts, counter };
+        let plan =
+            LoopPlan { id, site: node.site(), carriers, captured, inputs, test, body, step, facts, counter };
         self.steps.push(Step::Loop(Box::new(plan)));
     }
 }

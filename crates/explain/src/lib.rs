@@ -19,7 +19,7 @@ use hako_hir::Function;
 use hako_queries::Db;
 use hako_report::shown_path;
 
-pub use crate::html::{Dump, page};
+pub use crate::html::{Dump, Extras, PageFile, Panel, page, whole_program};
 
 /// The functions must belong to a program without errors.
 pub fn text<'db>(db: &'db dyn Db, functions: &[Function<'db>]) -> String {
@@ -37,5 +37,5 @@ pub fn text<'db>(db: &'db dyn Db, functions: &[Function<'db>]) -> String {
             sections.push(out);
         }
     }
-    if sections.is_empty() { format!("{}\n", loops::NO_LOOPS) } else { sections.join("\n") }
+    if sections.is_empty() { "There are no loops.\n".to_owned() } else { sections.join("\n") }
 }

@@ -1,15 +1,13 @@
 //! A report on each loop of a function.
 
 use hako_base::{LoopId, Site};
-use hako_hir::body::{Body, LocalId, Loop};
+use hako_hir::body::{Body, LocalId, Loop, site_of};
 use hako_hir::{Function, line_index};
 use hako_queries::Db;
 use hako_syntax::TextSize;
 
 use crate::speed::Speed;
 use crate::{optimised, structure};
-
-pub(crate) const NO_LOOPS: &str = "There are no loops.";
 
 const LONGEST_HEAD: usize = 70;
 
@@ -52,6 +50,11 @@ impl<'db> Subject<'db> {
 
     pub(crate) fn line(self, site: Site) -> u32 {
         self.line_at(self.function.site_range(self.db, site).start())
+    }
+
+    /// The line on which a variable gets its first value, unless that comes from a caller.
+    pub(crate) fn declaration_line(self, local: LocalId) -> Option<u32> {
+        self.body.locals[local].initialiser.map(|value| self.line(site_of(value)))
     }
 
     /// In backticks, as the source spells it. The hidden counter of `for i in …` is shown as `i`.

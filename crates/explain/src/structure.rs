@@ -3,10 +3,11 @@
 use hako_abi::Kinds;
 use hako_base::LoopId;
 use hako_base::print::{comma_list, literal};
-use hako_hir::body::{LocalId, site_of};
+use hako_hir::body::{Expr, ExprId, LocalId, site_of};
 use hako_queries::plan::{
     Addend, LoopPattern, Promotion, PromotionKind, Update, captured_env, carrier_info, join_plan, loop_scope,
 };
+use rustc_hash::FxHashMap;
 
 use crate::loops::{Note, Subject};
 
@@ -31,11 +32,24 @@ pub(crate) fn pattern(subject: Subject<'_>, id: LoopId) -> Note {
 pub(crate) fn carried(subject: Subject<'_>, id: LoopId, kinds_of: impl Fn(LocalId) -> Kinds) -> Vec<Note> {
     let locals = &loop_scope(subject.db, subject.function)[id].carriers;
     let carriers = &carrier_info(subject.db, subject.function).loops[id].carriers;
+    let assignments = first_assignments(subject, id);
     let notes = locals.iter().zip(carriers).map(|(&local, carrier)| {
         let update = for_kinds(carrier.update.unwrap_or(Update::Other), kinds_of(local));
-        format!("{} {}", subject.name(local), change(subject, update)).into()
+        let text = format!("{} {}", subject.name(local), change(subject, update));
+        Note { text, line: assignments.get(&local).map(|&assignment| subject.line(site_of(assignment))) }
     });
     notes.collect()
+}
+
+/// For each variable that the loop assigns, the first expression that does.
+fn first_assignments(subject: Subject<'_>, id: LoopId) -> FxHashMap<LocalId, ExprId> {
+    let mut assignments = FxHashMap::default();
+    for (expr, node) in subject.body.exprs_in(&subject.body.loops[id].extent) {
+        if let Expr::Assign { local, .. } = *node {
+            assignments.entry(local).or_insert(expr);
+        }
+    }
+    assignments
 }
 
 /// An update is found from the source alone, where `v + x` may be a sum or a joined text. The types decide.
@@ -95,8 +109,9 @@ fn steps(least: Option<i64>, most: Option<i64>) -> String {
 pub(crate) fn captured(subject: Subject<'_>, id: LoopId) -> Vec<Note> {
     let constants = captured_env(subject.db, subject.function)[id].vars.iter();
     let notes = constants.map(|constant| {
-        format!("{} is always {}", subject.name(constant.local), literal(constant.value, &subject.body.texts))
-            .into()
+        let value = literal(constant.value, &subject.body.texts);
+        let text = format!("{} is always {value}", subject.name(constant.local));
+        Note { text, line: subject.declaration_line(constant.local) }
     });
     notes.collect()
 }

@@ -2,6 +2,7 @@
 
 use hako_driver::Database;
 use hako_driver::dump::{lines, select};
+use hako_explain::{Extras, PageFile, whole_program};
 
 use crate::cli::ExplainArgs;
 use crate::failure::{CommandResult, Failure, Status};
@@ -12,7 +13,13 @@ pub(super) fn explain(db: &Database, args: &ExplainArgs) -> CommandResult {
     super::require_valid(db, program)?;
     let functions = select(db, program, args.function.as_deref()).map_err(Failure::Usage)?;
     match &args.html {
-        Some(path) => output_file::write_text(db, path, &hako_explain::page(db, program, &functions, lines))?,
+        Some(path) => {
+            let files = match (&args.function, functions.first()) {
+                (Some(_), Some(first)) => vec![PageFile { module: first.module(db), functions }],
+                _ => whole_program(db, program),
+            };
+            output_file::write_text(db, path, &hako_explain::page(db, &files, lines, Extras::default()))?
+        }
         None => output::print(&hako_explain::text(db, &functions))?,
     }
     Ok(Status::SUCCESS)

@@ -1,9 +1,10 @@
 //! A routine's control-flow graph as SVG. `layout-rs` places the blocks and routes the edges; the markup is
 //! made here, so that each instruction is an element that knows its source line.
 
-use hako_base::{Id, IdVec, push_line};
-use hako_mir::print::{Graph, GraphNode};
+use hako_base::{Id, IdVec, RoutineId, push_line};
+use hako_mir::print::{Graph, GraphNode, function_graphs};
 use hako_mir::{BlockId, ControlForm, Routine};
+use hako_queries::merged_mir;
 use html_escape::encode_text;
 use layout::core::base::Orientation;
 use layout::core::format::{ClipHandle, RenderBackend};
@@ -11,25 +12,42 @@ use layout::core::geometry::Point;
 use layout::core::style::StyleAttr;
 use layout::std_shapes::shapes::{Arrow, Element, ShapeKind};
 use layout::topo::layout::VisualGraph;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use super::link;
-use crate::loops::Subject;
+use super::Shown;
+
+pub(super) const DESCRIPTION: &str = "The blocks of merged-mir, and the ways that lead from one to another.";
 
 pub(super) const LEGEND: &str = r#"<p class="legend"><span class="header">loop header</span>
 <span class="looping">in a loop</span> <span class="phi">PHI</span> <span class="true">true</span>
-<span class="false">false</span> <span class="back">next round</span> <span class="error">error</span></p>"#;
+<span class="false">false</span> <span class="back">next round</span> <span class="error">error</span></p>
+<p class="zoom"><button data-zoom="0.8" aria-label="Zoom out">−</button><button data-zoom="1.25"
+aria-label="Zoom in">+</button><button data-zoom="fit">Fit</button></p>"#;
 
 /// The time to lay out a graph grows faster than its square, and a larger one could not be read anyway.
 const MOST_BLOCKS: usize = 120;
 
-const LONGEST_LINE: usize = 48;
+/// A longer instruction goes on in the next row. A wide character, as in Japanese, takes two columns.
+const MOST_COLUMNS: usize = 56;
 
 /// In pixels, for the font that the style sheet sets.
 const CHARACTER_WIDTH: f64 = 7.3;
 const LINE_HEIGHT: f64 = 15.0;
 const PADDING: f64 = 6.0;
 
-pub(super) fn draw(subject: Subject<'_>, routine: &Routine, graph: &Graph) -> String {
+pub(super) fn graphs(function: Shown<'_>) -> String {
+    let mir = merged_mir(function.subject.db, function.subject.function);
+    let mut out = String::new();
+    for ((id, routine), graph) in mir.routines.iter().zip(function_graphs(mir)) {
+        if id != RoutineId::main() {
+            push_line!(out, "<h3>closure {id}</h3>");
+        }
+        out += &draw(function, routine, &graph);
+    }
+    out
+}
+
+fn draw(function: Shown<'_>, routine: &Routine, graph: &Graph) -> String {
     if graph.nodes.len() > MOST_BLOCKS {
         return format!(
             "<p>Its {} blocks are too many to draw; merged-mir lists them.</p>",
@@ -71,35 +89,50 @@ pub(super) fn draw(subject: Subject<'_>, routine: &Routine, graph: &Graph) -> St
         push_line!(svg, r#"<g transform="translate({x:.0} {y:.0})">"#);
         push_line!(svg, r#"<rect class="block {class}" width="{width:.0}" height="{height:.0}" rx="4"/>"#);
         push_line!(svg, r#"<text class="name" x="{PADDING}" y="{LINE_HEIGHT}">{}</text>"#, node.name);
+        let mut top = LINE_HEIGHT + 4.0;
         for (index, line) in node.lines.iter().enumerate() {
             let class = if index < routine.phis_of(block).len() { "phi" } else { "" };
-            let (top, source_line) =
-                (LINE_HEIGHT * (index + 1) as f64, line.site.map(|site| subject.line(site)));
-            push_line!(
-                svg,
-                r#"<g class="{class}"{} transform="translate(2 {})"><rect width="{:.0}" height="{LINE_HEIGHT}"/><text x="4" y="11">{}</text></g>"#,
-                link(source_line),
-                top + 4.0,
-                width - 4.0,
-                encode_text(&shortened(&line.text))
-            );
+            let (link, rows) = (function.link_to_site(line.site), wrapped(&line.text));
+            let line_height = rows.len() as f64 * LINE_HEIGHT;
+            push_line!(svg, r#"<g class="{class}"{link} transform="translate(2 {top})">"#);
+            push_line!(svg, r#"<rect width="{:.0}" height="{line_height}"/>"#, width - 4.0);
+            for (row, text) in rows.iter().enumerate() {
+                let baseline = 11.0 + row as f64 * LINE_HEIGHT;
+                push_line!(svg, r#"<text x="4" y="{baseline}">{}</text>"#, encode_text(text));
+            }
+            *svg += "</g>\n";
+            top += line_height;
         }
         *svg += "</g>\n";
     }
-    let Canvas { svg, corner: Point { x, y } } = canvas;
-    format!("<svg width=\"{:.0}\" height=\"{:.0}\">\n{svg}</svg>", x + PADDING, y + PADDING)
+    let (width, height) = ((canvas.corner.x + PADDING).ceil(), (canvas.corner.y + PADDING).ceil());
+    format!("<svg viewBox=\"0 0 {width} {height}\" style=\"--width: {width}px\">\n{}</svg>", canvas.svg)
 }
 
-fn shortened(text: &str) -> String {
-    text.char_indices().nth(LONGEST_LINE).map_or(text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+/// The rows that an instruction's text takes. All but the first are indented.
+fn wrapped(text: &str) -> Vec<String> {
+    const INDENT: &str = "  ";
+    let (mut rows, mut row, mut columns) = (Vec::new(), String::new(), 0);
+    for letter in text.chars() {
+        let width = letter.width().unwrap_or(1);
+        if columns + width > MOST_COLUMNS {
+            rows.push(std::mem::replace(&mut row, INDENT.to_owned()));
+            columns = INDENT.len();
+        }
+        row.push(letter);
+        columns += width;
+    }
+    rows.push(row);
+    rows
 }
 
 /// An empty box that is large enough for the block's text.
 fn outline(node: &GraphNode) -> Element {
-    let columns = node.lines.iter().map(|line| shortened(&line.text).chars().count()).max().unwrap_or(0);
+    let rows: Vec<String> = node.lines.iter().flat_map(|line| wrapped(&line.text)).collect();
+    let columns = rows.iter().map(|row| row.width()).max().unwrap_or(0);
     let size = Point::new(
         columns as f64 * CHARACTER_WIDTH + 2.0 * PADDING,
-        (node.lines.len() + 1) as f64 * LINE_HEIGHT + PADDING,
+        (rows.len() + 1) as f64 * LINE_HEIGHT + PADDING,
     );
     Element::create(ShapeKind::new_box(""), StyleAttr::simple(), Orientation::TopToBottom, size)
 }

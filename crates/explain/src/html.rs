@@ -24,9 +24,9 @@ use rustc_hash::FxHashMap;
 
 use crate::loops::Subject;
 
-/// The phases take some 3 KB of the page for each line of source. Beyond this many lines in all, only the first file
+/// The phases take some 4 KB of the page for each line of source. Beyond this many lines in all, only the first file
 /// gets them, so that a browser can still open the page.
-const MOST_LINES_WITH_PHASES: usize = 15_000;
+const MOST_LINES_WITH_PHASES: usize = 8_000;
 
 /// Gives a function's text in one phase. Showing bytecode takes the VM, which this crate does without.
 pub type Dump = for<'db> fn(&'db dyn Db, Function<'db>, Phase) -> Vec<Line>;

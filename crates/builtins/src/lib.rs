@@ -34,7 +34,7 @@ pub use entry::{Accepts, Builtin, Effect, Parameter};
 pub use flow::{Flow, Type};
 pub use lookup::{
     builtin_method, constructor, extern_name, function, has_method, instance_has_method, is_name,
-    is_shared_box, method_id, shared_box_owner,
+    is_shared_box, method_id, methods_named, shared_box_owner,
 };
 pub use owner::Owner;
 pub use table::*;

@@ -56,6 +56,11 @@ pub fn builtin_method(receiver: Owner, name: &str, argc: usize) -> Option<&'stat
     find(receiver, name).filter(|builtin| builtin.accepts(argc))
 }
 
+/// The methods of this name that any type has.
+pub fn methods_named(name: &str) -> impl Iterator<Item = &'static Builtin> + use<> {
+    INDEX.entries.get(name).into_iter().flatten().copied().filter(|builtin| builtin.owner.has_receiver())
+}
+
 /// As [`builtin_method`], for matching on.
 pub fn method_id(receiver: Owner, name: &str, argc: usize) -> Option<EntryId> {
     builtin_method(receiver, name, argc).map(|builtin| builtin.id)

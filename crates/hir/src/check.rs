@@ -14,6 +14,7 @@ use std::cell::OnceCell;
 use hako_base::Text;
 
 use self::doubt::Doubt;
+pub(crate) use self::suggest::declared_names;
 pub use self::suggest::{did_you_mean, hint_for_name_error};
 use crate::items::items;
 use crate::modules::manifests;

@@ -3,12 +3,16 @@
 //! A [`Target`] says what a whole path does, and nothing if the path has an error. An editor needs to know what
 //! each name of it stands for, also in a call with the wrong number of arguments.
 
-use hako_base::Text;
+use hako_base::{BoxDecl, ItemRef, Text};
 
 use crate::body::{ReferenceId, Usage};
+use crate::damage::Damage;
+use crate::items::items;
 use crate::modules::manifests;
-use crate::names::{Meaning, callable_meaning, declared, enums_with_variant, meaning};
-use crate::{Db, File, Function, Module, NameInModule, Target, box_info, resolution};
+use crate::names::{
+    DeclarationKind, Meaning, callable_meaning, declared, enums_with_variant, find_path, meaning,
+};
+use crate::{Db, File, Function, Module, NameInModule, Severity, Target, box_info, outline, resolution};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Named {
@@ -86,6 +90,64 @@ pub fn reference<'db>(
 /// A module's box and its ancestors, in look-up order.
 pub fn lineage<'db>(db: &'db dyn Db, module: Module, name: &Text) -> &'db [(Module, Text)] {
     &box_info(db, NameInModule::new(db, module, name)).lineage
+}
+
+/// A module's box with what it inherits. Unlike [`box_decl`](crate::box_decl), it depends on no body.
+pub fn declared_box<'db>(db: &'db dyn Db, module: Module, name: &Text) -> &'db BoxDecl {
+    &box_info(db, NameInModule::new(db, module, name)).decl
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TypeKind {
+    Box,
+    Interface,
+    /// An enum or a record.
+    Enum,
+    /// A brand or a type alias.
+    OtherName,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NamedType {
+    pub module: Module,
+    pub item: ItemRef,
+    pub kind: TypeKind,
+}
+
+/// The declaration that `Name` or `Alias.Name` stands for in an annotation.
+pub fn type_named(db: &dyn Db, module: Module, path: &[Text]) -> Option<NamedType> {
+    let found = find_path(db, module, path)?;
+    let kind = match found.kind {
+        DeclarationKind::Box => TypeKind::Box,
+        DeclarationKind::Interface => TypeKind::Interface,
+        DeclarationKind::Enum(_) | DeclarationKind::Record(_) => TypeKind::Enum,
+        DeclarationKind::Brand | DeclarationKind::Alias => TypeKind::OtherName,
+        _ => return None,
+    };
+    Some(NamedType { module: found.module, item: found.item_ref(db), kind })
+}
+
+/// The names that the module's program declares, for suggestions.
+pub fn declared_names(db: &dyn Db, module: Module) -> impl Iterator<Item = &str> {
+    crate::check::declared_names(db, module)
+}
+
+/// Whether the function has an error of syntax or of names. `index` is its position among its module's functions.
+pub fn has_errors(db: &dyn Db, function: Function<'_>, index: usize) -> bool {
+    items(db, function.module(db).file(db)).is_broken.get(index) == Some(&true)
+        || function.body(db).worst_problem == Some(Severity::Error)
+        || resolution(db, function).problems.iter().any(|problem| problem.severity == Severity::Error)
+}
+
+/// Whether the file's errors may have hidden some of its declarations.
+pub fn is_damaged(db: &dyn Db, file: File) -> bool {
+    outline(db, file).damage != Damage::None
+}
+
+/// The names that those declarations may have had.
+pub fn hidden_names(db: &dyn Db, file: File) -> impl Iterator<Item = &Text> {
+    let names = if let Damage::Names(names) = &outline(db, file).damage { Some(names) } else { None };
+    names.into_iter().flatten()
 }
 
 /// The module names that the program's manifests spell out.

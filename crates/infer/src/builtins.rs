@@ -1,9 +1,10 @@
 //! Following values through a call of a built-in, by what its entry in the table says.
 
 use hako_abi::Kinds;
-use hako_builtins::{Accepts, Builtin, Flow, Owner, Type as Described};
+use hako_builtins::{Accepts, Builtin, EntryId, Flow, Owner, ResultId, Type as Described};
 
 use crate::facts::Effects;
+use crate::one_file::operator_result;
 use crate::operations::Operation;
 use crate::operators::arithmetic_kinds;
 use crate::places::Place;
@@ -129,6 +130,9 @@ impl Solver<'_> {
             Described::String => Type::STRING,
             Described::Library(owner) => self.types.object(Object::Library(owner)).1,
             Described::NewArray(&element) => self.described_container(Object::Array, element, call),
+            Described::NewBytes if self.is_one_file() => {
+                self.described_container(Object::Array, Described::Int, call)
+            }
             // Code for an array of only Integers expects them in words. With a null, it asks how they are stored.
             Described::NewBytes => {
                 self.described_container(Object::Array, Described::OrNull(&Described::Int), call)
@@ -136,9 +140,13 @@ impl Solver<'_> {
             Described::NewMap(&value) => self.described_container(Object::Map, value, call),
             Described::NewResult(&payload) => {
                 let payload = self.described(payload, call);
+                if self.is_one_file() && call.builtin.id != EntryId::Result(ResultId::Err) {
+                    return self.successful_result(payload);
+                }
                 self.write(RESULT_PAYLOAD, payload);
                 self.types.object(Object::Library(Owner::Result)).1
             }
+            Described::NewTree if self.is_one_file() => Type::OPEN,
             Described::NewTree => self.json(),
 
             Described::Receiver => call.receiver,
@@ -172,18 +180,30 @@ impl Solver<'_> {
                 }
                 self.join_all(items)
             }
+            Described::PayloadOf(&result) | Described::OrNull(&Described::PayloadOf(&result))
+                if self.is_one_file() =>
+            {
+                // The null of `getValue` is left out, since `?` has always tested for it.
+                let is_error = call.builtin.id == EntryId::Result(ResultId::GetError);
+                let result = if is_error { Type::NEVER } else { self.described(result, call) };
+                self.contents(result, Kinds::LIBRARY)
+            }
             // Inference does not tell one Result, or one weak reference, from another.
             Described::PayloadOf(_) => self.read(RESULT_PAYLOAD),
-            Described::TargetOf(_) => self.read(Place::Wrapped(Kinds::WEAK)),
+            Described::TargetOf(_) => self.wrapped(Kinds::WEAK),
             Described::Returned => {
                 call.has_used_returned = true;
                 call.returned
             }
 
             Described::Arithmetic(operands) => {
-                let kinds =
-                    operands.iter().map(|&operand| self.described(operand, call).kinds & Kinds::NUMBER);
-                Type::plain(kinds.reduce(arithmetic_kinds).unwrap_or(Kinds::NONE))
+                let operands: Vec<_> =
+                    operands.iter().map(|&operand| self.described(operand, call)).collect();
+                let result = |kinds_of: fn(Type) -> Kinds| {
+                    let numbers = operands.iter().map(|&operand| kinds_of(operand) & Kinds::NUMBER);
+                    numbers.reduce(arithmetic_kinds).unwrap_or(Kinds::NONE)
+                };
+                operator_result(result(|operand| operand.kinds), result(Type::possible_kinds))
             }
             Described::OrNull(&value) => self.described(value, call).or_null(),
             Described::Either(choices) => {

@@ -47,8 +47,10 @@ impl Solver<'_> {
     pub(crate) fn owners(&mut self, of: Type) -> SmallVec<[(Owner, Type); 2]> {
         let mut owners = SmallVec::new();
         for object in self.types.objects(of, Kinds::LIBRARY) {
-            if let Object::Library(owner) = *self.types.get(object) {
-                owners.push((owner, self.types.alone(object)));
+            match *self.types.get(object) {
+                Object::Library(owner) => owners.push((owner, self.types.alone(object))),
+                Object::Success(_) => owners.push((Owner::Result, self.types.alone(object))),
+                _ => {}
             }
         }
         for tag in (of.kinds - Kinds::INSTANCE).tags() {
@@ -108,9 +110,11 @@ impl Solver<'_> {
     }
 
     pub(crate) fn method_call(&mut self, receiver: Type, name: &Text, arguments: &[Type]) -> Type {
-        let mut all = Type::NEVER;
+        let mut all = if receiver.is_open { self.call_by_name(name, arguments) } else { Type::NEVER };
+        let receiver = receiver.known_part();
         if receiver.kinds.may_be(Kinds::INSTANCE) {
-            all = self.apply(&method_operation(name, arguments.len()), receiver, arguments);
+            let result = self.apply(&method_operation(name, arguments.len()), receiver, arguments);
+            all = self.join(all, result);
         }
         for (owner, part) in self.owners(receiver) {
             let result = match builtin_method(owner, name, arguments.len()) {
@@ -161,7 +165,8 @@ impl Solver<'_> {
     }
 
     pub(crate) fn closure_call(&mut self, callee: Type, arguments: &[Type]) -> Type {
-        self.apply(&Operation::Call { arguments: arguments.len() }, callee, arguments)
+        let result = self.apply(&Operation::Call { arguments: arguments.len() }, callee, arguments);
+        self.join(result, self.unseen())
     }
 
     pub(crate) fn call_closure(&mut self, closure: ObjectId, arguments: &[Type]) -> Type {

@@ -14,6 +14,7 @@ use hako_abi::Kinds;
 use hako_base::{
     FunctionKey, FunctionKind, Id, IdVec, ItemRef, Op, RoutineId, Span, Tables, Text, TextId, VariantId,
 };
+use hako_builtins::SyntaxId;
 use hako_mir::{BlockId, Function, Routine, Terminator, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -37,7 +38,8 @@ pub struct Constraints {
 pub(crate) struct RoutineConstraints {
     pub(crate) parameters: usize,
     pub(crate) captures: usize,
-    /// The values of the MIR come first. After them is one for the elements of each long literal.
+    /// The values of the MIR come first. After them are those that only steps need, such as one for the elements of
+    /// each long literal.
     pub(crate) mir_value_count: usize,
     pub(crate) value_count: usize,
     /// In the order of the code, so that a value's steps come before those that read it, back edges aside.
@@ -71,6 +73,8 @@ pub(crate) enum Rule {
     Capture(u32),
     /// One input of a PHI, or one element of a long literal.
     Copy,
+    /// A value that has just failed the test `isOk`, as in the return that `?` makes.
+    CopyOfFailure,
     Return,
     /// An instruction that has no effect, and whose result has these kinds whatever its operands are.
     Constant(Kinds),
@@ -180,10 +184,12 @@ fn constrain(routine: &Routine, names: &mut Names<'_>) -> RoutineConstraints {
 
     let mut value_count = routine.value_count as usize;
     let (tested, mut sites) = (tested_variants(routine), Sites::default());
+    let failed = failed_results(routine, names.old);
     for (id, block) in routine.blocks.iter() {
         for phi in routine.phis_of(id) {
-            for &(_, input) in routine.inputs_of(phi) {
-                add(Rule::Copy, Some(phi.result), &[input]);
+            for &(from, input) in routine.inputs_of(phi) {
+                let rule = if failed.get(&from) == Some(&input) { Rule::CopyOfFailure } else { Rule::Copy };
+                add(rule, Some(phi.result), &[input]);
             }
         }
         for inst in routine.insts_of(id) {
@@ -192,6 +198,13 @@ fn constrain(routine: &Routine, names: &mut Names<'_>) -> RoutineConstraints {
                 (Some(kinds), ..) => add(Rule::Constant(kinds), inst.result, &[]),
                 (_, Op::Payload(index), Some((subject, variant))) if reads[0] == subject => {
                     add(Rule::Payload(variant, index), inst.result, &[])
+                }
+                // The payload in a pattern `Err(e)`.
+                (_, op @ Op::CallBuiltin(_), _) if reads.len() == 1 && failed.get(&id) == Some(&reads[0]) => {
+                    let failure = Value::new(value_count);
+                    value_count += 1;
+                    add(Rule::CopyOfFailure, Some(failure), reads);
+                    add(Rule::Instruction { op, site: sites.next(op, names.old) }, inst.result, &[failure])
                 }
                 // As one step, it would look at all its elements again whenever one of them grew.
                 (_, op @ (Op::Array | Op::Map), _) if reads.len() > MOST_IN_SHORT_LITERAL => {
@@ -264,7 +277,7 @@ fn constant_kinds(op: Op) -> Option<Kinds> {
         Op::Const(literal) => Some(literal_kinds(literal)),
         Op::OneOf | Op::IsVariant(_) | Op::IsType(_) | Op::LacksKey(_) => Some(Kinds::BOOL),
         Op::Caught => Some(Kinds::ERROR),
-        Op::NoMatch | Op::Raise | Op::LateError(_) | Op::Halt | Op::Release => Some(Kinds::NONE),
+        Op::NoMatch | Op::Raise | Op::Halt | Op::Release => Some(Kinds::NONE),
         _ => None,
     }
 }
@@ -310,6 +323,28 @@ fn tested_variants(routine: &Routine) -> IdVec<BlockId, Option<(Value, VariantId
         }
     }
     tested
+}
+
+/// The blocks that are entered when a value is not `isOk` or is `isErr`, each with that value.
+fn failed_results(routine: &Routine, tables: &Tables) -> FxHashMap<BlockId, Value> {
+    let mut failed = FxHashMap::default();
+    for (id, block) in routine.blocks.iter() {
+        if let Terminator::Branch { condition, then, otherwise } = block.terminator
+            && let Some(test) = routine.insts_of(id).iter().rfind(|inst| inst.op != Op::Release)
+            && let &[subject] = routine.operands_of(test)
+            && test.result == Some(condition)
+        {
+            match test.op {
+                Op::CallMethod(name) if tables[name] == "isOk" => failed.insert(otherwise, subject),
+                Op::CallMethod(name) if tables[name] == "isErr" => failed.insert(then, subject),
+                Op::CallBuiltin(name) if tables[name] == SyntaxId::IsErr.name() => {
+                    failed.insert(then, subject)
+                }
+                _ => None,
+            };
+        }
+    }
+    failed
 }
 
 /// A closure's receiver is the closure itself, from which it loads its captures.

@@ -76,6 +76,9 @@ impl Solver<'_> {
 
     pub(crate) fn shared_instance(&mut self, item: &ItemRef) -> (Arc<Class>, Type) {
         let (id, class) = self.class_named(item);
+        if self.is_one_file() {
+            return (class, self.any_instance(item));
+        }
         (class, self.instance(Object::SharedInstance(id)).1)
     }
 
@@ -98,7 +101,9 @@ impl Solver<'_> {
         // Even a `new` that cannot happen reaches its routines. If each copy of a routine lacks another
         // argument, the optimiser sees values for all of them, and compiles the calls.
         let mut instance = Type::NEVER;
-        if are_all_there(arguments) {
+        if self.is_one_file() {
+            instance = self.any_instance(item);
+        } else if are_all_there(arguments) {
             let combination = self.classes.combinations.entry(id).or_default().instance_number(arguments);
             let object;
             (object, instance) = self.instance(Object::Instance { class: id, combination });

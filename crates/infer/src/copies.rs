@@ -56,7 +56,7 @@ impl Combinations {
 /// Whether a call can happen at all, as far as is known yet. Following one that cannot would only use up a
 /// combination.
 pub(crate) fn are_all_there(arguments: &[Type]) -> bool {
-    arguments.iter().all(|argument| !argument.kinds.is_empty())
+    arguments.iter().all(|argument| !argument.possible_kinds().is_empty())
 }
 
 impl Solver<'_> {

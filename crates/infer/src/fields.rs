@@ -87,6 +87,9 @@ impl Solver<'_> {
     /// The value of an instance's field or property; null if it has none.
     pub(crate) fn stored_field(&mut self, instance: &Instance, name: &Text) -> Type {
         let Instance { object, class } = instance;
+        if self.is_one_file() && class.property(name).is_none() {
+            return self.field_in_file(instance, name);
+        }
         if class.slot(name).is_some() {
             let assigned = self.load(Place::Field(*object, name.clone()));
             if self.may_precede_initialisers(instance) {
@@ -110,7 +113,7 @@ impl Solver<'_> {
     }
 
     pub(crate) fn set_instance_field(&mut self, instance: &Instance, name: &Text, value: Type) -> Type {
-        if instance.class.slot(name).is_none() {
+        if instance.class.slot(name).is_none() && !self.is_one_file() {
             // Such fields are the entries of a map.
             self.overwrites(Effects::ENTRIES);
             self.write(Place::Contents(instance.object), value);
@@ -124,7 +127,8 @@ impl Solver<'_> {
     }
 
     pub(crate) fn get_any_instance_field(&mut self, instance: &Instance) -> Type {
-        let mut all = self.read(Place::Contents(instance.object));
+        let undeclared = self.read(Place::Contents(instance.object));
+        let mut all = self.join(undeclared, self.unseen());
         for name in instance.class.decl.member_names() {
             let stored = self.stored_field(instance, name);
             all = self.join(all, stored);

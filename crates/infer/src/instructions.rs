@@ -1,12 +1,13 @@
 //! What each step of a routine, and of start-up, does to types.
 
 use hako_abi::Kinds;
-use hako_base::{BinaryOp, Op, Receiver, RoutineRef, StartupStep, Tables, UnaryOp};
+use hako_base::{BinaryOp, Op, Receiver, RoutineId, RoutineRef, StartupStep, Tables, UnaryOp};
 use hako_builtins as builtins;
 use smallvec::SmallVec;
 
 use crate::constraints::{Constraints, RoutineConstraints, Rule, Step, takes_key};
 use crate::facts::Effects;
+use crate::one_file::{Holder, operator_result};
 use crate::operations::Operation;
 use crate::operators::binary_kinds;
 use crate::places::Place;
@@ -66,17 +67,26 @@ impl Solver<'_> {
         let operands: SmallVec<[Type; 4]> =
             code.operands_of(step).iter().map(|&value| values[value]).collect();
         match step.rule {
-            Rule::Input(input) => self.read(Place::Input(self.task, input)),
+            Rule::Input(input) => {
+                let passed = self.read(Place::Input(self.task, input));
+                if self.is_one_file() { self.input_in_file(name, input, passed) } else { passed }
+            }
             Rule::Capture(capture) => self.read(Place::Capture(self.task, capture)),
-            Rule::Copy => operands[0],
+            Rule::CopyOfFailure if self.is_one_file() => self.without_successes(operands[0]),
+            Rule::Copy | Rule::CopyOfFailure => operands[0],
             Rule::Return => {
-                self.write(Place::Result(self.task), operands[0]);
+                let mut result = operands[0];
+                if self.is_one_file() && name.routine == RoutineId::main() {
+                    result = self.with_given(Holder::Result(&name.function), result);
+                }
+                self.write(Place::Result(self.task), result);
                 Type::NEVER
             }
             Rule::Constant(kinds) => Type::plain(kinds),
             Rule::Payload(variant, index) => {
                 let (variant, _) = self.types.object(Object::Variant(tables[variant].clone()));
-                self.load(Place::Payload(variant, index))
+                let payload = self.load(Place::Payload(variant, index));
+                self.join(payload, self.unseen())
             }
             Rule::Instruction { op: Op::Map, site } => {
                 self.site = site;
@@ -107,7 +117,10 @@ impl Solver<'_> {
                 if op == BinaryOp::Add && kinds.may_be(Kinds::STRING) {
                     self.may_make_text(operands);
                 }
-                Type::plain(kinds)
+                operator_result(
+                    kinds,
+                    binary_kinds(op, operands[0].possible_kinds(), operands[1].possible_kinds()),
+                )
             }
             Op::Array => {
                 let elements = self.join_all(operands.iter().copied());
@@ -123,6 +136,9 @@ impl Solver<'_> {
             Op::SetField(field) => self.set_field(operands[0], &tables[field], operands[1]),
             Op::LoadGlobal(item) => {
                 let assigned = self.load(Place::Global(tables[item].clone()));
+                if self.is_one_file() {
+                    return self.with_given(Holder::Global(&tables[item]), assigned);
+                }
                 if self.may_precede_definition(&tables[item]) { assigned.or_null() } else { assigned }
             }
             Op::StoreGlobal(item) => {
@@ -136,6 +152,9 @@ impl Solver<'_> {
                 let owner =
                     builtins::shared_box_owner(&tables[builtin]).expect("name resolution found the box");
                 self.types.object(Object::Library(owner)).1
+            }
+            Op::FunctionValue(item, _) if self.is_elsewhere(&tables[item].file) => {
+                Type::plain(Kinds::CLOSURE)
             }
             Op::FunctionValue(item, arity) => self.closure(tables[item].function(arity).into(), &[]),
             Op::Closure(routine) => self.closure(RoutineRef { routine, ..name.clone() }, operands),
@@ -172,7 +191,12 @@ impl Solver<'_> {
                 }
                 value
             }
-            Op::Payload(index) => self.apply(&Operation::Payload(index), operands[0], &[]),
+            Op::Payload(index) => {
+                let payload = self.apply(&Operation::Payload(index), operands[0], &[]);
+                self.join(payload, self.unseen())
+            }
+            // It gives nothing. But the checker has to allow for what the program meant it to give.
+            Op::LateError(_) => self.unseen(),
             Op::Const(_)
             | Op::OneOf
             | Op::IsVariant(_)
@@ -181,7 +205,6 @@ impl Solver<'_> {
             | Op::Caught
             | Op::NoMatch
             | Op::Raise
-            | Op::LateError(_)
             | Op::Halt
             | Op::Release => unreachable!("its rule is a constant"),
         }
@@ -198,15 +221,23 @@ impl Solver<'_> {
     fn unary(&mut self, op: UnaryOp, operand: Type) -> Type {
         match op {
             UnaryOp::Not | UnaryOp::Truth => Type::BOOL,
-            UnaryOp::Negate => Type::plain(operand.kinds & Kinds::NUMBER),
-            UnaryOp::BitNot | UnaryOp::RangeBound => Type::plain(operand.kinds & Kinds::INT),
-            UnaryOp::Await => self.read(Place::Wrapped(Kinds::FUTURE)),
+            UnaryOp::Negate => {
+                operator_result(operand.kinds & Kinds::NUMBER, operand.possible_kinds() & Kinds::NUMBER)
+            }
+            UnaryOp::BitNot | UnaryOp::RangeBound => Type::plain(operand.possible_kinds() & Kinds::INT),
+            UnaryOp::Await => self.wrapped(Kinds::FUTURE),
             UnaryOp::Weak | UnaryOp::Future => {
                 let kinds = if op == UnaryOp::Weak { Kinds::WEAK } else { Kinds::FUTURE };
                 self.write(Place::Wrapped(kinds), operand);
                 Type::plain(kinds)
             }
         }
+    }
+
+    /// What any future or weak reference holds.
+    pub(crate) fn wrapped(&mut self, kinds: Kinds) -> Type {
+        let held = self.read(Place::Wrapped(kinds));
+        self.join(held, self.unseen())
     }
 
     fn closure(&mut self, routine: RoutineRef, captures: &[Type]) -> Type {
@@ -243,7 +274,8 @@ impl Solver<'_> {
 
     /// What the arrays or cells among the containers hold.
     pub(crate) fn contents(&mut self, containers: Type, kinds: Kinds) -> Type {
-        let mut all = Type::NEVER;
+        // Only the function that made a cell can reach it.
+        let mut all = if kinds == Kinds::CELL { containers.open_part() } else { self.unseen() };
         for container in self.types.objects(containers, kinds) {
             let held = self.load(Place::Contents(container));
             all = self.join(all, held);

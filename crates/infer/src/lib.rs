@@ -31,6 +31,8 @@
 //! | `copies`, `timing` | keeping imprecision local: helpers used with several types, and what starts as null |
 //! | `watched` | which values a weak reference can see |
 //! | `report`, `facts` | the output: what the optimiser and the tools read |
+//! | `one_file` | solving a file on its own, for the checker and the editor |
+//! | `file_types`, `inferred` | the output of that |
 
 mod builtins;
 mod calls;
@@ -40,9 +42,12 @@ mod construction;
 mod copies;
 mod facts;
 mod fields;
+mod file_types;
+mod inferred;
 mod instructions;
 mod many;
 mod maps;
+mod one_file;
 mod operations;
 pub mod operators;
 mod places;
@@ -58,4 +63,7 @@ pub use crate::constraints::{Constraints, may_construct};
 pub use crate::facts::{
     Case, Construction, ConstructionStep, Effects, Inlining, InstFacts, RoutineFacts, Summary,
 };
+pub use crate::file_types::FileTypes;
+pub use crate::inferred::{Alternative, InferredType};
+pub use crate::one_file::{FileContents, Given, Holder, Surroundings, solve_file};
 pub use crate::solution::{Solution, Source};

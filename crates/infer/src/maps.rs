@@ -37,7 +37,7 @@ impl Solver<'_> {
     }
 
     pub(crate) fn values_under(&mut self, maps: Type, key: Option<&Text>) -> Type {
-        let mut all = Type::NEVER;
+        let mut all = self.unseen();
         for place in self.places_under(maps, key) {
             let held = self.read(place);
             all = self.join(all, held);

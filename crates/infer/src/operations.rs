@@ -88,7 +88,7 @@ pub(crate) struct Instance {
 impl Solver<'_> {
     /// Applies the operation to each object of its kind that `subject` may be.
     pub(crate) fn apply(&mut self, operation: &Operation, subject: Type, arguments: &[Type]) -> Type {
-        let mut all = Type::NEVER;
+        let mut all = subject.open_part();
         for object in self.types.objects(subject, operation.subject()) {
             let result = match self.types.get(object) {
                 Object::Many(_) => self.apply_to_many(operation, arguments),
@@ -104,6 +104,9 @@ impl Solver<'_> {
         match operation {
             Operation::Call { .. } => return self.call_closure(object, arguments),
             Operation::Payload(index) => return self.load(Place::Payload(object, *index)),
+            Operation::RecordField(name) if self.is_one_file() => {
+                return self.record_field_in_file(object, name);
+            }
             Operation::RecordField(name) => {
                 let Object::Variant(variant) = self.types.get(object) else { return Type::NULL };
                 return variant

@@ -1,6 +1,7 @@
 //! The state of inference for one program, and how it follows edits.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::sync::Arc;
 
 use hako_base::{BoxDecl, FunctionRef, Id, ItemRef, RoutineId, RoutineRef, Startup};
@@ -8,6 +9,7 @@ use hako_base::{BoxDecl, FunctionRef, Id, ItemRef, RoutineId, RoutineRef, Startu
 use crate::classes::{Class, Classes};
 use crate::constraints::{Constraints, RoutineConstraints};
 use crate::many::Members;
+use crate::one_file::Surroundings;
 use crate::places::{Place, Places};
 use crate::report::Sizes;
 use crate::solver::Solver;
@@ -26,10 +28,16 @@ pub trait Source {
     fn box_decl(&mut self, item: &ItemRef) -> Option<Arc<BoxDecl>>;
     /// Called often, so that it has the chance to unwind.
     fn poll(&mut self) {}
+    /// Only for [`solve_file`](crate::solve_file).
+    fn surroundings(&mut self) -> Option<&mut dyn Surroundings> {
+        None
+    }
 }
 
 /// What is known of a program. Call [`solve`](Solution::solve) before asking for facts, and again after edits.
 pub struct Solution {
+    /// `None` unless it is of [one file](crate::one_file).
+    pub(crate) only_file: Option<Arc<Path>>,
     pub(crate) types: Types,
     pub(crate) places: Places,
     pub(crate) classes: Classes,
@@ -55,6 +63,7 @@ impl Solution {
         let task = tasks.add(Job::Startup);
         tasks.wake_all(task, 0..startup.steps.len() + 1);
         Solution {
+            only_file: None,
             types: Types::default(),
             places: Places::default(),
             classes: Classes::default(),

@@ -12,6 +12,7 @@ use hako_base::{FunctionRef, ItemRef, RoutineRef, Text, blame};
 use crate::classes::{Class, ClassId};
 use crate::copies::{Combinations, are_all_there};
 use crate::facts::{Effects, InstFacts};
+use crate::one_file::Holder;
 use crate::places::Place;
 use crate::solution::{Solution, Source};
 use crate::tasks::{Job, TaskId};
@@ -163,7 +164,8 @@ impl<'a> Solver<'a> {
         }
         let Job::Routine(name) = &job else { unreachable!() };
         let function = self.source().constraints(&name.function).expect(NAMED_BY_CODE);
-        let combinations = Combinations::for_routine(&function, name.routine);
+        // Copies would not keep callers apart where every parameter is open anyway.
+        let combinations = Combinations::for_routine(&function, name.routine).filter(|_| !self.is_one_file());
         let task = known.unwrap_or_else(|| {
             let task = self.tasks.add(job);
             self.tasks[task].combinations = combinations;
@@ -194,7 +196,7 @@ impl<'a> Solver<'a> {
         self.classes.declarations[id].clone()
     }
 
-    fn source(&mut self) -> &mut (dyn Source + 'a) {
+    pub(crate) fn source(&mut self) -> &mut (dyn Source + 'a) {
         self.source.as_deref_mut().expect("solving has read all that a step needs")
     }
 
@@ -204,6 +206,9 @@ impl<'a> Solver<'a> {
         receiver: Type,
         arguments: &[Type],
     ) -> Type {
+        if self.is_elsewhere(&function.file) {
+            return self.with_given(Holder::Result(function), Type::NEVER);
+        }
         let routine = self.routine(function.clone().into());
         self.call(routine, receiver, arguments)
     }

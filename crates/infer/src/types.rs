@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use hako_abi::Kinds;
-use hako_base::{IdVec, Text, Variant, define_id};
+use hako_base::{IdVec, ItemRef, Text, Variant, define_id};
 use hako_builtins::Owner;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -21,8 +21,10 @@ const MOST_OBJECTS: [(Kinds, usize); 5] =
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Type {
     pub(crate) kinds: Kinds,
+    /// Whether it may also be anything else. Only when [one file](crate::one_file) is solved can that be so.
+    pub(crate) is_open: bool,
     /// An index into `Types::sets`.
-    objects: u32,
+    pub(crate) objects: u32,
 }
 
 impl Type {
@@ -31,10 +33,29 @@ impl Type {
     pub(crate) const NULL: Type = Type::plain(Kinds::NULL);
     pub(crate) const BOOL: Type = Type::plain(Kinds::BOOL);
     pub(crate) const STRING: Type = Type::plain(Kinds::STRING);
+    /// A value of which nothing is known.
+    pub(crate) const OPEN: Type = Type::NEVER.opened();
 
     /// For kinds that have no abstract objects.
     pub(crate) const fn plain(kinds: Kinds) -> Type {
-        Type { kinds, objects: 0 }
+        Type { kinds, is_open: false, objects: 0 }
+    }
+
+    pub(crate) const fn opened(self) -> Type {
+        Type { is_open: true, ..self }
+    }
+
+    pub(crate) fn known_part(self) -> Type {
+        Type { is_open: false, ..self }
+    }
+
+    pub(crate) fn open_part(self) -> Type {
+        Type { is_open: self.is_open, ..Type::NEVER }
+    }
+
+    /// Its kinds, or all if it is open.
+    pub(crate) fn possible_kinds(self) -> Kinds {
+        if self.is_open { Kinds::ANY } else { self.kinds }
     }
 
     pub(crate) fn or_null(self) -> Type {
@@ -59,6 +80,10 @@ pub(crate) enum Object {
     BoundMethod(Text),
     Variant(Variant),
     Library(Owner),
+    /// In [one file](crate::one_file): a value of this enum that comes from outside.
+    AnyVariant(ItemRef),
+    /// In one file: the `Ok` Results that a routine makes, or gets from outside.
+    Success(TaskId),
     /// Any object of this kind that has been widened, anywhere in the program. Those are its *members*.
     Many(Kinds),
 }
@@ -88,8 +113,8 @@ impl Object {
             Object::Map(_) => Kinds::MAP,
             Object::Cell(_) => Kinds::CELL,
             Object::Closure(_) | Object::BoundMethod(_) => Kinds::CLOSURE,
-            Object::Variant(_) => Kinds::ENUM,
-            Object::Library(_) => Kinds::LIBRARY,
+            Object::Variant(_) | Object::AnyVariant(_) => Kinds::ENUM,
+            Object::Library(_) | Object::Success(_) => Kinds::LIBRARY,
             Object::Many(kinds) => *kinds,
         }
     }
@@ -143,7 +168,7 @@ impl Types {
             return (known, self.alone(known));
         }
         let id = self.objects.next_id();
-        let alone = Type { kinds: object.kinds(), objects: self.set(&[id]) };
+        let alone = Type { objects: self.set(&[id]), ..Type::plain(object.kinds()) };
         self.object_ids.insert(object.clone(), id);
         self.objects.push(ObjectState { object, alone, representative: id });
         (id, alone)
@@ -178,7 +203,7 @@ impl Types {
         if of.kinds.is(kinds) {
             return of;
         }
-        Type { kinds: of.kinds & kinds, objects: self.set(&self.objects(of, kinds)) }
+        Type { kinds: of.kinds & kinds, objects: self.set(&self.objects(of, kinds)), ..of }
     }
 
     /// The object whose contents stand for this one's: itself, or the `Many` that it is a member of.
@@ -195,7 +220,7 @@ impl Types {
             (low, high) if low == 0 || low == high => high,
             pair => self.unions.get(&pair).copied().unwrap_or_else(|| self.union(pair)),
         };
-        Type { kinds: a.kinds | b.kinds, objects }
+        Type { kinds: a.kinds | b.kinds, is_open: a.is_open | b.is_open, objects }
     }
 
     fn union(&mut self, (first, second): (u32, u32)) -> u32 {

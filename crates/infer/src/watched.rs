@@ -104,6 +104,7 @@ impl Solution {
             }
             Object::Map(_) => places.push(Place::UnderConstantKeys(object)),
             Object::Array(_) | Object::Cell(_) | Object::Library(_) => {}
+            Object::AnyVariant(_) | Object::Success(_) => unreachable!("a whole program has none"),
         }
         held.extend(places.iter().flat_map(|place| self.holders_in(self.held_in(place))));
         held

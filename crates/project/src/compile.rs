@@ -3,7 +3,10 @@
 use std::sync::{Mutex, PoisonError};
 
 use hako_base::blame;
-use hako_hir::{File, Module, Severity, Traced, check, entry_point, functions, imports, load_order};
+use hako_check::{ProjectTypes, is_silenced};
+use hako_hir::{
+    Diagnostic, File, Module, Severity, Traced, check, entry_point, functions, imports, load_order,
+};
 use hako_queries::{Database, merged_mir, parallel_map, workers};
 use hako_report::Report;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -18,6 +21,13 @@ pub struct Goal {
     pub least: Severity,
     /// Whether to lower every function to MIR. A run lowers only those that it calls.
     pub lower: bool,
+}
+
+impl Goal {
+    /// Whether it takes inferring types.
+    pub(crate) fn finds_mistakes(self) -> bool {
+        self.least <= Severity::Mistake
+    }
 }
 
 #[derive(Debug, Default)]
@@ -45,10 +55,16 @@ impl Compilation {
 
 pub fn compile(db: &Database, programs: &[Module], goal: Goal) -> Compilation {
     let modules = load(db, programs);
-    let reports = parallel_map(db, &modules, |db, &module| {
+    let mut reports = parallel_map(db, &modules, |db, &module| {
         compile_functions(db, module, goal);
         module_reports(db, module, goal).collect::<Vec<_>>()
     });
+    if goal.finds_mistakes() {
+        let mut types = ProjectTypes::default();
+        types.set_modules(db, &modules);
+        types.update(db, []);
+        reports.extend(types.files_with_new_warnings().map(|file| mistakes(db, &types, file).collect()));
+    }
     let functions = modules.iter().map(|&module| functions(db, module).len()).sum();
     let reports = Report::sorted(reports.into_iter().flatten());
     Compilation { modules, functions, reports }
@@ -78,7 +94,16 @@ pub(crate) fn compile_functions(db: &Database, module: Module, goal: Goal) {
 }
 
 pub(crate) fn module_reports(db: &Database, module: Module, goal: Goal) -> impl Iterator<Item = Report> {
-    check(db, module, goal.least).into_iter().map(|(file, diagnostic)| Report::new(db, file, diagnostic))
+    check(db, module, goal.least).into_iter().filter_map(|(file, diagnostic)| report(db, file, diagnostic))
+}
+
+/// What inference has found in the file.
+pub(crate) fn mistakes(db: &Database, types: &ProjectTypes, file: File) -> impl Iterator<Item = Report> {
+    types.warnings(db, file).iter().filter_map(move |warning| report(db, file, warning.clone()))
+}
+
+fn report(db: &Database, file: File, diagnostic: Diagnostic) -> Option<Report> {
+    (!is_silenced(db, file, &diagnostic)).then(|| Report::new(db, file, diagnostic))
 }
 
 /// Reads and parses every file of the programs. Gives their modules, each program's in load order.

@@ -28,7 +28,8 @@
 //! - A session only chooses what to ask, and never tells salsa that a result still holds. It does note the
 //!   files that it chose in the [journal](hako_queries::changes), by which runs keep what they have compiled.
 //! - The first row holds because `hako_hir` lets a file's reports depend on other files only through their
-//!   outlines. **A diagnostic that reads another file's bodies must widen `Session::reached_files`.**
+//!   outlines. The warnings from inference do depend on other files' bodies. `hako_check` follows those itself,
+//!   and names the further files whose warnings have changed.
 //! - The second row holds because `hako_hir::box_calls` lists each call that a box's methods can affect.
 //! - The test `a_session_agrees_with_a_fresh_database` makes random edits. After each, it compares the
 //!   reports, totals, MIR and runs with those of a new database.
@@ -49,6 +50,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use hako_base::Text;
+use hako_check::ProjectTypes;
 use hako_hir::{File, Module, outline};
 use hako_queries::changes::current_revision;
 use hako_queries::{Database, Db, parallel_map};
@@ -59,7 +61,7 @@ use salsa::{Revision, Setter};
 pub use self::observer::Observer;
 use self::release::Departures;
 pub use self::results::Totals;
-use self::results::{ChangedMethods, CompiledFile, Results, compile_file};
+use self::results::{ChangedMethods, CompiledFile, FileResult, Results, compile_file};
 use crate::compile::load;
 use crate::{Goal, programs_among};
 
@@ -70,6 +72,8 @@ pub struct Session {
     goal: Goal,
     programs: Vec<Module>,
     results: Results,
+    /// Empty unless the goal takes inferring types.
+    types: ProjectTypes,
     /// The files whose contents have been set since the last compile that finished.
     edited: FxHashSet<File>,
     /// Whether files may have come or gone since then.
@@ -99,6 +103,7 @@ impl Session {
             goal,
             programs: Vec::new(),
             results: Results::default(),
+            types: ProjectTypes::default(),
             edited: FxHashSet::default(),
             is_rearranged: true,
             departures: Departures::default(),
@@ -156,6 +161,7 @@ impl Session {
                 self.compiled_at = current_revision(self.db());
                 self.edited = FxHashSet::default();
                 self.is_rearranged = false;
+                self.types.settle();
                 Ok(())
             }
             Err(panic @ salsa::Cancelled::PropagatedPanic) => std::panic::resume_unwind(Box::new(panic)),
@@ -175,6 +181,11 @@ impl Session {
     /// By file and position, each once however many programs share its file.
     pub fn reports(&self) -> impl Iterator<Item = &Report> + Clone {
         self.results.reports()
+    }
+
+    /// The inferred types, if the goal is to report [mistakes](hako_hir::Severity::Mistake).
+    pub fn types(&self) -> &ProjectTypes {
+        &self.types
     }
 
     pub fn totals(&self) -> Totals {
@@ -222,14 +233,18 @@ impl Session {
         // Files that were read one after another have their memos side by side in memory, so visiting them in
         // that order is faster.
         files.sort_unstable_by_key(|(file, _)| salsa::plumbing::AsId::as_id(file));
-        let (goal, results, edited) = (self.goal, &self.results, &self.edited);
+        let (goal, results, edited, types) = (self.goal, &self.results, &self.edited, &self.types);
         parallel_map(self.db(), &files, |db, (file, modules)| {
             let result_for_same_text = if edited.contains(file) { None } else { results.of(*file) };
-            compile_file(db, *file, modules, result_for_same_text, goal)
+            compile_file(db, *file, modules, result_for_same_text, goal, types)
         })
     }
 
-    fn compile_some(&mut self, files: FxHashSet<File>) {
+    fn compile_some(&mut self, mut files: FxHashSet<File>) {
+        if self.goal.finds_mistakes() {
+            self.types.update(&self.inputs.db, files.iter().copied());
+            files.extend(self.types.files_with_new_warnings());
+        }
         let with_modules = files.iter().map(|&file| (file, self.modules_of(file).collect())).collect();
         for compiled in self.compile_files(with_modules) {
             self.results.replace(compiled);
@@ -239,6 +254,8 @@ impl Session {
     }
 
     fn compile_all(&mut self) {
+        // If this is interrupted, the types may be of other files than the results, whatever the next edit is.
+        self.is_rearranged = true;
         let db = &self.inputs.db;
         let mut seen = FxHashSet::default();
         let mut programs = Vec::new();
@@ -258,7 +275,18 @@ impl Session {
         for &module in &modules {
             by_file.entry(module.file(db)).or_default().push(module);
         }
-        self.results = Results::from_files(self.compile_files(by_file.into_iter().collect()));
+        let files: Vec<_> = by_file.into_iter().collect();
+        if self.goal.finds_mistakes() {
+            let (results, edited) = (&self.results, &self.edited);
+            let changed = parallel_map(db, &files, |db, (file, modules)| {
+                let is_same =
+                    |result: &FileResult| !edited.contains(file) && !result.has_other_code(db, modules);
+                (!results.of(*file).is_some_and(is_same)).then_some(*file)
+            });
+            self.types.set_modules(db, &modules);
+            self.types.update(db, changed.into_iter().flatten());
+        }
+        self.results = Results::from_files(self.compile_files(files));
         self.programs = programs;
         let departed = self.departures.keep_only(&modules).map(|module| module.file(db));
         let unused = self.inputs.unused.iter().copied().chain(departed);

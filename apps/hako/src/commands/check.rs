@@ -23,5 +23,6 @@ pub(super) fn check(db: &Database, args: &CheckArgs) -> CommandResult {
             output::say(format!("checked {}: {errors}, {warnings}", counted(checked.file_count(db), "file")));
         }
     }
-    Ok(if checked.errors() == 0 { Status::SUCCESS } else { Status::FAILURE })
+    let has_failed = checked.errors() > 0 || (args.deny_warnings && checked.warnings() > 0);
+    Ok(if has_failed { Status::FAILURE } else { Status::SUCCESS })
 }

@@ -67,7 +67,7 @@ pub(super) fn watch(args: &WatchArgs, flags: CompileFlags) -> CommandResult {
         backend: args.backend.get(),
         ..Options::default()
     };
-    let goal = Goal { least: Severity::Warning, lower: true };
+    let goal = Goal { least: Severity::Mistake, lower: true };
     let target = Target::of(args)?;
     let began = Instant::now();
     let mut watcher = Watcher::start(root(args)?, options, goal)?;

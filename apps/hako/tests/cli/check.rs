@@ -12,6 +12,15 @@ fn warnings_alone_are_a_success() {
 }
 
 #[test]
+fn warnings_can_be_denied_unless_they_are_silenced() {
+    let finished = Sandbox::of("print(\"a\".trimm())").hako("check main.hako --deny-warnings --format json");
+    assert_eq!(finished.status, Some(1));
+    assert_eq!(finished.stdout.parse::<Json>().unwrap()["kind"], "unknown-method");
+    let silenced = Sandbox::of("print(\"a\".trimm()) // hako: allow(unknown-method)");
+    silenced.hako("check main.hako --deny-warnings").says(0, "0 errors, 0 warnings");
+}
+
+#[test]
 fn json_has_a_line_for_each_diagnostic() {
     let finished = Sandbox::of("local total = 1\nprint(\"箱\" + totl + total)\nzzz()")
         .hako("check main.hako --format json");

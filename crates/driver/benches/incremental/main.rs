@@ -92,7 +92,7 @@ impl Bench {
         files.iter().for_each(|(path, text)| disk.write(path, text));
         let began = Instant::now();
         let db = Database::new(disk.clone(), Options::default());
-        let mut session = Session::new(db, vec!["/".into()], Goal { least: Severity::Warning, lower: true });
+        let mut session = Session::new(db, vec!["/".into()], Goal { least: Severity::Mistake, lower: true });
         session.compile().expect("nothing interrupts it");
         let time = began.elapsed();
         let lines: usize = files.values().map(|text| text.lines().count()).sum();

@@ -40,7 +40,7 @@ pub fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str
 }
 
 /// The module's own declarations and aliases, and then those of the whole program.
-pub(super) fn declared_names(db: &dyn Db, module: Module) -> impl Iterator<Item = &str> {
+pub(crate) fn declared_names(db: &dyn Db, module: Module) -> impl Iterator<Item = &str> {
     let own = outline(db, module.file(db)).items.iter().map(|item| &item.name);
     let aliases = imports(db, module)
         .iter()

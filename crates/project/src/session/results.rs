@@ -5,13 +5,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use hako_base::Text;
+use hako_check::ProjectTypes;
 use hako_hir::{BoxCall, File, Module, Outline, box_calls, functions, outline};
 use hako_queries::{Database, Db, parallel_map};
 use hako_report::Report;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Goal;
-use crate::compile::{compile_functions, module_reports};
+use crate::compile::{compile_functions, mistakes, module_reports};
 
 /// The names of the methods that a save added, removed or redeclared, by the file that declares them.
 pub(super) type ChangedMethods = FxHashMap<File, FxHashSet<Text>>;
@@ -73,6 +74,7 @@ pub(super) fn compile_file(
     modules: &[Module],
     earlier: Option<&FileResult>,
     goal: Goal,
+    types: &ProjectTypes,
 ) -> CompiledFile {
     let mut earlier_stamps = FxHashMap::default();
     if let Some(earlier) = earlier {
@@ -91,8 +93,11 @@ pub(super) fn compile_file(
         ((module, summary), reports)
     });
     let (modules, reports): (Vec<_>, Vec<_>) = compiled.into_iter().unzip();
-    let (reports, manifest_reports): (Vec<_>, _) =
-        reports.into_iter().flatten().partition(|report| report.file == file);
+    let (reports, manifest_reports): (Vec<_>, _) = reports
+        .into_iter()
+        .flatten()
+        .chain(mistakes(db, types, file))
+        .partition(|report| report.file == file);
     let result = FileResult {
         outline: outline(db, file).clone(),
         inherits: outline(db, file).inherits(),
@@ -104,6 +109,12 @@ pub(super) fn compile_file(
 }
 
 impl FileResult {
+    /// Whether a body or the meaning of a name has changed since, in any of the file's modules.
+    pub(super) fn has_other_code(&self, db: &Database, modules: &[Module]) -> bool {
+        !self.modules().eq(modules.iter().copied())
+            || self.modules.iter().any(|(module, summary)| summary.stamp != module_summary(db, *module).stamp)
+    }
+
     pub(super) fn modules(&self) -> impl Iterator<Item = Module> {
         self.modules.iter().map(|&(module, _)| module)
     }

@@ -1,0 +1,195 @@
+//! Arguments that are missing, and those that the function or built-in cannot use.
+
+use hako_abi::Kinds;
+use hako_base::{FunctionRef, Op};
+use hako_builtins::{self as builtins, Builtin, EntryId, Owner, ResultId, SyntaxId};
+use hako_hir::body::Expr;
+use hako_hir::{Diagnostic, WarningKind, counted};
+use hako_mir::{Inst, Value};
+
+use super::{Checker, shown, warning};
+use crate::declarations::Parameter;
+use crate::demands::{Demand, accepted_by};
+use crate::members::Method;
+
+/// Through how many functions an argument is followed, if each only passes it on.
+const MOST_CALLS_FOLLOWED: usize = 4;
+
+impl<'a> Checker<'a> {
+    /// A call that names a function or a box. Name resolution has reported one with too many arguments.
+    pub(super) fn named_call(&self, inst: &Inst<Value>) -> Option<Diagnostic> {
+        let mut arguments = self.operands(inst);
+        let function;
+        let method = match inst.op {
+            Op::CallFunction(item) => {
+                function = self.tables[item].function(arguments.len() as u32);
+                // Nulls have been added for the arguments that were left out.
+                if let Expr::Call { args, .. } = self.expr_of(inst) {
+                    arguments = arguments.get(..args.len())?;
+                }
+                Method::Declared(&function)
+            }
+            Op::CallStatic(item, name) => {
+                let decl = &self.view.trusted_box(&self.tables[item])?.decl;
+                Method::Declared(decl.method(&self.tables[name], arguments.len())?)
+            }
+            Op::New(item) => {
+                let decl = &self.view.trusted_box(&self.tables[item])?.decl;
+                match (decl.constructor(arguments.len()), decl.method("birth", 1)) {
+                    (Some(constructor), _) => Method::Declared(constructor),
+                    (None, Some(birth)) if arguments.is_empty() => return self.skipped_birth(inst, birth),
+                    (None, _) => return None,
+                }
+            }
+            Op::CallBuiltin(name) => Method::Builtin(builtins::function(&self.tables[name])?),
+            Op::NewBuiltin(name) => Method::Builtin(builtins::constructor(&self.tables[name])?),
+            _ => return None,
+        };
+        self.arguments(inst, &[method], arguments, false)
+    }
+
+    /// Reports only if the arguments suit none of the methods that the call may reach. `is_by_name` says that those
+    /// are all the methods of the name, and so in no particular order.
+    pub(super) fn arguments(
+        &self,
+        inst: &Inst<Value>,
+        methods: &[Method<'_>],
+        arguments: &[Value],
+        is_by_name: bool,
+    ) -> Option<Diagnostic> {
+        let complaint = |method: &Method<'_>| match *method {
+            Method::Declared(function) => self.arguments_of_function(inst, function, arguments),
+            Method::Builtin(builtin) => self.arguments_of_builtin(inst, builtin, arguments),
+        };
+        let mut complaints = methods.iter().map(complaint).collect::<Option<Vec<_>>>()?;
+        if is_by_name {
+            complaints.sort_by(|one, other| (&one.message, &one.hint).cmp(&(&other.message, &other.hint)));
+        }
+        complaints.into_iter().next()
+    }
+
+    fn arguments_of_builtin(
+        &self,
+        inst: &Inst<Value>,
+        builtin: &Builtin,
+        arguments: &[Value],
+    ) -> Option<Diagnostic> {
+        for (position, &argument) in arguments.iter().enumerate() {
+            let of_argument = self.type_of(argument);
+            let has_items =
+                of_argument.kinds().may_be(Kinds::ARRAY | Kinds::MAP | Kinds::STRING | Kinds::LIBRARY);
+            let message = match accepted_by(builtin, position) {
+                _ if !of_argument.is_certain() => continue,
+                _ if builtin.id == EntryId::Syntax(SyntaxId::Items)
+                    && (!has_items || self.is_result(argument)) =>
+                {
+                    format!("cannot loop over {}", shown(of_argument))
+                }
+                _ if builtin.owner.is_hidden() => continue,
+                Some((kinds, accepted)) if !of_argument.kinds().may_be(kinds) => {
+                    let name = builtin.parameters[position].name;
+                    format!("`{builtin}` needs {accepted} as `{name}`, not {}", shown(of_argument))
+                }
+                None if builtin.id == EntryId::Result(ResultId::Ok) && self.is_result(argument) => {
+                    "this wraps a Result in another".to_owned()
+                }
+                _ => continue,
+            };
+            if !self.may_be_guarded(argument) {
+                let found = warning(WarningKind::InvalidOperation, self.range_of(inst), message);
+                return Some(self.with_origin(found, argument));
+            }
+        }
+        None
+    }
+
+    fn arguments_of_function(
+        &self,
+        inst: &Inst<Value>,
+        function: &FunctionRef,
+        arguments: &[Value],
+    ) -> Option<Diagnostic> {
+        let parameters = &self.view.signature(function)?.parameters;
+        let omitted = parameters.get(arguments.len()..).unwrap_or_default();
+        if let Some(needed) = omitted.iter().find(|parameter| self.is_needed(parameter, omitted.len() == 1)) {
+            let (name, expected) = (function.key.plain_name(), counted(function.key.arity, "argument"));
+            let message = format!("`{name}` takes {expected}, not {}", arguments.len());
+            let hint = format!("`{}` would be null, and `{name}` does not allow for that", needed.name);
+            return Some(warning(WarningKind::ArgumentCount, self.range_of(inst), message).hint(hint));
+        }
+        let mut passed = parameters.iter().zip(arguments).enumerate();
+        passed.find_map(|(position, (parameter, &argument))| match &parameter.annotation {
+            Some(annotation) => {
+                let holder = || format!("`{}` of `{}`", parameter.name, function.key.plain_name());
+                self.unfitting_value(inst, argument, self.operand_expr(inst, position), annotation, holder)
+            }
+            None => self.unusable_argument(inst, function, parameter, argument),
+        })
+    }
+
+    /// The parameter, and then those of the functions that it is passed on to.
+    fn way_of(&self, parameter: &'a Parameter) -> impl Iterator<Item = &'a Parameter> {
+        let next = |parameter: &&'a Parameter| {
+            let (callee, position) = parameter.usage.passed_to.as_ref()?;
+            self.view.signature(self.view.resolve(callee)?)?.parameters.get(*position)
+        };
+        std::iter::successors(Some(parameter), next).take(MOST_CALLS_FOLLOWED)
+    }
+
+    /// A box whose instances come in several forms often leaves out the fields that one form does not have. So being
+    /// stored counts only for the one parameter that is left out.
+    fn is_needed(&self, parameter: &'a Parameter, is_only_one: bool) -> bool {
+        self.way_of(parameter).any(|Parameter { usage, is_annotated, .. }| {
+            !usage.is_tested
+                && (*is_annotated || usage.is_needed || (is_only_one && usage.stored_in.is_some()))
+        })
+    }
+
+    fn unusable_argument(
+        &self,
+        inst: &Inst<Value>,
+        function: &FunctionRef,
+        parameter: &'a Parameter,
+        argument: Value,
+    ) -> Option<Diagnostic> {
+        let of_argument = self.type_of(argument);
+        if !of_argument.is_certain() {
+            return None;
+        }
+        let mut demands = self.way_of(parameter).filter_map(|reached| reached.usage.demand.as_ref());
+        let demand = demands.find(|demand| {
+            of_argument.alternatives.iter().all(|alternative| self.view.fails(alternative, demand))
+        })?;
+        if self.may_be_guarded(argument) || !self.is_plausible(demand) {
+            return None;
+        }
+        let (name, usage) = (function.key.plain_name(), demand.describe(&parameter.name));
+        let message = format!("`{name}` {usage}, which fails for {}", shown(of_argument));
+        Some(self.with_origin(warning(WarningKind::InvalidOperation, self.range_of(inst), message), argument))
+    }
+
+    /// If no value at all could meet the demand, the mistake is in the function and not in its callers.
+    fn is_plausible(&self, demand: &Demand) -> bool {
+        match demand {
+            Demand::Method(name, _) => {
+                !self.view.word(name).methods.is_empty() || builtins::methods_named(name).next().is_some()
+            }
+            &Demand::Operand(kinds, _) => kinds != Kinds::NONE,
+            _ => true,
+        }
+    }
+
+    /// `new Box()` calls no `birth` that has parameters.
+    fn skipped_birth(&self, inst: &Inst<Value>, birth: &FunctionRef) -> Option<Diagnostic> {
+        let calls_birth_itself = self.tables.texts.values().any(|text| text == "birth");
+        let (owner, expected) = (birth.key.owner.as_ref()?, counted(birth.key.arity, "argument"));
+        let message = format!("`{owner}.birth` takes {expected}, not 0");
+        let found = warning(WarningKind::ArgumentCount, self.range_of(inst), message);
+        (!calls_birth_itself).then(|| found.hint("without arguments, `new` does not call it at all"))
+    }
+
+    /// Whether all that the value has been seen to be is a Result.
+    pub(super) fn is_result(&self, value: Value) -> bool {
+        matches!(self.type_of(value).present(), [only] if only.owner() == Owner::Result)
+    }
+}

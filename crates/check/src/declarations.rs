@@ -1,0 +1,290 @@
+//! All that other files can learn of a file without solving it. It holds no positions, so most edits leave it equal.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use hako_base::{BoxDecl, FunctionKey, FunctionKind, FunctionRef, Text, blame};
+use hako_hir::{Function, Module, Traced, functions, imports, lookup, parse, resolution};
+use hako_queries::{Db, merged_mir};
+use hako_syntax::{Element, Node, SyntaxKind, ast};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::annotations::{Annotation, annotated_names, own_annotation};
+use crate::parameters::{FieldUses, ParameterUse, parameter_uses};
+use crate::words::{Role, Words};
+
+#[derive(Default)]
+pub(crate) struct Declarations {
+    /// In the order of [`functions`].
+    pub(crate) functions: Vec<FunctionRef>,
+    /// One for each function.
+    pub(crate) signatures: Vec<Signature>,
+    positions: FxHashMap<FunctionKey, usize>,
+    pub(crate) boxes: BTreeMap<Text, BoxFacts>,
+    pub(crate) records: BTreeMap<Text, RecordFields>,
+    pub(crate) globals: Vec<Text>,
+    pub(crate) words: Words,
+    /// Whether a `using` finds no file, whose boxes could have any methods.
+    pub(crate) has_missing_imports: bool,
+}
+
+pub(crate) type RecordFields = BTreeMap<Text, Option<Annotation>>;
+
+#[derive(PartialEq, Eq)]
+pub(crate) struct Signature {
+    pub(crate) parameters: Vec<Parameter>,
+    pub(crate) result: Option<Annotation>,
+    /// Whether the function has an error. Its code is then only the compiler's guess.
+    pub(crate) is_flawed: bool,
+    /// Whether the compiler wrote it, for a `delegate` line or a table.
+    pub(crate) is_generated: bool,
+}
+
+#[derive(PartialEq, Eq)]
+pub(crate) struct Parameter {
+    pub(crate) name: Text,
+    pub(crate) annotation: Option<Annotation>,
+    /// Whether it has an annotation at all, even one that says nothing checkable.
+    pub(crate) is_annotated: bool,
+    pub(crate) usage: ParameterUse,
+}
+
+pub(crate) struct BoxFacts {
+    /// With what it inherits, and without the fields that are only assigned.
+    pub(crate) decl: Arc<BoxDecl>,
+    pub(crate) has_parents: bool,
+    /// Whether an error may have cost it some of its members.
+    pub(crate) is_doubtful: bool,
+    /// The fields that its own code assigns on `me` or initialises.
+    pub(crate) assigned: BTreeSet<Text>,
+    pub(crate) annotations: BTreeMap<Text, Annotation>,
+}
+
+/// How two versions of a file's declarations differ, by the names of functions, members, boxes and globals.
+#[derive(Default)]
+pub(crate) struct Differences {
+    /// What inference reads has changed.
+    pub(crate) in_types: FxHashSet<Text>,
+    /// Only what the checks read has changed.
+    pub(crate) in_uses: FxHashSet<Text>,
+}
+
+pub(crate) fn has_missing_imports(db: &dyn Db, module: Module) -> bool {
+    imports(db, module).iter().any(|import| import.module.is_none())
+}
+
+impl Declarations {
+    pub(crate) fn read(db: &dyn Db, module: Module) -> Declarations {
+        let has_missing_imports = has_missing_imports(db, module);
+        let mut found = Declarations { has_missing_imports, ..Declarations::default() };
+        for name in lookup::hidden_names(db, module.file(db)) {
+            found.words.add(name, Role::AssignedFromOutside);
+        }
+        for item in parse(db, module.file(db)).file().items() {
+            match item {
+                ast::Item::Box(declared) => found.read_box(db, module, declared),
+                ast::Item::Record(declared) => found.read_record(db, module, declared),
+                ast::Item::Global(global) => {
+                    found.globals.extend(global.name().map(|name| name.text().into()))
+                }
+                _ => {}
+            }
+        }
+        let mut fields = FieldUses::default();
+        for (index, &function) in functions(db, module).iter().enumerate() {
+            db.unwind_if_revision_cancelled();
+            let is_flawed = lookup::has_errors(db, function, index);
+            blame(function.traced(db), || found.read_function(db, function, is_flawed, &mut fields));
+        }
+        for parameter in found.signatures.iter_mut().flat_map(|signature| &mut signature.parameters) {
+            parameter.usage.stored_in.take_if(|field| !fields.need(field));
+        }
+        found
+    }
+
+    fn box_named(&mut self, db: &dyn Db, module: Module, name: &Text) -> &mut BoxFacts {
+        self.boxes.entry(name.clone()).or_insert_with(|| {
+            let decl = lookup::declared_box(db, module, name);
+            let ancestors = &lookup::lineage(db, module, name)[1..];
+            for (_, ancestor) in ancestors {
+                self.words.add(ancestor, Role::Parent);
+            }
+            for member in decl.member_names() {
+                self.words.add(member, Role::Field);
+            }
+            let is_damaged = |module: Module| lookup::is_damaged(db, module.file(db));
+            BoxFacts {
+                decl: Arc::new(decl.clone()),
+                has_parents: !ancestors.is_empty(),
+                is_doubtful: is_damaged(module) || ancestors.iter().any(|&(module, _)| is_damaged(module)),
+                assigned: BTreeSet::new(),
+                annotations: BTreeMap::new(),
+            }
+        })
+    }
+
+    fn read_record(&mut self, db: &dyn Db, module: Module, declared: ast::RecordDecl<'_>) {
+        let mut fields = RecordFields::new();
+        for (name, written) in declared.fields().filter_map(|field| Some((field.name()?, field.ty()))) {
+            self.words.add(&name.text().into(), Role::Field);
+            fields.insert(
+                name.text().into(),
+                written.and_then(|written| Annotation::read(db, module, written)),
+            );
+        }
+        self.records.extend(declared.name().map(|name| (name.text().into(), fields)));
+    }
+
+    fn read_box(&mut self, db: &dyn Db, module: Module, declared: ast::BoxDecl<'_>) {
+        let Some(name) = declared.name().map(|name| Text::from(name.text())) else { return };
+        let mut fields = Vec::new();
+        for member in declared.members() {
+            match member {
+                ast::Member::Field(field) => fields.push(field),
+                ast::Member::FieldList(list) => fields.extend(list.fields()),
+                _ => {}
+            }
+        }
+        let annotated = fields.iter().filter_map(|field| field.name().zip(field.ty()));
+        let parents = declared.parents().count();
+
+        let facts = self.box_named(db, module, &name);
+        facts.is_doubtful |= lookup::lineage(db, module, &name).len() <= parents;
+        for (field, written) in annotated {
+            facts
+                .annotations
+                .extend(Annotation::read(db, module, written).map(|read| (field.text().into(), read)));
+        }
+    }
+
+    fn read_function(
+        &mut self,
+        db: &dyn Db,
+        function: Function<'_>,
+        is_flawed: bool,
+        fields: &mut FieldUses,
+    ) {
+        let (module, reference, body) = (function.module(db), function.reference(db), function.body(db));
+        let assigned = self.words.add_body(&reference.file, body, resolution(db, function));
+        if let Some(owner) = &reference.key.owner {
+            let facts = self.box_named(db, module, owner);
+            facts.assigned.extend(assigned.into_iter().map(|name| body.texts[name].clone()));
+            if reference.key.kind == FunctionKind::FieldInitialiser {
+                facts.assigned.insert(reference.key.name.clone());
+            }
+        }
+
+        let node = Node::new(function.definition(db).green(db), 0.into());
+        let list = node.children().find(|child| child.kind() == SyntaxKind::ParamList);
+        let written = list.and_then(Element::into_node).map(annotated_names).unwrap_or_default();
+        let uses = parameter_uses(&reference, body, merged_mir(db, function), fields);
+        let parameters = written.iter().zip(uses).map(|(&(name, annotation), usage)| Parameter {
+            name: name.text().into(),
+            annotation: annotation.and_then(|written| Annotation::read(db, module, written)),
+            is_annotated: annotation.is_some(),
+            usage: if is_flawed {
+                ParameterUse { is_tested: true, ..ParameterUse::default() }
+            } else {
+                usage
+            },
+        });
+        let result = own_annotation(node)
+            .filter(|_| matches!(node.kind(), SyntaxKind::Function | SyntaxKind::Property));
+        self.signatures.push(Signature {
+            parameters: parameters.collect(),
+            result: result.and_then(|written| Annotation::read(db, module, written)),
+            is_flawed,
+            is_generated: matches!(node.kind(), SyntaxKind::Delegate | SyntaxKind::TableDecl),
+        });
+        self.positions.insert(reference.key.clone(), self.functions.len());
+        self.functions.push(reference);
+    }
+
+    pub(crate) fn position(&self, key: &FunctionKey) -> Option<usize> {
+        self.positions.get(key).copied()
+    }
+
+    pub(crate) fn signature(&self, key: &FunctionKey) -> Option<&Signature> {
+        Some(&self.signatures[self.position(key)?])
+    }
+
+    /// The methods that it has and `other` lacks.
+    pub(crate) fn methods_not_in<'a>(
+        &'a self,
+        other: &'a Declarations,
+    ) -> impl Iterator<Item = &'a FunctionRef> {
+        let methods = self.functions.iter().filter(|function| function.key.kind == FunctionKind::Method);
+        methods.filter(|method| other.position(&method.key).is_none())
+    }
+
+    pub(crate) fn differences(&self, other: &Declarations) -> Differences {
+        let mut found = Differences::default();
+        for (one, other) in [(self, other), (other, self)] {
+            for (function, signature) in one.functions.iter().zip(&one.signatures) {
+                match other.signature(&function.key) {
+                    Some(same) if same == signature => false,
+                    Some(same) if same.has_types_of(signature) => {
+                        found.in_uses.insert(function.key.name.clone())
+                    }
+                    _ => found.in_types.insert(function.key.name.clone()),
+                };
+            }
+            let records =
+                one.records.iter().filter(|&(name, fields)| other.records.get(name) != Some(fields));
+            found.in_types.extend(records.map(|(name, _)| name.clone()));
+            for (name, facts) in &one.boxes {
+                match other.boxes.get(name).filter(|same| same.has_family_of(facts)) {
+                    Some(same) => found.in_types.extend(facts.members_unlike(same).cloned()),
+                    None => _ = found.in_types.insert(name.clone()),
+                }
+            }
+        }
+        if self.globals != other.globals {
+            found.in_types.extend(self.globals.iter().chain(&other.globals).cloned());
+        }
+        found
+    }
+}
+
+impl Signature {
+    fn has_types_of(&self, other: &Signature) -> bool {
+        (self.is_flawed, &self.result) == (other.is_flawed, &other.result)
+            && self
+                .parameters
+                .iter()
+                .zip(&other.parameters)
+                .all(|(one, other)| one.annotation == other.annotation)
+    }
+}
+
+impl BoxFacts {
+    /// Whether what holds for the box as a whole is the same.
+    fn has_family_of(&self, other: &BoxFacts) -> bool {
+        (self.is_doubtful, self.has_parents) == (other.is_doubtful, other.has_parents)
+            && (&self.decl.type_names, &self.decl.fields, &self.decl.properties, &self.decl.instance_init)
+                == (
+                    &other.decl.type_names,
+                    &other.decl.fields,
+                    &other.decl.properties,
+                    &other.decl.instance_init,
+                )
+    }
+
+    /// The names of its methods and fields that the other lacks or has differently.
+    fn members_unlike<'a>(&'a self, other: &'a BoxFacts) -> impl Iterator<Item = &'a Text> {
+        let methods = self
+            .decl
+            .methods
+            .iter()
+            .filter(|&method| !other.decl.versions(&method.key.name).contains(method));
+        let annotated =
+            self.annotations.iter().filter(|&(name, own)| other.annotations.get(name) != Some(own));
+        let fields = self.assigned.difference(&other.assigned).chain(annotated.map(|(name, _)| name));
+        methods.map(|method| &method.key.name).chain(fields)
+    }
+
+    /// Whether it declares a field or a property of this name.
+    pub(crate) fn declares(&self, name: &str) -> bool {
+        self.decl.member_names().any(|member| member == name)
+    }
+}

@@ -1,6 +1,7 @@
 //! The query pipeline, from source text to a run.
 
 mod atoi;
+mod checking;
 mod diagnostics;
 mod dumps;
 mod incremental;
@@ -8,4 +9,5 @@ mod inference;
 mod invariants;
 mod loop_facts;
 mod native;
+mod slips;
 mod support;

@@ -3,6 +3,7 @@
 mod edits;
 mod kept;
 mod memory;
+mod mistakes;
 mod random_edits;
 mod random_runs;
 mod replay;

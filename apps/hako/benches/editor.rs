@@ -74,13 +74,19 @@ impl Bench {
 
         self.edit("edit to diagnostics", &uri, at(salt_line, salt + SALT.len()), "1", None);
         let method = json!({"textDocument": {"uri": uri}, "position": at(call_line, dot + 1)});
-        self.edit(
-            "edit to definition",
-            &uri,
-            at(salt_line, salt + SALT.len()),
-            "1",
-            Some(("definition", method)),
-        );
+        let arguments = text.lines().nth(call_line)?.find('(')? + 1;
+        let in_call = json!({"textDocument": {"uri": uri}, "position": at(call_line, arguments)});
+        let screen = json!({"textDocument": {"uri": uri}, "range": {"start": at(0, 0), "end": at(60, 0)}});
+        for (what, request, params) in [
+            ("edit to definition", "definition", &method),
+            ("edit to hover", "hover", &method),
+            ("edit to highlights", "documentHighlight", &method),
+            ("edit to signature help", "signatureHelp", &in_call),
+            ("edit to inlay hints for 60 lines", "inlayHint", &screen),
+            ("edit to folding ranges", "foldingRange", &screen),
+        ] {
+            self.edit(what, &uri, at(salt_line, salt + SALT.len()), "1", Some((request, params.clone())));
+        }
         for (what, typed) in [
             ("edit to completion: names in scope", ""),
             ("edit to completion: members of a box", "me."),
@@ -113,7 +119,8 @@ impl Bench {
         match request {
             Some((method, params)) => {
                 let answer = self.client.request(&format!("textDocument/{method}"), params).unwrap();
-                assert!(answer.get("items").unwrap_or(&answer).get(0).is_some(), "{what} found nothing");
+                let is_empty = answer.is_null() || *answer.get("items").unwrap_or(&answer) == json!([]);
+                assert!(!is_empty, "{what} found nothing");
             }
             None => _ = self.client.diagnostics(uri, |params| params["version"] == version),
         }

@@ -132,6 +132,8 @@ impl<'db> Checker<'db> {
         let hint = match (&problem.hint, problem.anchor) {
             (Hint::Text(text), _) => Some(text.clone().into()),
             (Hint::Suggestion(suggestion), _) => Some(suggestion.clone()),
+            (Hint::Word(_, suggestion), _) => Some(suggestion.hint.clone().into()),
+            (Hint::MissingArms(patterns), _) => Some(suggest::for_missing_arms(patterns).into()),
             (Hint::None, _) => None,
             _ if !self.may_search() => None,
             (Hint::UnknownName, Anchor::Name(reference, index)) => {
@@ -148,6 +150,11 @@ impl<'db> Checker<'db> {
             severity => Diagnostic::warning(kind, severity, range, &problem.message)
                 .label("this is a NameError if it runs"),
         };
-        self.found.push(diagnostic.suggest(hint).shifted(function.definition(db).offset(db)));
+        let mut diagnostic = diagnostic.suggest(hint);
+        if let Hint::Word(word, suggestion) = &problem.hint {
+            diagnostic.fix =
+                suggest::fix_for_word(function.definition(db).green(db), range, word, suggestion);
+        }
+        self.found.push(diagnostic.shifted(function.definition(db).offset(db)));
     }
 }

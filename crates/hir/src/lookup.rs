@@ -4,14 +4,16 @@
 //! each name of it stands for, also in a call with the wrong number of arguments.
 
 use hako_base::{BoxDecl, ItemRef, Text};
+use hako_syntax::TextRange;
 
-use crate::body::{ReferenceId, Usage};
+use crate::body::{ReferenceId, Usage, site_of};
 use crate::damage::Damage;
 use crate::items::items;
 use crate::modules::manifests;
 use crate::names::{
     DeclarationKind, Meaning, callable_meaning, declared, enums_with_variant, find_path, meaning,
 };
+use crate::resolve::{Anchor, Hint};
 use crate::{Db, File, Function, Module, NameInModule, Severity, Target, box_info, outline, resolution};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -148,6 +150,22 @@ pub fn is_damaged(db: &dyn Db, file: File) -> bool {
 pub fn hidden_names(db: &dyn Db, file: File) -> impl Iterator<Item = &Text> {
     let names = if let Damage::Names(names) = &outline(db, file).damage { Some(names) } else { None };
     names.into_iter().flatten()
+}
+
+/// The patterns that the `match` whose keyword has this range in the file lacks, if it lacks any.
+pub fn missing_patterns<'db>(
+    db: &'db dyn Db,
+    function: Function<'db>,
+    keyword: TextRange,
+) -> Option<&'db [String]> {
+    resolution(db, function).problems.iter().find_map(|problem| match (problem.anchor, &problem.hint) {
+        (Anchor::Expr(expr), Hint::MissingArms(patterns))
+            if function.site_range(db, site_of(expr)) == keyword =>
+        {
+            Some(&patterns[..])
+        }
+        _ => None,
+    })
 }
 
 /// The module names that the program's manifests spell out.

@@ -110,6 +110,10 @@ pub(crate) enum Hint {
     None,
     Text(String),
     Suggestion(Suggestion),
+    /// A suggestion for one word of the construct: a record's field, or the quoted symbol of an `externcall`.
+    Word(Text, Suggestion),
+    /// The patterns that a `match` lacks, as they are written.
+    MissingArms(Vec<String>),
     /// Look for what a name that means nothing could have meant.
     UnknownName,
     /// Look for a built-in function like this dotted name.
@@ -401,8 +405,11 @@ impl<'db> Resolver<'db> {
         }
         let symbols =
             builtins::all().map(|builtin| builtin.name()).filter(|known| known.starts_with("externcall"));
-        let hint =
-            crate::check::did_you_mean(name, symbols).map_or(Hint::None, |meant| Hint::Text(meant.hint));
+        let quoted = |name: &str| name.trim_start_matches("externcall ").to_owned();
+        let hint = crate::check::did_you_mean(name, symbols).map_or(Hint::None, |meant| {
+            let replacement = meant.replacement.as_deref().map(quoted);
+            Hint::Word(quoted(name).into(), Suggestion { replacement, ..meant })
+        });
         self.late(path, 0, format!("`{name}` is not supported"), hint, false)
     }
 

@@ -1,19 +1,21 @@
 //! What can be written at a position.
 
-use std::path::Path;
-
-use hako_base::Text;
+use hako_base::{ItemRef, Text};
 use hako_builtins::{self as builtins, Builtin, Owner};
-use hako_hir::{Db, Function, Module, imports, lookup, parse};
-use hako_syntax::{SyntaxKind, TextRange, TextSize, Token, ast};
+use hako_check::InferredType;
+use hako_hir::{Db, File, Function, Module, imports, lookup, parse};
+use hako_syntax::{Element, SyntaxKind, TextRange, TextSize, Token, ast};
 use rustc_hash::FxHashSet;
 
 use crate::cursor::{code_before, sibling_before, token_before};
 use crate::definition::all_members;
+use crate::fixes::path_for_using;
+use crate::hover::note_with_types;
 use crate::names::{Names, function_at, kind_of_local};
+use crate::receiver::{Receiver, builtin_methods, declaring_item, item_ref, lineage, of_lone_name};
 use crate::search::Fit;
-use crate::value::{Value, builtin_methods, of_lone_name};
-use crate::{Declaration, Kind, Note, declarations};
+use crate::values::FunctionValues;
+use crate::{Analysis, Declaration, Kind, Note, declarations};
 
 /// A longer list can be cut, since the editor asks again as the word grows.
 const MOST_ITEMS: usize = 200;
@@ -31,7 +33,19 @@ pub struct Completion {
     pub note: Option<Note>,
 }
 
-pub fn complete(db: &dyn Db, module: Module, offset: TextSize) -> Completions {
+/// Whether the cursor is after a dot. Anywhere else, [`complete`] need not wait for a compile.
+pub fn completion_needs_types(db: &dyn Db, module: Module, offset: TextSize) -> bool {
+    let file = module.file(db);
+    let typed = last_word(&file.contents(db).shown()[..offset.into()]);
+    code_before(parse(db, file).root(), offset - TextSize::of(typed)).is_some_and(is_dot)
+}
+
+fn is_dot(token: Token<'_>) -> bool {
+    ast::Access::from_token(token.kind()).is_some()
+}
+
+pub fn complete(analysis: Analysis<'_>, module: Module, offset: TextSize) -> Completions {
+    let db = analysis.db;
     let file = module.file(db);
     let (before, root) = (&file.contents(db).shown()[..offset.into()], parse(db, file).root());
     let using_target = using_target(before);
@@ -40,18 +54,18 @@ pub fn complete(db: &dyn Db, module: Module, offset: TextSize) -> Completions {
         None => last_word(before),
     };
     let range = TextRange::new(offset - TextSize::of(typed), offset);
-    let mut list = List { db, module, typed, seen: FxHashSet::default(), found: Vec::new() };
+    let mut list = List { analysis, db, module, typed, seen: FxHashSet::default(), found: Vec::new() };
 
     let at_cursor = token_before(root, offset).map(|token| token.kind());
     match (at_cursor, using_target, code_before(root, range.start())) {
         (Some(SyntaxKind::Comment), ..) => {}
         (_, Some(target), _) => list.modules(target != typed),
         (Some(SyntaxKind::Str | SyntaxKind::Int | SyntaxKind::Float), ..) => {}
-        (.., Some(dot)) if ast::Access::from_token(dot.kind()).is_some() => {
-            list.members(value_before(db, module, dot).unwrap_or_default())
+        (.., Some(dot)) if is_dot(dot) => {
+            list.members(receiver_before(analysis, module, dot).unwrap_or(Receiver::UNKNOWN))
         }
         (.., Some(new)) if new.kind() == SyntaxKind::NewKw => {
-            list.items(|kind| kind == Kind::Box);
+            list.items(|kind| matches!(kind, Kind::Box | Kind::Record));
             list.builtins(builtins::all().filter(|builtin| builtin.owner == Owner::Constructor), Kind::Box);
         }
         // In a block that still lacks its `}`, the white space at the end belongs to no scope. The last token does.
@@ -73,33 +87,36 @@ fn last_word(text: &str) -> &str {
     &text[without_word.len()..]
 }
 
-/// The value of what stands before a `.`, `?.` or `::`.
-fn value_before(db: &dyn Db, module: Module, dot: Token<'_>) -> Option<Value> {
-    let receiver = sibling_before(parse(db, module.file(db)).root(), dot)?;
-    // The source map knows some expressions by a part of theirs.
-    let known_by = match ast::Expr::cast(receiver) {
-        Some(ast::Expr::Field(field)) => field.name()?.range(),
-        Some(ast::Expr::MethodCall(call)) => call.name()?.range(),
-        Some(ast::Expr::Call(call)) => call.callee()?.range(),
-        Some(ast::Expr::New(new)) => new.ty()?.range(),
-        Some(other) => other.range(),
-        None => receiver.range(),
-    };
-    Names::near(db, module, dot.range().start()).values.remove(&known_by).or_else(|| {
+/// What stands before a `.`, `?.` or `::`.
+fn receiver_before(analysis: Analysis<'_>, module: Module, dot: Token<'_>) -> Option<Receiver> {
+    let (db, offset) = (analysis.db, dot.range().start());
+    let written = sibling_before(parse(db, module.file(db)).root(), dot)?;
+    let last_name = match (ast::Expr::cast(written), written) {
+        (Some(ast::Expr::Field(field)), _) => field.name(),
+        (Some(ast::Expr::Name(name)), _) => Some(name),
         // No body holds an unfinished `from Parent.`, or a pattern `Enum::`.
-        let name = receiver.into_token().filter(|token| token.kind() == SyntaxKind::Name)?;
-        Some(of_lone_name(db, module, name.text()).1)
+        (None, Element::Token(name)) => return Some(of_lone_name(analysis, module, name.text()).1),
+        _ => None,
+    };
+    let end_of_path =
+        last_name.and_then(|name| Names::near(analysis, module, offset).receivers.remove(&name.range()));
+    end_of_path.or_else(|| {
+        let function = function_at(db, module, offset)?;
+        Some(Receiver::Value(FunctionValues::new(analysis, function).of_expr_in(written.range())))
     })
 }
 
 /// Where an item's note would come from. It is written only if the item is kept.
 enum Source<'a> {
     None,
-    Declared(&'a str, &'a Declaration),
+    Declared(File, &'a Declaration),
+    /// A member of a known value. These are few, so there is time to add their inferred types.
+    Member(File, &'a Declaration),
     Builtin(&'static Builtin),
 }
 
 struct List<'a> {
+    analysis: Analysis<'a>,
     db: &'a dyn Db,
     module: Module,
     typed: &'a str,
@@ -121,7 +138,10 @@ impl<'a> List<'a> {
         let items = self.found.into_iter().take(MOST_ITEMS).map(|(_, name, kind, source)| {
             let note = match source {
                 Source::None => None,
-                Source::Declared(text, declaration) => Some(declaration.note(text)),
+                Source::Declared(file, declaration) => Some(declaration.note(file.contents(self.db).shown())),
+                Source::Member(file, member) => {
+                    Some(note_with_types(self.analysis, self.module, file, member))
+                }
                 Source::Builtin(builtin) => Some(builtin.into()),
             };
             Completion { name, kind, note }
@@ -131,17 +151,22 @@ impl<'a> List<'a> {
 
     fn declared(&mut self, module: Module, owner: Option<&Text>, suits: impl Fn(Kind) -> bool) {
         let file = module.file(self.db);
-        let text = file.contents(self.db).shown();
         for declaration in declarations(self.db, file).iter() {
             if declaration.owner.as_ref() == owner && suits(declaration.kind) {
-                self.add(&declaration.name, declaration.kind, Source::Declared(text, declaration));
+                self.add(&declaration.name, declaration.kind, Source::Declared(file, declaration));
             }
         }
     }
 
-    fn inherited(&mut self, module: Module, name: &Text, suits: impl Fn(Kind) -> bool) {
-        for (module, owner) in lookup::lineage(self.db, module, name) {
-            self.declared(*module, Some(owner), &suits);
+    /// The members of a box, interface or record, those that it inherits included.
+    fn inherited(&mut self, item: &ItemRef, suits: impl Fn(Kind) -> bool) {
+        for (module, owner) in lineage(self.db, self.module, item) {
+            let file = module.file(self.db);
+            for member in declarations(self.db, file).iter() {
+                if member.owner.as_ref() == Some(owner) && suits(member.kind) {
+                    self.add(&member.name, member.kind, Source::Member(file, member));
+                }
+            }
         }
     }
 
@@ -157,7 +182,10 @@ impl<'a> List<'a> {
     /// The next part of each built-in function's name after `prefix`, which is empty or ends with a dot.
     fn builtin_functions(&mut self, prefix: &str) {
         for builtin in builtins::all().filter(|builtin| builtin.owner == Owner::Function) {
-            for rest in builtin.names.iter().filter_map(|name| name.strip_prefix(prefix)) {
+            // Some are reached only through a piece of syntax, and have names that cannot be written.
+            let writable =
+                builtin.names.iter().filter(|name| name.split('.').all(|part| last_word(part) == part));
+            for rest in writable.filter_map(|name| name.strip_prefix(prefix)) {
                 match rest.split_once('.') {
                     Some((part, _)) => self.add(part, Kind::Module, Source::None),
                     None => self.add(rest, Kind::Function, Source::Builtin(builtin)),
@@ -166,38 +194,53 @@ impl<'a> List<'a> {
         }
     }
 
-    fn members(&mut self, receiver: Value) {
-        let db = self.db;
+    fn members(&mut self, receiver: Receiver) {
         match &receiver {
-            Value::Alias(module, item) => {
+            Receiver::Alias(module, item) => {
                 if item.is_some() {
-                    self.members(receiver.clone().stored(db));
+                    self.members(receiver.clone().through_alias(self.analysis));
                 }
                 self.declared(*module, None, |_| true);
             }
-            Value::Box(module, name) => {
-                self.inherited(*module, name, |_| true);
+            Receiver::Box(item) => {
+                self.inherited(item, |_| true);
                 self.builtins(builtin_methods(Some(Owner::Instance)), Kind::Method);
             }
-            Value::Enum(module, name) => self.declared(*module, Some(name), |_| true),
-            &Value::Builtin(owner) => self.builtins(builtin_methods(Some(owner)), Kind::Method),
-            Value::Prefix(prefix) => self.builtin_functions(&format!("{prefix}.")),
-            Value::Unknown => {
-                for owner in [Owner::String, Owner::Array, Owner::Map] {
-                    self.builtins(builtin_methods(Some(owner)), Kind::Method);
-                }
-                for (file, member) in all_members(db, self.module) {
-                    if member.kind != Kind::Variant && !self.seen.contains(&member.name) {
-                        self.add(
-                            &member.name,
-                            member.kind,
-                            Source::Declared(file.contents(db).shown(), member),
-                        );
-                    }
-                }
-                self.builtins(builtin_methods(None), Kind::Method);
+            Receiver::Enum(module, name) => self.declared(*module, Some(name), |_| true),
+            Receiver::Brand => self.add("unwrap", Kind::Method, Source::None),
+            Receiver::Prefix(prefix) if prefix == "Option" => {
+                ["Some", "None"].iter().for_each(|variant| self.add(variant, Kind::Variant, Source::None))
+            }
+            Receiver::Prefix(prefix) => self.builtin_functions(&format!("{prefix}.")),
+            // What has only been seen to be null is most likely given its value elsewhere.
+            Receiver::Value(value) if value.present().is_empty() => self.members_of_anything(),
+            Receiver::Value(value) => self.members_of_type(value),
+        }
+    }
+
+    fn members_of_type(&mut self, value: &InferredType) {
+        let db = self.db;
+        for item in value.present().iter().filter_map(|alternative| declaring_item(db, alternative)) {
+            self.inherited(item, |_| true);
+        }
+        for alternative in value.present() {
+            let methods = || builtin_methods(Some(alternative.owner()));
+            // The type's own methods are likelier than those of every value.
+            self.builtins(methods().filter(|method| method.owner != Owner::Any), Kind::Method);
+            self.builtins(methods(), Kind::Method);
+        }
+    }
+
+    fn members_of_anything(&mut self) {
+        for owner in [Owner::String, Owner::Array, Owner::Map] {
+            self.builtins(builtin_methods(Some(owner)), Kind::Method);
+        }
+        for (file, member) in all_members(self.db, self.module) {
+            if !self.seen.contains(&member.name) {
+                self.add(&member.name, member.kind, Source::Declared(file, member));
             }
         }
+        self.builtins(builtin_methods(None), Kind::Method);
     }
 
     /// The declarations of this file and of those it imports, and its aliases.
@@ -226,7 +269,7 @@ impl<'a> List<'a> {
             }
         }
         if let Some(owner) = &function.key(db).owner {
-            self.inherited(module, owner, |kind| kind == Kind::Method);
+            self.inherited(&item_ref(db, module.file(db), owner), |kind| kind == Kind::Method);
         }
     }
 
@@ -242,22 +285,20 @@ impl<'a> List<'a> {
                 self.add(name, Kind::Box, Source::Builtin(builtin));
             }
         }
+        self.add("Option", Kind::Enum, Source::None);
         // `throw` is reserved only so that it can be refused.
         let keywords = SyntaxKind::keywords().filter(|&kind| kind != SyntaxKind::ThrowKw);
         keywords.filter_map(SyntaxKind::text).for_each(|word| self.add(word, Kind::Keyword, Source::None));
     }
 
-    /// The targets for a `using`: the manifests' modules, and the known files. An import is searched for in this
-    /// file's directory and then in those above it, so each path starts from the nearest of those.
+    /// The targets for a `using`: the manifests' modules, and the known files.
     fn modules(&mut self, is_quoted: bool) {
         let (db, own) = (self.db, self.module.file(self.db));
         lookup::module_names(db, self.module).for_each(|name| self.add(name, Kind::Module, Source::None));
         let files = db.sources().known_files().into_iter();
         let files = files.filter(|&file| file != own && *file.contents(db) != hako_hir::Contents::Missing);
-        let from_nearest_directory =
-            |path: &'a Path| own.path(db).ancestors().find_map(|directory| path.strip_prefix(directory).ok());
         let mut paths: Vec<_> = files
-            .filter_map(|file| from_nearest_directory(file.path(db))?.to_str())
+            .filter_map(|file| path_for_using(db, own, file))
             .filter_map(|path| Some((path, path.strip_suffix(".hako")?)))
             .collect();
         paths.sort_unstable();

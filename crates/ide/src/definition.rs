@@ -4,11 +4,12 @@ use hako_hir::{Db, File, Module, load_order};
 use hako_syntax::{TextRange, TextSize};
 
 use crate::names::{Occurrence, Symbol};
-use crate::{Declaration, FileRange, Kind, declarations};
+use crate::{Analysis, Declaration, FileRange, Kind, declarations};
 
-/// Several places mean overloads, or a member of a value whose box is not known.
-pub fn definition(db: &dyn Db, module: Module, offset: TextSize) -> Vec<FileRange> {
-    match Occurrence::at(db, module, offset).map(|found| found.symbol.through_alias()) {
+/// Several places mean overloads, or a member of a value that may be of several boxes.
+pub fn definition(analysis: Analysis<'_>, module: Module, offset: TextSize) -> Vec<FileRange> {
+    let db = analysis.db;
+    match Occurrence::at(analysis, module, offset).map(|found| found.symbol.through_alias()) {
         Some(Symbol::Local(range, _)) => vec![FileRange { file: module.file(db), range }],
         Some(Symbol::File(file)) => vec![FileRange { file, range: TextRange::default() }],
         Some(symbol) => {
@@ -29,7 +30,10 @@ pub(crate) fn declarations_of<'db>(
         Symbol::Declared(file, key) => {
             declarations(db, *file).versions(key).map(|version| (*file, version)).collect()
         }
-        Symbol::Dynamic { name, is_called } => {
+        Symbol::Dynamic { candidates, .. } if !candidates.is_empty() => {
+            candidates.iter().flat_map(|candidate| declarations_of(db, module, candidate)).collect()
+        }
+        Symbol::Dynamic { name, is_called, .. } => {
             let mut found: Vec<_> =
                 all_members(db, module).filter(|(_, member)| member.name == *name).collect();
             // A call may mean a field that holds a closure, but a method of that name is likelier.
@@ -43,11 +47,13 @@ pub(crate) fn declarations_of<'db>(
     }
 }
 
-/// Every member that is declared in the module's program.
+/// Every field, property and method that is declared in the module's program.
 pub(crate) fn all_members(db: &dyn Db, module: Module) -> impl Iterator<Item = (File, &Declaration)> {
     let files = load_order(db, module.root(db)).iter().map(|module| module.file(db));
     files.flat_map(|file| {
-        let members = declarations(db, file).iter().filter(|declaration| declaration.owner.is_some());
+        let members = declarations(db, file)
+            .iter()
+            .filter(|declaration| matches!(declaration.kind, Kind::Field | Kind::Method));
         members.map(move |member| (file, member))
     })
 }

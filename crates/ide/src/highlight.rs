@@ -3,8 +3,8 @@
 use hako_hir::{Db, Module, parse};
 use hako_syntax::{Element, SyntaxKind, TextRange};
 
-use crate::Kind;
 use crate::names::{Names, Occurrence, Symbol};
+use crate::{Analysis, Kind};
 
 pub struct Highlight {
     /// It may span lines.
@@ -15,8 +15,8 @@ pub struct Highlight {
 }
 
 /// In source order.
-pub fn highlight(db: &dyn Db, module: Module) -> Vec<Highlight> {
-    let occurrences = Names::of(db, module).occurrences;
+pub fn highlight(analysis: Analysis<'_>, module: Module) -> Vec<Highlight> {
+    let (db, occurrences) = (analysis.db, Names::of(analysis, module).occurrences);
     let tokens = parse(db, module.file(db)).root().descendants().filter_map(Element::into_token);
     let highlights = tokens.filter_map(|token| {
         let range = token.range();

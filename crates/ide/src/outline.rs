@@ -6,6 +6,7 @@ use hako_syntax::{Element, Node, SyntaxKind, TextRange, Token, ast};
 use rustc_hash::FxHashMap;
 
 use crate::Note;
+use crate::cursor::nodes_before;
 
 /// What a name or token is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,6 +14,10 @@ pub enum Kind {
     Module,
     Box,
     Interface,
+    Record,
+    Brand,
+    /// What `type A = …` declares.
+    TypeAlias,
     Enum,
     Variant,
     Function,
@@ -20,6 +25,8 @@ pub enum Kind {
     /// A stored field or a property.
     Field,
     Global,
+    /// What `static const` declares.
+    Table,
     Parameter,
     Variable,
     Keyword,
@@ -40,7 +47,7 @@ pub struct Declaration {
     /// or the `B` of `static function B.m()`.
     pub is_implicit: bool,
     /// All before the body or value.
-    heading: TextRange,
+    pub(crate) heading: TextRange,
     /// The lines of comment directly above it.
     comments: TextRange,
 }
@@ -112,24 +119,30 @@ impl Declarations {
             let owner =
                 function.and_then(ast::Function::owner).map(|name| name.text().into()).or(owner.cloned());
             let kind = match node.kind() {
-                SyntaxKind::BoxDecl | SyntaxKind::RecordDecl => Kind::Box,
-                SyntaxKind::InterfaceDecl | SyntaxKind::BrandDecl | SyntaxKind::AliasDecl => Kind::Interface,
+                SyntaxKind::BoxDecl => Kind::Box,
+                SyntaxKind::RecordDecl => Kind::Record,
+                SyntaxKind::InterfaceDecl => Kind::Interface,
+                SyntaxKind::BrandDecl => Kind::Brand,
+                SyntaxKind::AliasDecl => Kind::TypeAlias,
                 SyntaxKind::EnumDecl => Kind::Enum,
-                SyntaxKind::GlobalDecl | SyntaxKind::TableDecl => Kind::Global,
+                SyntaxKind::GlobalDecl => Kind::Global,
+                SyntaxKind::TableDecl => Kind::Table,
                 SyntaxKind::Variant => Kind::Variant,
                 SyntaxKind::Function if owner.is_none() => Kind::Function,
-                SyntaxKind::Function | SyntaxKind::MethodSignature => Kind::Method,
+                SyntaxKind::Function | SyntaxKind::MethodSignature | SyntaxKind::Exposure => Kind::Method,
                 SyntaxKind::Field | SyntaxKind::Property => Kind::Field,
-                SyntaxKind::FieldList => {
+                SyntaxKind::FieldList | SyntaxKind::Delegate => {
                     self.collect(node, owner.as_ref());
                     continue;
                 }
                 _ => continue,
             };
-            let Some(name) = function.map_or_else(|| node.token(SyntaxKind::Name), ast::Function::name)
-            else {
-                continue;
+            let name = match (function, ast::Exposure::cast(node)) {
+                (Some(function), _) => function.name(),
+                (_, Some(exposure)) => exposure.name(),
+                _ => node.token(SyntaxKind::Name),
             };
+            let Some(name) = name else { continue };
             self.add(Declaration {
                 range: node.range(),
                 is_implicit: false,
@@ -137,7 +150,7 @@ impl Declarations {
                 comments,
                 ..Declaration::implicit(kind, name, owner)
             });
-            if matches!(kind, Kind::Box | Kind::Interface | Kind::Enum) {
+            if matches!(kind, Kind::Box | Kind::Interface | Kind::Record | Kind::Enum) {
                 self.collect(node, Some(&name.text().into()));
             }
         }
@@ -181,19 +194,32 @@ impl Declaration {
         Key { owner: self.owner.clone(), name: self.name.clone(), is_field: self.kind == Kind::Field }
     }
 
+    /// Whether it is the `m` of `delegate field exposes { m }`. No other method is nothing but its name.
+    pub(crate) fn is_bare_exposure(&self) -> bool {
+        self.kind == Kind::Method && self.range == self.name_range
+    }
+
+    /// Its node, in its file's tree. `None` if it is implicit.
+    pub(crate) fn node<'a>(&self, root: Node<'a>) -> Option<Node<'a>> {
+        nodes_before(root, self.name_range.end()).first().copied().filter(|_| !self.is_implicit)
+    }
+
     /// The heading on one line. `text` is the file's.
     pub fn signature(&self, text: &str) -> String {
-        text[self.heading].split_whitespace().collect::<Vec<_>>().join(" ")
+        on_one_line(&text[self.heading])
     }
 
     pub(crate) fn note(&self, text: &str) -> Note {
+        self.note_with_signature(text, self.signature(text))
+    }
+
+    pub(crate) fn note_with_signature(&self, text: &str, signature: String) -> Note {
         let lines = text[self.comments].lines().map(|line| {
             let line =
                 line.trim().trim_end_matches("*/").trim_start_matches(['/', '#']).trim_start_matches('*');
             line.strip_prefix(' ').unwrap_or(line).trim_end()
         });
         let prose = lines.collect::<Vec<_>>().join("\n").trim().to_owned();
-        let signature = self.signature(text);
         let code = match &self.owner {
             Some(owner) if signature.starts_with(&*self.name) => format!("{owner}.{signature}"),
             _ => signature,
@@ -202,9 +228,13 @@ impl Declaration {
     }
 }
 
+pub(crate) fn on_one_line(code: &str) -> String {
+    code.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 fn heading(node: Node<'_>, name: Token<'_>) -> TextRange {
-    use SyntaxKind::{Attribute, Block, Comma, Eq, FatArrow, LBrace, Variant};
-    if node.kind() == Variant {
+    use SyntaxKind::{AliasDecl, Attribute, Block, Comma, Contract, Eq, FatArrow, LBrace, Variant};
+    if matches!(node.kind(), Variant | AliasDecl) {
         return node.range();
     }
     // A property may begin with its block.
@@ -212,7 +242,8 @@ fn heading(node: Node<'_>, name: Token<'_>) -> TextRange {
         .children()
         .filter(|part| !part.kind().is_trivia())
         .skip_while(|part| matches!(part.kind(), Attribute | Block));
-    let parts = parts.take_while(|part| !matches!(part.kind(), Block | LBrace | Eq | FatArrow | Comma));
+    let parts =
+        parts.take_while(|part| !matches!(part.kind(), Block | Contract | LBrace | Eq | FatArrow | Comma));
     parts.map(Element::range).fold(name.range(), TextRange::cover)
 }
 

@@ -9,6 +9,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use hako_check::ProjectTypes;
 use hako_hir::{File, Module, Severity, load_order};
 use hako_project::{Disk, Goal, Interrupted, Session};
 use hako_queries::{Database, Options};
@@ -17,6 +18,14 @@ use rustc_hash::FxHashSet;
 
 use self::overlay::Overlay;
 use crate::names::Names;
+
+/// What questions are answered from.
+#[derive(Clone, Copy)]
+pub struct Analysis<'a> {
+    pub(crate) db: &'a Database,
+    /// `None` if the workspace has changed since it was compiled. Every value then counts as unknown.
+    pub(crate) types: Option<&'a ProjectTypes>,
+}
 
 /// Every path is canonical.
 pub struct Workspace {
@@ -53,6 +62,12 @@ impl Workspace {
 
     pub fn db(&self) -> &Database {
         self.session.db()
+    }
+
+    /// It has the inferred types only if the workspace is compiled.
+    pub fn analysis(&self) -> Analysis<'_> {
+        let is_compiled = self.compiled_revision == Some(self.revision);
+        Analysis { db: self.db(), types: is_compiled.then(|| self.session.types()) }
     }
 
     pub fn set_folders(&mut self, folders: Vec<PathBuf>) {
@@ -170,21 +185,6 @@ impl Workspace {
         programs.flat_map(|program| load_order(db, program)).copied().collect()
     }
 
-    /// For a search through many modules, which has to stop when it is interrupted.
-    pub(crate) fn names(&self, module: Module) -> Result<Names, Interrupted> {
-        if self.db().is_interrupted() { Err(Interrupted) } else { Ok(Names::of(self.db(), module)) }
-    }
-
-    /// `None` if the module's text has none of the `words`, which is much quicker to find out.
-    pub(crate) fn names_if_mentioned(
-        &self,
-        module: Module,
-        words: &[&str],
-    ) -> Result<Option<Names>, Interrupted> {
-        let text = module.file(self.db()).contents(self.db()).shown();
-        words.iter().any(|word| text.contains(word)).then(|| self.names(module)).transpose()
-    }
-
     fn known_module(&self, file: File) -> Option<Module> {
         self.session.modules_of(file).next()
     }
@@ -193,5 +193,26 @@ impl Workspace {
         self.session.set_roots(self.folders.iter().chain(&self.loose_files).cloned().collect());
         self.revision += 1;
         self.are_programs_stale = true;
+    }
+}
+
+impl Analysis<'_> {
+    pub(crate) fn without_types(self) -> Self {
+        Analysis { types: None, ..self }
+    }
+
+    /// For a search through many modules, which has to stop when it is interrupted.
+    pub(crate) fn names(self, module: Module) -> Result<Names, Interrupted> {
+        if self.db.is_interrupted() { Err(Interrupted) } else { Ok(Names::of(self, module)) }
+    }
+
+    /// `None` if the module's text has none of the `words`, which is much quicker to find out.
+    pub(crate) fn names_if_mentioned(
+        self,
+        module: Module,
+        words: &[&str],
+    ) -> Result<Option<Names>, Interrupted> {
+        let text = module.file(self.db).contents(self.db).shown();
+        words.iter().any(|word| text.contains(word)).then(|| self.names(module)).transpose()
     }
 }

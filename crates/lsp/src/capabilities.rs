@@ -1,9 +1,10 @@
 //! The handshake: what the editor can show, and what the server offers.
 
 use gen_lsp_types::{
-    CompletionOptions, DiagnosticTag, InitializeResult, LspNotificationMethod, MarkupKind, Registration,
-    RegistrationParams, RenameOptions, SemanticTokensOptions, ServerCapabilities, ServerInfo,
-    TextDocumentSyncKind, TextDocumentSyncOptions, WorkspaceFoldersServerCapabilities, WorkspaceOptions,
+    CodeActionKind, CodeActionOptions, CompletionOptions, DiagnosticTag, InitializeResult,
+    LspNotificationMethod, MarkupKind, Registration, RegistrationParams, RenameOptions,
+    SemanticTokensOptions, ServerCapabilities, ServerInfo, SignatureHelpOptions, TextDocumentSyncKind,
+    TextDocumentSyncOptions, WorkspaceFoldersServerCapabilities, WorkspaceOptions,
 };
 use serde_json::{Value, json};
 
@@ -14,6 +15,9 @@ use crate::convert;
 pub(crate) struct Client {
     pub(crate) markdown_in_hover: bool,
     pub(crate) markdown_in_completion: bool,
+    pub(crate) markdown_in_signatures: bool,
+    /// Whether a parameter can be given by its place in a signature, and not only by its text.
+    pub(crate) parameter_offsets: bool,
     pub(crate) nested_symbols: bool,
     /// Whether it takes kinds that the protocol's first version did not have. One that lists any kinds has to
     /// cope with all.
@@ -24,6 +28,11 @@ pub(crate) struct Client {
     pub(crate) unnecessary_tag: bool,
     /// Whether an edit can name the version that it is meant for.
     pub(crate) versioned_edits: bool,
+    /// Whether a code action can carry its edit. Without that it could only name a command.
+    pub(crate) code_actions: bool,
+    pub(crate) preferred_actions: bool,
+    pub(crate) most_folds: Option<usize>,
+    pub(crate) refreshes_hints: bool,
     prepares_rename: bool,
     watches_files: bool,
 }
@@ -35,9 +44,12 @@ impl Client {
         let (completion, diagnostics) = (&document["completion"], &document["publishDiagnostics"]);
         let prefers_markdown = |formats: &Value| formats[0] == json!(MarkupKind::Markdown);
         let tags = diagnostics["tagSupport"]["valueSet"].as_array();
+        let signatures = &document["signatureHelp"]["signatureInformation"];
         Client {
             markdown_in_hover: prefers_markdown(&document["hover"]["contentFormat"]),
             markdown_in_completion: prefers_markdown(&completion["completionItem"]["documentationFormat"]),
+            markdown_in_signatures: prefers_markdown(&signatures["documentationFormat"]),
+            parameter_offsets: signatures["parameterInformation"]["labelOffsetSupport"] == true,
             nested_symbols: document["documentSymbol"]["hierarchicalDocumentSymbolSupport"] == true,
             new_document_symbol_kinds: document["documentSymbol"]["symbolKind"]["valueSet"].is_array(),
             new_workspace_symbol_kinds: workspace["symbol"]["symbolKind"]["valueSet"].is_array(),
@@ -45,6 +57,10 @@ impl Client {
             related_information: diagnostics["relatedInformation"] == true,
             unnecessary_tag: tags.is_some_and(|tags| tags.contains(&json!(DiagnosticTag::Unnecessary))),
             versioned_edits: workspace["workspaceEdit"]["documentChanges"] == true,
+            code_actions: document["codeAction"]["codeActionLiteralSupport"].is_object(),
+            preferred_actions: document["codeAction"]["isPreferredSupport"] == true,
+            most_folds: document["foldingRange"]["rangeLimit"].as_u64().map(|limit| limit as usize),
+            refreshes_hints: workspace["inlayHint"]["refreshSupport"] == true,
             prepares_rename: document["rename"]["prepareSupport"] == true,
             watches_files: workspace["didChangeWatchedFiles"]["dynamicRegistration"] == true,
         }
@@ -66,6 +82,10 @@ impl Client {
             supported: Some(true),
             change_notifications: Some(true.into()),
         };
+        let actions = CodeActionOptions {
+            code_action_kinds: Some(vec![CodeActionKind::QuickFix]),
+            ..Default::default()
+        };
         let capabilities = ServerCapabilities {
             text_document_sync: Some(sync.into()),
             definition_provider: Some(true.into()),
@@ -76,6 +96,14 @@ impl Client {
                 trigger_characters: Some(vec![".".to_owned()]),
                 ..Default::default()
             }),
+            signature_help_provider: Some(SignatureHelpOptions {
+                trigger_characters: Some(vec!["(".to_owned(), ",".to_owned()]),
+                ..Default::default()
+            }),
+            inlay_hint_provider: Some(true.into()),
+            document_highlight_provider: Some(true.into()),
+            folding_range_provider: Some(true.into()),
+            code_action_provider: self.code_actions.then(|| actions.into()),
             document_symbol_provider: Some(true.into()),
             workspace_symbol_provider: Some(true.into()),
             semantic_tokens_provider: Some(tokens.into()),

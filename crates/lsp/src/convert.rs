@@ -1,17 +1,21 @@
 //! From the results of `hako_ide` to the protocol's types.
 
 use gen_lsp_types::{
-    BaseSymbolInformation, CompletionItem, CompletionItemKind, CompletionList, DocumentSymbol, Documentation,
-    Location, MarkupContent, MarkupKind, Position, SemanticToken, SemanticTokenModifiers, SemanticTokenTypes,
-    SemanticTokens, SemanticTokensLegend, SymbolInformation, SymbolKind, TextEdit,
+    ActiveParameter, BaseSymbolInformation, CompletionItem, CompletionItemKind, CompletionList,
+    DocumentSymbol, Documentation, FoldingRange, FoldingRangeKind, InlayHint, InlayHintKind, Label, Location,
+    MarkupContent, MarkupKind, ParameterInformation, ParameterInformationLabel, Position, SemanticToken,
+    SemanticTokenModifiers, SemanticTokenTypes, SemanticTokens, SemanticTokensLegend, SignatureHelp,
+    SignatureInformation, SymbolInformation, SymbolKind, TextEdit,
 };
-use hako_ide::{Completions, Declaration, Declarations, Highlight, Kind, Note};
+use hako_ide::{
+    Completions, Declaration, Declarations, Fold, FoldKind, Highlight, Hint, HintKind, Kind, Note, Signature,
+};
 
 use crate::capabilities::Client;
 use crate::positions::Lines;
 
 /// What each kind is called in the protocol's three lists. A semantic token names its type by its index here.
-static KINDS: [(Kind, SemanticTokenTypes, CompletionItemKind, SymbolKind); 14] = {
+static KINDS: [(Kind, SemanticTokenTypes, CompletionItemKind, SymbolKind); 16] = {
     use {CompletionItemKind as Item, SemanticTokenTypes as Token, SymbolKind as Symbol};
     [
         (Kind::Module, Token::Namespace, Item::Module, Symbol::Module),
@@ -28,18 +32,25 @@ static KINDS: [(Kind, SemanticTokenTypes, CompletionItemKind, SymbolKind); 14] =
         (Kind::Comment, Token::Comment, Item::Text, Symbol::String),
         (Kind::String, Token::String, Item::Text, Symbol::String),
         (Kind::Number, Token::Number, Item::Value, Symbol::Number),
+        (Kind::Record, Token::Struct, Item::Struct, Symbol::Struct),
+        (Kind::TypeAlias, Token::Type, Item::Interface, Symbol::Interface),
     ]
 };
 
 fn row_of(kind: Kind) -> usize {
-    let kind = if kind == Kind::Global { Kind::Variable } else { kind };
+    let kind = match kind {
+        Kind::Global | Kind::Table => Kind::Variable,
+        Kind::Brand => Kind::TypeAlias,
+        other => other,
+    };
     KINDS.iter().position(|&(listed, ..)| listed == kind).expect("every kind has a row")
 }
 
-/// Of the kinds that are used here, only `EnumMember` came after the protocol's first version.
+/// Of the kinds that are used here, only `EnumMember` and `Struct` came after the protocol's first version.
 fn symbol_kind(kind: Kind, takes_new_kinds: bool) -> SymbolKind {
     match KINDS[row_of(kind)] {
         (.., SymbolKind::EnumMember) if !takes_new_kinds => SymbolKind::Constant,
+        (.., SymbolKind::Struct) if !takes_new_kinds => SymbolKind::Class,
         (.., symbol) => symbol,
     }
 }
@@ -47,6 +58,7 @@ fn symbol_kind(kind: Kind, takes_new_kinds: bool) -> SymbolKind {
 fn completion_kind(kind: Kind, takes_new_kinds: bool) -> CompletionItemKind {
     match KINDS[row_of(kind)] {
         (_, _, CompletionItemKind::EnumMember, _) if !takes_new_kinds => CompletionItemKind::Value,
+        (_, _, CompletionItemKind::Struct, _) if !takes_new_kinds => CompletionItemKind::Class,
         (_, _, item, _) => item,
     }
 }
@@ -96,19 +108,86 @@ pub(crate) fn hover_text(notes: &[Note], client: &Client) -> MarkupContent {
     MarkupContent { kind, value: texts.join(between_notes) }
 }
 
-pub(crate) fn completions(found: Completions, lines: &Lines, client: &Client) -> CompletionList {
-    let typed = lines.range(found.range);
-    let documentation = |prose: String| match client.markdown_in_completion {
+fn documentation(prose: String, takes_markdown: bool) -> Option<Documentation> {
+    (!prose.is_empty()).then(|| match takes_markdown {
         true => Documentation::MarkupContent(MarkupContent { kind: MarkupKind::Markdown, value: prose }),
         false => Documentation::String(prose),
-    };
+    })
+}
+
+pub(crate) fn signature_help(help: hako_ide::SignatureHelp, client: &Client) -> SignatureHelp {
+    let Signature { parameters, is_variadic, .. } = &help.signatures[help.active];
+    let parameter = if *is_variadic { help.argument.min(parameters.len() - 1) } else { help.argument };
+    let signatures = help.signatures.into_iter().map(|Signature { note, parameters, .. }| {
+        let code_units = |offset: usize| note.code[..offset].encode_utf16().count() as u32;
+        let parameters = parameters.into_iter().map(|range| {
+            let label = match client.parameter_offsets {
+                true => ParameterInformationLabel::Tuple((code_units(range.start), code_units(range.end))),
+                false => ParameterInformationLabel::String(note.code[range].to_owned()),
+            };
+            ParameterInformation { label, documentation: None }
+        });
+        SignatureInformation {
+            parameters: Some(parameters.collect()),
+            label: note.code,
+            documentation: documentation(note.prose, client.markdown_in_signatures),
+            active_parameter: None,
+        }
+    });
+    SignatureHelp {
+        signatures: signatures.collect(),
+        active_signature: Some(help.active as u32),
+        active_parameter: Some(ActiveParameter::Int(parameter as u32)),
+    }
+}
+
+pub(crate) fn inlay_hint(hint: Hint, lines: &Lines) -> InlayHint {
+    let is_parameter = hint.kind == HintKind::Parameter;
+    InlayHint {
+        position: lines.position(hint.offset),
+        label: Label::String(hint.text),
+        kind: Some(if is_parameter { InlayHintKind::Parameter } else { InlayHintKind::Type }),
+        text_edits: None,
+        tooltip: None,
+        padding_left: None,
+        padding_right: is_parameter.then_some(true),
+        data: None,
+    }
+}
+
+/// Whole lines, which every editor can fold.
+pub(crate) fn folding_ranges(folds: &[Fold], lines: &Lines, client: &Client) -> Vec<FoldingRange> {
+    let ranges = folds.iter().map(|fold| {
+        let range = lines.range(fold.range);
+        let kind = match fold.kind {
+            FoldKind::Comments => Some(FoldingRangeKind::Comment),
+            FoldKind::Imports => Some(FoldingRangeKind::Imports),
+            FoldKind::Brackets | FoldKind::Text => None,
+        };
+        // The line of a closing bracket may go on, as in `} else {`.
+        let end_line = range.end.line - u32::from(kind.is_none());
+        FoldingRange { start_line: range.start.line, end_line, kind, ..Default::default() }
+    });
+    let mut ranges: Vec<_> = ranges.filter(|range| range.start_line < range.end_line).collect();
+    // A line has room for one mark, and the first fold that starts there is the outermost.
+    ranges.dedup_by_key(|range| range.start_line);
+    if let Some(most) = client.most_folds.filter(|&most| most < ranges.len()) {
+        ranges.sort_by_key(|range| std::cmp::Reverse(range.end_line - range.start_line));
+        ranges.truncate(most);
+        ranges.sort_by_key(|range| range.start_line);
+    }
+    ranges
+}
+
+pub(crate) fn completions(found: Completions, lines: &Lines, client: &Client) -> CompletionList {
+    let typed = lines.range(found.range);
     let items = found.items.into_iter().enumerate().map(|(rank, item)| {
         let (detail, prose) = item.note.map(|Note { code, prose }| (code, prose)).unzip();
         CompletionItem {
             label: item.name.to_string(),
             kind: Some(completion_kind(item.kind, client.new_completion_kinds)),
             detail,
-            documentation: prose.filter(|prose| !prose.is_empty()).map(documentation),
+            documentation: prose.and_then(|prose| documentation(prose, client.markdown_in_completion)),
             sort_text: Some(format!("{rank:03}")),
             // Left to itself an editor replaces the last word, but a module's path can be several words.
             text_edit: (item.kind == Kind::Module)

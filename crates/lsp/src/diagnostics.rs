@@ -3,7 +3,7 @@
 use std::io;
 
 use gen_lsp_types::{
-    DiagnosticRelatedInformation, DiagnosticSeverity, DiagnosticTag, Location,
+    Code, DiagnosticRelatedInformation, DiagnosticSeverity, DiagnosticTag, Location,
     PublishDiagnosticsNotification, PublishDiagnosticsParams, Uri,
 };
 use hako_hir::{File, Severity};
@@ -96,8 +96,13 @@ fn publish(uri: &Uri, version: Option<i32>, diagnostics: Vec<gen_lsp_types::Diag
     })
 }
 
-fn convert(diagnostic: &Diagnostic, uri: &Uri, lines: &Lines, client: &Client) -> gen_lsp_types::Diagnostic {
-    let Diagnostic { severity, range, message, related, hint, .. } = diagnostic;
+pub(crate) fn convert(
+    diagnostic: &Diagnostic,
+    uri: &Uri,
+    lines: &Lines,
+    client: &Client,
+) -> gen_lsp_types::Diagnostic {
+    let Diagnostic { severity, range, message, related, hint, kind, .. } = diagnostic;
     let related = related.as_ref().filter(|_| client.related_information).map(|(range, label)| {
         let location = Location::new(uri.clone(), lines.range(*range));
         vec![DiagnosticRelatedInformation { location, message: label.to_string() }]
@@ -109,6 +114,7 @@ fn convert(diagnostic: &Diagnostic, uri: &Uri, lines: &Lines, client: &Client) -
             Severity::Error => DiagnosticSeverity::Error,
             _ => DiagnosticSeverity::Warning,
         }),
+        code: kind.map(|kind| Code::String(kind.name().to_owned())),
         source: Some("hako".to_owned()),
         message: hint
             .as_ref()

@@ -18,7 +18,7 @@ pub(crate) fn replace(text: &mut String, range: Range, replacement: &str) {
             lines = Lines::of_buffer(text);
         }
     }
-    let replaced = TextRange::empty(lines.offset(range.start)).cover_offset(lines.offset(range.end));
+    let replaced = lines.offsets(range);
     text.replace_range(std::ops::Range::<usize>::from(replaced), replacement);
 }
 

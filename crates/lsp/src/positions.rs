@@ -22,6 +22,10 @@ impl Lines {
         self.0.offset(Utf16Position { line, column: character })
     }
 
+    pub(crate) fn offsets(&self, range: Range) -> TextRange {
+        TextRange::empty(self.offset(range.start)).cover_offset(self.offset(range.end))
+    }
+
     pub(crate) fn position(&self, offset: TextSize) -> Position {
         let Utf16Position { line, column } = self.0.utf16_position(offset);
         Position::new(line, column)

@@ -1,15 +1,18 @@
 //! One function for each request.
 
 use gen_lsp_types::{
-    CompletionParams, CompletionResponse, Definition, DefinitionParams, DefinitionResponse,
-    DocumentFormattingParams, DocumentSymbolParams, DocumentSymbolResponse, Hover, HoverParams, Location,
+    CodeAction, CodeActionKind, CodeActionParams, CodeActionResponse, CompletionParams, CompletionResponse,
+    Definition, DefinitionParams, DefinitionResponse, DocumentFormattingParams, DocumentHighlight,
+    DocumentHighlightKind, DocumentHighlightParams, DocumentSymbolParams, DocumentSymbolResponse,
+    FoldingRange, FoldingRangeParams, Hover, HoverParams, InlayHint, InlayHintParams, Location,
     OptionalVersionedTextDocumentIdentifier, PrepareRenameParams, PrepareRenameResult, ReferenceParams,
-    RenameParams, Request, SemanticTokens, SemanticTokensParams, TextDocumentEdit, TextDocumentIdentifier,
-    TextDocumentPositionParams, TextEdit, WorkspaceEdit, WorkspaceSymbolParams, WorkspaceSymbolResponse,
+    RenameParams, Request, SemanticTokens, SemanticTokensParams, SignatureHelp, SignatureHelpParams,
+    TextDocumentEdit, TextDocumentIdentifier, TextDocumentPositionParams, TextEdit, WorkspaceEdit,
+    WorkspaceSymbolParams, WorkspaceSymbolResponse,
 };
 use hako_fmt::FormatError;
 use hako_hir::{File, Module};
-use hako_ide::{FileRange, RenameError, TextSize};
+use hako_ide::{Analysis, Changes, FileRange, RenameError, TextSize};
 use hako_project::Interrupted;
 use lsp_server::ErrorCode;
 use serde_json::Value;
@@ -17,7 +20,7 @@ use serde_json::Value;
 use crate::capabilities::Client;
 use crate::documents::Documents;
 use crate::positions::Lines;
-use crate::{convert, edits};
+use crate::{convert, diagnostics, edits};
 
 pub(crate) enum Failure {
     Error(ErrorCode, String),
@@ -73,6 +76,11 @@ impl Requests<'_> {
             PrepareRenameRequest => prepare_rename,
             RenameRequest => rename,
             HoverRequest => hover,
+            SignatureHelpRequest => signature_help,
+            InlayHintRequest => inlay_hints,
+            DocumentHighlightRequest => document_highlights,
+            FoldingRangeRequest => folding_ranges,
+            CodeActionRequest => code_actions,
             CompletionRequest => completion,
             DocumentSymbolRequest => document_symbols,
             WorkspaceSymbolRequest => workspace_symbols,
@@ -88,14 +96,20 @@ impl Requests<'_> {
         (file, self.documents.lines(file))
     }
 
+    /// Compiles the workspace, so that the types are known.
     fn module(&mut self, id: &TextDocumentIdentifier) -> Result<(Module, Lines), Failure> {
         let (file, lines) = self.file(id);
+        self.documents.workspace.compile()?;
         Ok((self.documents.workspace.module(file)?, lines))
     }
 
     fn cursor(&mut self, at: &TextDocumentPositionParams) -> Result<(Module, TextSize, Lines), Failure> {
         let (module, lines) = self.module(&at.text_document)?;
         Ok((module, lines.offset(at.position), lines))
+    }
+
+    fn analysis(&self) -> Analysis<'_> {
+        self.documents.workspace.analysis()
     }
 
     /// Fails unless the server's text of the file is the editor's, so that edits would land where they are meant.
@@ -112,21 +126,20 @@ impl Requests<'_> {
 
     fn definition(&mut self, params: DefinitionParams) -> Answer<DefinitionResponse> {
         let (module, offset, _) = self.cursor(&params.text_document_position_params)?;
-        let places = hako_ide::definition(self.documents.workspace.db(), module, offset);
+        let places = hako_ide::definition(self.analysis(), module, offset);
         Ok(Some(Definition::LocationList(self.documents.locations(places)).into()))
     }
 
     fn references(&mut self, params: ReferenceParams) -> Answer<Vec<Location>> {
         let (module, offset, _) = self.cursor(&params.text_document_position_params)?;
-        let workspace = &mut self.documents.workspace;
-        workspace.compile()?;
+        let workspace = &self.documents.workspace;
         let places = hako_ide::references(workspace, module, offset, params.context.include_declaration)?;
         Ok(Some(self.documents.locations(places)))
     }
 
     fn prepare_rename(&mut self, params: PrepareRenameParams) -> Answer<PrepareRenameResult> {
         let (module, offset, lines) = self.cursor(&params.text_document_position_params)?;
-        let range = hako_ide::prepare_rename(self.documents.workspace.db(), module, offset)?;
+        let range = hako_ide::prepare_rename(self.analysis(), module, offset)?;
         Ok(Some(lines.range(range).into()))
     }
 
@@ -134,9 +147,11 @@ impl Requests<'_> {
         // These edits go to files that the user is not looking at, so they rest on no report of what changed.
         self.documents.workspace.reread_everything();
         let (module, offset, _) = self.cursor(&params.text_document_position_params)?;
-        self.documents.workspace.compile()?;
         let changes = hako_ide::rename(&mut self.documents.workspace, module, offset, &params.new_name)?;
+        Ok(Some(self.workspace_edit(changes)?))
+    }
 
+    fn workspace_edit(&self, changes: Changes) -> Result<WorkspaceEdit, Failure> {
         let mut result = WorkspaceEdit::default();
         for (file, edits) in changes {
             self.check_editable(file)?;
@@ -153,20 +168,76 @@ impl Requests<'_> {
                 result.changes.get_or_insert_default().insert(uri, edits.collect());
             }
         }
-        Ok(Some(result))
+        Ok(result)
+    }
+
+    fn code_actions(&mut self, params: CodeActionParams) -> Answer<Vec<CodeActionResponse>> {
+        let is_wanted =
+            |kind: &CodeActionKind| matches!(kind, CodeActionKind::QuickFix | CodeActionKind::Empty);
+        if !self.client.code_actions || params.context.only.is_some_and(|only| !only.iter().any(is_wanted)) {
+            return Ok(None);
+        }
+        let (module, lines) = self.module(&params.text_document)?;
+        let (workspace, uri) = (&self.documents.workspace, &params.text_document.uri);
+        let fixes = hako_ide::quick_fixes(workspace, module, lines.offsets(params.range));
+        let actions = fixes.into_iter().map(|fix| {
+            Ok(CodeActionResponse::CodeAction(CodeAction {
+                title: fix.title,
+                kind: Some(CodeActionKind::QuickFix),
+                diagnostics: Some(vec![diagnostics::convert(fix.diagnostic, uri, &lines, self.client)]),
+                is_preferred: self.client.preferred_actions.then_some(fix.is_preferred),
+                edit: Some(self.workspace_edit(vec![(module.file(workspace.db()), vec![fix.edit])])?),
+                ..Default::default()
+            }))
+        });
+        actions.collect::<Result<_, _>>().map(Some)
+    }
+
+    fn signature_help(&mut self, params: SignatureHelpParams) -> Answer<SignatureHelp> {
+        let (module, offset, _) = self.cursor(&params.text_document_position_params)?;
+        let help = hako_ide::signature_help(self.analysis(), module, offset);
+        Ok(help.map(|help| convert::signature_help(help, self.client)))
+    }
+
+    fn inlay_hints(&mut self, params: InlayHintParams) -> Answer<Vec<InlayHint>> {
+        let (module, lines) = self.module(&params.text_document)?;
+        let hints = hako_ide::hints(self.analysis(), module, lines.offsets(params.range));
+        Ok(Some(hints.into_iter().map(|hint| convert::inlay_hint(hint, &lines)).collect()))
+    }
+
+    fn document_highlights(&mut self, params: DocumentHighlightParams) -> Answer<Vec<DocumentHighlight>> {
+        let (module, offset, lines) = self.cursor(&params.text_document_position_params)?;
+        let highlights = hako_ide::mentions(self.analysis(), module, offset).into_iter().map(|mention| {
+            let kind =
+                if mention.is_written { DocumentHighlightKind::Write } else { DocumentHighlightKind::Read };
+            DocumentHighlight { range: lines.range(mention.range), kind: Some(kind) }
+        });
+        Ok(Some(highlights.collect()))
+    }
+
+    fn folding_ranges(&mut self, params: FoldingRangeParams) -> Answer<Vec<FoldingRange>> {
+        let (file, lines) = self.file(&params.text_document);
+        let folds = hako_ide::folds(self.documents.workspace.db(), file);
+        Ok(Some(convert::folding_ranges(&folds, &lines, self.client)))
     }
 
     fn hover(&mut self, params: HoverParams) -> Answer<Hover> {
         let (module, offset, lines) = self.cursor(&params.text_document_position_params)?;
-        Ok(hako_ide::hover(self.documents.workspace.db(), module, offset).map(|hover| Hover {
+        Ok(hako_ide::hover(self.analysis(), module, offset).map(|hover| Hover {
             contents: convert::hover_text(&hover.notes, self.client).into(),
             range: Some(lines.range(hover.range)),
         }))
     }
 
     fn completion(&mut self, params: CompletionParams) -> Answer<CompletionResponse> {
-        let (module, offset, lines) = self.cursor(&params.text_document_position_params)?;
-        let found = hako_ide::complete(self.documents.workspace.db(), module, offset);
+        let at = &params.text_document_position_params;
+        let (file, lines) = self.file(&at.text_document);
+        let workspace = &mut self.documents.workspace;
+        let (module, offset) = (workspace.module(file)?, lines.offset(at.position));
+        if hako_ide::completion_needs_types(workspace.db(), module, offset) {
+            workspace.compile()?;
+        }
+        let found = hako_ide::complete(self.analysis(), module, offset);
         Ok(Some(convert::completions(found, &lines, self.client).into()))
     }
 
@@ -199,7 +270,7 @@ impl Requests<'_> {
 
     fn semantic_tokens(&mut self, params: SemanticTokensParams) -> Answer<SemanticTokens> {
         let (module, lines) = self.module(&params.text_document)?;
-        let highlights = hako_ide::highlight(self.documents.workspace.db(), module);
+        let highlights = hako_ide::highlight(self.analysis(), module);
         Ok(Some(convert::semantic_tokens(&highlights, &lines)))
     }
 

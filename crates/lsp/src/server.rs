@@ -32,6 +32,7 @@ pub fn serve(disk: Disk) -> io::Result<u8> {
         phase: Phase::Starting,
         client: Client::default(),
         diagnosed_revision: None,
+        last_request: 0,
     };
     let result = server.run();
     let status = if server.phase == Phase::ShutDown { 0 } else { 1 };
@@ -56,6 +57,8 @@ struct Server {
     client: Client,
     /// The workspace's revision when diagnostics were last sent.
     diagnosed_revision: Option<u64>,
+    /// The id of the last request to the editor.
+    last_request: i32,
 }
 
 impl Server {
@@ -100,6 +103,11 @@ impl Server {
             return complain(error.to_string());
         }
         self.published.update(&self.documents, &self.client)?;
+        // An editor asks again for the hints of a document that it has changed, but those of others may change too.
+        let has_unchanged_document = self.documents.all_open().any(|(_, document)| document.is_diagnosed);
+        if self.client.refreshes_hints && has_unchanged_document {
+            self.ask(RequestMethod::WorkspaceInlayHintRefresh, ())?;
+        }
         self.documents.mark_diagnosed();
 
         // A second document of one file, with a text of its own, needs a compile of its own.
@@ -110,6 +118,12 @@ impl Server {
         Ok(())
     }
 
+    /// Sends the editor a request, whose answer is not needed.
+    fn ask(&mut self, method: RequestMethod<'_>, params: impl serde::Serialize) -> io::Result<()> {
+        self.last_request += 1;
+        send(Request::new(self.last_request.into(), method.as_str().to_owned(), params))
+    }
+
     fn notification(&mut self, method: NotificationMethod<'_>, params: Value) -> io::Result<()> {
         if self.phase != Phase::Running {
             return Ok(());
@@ -117,8 +131,7 @@ impl Server {
         if method == NotificationMethod::Initialized
             && let Some(watchers) = self.client.file_watchers()
         {
-            let register = RequestMethod::ClientRegisterCapability.as_str().to_owned();
-            return send(Request::new(0.into(), register, watchers));
+            return self.ask(RequestMethod::ClientRegisterCapability, watchers);
         }
         match InternalError::catch(|| notifications::handle(&mut self.documents, method, params)) {
             Ok(Ok(())) => Ok(()),

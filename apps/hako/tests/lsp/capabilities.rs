@@ -45,7 +45,9 @@ impl Session {
 fn an_editor_that_claims_nothing_gets_the_plainest_forms() {
     let mut session = Session::new(json!({}));
     assert_eq!(session.offer["renameProvider"], true);
+    assert_eq!(session.offer.get("codeActionProvider"), None);
     assert_eq!(session.diagnostic_extras(), [0, 0]);
+    assert_eq!(session.ask("signatureHelp", 3, 2)["signatures"][0]["parameters"][0]["label"], "a");
     let hover = json!({"kind": "plaintext", "value": "function f(a, a)\n\nDoes nothing."});
     assert_eq!(session.ask("hover", 3, 0)["contents"], hover);
     assert_eq!(session.ask("completion", 3, 1)["items"][0]["documentation"], "Does nothing.");
@@ -72,4 +74,25 @@ fn an_editor_gets_what_it_claims() {
     let change = &session.ask("rename", 3, 0)["documentChanges"][0];
     assert_eq!(change["textDocument"], json!({"uri": session.uri, "version": 0}));
     assert_eq!(list(&change["edits"]).len(), 2);
+}
+
+#[test]
+fn an_editor_with_a_limit_gets_the_largest_folds() {
+    let mut session = Session::new(json!({"textDocument": {"foldingRange": {"rangeLimit": 1}}}));
+    session.client.change(&session.uri, 1, json!({"text": "f(\n1\n)\nfunction f(a) {\n1\n2\n}"}));
+    assert_eq!(session.ask("foldingRange", 0, 0), json!([{"startLine": 3, "endLine": 5}]));
+}
+
+#[test]
+fn only_an_editor_that_can_is_asked_to_refresh_the_hints_of_other_documents() {
+    for can_refresh in [true, false] {
+        let mut session = Session::new(json!({"workspace": {"inlayHint": {"refreshSupport": can_refresh}}}));
+        session.diagnostic_extras();
+        let other = session.uri.replace("main.hako", "other.hako");
+        session.client.open(&other, "print(1)");
+        session.client.diagnostics(&other, |_| true);
+        session.ask("hover", 0, 0);
+        let was_asked = format!("{:?}", session.client.passed_over).contains("workspace/inlayHint/refresh");
+        assert_eq!(was_asked, can_refresh);
+    }
 }

@@ -36,6 +36,8 @@ impl Client {
                 "completion": {"completionItem": {"documentationFormat": ["markdown"]}, "completionItemKind": all_kinds},
                 "documentSymbol": {"hierarchicalDocumentSymbolSupport": true, "symbolKind": all_kinds},
                 "publishDiagnostics": {"relatedInformation": true, "tagSupport": {"valueSet": [1]}},
+                "signatureHelp": {"signatureInformation": {"parameterInformation": {"labelOffsetSupport": true}}},
+                "codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix"]}}},
                 "rename": {"prepareSupport": true},
             },
         });

@@ -51,6 +51,10 @@ pub(crate) fn dressed(text: &str) -> String {
     text.lines().map(|line| format!("{}{line}\r\n", if is_plain(line) { "" } else { PREFIX })).collect()
 }
 
+pub(crate) fn undressed(text: &str) -> String {
+    text.replace(PREFIX, "").replace("\r\n", "\n")
+}
+
 pub(crate) fn position(text: &str, offset: usize) -> Value {
     let line = text[..offset].rsplit('\n').next().unwrap();
     json!({"line": text[..offset].matches('\n').count(), "character": line.encode_utf16().count()})
@@ -133,8 +137,21 @@ impl Editor {
         let text = &self.texts[name];
         let offset = text.find(&around.replace('|', "")).expect(place) + around.find('|').unwrap();
         more["position"] = position(text, offset);
+        more["range"] = json!({"start": more["position"], "end": more["position"]});
         more["textDocument"] = json!({"uri": self.uri(name)});
         self.client.request(&format!("textDocument/{method}"), more)
+    }
+
+    /// The texts of all files, as they would be after a `WorkspaceEdit`.
+    pub(crate) fn edited(&self, edit: &Value) -> BTreeMap<String, String> {
+        let mut texts = self.texts.clone();
+        for (uri, edits) in edit["changes"].as_object().unwrap() {
+            let text = texts.get_mut(self.name_of(uri)).unwrap();
+            for edit in list(edits).iter().rev() {
+                text.replace_range(offsets(text, &edit["range"]), edit["newText"].as_str().unwrap());
+            }
+        }
+        texts
     }
 
     pub(crate) fn name_of(&self, uri: &str) -> &str {

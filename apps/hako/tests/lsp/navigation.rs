@@ -41,7 +41,7 @@ fn definitions() {
 #[test]
 fn a_member_of_an_unknown_value_leads_to_every_candidate() {
     let mut editor = Editor::sample();
-    editor.replace("main.hako", "text.length()", "text.area()");
+    editor.replace("main.hako", "function main() {", "function f(text) { text.area() } function main() {");
     let found = places(&mut editor, "definition", "main.hako: text.|area", false);
     assert_eq!(found, "util:14 [area], util:9 [area]");
 }
@@ -57,5 +57,44 @@ fn references() {
         ("main.hako: square.|area", false, "main:6 [area], util:10 [area], util:14 [area]"),
     ] {
         assert_eq!(places(&mut editor, "references", place, with_declaration), expected, "{place}");
+    }
+}
+
+const PETS: &str = "box Cat { name = 1; speak() {} }
+box Dog { name = 2; speak() {} }
+box Robot { speak() {} }
+function adopt() { return new Cat() }
+function either(c) { return c ? new Cat() : new Dog() }
+adopt().speak()
+either(1).speak()
+new Robot().speak()
+local cat = adopt()
+cat.name += new Dog().name";
+
+#[test]
+fn members_are_told_apart_by_the_inferred_types() {
+    let mut editor = Editor::with(&[("main.hako", PETS)]);
+    for (method, place, expected) in [
+        ("definition", "main.hako: adopt().|speak", "main:1 [speak]"),
+        ("definition", "main.hako: either(1).|speak", "main:1 [speak], main:2 [speak]"),
+        ("references", "main.hako: Robot { |speak", "main:8 [speak]"),
+        ("references", "main.hako: 2; |speak", "main:6 [speak], main:7 [speak]"),
+    ] {
+        assert_eq!(places(&mut editor, method, place, false), expected, "{place}");
+    }
+}
+
+#[test]
+fn highlights_tell_writes_from_reads() {
+    let mut editor = Editor::with(&[("main.hako", PETS)]);
+    for (place, expected) in [
+        ("main.hako: cat.|name", ["main.hako:1 [name] 3", "main.hako:10 [name] 3"]),
+        ("main.hako: local |cat", ["main.hako:9 [cat] 3", "main.hako:10 [cat] 2"]),
+    ] {
+        let found = editor.ask("documentHighlight", place, json!({})).unwrap();
+        let uri = editor.uri("main.hako");
+        let shown =
+            list(&found).iter().map(|one| format!("{} {}", editor.marked(&uri, &one["range"]), one["kind"]));
+        assert_eq!(Vec::from_iter(shown), expected);
     }
 }

@@ -2,18 +2,12 @@
 
 use serde_json::json;
 
-use crate::editor::{Editor, LIBRARY, MAIN, UTIL, dressed, list, offsets};
+use crate::editor::{Editor, LIBRARY, MAIN, UTIL, dressed};
 
 /// Gives the texts of `main.hako` and the library afterwards.
 pub(crate) fn renamed(editor: &mut Editor, place: &str, new: &str) -> Result<[String; 2], String> {
     let result = editor.ask("rename", place, json!({"newName": new})).map_err(|error| error.message)?;
-    let mut texts = editor.texts.clone();
-    for (uri, edits) in result["changes"].as_object().unwrap() {
-        let text = texts.get_mut(editor.name_of(uri)).unwrap();
-        for edit in list(edits).iter().rev() {
-            text.replace_range(offsets(text, &edit["range"]), edit["newText"].as_str().unwrap());
-        }
-    }
+    let texts = editor.edited(&result);
     Ok(["main.hako", UTIL].map(|name| texts[name].clone()))
 }
 
@@ -54,11 +48,13 @@ fn an_alias_with_a_name_of_its_own_is_renamed_alone() {
 fn refusals_give_the_reason() {
     let (area, size) = ("main.hako: square.|area", "lib/the util.hako: |size:");
     for (added, place, new, reason) in [
-        ("function f(x) { x.area() }", area, "a", "main.hako:8:25 looks up `area` when the program runs"),
-        ("function f(x) { x.area() }", "main.hako: x.|area", "a", "known only when the program runs"),
         ("function f(x) { x.is(\"Square\") }", "main.hako: new |Square", "A", "looks up `Square`"),
-        ("box B { get(i) {} } function f(x) { x[0] }", "main.hako: |get(", "a", "looks up `get`"),
-        ("interface I { area() }", area, "a", "the interface `I` lists `area`"),
+        (
+            "box B { get(i) {} } function f(x) { x[0] }",
+            "main.hako: |get(",
+            "a",
+            "may call this `get` without naming it",
+        ),
         ("function f( { area }", area, "a", "the syntax error at main.hako:8"),
         ("box B { a() { helper(1) } }", "main.hako: + |helper", "a", "clash with the `a` at main.hako:8"),
         ("box B { a() { helper(1) } }", "main.hako: |a() { h", "helper", "clash with the `helper` at"),
@@ -75,7 +71,7 @@ fn refusals_give_the_reason() {
             "A",
             "may get the \"Square\"",
         ),
-        ("function f(x) { x.label = 1 }", size, "label", "looks up `label`"),
+        ("function f(x) { x.label = 1 } f(new Square(1))", size, "label", "looks up `label`"),
         ("global g = 1\nn = 2", "main.hako: |n = 2", "g", "clash with the `g` at main.hako:8"),
         ("n = 2", "main.hako: |helper", "n", "clash with the `n` at main.hako:8"),
         ("function f() { missing() }", "main.hako: |total =", "square", "clash with the `square`"),

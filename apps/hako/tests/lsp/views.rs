@@ -167,3 +167,26 @@ fn formatting() {
     editor.replace("main.hako", ")", "");
     assert_eq!(about(&mut editor, "formatting", "main.hako"), Value::Null);
 }
+
+#[test]
+fn folding() {
+    let text = "// One.
+// Two.
+using a
+using b
+function f(x) {
+  if x {
+    print([
+      1
+    ])
+  } else {
+    print(2)
+  }
+}
+function g() {}";
+    let folds = about(&mut Editor::with(&[("main.hako", text)]), "foldingRange", "main.hako");
+    let shown =
+        list(&folds).iter().map(|fold| format!("{}-{} {}", fold["startLine"], fold["endLine"], fold["kind"]));
+    expect![[r#"0-1 "comment", 2-3 "imports", 4-11 null, 5-8 null, 6-7 null, 9-10 null"#]]
+        .assert_eq(&Vec::from_iter(shown).join(", "));
+}

@@ -210,7 +210,7 @@ impl Lowerer<'_> {
 
     fn field(&mut self, field: ast::FieldExpr<'_>) -> ExprId {
         let object = self.expr(field.receiver());
-        let Some(name) = field.name() else { return self.unfinished_member(object) };
+        let Some(name) = field.name() else { return self.unfinished_member(object, field.range()) };
         let is_optional = field.access() == ast::Access::Optional;
         let path = if is_optional { None } else { self.continue_path(object, name, Usage::Value) };
         let lowered = match path {
@@ -221,12 +221,14 @@ impl Lowerer<'_> {
     }
 
     /// For a dot with no name after it, which the parser has reported. The path before it is emptied, so that
-    /// `env.` does not get a second error for using `env` as a value.
-    fn unfinished_member(&mut self, object: ExprId) -> ExprId {
+    /// `env.` does not get a second error for using `env` as a value. Any other object stays in use, since
+    /// an editor asks for its type.
+    fn unfinished_member(&mut self, object: ExprId, range: TextRange) -> ExprId {
         if let Expr::Path(reference) = self.body.exprs[object] {
             self.body.references[reference].path.clear();
         }
-        self.missing()
+        let name = self.text("");
+        self.alloc(Expr::Field { object, name, is_optional: false }, range)
     }
 
     fn args(&mut self, args: Args<'_>) -> Span<ExprId> {
@@ -287,7 +289,7 @@ impl Lowerer<'_> {
     ) -> ExprId {
         let receiver = self.expr(receiver);
         let args = self.args(args);
-        let Some(name) = name else { return self.unfinished_member(receiver) };
+        let Some(name) = name else { return self.unfinished_member(receiver, TextRange::default()) };
         let is_optional = access == ast::Access::Optional;
         let path = if is_optional {
             None

@@ -1,14 +1,16 @@
 //! Hints for names that mean nothing.
 
+use hako_base::print::comma_list;
 use hako_base::{FunctionKey, Site, Text};
 use hako_builtins::{self as builtins, Owner};
+use hako_syntax::{Element, GreenNode, Node, SyntaxKind, TextRange};
 use rustc_hash::FxHashSet;
 
 use crate::body::{Expr, ReferenceId, Usage, expr_at};
 use crate::names::{DeclarationKind, find_path, program_index};
 use crate::prompt::PromptName;
 use crate::{
-    Db, Function, Module, NameInModule, Severity, Suggestion, box_info, check, find_function, imports,
+    Db, Fix, Function, Module, NameInModule, Severity, Suggestion, box_info, check, find_function, imports,
     line_index, load_order, outline,
 };
 
@@ -180,6 +182,37 @@ pub fn hint_for_name_error(db: &dyn Db, function: Function<'_>, site: Site, mess
         built_in.flat_map(|builtin| builtin.names.iter().copied()).chain(declared).collect();
     // If some type has the method, the mistake is more likely in the receiver.
     if methods.contains(&name) { None } else { did_you_mean(name, methods).map(|found| found.hint) }
+}
+
+pub(super) fn for_missing_arms(patterns: &[String]) -> String {
+    if patterns == ["_"] {
+        return "add a last arm `_ => …`".to_owned();
+    }
+    format!(
+        "add an arm for {}, or a `_` arm",
+        comma_list(patterns.iter().map(|pattern| format!("`{pattern}`")))
+    )
+}
+
+/// Replaces a field's name in the record at `anchor`, or the symbol of the `externcall` there. Ranges count from the
+/// start of the definition.
+pub(super) fn fix_for_word(
+    definition: &GreenNode,
+    anchor: TextRange,
+    word: &str,
+    meant: &Suggestion,
+) -> Option<Fix> {
+    use SyntaxKind::{ExternCallExpr, Name, NamedPattern, RecordExpr, Str};
+    let nodes = Node::new(definition, 0.into()).descendants().filter_map(Element::into_node);
+    let around = nodes.filter(|node| node.range().contains_range(anchor));
+    let construct =
+        around.filter(|node| matches!(node.kind(), RecordExpr | NamedPattern | ExternCallExpr)).last()?;
+    // A field is the first token of an entry. Deeper tokens belong to values, or declare variables.
+    let tokens =
+        construct.preorder().filter(|&(depth, _)| depth <= 1).filter_map(|(_, part)| part.into_token());
+    let written =
+        tokens.filter(|token| matches!(token.kind(), Name | Str)).find(|token| token.text() == word)?;
+    Some(Fix { range: written.range(), replacement: meant.replacement.clone()? })
 }
 
 /// What other languages call things that have another name here.

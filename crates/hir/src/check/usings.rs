@@ -30,11 +30,11 @@ impl Checker<'_> {
                     } else {
                         None
                     };
-                    let hint = suggestion.map_or_else(|| MODULE_HINT.to_owned(), |found| found.hint);
+                    let suggestion = suggestion.unwrap_or_else(|| MODULE_HINT.to_owned().into());
                     let message = format!("cannot find the module `{target}`");
                     self.found.push(
                         Diagnostic::warning(WarningKind::UnknownModule, Severity::Warning, range, message)
-                            .hint(hint),
+                            .suggest(Some(suggestion)),
                     );
                 }
                 (Some(module), Some((alias, range))) => {

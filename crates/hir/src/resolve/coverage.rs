@@ -7,7 +7,6 @@
 //! is split by the variants of an enum: for each variant, the rows that take it are kept, with its payloads as new
 //! columns. A table is covered once a row has no test left.
 
-use hako_base::print::comma_list;
 use hako_base::{Id, ItemRef, Literal, Text};
 use la_arena::ArenaMap;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -39,19 +38,16 @@ impl Resolver<'_> {
         let enums = coverage.enums_named(node.arms.iter().map(|arm| &arm.pattern));
         let fewest_missing =
             enums.into_iter().map(|enumeration| coverage.missing(enumeration, &rows)).min_by_key(Vec::len);
-        let hint = match fewest_missing {
+        let patterns = match fewest_missing {
             Some(missing) if missing.is_empty() => return,
-            Some(missing) => format!(
-                "add an arm for {}, or a `_` arm",
-                comma_list(missing.iter().map(|variant| format!("`{}`", variant.shape())))
-            ),
-            None => "add a last arm `_ => …`".to_owned(),
+            Some(missing) => missing.iter().map(|variant| variant.shape()).collect(),
+            None => vec!["_".to_owned()],
         };
         self.problems.push(Problem {
             severity: Severity::Error,
             anchor: Anchor::Expr(id),
             message: "this `match` does not cover every value".to_owned(),
-            hint: Hint::Text(hint),
+            hint: Hint::MissingArms(patterns),
         });
     }
 }

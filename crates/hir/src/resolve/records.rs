@@ -64,10 +64,10 @@ impl Resolver<'_> {
         let (name, variant) = (&record.item.name, &record.variants[0]);
         let (declared, given): (FxHashSet<&Text>, FxHashSet<&Text>) =
             (variant.fields.iter().collect(), fields.iter().copied().collect());
-        let all_fields = || format!("its fields are: {}", comma_list(&variant.fields));
+        let all_fields = || Hint::Text(format!("its fields are: {}", comma_list(&variant.fields)));
         let (message, hint) = if let Some(extra) = fields.iter().find(|field| !declared.contains(*field)) {
             let hint = did_you_mean(extra, variant.fields.iter().map(Text::as_str))
-                .map_or_else(all_fields, |meant| meant.hint);
+                .map_or_else(all_fields, |meant| Hint::Word((*extra).clone(), meant));
             (format!("`{name}` has no field `{extra}`"), hint)
         } else if let Some(field) = repeated(fields) {
             (format!("the field `{field}` is given twice"), all_fields())
@@ -76,7 +76,7 @@ impl Resolver<'_> {
         } else {
             return Some(self.add_variant(record, variant));
         };
-        self.error(path, path.last(), message, Hint::Text(hint));
+        self.error(path, path.last(), message, hint);
         None
     }
 

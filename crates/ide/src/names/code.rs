@@ -1,40 +1,55 @@
 //! The names in one function.
 //!
 //! The body says which variable each use means, and the resolution what the first names of each path mean. What
-//! remains is the members of values, which are guessed as far as `value` can.
+//! remains is the members of values, which follow from the inferred types.
 
 use hako_base::{Literal, NameForm, TextId};
-use hako_builtins::Owner;
-use hako_hir::body::{
-    Body, Expr, ExprId, LocalId, LocalKind, Place, ReferenceId, SourceMap, Usage, index_of,
-};
-use hako_hir::{Db, Function, lookup};
-use hako_syntax::{TextRange, TextSize};
+use hako_check::{Alternative, InferredType};
+use hako_hir::body::{Body, Expr, ExprId, LocalId, LocalKind, Place, ReferenceId, SourceMap, Usage};
+use hako_hir::lookup::{self, Named};
+use hako_hir::{Function, Target, parse, resolution};
+use hako_syntax::{Node, SyntaxKind, TextRange, TextSize, ast};
 use rustc_hash::FxHashMap;
 
-use super::{Lookup, Names, Occurrence, Role, Symbol, Wanted};
+use super::{Collector, Lookup, MemberUse, Occurrence, Role, Spelling, Symbol, Wanted};
 use crate::Kind;
-use crate::value::{self, Value};
+use crate::cursor::nodes_before;
+use crate::receiver::{self, Receiver};
+use crate::values::FunctionValues;
 
-pub(super) fn add<'db>(names: &mut Names, db: &'db dyn Db, function: Function<'db>) {
-    let body = function.body(db);
+pub(super) fn add<'a>(collector: &mut Collector<'a>, function: Function<'a>) {
+    let db = collector.analysis.db;
+    let syntax = Node::new(function.definition(db).green(db), function.definition(db).offset(db));
+    // A table's code is generated, and has none of the file's names.
+    if syntax.kind() == SyntaxKind::TableDecl {
+        return;
+    }
+    let (body, map) = (function.body(db), function.source_map(db));
     let mut code = Code {
-        names,
-        db,
+        values: FunctionValues::new(collector.analysis, function),
+        collector,
         function,
         body,
-        map: function.source_map(db),
+        map,
+        syntax,
         text: function.module(db).file(db).contents(db).shown(),
-        offset: function.definition(db).offset(db),
-        expr_values: Vec::with_capacity(body.exprs.len()),
-        local_values: FxHashMap::default(),
     };
     code.declared_variables();
-    let path_values: Vec<Value> = body.references.iter().map(|(id, _)| code.path(id)).collect();
-    // Children come before their parent, so one pass has each operand's value when it needs it.
+    let mut users = FxHashMap::default();
     for (id, expr) in body.exprs.iter() {
-        let value = code.expr(id, expr, &path_values);
-        code.expr_values.push(value);
+        code.expr(id, expr);
+        users.extend(reference_of(expr).map(|reference| (reference, id)));
+    }
+    for (reference, _) in body.references.iter() {
+        code.path(reference, users.get(&reference).copied());
+    }
+}
+
+fn reference_of(expr: &Expr) -> Option<ReferenceId> {
+    match *expr {
+        Expr::Path(reference) | Expr::Call { reference, .. } => Some(reference),
+        Expr::Store(ref store) if let Place::Path(reference) = store.place => Some(reference),
+        _ => None,
     }
 }
 
@@ -49,153 +64,160 @@ pub(crate) fn kind_of_local(body: &Body, local: LocalId) -> Option<Kind> {
     }
 }
 
-struct Code<'a, 'db> {
-    names: &'a mut Names,
-    db: &'db dyn Db,
-    function: Function<'db>,
-    body: &'db Body,
-    map: &'db SourceMap,
+struct Code<'c, 'a> {
+    collector: &'c mut Collector<'a>,
+    values: FunctionValues<'a>,
+    function: Function<'a>,
+    body: &'a Body,
+    map: &'a SourceMap,
+    /// The function's definition. The source map counts from its start.
+    syntax: Node<'a>,
     /// The whole file's.
-    text: &'db str,
-    /// Where the function starts. The source map counts from there.
-    offset: TextSize,
-    expr_values: Vec<Value>,
-    /// For `me`, and for the variables that are never assigned.
-    local_values: FxHashMap<LocalId, Value>,
+    text: &'a str,
 }
 
 impl Code<'_, '_> {
+    fn in_file(&self, range: TextRange) -> TextRange {
+        range + self.syntax.range().start()
+    }
+
     fn declared_variables(&mut self) {
-        if let (Some(me), Some(owner)) = (self.body.receiver(), &self.function.key(self.db).owner) {
-            self.local_values.insert(me, Value::Box(self.function.module(self.db), owner.clone()));
-        }
         for (local, &range) in self.map.locals.iter() {
             let is_shorthand = self.map.shorthands.binary_search(&local).is_ok();
             let role = if is_shorthand { Role::Shorthand } else { Role::Declaration };
-            self.variable(local, range + self.offset, role);
+            self.variable(local, self.in_file(range), role);
         }
     }
 
     fn variable(&mut self, local: LocalId, range: TextRange, role: Role) {
         if let Some(kind) = kind_of_local(self.body, local) {
-            let symbol = Symbol::Local(self.map.locals[local] + self.offset, kind);
-            self.names.occurrences.push(Occurrence { range, symbol, role });
+            let symbol = Symbol::Local(self.in_file(self.map.locals[local]), kind);
+            self.collector.names.occurrences.push(Occurrence { range, symbol, role });
         }
     }
 
-    /// Adds each name of a path such as `Alias.Box.field`, and gives the value of the whole.
-    fn path(&mut self, id: ReferenceId) -> Value {
-        let (db, usage) = (self.db, &self.body.references[id].usage);
+    /// Adds each name of a path such as `Alias.Box.field`. `user` is the expression that it belongs to.
+    fn path(&mut self, id: ReferenceId, user: Option<ExprId>) {
+        let (analysis, usage) = (self.collector.analysis, &self.body.references[id].usage);
         let ranges: Vec<TextRange> =
-            self.map.references[id].iter().map(|&range| range + self.offset).collect();
+            self.map.references[id].iter().map(|&range| self.in_file(range)).collect();
         let texts: Vec<&str> = ranges.iter().map(|&range| &self.text[range]).collect();
-        let mut resolved = lookup::reference(db, self.function, id, &texts).into_iter();
+        let mut resolved = lookup::reference(analysis.db, self.function, id, &texts).into_iter();
 
-        let mut value = Value::Unknown;
-        for (index, (&range, name)) in ranges.iter().zip(&texts).enumerate() {
-            let is_called = index + 1 == texts.len() && matches!(usage, Usage::Call(_) | Usage::Parent);
-            let meaning = match resolved.next() {
-                Some(named) => value::of_named(db, named, name, is_called),
-                None if index == 0 => (None, Value::Unknown),
-                None => value.member(db, name, is_called),
+        let mut before = Receiver::UNKNOWN;
+        for (index, (&range, &name)) in ranges.iter().zip(&texts).enumerate() {
+            let is_last = index + 1 == texts.len();
+            let is_called = is_last && matches!(usage, Usage::Call(_) | Usage::Parent);
+            let (role, spelling) = match is_last && *usage == Usage::Assign {
+                true => (Role::Assignment, Spelling::Assigned),
+                false => (Role::Use, Spelling::Plain),
             };
-            value = self.names.add_use(range, meaning);
+            before = match resolved.next() {
+                Some(named) => {
+                    if let Named::OwnMethod(module, owner) = &named {
+                        let own_box = receiver::item_ref(analysis.db, module.file(analysis.db), owner);
+                        self.collector.add_member_use(MemberUse::on_item(own_box, name, range, true));
+                    }
+                    self.collector.add_use(range, role, receiver::of_named(analysis, named, name, is_called))
+                }
+                None if index == 0 => self.collector.add_use(range, role, receiver::of_undeclared(name)),
+                None => {
+                    let site = user.map(|user| (self.function.key(analysis.db).clone(), user));
+                    let receiver = InferredType::unknown();
+                    let access = MemberUse { range, name: name.into(), is_called, spelling, receiver, site };
+                    self.collector.add_after_dot(before, access)
+                }
+            };
         }
-        value
     }
 
-    /// Adds the names that the expression itself holds, and gives its value.
-    fn expr(&mut self, id: ExprId, expr: &Expr, path_values: &[Value]) -> Value {
-        let (body, range) = (self.body, self.map.exprs[id] + self.offset);
-        let value = match *expr {
-            Expr::Literal(Literal::String(_)) => Value::Builtin(Owner::String),
-            Expr::Literal(Literal::Int(_)) => Value::Builtin(Owner::Int),
-            Expr::Literal(Literal::Float(_)) => Value::Builtin(Owner::Float),
-            Expr::Array(_) => Value::Builtin(Owner::Array),
-            Expr::Map(_) => Value::Builtin(Owner::Map),
-            Expr::Local(local) => {
-                self.variable(local, range, Role::Use);
-                self.local_values.get(&local).cloned().unwrap_or_default()
-            }
-            Expr::Path(reference) => path_values[index_of(reference) as usize].clone(),
-            Expr::Call { reference, args } => {
-                let (callee, reference) =
-                    (path_values[index_of(reference) as usize].clone(), &body.references[reference]);
-                if let [_, .., method] = reference.path[..] {
-                    self.reflection(method, body.list(args), range);
-                }
-                match (&reference.usage, callee) {
-                    (Usage::New(_), named) => named.constructed(self.db),
-                    (_, result_of_builtin @ Value::Builtin(_)) => result_of_builtin,
-                    _ => Value::Unknown,
-                }
-            }
-            Expr::CallValue { .. } => Value::Unknown,
-            Expr::Field { object, name, .. } => self.member(object, name, range, false),
-            // `a[i]` is lowered to `a.get(i)`, and its range is not that of a name.
-            Expr::MethodCall { receiver, name, .. } if self.text[range] != *body.texts[name] => {
-                self.operator_calls(receiver, &[name], range);
-                Value::Unknown
-            }
-            Expr::MethodCall { receiver, name, args, .. } => {
-                if !self.is_builtin(receiver) {
-                    self.reflection(name, body.list(args), range);
-                }
-                self.member(receiver, name, range, true)
-            }
-            _ => {
-                self.without_value(expr, range);
-                return Value::Unknown;
-            }
-        };
-        self.names.set_value(range, &value);
-        value
-    }
-
-    /// Statements, and the expressions whose value is never known.
-    fn without_value(&mut self, expr: &Expr, range: TextRange) {
+    /// Adds the names that the expression itself holds, other than a path.
+    fn expr(&mut self, id: ExprId, expr: &Expr) {
+        let (body, range) = (self.body, self.in_file(self.map.exprs[id]));
         match *expr {
-            Expr::Declare { local, value } if !self.body.locals[local].is_assigned => {
-                self.local_values.insert(local, self.value(value).clone().stored(self.db));
+            Expr::Local(local) => self.variable(local, range, Role::Use),
+            Expr::Assign { local, .. } => self.variable(local, range, Role::Assignment),
+            Expr::Call { reference, args } => {
+                match (&body.references[reference].usage, &body.references[reference].path[..]) {
+                    (Usage::With(_), _) => self.replaced_fields(reference, range),
+                    (_, &[_, .., method]) => self.reflection(method, body.list(args), range),
+                    _ => {}
+                }
             }
-            Expr::Assign { local, .. } => self.variable(local, range, Role::Use),
+            // A dot with no name after it.
+            Expr::Field { name, .. } if body.texts[name].is_empty() => {}
+            Expr::Field { object, name, .. } => self.member(id, object, name, range, false, Spelling::Plain),
+            Expr::MethodCall { receiver, name, args, .. } => {
+                self.reflection(name, body.list(args), range);
+                self.member(id, receiver, name, range, true, self.spelling_of_call(receiver, name, range));
+            }
             Expr::Propagate { operand, is_ok, get_value } => {
-                self.operator_calls(operand, &[is_ok, get_value], range)
+                self.implied_calls(id, operand, [is_ok, get_value], range)
             }
             Expr::Store(ref store) => match store.place {
                 Place::Path(_) => {}
-                Place::Index { object, get, set, .. } => self.operator_calls(object, &[get, set], range),
+                Place::Index { object, get, set, .. } => self.implied_calls(id, object, [get, set], range),
                 // The range is that of `object.name`.
                 Place::Field { object, name } => {
-                    let name_start = range.end() - TextSize::of(&*self.body.texts[name]);
-                    self.member(object, name, TextRange::new(name_start, range.end()), false);
+                    let name_range =
+                        TextRange::new(range.end() - TextSize::of(&*body.texts[name]), range.end());
+                    self.member(id, object, name, name_range, false, Spelling::Assigned);
                 }
             },
             _ => {}
         }
     }
 
-    fn value(&self, expr: ExprId) -> &Value {
-        &self.expr_values[index_of(expr) as usize]
+    /// Lowering makes calls of `a[i]`, of `for` and of `delegate`. `range` is what the source map has for the call.
+    fn spelling_of_call(&self, receiver: ExprId, name: TextId, range: TextRange) -> Spelling {
+        let is_loop_collection = matches!(self.body.exprs[receiver], Expr::Local(local)
+            if self.body.locals[local].name.form == NameForm::Items);
+        let is_exposed_as_it_is = ast::Delegate::cast(self.syntax)
+            .is_some_and(|delegate| delegate.exposures().any(|exposure| exposure.range() == range));
+        if is_loop_collection || self.text[range] != *self.body.texts[name] {
+            Spelling::Implied
+        } else if is_exposed_as_it_is {
+            Spelling::Exposure
+        } else {
+            Spelling::Plain
+        }
     }
 
-    fn is_builtin(&self, expr: ExprId) -> bool {
-        matches!(self.value(expr), Value::Builtin(_))
+    fn member(
+        &mut self,
+        id: ExprId,
+        object: ExprId,
+        name: TextId,
+        range: TextRange,
+        is_called: bool,
+        spelling: Spelling,
+    ) {
+        let db = self.collector.analysis.db;
+        let is_on_me = self.body.receiver().is_some_and(|me| self.body.exprs[object] == Expr::Local(me));
+        let site = (!is_on_me).then(|| (self.function.key(db).clone(), id));
+        let (name, receiver) = (self.body.texts[name].clone(), self.values.of_expr(object));
+        self.collector.add_member_use(MemberUse { range, name, is_called, spelling, receiver, site });
     }
 
-    fn member(&mut self, object: ExprId, name: TextId, range: TextRange, is_called: bool) -> Value {
-        let meaning = self.value(object).member(self.db, &self.body.texts[name], is_called);
-        self.names.add_use(range, meaning)
+    fn implied_calls(&mut self, id: ExprId, object: ExprId, methods: [TextId; 2], range: TextRange) {
+        for method in methods {
+            self.member(id, object, method, range, true, Spelling::Implied);
+        }
     }
 
-    fn operator_calls(&mut self, receiver: ExprId, methods: &[TextId], range: TextRange) {
-        if !self.is_builtin(receiver) {
-            let names = methods.iter().map(|&method| Some(self.body.texts[method].clone()));
-            self.names.lookups.extend(names.map(|name| Lookup {
-                range,
-                wanted: Wanted::OperatorMethod,
-                name,
-            }));
+    /// The names in `record with { … }`. It works on each record that has them all.
+    fn replaced_fields(&mut self, reference: ReferenceId, keyword: TextRange) {
+        let db = self.collector.analysis.db;
+        let resolution = resolution(db, self.function);
+        let Target::With { records, .. } = &resolution.targets[reference] else { return };
+        let mut receiver = InferredType::default();
+        for &record in records {
+            receiver.add(&Alternative::Enum(resolution.symbols.variants[record].enumeration.clone()));
+        }
+        let root = parse(db, self.collector.module.file(db)).root();
+        let entries = nodes_before(root, keyword.end())[0].children().filter_map(ast::MapEntry::cast);
+        for key in entries.filter_map(ast::MapEntry::key_token) {
+            self.collector.add_member_use(MemberUse::of_record_field(receiver.clone(), key, Spelling::Plain));
         }
     }
 
@@ -210,6 +232,6 @@ impl Code<'_, '_> {
             Some(&Expr::Literal(Literal::String(text))) => Some(self.body.texts[text].clone()),
             _ => None,
         };
-        self.names.lookups.push(Lookup { range, wanted, name });
+        self.collector.names.lookups.push(Lookup { range, wanted, name });
     }
 }

@@ -1,40 +1,44 @@
-//! The names that no body holds: those that declare something, those of `using` lines, and those of types.
+//! The names that no body holds: those that declare something, and those of `using` lines, of types and of the
+//! fields in a record's literal or pattern.
 
-use hako_hir::{Db, Module, imports, lookup, parse};
-use hako_syntax::{Element, Node, SyntaxKind, TextRange, TextSize, ast};
+use hako_check::Alternative;
+use hako_hir::lookup::{self, Named};
+use hako_hir::{imports, parse};
+use hako_syntax::{Element, Node, SyntaxKind, TextRange, Token, ast};
 
-use super::{Names, Occurrence, Role, Symbol};
-use crate::declarations;
-use crate::value::{self, Value};
+use super::{Collector, MemberUse, Occurrence, Role, Spelling, Symbol};
+use crate::receiver::{self, Receiver};
+use crate::{Kind, declarations};
 
-/// With a `focus`, only the types there are added.
-pub(super) fn add(names: &mut Names, db: &dyn Db, module: Module, focus: Option<TextSize>) {
-    let file = module.file(db);
-    names.occurrences.extend(declarations(db, file).written().map(|declaration| Occurrence {
-        range: declaration.name_range,
-        symbol: Symbol::Declared(file, declaration.key()),
-        role: Role::Declaration,
-    }));
-    let mut headings = Headings { names, db, module, focus };
-    headings.usings();
-    headings.search(parse(db, file).root());
-}
+impl Collector<'_> {
+    /// Adds at least what touches `focus`.
+    pub(super) fn headings(&mut self, focus: TextRange) {
+        let db = self.analysis.db;
+        let file = self.module.file(db);
+        let root = parse(db, file).root();
+        let written = declarations(db, file).written();
+        for declaration in written.filter(|declaration| declaration.name_range.intersect(focus).is_some()) {
+            self.names.occurrences.push(Occurrence {
+                range: declaration.name_range,
+                symbol: Symbol::Declared(file, declaration.key()),
+                role: Role::Declaration,
+            });
+        }
+        self.usings();
+        self.search(root, focus);
+    }
 
-struct Headings<'a> {
-    names: &'a mut Names,
-    db: &'a dyn Db,
-    module: Module,
-    focus: Option<TextSize>,
-}
-
-impl Headings<'_> {
     fn usings(&mut self) {
-        let (db, module) = (self.db, self.module);
+        let (db, module) = (self.analysis.db, self.module);
         for (using, import) in parse(db, module.file(db)).usings().iter().zip(imports(db, module)) {
             let Some(target) = import.module else { continue };
-            self.names.add_use(using.target_range, (Some(Symbol::File(target.file(db))), Value::Unknown));
+            self.add_use(
+                using.target_range,
+                Role::Use,
+                (Some(Symbol::File(target.file(db))), Receiver::UNKNOWN),
+            );
             if let Some((alias, range)) = &using.alias
-                && let (Some(symbol), _) = value::of_lone_name(db, module, alias)
+                && let (Some(symbol), _) = receiver::of_lone_name(self.analysis, module, alias)
             {
                 // An alias that repeats the name of its box counts as a use of that box.
                 let role = if matches!(symbol, Symbol::Alias { .. }) { Role::Declaration } else { Role::Use };
@@ -43,25 +47,65 @@ impl Headings<'_> {
         }
     }
 
-    fn search(&mut self, node: Node<'_>) {
-        if self.focus.is_some_and(|focus| !node.range().contains_inclusive(focus)) {
+    fn search(&mut self, node: Node<'_>, focus: TextRange) {
+        if node.range().intersect(focus).is_none() {
             return;
         }
         if let Some(ty) = ast::Type::cast(node) {
-            self.path(ty.path().map(|name| (name.text(), name.range())).collect());
+            self.path(ty.path().collect());
         } else if let Some(owner) = ast::Function::cast(node).and_then(ast::Function::owner) {
             // The `B` of `static function B.m()`.
-            self.path(vec![(owner.text(), owner.range())]);
+            self.path(vec![owner]);
+        } else if let Some(literal) = ast::RecordExpr::cast(node) {
+            let keys = literal.entries().filter_map(ast::MapEntry::key_token);
+            self.record_fields(literal.path().collect(), keys.map(|key| (key, Spelling::Plain)));
+        } else if let Some(pattern) = ast::NamedPattern::cast(node).filter(|pattern| pattern.is_record()) {
+            let keys = pattern.record_bindings().filter_map(|binding| {
+                Some((
+                    binding.field()?,
+                    if binding.is_shorthand() { Spelling::Shorthand } else { Spelling::Plain },
+                ))
+            });
+            self.record_fields(pattern.enum_name().into_iter().chain(pattern.name()).collect(), keys);
+        } else if node.kind() == SyntaxKind::Contract {
+            self.contract(node);
         }
         if !matches!(node.kind(), SyntaxKind::Using | SyntaxKind::Attribute) {
-            node.children().filter_map(Element::into_node).for_each(|child| self.search(child));
+            node.children().filter_map(Element::into_node).for_each(|child| self.search(child, focus));
         }
     }
 
-    fn path(&mut self, path: Vec<(&str, TextRange)>) {
-        let texts: Vec<&str> = path.iter().map(|&(text, _)| text).collect();
-        for (named, (text, range)) in lookup::path(self.db, self.module, &texts).into_iter().zip(path) {
-            self.names.add_use(range, value::of_named(self.db, named, text, false));
+    fn resolved(&self, path: &[Token<'_>]) -> Vec<Named> {
+        let texts: Vec<&str> = path.iter().map(|name| name.text()).collect();
+        lookup::path(self.analysis.db, self.module, &texts)
+    }
+
+    fn path(&mut self, path: Vec<Token<'_>>) {
+        for (named, name) in self.resolved(&path).into_iter().zip(path) {
+            self.add_use(
+                name.range(),
+                Role::Use,
+                receiver::of_named(self.analysis, named, name.text(), false),
+            );
+        }
+    }
+
+    /// Adds the keys, if the path names a record.
+    fn record_fields<'t>(&mut self, path: Vec<Token<'t>>, keys: impl Iterator<Item = (Token<'t>, Spelling)>) {
+        let db = self.analysis.db;
+        let mut resolved = self.resolved(&path);
+        let (true, Some(named), Some(name)) = (resolved.len() == path.len(), resolved.pop(), path.last())
+        else {
+            return;
+        };
+        let Some(symbol) = receiver::of_named(self.analysis, named, name.text(), false).0 else { return };
+        if let ref record @ Symbol::Declared(file, ref key) = symbol.through_alias()
+            && record.kind(db) == Some(Kind::Record)
+        {
+            let record = Alternative::Enum(receiver::item_ref(db, file, &key.name));
+            for (key, spelling) in keys {
+                self.add_member_use(MemberUse::of_record_field(record.clone().into(), key, spelling));
+            }
         }
     }
 }

@@ -2,15 +2,16 @@
 //!
 //! A new name can hide another or be hidden in many ways: by a variable, a method of the enclosing box, an import,
 //! or a declaration in another program that shares the file. Rather than restate those rules, this applies the
-//! edits, has the compiler resolve the names again, and compares.
+//! edits, has the compiler resolve the names again, and compares. The members of values play no part, since no
+//! other name can hide one.
 
 use hako_hir::{Db, File, Module, Severity};
 use hako_syntax::TextSize;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Changes, Edit, Renaming, Result, place, refuse};
+use super::{Changes, Renaming, Result, place, refuse};
 use crate::names::{Names, Symbol};
-use crate::{Workspace, declarations};
+use crate::{Analysis, Edit, Workspace, declarations};
 
 /// What a symbol is, in terms that do not depend on its name.
 #[derive(PartialEq)]
@@ -34,13 +35,13 @@ pub(super) fn check(
     renaming: &Renaming<'_>,
     changes: &Changes,
 ) -> Result {
-    let Renaming { target, old, new } = renaming;
-    let db = workspace.db();
-    let shifts = Shifts::new(changes, new);
+    let Renaming { symbol, old, new, .. } = renaming;
+    let (analysis, db) = (workspace.analysis().without_types(), workspace.db());
+    let shifts = Shifts::new(changes);
     let mut before = Vec::new();
     for module in workspace.modules_around(from, changes.iter().map(|&(file, _)| file)) {
-        let is_out_of_reach = matches!(target.symbol, Symbol::Local(..)) && module.file(db) != from.file(db);
-        if !is_out_of_reach && let Some(names) = workspace.names_if_mentioned(module, &[old, new])? {
+        let is_out_of_reach = matches!(symbol, Symbol::Local(..)) && module.file(db) != from.file(db);
+        if !is_out_of_reach && let Some(names) = analysis.names_if_mentioned(module, &[old, new])? {
             before.push((module, read(db, module, names, &shifts)));
         }
     }
@@ -48,7 +49,8 @@ pub(super) fn check(
         changes.iter().map(|(file, edits)| (*file, edited(file.contents(db).shown(), edits))).collect();
     workspace.with_texts(texts, |db| {
         before.iter().try_for_each(|(module, before)| {
-            let after = read(db, *module, Names::of(db, *module), &Shifts::default());
+            let after =
+                read(db, *module, Names::of(Analysis { db, types: None }, *module), &Shifts::default());
             compare(db, module.file(db), before, &after, renaming, &shifts)
         })
     })
@@ -130,22 +132,23 @@ struct Shifts(FxHashMap<File, Vec<Shift>>);
 struct Shift {
     old_start: TextSize,
     old_end: TextSize,
-    /// Where the new name stands in the renamed text. It is the last part of the edit.
+    /// Where the edit's last word stands in the renamed text. In `f: x` and `m as k`, that is the declared name.
     new_start: TextSize,
     new_end: TextSize,
 }
 
 impl Shifts {
-    fn new(changes: &Changes, new: &str) -> Shifts {
+    fn new(changes: &Changes) -> Shifts {
         let of_file = |edits: &[Edit]| {
             let (mut old_end, mut new_end) = (TextSize::default(), TextSize::default());
             let shifts = edits.iter().map(|edit| {
                 new_end += edit.range.start() - old_end + TextSize::of(&edit.text);
                 old_end = edit.range.end();
+                let last_word = edit.text.rsplit(' ').next().unwrap_or_default();
                 Shift {
                     old_start: edit.range.start(),
                     old_end,
-                    new_start: new_end - TextSize::of(new),
+                    new_start: new_end - TextSize::of(last_word),
                     new_end,
                 }
             });

@@ -20,6 +20,7 @@ use hako_project::Interrupted;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::runs::Runs;
+pub(crate) use self::runs::starts_of;
 use crate::names::{MemberUse, Occurrence, Spelling, Symbol};
 use crate::outline::Key;
 use crate::receiver::{declared_member, declaring_item, item_ref, lineage};
@@ -75,7 +76,7 @@ impl Use {
 
     /// A built-in type whose own method, field or key the use may find.
     pub(crate) fn builtin_rival(&self) -> Option<Owner> {
-        let MemberUse { name, is_called, .. } = &self.written;
+        let (name, is_called) = (&self.written.name, self.written.is_called());
         // Maps and errors are the built-in values with fields. Any method can be read as a closure.
         let answers = |&owner: &Owner| {
             owner == Owner::Map || (owner == Owner::Error && !is_called) || builtins::has_method(owner, name)
@@ -256,14 +257,14 @@ impl<'a> Search<'a> {
     /// The members that a use can find.
     fn found_by(&self, Use { module, written, receivers }: &Use) -> Vec<Member> {
         let db = self.db;
-        let declared = |item: &ItemRef| declared_member(db, *module, item, self.name, written.is_called);
+        let declared = |item: &ItemRef| declared_member(db, *module, item, self.name, written.is_called());
         let declared_or_given = |item: &ItemRef| {
             declared(item)
                 .unwrap_or_else(|| (File::at(db, &item.file), Key::member(&item.name, self.name, true)))
         };
         let all_items = self.items.iter().map(|(_, item)| item);
         let mut found: Vec<Member> = receivers.items.iter().map(declared_or_given).collect();
-        if receivers.is_any_item && !written.is_called {
+        if receivers.is_any_item && !written.is_called() {
             found.extend(all_items.map(declared_or_given));
         } else if receivers.is_any_item || receivers.is_unknown() {
             found.extend(all_items.filter_map(declared));
@@ -282,7 +283,9 @@ impl<'a> Search<'a> {
         };
         let tie_of_use: Vec<usize> = (self.uses.iter())
             .map(|used| match used.receivers.is_unknown() {
-                true => *by_any.entry(used.written.is_called).or_insert_with(|| add_tie(self.found_by(used))),
+                true => {
+                    *by_any.entry(used.written.is_called()).or_insert_with(|| add_tie(self.found_by(used)))
+                }
                 false => add_tie(self.found_by(used)),
             })
             .collect();

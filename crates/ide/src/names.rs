@@ -73,7 +73,8 @@ pub(crate) struct Occurrence {
 pub(crate) struct MemberUse {
     pub(crate) range: TextRange,
     pub(crate) name: Text,
-    pub(crate) is_called: bool,
+    /// How many a call passes. `None` if it is no call.
+    pub(crate) arguments: Option<usize>,
     pub(crate) spelling: Spelling,
     pub(crate) receiver: InferredType,
     /// The expression that does the look-up. `None` if the text alone says which boxes or records the receiver can
@@ -95,10 +96,14 @@ pub(crate) enum Spelling {
 }
 
 impl MemberUse {
-    /// A use on a value that is sure to be this box or record, or one that descends from it.
-    fn on_item(item: ItemRef, name: &str, range: TextRange, is_called: bool) -> MemberUse {
+    pub(crate) fn is_called(&self) -> bool {
+        self.arguments.is_some()
+    }
+
+    /// `name(…)` for `me.name(…)`.
+    fn of_own_method(item: ItemRef, name: &str, range: TextRange, arguments: Option<usize>) -> MemberUse {
         let receiver = Alternative::Instance(item).into();
-        MemberUse { range, name: name.into(), is_called, spelling: Spelling::Plain, receiver, site: None }
+        MemberUse { range, name: name.into(), arguments, spelling: Spelling::Plain, receiver, site: None }
     }
 
     /// A field's name in a record's literal or pattern, or after `with`. It may be quoted.
@@ -108,7 +113,7 @@ impl MemberUse {
         } else {
             key.text().into()
         };
-        MemberUse { range: key.range(), name, is_called: false, spelling, receiver, site: None }
+        MemberUse { range: key.range(), name, arguments: None, spelling, receiver, site: None }
     }
 }
 
@@ -193,9 +198,10 @@ impl Collector<'_> {
     }
 
     fn add_member_use(&mut self, used: MemberUse) {
-        let MemberUse { range, ref name, is_called, spelling, ref receiver, .. } = used;
+        let MemberUse { range, ref name, spelling, ref receiver, .. } = used;
         if self.analysis.types.is_some() && spelling != Spelling::Implied {
-            let symbol = receiver::member_symbol(self.analysis.db, self.module, receiver, name, is_called);
+            let symbol =
+                receiver::member_symbol(self.analysis.db, self.module, receiver, name, used.is_called());
             let role = if spelling == Spelling::Assigned { Role::Assignment } else { Role::Use };
             self.names.occurrences.push(Occurrence { range, symbol, role });
         }
@@ -217,12 +223,12 @@ impl Collector<'_> {
                 return self.add_use(range, Role::Use, (Some(variant), Receiver::UNKNOWN));
             }
             Receiver::Prefix(prefix) => {
-                let meaning = receiver::of_builtin(format!("{prefix}.{}", access.name), access.is_called);
+                let meaning = receiver::of_builtin(format!("{prefix}.{}", access.name), access.is_called());
                 return self.add_use(range, Role::Use, meaning);
             }
             Receiver::Alias(..) | Receiver::Brand => return Receiver::UNKNOWN,
         };
-        let value = match used.is_called {
+        let value = match used.is_called() {
             true => Receiver::UNKNOWN,
             false => Receiver::Value(receiver::field_type(analysis, &used.receiver, &used.name)),
         };

@@ -3,9 +3,11 @@
 //! | Module | Refuses a rename that |
 //! |---|---|
 //! | `members` | a field or method cannot have, because of a use that may also find something else |
+//! | `keys` | changes a key in what the program writes as JSON or TOML |
 //! | `obstacles` | the text alone cannot show to be safe, or that the language would notice |
 //! | `trial` | changes what any name means, which it finds out by compiling the renamed program |
 
+mod keys;
 mod members;
 mod obstacles;
 mod trial;

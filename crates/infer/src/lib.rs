@@ -30,6 +30,7 @@
 //! | `maps` | what a map holds under each key |
 //! | `copies`, `timing` | keeping imprecision local: helpers used with several types, and what starts as null |
 //! | `watched` | which values a weak reference can see |
+//! | `contents` | which boxes and records a value may hold |
 //! | `report`, `facts` | the output: what the optimiser and the tools read |
 //! | `one_file` | solving a file on its own, for the checker and the editor |
 //! | `file_types`, `inferred` | the output of that |
@@ -39,6 +40,7 @@ mod calls;
 mod classes;
 mod constraints;
 mod construction;
+mod contents;
 mod copies;
 mod facts;
 mod fields;

@@ -33,7 +33,7 @@ impl Solution {
         self.holders_in(value).into_iter().any(|holder| self.leads_to_target(holder))
     }
 
-    fn holders_in(&self, value: Type) -> Vec<Holder> {
+    pub(crate) fn holders_in(&self, value: Type) -> Vec<Holder> {
         let mut holders: Vec<_> =
             self.types.objects(value, Kinds::ANY).into_iter().map(Holder::Object).collect();
         if value.kinds.may_be(Kinds::FUTURE) {
@@ -71,7 +71,7 @@ impl Solution {
         false
     }
 
-    fn held_by(&self, holder: Holder) -> Vec<Holder> {
+    pub(crate) fn held_by(&self, holder: Holder) -> Vec<Holder> {
         let Holder::Object(object) = holder else {
             return self.holders_in(self.held_in(&Place::Wrapped(Kinds::FUTURE)));
         };

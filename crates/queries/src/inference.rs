@@ -12,10 +12,12 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
+use hako_abi::Kinds;
 use hako_base::{BoxDecl, EntryPoint, FunctionRef, ItemRef, RoutineRef, Startup};
 use hako_hir::{File, Function, Module, entry_point, startup_steps};
 use hako_infer::{Constraints, RoutineFacts, Solution, Source, Summary};
-use rustc_hash::FxHashMap;
+use hako_mir::Value;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::changes::Readings;
 use crate::{Beginning, Database, Db, merged_mir, workers};
@@ -76,6 +78,11 @@ impl ProgramFacts {
     /// Those that a run can reach, in the order in which inference found them.
     pub fn routines(&self) -> Vec<RoutineRef> {
         lock(&self.inference).solution.routines().cloned().collect()
+    }
+
+    /// See [`Solution::items_within`].
+    pub fn items_within(&self, routine: &RoutineRef, value: Value, kinds: Kinds) -> FxHashSet<ItemRef> {
+        lock(&self.inference).solution.items_within(routine, value, kinds)
     }
 
     /// How much work this solution has taken, over all the edits that it has followed.

@@ -46,7 +46,7 @@ box Shop { carts = [new Cart()] }
 function show(cart) { print(cart.@) }
 local shop = new Shop(), map = { total: 3 }
 shop.carts.forEach(fn(cart) { cart.@ += 1; show(cart) })
-print([shop.carts[0].@, new Bill().total, map.total])",
+print([shop.carts[0].@, new Bill().total, map.total, JSON.stringify(map)])",
     );
 }
 
@@ -174,6 +174,10 @@ fn refuses_where_a_use_must_keep_its_name() {
             "would come to find this one",
         ),
         ("box U { |name = 1 }\nbox V from U { fresh() {} }", "", "`V` already has a member `fresh`"),
+        ("box W { |equals() {} }\nprint(new W().equals(1))", "", "may find another member of that name"),
+        ("box W { run = fn(a) { a }; |run() {} }\nprint(new W().run(1))", "", "may find another member"),
+        ("box U { |name = 1 }\nprint(JSON.stringify({ all: [new U()] }))", "", "may write `name` as a key"),
+        ("record R { |name: Integer }\nprint([new R(1)].toJSON())", "", "may write `name` as a key"),
         ("local m = { name: 1 }\nprint(m.|name)", "", "no box or record declares `name`"),
     ] {
         let refusal = renamed_with(program, library).expect_err(reason);

@@ -24,9 +24,16 @@ type BySite = FxHashMap<Site, Receivers>;
 
 pub(super) struct Runs<'a> {
     db: &'a Database,
-    /// For each program: its own start, and that of each test.
+    /// By program.
     starts: FxHashMap<Module, Vec<Start<'a>>>,
     functions: FxHashMap<Function<'a>, BySite>,
+}
+
+/// The program's own start, and that of each of its tests.
+pub(crate) fn starts_of(db: &Database, program: Module) -> Vec<Start<'_>> {
+    let tests = load_order(db, program).iter().flat_map(|&module| test_entries(db, module));
+    let entries = [None].into_iter().chain(tests.cloned().map(Some));
+    entries.map(|entry| Start::new(db, program, entry, Mode::Exact)).collect()
 }
 
 impl<'a> Runs<'a> {
@@ -59,11 +66,7 @@ impl<'a> Runs<'a> {
     fn in_function(&mut self, function: Function<'a>, name: &str) -> BySite {
         let db = self.db;
         let program = function.module(db).root(db);
-        let starts = self.starts.entry(program).or_insert_with(|| {
-            let tests = load_order(db, program).iter().flat_map(|&module| test_entries(db, module));
-            let entries = [None].into_iter().chain(tests.cloned().map(Some));
-            entries.map(|entry| Start::new(db, program, entry, Mode::Exact)).collect()
-        });
+        let starts = self.starts.entry(program).or_insert_with(|| starts_of(db, program));
 
         let (mut by_site, texts) = (BySite::default(), &function.body(db).texts);
         for (id, routine) in merged_mir(db, function).routines.iter() {

@@ -108,6 +108,7 @@ impl Code<'_, '_> {
         for (index, (&range, &name)) in ranges.iter().zip(&texts).enumerate() {
             let is_last = index + 1 == texts.len();
             let is_called = is_last && matches!(usage, Usage::Call(_) | Usage::Parent);
+            let arguments = user.filter(|_| is_called).and_then(|call| self.arguments_of(call));
             let (role, spelling) = match is_last && *usage == Usage::Assign {
                 true => (Role::Assignment, Spelling::Assigned),
                 false => (Role::Use, Spelling::Plain),
@@ -116,7 +117,8 @@ impl Code<'_, '_> {
                 Some(named) => {
                     if let Named::OwnMethod(module, owner) = &named {
                         let own_box = receiver::item_ref(analysis.db, module.file(analysis.db), owner);
-                        self.collector.add_member_use(MemberUse::on_item(own_box, name, range, true));
+                        self.collector
+                            .add_member_use(MemberUse::of_own_method(own_box, name, range, arguments));
                     }
                     self.collector.add_use(range, role, receiver::of_named(analysis, named, name, is_called))
                 }
@@ -124,7 +126,7 @@ impl Code<'_, '_> {
                 None => {
                     let site = user.map(|user| (self.function.key(analysis.db).clone(), user));
                     let receiver = InferredType::unknown();
-                    let access = MemberUse { range, name: name.into(), is_called, spelling, receiver, site };
+                    let access = MemberUse { range, name: name.into(), arguments, spelling, receiver, site };
                     self.collector.add_after_dot(before, access)
                 }
             };
@@ -146,10 +148,10 @@ impl Code<'_, '_> {
             }
             // A dot with no name after it.
             Expr::Field { name, .. } if body.texts[name].is_empty() => {}
-            Expr::Field { object, name, .. } => self.member(id, object, name, range, false, Spelling::Plain),
+            Expr::Field { object, name, .. } => self.member(id, object, name, range, Spelling::Plain),
             Expr::MethodCall { receiver, name, args, .. } => {
                 self.reflection(name, body.list(args), range);
-                self.member(id, receiver, name, range, true, self.spelling_of_call(receiver, name, range));
+                self.member(id, receiver, name, range, self.spelling_of_call(receiver, name, range));
             }
             Expr::Propagate { operand, is_ok, get_value } => {
                 self.implied_calls(id, operand, [is_ok, get_value], range)
@@ -161,7 +163,7 @@ impl Code<'_, '_> {
                 Place::Field { object, name } => {
                     let name_range =
                         TextRange::new(range.end() - TextSize::of(&*body.texts[name]), range.end());
-                    self.member(id, object, name, name_range, false, Spelling::Assigned);
+                    self.member(id, object, name, name_range, Spelling::Assigned);
                 }
             },
             _ => {}
@@ -183,25 +185,34 @@ impl Code<'_, '_> {
         }
     }
 
-    fn member(
-        &mut self,
-        id: ExprId,
-        object: ExprId,
-        name: TextId,
-        range: TextRange,
-        is_called: bool,
-        spelling: Spelling,
-    ) {
+    fn member(&mut self, id: ExprId, object: ExprId, name: TextId, range: TextRange, spelling: Spelling) {
         let db = self.collector.analysis.db;
         let is_on_me = self.body.receiver().is_some_and(|me| self.body.exprs[object] == Expr::Local(me));
         let site = (!is_on_me).then(|| (self.function.key(db).clone(), id));
         let (name, receiver) = (self.body.texts[name].clone(), self.values.of_expr(object));
-        self.collector.add_member_use(MemberUse { range, name, is_called, spelling, receiver, site });
+        self.collector.add_member_use(MemberUse {
+            range,
+            name,
+            arguments: self.arguments_of(id),
+            spelling,
+            receiver,
+            site,
+        });
+    }
+
+    /// How many arguments the expression passes to the member that it names, if it calls that.
+    fn arguments_of(&self, expr: ExprId) -> Option<usize> {
+        match self.body.exprs[expr] {
+            Expr::Call { args, .. } | Expr::MethodCall { args, .. } => Some(args.len()),
+            Expr::Propagate { .. } => Some(0),
+            Expr::Store(ref store) if let Place::Index { .. } = store.place => Some(1),
+            _ => None,
+        }
     }
 
     fn implied_calls(&mut self, id: ExprId, object: ExprId, methods: [TextId; 2], range: TextRange) {
         for method in methods {
-            self.member(id, object, method, range, true, Spelling::Implied);
+            self.member(id, object, method, range, Spelling::Implied);
         }
     }
 

@@ -38,7 +38,7 @@ impl Collector<'_> {
             let access = || MemberUse {
                 range,
                 name: name.into(),
-                is_called: is_followed_by_call || previous == SyntaxKind::ByKw,
+                arguments: (is_followed_by_call || previous == SyntaxKind::ByKw).then_some(0),
                 spelling: Spelling::Plain,
                 receiver: InferredType::unknown(),
                 site: None,

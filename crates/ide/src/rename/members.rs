@@ -1,11 +1,12 @@
 //! Renaming a field or method, together with its whole family.
 
+use hako_base::ItemRef;
 use hako_builtins::{self as builtins, Owner};
-use hako_hir::{Db, Module, parse};
+use hako_hir::{Db, File, Module, lookup, parse};
 use hako_syntax::ast;
 use rustc_hash::FxHashSet;
 
-use super::{Edits, Result, place, refuse};
+use super::{Edits, Result, keys, place, refuse};
 use crate::members::{Evidence, Family, Use};
 use crate::names::{Occurrence, Spelling};
 use crate::receiver::declared_member;
@@ -25,7 +26,11 @@ pub(super) fn edits(
         refuse!("no box or record that this value can be declares `{old}`");
     }
     check_uses(db, &family, old)?;
-    check_new_name_is_free(workspace.analysis(), &family, new)?;
+    let holders = family.holders(db);
+    check_new_name_is_free(workspace.analysis(), &family, &holders, new)?;
+    if family.members.iter().any(|(_, key)| key.is_field) {
+        keys::check(db, &family.modules, &holders.iter().map(|(_, item)| item).collect(), old)?;
+    }
 
     let mut edits = Edits::default();
     let mut exposures = FxHashSet::default();
@@ -61,13 +66,30 @@ fn check_uses(db: &dyn Db, family: &Family, old: &str) -> Result {
             refuse!("{} may call this `{old}` without naming it", at());
         } else if let Some(owner) = used.builtin_rival() {
             refuse!("the `{old}` at {} may also be that of a value of type {}", at(), owner.short_name());
-        } else if is_unknown && is_builtin && used.written.is_called {
+        } else if passes_over_the_box(db, used) {
+            refuse!("the call of `{old}` at {} may find another member of that name", at());
+        } else if is_unknown && is_builtin && used.written.is_called() {
             refuse!("nothing tells whether the `{old}` at {} is this one or the built-in", at());
         } else if is_unknown && *is_key {
             refuse!("nothing tells whether the `{old}` at {} is this one or a map's key", at());
         }
     }
     Ok(())
+}
+
+/// A call that no method of the box takes goes on to the built-in methods of every instance, and then to a closure
+/// in a field. Whether that can lead it to something that keeps the old name.
+fn passes_over_the_box(db: &dyn Db, Use { module, written, receivers }: &Use) -> bool {
+    let Some(arguments) = written.arguments else { return false };
+    let (name, is_builtin) =
+        (&written.name, builtins::builtin_method(Owner::Instance, &written.name, arguments).is_some());
+    receivers.items.iter().any(|item| {
+        let declared = lookup::declared_box(db, module.sibling(db, File::at(db, &item.file)), &item.name);
+        let has_both = || {
+            declared_member(db, *module, item, name, true) != declared_member(db, *module, item, name, false)
+        };
+        declared.method(name, arguments).is_none() && (is_builtin || has_both())
+    })
 }
 
 /// Whether a map's literal has this key.
@@ -79,10 +101,14 @@ fn has_key(db: &dyn Db, module: Module, key: &str) -> bool {
 }
 
 /// Refuses if something that has the member already answers to the new name, or is asked for it.
-fn check_new_name_is_free(analysis: Analysis<'_>, family: &Family, new: &str) -> Result {
+fn check_new_name_is_free(
+    analysis: Analysis<'_>,
+    family: &Family,
+    holders: &[(Module, ItemRef)],
+    new: &str,
+) -> Result {
     let db = analysis.db;
-    let holders = family.holders(db);
-    for (module, item) in &holders {
+    for (module, item) in holders {
         if builtins::has_method(Owner::Instance, new)
             || declared_member(db, *module, item, new, true).is_some()
         {
@@ -93,7 +119,7 @@ fn check_new_name_is_free(analysis: Analysis<'_>, family: &Family, new: &str) ->
     for used in family.uses_of(analysis, new)? {
         let Use { written, receivers, .. } = &used;
         // A call of a method that a box lacks fails, but any box may be given a field, or be asked for one.
-        let may_be_any = receivers.is_any_item && !written.is_called;
+        let may_be_any = receivers.is_any_item && !written.is_called();
         if may_be_any || receivers.items.iter().any(|item| holders.contains(item)) {
             refuse!("{} looks up `{new}`, and would come to find this one", place_of(db, &used));
         }

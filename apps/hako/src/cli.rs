@@ -321,7 +321,7 @@ pub(crate) fn parse() -> Result<Cli, clap::Error> {
         }
         args.splice(1..1, ["run".into(), file, "--".into()]);
     }
-    Cli::try_parse_from(args)
+    Cli::try_parse_from(crate::upstream_cli::translate(args)?)
 }
 
 /// Whether `hako FIRST` means `hako run FIRST`. A mistyped command still gets clap's suggestion.

@@ -13,6 +13,7 @@ mod output_file;
 mod progress;
 mod signals;
 mod telemetry;
+mod upstream_cli;
 mod watcher;
 
 use std::panic;

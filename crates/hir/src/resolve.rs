@@ -139,7 +139,7 @@ pub fn resolution<'db>(db: &'db dyn Db, function: Function<'db>) -> Resolution {
         let target = resolver.reference(id, reference);
         targets.insert(id, resolver.postponed(id, &target).unwrap_or(target));
     }
-    resolver.share_built_in_enums(&mut targets);
+    resolver.share_result(&mut targets);
     resolver.check_bindings(&targets);
     resolver.check_table_stores(&targets);
     for &id in &body.open_matches {

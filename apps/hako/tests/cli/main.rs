@@ -41,3 +41,4 @@ mod support;
 mod text_input;
 #[cfg(target_os = "linux")]
 mod tutorial;
+mod upstream_cli;

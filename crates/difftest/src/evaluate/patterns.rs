@@ -139,8 +139,8 @@ impl<'a> Activation<'a> {
         }
     }
 
-    /// The built-in enum whose variant the pattern takes: if the program has no such variant, or if another pattern
-    /// of the match can mean only that enum.
+    /// The built-in enum whose variant the pattern takes. The program's own variants hide `Option` only if their enum
+    /// has that name, and hide `Result` unless another pattern of the match can mean nothing else.
     fn built_in_enum(&self, pattern: NamedPattern<'a>, all: &[NamedPattern<'a>]) -> Option<&'static str> {
         let spelled =
             |pattern: NamedPattern<'a>| match (part(pattern.name()).text(), pattern.payloads().count()) {
@@ -149,18 +149,22 @@ impl<'a> Activation<'a> {
                 ("Ok" | "Err", 1) => Some("Result"),
                 _ => None,
             };
-        let only = |pattern: NamedPattern<'a>| {
+        let is_type = |pattern: NamedPattern<'a>| {
             let name = part(pattern.name()).text();
-            let is_type = pattern.enum_name().is_none()
+            pattern.enum_name().is_none()
                 && (self.declarations.box_named(name).is_some()
-                    || self.declarations.variants.iter().any(|variant| variant.enum_name == name));
-            spelled(pattern).filter(|_| !is_type && self.declared_variants(pattern).is_empty())
+                    || self.declarations.variants.iter().any(|variant| variant.enum_name == name))
         };
-        let may_share = pattern.enum_name().is_none() && !self.declared_variants(pattern).is_empty();
-        let shared = || {
-            spelled(pattern).filter(|&name| may_share && all.iter().any(|&other| only(other) == Some(name)))
+        let only = |pattern| {
+            spelled(pattern).filter(|_| !is_type(pattern) && self.declared_variants(pattern).is_empty())
         };
-        only(pattern).or_else(shared)
+        let own = self.declared_variants(pattern);
+        let is_shared = |name: &&str| match *name {
+            _ if pattern.enum_name().is_some() || own.is_empty() => false,
+            "Option" => !is_type(pattern) && own.iter().all(|variant| variant.enum_name != "Option"),
+            _ => all.iter().any(|&other| only(other) == Some("Result")),
+        };
+        only(pattern).or_else(|| spelled(pattern).filter(is_shared))
     }
 }
 

@@ -5,6 +5,14 @@ use super::{Callable, Context, Generator, Type};
 
 const ENUM: &str = "enum E { Zero, One(Integer), Two(String, Any), Rec { x: Any, y: Any } }\n";
 
+/// Declarations that a program gets if it has the word before them.
+const ON_DEMAND: [(&str, &str); 4] = [
+    ("item", "record Near { item: Any, tag: Any }\nrecord Far { pad: Integer, tag: Any, item: Any }\n"),
+    ("Sizes", "static const Sizes: u16[] = [0, 1 << 3, 65535, 2 + 3]\n"),
+    ("Mark", "brand Mark: Any\n"),
+    ("Queue", "box Queue {\nheld = []\ndelegate held exposes { push as put, pop, slice }\n}\n"),
+];
+
 impl Generator {
     pub(super) fn program(&mut self) -> String {
         self.palette = (0..self.rng.u8(1..5)).map(|_| self.new_type()).collect();
@@ -43,6 +51,11 @@ impl Generator {
             text.extend([members, "}\n"]);
         }
         text += &self.entry();
+        for (word, declaration) in ON_DEMAND {
+            if text.contains(word) {
+                text += declaration;
+            }
+        }
         if text.contains("among") {
             text += &super::crowds::declarations();
         }

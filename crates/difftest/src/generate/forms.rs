@@ -28,7 +28,8 @@ pub(super) fn literals(ty: &Type) -> &'static [&'static str] {
         Type::Map(_) => &["(new MapBox())", r#"(%{"a" => $T, "1" => $T})"#, "({a: $T, b: $T, a: $T})",
             "({$(a|b|c): $T})", "({b: $T, long_name: $T, a: $T})", "({long_name: $t, c: $t, d: $t, e: $t, f: $t, g: $t, $(a|h): $t, b: $t})"],
         Type::Closure(_) => &["$c"],
-        Type::Result(_) => &["Result.Ok($T)", "Result.Ok($T)", "Result.Err($S)"],
+        Type::Result(_) => &["Result.Ok($T)", "Result::Ok($T)", "Result$(::|.)Err($S)"],
+        Type::Record(_) => &["Near { item: $T, tag: $A }", "Near { tag: $I, item: $T }", "Far { item: $T, pad: $I, tag: $S }"],
         Type::Weak => &["(weak [$A])", "(weak $O)", "(weak $o)"],
         Type::Object => &[],
     }
@@ -44,6 +45,9 @@ pub(super) fn operations(ty: &Type) -> &'static [&'static str] {
             "$N.toInteger()", "Math.$(floor|ceil|round)($N)", "$B.toInteger()", "$S.$(length|len|size)()",
             "$S.$(indexOf|lastIndexOf)($S)", "$S.indexOf($S, $i)", "$S.charCodeAt($i)", "($S.toInteger() ?? $I)",
             "$L.length()", "$L.indexOf($N)", "$M.size()", "(new RandomBox($I)).randInt(0, 9)",
+            "(check \"c\" { \"a\": $B, $A, \"b\": $B })", "Sizes[$I & 3]", "Sizes.length()",
+            "(externcall \"hako_intrin_$(clz|ctz|popcnt)_i64\"($I))",
+            "(externcall \"hako_atomic_slot_fetch_add_i64\"($i, $I))",
         ],
         Type::Float => &[
             "($F $(+|-|*) $N)", "($N $(+|-|*|%) $F)", "($F $(+|-|*) $F)", "($F / $(2|3.0|-0.5))", "(-$F)",
@@ -57,6 +61,7 @@ pub(super) fn operations(ty: &Type) -> &'static [&'static str] {
             "($(!|not )$A)", "$A.equals($A)", "$S.$(contains|startsWith|endsWith)($S)", "$S.isEmpty()",
             r#"$A.is("$(Integer|Float|String|Array|Map|Null|Bool|Base|Left|Shape|E)")"#, "$M.has($k)",
             "($A.$(length|keys|m0|abs) != null)", "($E $(==|!=) $E)", "($A $(==|!=) E::Zero)", "($F == $(0|1|2))",
+            "($P $(==|!=) $P)", "(Option::Some([$A]) != Option::None)",
         ],
         Type::String => &[
             "($S + $S)", "($S + $A)", "($A + $S)", r#"("<" + $A + $S + $A + ">")"#, "($S + $I + $F + $B)",
@@ -74,6 +79,7 @@ pub(super) fn operations(ty: &Type) -> &'static [&'static str] {
         Type::Weak => &["(weak $O)", "(weak $o)", "($O.watched ?? $W)"],
         Type::Array(_) => &["$L.slice($i)", "$L.slice($i, $i)", "$L.$(map|filter)($C)", "$M.values()"],
         Type::Closure(_) => &["$c", "amongClosures($C)"],
+        Type::Record(_) => &["$P with { item: $T }", "$P with { tag: $A }", "$P with { tag: $A, item: $P.item }"],
         Type::Map(_) | Type::Result(_) | Type::Enum => literals(ty),
     }
 }
@@ -102,6 +108,17 @@ pub(super) const FLOWS: &[&str] = &[
     "($T |> $C.call)",
     "($R.getValue() ?? $T)",
     "Result.Ok($T).unwrap()",
+    "$P.item",
+    "$P.item",
+    "(new Near($T, $A)).item",
+    "Near { item: $C, tag: 0 }.item($T)",
+    "$(Mark|Mark.unwrap)($T)",
+    "({\nlocal $n = new Queue()\n$n.put($T)\n$(0|1) > 0 ? $n.slice(0)[0] : $n.pop()\n})",
+    "(match $R {\nOk($n) => $<$T$>,\nErr(_) => $T\n})",
+    "(match $B ? Option::Some([$T]) : Option::None {\nSome($n) => $n[0],\nNone => $T\n})",
+    "(match $P {\nNear { item: $n, tag: 0 | 1 } => $<$T$>,\nFar { tag: String(_), pad: _, item } if $B => item,\n_ => $T\n})",
+    "(match Result::Ok(E::Two($S, $R)) {\nOk(Two(\"\", Err(_))) => $T,\nOk(Two(_, Ok($n))) => $<$T$>,\n_ => $T\n})",
+    "({\nguard let Ok($n) = $R else {\n$;\npanic($#)\n}\n$<$T$>\n})",
     "({\nprint($#)\n$T\n})",
     "({\n$;\n$T\n})",
     "({\nlocal $n = $T\n$<$;\n$T$>\n})",
@@ -142,6 +159,10 @@ pub(super) const RISKS: &[&str] = &[
     "$A.$(length|next|abs|isOk|nothing)()",
     "$A.$(next|extra|a)",
     "$A[$A]",
+    "$A.item",
+    "($A with { $(item|pad): $A }).item",
+    "Sizes[$I]",
+    "Option::Some($A)",
     "$A.as(\"$(Integer|String|Base)\")",
     "$C($T, $T)",
     "$C()",
@@ -198,6 +219,7 @@ pub(super) fn updates(ty: &Type) -> &'static [&'static str] {
         ],
         Type::Closure(_) => &["print($C($T))"],
         Type::Bool | Type::Any | Type::Enum | Type::Weak | Type::Result(_) => &["print($A)"],
+        Type::Record(_) => &["$x = $x with { item: $T }", "$x = $y with { tag: $x.item }", "print($P.tag ?? $x.item)"],
     }
 }
 
@@ -215,6 +237,8 @@ pub(super) const COMPOUNDS: &[&str] = &[
     "{\n$x = $T\nprint($I / ($I % 2))\n$x = $T\n} catch (TypeError $n) {\n$*} catch {\nprint($x)\n}",
     "{\n{\n$*panic($S)\n} catch ($n) {\n$*panic($n)\n}\n} catch {\n$*}",
     "fini {\n$!}",
+    "guard $B else {\n$*}",
+    "{\nguard let Near { item: $n, tag: _ } = $P else {\n$*}\n$<$*$>} catch (MatchError b$n) {}",
     "match $I % 3 {\n0 => {\n$*}\n1 => {\n$*}\n_ => {}\n}",
 ];
 
@@ -275,6 +299,9 @@ pub(super) const LIFETIMES: &[&str] = &[
     "local $n = weak $l\n$;\nprint($n)",
     "local $n = weak $o\n$;\nprint($n)",
     "print($W)",
+    "local $n = [[$T]]\nlocal w$n = weak $n[0]\nfor b$n in $n {\n$n.pop()\nprint(w$n)\n}\nprint(w$n)",
+    "local $n = Near { item: [$T], tag: 0 }\nlocal w$n = weak $n.item\n$n = $n with { $(item|tag): 1 }\nprint(w$n)",
+    "local $n\n{\nguard let Some(b$n) = Option::Some([$T]) else {}\n$n = weak b$n\n$;\nprint($n)\n}\nprint($n)",
     "local $n = [$(\"eight888\" + 1|[1]), $T]\nlocal w$n = weak $n\nlocal b$n = $n[0]\n$n = null\nprint(w$n)\nprint(b$n)",
     "for $n in 0..2 {\nlocal o$n = [$T]\nlocal w$n = weak o$n\nif $B {\nprint(w$n)\n$(break|continue)\n}\n}",
     "{\nlocal $n = [$T]\nlocal w$n = weak $n\nprint(w$n)\npanic($A)\n} catch {}",
@@ -289,5 +316,7 @@ pub(super) const RISKY_STATEMENTS: &[&str] = &[
     "$A.$(next|extra|watched) = $A",
     "$x = $A",
     "if $B {\n$x = $A\n}",
+    "for $n in $A {\nprint($n)\n}",
+    "$P.item = $A",
     "for $n in 0..$A % 3 {\nprint($n)\n}",
 ];

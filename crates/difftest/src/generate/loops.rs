@@ -39,10 +39,11 @@ impl Generator {
         (room > 1).then(|| {
             self.scoped(|this| {
                 this.context.rounds = this.context.rounds.max(1) * rounds.max(2);
-                match this.rng.u8(..15) {
+                match this.rng.u8(..18) {
                     0..2 => this.scan(&counter, rounds.max(4), depth),
                     2..4 => this.walk(&counter, depth),
                     4..9 => Some(this.kernel()),
+                    9..12 => Some(this.for_each(&counter, depth)),
                     _ => None,
                 }
                 .unwrap_or_else(|| this.counted(&counter, rounds, depth))
@@ -52,7 +53,7 @@ impl Generator {
 
     fn counted(&mut self, i: &str, rounds: u32, depth: u32) -> String {
         let (head, step) = match self.rng.u8(..9) {
-            0 | 1 => (format!("for {i} in 0..{rounds} {{"), String::new()),
+            0 | 1 => (format!("$(for|loop) {i} in 0..{rounds} {{"), String::new()),
             2 => (format!("for {i} in ($I % 3)..min($I, {rounds}) {{"), String::new()),
             3 => (format!("local {i} = 0\nloop({i} < {rounds}) {{"), format!("{i} = {i} + 1\n")),
             4 => {
@@ -90,6 +91,23 @@ impl Generator {
             body += &self.report(self.block_start);
         }
         format!("{body}{step}}}")
+    }
+
+    /// Goes through a collection, which the body may change. The count ends a loop over an array that grows.
+    fn for_each(&mut self, count: &str, depth: u32) -> String {
+        self.context.before_continue = None;
+        let (item, element) = (self.fresh("e"), self.usual_type());
+        let (collection, ty) = match self.rng.u8(..5) {
+            0 => (Type::String, Type::String),
+            1 => (Type::Map(element.into()), Type::String),
+            _ => (Type::Array(element.clone().into()), element),
+        };
+        let (keyword, collection) = (self.pick(&["for", "loop"]), self.expr(&collection, 1));
+        self.declare(&item, ty, true);
+        let head = format!(
+            "local {count} = 0\n{keyword} {item} in {collection} {{\nguard ({count} = {count} + 1) < 9 else {{\nbreak\n}}"
+        );
+        format!("{head}\n{}", self.body("", depth))
     }
 
     /// Goes through an array, which the body may change.

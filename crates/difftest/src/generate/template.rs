@@ -4,7 +4,7 @@
 //! |---|---|
 //! | `$I` `$F` `$N` `$B` `$S` `$A` | an Integer, Float, number, Bool, String, or any value |
 //! | `$O` `$E` `$W` | an object, enum value or weak reference |
-//! | `$T` `$L` `$M` `$C` `$R` | a `T`, or an array, map, closure or Result of `T` |
+//! | `$T` `$L` `$M` `$C` `$R` `$P` | a `T`, or an array, map, closure, Result or record of `T` |
 //! | `$t` `$c` | a variable or literal of `T`; a closure literal |
 //! | `$i` `$k` `$#` | a likely index; a likely key; a number that marks this place in the output |
 //! | `$x` `$y` `$l` `$m` `$o` | the same throughout: two assignable places of `T`; an array, a map, an object |
@@ -64,6 +64,7 @@ impl Generator {
                 "$M" => self.expr(&Type::Map(inner()), depth),
                 "$C" => self.expr(&Type::Closure(inner()), depth),
                 "$R" => self.expr(&Type::Result(inner()), depth),
+                "$P" => self.expr(&Type::Record(inner()), depth),
                 "$t" => self.expr(subject, 0),
                 "$c" => self.closure(subject, depth),
                 "$i" => self.index(),

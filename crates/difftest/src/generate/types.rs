@@ -19,6 +19,8 @@ pub(super) enum Type {
     /// It takes and gives this type.
     Closure(Box<Type>),
     Result(Box<Type>),
+    /// Either of two records, whose field `item` has this type.
+    Record(Box<Type>),
 }
 
 impl Type {
@@ -29,7 +31,11 @@ impl Type {
     /// What `$T` means in this type's forms.
     pub(super) fn subject(&self) -> &Type {
         match self {
-            Type::Array(inner) | Type::Map(inner) | Type::Closure(inner) | Type::Result(inner) => inner,
+            Type::Array(inner)
+            | Type::Map(inner)
+            | Type::Closure(inner)
+            | Type::Result(inner)
+            | Type::Record(inner) => inner,
             _ => self,
         }
     }
@@ -37,7 +43,7 @@ impl Type {
 
 impl Generator {
     pub(super) fn new_type(&mut self) -> Type {
-        match self.rng.u8(..24) {
+        match self.rng.u8(..26) {
             0..2 => Type::Float,
             2..4 => Type::Number,
             4 => Type::Bool,
@@ -49,6 +55,7 @@ impl Generator {
             20 => Type::Map(self.new_type().into()),
             21 => Type::Closure(self.new_type().into()),
             22 => Type::Result(self.new_type().into()),
+            23 | 24 => Type::Record(self.new_type().into()),
             _ => Type::Int,
         }
     }

@@ -185,7 +185,14 @@ impl Resolver<'_> {
                 variants.push(self.add_variant(enumeration, variant));
             }
         }
+        let built_in = self.built_in_enum(name);
         if !variants.is_empty() {
+            if let Some(option) = built_in.filter(|built_in| built_in.item.name == "Option")
+                && enums.iter().all(|own| own.item.name != "Option")
+                && let Some(variant) = option.variant(name).filter(|variant| variant.fits(payloads, fields))
+            {
+                variants.push(self.add_variant(&option, variant));
+            }
             return Target::Variants(variants);
         }
         if !fields.is_empty()
@@ -198,7 +205,6 @@ impl Resolver<'_> {
                 fields,
             ));
         }
-        let built_in = self.built_in_enum(name);
         let fits = |enumeration: &&Enumeration| {
             enumeration.variant(name).is_some_and(|own| own.fits(payloads, fields))
         };
@@ -210,37 +216,35 @@ impl Resolver<'_> {
         }
     }
 
-    /// A program's own variant hides a built-in one. But an enum that happens to have a `None` must not spoil a
-    /// match on `Some` and `None`. So where one pattern of a match takes a built-in enum, all the others do too.
-    pub(super) fn share_built_in_enums(&mut self, targets: &mut ArenaMap<ReferenceId, Target>) {
-        if !self.enums.iter().any(|enumeration| enumeration.item.is_built_in()) {
+    /// A program's own `Ok` or `Err` hides that of `Result`, since a Result has always gone to the `_` arm of a
+    /// match on such an enum. But an enum that happens to have one of the two must not spoil a match on both. So
+    /// where one pattern of a match can only mean `Result`, the others take it too.
+    pub(super) fn share_result(&mut self, targets: &mut ArenaMap<ReferenceId, Target>) {
+        if self.result_patterns.is_none() {
             return;
         }
-        let body = self.body;
+        let (body, result) = (self.body, Enumeration::result());
         for expr in body.exprs.values() {
             let Expr::Match(node) = expr else { continue };
-            let patterns: Vec<ReferenceId> = (node.arms.iter().flat_map(|arm| arm.pattern.parts()))
-                .filter_map(
-                    |part| if let Pattern::Named { reference, .. } = *part { Some(reference) } else { None },
-                )
-                .collect();
-            let mut taken: Vec<Text> =
-                patterns.iter().filter_map(|&id| self.built_in_taken(&targets[id])).collect();
-            taken.sort();
-            taken.dedup();
-            for id in patterns {
+            let parts = node.arms.iter().flat_map(|arm| arm.pattern.parts());
+            let named = parts.filter_map(|part| match *part {
+                Pattern::Named { reference, .. } => Some(reference),
+                _ => None,
+            });
+            let (taking, others): (Vec<_>, Vec<_>) =
+                named.partition(|&id| self.built_in_taken(&targets[id]).is_some_and(|name| name == "Result"));
+            if taking.is_empty() {
+                continue;
+            }
+            for id in others {
                 let reference = &body.references[id];
-                if let (&[name], &Usage::Pattern { payloads, ref fields }) =
+                if let (&[name], Usage::Pattern { payloads: 1, fields }) =
                     (&reference.path[..], &reference.usage)
                     && fields.is_empty()
-                    && self.built_in_taken(&targets[id]).is_none()
                     && let Target::Variants(variants) = &mut targets[id]
-                    && let Some(enumeration) = Enumeration::built_in_with_variant(&body.texts[name])
-                    && taken.contains(&enumeration.item.name)
-                    && let Some(variant) =
-                        enumeration.variant(&body.texts[name]).filter(|own| own.fits(payloads, &[]))
+                    && let Some(variant) = result.variant(&body.texts[name])
                 {
-                    variants.push(self.add_variant(&enumeration, variant));
+                    variants.push(self.add_variant(&result, variant));
                 }
             }
         }

@@ -15,6 +15,7 @@ mod statements;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
+use hako_builtins::{EntryId, SyntaxId};
 use hako_driver::Captured;
 use hako_runtime::{
     Array, Console, Engine, ErrorKind, Failure, FunctionId, Host, Outcome, Runtime, Stop, Str, Value, VarCell,
@@ -205,9 +206,10 @@ impl<'a> Activation<'a> {
         result
     }
 
-    /// Runs are compared by an error's kind, and not by its message.
-    fn raise<T>(&mut self, kind: ErrorKind) -> Flow<T> {
-        Err(self.runtime.raise(kind, "the operation fails").into())
+    /// Raises an error in the words that the compiled program would use.
+    fn fail<T>(&mut self, failure: SyntaxId, details: &[Value]) -> Flow<T> {
+        self.runtime.call_builtin(EntryId::Syntax(failure).builtin(), &Value::NULL, details)?;
+        unreachable!("{failure:?} does not take {details:?}")
     }
 
     fn name_error<T>(&mut self, name: &str) -> Flow<T> {

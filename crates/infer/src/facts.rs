@@ -39,6 +39,15 @@ pub struct RoutineFacts {
     pub insts: Vec<InstFacts>,
     /// Whether a weak reference could see when each value is let go of. Empty if it could for none.
     pub(crate) watched: IdVec<Value, bool>,
+    /// The values that can only be one `record`, in order.
+    pub records: Vec<(Value, RecordShape)>,
+}
+
+/// A `record`, with what each of its fields may hold.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct RecordShape {
+    pub record: Variant,
+    pub fields: Vec<Kinds>,
 }
 
 impl RoutineFacts {

@@ -63,7 +63,7 @@ mod watched;
 
 pub use crate::constraints::{Constraints, may_construct};
 pub use crate::facts::{
-    Case, Construction, ConstructionStep, Effects, Inlining, InstFacts, RoutineFacts, Summary,
+    Case, Construction, ConstructionStep, Effects, Inlining, InstFacts, RecordShape, RoutineFacts, Summary,
 };
 pub use crate::file_types::FileTypes;
 pub use crate::inferred::{Alternative, InferredType};

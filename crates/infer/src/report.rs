@@ -3,13 +3,15 @@
 
 use hako_abi::Kinds;
 use hako_base::{IdVec, RoutineRef};
+use hako_mir::Value;
 use rustc_hash::FxHashMap;
 
-use crate::facts::{Inlining, InstFacts, RoutineFacts, Summary};
+use crate::facts::{Inlining, InstFacts, RecordShape, RoutineFacts, Summary};
 use crate::places::Place;
 use crate::solution::Solution;
 use crate::solver::Solver;
 use crate::tasks::{Job, TaskId};
+use crate::types::Object;
 
 /// What a call that is not inlined adds to a routine's size.
 const CALL_SIZE: usize = 4;
@@ -80,7 +82,23 @@ impl Solution {
         if !watched.values().any(|&is_watched| is_watched) {
             watched = IdVec::default();
         }
-        Some(RoutineFacts { values, insts, watched })
+        let enum_values = values.ids().filter(|&value| values[value] == Kinds::ENUM);
+        let records = enum_values.filter_map(|value| Some((value, self.only_record(task, value)?))).collect();
+        Some(RoutineFacts { values, insts, watched, records })
+    }
+
+    /// The record that an enum value is in every copy of the routine, if there is just one.
+    fn only_record(&self, task: TaskId, value: Value) -> Option<RecordShape> {
+        let copies = self.tasks.with_copies(task).into_iter();
+        let mut objects =
+            copies.flat_map(|copy| self.types.objects(self.tasks[copy].values[value], Kinds::ENUM));
+        let object = objects.next()?;
+        let Object::Variant(record) = self.types.get(object) else { return None };
+        if !record.is_record() || objects.any(|other| other != object) {
+            return None;
+        }
+        let fields = (0..record.payloads).map(|index| self.held_in(&Place::Payload(object, index)).kinds);
+        Some(RecordShape { record: record.clone(), fields: fields.collect() })
     }
 
     /// Evaluates each instruction of a routine for reporting, and shows `visit` what it has been seen to do.

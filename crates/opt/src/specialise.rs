@@ -17,6 +17,7 @@
 
 mod callbacks;
 mod calls;
+mod carried_records;
 mod concat;
 mod dead_ends;
 mod escape;

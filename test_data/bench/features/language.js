@@ -238,6 +238,80 @@ function finalising(n) {
   return closed[0];
 }
 
+/** @param {number} n */
+function keptRecords(n) {
+  const kept = [{ x: 0, y: 0 }, { x: 0, y: 0 }];
+  let sum = 0;
+  for (let i = 0; i < n; i++) {
+    kept[i & 1] = { x: i & 7, y: i & 3 };
+    sum += kept[0].x * kept[1].y;
+  }
+  return sum;
+}
+
+class Position {
+  /** @param {number} x @param {number} y */
+  constructor(x, y) {
+    this.x = x;
+    this.y = y;
+  }
+}
+
+/** @param {number} n */
+function keptBoxes(n) {
+  const kept = [new Position(0, 0), new Position(0, 0)];
+  let sum = 0;
+  for (let i = 0; i < n; i++) {
+    kept[i & 1] = new Position(i & 7, i & 3);
+    sum += kept[0].x * kept[1].y;
+  }
+  return sum;
+}
+
+/** @param {number} n */
+function recordCopies(n) {
+  let at = { x: 0, y: 0 };
+  for (let i = 0; i < n; i++) {
+    at = { x: (at.x + at.y + i) & 1023, y: at.y };
+    if (at.x < 512) at = { x: at.x, y: at.y ^ at.x };
+  }
+  return at.x + at.y;
+}
+
+function thousand() {
+  return Array.from({ length: 1000 }, (_, i) => (i * 7) & 255);
+}
+
+/** @param {number} n */
+function elementLoops(n) {
+  const numbers = thousand();
+  let sum = 0;
+  for (let round = 0; round < Math.trunc(n / 1000); round++) {
+    for (const number of numbers) sum = (sum ^ number) + 1;
+  }
+  return sum;
+}
+
+/** @param {number} n */
+function indexLoops(n) {
+  const numbers = thousand();
+  let sum = 0;
+  for (let round = 0; round < Math.trunc(n / 1000); round++) {
+    for (let i = 0; i < numbers.length; i++) sum = (sum ^ numbers[i]) + 1;
+  }
+  return sum;
+}
+
+/** @param {number} n */
+function characterLoops(n) {
+  const text = "a few word".repeat(100);
+  let spaces = 0;
+  for (let round = 0; round < Math.trunc(n / 1000); round++) {
+    for (const character of text) if (character === " ") spaces += 1;
+  }
+  return spaces;
+}
+
 module.exports = {
   closureCalls,
   closureCreation,
@@ -256,4 +330,10 @@ module.exports = {
   instanceText,
   futures,
   finalising,
+  keptRecords,
+  keptBoxes,
+  recordCopies,
+  elementLoops,
+  indexLoops,
+  characterLoops,
 };

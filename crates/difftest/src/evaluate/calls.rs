@@ -1,7 +1,7 @@
 //! Calls of every spelling, and construction.
 
-use hako_builtins::{self as builtins, Builtin, Owner};
-use hako_runtime::{ErrorKind, Method, Value};
+use hako_builtins::{self as builtins, Builtin, Owner, SyntaxId};
+use hako_runtime::{Method, Value};
 use hako_syntax::ast::{Access, Expr};
 
 use super::declarations::{DeclaredBox, Step, Variant};
@@ -97,7 +97,7 @@ impl<'a> Activation<'a> {
         if let Some(variant) = self.variant_at(receiver, name) {
             let payload = self.each(args)?;
             if variant.is_built_in && payload.iter().any(Value::is_null) {
-                return self.raise(ErrorKind::TypeError);
+                return self.fail(SyntaxId::NullInSome, &[]);
             }
             return Ok(self.runtime.new_enum(variant.id, payload.into_iter()).into());
         }
@@ -140,9 +140,12 @@ impl<'a> Activation<'a> {
         args: &[Value],
     ) -> Flow {
         let result = self.send(receiver, name, args)?;
-        let is_table =
-            self.free_name(written).is_some_and(|name| self.declarations.tables.contains_key(name));
-        if is_table && result.is_null() { self.raise(ErrorKind::IndexError) } else { Ok(result) }
+        match self.free_name(written).filter(|name| self.declarations.tables.contains_key(*name)) {
+            Some(table) if result.is_null() => {
+                self.fail(SyntaxId::OutsideTable, &[table.into(), args[0].clone()])
+            }
+            _ => Ok(result),
+        }
     }
 
     /// Calls a method by its name, and pays for the work that it may do.

@@ -1,7 +1,8 @@
 //! Operators, literals, records and closures.
 
 use hako_base::BinaryOp;
-use hako_runtime::{Array, Closure, ErrorKind, FunctionId, Key, Map, Str, Value, VarCell};
+use hako_builtins::SyntaxId;
+use hako_runtime::{Array, Closure, FunctionId, Key, Map, Str, Value, VarCell};
 use hako_syntax::ast::{self, Access, Expr, LiteralValue};
 use hako_syntax::{Element, SyntaxKind};
 
@@ -120,13 +121,13 @@ impl<'a> Activation<'a> {
         let original = self.expr(part(node.record()))?;
         let values = self.each(node.entries().filter_map(|entry| entry.value()))?;
         let Some((names, fields)) = self.runtime.record_fields(&original) else {
-            return self.raise(ErrorKind::TypeError);
+            return self.fail(SyntaxId::CannotCopy, std::slice::from_ref(&original));
         };
         let (names, mut fields) = (names.to_vec(), fields.to_vec());
         for (entry, value) in node.entries().zip(values) {
             let name = self.runtime.intern(&part(entry.key()));
             let Some(place) = names.iter().position(|&field| field == name) else {
-                return self.raise(ErrorKind::TypeError);
+                return self.fail(SyntaxId::CannotCopy, std::slice::from_ref(&original));
             };
             fields[place] = value;
         }

@@ -1,7 +1,8 @@
 //! Bodies, blocks, statements and handlers.
 
 use hako_base::{BinaryOp, UnaryOp};
-use hako_runtime::{ErrorKind, Stop, Value, VarCell};
+use hako_builtins::SyntaxId;
+use hako_runtime::{Stop, Value, VarCell};
 use hako_syntax::Node;
 use hako_syntax::ast::{self, Block, Body, Expr, Handlers, Item, Stmt};
 
@@ -147,7 +148,7 @@ impl<'a> Activation<'a> {
             {
                 Some(self.send(&items, read, &[])?).filter(|line| !line.is_null())
             } else {
-                return self.raise(ErrorKind::TypeError);
+                return self.fail(SyntaxId::Items, std::slice::from_ref(&items));
             };
             let Some(item) = item else { break };
             let goes_on = self.scoped(|this| {

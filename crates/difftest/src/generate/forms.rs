@@ -272,6 +272,10 @@ pub(super) const TRAPS: &[&str] = &[
     // A short array that outgrows its room or its kind.
     "local $n = []\nfor b$n in 0..$(4|5|9|30) {\n$n.push($T)\n}\n$n.remove(0)\n$n.push($T)\nprint($n)",
     "local $n = [$T, $T, $T, $T]\n$n.remove(0)\n$n.push($A)\n$n.push($T)\nprint($n)",
+    // A record that goes round loops as its fields, and is needed whole afterwards or now and then.
+    "local $n = Near { item: $T, tag: 0 }\nfor b$n in 0..$(0|3|9) {\nif $B {\n$n = $n with { tag: $n.tag + b$n }\n$(continue|break|)\n}\n$n = Near { item: $B ? $T : $n.item, tag: $n.tag }\n}\nprint($n)",
+    "local $n = Near { item: [$T], tag: 0 }\nlocal c$n = $n\nfor b$n in 0..3 {\nfor d$n in 0..$(1|4) {\nlocal e$n = $n\n$n = c$n with { tag: e$n.item }\nc$n = e$n with { item: [d$n] }\n}\nprint($n$(|.tag|.item))\n}\nprint(c$n)",
+    "local $n = Near { item: $T, tag: 1 }\n{\nfor b$n in 0..5 {\n$n = $n with { tag: $n.tag + 12 / ($(3|9) - b$n) }\n}\n} catch {\nprint($n.tag)\n}\nprint($n)",
     // Operands at the edge, where the compiler cannot see them.
     "local $n = [-9223372036854775808, -1, $I]\nprint($n[0] $(/|%|<<|*) $n[$(1|1|2)])",
 ];

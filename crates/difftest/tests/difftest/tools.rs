@@ -9,7 +9,7 @@ use hako_syntax::parse;
 #[test]
 fn most_programs_run_to_their_end_and_the_rest_fail_in_many_ways() {
     let ends: Vec<_> =
-        with_large_stack(|| (0..400).filter_map(|seed| evaluate(&parse(&generate(seed)))).collect());
+        with_large_stack(|| (0..800).filter_map(|seed| evaluate(&parse(&generate(seed)))).collect());
     let errors: Vec<_> = ends.iter().filter_map(|end| end.error.as_deref()).collect();
     assert!(errors.len() * 3 < ends.len(), "{} of {} fail", errors.len(), ends.len());
     assert!(errors.iter().collect::<BTreeSet<_>>().len() >= 4, "{errors:?}");

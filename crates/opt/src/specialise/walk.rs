@@ -15,6 +15,7 @@ use hako_infer::{Effects, RoutineFacts};
 use hako_mir::{BlockId, ControlForm, Function, Inst, LoopShape, Routine, Terminator, Value};
 use smallvec::SmallVec;
 
+use super::carried_records::CarriedRecords;
 use super::{Builder, Edge};
 use crate::graph::{BlockRef, Exit, Operation, Point, PointId, Use, Uses};
 
@@ -44,6 +45,7 @@ pub(super) struct Frame<'a> {
     latches: IdVec<BlockId, Option<BlockId>>,
     /// Each loop, by its header.
     pub(super) shapes: BTreeMap<BlockId, &'a LoopShape<BlockId>>,
+    pub(super) carried: CarriedRecords<'a>,
     /// The paths that return, each with its result.
     returns: Vec<Edge>,
 }
@@ -129,7 +131,9 @@ impl Builder<'_> {
             }
         }
         let phis: Vec<_> = frame.phis(header).collect();
-        phis.into_iter().map(|phi| self.value(frame, phi.result)).collect()
+        let mut args = phis.into_iter().map(|phi| self.value(frame, phi.result)).collect();
+        self.unpack_arguments(frame, header, &mut args);
+        args
     }
 
     fn declare_inputs(&mut self, name: &RoutineRef) -> Uses {
@@ -203,6 +207,7 @@ impl Builder<'_> {
             live_out: OnceCell::new(),
             incoming: routine.blocks.ids().map(|_| Vec::new()).collect(),
             headers: IdVec::filled(None, routine.blocks.len()),
+            carried: self.carried_records(function, routine, facts, &latches),
             latches,
             shapes: routine
                 .control_forms
@@ -234,7 +239,7 @@ impl Builder<'_> {
 
     /// What stands for a MIR value, with the kinds that it can have on the current path.
     fn value(&mut self, frame: &mut Frame<'_>, value: Value) -> Use {
-        let found = self.unrefined_value(frame, value);
+        let found = self.repacked(frame, value).unwrap_or_else(|| self.unrefined_value(frame, value));
         self.known.refined(found)
     }
 
@@ -261,11 +266,11 @@ impl Builder<'_> {
             self.handles_watched = frame.phis(id).any(|phi| frame.facts.is_watched(phi.result));
             let Some(mut args) = self.join(std::mem::take(&mut frame.incoming[id])) else { continue };
             if frame.latches[id].is_some() {
-                let kinds = frame.phis(id).map(|phi| frame.facts.values[phi.result]);
-                let (header, params) = self.begin_loop(args, kinds);
+                let (header, params) = self.begin_loop(args, frame.parameter_kinds(id));
                 self.note_loop(frame, id, header, &params);
                 (frame.headers[id], args) = (Some(header), params);
             }
+            frame.receive_fields(id, &mut args);
             for (phi, arg) in frame.phis(id).zip(args).collect::<Vec<_>>() {
                 frame.values[phi.result] = Some(arg);
             }
@@ -365,6 +370,7 @@ impl Builder<'_> {
             let result = passed.unwrap_or_else(|| self.value(frame, result));
             return frame.returns.extend(self.take_edge([result]));
         }
+        self.unpack_arguments(frame, target, &mut args);
         let is_back_edge = (first..=from).contains(&target);
         let Some(header) = frame.headers[target].filter(|_| is_back_edge) else {
             frame.incoming[target].extend(self.take_edge(args));

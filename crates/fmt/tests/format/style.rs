@@ -64,7 +64,35 @@ fn records_guards_and_contracts() {
         }
         }
         }"#,
-        expect![[""]],
+        expect![[r#"
+            record P<T> { x: T, y: T }
+            record Q {
+              a: T
+              invariant a > 0
+            }
+            brand B: i64
+            type A = P<B>
+            static const T: u16[] = [1 << 2]
+            box X {
+              delegate a exposes { m, n as k }
+              transition E::A -> E::B by m
+              get p: T => 1
+              m()
+                requires a
+                uses b, c {
+                guard let Some(P { x: 1, y }) = f() else { return }
+                loop x in xs { p = P { x: 1, y: 2 } with { x: 3 } }
+                p = P {
+                  x: 1
+                  y: check "n" { "a": 1, 2 }
+                }
+                return check {
+                  "a": 1;
+                  -2
+                }
+              }
+            }
+        "#]],
     );
 }
 

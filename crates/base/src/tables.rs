@@ -53,6 +53,14 @@ pub struct Variant {
     pub fields: Vec<Text>,
 }
 
+/// `Enum::Variant`, or a record's name.
+impl std::fmt::Display for Variant {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.enumeration.name)?;
+        if self.is_record() { Ok(()) } else { write!(f, "::{}", self.name) }
+    }
+}
+
 impl Variant {
     pub fn is_record(&self) -> bool {
         self.name.is_empty()
@@ -114,7 +122,7 @@ pub enum NameForm {
     End,
     /// What a `for` loop over a collection indexes: `x.items`.
     Items,
-    /// A parameter of code that the compiler wrote.
+    /// Any other variable of code that the compiler wrote.
     Generated,
 }
 

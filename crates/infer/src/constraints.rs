@@ -54,6 +54,8 @@ pub(crate) struct RoutineConstraints {
     pub(crate) definition_numbers: FxHashMap<ItemRef, u32>,
     /// The text of each String constant that is a key of a map literal, or of a call such as `get`.
     pub(crate) keys: FxHashMap<Value, Text>,
+    /// The values that `for` loops over collections index, in order.
+    pub(crate) loop_items: Vec<Value>,
     pub(crate) reads_receiver: bool,
     /// Roughly its number of instructions. `None` if it cannot be inlined at all.
     pub(crate) size: Option<usize>,
@@ -244,6 +246,7 @@ fn constrain(routine: &Routine, names: &mut Names<'_>) -> RoutineConstraints {
         definitions: Vec::new(),
         definition_numbers: FxHashMap::default(),
         keys: keys::constant_keys(routine, names.old),
+        loop_items: loop_items(routine, names.old),
         reads_receiver: reads_receiver(routine),
         size: size(routine),
     }
@@ -345,6 +348,14 @@ fn failed_results(routine: &Routine, tables: &Tables) -> FxHashMap<BlockId, Valu
         }
     }
     failed
+}
+
+fn loop_items(routine: &Routine, tables: &Tables) -> Vec<Value> {
+    let gives_items = |op| matches!(op, Op::CallBuiltin(name) if tables[name] == SyntaxId::Items.name());
+    let mut items: Vec<_> =
+        routine.insts.iter().filter(|inst| gives_items(inst.op)).filter_map(|inst| inst.result).collect();
+    items.sort_unstable();
+    items
 }
 
 /// A closure's receiver is the closure itself, from which it loads its captures.

@@ -104,9 +104,23 @@ impl Solver<'_> {
                 }
                 let result = self.instruction(name, tables, op, &operands);
                 self.key = None;
-                result
+                match (op, code.operands_of(step)) {
+                    (Op::CallMethod(_), [items, _]) if code.loop_items.binary_search(items).is_ok() => {
+                        self.loop_variable(operands[0], result)
+                    }
+                    _ => result,
+                }
             }
         }
+    }
+
+    /// A `for` loop calls `get` only with an index below the length. So its variable is null only if an element
+    /// is, and an array that the loop fills from it can keep its numbers unboxed.
+    fn loop_variable(&mut self, items: Type, mut result_of_get: Type) -> Type {
+        if !self.contents(items, Kinds::ARRAY).kinds.may_be(Kinds::NULL) {
+            result_of_get.kinds = result_of_get.kinds - Kinds::NULL;
+        }
+        result_of_get
     }
 
     fn instruction(&mut self, name: &RoutineRef, tables: &Tables, op: Op, operands: &[Type]) -> Type {

@@ -30,6 +30,11 @@ fn a_loop_with_carriers_a_capture_and_a_promotion() {
 }
 
 #[test]
+fn a_loop_over_an_array_is_counted_and_its_variable_is_not_null() {
+    explains("local sum = 0\nloop n in [1, 2, 3] { sum += n }\nprint(sum)", expect![[""]]);
+}
+
+#[test]
 fn mixed_types_and_shared_variables_are_slow() {
     explains(
         "local total = 0, seen = 0

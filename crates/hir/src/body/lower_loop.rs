@@ -107,25 +107,27 @@ impl Lowerer<'_> {
     ///
     /// ```text
     ///  {
-    ///    local x.items = items(collection), x.count = 0
-    ///    loop(x.count < x.items.length()) { local x = x.items.get(x.count); body } with the same step
+    ///    local x.items = items(collection), x.position = 0
+    ///    loop(x.position < x.items.length()) { local x = x.items.get(x.position); body } with the same step
     ///  }
     /// ```
     pub(super) fn for_each_stmt(&mut self, stmt: ast::ForStmt<'_>) -> ExprId {
         let Some(name) = stmt.name() else { return self.missing() };
         let (stem, range) = (self.text(name.text()), name.range());
         self.statements(stmt.range(), |this, _| {
-            let declare = |this: &mut Self, form, value| {
-                let local = this.new_local(VariableName { stem, form }, range, LocalKind::Bound);
+            let declare = |this: &mut Self, name, value| {
+                let local = this.new_local(name, range, LocalKind::Bound);
                 let declaration = this.initialise(local, value, range);
                 this.pending.push(declaration);
                 local
             };
             let collection = this.expr(stmt.start());
             let items = this.syntax_call(SyntaxId::Items.name(), &[collection], collection_range(stmt));
-            let items = declare(this, NameForm::Items, items);
+            let items = declare(this, VariableName { stem, form: NameForm::Items }, items);
             let zero = this.integer(0, range);
-            let count = declare(this, NameForm::Count, zero);
+            // Unlike the count of a range, this is not the variable's value, so it needs a name of its own.
+            let stem = this.text(&format!("{}.position", name.text()));
+            let count = declare(this, VariableName { stem, form: NameForm::Generated }, zero);
             let counted = this.counted_loop(stmt, name, count, Rounds::Items(items));
             this.pending.push(counted);
             None

@@ -6,7 +6,7 @@ use std::fmt::Display;
 use std::hash::Hash;
 
 use hako_base::print::{Line, comma_list, literal, strings};
-use hako_base::{Op, RoutineId, Tables, Text, VariableName, Variant};
+use hako_base::{Op, RoutineId, Tables, Text, VariableName, VariantId};
 use serde_json::{Value as Json, json};
 
 use crate::{Inst, Terminator};
@@ -14,10 +14,7 @@ use crate::{Inst, Terminator};
 /// An operation's name, and the constant or declaration that it works with.
 pub fn describe(op: Op, tables: &Tables) -> (&'static str, Option<String>) {
     let text = |text: &Text| Some(text.to_string());
-    let variant = |id| {
-        let Variant { enumeration, name, .. } = &tables.symbols.variants[id];
-        Some(format!("{}::{name}", enumeration.name))
-    };
+    let variant = |id: VariantId| Some(tables[id].to_string());
     match op {
         Op::Const(value) => ("const", Some(literal(value, &tables.texts))),
         Op::Unary(op) => (op.name(), None),

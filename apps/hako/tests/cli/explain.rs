@@ -31,7 +31,20 @@ fn a_loop_with_carriers_a_capture_and_a_promotion() {
 
 #[test]
 fn a_loop_over_an_array_is_counted_and_its_variable_is_not_null() {
-    explains("local sum = 0\nloop n in [1, 2, 3] { sum += n }\nprint(sum)", expect![[""]]);
+    explains(
+        "local sum = 0\nloop n in [1, 2, 3] { sum += n }\nprint(sum)",
+        expect![[r#"
+        main.hako:2 in <top>: loop n in [1, 2, 3] { sum += n }
+          pattern   SimpleWhile: it counts, and only its test ends it
+          carried   `sum` has `n` added to it
+                    `n.position` goes up by 1
+          types     `sum`, `n`: Integer
+          optimised a fast version saves 3 loads in each round
+                    one test of the position stands for 2
+                    it does 4 rounds at a time, with vector instructions
+          slow      nothing found: no mixed types, and no call left to look up
+    "#]],
+    );
 }
 
 #[test]

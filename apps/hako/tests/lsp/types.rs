@@ -38,7 +38,29 @@ fn inlay_hints() {
         let place = offsets(&text, &json!({"start": hint["position"], "end": hint["position"]}));
         text.insert_str(place.start, &format!("«{}»", hint["label"].as_str().unwrap()));
     }
-    expect![[r#""#]].assert_eq(&undressed(&text));
+    expect![[r#"
+        record Point { x: Integer, y: Integer }
+        enum Shape { Line(Integer, Float) }
+        global greeting«: String» = "hi"
+        box Account {
+          balance«: Integer» = 0
+          birth(owner«: String», limit: Integer) { me.owner = owner }
+          // Adds to the balance.
+          deposit(amount«: Integer», note«: String»)«: Account» { me.balance += amount; return me }
+        }
+        function pad(text«: String»)«: String» { return text + " " }
+        function pad(text«: String», width«: Integer»)«: String» { return text.substring(«start:»0, width) }
+        function find(names«: Array<String>»)«: String | null» { return names.isEmpty() ? null : names[0] }
+        local account = new Account(«owner:»"Ann", «limit:»5), count = 1
+        local same«: Account» = account.deposit(count, «note:»"gift")
+        local names«: Array<String>» = [pad(greeting), pad(«text:»"b", «width:»2)]
+        local found«: String | null» = find(names)
+        local add = fn(a«: Integer», b«: Integer») { a + b }
+        for i in 0..3 { print(add(i, «b:»1)) }
+        for name«: String» in names { print(name |> pad(«width:»3)) }
+        print([same.owner, found, new Point(«x:»1, «y:»2), Shape::Line(1, 2.0)])
+    "#]]
+    .assert_eq(&undressed(&text));
     assert_eq!(editor.ask("inlayHint", "main.hako: |enum", json!({})).unwrap(), json!([]));
 }
 
@@ -60,7 +82,17 @@ fn hover() {
         let text = hover["contents"]["value"].as_str().unwrap();
         format!("{}\n", text.replace("```hako\n", "").replace("\n```", "").replace("\n\n", " // "))
     });
-    expect![[r#""#]].assert_eq(&shown.concat());
+    expect![[r#"
+        local found: String | null // It may also get values of other types.
+        local names: Array<String>
+        names: Array<String> // A parameter. It may also get values of other types.
+        Account.owner: String
+        Account.deposit(amount: Integer, note: String): Account // Adds to the balance.
+        global greeting: String
+        me: Account
+        record Point
+    "#]]
+    .assert_eq(&shown.concat());
 }
 
 #[test]
@@ -104,7 +136,22 @@ fn signature_help() {
         }
         format!("{place}  {label}\n")
     });
-    expect![[r#""#]].assert_eq(&shown.concat());
+    expect![[r#"
+        new Account(|  Account(«owner: String», limit: Integer)
+        deposit(count,|   deposit(amount: Integer, «note: String | null»): Account
+        [pad(|  pad(«text: String»): String
+        pad("b", 2|)  pad(text: String, «width: Integer»): String
+        substring(0, |  substring(start, «[end]»)
+        add(i, |  add(a, «b»)
+        add(i, 1)|)  print(«[value]»)
+        pad(3|)  pad(text: String, «width: Integer»): String
+        new Point(1, |  Point(x: Integer, «y: Integer»)
+        Line(1, |  Line(Integer, «Float»)
+        same.deposit(1, |  deposit(amount: Integer, «note: String | null»): Account
+        { n| }  nothing
+        find(names)|  nothing
+    "#]]
+    .assert_eq(&shown.concat());
 }
 
 /// Half-typed code is what the server mostly sees.

@@ -56,6 +56,8 @@ pub(crate) enum Command {
     Fmt(FmtArgs),
     /// Say how each loop is compiled, and what keeps it slow
     Explain(ExplainArgs),
+    /// Run a program, and say where its time goes
+    Profile(ProfileArgs),
     /// Run code as it is typed
     Repl,
     /// Print one query's result
@@ -77,6 +79,9 @@ pub(crate) enum Command {
 pub(crate) struct RunArgs {
     #[command(flatten)]
     pub(crate) backend: BackendFlag,
+    /// Tell `perf` and `gdb` the names of the functions that are compiled during the run
+    #[arg(long)]
+    pub(crate) symbols: bool,
     pub(crate) file: PathBuf,
     /// Passed to the program's `main`
     #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
@@ -282,6 +287,28 @@ pub(crate) struct ExplainArgs {
     #[arg(long, value_name = "NAME")]
     pub(crate) function: Option<String>,
     /// Write a page that shows the source beside each phase, to this file or with `-` to standard output
+    #[arg(long, value_name = "OUT")]
+    pub(crate) html: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(crate) struct ProfileArgs {
+    pub(crate) file: PathBuf,
+    #[command(flatten)]
+    pub(crate) files: ProfileFiles,
+    #[command(flatten)]
+    pub(crate) backend: BackendFlag,
+    /// Passed to the program's `main`
+    #[arg(last = true)]
+    pub(crate) args: Vec<String>,
+}
+
+#[derive(Args, Clone)]
+pub(crate) struct ProfileFiles {
+    /// Write folded stacks, which speedscope and flame graph tools open, to this file
+    #[arg(long, value_name = "OUT")]
+    pub(crate) folded: Option<PathBuf>,
+    /// Write a page with a flame graph and each line's share to this file
     #[arg(long, value_name = "OUT")]
     pub(crate) html: Option<PathBuf>,
 }

@@ -8,6 +8,7 @@ mod completions;
 mod dump;
 mod explain;
 mod fmt;
+mod profile;
 mod repl;
 mod run;
 mod test;
@@ -32,6 +33,7 @@ pub(crate) fn dispatch(Cli { command, compile: flags }: Cli) -> CommandResult {
         Command::Test(args) => in_batch(flags, args.backend.get(), |db| test::test(db, &args)),
         Command::Fmt(args) => in_batch(flags, Backend::default(), |db| fmt::fmt(db, &args)),
         Command::Explain(args) => in_batch(flags, Backend::default(), |db| explain::explain(db, &args)),
+        Command::Profile(args) => in_batch(flags, args.backend.get(), |db| profile::profile(db, args)),
         Command::Repl => repl::repl(flags),
         Command::Dump(args) => in_batch(flags, Backend::default(), |db| dump::dump(db, &args)),
         Command::Completions { shell } => completions::completions(shell),

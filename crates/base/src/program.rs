@@ -53,6 +53,14 @@ pub struct RoutineRef {
     pub routine: RoutineId,
 }
 
+impl RoutineRef {
+    /// What `perf` and `gdb` call its machine code: `Main.main`, or for a closure in that `Main.main.routine1`.
+    pub fn symbol_name(&self) -> String {
+        let function = self.function.key.plain_name();
+        if self.routine == RoutineId::main() { function } else { format!("{function}.{}", self.routine) }
+    }
+}
+
 impl From<FunctionRef> for RoutineRef {
     fn from(function: FunctionRef) -> RoutineRef {
         RoutineRef { function, routine: RoutineId::main() }

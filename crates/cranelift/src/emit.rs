@@ -35,6 +35,8 @@ pub(crate) trait Target {
     fn detour(&mut self, builder: &mut FunctionBuilder<'_>) -> Value;
     /// Prepares a call of another routine. The call must be the very next instruction that is emitted.
     fn routine(&mut self, builder: &mut FunctionBuilder<'_>, link: LinkId, signature: SigRef) -> Destination;
+    /// Comes before each of a block's instructions, and with the next index before its exit.
+    fn begin(&mut self, _builder: &mut FunctionBuilder<'_>, _block: Label, _index: usize) {}
 }
 
 pub(crate) enum Destination {
@@ -129,6 +131,7 @@ impl Emitter<'_> {
                 self.builder.set_cold_block(self.blocks[label]);
             }
             for (index, inst) in block.insts.iter().enumerate() {
+                self.target.begin(&mut self.builder, label, index);
                 // A call by detour leaves the registers alone.
                 let is_detour =
                     self.is_in_detour && matches!(inst, Inst::Call { callee: Callee::Helper(_), .. });
@@ -137,6 +140,7 @@ impl Emitter<'_> {
                     _ => self.inst(inst),
                 }
             }
+            self.target.begin(&mut self.builder, label, block.insts.len());
             self.exit(&block.exit);
             for to in block.exit.targets() {
                 edges_to_come[to] -= 1;

@@ -9,12 +9,13 @@ use cranelift_codegen::ir::{
     ExtFuncData, ExternalName, InstBuilder, MemFlagsData, SigRef, UserExternalName, Value,
 };
 use cranelift_codegen::isa::OwnedTargetIsa;
-use cranelift_codegen::{Context, FinalizedMachReloc};
+use cranelift_codegen::{CompiledCode, Context, FinalizedMachReloc};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use hako_abi::{Binding, Helper};
 use hako_base::Id;
-use hako_lir::{Function, LinkId};
+use hako_lir::{Function, Label, LinkId};
 
+use crate::code_map::{CodeMap, Marker};
 use crate::detour;
 use crate::emit::{Destination, Target, emit};
 
@@ -37,6 +38,9 @@ pub struct Addresses {
     pub detour_stub: usize,
     /// The link that names the function itself, which is called directly.
     pub itself: Option<LinkId>,
+    /// For code that is profiled: a pointer to the word to which it writes its stack pointer before it calls a
+    /// helper. Such code also gets a [`CodeMap`].
+    pub trail: Option<usize>,
 }
 
 impl Addresses {
@@ -50,11 +54,22 @@ impl Addresses {
 }
 
 /// The instructions of one function, which starts at the first byte.
-pub struct MachineCode(Vec<u8>);
+pub struct MachineCode {
+    bytes: Vec<u8>,
+    pub map: Option<CodeMap>,
+}
 
 impl MachineCode {
+    fn new(compiled: &CompiledCode, map: Option<CodeMap>) -> MachineCode {
+        let mut bytes = compiled.buffer.data().to_vec();
+        for recursive_call in compiled.buffer.relocs() {
+            link_own_call(&mut bytes, recursive_call);
+        }
+        MachineCode { bytes, map }
+    }
+
     pub fn bytes(&self) -> &[u8] {
-        &self.0
+        &self.bytes
     }
 }
 
@@ -80,14 +95,12 @@ impl Compiler {
         binding: &mut dyn FnMut(LinkId) -> Binding,
     ) -> MachineCode {
         self.context.clear();
-        emit(
-            lir,
-            &mut InProcess { addresses, binding },
-            &*self.isa,
-            &mut self.context.func,
-            &mut self.builder,
-        );
-        self.finish()
+        let mut target = InProcess { addresses, binding, marker: addresses.trail.map(|_| Marker::new(lir)) };
+        emit(lir, &mut target, &*self.isa, &mut self.context.func, &mut self.builder);
+        let Some(marker) = target.marker else { return self.finish() };
+        let compiled = marker.compile(&mut self.context, &*self.isa);
+        let (compiled, map) = compiled.unwrap_or_else(|error| panic!("Cranelift failed: {error:?}"));
+        MachineCode::new(&compiled, Some(map))
     }
 
     /// The code through which functions make their rare calls. One copy serves all of them.
@@ -100,12 +113,8 @@ impl Compiler {
     /// Compiles the function in `self.context`.
     fn finish(&mut self) -> MachineCode {
         let compiled = self.context.compile(&*self.isa, &mut Default::default());
-        let buffer = &compiled.unwrap_or_else(|error| panic!("Cranelift failed: {:?}", error.inner)).buffer;
-        let mut code = buffer.data().to_vec();
-        for recursive_call in buffer.relocs() {
-            link_own_call(&mut code, recursive_call);
-        }
-        MachineCode(code)
+        let compiled = compiled.unwrap_or_else(|error| panic!("Cranelift failed: {:?}", error.inner));
+        MachineCode::new(compiled, None)
     }
 }
 
@@ -123,6 +132,7 @@ fn link_own_call(code: &mut [u8], reloc: &FinalizedMachReloc) {
 struct InProcess<'a> {
     addresses: Addresses,
     binding: &'a mut dyn FnMut(LinkId) -> Binding,
+    marker: Option<Marker>,
 }
 
 fn address(builder: &mut FunctionBuilder<'_>, address: usize) -> Value {
@@ -143,7 +153,19 @@ impl Target for InProcess<'_> {
     }
 
     fn helper(&mut self, builder: &mut FunctionBuilder<'_>, helper: Helper) -> Value {
+        if let Some(trail) = self.addresses.trail {
+            let (trail, flags) = (address(builder, trail), MemFlagsData::trusted());
+            let word = builder.ins().load(I64, flags, trail, 0);
+            let stack_pointer = builder.ins().get_stack_pointer(I64);
+            builder.ins().store(flags, stack_pointer, word, 0);
+        }
         builder.ins().iconst(I64, (self.addresses.helper)(helper) as i64)
+    }
+
+    fn begin(&mut self, builder: &mut FunctionBuilder<'_>, block: Label, index: usize) {
+        if let Some(marker) = &mut self.marker {
+            marker.mark(builder, block, index);
+        }
     }
 
     fn detour(&mut self, builder: &mut FunctionBuilder<'_>) -> Value {

@@ -7,18 +7,23 @@
 //! | `floats` | which floats to save around a call |
 //! | `variables` | which variables can share one of Cranelift's |
 //! | `in_process` | one function as bytes that can run in this process |
+//! | `code_map` | where in the source those bytes come from, for profiles |
+//! | `locations` | keeping track of that through Cranelift's optimiser |
 //! | `object` | object files |
 
+mod code_map;
 mod detour;
 mod emit;
 mod floats;
 mod in_process;
+mod locations;
 mod object;
 mod variables;
 
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};
 
+pub use crate::code_map::CodeMap;
 pub use crate::in_process::{Addresses, Compiler, MachineCode};
 pub use crate::object::{object, tables};
 

@@ -36,7 +36,9 @@
 pub use hako_base::{Backend, FileUse, RunError, Tiering};
 pub use hako_build as build;
 pub use hako_dump as dump;
-pub use hako_execute::{Captured, Console, Execution, Request, execute, tidy_after_runs};
+pub use hako_execute::{
+    Captured, Console, Execution, Request, execute, execute_sampled, publish_symbols, tidy_after_runs,
+};
 pub use hako_hir::{Contents, File, FileSystem, Module, PathKind, Severity};
 pub use hako_loader::{EarlyEnd, RunSummary};
 pub use hako_project::{

@@ -13,13 +13,15 @@
 //! | `description` | what an executable knows about its program, and how that is encoded |
 //! | `tools` | the code generator and the linker |
 //! | `attachment` | the layout of the executable's end |
-//! | `start` | loading the code, binding its links, and running it |
+//! | `library` | loading the code, so that `gdb` and `perf` find its symbols |
+//! | `start` | binding the code's links, and running it |
 
 mod attachment;
 mod budget;
 mod description;
 mod digest;
 mod image;
+mod library;
 mod start;
 mod synopsis;
 mod tools;

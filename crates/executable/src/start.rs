@@ -3,9 +3,7 @@
 //! The program's machine code is trusted as the rest of the executable is. It was written there by
 //! [`Executable`](crate::Executable), which takes only what the optimiser has made.
 
-use std::error::Error;
 use std::io;
-use std::os::fd::AsRawFd;
 use std::rc::Rc;
 
 use hako_abi::{Entry, Kinds, Link, Repr, context};
@@ -20,7 +18,7 @@ use libloading::Library;
 use crate::Attachment;
 use crate::attachment::damaged;
 use crate::description::{Description, TraceTable, Word};
-use crate::tools::file_in_memory;
+use crate::library::load;
 
 /// An executable's machine code, once it is loaded.
 ///
@@ -175,12 +173,4 @@ fn frames_of(table: &TraceTable) -> Vec<Vec<Frame>> {
 fn symbol<T>(library: &Library, name: &str) -> io::Result<*mut T> {
     // SAFETY: any symbol can be taken as an address.
     unsafe { library.get::<*mut T>(name) }.map(|address| *address).map_err(|_| damaged())
-}
-
-/// The system loads libraries only from files, so this makes one that exists only in memory.
-fn load(library: &[u8]) -> io::Result<Library> {
-    let file = file_in_memory(library)?;
-    // SAFETY: the library has no initialisers.
-    let loaded = unsafe { Library::new(format!("/proc/self/fd/{}", file.as_raw_fd())) };
-    loaded.map_err(|error| io::Error::other(error.source().unwrap_or(&error).to_string()))
 }

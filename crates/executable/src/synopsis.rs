@@ -99,12 +99,13 @@ fn relative_path_digest(file: &Path, root: &Path) -> Digest {
     Digest::of(&(steps_up, Vec::from_iter(file.components().skip(shared))))
 }
 
-/// Keeps only letters and digits of the name, so nothing in it can be read as syntax. A hash makes it unique
+/// Keeps only letters, digits and dots of the name, so nothing in it can be read as syntax. A hash makes it unique
 /// without regard to the other routines.
 fn symbol(name: &RoutineRef, file: Digest) -> String {
     const MOST_CHARACTERS: usize = 100;
     let hash = Digest::of(&(file, &name.function.key, name.routine)).prefix();
-    let text = name.to_string();
-    let plain = text.chars().map(|letter| if letter.is_ascii_alphanumeric() { letter } else { '_' });
-    format!("r.{}.{hash:016x}", String::from_iter(plain.take(MOST_CHARACTERS)))
+    let text = name.symbol_name();
+    let plain =
+        text.chars().map(|letter| if letter.is_ascii_alphanumeric() || letter == '.' { letter } else { '_' });
+    format!("hako.{}.{hash:016x}", String::from_iter(plain.take(MOST_CHARACTERS)))
 }

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use hako_abi::{Kinds, Link};
 use hako_base::{Backend, BoxDecl, FunctionRef, ItemRef, RoutineRef, Tiering};
 use hako_hir::{Module, load_order};
-use hako_jit::{Optimiser, Plan, PlanTask, Setup};
+use hako_jit::{Optimiser, Plan, PlanTask, Sampler, Setup};
 use hako_lir::LinkId;
 use hako_loader::{Parts, RunSummary};
 use hako_mir::{BlockId, Function, Program};
@@ -28,7 +28,13 @@ use crate::Request;
 use crate::kept::{Kept, Loan};
 
 /// Gives how the run ended, and what it used.
-pub(crate) fn run(db: &dyn Db, loan: &mut Loan<'_>, request: &Request, host: Host) -> (RunSummary, Parts) {
+pub(crate) fn run(
+    db: &dyn Db,
+    loan: &mut Loan<'_>,
+    request: &Request,
+    host: Host,
+    sampler: Option<&Sampler>,
+) -> (RunSummary, Parts) {
     let startup = loan.beginning.startup(db, request.entry.as_ref());
     let uses_weak = loan.beginning.uses_weak();
     let copy = loan.copy();
@@ -41,11 +47,17 @@ pub(crate) fn run(db: &dyn Db, loan: &mut Loan<'_>, request: &Request, host: Hos
             _ => return launch.run(None, &startup, &request.args),
         };
         let setup = Setup {
-            optimiser: &DbOptimiser { db, request, tasks: RefCell::default() },
+            optimiser: &DbOptimiser {
+                db,
+                request,
+                records_origins: sampler.is_some(),
+                tasks: RefCell::default(),
+            },
             tiering,
             keeps_code: !options.is_batch,
             verifies: options.verify,
             compiler_stack_bytes: COMPILER_STACK_BYTES,
+            sampler,
         };
         hako_jit::run(setup, &mut copy.code, launch, &startup, &request.args)
     })
@@ -80,6 +92,7 @@ impl Program for ReadProgram<'_> {
 struct DbOptimiser<'a> {
     db: &'a dyn Db,
     request: &'a Request,
+    records_origins: bool,
     /// Cancels each task that is of no use once the run is over.
     tasks: RefCell<Vec<CancellationToken>>,
 }
@@ -93,7 +106,7 @@ impl<'a> DbOptimiser<'a> {
         let settings = Settings {
             is_interruptible: !options.is_batch,
             checks_kinds: options.verify,
-            records_origins: false,
+            records_origins: self.records_origins,
         };
         Unit::new(db, StartedRoutine::new(db, start, routine), at_loop, settings)
     }

@@ -19,6 +19,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use hako_base::EntryPoint;
 use hako_hir::Module;
+use hako_jit::Sampler;
+pub use hako_jit::publish_symbols;
 use hako_loader::{EarlyEnd, RunSummary};
 use hako_queries::inference::{Mode, Start, tighten};
 use hako_queries::{Db, program_stack_bytes};
@@ -136,7 +138,9 @@ pub fn execute(db: &dyn Db, request: &Request, console: Console) -> Execution {
     match (CONSOLE.take(), &value.transcript) {
         (None, _) => Execution { outcome: value.outcome.clone(), replayed: false },
         // Salsa keeps even an untracked result until the next revision.
-        (Some(console), None) => Execution { outcome: run(db, request, console).outcome, replayed: false },
+        (Some(console), None) => {
+            Execution { outcome: run(db, request, console, None).outcome, replayed: false }
+        }
         (Some(console), Some(transcript)) => {
             let mut outcome = value.outcome.clone();
             if let Err(error) = replay(transcript, console) {
@@ -146,6 +150,17 @@ pub fn execute(db: &dyn Db, request: &Request, console: Console) -> Execution {
             Execution { outcome, replayed: true }
         }
     }
+}
+
+/// Runs the program while `sampler` samples it, and replays nothing. If the system allows no sampling, the program
+/// does not start.
+pub fn execute_sampled(
+    db: &dyn Db,
+    request: &Request,
+    console: Console,
+    sampler: &Sampler,
+) -> io::Result<RunSummary> {
+    sampler.sample(|| run(db, request, console, Some(sampler)).outcome)
 }
 
 /// Stands for all the functions and boxes that the run used: it changes when one of them does. See [`kept`].
@@ -159,14 +174,14 @@ fn run_stamp<'db>(db: &'db dyn Db, key: Run<'db>) -> u64 {
 fn executed_value<'db>(db: &'db dyn Db, key: Run<'db>) -> ExecutedValue {
     hako_hir::trace_query!("executed_value", db, key.request(db).program);
     run_stamp(db, key);
-    let value = run(db, key.request(db), CONSOLE.take().unwrap_or_default());
+    let value = run(db, key.request(db), CONSOLE.take().unwrap_or_default(), None);
     if value.transcript.is_none() {
         db.report_untracked_read();
     }
     value
 }
 
-fn run(db: &dyn Db, request: &Request, console: Console) -> ExecutedValue {
+fn run(db: &dyn Db, request: &Request, console: Console, sampler: Option<&Sampler>) -> ExecutedValue {
     let recording = Rc::new(RefCell::new(Recording { transcript: Some(Vec::new()), bytes: 0 }));
     let recorded = |stream, target| Box::new(Tee { stream, target, recording: recording.clone() });
     let file_system = db.sources().shared_file_system();
@@ -180,7 +195,7 @@ fn run(db: &dyn Db, request: &Request, console: Console) -> ExecutedValue {
         on_file_use: Box::new(move |path, usage| file_system.note_data_file(path, usage)),
     };
     let mut loan = Kept::of(db).lend(db, request.program);
-    let (outcome, used) = backend::run(db, &mut loan, request, host);
+    let (outcome, used) = backend::run(db, &mut loan, request, host, sampler);
 
     let is_repeatable = match &outcome.stop {
         Some(EarlyEnd::Interrupted | EarlyEnd::OutputFailed { .. }) => false,

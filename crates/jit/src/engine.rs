@@ -15,9 +15,11 @@ use hako_mir::BlockId;
 use hako_opt::Optimised;
 use hako_runtime::{FunctionId, Outcome, Runtime, Value};
 use hako_runtime_interface::{Binder, call_native, outcome_of, pair_of, values_from_words};
+use hako_vm::trail;
 use rustc_hash::FxHashMap;
 
 use crate::cells::Cells;
+use crate::sampler::call_uncompiled_with_trail;
 use crate::store::{Entrance, Store};
 use crate::{Plan, Setup};
 
@@ -143,7 +145,7 @@ impl<'a> Jit<'a> {
     fn enter(&self, runtime: &mut Runtime, call: impl FnOnce() -> Outcome) -> Outcome {
         self.store().context.enter(runtime, || {
             let outer = RUNNING.replace(ptr::from_ref(self).cast());
-            let outcome = call();
+            let outcome = if self.setup.sampler.is_some() { trail::enter_native(call) } else { call() };
             RUNNING.set(outer);
             outcome
         })
@@ -151,7 +153,8 @@ impl<'a> Jit<'a> {
 
     #[inline]
     pub(crate) fn store(&self) -> &Store {
-        self.store.get_or_init(|| Store::new(!self.setup.keeps_code))
+        self.store
+            .get_or_init(|| Store::new(!self.setup.keeps_code, self.setup.sampler.map(|_| trail::address())))
     }
 
     /// The word that each of the code's links stands for in this run.
@@ -185,7 +188,9 @@ impl<'a> Jit<'a> {
         // The links do not show all that the run now depends on: an inlined call leaves none.
         optimised.lir().sources.iter().for_each(|source| self.linker.note_use_of_source(source));
 
-        cells.reset(words, call_uncompiled);
+        let stand_in: Entry =
+            if self.setup.sampler.is_some() { call_uncompiled_with_trail } else { call_uncompiled };
+        cells.reset(words, stand_in);
         for (link, kinds) in callee_inputs {
             let callee = FunctionId(words[link] as u32);
             self.learn_inputs(callee, &kinds);
@@ -213,7 +218,7 @@ impl<'a> Jit<'a> {
 /// # Safety
 /// Only native code within [`Jit::enter`] may call it. That must just have noted the cell of its call, and
 /// must pass the inputs as the callee's summary says.
-unsafe extern "C" fn call_uncompiled(a: u64, b: u64, c: u64, d: u64, e: u64, f: u64) -> Pair {
+pub(crate) unsafe extern "C" fn call_uncompiled(a: u64, b: u64, c: u64, d: u64, e: u64, f: u64) -> Pair {
     // SAFETY: promised by the caller. `ManuallyDrop<Value>` is laid out as `Value` is.
     unsafe {
         let jit = &*RUNNING.get().cast::<Jit<'_>>();

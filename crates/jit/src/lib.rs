@@ -14,13 +14,17 @@
 //! | `cells` | how code reaches what may change after it was made |
 //! | `executable` | memory in which machine code can run |
 //! | `store` | the installed code, which may outlive a run |
+//! | `sampler` | finding out where a run spends its time |
+//! | `symbols` | the code's names, for `perf` and `gdb` |
 
 mod cells;
 mod engine;
 mod executable;
 mod orders;
 mod piece;
+mod sampler;
 mod store;
+mod symbols;
 mod tiering;
 mod worker;
 
@@ -38,7 +42,9 @@ use hako_vm::Launch;
 
 use crate::engine::Jit;
 use crate::orders::{Orders, Progress};
+pub use crate::sampler::{Frame, Sample, Sampler};
 use crate::store::Store;
+pub use crate::symbols::publish_symbols;
 use crate::tiering::Tiered;
 use crate::worker::Worker;
 
@@ -72,6 +78,8 @@ pub struct Setup<'a> {
     pub verifies: bool,
     /// What a [`PlanTask`] needs.
     pub compiler_stack_bytes: usize,
+    /// The one that is sampling this thread. The optimiser should then record origins. No code is kept.
+    pub sampler: Option<&'a Sampler>,
 }
 
 /// The machine code of the runs of one [`LoadedProgram`](hako_vm::LoadedProgram), and the thread that makes it.
@@ -102,6 +110,7 @@ pub fn run(
     startup: &Startup,
     args: &[String],
 ) -> RunSummary {
+    let setup = Setup { keeps_code: setup.keeps_code && setup.sampler.is_none(), ..setup };
     let store_for_this_run = OnceCell::new();
     let store = if setup.keeps_code { &cache.store } else { &store_for_this_run };
     let wanted_before = store.get().map(|store| store.take_wanted(&startup.entry)).unwrap_or_default();

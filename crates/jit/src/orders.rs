@@ -133,7 +133,7 @@ impl<'a> Orders<'a> {
             }
             Progress::Compiled(entrance, plan, words, piece) => {
                 self.setup.optimiser.count_machine_code(plan.optimised.routine(), entrance.at_loop);
-                let code = jit.store().install(entrance, piece);
+                let code = jit.store().install(entrance, piece, self.setup.sampler);
                 (entrance, code.map(|code| jit.link(entrance, plan, &words, code)).map(|()| Status::Ready))
             }
         };

@@ -16,6 +16,7 @@ use rustc_hash::FxHashMap;
 
 use crate::cells::Cells;
 use crate::executable::Installed;
+use crate::{Sampler, symbols};
 
 /// What a piece is told of the store that it is for. The addresses are those of [`Addresses`].
 #[derive(Clone, Copy)]
@@ -23,6 +24,7 @@ pub(crate) struct Surroundings {
     pub(crate) context: usize,
     pub(crate) latest_callee: usize,
     pub(crate) detour_stub: usize,
+    pub(crate) trail: Option<usize>,
     /// Then every link's word can be written into the code, which is faster than reading its cell.
     pub(crate) is_for_one_run: bool,
 }
@@ -60,6 +62,7 @@ impl Piece<MachineCode> {
             cells: cells.address(),
             callee: surroundings.latest_callee,
             detour_stub: surroundings.detour_stub,
+            trail: surroundings.trail,
             helper: helper_address,
             // Code that starts at a loop is not what a recursive call should enter.
             itself: lir.links.ids().find(names_itself).filter(|_| at_loop.is_none()),
@@ -78,9 +81,14 @@ impl Piece<MachineCode> {
     }
 
     /// Fails if the system refuses the memory.
-    pub(crate) fn install(self) -> io::Result<Piece<Installed>> {
+    pub(crate) fn install(self, sampler: Option<&Sampler>) -> io::Result<Piece<Installed>> {
         let Piece { code, optimised, cells, embedded_words } = self;
-        Ok(Piece { code: Installed::new(&code)?, optimised, cells, embedded_words })
+        let installed = Installed::new(&code)?;
+        symbols::publish(&installed, || optimised.routine().symbol_name());
+        if let Some((sampler, map)) = sampler.zip(code.map) {
+            sampler.add_piece(&installed, map, optimised.clone());
+        }
+        Ok(Piece { code: installed, optimised, cells, embedded_words })
     }
 }
 

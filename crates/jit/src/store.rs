@@ -21,6 +21,7 @@ use rustc_hash::FxHashMap;
 use crate::cells::{Cells, LinkCell};
 use crate::executable::Installed;
 use crate::piece::{Piece, Surroundings};
+use crate::{Sampler, symbols};
 
 /// Code that no run has used for this many edits is freed. Only edits after which any code was wanted count.
 const IDLE_EDITS: u64 = 16;
@@ -38,6 +39,7 @@ pub(crate) struct Store {
     /// Before each call through a cell, machine code notes that cell here.
     pub(crate) latest_callee: AtomicPtr<LinkCell>,
     is_for_one_run: bool,
+    trail: Option<usize>,
     detour_stub: OnceCell<Installed>,
     contents: RefCell<Contents>,
 }
@@ -58,11 +60,13 @@ struct Aged<T> {
 }
 
 impl Store {
-    pub(crate) fn new(is_for_one_run: bool) -> Box<Store> {
+    /// The arguments are as in [`Surroundings`].
+    pub(crate) fn new(is_for_one_run: bool, trail: Option<usize>) -> Box<Store> {
         Box::new(Store {
             context: Context::new(),
             latest_callee: AtomicPtr::default(),
             is_for_one_run,
+            trail,
             detour_stub: OnceCell::new(),
             contents: RefCell::default(),
         })
@@ -74,6 +78,7 @@ impl Store {
             context: ptr::from_ref(&self.context).expose_provenance(),
             latest_callee: self.latest_callee.as_ptr().expose_provenance(),
             detour_stub: self.detour_stub.get()?.address().expose_provenance(),
+            trail: self.trail,
             is_for_one_run: self.is_for_one_run,
         })
     }
@@ -81,6 +86,7 @@ impl Store {
     /// Does nothing if the system refuses the memory.
     pub(crate) fn install_detour_stub(&self, code: &MachineCode) {
         if let Ok(stub) = Installed::new(code) {
+            symbols::publish(&stub, || "detour".to_owned());
             self.detour_stub.get_or_init(|| stub);
         }
     }
@@ -101,8 +107,13 @@ impl Store {
         })
     }
 
-    pub(crate) fn install(&self, entrance: Entrance, piece: Piece<MachineCode>) -> Outcome<(Entry, Cells)> {
-        let piece = piece.install().map_err(|_| Failure::OUT_OF_MEMORY)?;
+    pub(crate) fn install(
+        &self,
+        entrance: Entrance,
+        piece: Piece<MachineCode>,
+        sampler: Option<&Sampler>,
+    ) -> Outcome<(Entry, Cells)> {
+        let piece = piece.install(sampler).map_err(|_| Failure::OUT_OF_MEMORY)?;
         let code = (piece.entry(), piece.cells().clone());
         let Contents { pieces, age, .. } = &mut *self.contents.borrow_mut();
         pieces.entry(entrance).or_default().push(Aged { value: piece, last_used: *age });

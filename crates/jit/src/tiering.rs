@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 
 use hako_base::Tiering;
 use hako_mir::BlockId;
-use hako_runtime::{FunctionId, Outcome, Runtime, Value};
+use hako_runtime::{Chore, FunctionId, Outcome, Runtime, Value};
 use hako_vm::{Hot, Tier};
 use rustc_hash::FxHashMap;
 
@@ -104,6 +104,7 @@ impl Tier for Tiered<'_> {
     }
 
     fn delay(&self, runtime: &mut Runtime, hot: Hot) -> Option<u64> {
+        let _compiling = Chore::Compiling.begin();
         let (jit, orders) = (self.jit, self.orders);
         let entrance = Entrance { function: hot.function, at_loop: hot.at_loop };
         if orders.status(entrance).is_none() && self.is_worth_ordering(hot) {

@@ -38,8 +38,14 @@ fn run_loop(rounds: u64, tiering: Tiering, optimiser: &dyn Optimiser) -> RunSumm
     let db = &Database::new(Arc::new(files), Options::default());
     let program = db.program(path);
     let startup = inference::startup(db, program, None);
-    let setup =
-        Setup { optimiser, tiering, keeps_code: false, verifies: true, compiler_stack_bytes: 1 << 20 };
+    let setup = Setup {
+        optimiser,
+        tiering,
+        keeps_code: false,
+        verifies: true,
+        compiler_stack_bytes: 1 << 20,
+        sampler: None,
+    };
     let (summary, _) =
         LoadedProgram::default().launch(&DbProgram { db, program }, Host::default(), |launch| {
             hako_jit::run(setup, &mut CodeCache::default(), launch, &startup, &[])

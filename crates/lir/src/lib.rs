@@ -82,6 +82,8 @@ pub enum Operand {
 pub struct Block {
     pub insts: Vec<Inst>,
     pub exit: Exit,
+    /// `None` unless the function has [origins](Origins).
+    pub exit_origin: Option<OriginId>,
     /// Whether it rarely runs, and so belongs out of the way of the other code.
     pub is_cold: bool,
 }

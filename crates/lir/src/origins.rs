@@ -2,7 +2,8 @@
 //!
 //! Passes move, copy and drop instructions all the time, and would each have to keep positions right. So a position
 //! belongs to a variable, which passes leave alone, and an instruction takes that of the variable that it assigns.
-//! One that assigns none, such as a store, takes that of the instruction before it.
+//! One that assigns none, such as a store, takes that of the instruction before it. A block may consist of a
+//! branch alone, so its exit has a position of its own.
 
 use hako_base::{IdVec, Site, define_id};
 
@@ -64,12 +65,12 @@ impl Origins {
     /// The origin of each of the block's instructions, and then that of its exit.
     pub fn in_block(&self, block: &Block) -> Vec<Option<OriginId>> {
         let own = || block.insts.iter().map(|inst| inst.results().find_map(|var| self.of(var)));
-        let mut latest = own().flatten().next();
+        let mut latest = own().flatten().next().or(block.exit_origin);
         let inherit = |origin: Option<OriginId>| {
             latest = origin.or(latest);
             latest
         };
-        own().chain([None]).map(inherit).collect()
+        own().chain([block.exit_origin]).map(inherit).collect()
     }
 
     /// The site in the function's own routine: for inlined code, that of the outermost call.

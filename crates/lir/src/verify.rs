@@ -136,7 +136,7 @@ mod tests {
     fn broken_rule(insts: &[Inst], exit: Exit) -> Option<&'static str> {
         let function = Function {
             vars: [Type::Word, Type::Float].into_iter().collect(),
-            blocks: [Block { insts: insts.to_vec(), exit, is_cold: false }].into_iter().collect(),
+            blocks: [Block { insts: insts.to_vec(), exit, ..Block::default() }].into_iter().collect(),
             scratch_bytes: 8,
             ..Function::default()
         };

@@ -106,6 +106,8 @@ pub(crate) struct Block {
     pub(crate) params: Vec<Node>,
     pub(crate) insts: Vec<Inst>,
     pub(crate) exit: Exit,
+    /// What the exit was made for, unless it only leads to where paths meet.
+    pub(crate) exit_point: Option<PointId>,
     pub(crate) is_cold: bool,
 }
 

@@ -37,7 +37,7 @@ mod vector;
 mod version;
 mod window;
 
-use hako_base::{LoopId, RoutineRef};
+use hako_base::{Id, LoopId, RoutineRef};
 use hako_lir::{Block, Exit, Function, Label, Var};
 
 use self::cycle::Cycle;
@@ -102,6 +102,11 @@ pub(crate) fn optimise(function: &mut Function, notes: &[LoopNote]) -> Vec<LoopR
         if let Some(cycle) = cycle.as_ref().filter(|cycle| cycle.size <= room) {
             let general = function.blocks.push(function.blocks[cycle.header].clone());
             gains = add_versions(function, Subject { note, cycle, live_in: &live_in, general }, &mut room);
+            // Guards, searches and vectors stand for no one line, and count as the loop's test.
+            let (test, first_added) = (function.blocks[general].exit_origin, general.index());
+            for block in function.blocks.values_mut().skip(first_added) {
+                block.exit_origin = block.exit_origin.or(test);
+            }
         }
         reports.extend(note.origin.clone().map(|(routine, id)| LoopReport { routine, id, gains }));
     }

@@ -128,6 +128,7 @@ impl<'a> Lowerer<'a> {
             self.inst(inst);
             self.end_inst(inst);
         }
+        self.origin = block.exit_point.map(origin_id).or(self.origin);
         self.exit(&block.exit);
     }
 

@@ -9,6 +9,7 @@
 //! | `heap` | allocation, reference counts and the cycle collector |
 //! | `objects` | one safe handle for each kind of heap object |
 //! | `ops` | operators, text, fields, calls and finalising, as methods of [`Runtime`] |
+//! | `chore` | what a thread is doing besides running the program, for profiles |
 //! | [`builtins`] | the code of the built-in functions and methods, which `hako_builtins` describes |
 //! | `streams` | reading and writing files, pipes and the standard streams |
 //! | `csv` | splitting text into rows and cells, and joining them |
@@ -18,6 +19,7 @@
 //! `docs/internals/runtime.md` lists the invariants.
 
 pub mod builtins;
+mod chore;
 mod class;
 mod csv;
 mod failure;
@@ -33,6 +35,7 @@ mod streams;
 mod symbol;
 mod value;
 
+pub use chore::{Chore, ChoreGuard};
 pub use class::{
     ClassId, ClassSpec, FunctionId, Method, Property, PropertyKind, Slot, VariantId, VariantSpec,
 };

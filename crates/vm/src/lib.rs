@@ -31,7 +31,7 @@ use hako_runtime::{Host, Runtime};
 pub use crate::engine_slot::EngineSlot;
 pub use crate::interactive::{InteractiveVm, with_interactive_vm};
 pub use crate::loaded::{Launch, LoadedProgram};
-pub use crate::machine::{CodeStore, Hot, Machine, Tier};
+pub use crate::machine::{CodeStore, Hot, Machine, Tier, trail};
 
 /// Runs a program to its end, and keeps nothing. If `program` unwinds, all that the run made is freed.
 pub fn run(program: &dyn Program, startup: &Startup, args: &[String], host: Host) -> RunSummary {

@@ -4,7 +4,9 @@ use std::ffi::OsString;
 use std::io::{self, BufReader, IsTerminal};
 
 use hako_driver::build::{self, Attachment};
-use hako_driver::{Console, Database, EarlyEnd, Request, RunError, RunSummary, execute, render_run_error};
+use hako_driver::{
+    Console, Database, EarlyEnd, Request, RunError, RunSummary, execute, publish_symbols, render_run_error,
+};
 
 use crate::cli::RunArgs;
 use crate::failure::{CommandResult, Failure, Status};
@@ -13,6 +15,9 @@ use crate::{inputs, output, signals};
 pub(super) fn run(db: &Database, args: RunArgs) -> CommandResult {
     let program = inputs::program(db, &args.file)?;
     super::require_valid(db, program)?;
+    if args.symbols {
+        publish_symbols().map_err(|error| Failure::Error(format!("cannot write the symbols to {error}")))?;
+    }
     let outcome = execute(db, &Request::main(program, args.args), standard_streams()?).outcome;
     conclude(&outcome, |error| render_run_error(db, program, error, output::wants_colour()))
 }
@@ -26,7 +31,7 @@ pub(crate) fn run_attached(attachment: &Attachment) -> CommandResult {
     conclude(&outcome, |error| build::render_run_error(attachment, error))
 }
 
-fn conclude(outcome: &RunSummary, render: impl FnOnce(&RunError) -> String) -> CommandResult {
+pub(super) fn conclude(outcome: &RunSummary, render: impl FnOnce(&RunError) -> String) -> CommandResult {
     match &outcome.stop {
         Some(EarlyEnd::Error(error)) => output::say(render(error).trim_end()),
         Some(EarlyEnd::OutputFailed { kind, message }) => return Err(Failure::of_output(*kind, message)),
@@ -40,10 +45,18 @@ pub(super) fn standard_streams() -> CommandResult<Console> {
     if io::stdout().is_terminal() {
         return Ok(unbuffered_streams());
     }
-    let console = Console { line_buffered: false, ..unbuffered_streams() };
+    standard_streams_then(|| {})
+}
+
+/// As [`standard_streams`]. If a signal ends the process, `last_work` is done after the output has been written.
+pub(super) fn standard_streams_then(last_work: impl FnOnce() + Send + 'static) -> CommandResult<Console> {
+    let console = Console { line_buffered: io::stdout().is_terminal(), ..unbuffered_streams() };
     let rescue = console.buffer.rescue();
-    // If this write fails, there is no time left to say so.
-    signals::before_dying(move || _ = rescue.write_last(&mut io::stdout()))?;
+    signals::before_dying(move || {
+        // If this write fails, there is no time left to say so.
+        _ = rescue.write_last(&mut io::stdout());
+        last_work();
+    })?;
     Ok(console)
 }
 

@@ -28,6 +28,7 @@ mod options;
 mod output_files;
 #[cfg(target_os = "linux")]
 mod process;
+mod profile;
 mod programs;
 mod repl;
 #[cfg(unix)]

@@ -22,7 +22,7 @@ pub(crate) fn has_llvm() -> bool {
     false
 }
 
-/// As [`has_llvm`], for a build tool.
+/// As [`has_llvm`], for a build tool or a debugger.
 pub(crate) fn has_build_tool(tool: &str) -> bool {
     if Command::new(tool).arg("--version").output().is_ok() {
         return true;

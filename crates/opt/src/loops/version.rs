@@ -320,7 +320,8 @@ impl Walk<'_> {
     }
 
     fn block(&mut self, label: Label, mut path: Path) {
-        let Block { insts, mut exit, .. } = self.function.blocks[label].clone();
+        let Block { insts, mut exit, exit_origin, .. } = self.function.blocks[label].clone();
+        self.function.blocks[path.block].exit_origin = exit_origin;
         for mut inst in insts {
             path.substitute(inst.operands_mut());
             self.inst(&mut path, inst);

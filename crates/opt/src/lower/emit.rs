@@ -51,6 +51,8 @@ impl Lowerer<'_> {
 
     pub(super) fn close(&mut self, exit: Exit) {
         self.function.blocks[self.current].exit = exit;
+        self.function.blocks[self.current].exit_origin =
+            self.origin.filter(|_| self.settings.records_origins);
     }
 
     /// Ends the current block with a jump to `target`, and goes on in `next`.

@@ -40,6 +40,7 @@ impl Builder<'_> {
             self.dead_ends.push(block);
         }
         self.graph.blocks[block].exit = exit;
+        self.graph.blocks[block].exit_point = self.point;
     }
 
     /// Puts the current path aside, with these values. Gives `None` if control cannot get here.

@@ -91,10 +91,11 @@ pub(super) fn merge_blocks(function: &mut Function) {
             && next > label
             && counts[next] == 1
         {
-            let Block { insts, exit, is_cold } = std::mem::take(&mut function.blocks[next]);
+            let Block { insts, exit, exit_origin, is_cold } = std::mem::take(&mut function.blocks[next]);
             let block = &mut function.blocks[label];
             block.insts.extend(insts);
             block.exit = exit;
+            block.exit_origin = exit_origin.or(block.exit_origin);
             // The entry runs in every call, so it is never cold.
             block.is_cold |= is_cold && label.index() > 0;
         }

@@ -68,7 +68,8 @@ pub(super) fn rotate_loops(function: &mut Function) {
 
 /// Puts a copy of `next` in place of the jump that ends `label`.
 fn append_copy(function: &mut Function, label: Label, next: Label) {
-    let Block { insts, exit, .. } = function.blocks[next].clone();
+    let Block { insts, exit, exit_origin, .. } = function.blocks[next].clone();
     function.blocks[label].insts.extend(insts);
     function.blocks[label].exit = exit;
+    function.blocks[label].exit_origin = exit_origin;
 }

@@ -38,6 +38,7 @@ pub(super) fn select(function: &mut Function) {
         for var in assigned {
             let (then, otherwise) = (latest(&then, var), latest(&otherwise, var));
             let chosen = function.vars.push(Type::Word);
+            function.origins.note(chosen, function.blocks[label].exit_origin);
             function.blocks[label].insts.push(Inst::Select { to: chosen, test, then, otherwise });
             copies.push(Inst::Copy { to: var, from: chosen.into() });
         }

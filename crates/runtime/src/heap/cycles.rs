@@ -45,6 +45,7 @@ pub(crate) fn after_gaining_weight() -> Outcome<()> {
 /// Frees the objects of this thread that only cycles keep alive. The heap does so by itself as it grows.
 #[inline(never)]
 pub fn collect_cycles() {
+    let _collecting = crate::Chore::Collecting.begin();
     update_usage();
     let bytes_before = usage::heap_bytes();
 

@@ -102,6 +102,13 @@ impl Code {
         (instr.addr().get() - self.entry.addr().get()) / INSTR_SIZE
     }
 
+    /// The instruction at an address, if it is one of this code's.
+    pub(crate) fn find_instr(&self, address: usize) -> Option<NonNull<Instr>> {
+        let index = address.wrapping_sub(self.entry.addr().get()) / INSTR_SIZE;
+        // SAFETY: the block has that many instructions.
+        (index < self.len()).then(|| unsafe { self.entry.add(index) })
+    }
+
     pub(crate) fn origin(&self, instr: NonNull<Instr>) -> Origin {
         self.origins[self.index_of(instr)]
     }

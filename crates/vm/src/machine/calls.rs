@@ -7,9 +7,9 @@ use hako_builtins::Builtin;
 use hako_loader::BoxId;
 use hako_runtime::{Engine, FunctionId, Instance, Outcome, Runtime, Symbol, Value};
 
-use super::Machine;
 use super::cursor::Cursor;
 use super::handover::give_result;
+use super::{Machine, trail};
 use crate::bytecode::{Arg, Args, Code, Construction, Instr, Reg, Selector, SharedCall};
 
 /// Every frame returns to an instruction of its caller. When the caller is Rust code, these two take the place
@@ -163,6 +163,7 @@ impl Machine<'_> {
             return self.enter(runtime, at, code, argc, at.slot(dst));
         }
         // It is a built-in method, or an error. A built-in may call closures, which adds to this routine's heat.
+        trail::note_builtin();
         let earlier = self.callbacks.get();
         let result = self.stack.lend(argc, |this, args| runtime.call_method(this, name, args));
         if self.callbacks.get() != earlier {

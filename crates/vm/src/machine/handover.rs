@@ -3,8 +3,8 @@
 use hako_mir::BlockId;
 use hako_runtime::{FunctionId, Outcome, Runtime, Value};
 
-use super::Machine;
 use super::cursor::{Cursor, assign};
+use super::{Machine, trail};
 use crate::bytecode::{Code, Target};
 use crate::compile::registers_at;
 
@@ -119,7 +119,8 @@ impl Machine<'_> {
         let outcome = tier.resume(runtime, code.function, header, &mut |wanted| {
             let registers = registers_at(code.function, self.linker, header, wanted);
             let values = registers.into_iter().map(|register| at.replace(register, Value::NULL)).collect();
-            ended = Some(self.stack.pop(at));
+            let (call, _) = *ended.insert(self.stack.pop(at));
+            trail::note_return_to(call);
             values
         });
         let (call, result) = ended.unwrap_or_else(|| self.stack.pop(at));

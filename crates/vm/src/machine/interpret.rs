@@ -8,7 +8,7 @@ use hako_base::BinaryOp;
 use hako_runtime::{Arithmetic, Failure, Outcome, Runtime, Tag, Value, VariantId};
 
 use super::cursor::{Cursor, assign};
-use super::{Machine, shortcuts, slow};
+use super::{Machine, shortcuts, slow, trail};
 use crate::bytecode::{Args, FieldCache, Instr, Target, Test};
 
 /// Where an instruction leads. `None` says that this is not its common case, and that it changed nothing.
@@ -16,16 +16,41 @@ type Step = Option<Cursor>;
 
 impl Machine<'_> {
     /// Runs until the frame that `at` is in has ended.
-    pub(super) fn interpret(&self, runtime: &mut Runtime, mut at: Cursor) -> Outcome<()> {
+    pub(super) fn interpret(&self, runtime: &mut Runtime, at: Cursor) -> Outcome<()> {
+        if trail::is_kept() {
+            return self.interpret_with_trail(runtime, at);
+        }
+        self.dispatch(runtime, at, |_, _| {})
+    }
+
+    #[inline(never)]
+    fn interpret_with_trail(&self, runtime: &mut Runtime, at: Cursor) -> Outcome<()> {
+        trail::enter(false, |activation| {
+            activation.note_frame(at);
+            self.dispatch(runtime, at, |from, to| activation.note_step(from, to))
+        })
+    }
+
+    /// `on_step` is shown each instruction that has run, and the one that comes next.
+    #[inline(always)]
+    fn dispatch(
+        &self,
+        runtime: &mut Runtime,
+        mut at: Cursor,
+        on_step: impl Fn(Cursor, Cursor),
+    ) -> Outcome<()> {
         loop {
             while let Some(next) = self.step(runtime, at) {
+                on_step(at, next);
                 at = next;
             }
             std::hint::cold_path();
             if let Instr::Leave { has_failed } = *at.instr() {
                 return if has_failed { Err(Failure::PENDING) } else { Ok(()) };
             }
-            at = self.slow_step(runtime, at).unwrap_or_else(|_| self.unwind(runtime, at));
+            let next = self.slow_step(runtime, at).unwrap_or_else(|_| self.unwind(runtime, at));
+            on_step(at, next);
+            at = next;
         }
     }
 

@@ -8,6 +8,7 @@ mod shortcuts;
 mod slow;
 mod stack;
 mod store;
+pub mod trail;
 
 use std::cell::{Cell, RefCell};
 use std::ptr;

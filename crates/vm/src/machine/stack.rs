@@ -53,6 +53,18 @@ fn extent(code: &Code) -> usize {
     code.reach + HEADER_SLOTS + 1
 }
 
+/// The code of the frame that has these registers, and the call that made the frame.
+///
+/// # Safety
+/// [`Stack::push`] must have made the frame, and its header must be as that left it.
+pub(super) unsafe fn header_of<'code>(registers: NonNull<Value>) -> (&'code Code, Cursor) {
+    // SAFETY: promised by the caller, and the machine keeps all code.
+    unsafe {
+        let header = registers.cast::<FrameHeader>().sub(1).as_ref();
+        (&*header.code.word, Cursor { instr: header.call.word, registers: header.caller.word })
+    }
+}
+
 pub(super) struct Stack {
     /// Where the next frame's registers start.
     top: Cell<*mut Value>,

@@ -10,10 +10,10 @@ use std::mem::ManuallyDrop;
 use std::ptr::{self, NonNull};
 
 use hako_loader::BoxId;
-use hako_runtime::{FunctionId, Outcome, Runtime, Symbol};
+use hako_runtime::{Chore, FunctionId, Outcome, Runtime, Symbol};
 use rustc_hash::FxHashMap;
 
-use super::Machine;
+use super::{Machine, trail};
 use crate::bytecode::{Code, Construction, Epoch, Heat, SharedCall};
 use crate::compile::{Selectors, compile};
 
@@ -135,11 +135,13 @@ impl Machine<'_> {
         // SAFETY: no frame runs code that is asleep, and nothing else keeps a reference to such code.
         let code = unsafe { address.as_mut() };
         if code.is_placeholder() {
+            let _compiling = Chore::Compiling.begin();
             let (function, _) = self.linker.routine(id);
             let selectors = &mut self.store.selectors.borrow_mut();
             *code = hako_base::blame(&function, || compile(id, self.linker, runtime, selectors));
         }
         self.linker.note_use(id);
+        trail::note_routine(code.traced_as, self.linker);
         code.make_heap_constants(runtime, &mut self.heap_constants.borrow_mut());
         let tier = self.tier.filter(|_| !code.is_huge);
         code.heat = Heat::new(code.len(), tier.and_then(|tier| tier.patience(code.len())));

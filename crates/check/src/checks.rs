@@ -28,7 +28,7 @@ use std::cell::OnceCell;
 use hako_base::{FunctionRef, Op, RoutineId, Tables, blame};
 use hako_hir::body::{Body, Expr, ExprId, id_at};
 use hako_hir::{Diagnostic, Function, Severity, Traced, WarningKind, functions};
-use hako_infer::InferredType;
+use hako_infer::{Alternative, InferredType};
 use hako_mir::{Inst, Routine, Value};
 use hako_queries::{Db, merged_mir};
 use hako_syntax::TextRange;
@@ -119,7 +119,7 @@ impl<'a> Checker<'a> {
             | Op::New(_)
             | Op::CallBuiltin(_)
             | Op::NewBuiltin(_) => self.named_call(inst),
-            Op::Variant(variant) => self.unfitting_record(inst, &self.tables[variant]),
+            Op::Variant(variant) => self.unfitting_payload(inst, &self.tables[variant]),
             Op::CallValue => self.closure_call(inst),
             Op::GetField(name) => self.field_read(inst, &self.tables[name]),
             Op::SetField(name) => self.field_write(inst, &self.tables[name]),
@@ -163,6 +163,12 @@ impl<'a> Checker<'a> {
             || uses.sources(self.routine, value).iter().any(is_doubtful)
             || self.view.own.declarations.signatures.iter().any(|signature| signature.is_flawed)
     }
+}
+
+/// Whether the value is as good as sure to be one of its type's alternatives. Code does not mix Results with other
+/// values, so that holds for an open value too, if all that it has been seen to be is a Result with a value.
+fn is_settled(of: &InferredType) -> bool {
+    of.is_certain() || matches!(&of.alternatives[..], [Alternative::Result(value)] if !value.is_unknown())
 }
 
 fn expr_id(inst: &Inst<Value>) -> ExprId {

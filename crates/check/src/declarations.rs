@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use hako_base::{BoxDecl, FunctionKey, FunctionKind, FunctionRef, Text, blame};
-use hako_hir::{Function, Module, Traced, functions, imports, lookup, parse, resolution};
+use hako_hir::{Function, Module, Target, Traced, functions, imports, lookup, parse, resolution};
 use hako_queries::{Db, merged_mir};
 use hako_syntax::{Element, Node, SyntaxKind, ast};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -22,10 +22,14 @@ pub(crate) struct Declarations {
     positions: FxHashMap<FunctionKey, usize>,
     pub(crate) boxes: BTreeMap<Text, BoxFacts>,
     pub(crate) records: BTreeMap<Text, RecordFields>,
+    /// The annotations of the payloads, by the names of the enum and the variant.
+    pub(crate) payloads: BTreeMap<(Text, Text), Vec<Option<Annotation>>>,
     pub(crate) globals: Vec<Text>,
     pub(crate) words: Words,
     /// Whether a `using` finds no file, whose boxes could have any methods.
     pub(crate) has_missing_imports: bool,
+    /// Whether its code names a box or function that does not exist, such as a plugin's.
+    has_unknown_names: bool,
 }
 
 pub(crate) type RecordFields = BTreeMap<Text, Option<Annotation>>;
@@ -84,6 +88,7 @@ impl Declarations {
             match item {
                 ast::Item::Box(declared) => found.read_box(db, module, declared),
                 ast::Item::Record(declared) => found.read_record(db, module, declared),
+                ast::Item::Enum(declared) => found.read_enum(db, module, declared),
                 ast::Item::Global(global) => {
                     found.globals.extend(global.name().map(|name| name.text().into()))
                 }
@@ -121,6 +126,15 @@ impl Declarations {
                 annotations: BTreeMap::new(),
             }
         })
+    }
+
+    fn read_enum(&mut self, db: &dyn Db, module: Module, declared: ast::EnumDecl<'_>) {
+        for variant in declared.variants() {
+            let Some((enumeration, name)) = declared.name().zip(variant.name()) else { continue };
+            let written = variant.node().children().filter_map(ast::Type::cast);
+            let payloads = written.map(|written| Annotation::read(db, module, written)).collect();
+            self.payloads.insert((enumeration.text().into(), name.text().into()), payloads);
+        }
     }
 
     fn read_record(&mut self, db: &dyn Db, module: Module, declared: ast::RecordDecl<'_>) {
@@ -166,6 +180,8 @@ impl Declarations {
     ) {
         let (module, reference, body) = (function.module(db), function.reference(db), function.body(db));
         let assigned = self.words.add_body(&reference.file, body, resolution(db, function));
+        let is_unknown = |target: &Target| matches!(target, Target::Late { evaluates_arguments: false, .. });
+        self.has_unknown_names |= resolution(db, function).targets.values().any(is_unknown);
         if let Some(owner) = &reference.key.owner {
             let facts = self.box_named(db, module, owner);
             facts.assigned.extend(assigned.into_iter().map(|name| body.texts[name].clone()));
@@ -200,6 +216,11 @@ impl Declarations {
         self.functions.push(reference);
     }
 
+    /// Whether its values may have methods that no file declares.
+    pub(crate) fn may_use_unknown_boxes(&self) -> bool {
+        self.has_missing_imports || self.has_unknown_names
+    }
+
     pub(crate) fn position(&self, key: &FunctionKey) -> Option<usize> {
         self.positions.get(key).copied()
     }
@@ -232,6 +253,9 @@ impl Declarations {
             let records =
                 one.records.iter().filter(|&(name, fields)| other.records.get(name) != Some(fields));
             found.in_types.extend(records.map(|(name, _)| name.clone()));
+            let variants =
+                one.payloads.iter().filter(|&(key, payloads)| other.payloads.get(key) != Some(payloads));
+            found.in_uses.extend(variants.map(|((enumeration, _), _)| enumeration.clone()));
             for (name, facts) in &one.boxes {
                 match other.boxes.get(name).filter(|same| same.has_family_of(facts)) {
                     Some(same) => found.in_types.extend(facts.members_unlike(same).cloned()),

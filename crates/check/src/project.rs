@@ -178,8 +178,9 @@ impl ProjectTypes {
         });
         for (path, (declarations, code)) in paths.into_iter().zip(read) {
             let file = &self.files[&path];
-            let is_same_code =
-                file.constraints == code && file.declarations.functions == declarations.functions;
+            let is_same_code = file.constraints == code
+                && file.declarations.may_use_unknown_boxes() == declarations.may_use_unknown_boxes()
+                && file.declarations.functions == declarations.functions;
             if self.replace_declarations(&path, declarations) || !is_same_code {
                 self.to_solve.entry(self.files[&path].level).or_default().insert(path.clone());
             }

@@ -109,7 +109,8 @@ impl Surroundings for FileSource<'_> {
 
     fn methods_named(&mut self, name: &Text) -> Option<Vec<FunctionRef>> {
         let word = self.view.word(name);
-        if word.methods.len() > MOST_METHODS_FOLLOWED || word.may_be_stored() {
+        let may_be_other = word.may_be_stored() || self.view.own.declarations.may_use_unknown_boxes();
+        if may_be_other || word.methods.len() > MOST_METHODS_FOLLOWED {
             return None;
         }
         let mut methods = word.methods.clone();

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::path::Path;
 use std::sync::Arc;
 
-use hako_base::{BoxDecl, FunctionRef, ItemRef, Text};
+use hako_base::{BoxDecl, FunctionRef, ItemRef, Text, Variant};
 use hako_builtins as builtins;
 use hako_hir::{Db, Module, Suggestion, did_you_mean};
 use hako_infer::FileTypes;
@@ -102,6 +102,15 @@ impl<'a> View<'a> {
         self.file(&item.file, &item.name)?.declarations.records.get(&item.name)
     }
 
+    pub(crate) fn payloads(&self, variant: &Variant) -> Option<&'a [Option<Annotation>]> {
+        let ItemRef { file, name } = &variant.enumeration;
+        self.file(file, name)?
+            .declarations
+            .payloads
+            .get(&(name.clone(), variant.name.clone()))
+            .map(Vec::as_slice)
+    }
+
     /// Notes that a name which the file's own code may lack is looked up in a box.
     pub(crate) fn looks_up(&self, item: &ItemRef, name: &Text) {
         self.file(&item.file, name);
@@ -152,18 +161,14 @@ impl<'a> View<'a> {
         if self.asked.borrow().searches > MOST_SEARCHES {
             return None;
         }
-        // A slip leaves one end of a name as it was. That cheap test spares most of the comparisons.
-        let ends = |name: &str| [name.bytes().next(), name.bytes().next_back()];
-        let [first, last] = ends(name);
+        // Among so many names, one that is two edits away is often there by chance. Comparing the lengths first is
+        // much cheaper than counting edits.
         let is_near = |other: &&str| {
-            let [other_first, other_last] = ends(other);
-            other.len().abs_diff(name.len()) <= 2 && (first == other_first || last == other_last)
+            other.len().abs_diff(name.len()) <= 1
+                && (other.eq_ignore_ascii_case(name) || strsim::osa_distance(name, other) == 1)
         };
         let words = self.project.vocabulary.entries().filter(|(_, entry)| suits(entry));
-        let mut names: Vec<&str> =
-            words.map(|(word, _)| word.as_str()).chain(others).filter(is_near).collect();
-        // Only so many are compared, and which those are must not depend on the order of a hash table.
-        names.sort_unstable();
+        let names: Vec<&str> = words.map(|(word, _)| word.as_str()).chain(others).filter(is_near).collect();
         self.suggest(name, names)
     }
 }

@@ -93,7 +93,11 @@ impl Solver<'_> {
         let (class, instance) = self.shared_instance(item);
         self.facts.is_answered = class.decl.answers(name, arguments.len())
             || builtin_method(Owner::Instance, name, arguments.len()).is_some();
-        if self.facts.is_answered { self.direct_method_call(instance, name, arguments) } else { Type::NEVER }
+        if self.facts.is_answered {
+            self.direct_method_call(instance, name, arguments)
+        } else {
+            self.unseen()
+        }
     }
 
     pub(crate) fn parent_call(

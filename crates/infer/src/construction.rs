@@ -116,7 +116,7 @@ impl Solver<'_> {
         if let Some(constructor) = constructor {
             self.call_function(constructor, instance, arguments);
         }
-        if constructor.is_some() || arguments.is_empty() { instance } else { Type::NEVER }
+        if constructor.is_some() || arguments.is_empty() { instance } else { self.unseen() }
     }
 
     /// The step of [`Job::Initialise`].

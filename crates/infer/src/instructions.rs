@@ -209,7 +209,6 @@ impl Solver<'_> {
                 let payload = self.apply(&Operation::Payload(index), operands[0], &[]);
                 self.join(payload, self.unseen())
             }
-            // It gives nothing. But the checker has to allow for what the program meant it to give.
             Op::LateError(_) => self.unseen(),
             Op::Const(_)
             | Op::OneOf

@@ -94,7 +94,8 @@ impl Solver<'_> {
         self.only_file.as_ref().is_some_and(|own| own != file)
     }
 
-    /// What code that is not being solved may add to a value. In a whole program there is no such code.
+    /// What code that is not being solved may add to a value. In a whole program there is no such code. It also
+    /// stands for the result of a call that name resolution has reported, so that one mistake does not lead to others.
     pub(crate) fn unseen(&self) -> Type {
         if self.is_one_file() { Type::OPEN } else { Type::NEVER }
     }

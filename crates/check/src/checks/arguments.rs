@@ -7,7 +7,7 @@ use hako_hir::body::Expr;
 use hako_hir::{Diagnostic, WarningKind, counted};
 use hako_mir::{Inst, Value};
 
-use super::{Checker, shown, warning};
+use super::{Checker, is_settled, shown, warning};
 use crate::declarations::Parameter;
 use crate::demands::{Demand, accepted_by};
 use crate::members::Method;
@@ -57,11 +57,32 @@ impl<'a> Checker<'a> {
         arguments: &[Value],
         is_by_name: bool,
     ) -> Option<Diagnostic> {
+        // Of several boxes with one method, some may have no use for a parameter. That does not make it optional.
+        let parameters = |method: &Method<'_>| match *method {
+            Method::Declared(function) => {
+                self.view.signature(function).map(|signature| &signature.parameters)
+            }
+            Method::Builtin(_) => None,
+        };
+        let may_be_left_out = |method: &Method<'_>| {
+            parameters(method)
+                .and_then(|all| all.get(arguments.len()))
+                .is_none_or(|next| next.usage.is_tested)
+        };
+        let is_one_short = !methods.iter().any(may_be_left_out);
+
         let complaint = |method: &Method<'_>| match *method {
             Method::Declared(function) => self.arguments_of_function(inst, function, arguments),
             Method::Builtin(builtin) => self.arguments_of_builtin(inst, builtin, arguments),
         };
-        let mut complaints = methods.iter().map(complaint).collect::<Option<Vec<_>>>()?;
+        let complaints = methods.iter().map(complaint);
+        let mut complaints: Vec<_> = match is_one_short {
+            true => complaints
+                .flatten()
+                .filter(|found| methods.len() == 1 || found.kind == Some(WarningKind::ArgumentCount))
+                .collect(),
+            false => complaints.collect::<Option<_>>()?,
+        };
         if is_by_name {
             complaints.sort_by(|one, other| (&one.message, &one.hint).cmp(&(&other.message, &other.hint)));
         }
@@ -79,7 +100,7 @@ impl<'a> Checker<'a> {
             let has_items =
                 of_argument.kinds().may_be(Kinds::ARRAY | Kinds::MAP | Kinds::STRING | Kinds::LIBRARY);
             let message = match accepted_by(builtin, position) {
-                _ if !of_argument.is_certain() => continue,
+                _ if !is_settled(of_argument) => continue,
                 _ if builtin.id == EntryId::Syntax(SyntaxId::Items)
                     && (!has_items || self.is_result(argument)) =>
                 {
@@ -153,7 +174,7 @@ impl<'a> Checker<'a> {
         argument: Value,
     ) -> Option<Diagnostic> {
         let of_argument = self.type_of(argument);
-        if !of_argument.is_certain() {
+        if !is_settled(of_argument) {
             return None;
         }
         let mut demands = self.way_of(parameter).filter_map(|reached| reached.usage.demand.as_ref());

@@ -10,7 +10,7 @@ use hako_infer::{Alternative, InferredType};
 use hako_mir::{Inst, Value};
 use hako_syntax::TextRange;
 
-use super::{Checker, expr_id, shown, warning};
+use super::{Checker, expr_id, is_settled, shown, warning};
 use crate::members::may_have_fields;
 use crate::words::{COMPUTED_NAME, Entry, Role};
 
@@ -37,7 +37,7 @@ impl<'a> Checker<'a> {
             return None;
         }
         let is_elsewhere = self.view.word(name).may_be_stored();
-        let may_be_other = of_object.is_open || self.uses().tests(object).of_type;
+        let may_be_other = !is_settled(of_object) || self.uses().tests(object).of_type;
         match found {
             // An empty field is itself in the vocabulary, so only assignments can tell there.
             Found::EmptyField if may_be_other => None,
@@ -118,8 +118,10 @@ impl<'a> Checker<'a> {
         // A map's keys may be computed, and a test may be asking whether the member is there. A key that is also
         // tested is probably optional, however much it resembles another.
         let is_tested = self.is_tested(inst);
-        let is_doubtful = may_be_map || of_object.is_open || is_tested || self.may_set_any_field();
-        let is_surely_result = self.is_result(object) && !of_object.is_open;
+        let may_be_other =
+            of_object.is_open && (of_object.boxes().next().is_none() || self.uses().tests(object).of_type);
+        let is_doubtful = may_be_map || may_be_other || is_tested || self.may_set_any_field();
+        let is_surely_result = self.is_result(object) && is_settled(of_object);
         if (is_doubtful && suggestion.is_none() && !is_surely_result) || (may_be_map && is_tested) {
             return None;
         }

@@ -7,7 +7,7 @@ use hako_hir::{Diagnostic, WarningKind};
 use hako_infer::{Alternative, InferredType};
 use hako_mir::{Inst, Value};
 
-use super::{Checker, shown, warning};
+use super::{Checker, is_settled, shown, warning};
 use crate::annotations::Annotation;
 use crate::questions::FunctionTypes;
 
@@ -24,7 +24,7 @@ impl Checker<'_> {
             }
         };
         let wanted = &annotation.described.alternatives;
-        of_value.is_open
+        !is_settled(of_value)
             || of_value.present().is_empty()
             || of_value.present().iter().any(|value| wanted.iter().any(|wanted| fits(value, wanted)))
     }
@@ -72,24 +72,31 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn unfitting_record(&self, inst: &Inst<Value>, variant: &Variant) -> Option<Diagnostic> {
-        let annotations = self.view.record(&variant.enumeration)?;
+    pub(super) fn unfitting_payload(&self, inst: &Inst<Value>, variant: &Variant) -> Option<Diagnostic> {
         let &Expr::Call { reference, .. } = self.expr_of(inst) else { return None };
-        let usage = &self.body.references[reference].usage;
-        let mut fields = variant.fields.iter().zip(self.operands(inst)).enumerate();
-        fields.find_map(|(declared, (field, &value))| {
-            let listed = usage.fields().iter().position(|&listed| self.body.texts[listed] == *field);
+        let (usage, owner) = (&self.body.references[reference].usage, &variant.enumeration.name);
+        self.operands(inst).iter().enumerate().find_map(|(declared, &value)| {
+            let field = variant.fields.get(declared);
+            let annotation = match variant.is_record() {
+                true => self.view.record(&variant.enumeration)?.get(field?),
+                false => self.view.payloads(variant)?.get(declared),
+            };
+            let listed = usage.fields().iter().position(|&listed| Some(&self.body.texts[listed]) == field);
             let position = match usage {
                 // The record that is copied comes first.
                 Usage::With(_) => listed? + 1,
                 _ => listed.unwrap_or(declared),
             };
-            let holder = || format!("`{}.{field}`", variant.enumeration.name);
+            let holder = || match field {
+                Some(field) if variant.is_record() => format!("`{owner}.{field}`"),
+                Some(field) => format!("`{field}` of `{owner}::{}`", variant.name),
+                None => format!("a payload of `{owner}::{}`", variant.name),
+            };
             self.unfitting_value(
                 inst,
                 value,
                 self.operand_expr(inst, position),
-                annotations.get(field)?.as_ref()?,
+                annotation?.as_ref()?,
                 holder,
             )
         })

@@ -7,54 +7,88 @@ use hako_hir::{Diagnostic, Suggestion, WarningKind, counted};
 use hako_infer::Alternative;
 use hako_mir::{Inst, Value};
 
-use super::{Checker, shown, warning};
+use super::{Checker, is_settled, shown, warning};
 use crate::members::{Answer, Method};
+
+/// The methods that a call may mean.
+#[derive(Default)]
+struct Candidates<'a> {
+    found: Vec<Method<'a>>,
+    /// Those that have the name, and take another number of arguments.
+    with_other_count: Vec<Method<'a>>,
+}
+
+impl<'a> Candidates<'a> {
+    /// `None` if any answer is unknown.
+    fn among(answers: impl Iterator<Item = Answer<'a>>) -> Option<Candidates<'a>> {
+        let mut candidates = Candidates::default();
+        for answer in answers {
+            match answer {
+                Answer::Found(method) => candidates.found.push(method),
+                Answer::WrongCount(method) => candidates.with_other_count.push(method),
+                Answer::Missing => {}
+                Answer::Unknown => return None,
+            }
+        }
+        Some(candidates)
+    }
+}
 
 impl<'a> Checker<'a> {
     pub(super) fn method_call(&self, inst: &Inst<Value>, name: &Text) -> Option<Diagnostic> {
         let (&receiver, arguments) = self.operands(inst).split_first()?;
         let of_receiver = self.type_of(receiver);
         let answer = |alternative| self.view.answer(alternative, name, arguments.len());
-        let mut answers: Vec<Answer<'a>> = of_receiver.alternatives.iter().map(answer).collect();
-        answers.retain(|answer| !matches!(answer, Answer::Missing));
+        let seen = Candidates::among(of_receiver.alternatives.iter().map(answer))?;
+        let is_open = of_receiver.is_open && !is_settled(of_receiver);
 
-        // What an open value has been seen to be is a good guess if it has the method. If not, the call is for
-        // something else, which can only be one of the types that have it.
-        let is_by_name = answers.is_empty() && of_receiver.is_open;
-        if is_by_name {
-            let word = self.view.word(name);
-            if word.may_be_stored() {
-                return None;
+        // A box that an open value has been seen to be is a good guess, if it has the method. A built-in type is
+        // not, since one helper often gets Strings from some callers and arrays from others.
+        let is_guessed = seen.found.iter().any(|method| matches!(method, Method::Declared(_)));
+        if is_open && !is_guessed {
+            return self.call_by_name(inst, name, &seen);
+        }
+        if !seen.found.is_empty() {
+            return self.arguments(inst, &seen.found, arguments, false);
+        }
+        match seen.with_other_count.first() {
+            Some(_) if self.uses().tests(receiver).of_type => None,
+            Some(&method) => {
+                Some(self.with_origin(self.wrong_count(inst, method, arguments.len()), receiver))
             }
-            let declared = word.methods.iter().map(Method::Declared);
-            let methods = declared.chain(builtins::methods_named(name).map(Method::Builtin));
-            answers.extend(methods.map(|method| method.answer(arguments.len())));
-        }
-
-        let (mut found, mut with_other_count) = (Vec::new(), Vec::new());
-        for answer in answers {
-            match answer {
-                Answer::Found(method) => found.push(method),
-                Answer::WrongCount(method) => with_other_count.push(method),
-                Answer::Missing | Answer::Unknown => return None,
-            }
-        }
-        if is_by_name && self.view.own.declarations.has_missing_imports {
-            return None;
-        }
-        if !found.is_empty() {
-            return self.arguments(inst, &found, arguments, is_by_name);
-        }
-        match with_other_count.iter().map(|&method| self.wrong_count(method, arguments.len())).min() {
-            Some(_) if !is_by_name && self.uses().tests(receiver).of_type => None,
-            Some(message) => {
-                let found = warning(WarningKind::ArgumentCount, self.range_of(inst), message);
-                Some(self.with_origin(found, receiver))
-            }
-            None if is_by_name => self.method_that_nothing_has(inst, receiver, name),
             None if of_receiver.is_unknown() => None,
             None => self.missing_method(inst, receiver, name),
         }
+    }
+
+    /// Whatever the receiver is, the call can only reach one of the methods that have the name. `seen` are those of
+    /// the types that it has been seen to have.
+    fn call_by_name(&self, inst: &Inst<Value>, name: &Text, seen: &Candidates<'a>) -> Option<Diagnostic> {
+        let (&receiver, arguments) = self.operands(inst).split_first()?;
+        let word = self.view.word(name);
+        let is_any_seen = !seen.found.is_empty() || !seen.with_other_count.is_empty();
+        if !is_any_seen && (word.may_be_stored() || self.view.own.declarations.may_use_unknown_boxes()) {
+            return None;
+        }
+        let methods = word
+            .methods
+            .iter()
+            .map(Method::Declared)
+            .chain(builtins::methods_named(name).map(Method::Builtin));
+        let all = Candidates::among(methods.map(|method| method.answer(arguments.len())))?;
+        if !all.found.is_empty() {
+            return self.arguments(inst, &all.found, arguments, true);
+        }
+        let found = match (seen.with_other_count.first(), &all.with_other_count[..]) {
+            (Some(&method), _) | (None, &[method]) => self.wrong_count(inst, method, arguments.len()),
+            (None, []) => return self.method_that_nothing_has(inst, receiver, name),
+            (None, _) => {
+                let message =
+                    format!("no method `{name}` takes {}", counted(arguments.len() as u64, "argument"));
+                warning(WarningKind::ArgumentCount, self.range_of(inst), message)
+            }
+        };
+        Some(self.with_origin(found, receiver))
     }
 
     pub(super) fn parent_call(
@@ -67,9 +101,7 @@ impl<'a> Checker<'a> {
         let range = self.range_of(inst);
         match self.view.answer(&receiver, name, arguments.len()) {
             Answer::Found(method) => self.arguments(inst, &[method], arguments, false),
-            Answer::WrongCount(method) => {
-                Some(warning(WarningKind::ArgumentCount, range, self.wrong_count(method, arguments.len())))
-            }
+            Answer::WrongCount(method) => Some(self.wrong_count(inst, method, arguments.len())),
             Answer::Missing => {
                 let message = format!("`{}` has no method `{name}`", parent.name);
                 let suggestion = self.view.suggest(name, self.view.method_names(&receiver));
@@ -79,8 +111,8 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn wrong_count(&self, method: Method<'_>, arguments: usize) -> String {
-        match method {
+    fn wrong_count(&self, inst: &Inst<Value>, method: Method<'_>, arguments: usize) -> Diagnostic {
+        let message = match method {
             Method::Declared(function) => {
                 let most = counted(function.key.arity, "argument");
                 format!("`{}` takes at most {most}, not {arguments}", function.key.plain_name())
@@ -88,7 +120,8 @@ impl<'a> Checker<'a> {
             Method::Builtin(builtin) => {
                 format!("`{builtin}` cannot be called with {}", counted(arguments as u64, "argument"))
             }
-        }
+        };
+        warning(WarningKind::ArgumentCount, self.range_of(inst), message)
     }
 
     fn own_method_meant(&self, receiver: Value, name: &Text) -> Option<Suggestion> {

@@ -38,6 +38,9 @@ use crate::declarations::Signature;
 use crate::uses::Uses;
 use crate::view::View;
 
+/// Telling where a value came from can take a search of the file, so a file of mistakes would take quadratic time.
+const MOST_WARNINGS: usize = 1_000;
+
 pub(crate) fn check_file(db: &dyn Db, view: &View<'_>) -> Vec<Diagnostic> {
     let written = written::check(db, view);
     let mut found = written.warnings;
@@ -96,6 +99,9 @@ impl<'a> Checker<'a> {
     fn check(&self, has_annotated_variables: bool, found: &mut Vec<Diagnostic>) {
         // The instructions that splitting a huge routine adds have no place in the source.
         for inst in self.routine.insts.iter().filter(|inst| inst.site.visible().is_some()) {
+            if found.len() >= MOST_WARNINGS {
+                return;
+            }
             found.extend(self.instruction(inst).or_else(|| self.discarded_result(inst)));
         }
         if self.routine_id == RoutineId::main() {

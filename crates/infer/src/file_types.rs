@@ -120,6 +120,9 @@ impl Solver<'_> {
                     all.include(&self.described_type(self.held_in(&place), depth + 1));
                 }
             }
+            let has_only_constant_keys =
+                self.held_in(&Place::Contents(holder)) == Type::NEVER && !all.is_unknown();
+            all.is_open = !has_only_constant_keys;
             Arc::new(all)
         };
         Some(match self.types.get(object) {

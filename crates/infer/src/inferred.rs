@@ -23,7 +23,8 @@ pub enum Alternative {
     Builtin(Owner),
     /// With the type of its elements.
     Array(Arc<InferredType>),
-    /// With the type of its values.
+    /// With the type of its values. That is closed if the map is like a record: its file stores only under constant
+    /// keys.
     Map(Arc<InferredType>),
     /// With the type of its value, if it is `Ok`.
     Result(Arc<InferredType>),

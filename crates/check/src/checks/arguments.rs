@@ -69,7 +69,7 @@ impl<'a> Checker<'a> {
                 .and_then(|all| all.get(arguments.len()))
                 .is_none_or(|next| next.usage.is_tested)
         };
-        let is_one_short = !methods.iter().any(may_be_left_out);
+        let is_one_short = !is_by_name && !methods.iter().any(may_be_left_out);
 
         let complaint = |method: &Method<'_>| match *method {
             Method::Declared(function) => self.arguments_of_function(inst, function, arguments),

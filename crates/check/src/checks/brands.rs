@@ -61,7 +61,7 @@ impl Checker<'_> {
 
     /// `Brand(value)` needs a value of the brand's type, and `Brand.unwrap(value)` one of that brand.
     pub(super) fn unfitting_brand_calls(&self) -> Vec<Diagnostic> {
-        let (targets, types) = (&resolution(self.db, self.function).targets, self.function_types());
+        let targets = &resolution(self.db, self.function).targets;
         let unfitting = |expr: &Expr| {
             let &Expr::Call { reference, args } = expr else { return None };
             let Target::Brand { is_unwrap, .. } = targets[reference] else { return None };
@@ -78,7 +78,7 @@ impl Checker<'_> {
             if !is_unwrap {
                 annotation = Annotation { text: annotation.described.to_string(), brand: None, ..annotation };
             }
-            self.unfitting_expr(&types, *self.body.list(args).first()?, &annotation, &holder)
+            self.unfitting_expr(&self.function_types(), *self.body.list(args).first()?, &annotation, &holder)
         };
         self.body.exprs.values().filter_map(unfitting).collect()
     }

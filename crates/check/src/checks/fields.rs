@@ -66,7 +66,7 @@ impl<'a> Checker<'a> {
                 }
                 _ => Found::Value,
             },
-            Alternative::Map(_) if self.view.may_be_key(name) => Found::Value,
+            Alternative::Map(values) if values.is_open || self.view.may_be_key(name) => Found::Value,
             Alternative::Map(_) => Found::Nothing,
             Alternative::Enum(item)
                 if self.view.record(item).is_none_or(|fields| !fields.contains_key(name)) =>
@@ -115,7 +115,7 @@ impl<'a> Checker<'a> {
             suggestion =
                 suggestion.or_else(|| self.view.suggest_from_project(name, |word| word.has(Role::Key), []));
         }
-        // A map's keys may be computed, and a test may be asking whether the member is there. A key that is also
+        // Other code may give a map more keys, and a test may be asking whether the member is there. A key that is also
         // tested is probably optional, however much it resembles another.
         let is_tested = self.is_tested(inst);
         let may_be_other =

@@ -55,10 +55,12 @@ owners! {
     Math = "MathBox",
     Time = "TimeBox",
     Timer = "TimerBox",
+    DateTime = "DateTimeBox",
     Random = "RandomBox",
     Result = "ResultBox",
     JsonDoc = "JsonDocBox",
     JsonNode = "JsonNodeBox",
+    Toml = "TOMLBox",
     Regex = "RegexBox",
     Buffer = "BufferBox",
 }

@@ -78,12 +78,14 @@ mod array;
 mod buffer;
 mod charset;
 mod csv;
+mod date;
 mod disk;
 mod externcall;
 mod file;
 mod json;
 mod map;
 mod math;
+mod number;
 mod path;
 mod process;
 mod program;
@@ -93,6 +95,7 @@ mod result;
 mod string;
 mod syntax;
 mod time;
+mod toml;
 mod value;
 
 topics! {
@@ -105,7 +108,9 @@ topics! {
     Array(array::ArrayId),
     Map(map::MapId),
     Math(math::MathId),
+    Number(number::NumberId),
     Json(json::JsonId),
+    Toml(toml::TomlId),
     File(file::FileId),
     Disk(disk::DiskId),
     Process(process::ProcessId),
@@ -113,6 +118,7 @@ topics! {
     Charset(charset::CharsetId),
     Path(path::PathId),
     Time(time::TimeId),
+    Date(date::DateId),
     Random(random::RandomId),
     Regex(regex::RegexId),
     Buffer(buffer::BufferId),

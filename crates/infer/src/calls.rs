@@ -79,11 +79,15 @@ impl Solver<'_> {
     }
 
     fn record_callback(&mut self, name: &str, arguments: &[Type]) {
-        if let &[callback] = arguments
-            && let Some(EntryId::Array(ArrayId::Map | ArrayId::Filter | ArrayId::ForEach)) =
-                method_id(Owner::Array, name, 1)
+        let passed = match method_id(Owner::Array, name, arguments.len()) {
+            Some(EntryId::Array(ArrayId::Map | ArrayId::Filter | ArrayId::ForEach)) => 1,
+            Some(EntryId::Array(ArrayId::Find | ArrayId::FindIndex | ArrayId::Any | ArrayId::All)) => 1,
+            Some(EntryId::Array(ArrayId::Reduce)) => 2,
+            _ => return,
+        };
+        if let &[callback, ..] = arguments
             && let Some(&Object::Closure(routine)) = self.types.only_object(callback, Kinds::CLOSURE)
-            && self.tasks[routine].code().is_some_and(|code| code.parameters > 0)
+            && self.tasks[routine].code().is_some_and(|code| code.parameters >= passed)
         {
             self.facts.callback = self.tasks[routine].name().cloned();
         }

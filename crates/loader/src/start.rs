@@ -153,8 +153,7 @@ fn plain_text(runtime: &mut Runtime, value: &Value) -> Option<String> {
 }
 
 fn shown_text(runtime: &mut Runtime, value: &Value) -> runtime::Outcome<String> {
-    let text = runtime.text(value)?;
-    Ok(if value.is_string() { format!("{text:?}") } else { text.to_string() })
+    runtime.inspect(value).map(|text| text.to_string())
 }
 
 fn run_error(linker: &Linker<'_>, runtime: &Runtime, stop: &runtime::Stop, trace: &Trace) -> RunError {

@@ -94,6 +94,8 @@ pub(crate) struct Class {
     pub(crate) name: Symbol,
     pub(crate) is_also: Vec<Symbol>,
     pub(crate) declared_slots: Vec<u32>,
+    /// The name and slot of each field that no property hides, in the order of the slots.
+    pub(crate) fields: Vec<(Symbol, u32)>,
     pub(crate) members: FxHashMap<Symbol, Member>,
     /// The versions of each name, by rising parameter count.
     pub(crate) methods: FxHashMap<Symbol, SmallVec<[Method; 1]>>,
@@ -132,8 +134,11 @@ impl Class {
 
         let declared_slots =
             (0..).zip(&spec.slots).filter(|(_, slot)| slot.is_declared).map(|(index, _)| index).collect();
+        let fields = (spec.slots.iter().map(|slot| slot.name).zip(0..))
+            .filter(|(name, _)| matches!(members[name], Member::Field(_) | Member::WeakField(_)))
+            .collect();
         let slot_count = slot_count as usize;
-        Class { name: spec.name, is_also: spec.is_also, declared_slots, members, methods, slot_count }
+        Class { name: spec.name, is_also: spec.is_also, declared_slots, fields, members, methods, slot_count }
     }
 
     /// One for the class, and one for each of its names.

@@ -37,7 +37,7 @@ fn shows_the_value_of_a_final_expression() {
         local hidden = 1
         box P { toString() { return "a P" } }
         new P()"#,
-        &["3", r#""a\n1""#, "[1, [2.5]]", "null", "once", "a P"],
+        &["3", r#""a\n1""#, "[1, [2.5]]", "null", "once", "P {}"],
     );
 }
 
@@ -103,7 +103,7 @@ fn new_instances_are_of_a_redefined_box_and_old_ones_stay() {
         static box S { bump() { return 'other' } }
         make()
         [old.name(), old.x]",
-        &["[old, old, 1]", "[new, new, 2]", "[new, new, other]", "[old, 1]"],
+        &[r#"["old", "old", 1]"#, r#"["new", "new", 2]"#, r#"["new", "new", "other"]"#, r#"["old", 1]"#],
     );
 }
 

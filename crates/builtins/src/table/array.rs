@@ -5,12 +5,19 @@ use crate::Type;
 /// An element of the array that the method is called on.
 const ELEMENT: Type = Type::ElementOf(&Type::Receiver);
 
+/// What `reduce` has gathered so far: the value that it starts from, or the function's latest result.
+const TOTAL: Type = Type::Either(&[Type::OrIfOmitted(&Type::Argument(1), &ELEMENT), Type::Returned]);
+
 entries! {
     Array(ArrayId):
 
     /// An empty array.
     New: Constructor ["ArrayBox"] () -> NewArray(&Never),
         flow: [], effects: [];
+
+    /// An array that holds the same value `count` times. An array or map is not copied for each place.
+    Filled: Function ["Array.filled", "ArrayBox.filled"] (count: Int, value: Any) -> NewArray(&value),
+        flow: [], effects: [Fails];
 
     /// The number of elements.
     Length: Array ["length", "len", "size"] () -> Int,
@@ -31,6 +38,10 @@ entries! {
     /// Adds an element at the end.
     Push: Array ["push"] (value: Any) -> Null,
         flow: [Appends { value, to: Receiver }], effects: [];
+
+    /// Adds the elements of another array at the end.
+    PushAll: Array ["pushAll"] (other: Array) -> Null,
+        flow: [Appends { value: ElementOf(&other), to: Receiver }], effects: [];
 
     /// Takes the last element out, or gives null if there is none.
     Pop: Array ["pop"] () -> OrNull(&ELEMENT),
@@ -60,6 +71,14 @@ entries! {
     Slice: Array ["slice"] (start: Int, [end: Int]) -> NewArray(&ELEMENT),
         flow: [], effects: [];
 
+    /// A new array of the same elements.
+    Copy: Array ["copy"] () -> NewArray(&ELEMENT),
+        flow: [], effects: [];
+
+    /// A new array of these elements, followed by those of the other.
+    Concat: Array ["concat"] (other: Array) -> NewArray(&Either(&[ELEMENT, ElementOf(&other)])),
+        flow: [], effects: [];
+
     /// Removes every element.
     Clear: Array ["clear"] () -> Null,
         flow: [RemovesFrom(Receiver)], effects: [];
@@ -68,10 +87,29 @@ entries! {
     Reverse: Array ["reverse"] () -> Null,
         flow: [Reorders(Receiver)], effects: [];
 
-    /// Puts an array of numbers, or of Strings, in rising order. Equal elements keep their order, and NaN
-    /// goes last.
-    Sort: Array ["sort"] () -> Null,
-        flow: [Reorders(Receiver)], effects: [Fails];
+    /// A copy in the opposite order.
+    Reversed: Array ["reversed"] () -> NewArray(&ELEMENT),
+        flow: [], effects: [];
+
+    /// Puts this array in rising order, keeping the order of equal elements. `compare(a, b)` gives a number
+    /// below 0 if `a` goes first, and above 0 if `b` does. Without it, the elements must be all numbers (NaN
+    /// goes last), all Strings, all dates or all arrays of those.
+    Sort: Array ["sort"] ([compare: Closure]) -> Null,
+        flow: [Calls { closure: compare, arguments: &[ELEMENT, ELEMENT] }, Reorders(Receiver)],
+        effects: [Fails];
+
+    /// A copy in the order that `sort` gives.
+    Sorted: Array ["sorted"] ([compare: Closure]) -> NewArray(&ELEMENT),
+        flow: [Calls { closure: compare, arguments: &[ELEMENT, ELEMENT] }], effects: [Fails];
+
+    /// Sorts this array by what `key` gives for each element: a number, String, Bool or date, or an array of
+    /// those. Elements with equal keys keep their order.
+    SortBy: Array ["sortBy"] (key: Closure) -> Null,
+        flow: [Calls { closure: key, arguments: &[ELEMENT] }, Reorders(Receiver)], effects: [Fails];
+
+    /// A copy in the order that `sortBy` gives.
+    SortedBy: Array ["sortedBy"] (key: Closure) -> NewArray(&ELEMENT),
+        flow: [Calls { closure: key, arguments: &[ELEMENT] }], effects: [Fails];
 
     /// A new array of the function's result for each element.
     Map: Array ["map"] (function: Closure) -> NewArray(&Returned),
@@ -83,5 +121,26 @@ entries! {
 
     /// Calls the function with each element.
     ForEach: Array ["forEach"] (function: Closure) -> Null,
+        flow: [Calls { closure: function, arguments: &[ELEMENT] }], effects: [Fails];
+
+    /// Combines the elements from first to last, as `total = function(total, element)`. The total starts as
+    /// `initial`, or as the first element; if there is neither, that raises a `ValueError`.
+    Reduce: Array ["reduce"] (function: Closure, [initial: Any]) -> TOTAL,
+        flow: [Calls { closure: function, arguments: &[TOTAL, ELEMENT] }], effects: [Fails];
+
+    /// The first element for which the function gives a true value, or null.
+    Find: Array ["find"] (function: Closure) -> OrNull(&ELEMENT),
+        flow: [Calls { closure: function, arguments: &[ELEMENT] }], effects: [Fails];
+
+    /// The position of the first element for which the function gives a true value, or -1.
+    FindIndex: Array ["findIndex"] (function: Closure) -> Int,
+        flow: [Calls { closure: function, arguments: &[ELEMENT] }], effects: [Fails];
+
+    /// Whether the function gives a true value for some element. It stops at the first.
+    Any: Array ["any", "some"] (function: Closure) -> Bool,
+        flow: [Calls { closure: function, arguments: &[ELEMENT] }], effects: [Fails];
+
+    /// Whether the function gives a true value for every element. It stops at the first that fails.
+    All: Array ["all", "every"] (function: Closure) -> Bool,
         flow: [Calls { closure: function, arguments: &[ELEMENT] }], effects: [Fails];
 }

@@ -8,9 +8,9 @@ entries! {
     Parse: Function ["JSON.parse"] (text: Text, [options: Map]) -> NewTree,
         flow: [], effects: [Fails];
 
-    /// JSON without spaces, with keys in order. It takes maps, arrays, Strings, finite numbers, Bools and
-    /// null.
-    Stringify: Function ["JSON.stringify"] (value: Any) -> String,
+    /// JSON for a value, with a map's keys in order. It has no spaces, unless `indent` gives a number of them
+    /// for each level, from 1 to 16. An instance or record is written as its fields.
+    Stringify: Function ["JSON.stringify"] (value: Any, [indent: Int]) -> String,
         flow: [], effects: [Fails];
 
     /// The same as `JSON.stringify`.

@@ -1,9 +1,12 @@
 //! Maps.
 
-use crate::Type;
+use crate::{Flow, Type};
 
 /// A value of the map that the method is called on.
 const VALUE: Type = Type::ValueOf(&Type::Receiver);
+
+/// For a method that gives way to a closure which the map holds under the method's name.
+const CALLS_OWN_KEY: Flow = Flow::Calls { closure: VALUE, arguments: &[] };
 
 entries! {
     Map(MapId):
@@ -47,6 +50,15 @@ entries! {
     /// The values, ordered by their keys.
     Values: Map ["values"] () -> NewArray(&VALUE),
         flow: [], effects: [];
+
+    /// An array of `[key, value]` pairs, ordered by their keys. A closure under the key `entries` is called
+    /// instead.
+    Entries: Map ["entries"] () -> Either(&[NewArray(&NewArray(&Either(&[String, VALUE]))), Returned]),
+        flow: [CALLS_OWN_KEY], effects: [Fails];
+
+    /// A new map of the same keys and values. A closure under the key `copy` is called instead.
+    Copy: Map ["copy"] () -> Either(&[NewMap(&VALUE), Returned]),
+        flow: [CALLS_OWN_KEY], effects: [Fails];
 
     /// Removes every key.
     Clear: Map ["clear"] () -> Null,

@@ -23,9 +23,9 @@ entries! {
     Assert: Function ["assert"] (condition: Any, [message: Any]) -> Null,
         flow: [Shows(message)], effects: [Fails];
 
-    /// Raises a `Panic` that shows both values unless they are `==`.
+    /// Raises a `Panic` that shows both values unless they are `==` or have equal contents.
     AssertEq: Function ["assert_eq"] (left: Any, right: Any) -> Null,
-        flow: [Shows(left), Shows(right)], effects: [Fails];
+        flow: [], effects: [Fails];
 
     /// The value's text.
     Str: Function ["str"] (value: Any) -> String,

@@ -3,6 +3,10 @@
 entries! {
     String(StringId):
 
+    /// The character with this code point. A number that is no character raises a `ValueError`.
+    FromCharCode: Function ["String.fromCharCode", "StringBox.fromCharCode"] (code: Int) -> String,
+        flow: [], effects: [Fails];
+
     /// The number of code points.
     Length: String ["length", "len", "size"] () -> Int,
         flow: [], effects: [];
@@ -44,17 +48,42 @@ entries! {
     EndsWith: String ["endsWith", "ends_with"] (suffix: Text) -> Bool,
         flow: [], effects: [];
 
+    /// -1, 0 or 1, as this string comes before the other in code point order, equals it or comes after it.
+    CompareTo: String ["compareTo"] (other: Text) -> Int,
+        flow: [], effects: [];
+
     /// A copy with `new` in place of every `old`.
     Replace: String ["replace", "replaceAll", "replace_all"] (old: Text, new: Text) -> String,
         flow: [], effects: [];
 
-    /// The pieces between separators, empty ones too. An empty separator splits into characters.
-    Split: String ["split"] (separator: Text) -> NewArray(&String),
+    /// The pieces between separators, empty ones too. An empty separator splits into characters. With a
+    /// limit, there are at most that many pieces, and the last has all that is left.
+    Split: String ["split"] (separator: Text, [limit: Int]) -> NewArray(&String),
+        flow: [], effects: [Fails];
+
+    /// The lines, without their `\n` or `\r\n`. A final line ending adds no empty line.
+    Lines: String ["lines"] () -> NewArray(&String),
         flow: [], effects: [];
 
     /// The string with white space cut from both ends.
     Trim: String ["trim"] () -> String,
         flow: [], effects: [];
+
+    /// The string with white space cut from its start.
+    TrimStart: String ["trimStart"] () -> String,
+        flow: [], effects: [];
+
+    /// The string with white space cut from its end.
+    TrimEnd: String ["trimEnd"] () -> String,
+        flow: [], effects: [];
+
+    /// The string with `fill`, or spaces, put before it until it has `length` code points.
+    PadStart: String ["padStart"] (length: Int, [fill: Text]) -> String,
+        flow: [], effects: [Fails];
+
+    /// The string with `fill`, or spaces, put after it until it has `length` code points.
+    PadEnd: String ["padEnd"] (length: Int, [fill: Text]) -> String,
+        flow: [], effects: [Fails];
 
     /// The string in upper case, by Unicode's rules.
     ToUpperCase: String ["toUpperCase", "toUpper", "to_upper"] () -> String,

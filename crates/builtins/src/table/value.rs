@@ -7,6 +7,11 @@ entries! {
     ToString: Any ["toString", "to_string"] () -> String,
         flow: [Shows(Receiver)], effects: [];
 
+    /// Text that shows what a value holds, down to `depth` levels or 32, and tells `"1"`, `1` and `1.0` apart.
+    /// It runs none of the program's code.
+    Inspect: Function ["inspect"] (value: Any, [depth: Int]) -> String,
+        flow: [], effects: [Fails];
+
     /// The same as `==`.
     Equals: Any ["equals"] (other: Any) -> Bool,
         flow: [], effects: [];

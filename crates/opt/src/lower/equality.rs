@@ -5,6 +5,7 @@
 //! | a Float and any number | `1 == 1.0` although the bits differ, and NaN differs from itself although they do not |
 //! | two long strings | they compare by their contents |
 //! | enum values with payloads | the same; a variant without payloads is one object |
+//! | two library boxes | they may be dates, which compare by their moments |
 
 use hako_abi::{Helper, Kinds, Repr, layout};
 use hako_lir::{BinaryOpcode, Label, Region, Relation, Width};
@@ -56,7 +57,10 @@ impl Lowerer<'_> {
         self.either(false, by_bits, |this| {
             if both.may_be(Kinds::FLOAT) {
                 this.either(false, as_floats, by_runtime);
-            } else if both.may_be(LONG_STRING) && !both.may_be(Kinds::ENUM) && !may_meet_float {
+            } else if both.may_be(LONG_STRING)
+                && !both.may_be(Kinds::ENUM | Kinds::LIBRARY)
+                && !may_meet_float
+            {
                 this.either(false, |this, alike| this.compare_long_strings(a, b, result, alike), by_runtime);
             } else {
                 by_runtime(this);
@@ -75,9 +79,14 @@ impl Lowerer<'_> {
         if both.may_be(LONG_STRING) {
             self.require_no_two_long_strings(a, b, otherwise);
         }
-        if both.may_be(Kinds::ENUM) {
-            let is_enum = self.is_kind(a, Kinds::ENUM);
-            self.when(is_enum, |this| {
+        let with_contents = both & (Kinds::ENUM | Kinds::LIBRARY);
+        if !with_contents.is_empty() {
+            let has_contents = self.is_kind(a, with_contents);
+            self.when(has_contents, |this| {
+                if with_contents.may_be(Kinds::LIBRARY) {
+                    let is_enum = this.is_kind(a, Kinds::ENUM);
+                    this.require(is_enum, otherwise);
+                }
                 let payloads =
                     this.read(at(a.payload, layout::RECORD_SLOT_COUNT, Width::Half, Region::Count));
                 this.require(test(payloads, Relation::Equal, 0), otherwise);

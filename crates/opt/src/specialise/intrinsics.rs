@@ -100,8 +100,8 @@ impl Builder<'_> {
             let fast_cases = split.done.len();
             match builtin.id {
                 EntryId::String(id) => self.string_method(split, receiver, id, args),
-                EntryId::Array(id @ (ArrayId::Map | ArrayId::Filter | ArrayId::ForEach)) => {
-                    self.array_callback(split, receiver, id, args[0], facts)
+                EntryId::Array(id) if facts.callback.is_some() => {
+                    self.array_callback(split, receiver, id, args, facts)
                 }
                 EntryId::Array(id) => self.array_method(split, receiver, id, args, facts.stored),
                 EntryId::Map(id) => self.map_method(split, receiver, id, args, result),
@@ -288,6 +288,7 @@ impl Builder<'_> {
         match id {
             MathId::Abs | MathId::BareAbs => of_one(self, split, OnNumber::Abs),
             MathId::Floor => of_one(self, split, OnNumber::Floor),
+            MathId::Trunc => of_one(self, split, OnNumber::ToInteger),
             MathId::Sqrt => of_one(self, split, OnNumber::Sqrt),
             MathId::Min | MathId::BareMin => of_two_integers(self, split, NumberOp::Min),
             MathId::Max | MathId::BareMax => of_two_integers(self, split, NumberOp::Max),

@@ -1,7 +1,7 @@
 //! One call of a built-in: its receiver, and its arguments checked and converted.
 
 use std::fmt::Display;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use hako_builtins::Builtin;
 
@@ -112,6 +112,20 @@ impl<'a> Call<'a> {
 
     pub(super) fn array(&mut self, index: usize) -> Outcome<&'a Array> {
         self.typed(index, "an Array", Value::as_array)
+    }
+
+    pub(super) fn closure(&mut self, index: usize) -> Outcome<&'a Value> {
+        self.typed(index, "a closure", |value| value.as_closure().map(|_| value))
+    }
+
+    /// An Integer, which raises a `ValueError` unless it is in the range.
+    pub(super) fn int_within(&mut self, index: usize, allowed: RangeInclusive<u32>) -> Outcome<u32> {
+        let number = self.int(index)?;
+        u32::try_from(number).ok().filter(|number| allowed.contains(number)).ok_or_else(|| {
+            let (parameter, (least, most)) = (self.builtin.parameters[index].name, allowed.into_inner());
+            let problem = format_args!("needs `{parameter}` from {least} to {most}, not {number}");
+            self.fail(ErrorKind::ValueError, problem)
+        })
     }
 
     /// An array of Integers that each fit a byte.

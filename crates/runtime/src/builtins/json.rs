@@ -1,27 +1,30 @@
-//! Reading and writing JSON.
+//! Reading JSON. Writing it is the job of `json_writer`.
 
 use std::cell::RefCell;
-use std::io;
 
-use json_event_parser::{JsonEvent, SliceJsonParser, WriterJsonSerializer};
+use json_event_parser::{JsonEvent, SliceJsonParser};
 
 use hako_builtins::{JsonId, Owner};
 
 use super::Code::{self, Plain};
 use super::call::{Call, done, done_text};
-use crate::heap::{Flag, pool};
+use super::json_writer::stringify;
+use crate::heap::pool;
 use crate::objects::{Library, State};
-use crate::{Array, ErrorKind, Failure, Key, Map, Outcome, Runtime, Str, Tag, Value};
+use crate::{Array, ErrorKind, Key, Map, Outcome, Str, Tag, Value};
 
 pub(super) const fn code(id: JsonId) -> Code {
     match id {
         JsonId::Parse => Plain(|call| {
             parse_arguments(call)?.map_err(|problem| call.runtime.raise(ErrorKind::ValueError, problem))
         }),
-        JsonId::Stringify => Plain(|call| stringify(call.runtime, &call.args[0])),
-        JsonId::StringToJson => Plain(|call| stringify(call.runtime, call.this)),
-        JsonId::ArrayToJson => Plain(|call| stringify(call.runtime, call.this)),
-        JsonId::MapToJson => Plain(|call| stringify(call.runtime, call.this)),
+        JsonId::Stringify => Plain(|call| {
+            let indent = if call.args.len() > 1 { call.int_within(1, 0..=16)? } else { 0 };
+            stringify(call.runtime, &call.args[0], indent as usize)
+        }),
+        JsonId::StringToJson => Plain(|call| stringify(call.runtime, call.this, 0)),
+        JsonId::ArrayToJson => Plain(|call| stringify(call.runtime, call.this, 0)),
+        JsonId::MapToJson => Plain(|call| stringify(call.runtime, call.this, 0)),
         JsonId::NewDocument => {
             Plain(|_| done(Library::new(Owner::JsonDoc, State::JsonDoc(Ok(Value::NULL).into()))))
         }
@@ -135,8 +138,8 @@ fn parse(source: &Str, as_text: NumbersAsText) -> Outcome<Result<Value, String>>
         pool::check_memory()?;
         let value = match event {
             Err(error) => {
-                let (line, problem) = (error.location().start.line + 1, error.message());
-                return Ok(Err(format!("bad JSON on line {line}: {problem}")));
+                let place = line_and_column(&source, error.location().start.offset as usize);
+                return Ok(Err(format!("bad JSON on {place}: {}", error.message())));
             }
             Ok(JsonEvent::ObjectKey(text)) => {
                 key = Str::new(&text)?;
@@ -174,99 +177,9 @@ fn parse(source: &Str, as_text: NumbersAsText) -> Outcome<Result<Value, String>>
     Ok(Ok(root))
 }
 
-/// Bytes in memory. Writing fails, where a `Vec` would abort, if they do not fit.
-#[derive(Default)]
-struct Output(Vec<u8>);
-
-impl io::Write for Output {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.try_reserve(bytes.len())?;
-        self.0.write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
-
-struct Encoder<'a> {
-    runtime: &'a mut Runtime,
-    serializer: WriterJsonSerializer<&'a mut Output>,
-}
-
-fn stringify(runtime: &mut Runtime, value: &Value) -> Outcome {
-    let mut output = Output::default();
-    Encoder { runtime, serializer: WriterJsonSerializer::new(&mut output) }.value(value)?;
-    done_text(str::from_utf8(&output.0).expect("JSON is UTF-8"))
-}
-
-impl Encoder<'_> {
-    fn emit(&mut self, event: JsonEvent<'_>) -> Outcome<()> {
-        self.serializer.serialize_event(event).map_err(|_| Failure::OUT_OF_MEMORY)
-    }
-
-    fn value(&mut self, value: &Value) -> Outcome<()> {
-        let Some(container) = value.as_object().filter(|_| matches!(value.tag(), Tag::Array | Tag::Map))
-        else {
-            return self.scalar(value);
-        };
-        self.runtime.check_stack()?;
-        self.runtime.poll()?;
-        if container.header().has(Flag::BeingEncoded) {
-            return Err(self
-                .runtime
-                .raise(ErrorKind::ValueError, "JSON cannot hold a value that contains itself"));
-        }
-        container.header().set(Flag::BeingEncoded, true);
-        let written = match value.as_array() {
-            Some(array) => self.array(array),
-            None => value.as_map().map_or(Ok(()), |map| self.map(map)),
-        };
-        container.header().set(Flag::BeingEncoded, false);
-        written
-    }
-
-    fn array(&mut self, array: &Array) -> Outcome<()> {
-        self.emit(JsonEvent::StartArray)?;
-        for element in array.iter() {
-            self.value(&element)?;
-        }
-        self.emit(JsonEvent::EndArray)
-    }
-
-    fn map(&mut self, map: &Map) -> Outcome<()> {
-        self.emit(JsonEvent::StartObject)?;
-        for (key, value) in map.sorted_entries()? {
-            self.emit(JsonEvent::ObjectKey((*key.text()).into()))?;
-            self.value(&value)?;
-        }
-        self.emit(JsonEvent::EndObject)
-    }
-
-    #[inline(never)]
-    fn scalar(&mut self, value: &Value) -> Outcome<()> {
-        if value.is_counted() && !value.is_string() {
-            let found = self.runtime.describe_type(value);
-            return Err(self
-                .runtime
-                .raise(ErrorKind::TypeError, format_args!("JSON cannot hold a value of type {found}")));
-        }
-        let mut text = self.runtime.text(value)?;
-        if value.as_float().is_some_and(|number| !number.is_finite()) {
-            return Err(self
-                .runtime
-                .raise(ErrorKind::ValueError, format_args!("JSON cannot hold the number {text}")));
-        }
-        // Without a fraction, a whole Float would be read back as an Integer.
-        if value.as_float().is_some_and(|number| number.fract() == 0.0) {
-            text.push_str(".0")?;
-        }
-        let text = &*text.text();
-        self.emit(match value.tag() {
-            Tag::Null => JsonEvent::Null,
-            Tag::Bool => JsonEvent::Boolean(value.is_truthy()),
-            Tag::Int | Tag::Float => JsonEvent::Number(text.into()),
-            _ => JsonEvent::String(text.into()),
-        })
-    }
+/// Says where a byte offset is in a text, as in `line 3, column 7`.
+pub(super) fn line_and_column(text: &str, offset: usize) -> String {
+    let before = text[..text.floor_char_boundary(offset)].trim_start_matches('\u{feff}');
+    let (line, start_of_line) = (before.split('\n').count(), before.rsplit('\n').next().unwrap_or_default());
+    format!("line {line}, column {}", start_of_line.chars().count() + 1)
 }

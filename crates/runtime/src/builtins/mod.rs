@@ -8,13 +8,16 @@ mod buffer;
 mod call;
 mod charset;
 mod csv;
+mod date;
 mod disk;
 mod externcall;
 mod file;
 mod index;
 mod json;
+mod json_writer;
 mod map;
 mod math;
+mod number;
 mod options;
 mod path;
 mod process;
@@ -22,15 +25,18 @@ mod program;
 mod random;
 mod regex;
 mod result;
+mod sort;
 mod string;
 mod syntax;
 mod time;
+mod toml;
 mod value;
 mod world;
 
 use hako_builtins::{ALL, Builtin, COUNT, Effect, EntryId};
 
 use self::call::Call;
+pub(crate) use self::date::iso_text;
 pub(crate) use self::externcall::Substrate;
 pub use self::index::method;
 pub(crate) use self::index::{is_bindable, method_named, symbol_names};
@@ -49,6 +55,7 @@ const fn code(id: EntryId) -> Code {
     match id {
         EntryId::Array(id) => array::code(id),
         EntryId::Buffer(id) => buffer::code(id),
+        EntryId::Date(id) => date::code(id),
         EntryId::Extern(id) => externcall::code(id),
         EntryId::Charset(id) => charset::code(id),
         EntryId::Csv(id) => csv::code(id),
@@ -57,6 +64,7 @@ const fn code(id: EntryId) -> Code {
         EntryId::Json(id) => json::code(id),
         EntryId::Map(id) => map::code(id),
         EntryId::Math(id) => math::code(id),
+        EntryId::Number(id) => number::code(id),
         EntryId::Path(id) => path::code(id),
         EntryId::Process(id) => process::code(id),
         EntryId::Program(id) => program::code(id),
@@ -66,6 +74,7 @@ const fn code(id: EntryId) -> Code {
         EntryId::String(id) => string::code(id),
         EntryId::Syntax(id) => syntax::code(id),
         EntryId::Time(id) => time::code(id),
+        EntryId::Toml(id) => toml::code(id),
         EntryId::Value(id) => value::code(id),
     }
 }

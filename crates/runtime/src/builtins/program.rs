@@ -88,13 +88,16 @@ fn assert(call: &mut Call<'_>) -> Outcome {
 }
 
 fn assert_eq(call: &mut Call<'_>) -> Outcome {
-    if call.args[0] == call.args[1] {
-        return done(());
+    let (runtime, [left, right]) = (&mut *call.runtime, [&call.args[0], &call.args[1]]);
+    let Some(difference) = runtime.first_difference(left, right)? else { return done(()) };
+    let mut unequal = |left, right| -> Outcome<String> {
+        Ok(format!("{} != {}", runtime.inspect_briefly(left)?, runtime.inspect_briefly(right)?))
+    };
+    let mut message = format!("assertion failed: {}", unequal(left, right)?);
+    if !difference.path.is_empty() {
+        message += &format!(" (at {}: {})", difference.path, unequal(&difference.left, &difference.right)?);
     }
-    let (left, right) = (call.runtime.quoted_text(&call.args[0])?, call.runtime.quoted_text(&call.args[1])?);
-    let look_alike = left == right && call.args[0].is_counted();
-    let note = if look_alike { " (objects are equal only if they are the same object)" } else { "" };
-    Err(call.runtime.raise(ErrorKind::Panic, format_args!("assertion failed: {left} != {right}{note}")))
+    Err(runtime.raise(ErrorKind::Panic, message))
 }
 
 fn env_get(call: &mut Call<'_>, permit: Permit) -> Outcome {

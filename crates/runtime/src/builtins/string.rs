@@ -6,10 +6,11 @@ use hako_builtins::StringId;
 
 use super::Code::{self, Plain};
 use super::call::{Call, done, done_text, done_texts};
-use crate::{Array, Outcome, Str};
+use crate::{Array, ErrorKind, Outcome, Str};
 
 pub(super) const fn code(id: StringId) -> Code {
     match id {
+        StringId::FromCharCode => Plain(from_char_code),
         StringId::Length => Plain(|call| done(call.this_str().len())),
         StringId::IsEmpty => Plain(|call| done(call.this_str().is_empty())),
         StringId::Substring => {
@@ -26,9 +27,15 @@ pub(super) const fn code(id: StringId) -> Code {
         StringId::Contains => Plain(|call| done(call.this_str().index_of(&call.string(0)?, 0) >= 0)),
         StringId::StartsWith => Plain(|call| done(call.this_str().starts_with(&call.string(0)?))),
         StringId::EndsWith => Plain(|call| done(call.this_str().ends_with(&call.string(0)?))),
+        StringId::CompareTo => Plain(|call| done(call.this_str().cmp(&call.string(0)?) as i64)),
         StringId::Replace => Plain(replace),
         StringId::Split => Plain(split),
-        StringId::Trim => Plain(trim),
+        StringId::Lines => Plain(|call| done_texts(call.this_str().text().lines())),
+        StringId::Trim => Plain(|call| part(call, leading_space(call), trailing_space(call))),
+        StringId::TrimStart => Plain(|call| part(call, leading_space(call), 0)),
+        StringId::TrimEnd => Plain(|call| part(call, 0, trailing_space(call))),
+        StringId::PadStart => Plain(|call| done(joined(padding(call)?, call.this_str())?)),
+        StringId::PadEnd => Plain(|call| done(joined(call.this_str().clone(), &padding(call)?)?)),
         StringId::ToUpperCase => Plain(|call| done_text(&call.this_str().text().to_uppercase())),
         StringId::ToLowerCase => Plain(|call| done_text(&call.this_str().text().to_lowercase())),
         StringId::Concat => Plain(|call| done(call.runtime.concat(call.this_str().clone(), call.args)?)),
@@ -78,17 +85,71 @@ fn replace(call: &mut Call<'_>) -> Outcome {
 
 fn split(call: &mut Call<'_>) -> Outcome {
     let (text, separator) = (call.this_str().text(), call.string(0)?);
+    if call.args.len() > 1 {
+        return split_with_limit(call, &text, &separator.text());
+    }
     if separator.is_empty() {
         return done(Array::from_values(text.chars().map(|ch| Str::from_char(ch).into()))?);
     }
     done_texts(pieces(&text, &separator.text()))
 }
 
-fn trim(call: &mut Call<'_>) -> Outcome {
-    let (string, text) = (call.this_str(), call.this_str().text());
-    let leading = text.chars().take_while(|ch| ch.is_whitespace()).count();
-    let trailing = text.chars().rev().take_while(|ch| ch.is_whitespace()).count();
+fn split_with_limit(call: &mut Call<'_>, text: &str, separator: &str) -> Outcome {
+    let limit = call.int(1)?;
+    if limit < 1 {
+        return Err(call.fail(ErrorKind::ValueError, format_args!("needs a limit of 1 or more, not {limit}")));
+    }
+    let limit = limit as usize;
+    if separator.is_empty() {
+        let rest_at = text.char_indices().nth(limit - 1).map_or(text.len(), |(offset, _)| offset);
+        let (characters, rest) = text.split_at(rest_at);
+        return done_texts(characters.split_inclusive(|_| true).chain((!rest.is_empty()).then_some(rest)));
+    }
+    let mut start = 0;
+    done_texts((1..=limit).zip(pieces(text, separator)).map(|(number, piece)| {
+        let rest = &text[start..];
+        start += piece.len() + separator.len();
+        if number == limit { rest } else { piece }
+    }))
+}
+
+fn leading_space(call: &Call<'_>) -> usize {
+    call.this_str().text().chars().take_while(|ch| ch.is_whitespace()).count()
+}
+
+fn trailing_space(call: &Call<'_>) -> usize {
+    call.this_str().text().chars().rev().take_while(|ch| ch.is_whitespace()).count()
+}
+
+/// The receiver without so many characters at its start and at its end.
+fn part(call: &Call<'_>, leading: usize, trailing: usize) -> Outcome {
+    let string = call.this_str();
     done(string.substring(leading as i64, (string.len() - trailing) as i64)?)
+}
+
+fn joined(mut first: Str, second: &Str) -> Outcome<Str> {
+    first.append(second).map(|()| first)
+}
+
+/// As much of the fill, repeated, as the receiver lacks of the length.
+fn padding(call: &mut Call<'_>) -> Outcome<Str> {
+    let (length, fill) = (call.int(0)?, call.string_or(1, Str::from_char(' '))?);
+    let missing = length.max(0) - call.this_str().len() as i64;
+    match fill.len() as i64 {
+        0 => Err(call.fail(ErrorKind::ValueError, "needs a fill that is not empty")),
+        1 => fill.repeat(missing),
+        step => joined(fill.repeat(missing / step)?, &fill.substring(0, missing % step)?),
+    }
+}
+
+fn from_char_code(call: &mut Call<'_>) -> Outcome {
+    let code = call.int(0)?;
+    match u32::try_from(code).ok().and_then(char::from_u32) {
+        Some(character) => done(Str::from_char(character)),
+        None => {
+            Err(call.fail(ErrorKind::ValueError, format_args!("finds no character with the code {code}")))
+        }
+    }
 }
 
 /// Rust also reads `inf`, `NaN`, `1.` and `.5`, which the language does not.

@@ -4,11 +4,13 @@ use hako_builtins::ValueId;
 
 use super::Code::{self, Plain};
 use super::call::{Call, done};
+use crate::ops::USUAL_DEPTH;
 use crate::{ErrorKind, Outcome, Str, Symbol, Value};
 
 pub(super) const fn code(id: ValueId) -> Code {
     match id {
         ValueId::ToString => Plain(text),
+        ValueId::Inspect => Plain(inspect),
         ValueId::Equals => Plain(|call| done(*call.this == call.args[0])),
         ValueId::Is => Plain(|call| call.string(0).map(|name| call.runtime.is_a(call.this, &name).into())),
         ValueId::As => Plain(cast),
@@ -44,6 +46,11 @@ pub(super) const fn code(id: ValueId) -> Code {
 
 fn text(call: &mut Call<'_>) -> Outcome {
     done(call.runtime.text(call.this)?)
+}
+
+fn inspect(call: &mut Call<'_>) -> Outcome {
+    let depth = if call.args.len() > 1 { call.int_within(1, 0..=1000)? as usize } else { USUAL_DEPTH };
+    done(call.runtime.inspect_to_depth(&call.args[0], depth)?)
 }
 
 fn cast(call: &mut Call<'_>) -> Outcome {

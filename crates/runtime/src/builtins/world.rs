@@ -14,6 +14,10 @@ use std::hash::{BuildHasher, RandomState};
 use std::thread;
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
+use jiff::Timestamp;
+use jiff::fmt::temporal::DateTimeParser;
+use jiff::tz::TimeZone;
+
 pub(super) use self::child::Job;
 pub(super) use self::paths::{DirectoryEntry, NotedPath};
 use super::call::Call;
@@ -48,6 +52,20 @@ impl World {
     /// Since the start of 1970, UTC.
     pub(super) fn now_ms(self) -> i64 {
         UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as i64
+    }
+
+    pub(super) fn timestamp(self) -> Timestamp {
+        Timestamp::now()
+    }
+
+    /// From `TZ` or the system's setting, and UTC if there is neither.
+    pub(super) fn local_zone(self) -> TimeZone {
+        TimeZone::system()
+    }
+
+    /// A zone of the system's database, or an offset.
+    pub(super) fn zone(self, name: &str) -> Result<TimeZone, jiff::Error> {
+        DateTimeParser::new().parse_time_zone(name)
     }
 
     pub(super) fn instant(self) -> Instant {

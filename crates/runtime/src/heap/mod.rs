@@ -74,7 +74,7 @@ pub(crate) enum Flag {
     WeaklyHeld = 1,
     /// The array's text is being written.
     BeingShown = 2,
-    /// The array or map is being written as JSON.
+    /// The object is being written as JSON.
     BeingEncoded = 4,
     /// `fini()` has been called on the instance.
     Finalising = 8,

@@ -113,6 +113,11 @@ impl Instance {
         self.dynamic_fields().unwrap_or_else(|| self.add_dynamic_fields()).set(Key::string(name), value)
     }
 
+    /// All such fields, ordered by their names.
+    pub(crate) fn dynamic_entries(&self) -> Outcome<Vec<(Str, Value)>> {
+        self.dynamic_fields().map_or(Ok(Vec::new()), |fields| fields.sorted_entries())
+    }
+
     /// Assigns such a field if the instance has it already, and otherwise gives back `value`.
     #[inline(always)]
     pub(crate) fn replace_dynamic_field(&self, name: &Str, value: Value) -> Result<Value, Value> {

@@ -6,6 +6,7 @@ use std::ptr;
 use std::rc::Rc;
 use std::time::Instant;
 
+use jiff::Zoned;
 use regex::Regex;
 
 use hako_abi::layout;
@@ -25,10 +26,13 @@ pub(crate) enum State {
     CsvReader(Rc<RefCell<Stream>>, Box<RefCell<csv::Reader>>),
     CsvWriter(Rc<RefCell<Stream>>, Box<RefCell<csv::Writer>>),
     Timer(Cell<Instant>),
+    Date(Zoned),
     Random(Cell<u64>),
     Lines(Box<crate::builtins::Lines>),
     /// The last text's value, or what was wrong with it.
     JsonDoc(RefCell<Result<Value, String>>),
+    /// The same, and the length of that text.
+    Toml(RefCell<Result<toml::Value, String>>, Cell<usize>),
     Regex(RefCell<Option<Rc<Regex>>>),
     Buffer(RefCell<VecDeque<u8>>),
 }
@@ -50,6 +54,9 @@ impl State {
             State::Buffer(bytes) => bytes.borrow().capacity(),
             // A complaint may quote a number of any length.
             State::JsonDoc(document) => document.borrow().as_ref().err().map_or(0, String::capacity),
+            // A tree takes several times the room of its text.
+            State::Toml(_, text_length) => 8 * text_length.get(),
+            State::Date(_) => 0,
             State::Lines(_) => size_of::<crate::builtins::Lines>(),
             State::None | State::Timer(_) | State::Random(_) => 0,
         }
@@ -74,6 +81,14 @@ pub(super) fn is_record(header: &Header) -> bool {
 }
 
 impl Value {
+    #[inline]
+    pub(crate) fn as_date(&self) -> Option<&Zoned> {
+        match self.as_library()?.state() {
+            State::Date(date) => Some(date),
+            _ => None,
+        }
+    }
+
     /// `Result.Ok(payload)` or `Result.Err(payload)`.
     #[inline(always)]
     pub(crate) fn result(is_ok: bool, payload: Value) -> Value {

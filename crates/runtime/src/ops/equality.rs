@@ -15,6 +15,7 @@ impl PartialEq for Value {
             (Tag::Float, _) | (_, Tag::Float) | (Tag::String, Tag::String) | (Tag::Enum, Tag::Enum) => {
                 equal_by_content(self, other)
             }
+            (Tag::Library, Tag::Library) => self.is_identical(other) || are_one_moment(self, other),
             _ => self.is_identical(other),
         }
     }
@@ -29,6 +30,11 @@ fn equal_by_content(a: &Value, b: &Value) -> bool {
     } else {
         compare_exactly(a, b) == Some(Ordering::Equal)
     }
+}
+
+#[cold]
+fn are_one_moment(a: &Value, b: &Value) -> bool {
+    a.as_date().is_some_and(|date| b.as_date() == Some(date))
 }
 
 fn equal_enums(a: &EnumValue, b: &EnumValue) -> bool {

@@ -23,16 +23,6 @@ impl Runtime {
         }
     }
 
-    /// The text of `value`, with a String in quotes.
-    pub(crate) fn quoted_text(&mut self, value: &Value) -> Outcome<Str> {
-        let mut text = Str::EMPTY;
-        match value.as_str() {
-            Some(string) => text.push_fmt(format_args!("{string:?}"))?,
-            None => self.write_text(&mut text, value)?,
-        }
-        Ok(text)
-    }
-
     /// Raises the error for a `match` in which no arm fits. It runs none of the program's code.
     #[cold]
     pub fn match_error(&mut self, subject: &Value) -> Failure {
@@ -95,6 +85,8 @@ impl Runtime {
             out.push_fmt(format_args!("MapBox(size={})", map.len()))
         } else if let Some(weak) = value.as_weak() {
             out.push_str(if weak.upgrade().is_null() { "WeakRef(dead)" } else { "WeakRef(alive)" })
+        } else if let Some(date) = value.as_date() {
+            out.push_fmt(format_args!("{}", date.strftime("%Y-%m-%d %H:%M:%S")))
         } else if let Some(error) = value.as_error() {
             out.push_fmt(format_args!("{error}"))
         } else {
@@ -126,13 +118,19 @@ impl Runtime {
         out.push_str(close)
     }
 
-    fn write_enum(&mut self, out: &mut Str, value: &EnumValue) -> Outcome<()> {
-        let variant = self.variant(value.variant()).clone();
+    pub(super) fn write_variant_name(&self, out: &mut Str, value: &EnumValue) -> Outcome<()> {
+        let variant = self.variant(value.variant());
         out.append(self.symbol_text(variant.enum_name))?;
         // A record's variant has no name.
         if !self.symbol_text(variant.name).is_empty() {
             out.push_fmt(format_args!("::{}", self.symbol_text(variant.name)))?;
         }
+        Ok(())
+    }
+
+    fn write_enum(&mut self, out: &mut Str, value: &EnumValue) -> Outcome<()> {
+        let variant = self.variant(value.variant()).clone();
+        self.write_variant_name(out, value)?;
         if value.payload().is_empty() {
             return Ok(());
         }

@@ -17,8 +17,22 @@ pub(crate) const CLOSURE: &str = "closure";
 pub(crate) const PROPERTY: &str = "property";
 
 /// Among them are names of fields, keys, types, files and modes. None may lead out of the working directory.
-pub(crate) const TEXTS: [&str; 10] =
-    ["", "x", "w", "(", "12", "[1, {}]", "a/箱 b/./c.d", "field", PROPERTY, "Array"];
+pub(crate) const TEXTS: [&str; 14] = [
+    "",
+    "x",
+    "w",
+    "(",
+    "12",
+    "[1, {}]",
+    "a/箱 b/./c.d",
+    "field",
+    PROPERTY,
+    "Array",
+    "x = [1]",
+    "2024-01-31",
+    "UTC",
+    "day",
+];
 
 /// One run of a function of the program.
 pub(crate) struct Visit {
@@ -36,7 +50,12 @@ pub(crate) struct Program {
 impl Engine for Program {
     fn call(&self, runtime: &mut Runtime, function: FunctionId, this: &Value, args: &[Value]) -> Outcome {
         let function = FUNCTIONS[function.0 as usize];
-        let returned = if function == "toString" { "text".into() } else { traced(runtime) };
+        let returned = match (function, this.as_closure().map(Closure::captures)) {
+            ("toString", _) => "text".into(),
+            // A closure with a capture counts down from it, and so serves as a key or a comparison.
+            (_, Some([first])) => Value::int(first.payload() as i64 - self.visits.borrow().len() as i64),
+            _ => traced(runtime),
+        };
         let visit =
             Visit { function, this: this.clone(), arguments: args.to_vec(), returned: returned.clone() };
         self.visits.borrow_mut().push(visit);
@@ -103,7 +122,7 @@ pub(crate) struct Sample(pub(crate) Rc<dyn Fn(&mut Runtime) -> Value>);
 
 pub(crate) fn scalars() -> Vec<Value> {
     let mut scalars = vec![Value::NULL, true.into(), false.into()];
-    scalars.extend([0, 1, -1, 300, i64::MIN, i64::MAX].map(Value::int));
+    scalars.extend([0, 1, -1, 16, 300, i64::MIN, i64::MAX].map(Value::int));
     scalars.extend([0.5, 1e300, f64::NAN, f64::NEG_INFINITY].map(Value::float));
     scalars
 }
@@ -124,6 +143,13 @@ fn samples() -> Vec<Sample> {
         },
         |_| Closure::new(FunctionId(0), 0, [].into_iter()).into(),
         |_| Closure::new(FunctionId(0), 3, [].into_iter()).into(),
+        |_| Closure::new(FunctionId(0), 2, [Value::int(1)].into_iter()).into(),
+        |_| {
+            let closure = || Closure::new(FunctionId(0), 0, [].into_iter()).into();
+            map([("entries", closure()), ("copy", closure())])
+        },
+        |runtime| call(runtime, "DateTimeBox", &["2024-01-31 09:30:00".into(), "UTC".into()]),
+        |runtime| prepared(runtime, "TOMLBox", "parse", &["x = { y = 1.5 }".into()]),
         |runtime| {
             let target = traced(runtime);
             *runtime.global(0) = target.clone();
@@ -158,9 +184,11 @@ fn samples() -> Vec<Sample> {
     let mut all: Vec<_> = objects.iter().map(|&make| Sample(Rc::new(make))).collect();
     all.extend(scalars().into_iter().map(|value| Sample(Rc::new(move |_| value.clone()))));
     all.extend(TEXTS.map(|text| Sample(Rc::new(move |_| text.into()))));
-    // Every library box as it is made, but for a generator without a seed, of which no two are alike.
+    // Every library box as it is made, but for an unseeded generator and the present date: no two are alike.
     for builtin in hako_builtins::all().filter(|builtin| builtin.owner == Owner::Constructor) {
-        if builtin.min_args == 0 && builtin.result.only_owner() != Some(Owner::Random) {
+        if builtin.min_args == 0
+            && !matches!(builtin.result.only_owner(), Some(Owner::Random | Owner::DateTime))
+        {
             all.push(Sample(Rc::new(|runtime| call(runtime, builtin.name(), &[]))));
         }
     }

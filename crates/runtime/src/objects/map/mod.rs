@@ -297,6 +297,23 @@ impl Map {
         }
     }
 
+    /// The keys, each an Integer or a String, with their values, in no fixed order.
+    pub(crate) fn unsorted_entries(&self) -> Outcome<Vec<(Value, Value)>> {
+        let mut entries = Vec::new();
+        entries.try_reserve_exact(self.len())?;
+        self.for_each_entry(|entry| entries.push((entry.key.clone(), entry.value.clone())));
+        Ok(entries)
+    }
+
+    /// A new map of the same keys and values.
+    pub(crate) fn copy(&self) -> Outcome<Map> {
+        let copy = Map::with_room(self.len());
+        for (key, value) in self.unsorted_entries()? {
+            copy.add(Key::of(&key).expect("a key is an Integer or a String"), value)?;
+        }
+        Ok(copy)
+    }
+
     /// The keys, as text, with their values, in code point order.
     pub fn sorted_entries(&self) -> Outcome<Vec<(Str, Value)>> {
         let (mut entries, mut numbered) = (Vec::new(), Vec::new());

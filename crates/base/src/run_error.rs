@@ -1,9 +1,12 @@
 //! An error that ended a run, as plain data. The loader makes it, and tools that know no runtime show it.
 
-use crate::{FunctionRef, RoutineId, Site};
+use crate::{FunctionRef, RoutineId, Site, push_line};
+
+/// How many frames a long trace shows at each end.
+const FRAMES_AT_EACH_END: usize = 10;
 
 /// An error that nothing caught, or an `Err` that was the program's result.
-#[derive(Clone, PartialEq, Eq, Debug)]
+#[derive(Clone, Default, PartialEq, Eq, Debug)]
 pub struct RunError {
     /// Such as `TypeError`, or `Err`. Empty when the stack or memory ran out.
     pub kind: String,
@@ -20,6 +23,29 @@ impl RunError {
     /// For the result `Err(reason)`. Every call has returned by then, so there is no trace.
     pub fn returned(reason: String) -> RunError {
         RunError { kind: "Err".to_owned(), message: reason, hint: None, trace: Vec::new(), omitted_frames: 0 }
+    }
+
+    /// A line for each call, or for those at both ends if there are many.
+    pub fn trace_text(&self, place: impl Fn(&TraceFrame) -> Option<Place>) -> String {
+        let mut out = String::new();
+        let is_long = self.omitted_frames > 0 || self.trace.len() > 2 * FRAMES_AT_EACH_END + 1;
+        let hidden = if is_long {
+            FRAMES_AT_EACH_END..self.trace.len().saturating_sub(FRAMES_AT_EACH_END)
+        } else {
+            0..0
+        };
+        for (index, frame) in self.trace.iter().enumerate() {
+            if is_long && index == hidden.start {
+                push_line!(out, "  ... {} more calls", hidden.len() + self.omitted_frames);
+            }
+            if !hidden.contains(&index)
+                && let Some(Place { path, line, column }) = place(frame)
+            {
+                let closure = if frame.routine == RoutineId::main() { "" } else { "a closure in " };
+                push_line!(out, "  at {closure}{} ({path}:{line}:{column})", frame.function.key.plain_name());
+            }
+        }
+        out
     }
 }
 

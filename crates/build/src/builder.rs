@@ -8,7 +8,6 @@ use hako_hir::Module;
 use hako_opt::Optimised;
 use hako_queries::inference::startup;
 use hako_queries::{Database, Db, DbProgram, parallel_map, workers};
-use hako_report::places;
 
 use crate::Cache;
 use crate::synopses::{optimised, synopses};
@@ -139,7 +138,7 @@ fn places_of_sites(db: &Database, program: Module, image: &Image<'_>) -> Vec<Pla
     let runs: Vec<_> = sites.chunk_by(|(a, _), (b, _)| std::ptr::eq(*a, *b)).collect();
     let places = parallel_map(db, &runs, |db, run| {
         let sites = run.iter().map(|&(_, site)| site);
-        places(db, program, run[0].0, sites).expect("the code comes from functions that exist")
+        DbProgram { db, program }.places(run[0].0, sites).expect("the code comes from functions that exist")
     });
     places.into_iter().flatten().collect()
 }

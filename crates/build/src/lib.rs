@@ -16,7 +16,7 @@ use hako_base::RunError;
 pub use hako_executable::{Attachment, BuildError, Executable, Generator};
 use hako_loader::RunSummary;
 use hako_queries::program_stack_bytes;
-use hako_report::{render_headline, render_trace};
+use hako_report::render_headline;
 use hako_runtime::{Console, Host};
 
 pub use crate::builder::{Builder, Work};
@@ -33,5 +33,5 @@ pub fn run(attachment: &Attachment, args: &[String], console: Console) -> io::Re
 /// `Kind: message` and the calls that led there. An executable has no source to quote.
 pub fn render_run_error(attachment: &Attachment, error: &RunError) -> String {
     let place = attachment.places();
-    render_headline(error) + &render_trace(error, |frame| place(frame.site))
+    render_headline(error) + &error.trace_text(|frame| place(frame.site))
 }

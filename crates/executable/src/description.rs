@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use hako_abi::Link;
 use hako_base::{BoxDecl, FunctionRef, ItemRef, Place, Startup};
-use hako_mir::{Function, Program};
+use hako_mir::Function;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
@@ -49,20 +49,6 @@ pub(crate) struct Declarations {
     /// Those that the code or the start-up names.
     pub(crate) boxes: FxHashMap<ItemRef, Arc<BoxDecl>>,
     pub(crate) uses_weak: bool,
-}
-
-impl Program for Declarations {
-    fn function(&self, function: &FunctionRef) -> Arc<Function> {
-        self.functions[function].clone()
-    }
-
-    fn box_decl(&self, item: &ItemRef) -> Arc<BoxDecl> {
-        self.boxes[item].clone()
-    }
-
-    fn uses_weak(&self) -> bool {
-        self.uses_weak
-    }
 }
 
 /// Encoded apart from the description, since only a run that fails reads them.

@@ -3,26 +3,29 @@
 //! The program's machine code is trusted as the rest of the executable is. It was written there by
 //! [`Executable`](crate::Executable), which takes only what the optimiser has made.
 
+use std::cell::LazyCell;
 use std::io;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use hako_abi::{Entry, Kinds, Link, Repr, context};
+use hako_base::{BoxDecl, FunctionRef, ItemRef, Place, Site};
 use hako_lir::{CONTEXT_SYMBOL, ENTRIES_SYMBOL};
 use hako_loader::{Linker, RunSummary};
-use hako_mir::BlockId;
-use hako_runtime::{self as runtime, Engine, Frame, FunctionId, Host, Runtime, Value};
+use hako_mir::{BlockId, Function, Program};
+use hako_runtime::{self as runtime, Engine, Frame, FunctionId, Host, Runtime, Trace, Value};
 use hako_runtime_interface::{Binder, Context, call_native};
 use hako_vm::{CodeStore, EngineSlot, Hot, Machine, Tier};
 use libloading::Library;
 
 use crate::Attachment;
 use crate::attachment::damaged;
-use crate::description::{Description, TraceTable, Word};
+use crate::description::{Declarations, Description, TraceTable, Word};
 use crate::library::load;
 
 /// An executable's machine code, once it is loaded.
 ///
-/// Usually it is the runtime's engine. But a huge routine has no code of its own and must be interpreted. In a
+/// Usually it runs every routine. But a huge routine has no code of its own and must be interpreted. In a
 /// program that has one, the VM is the engine, and this is its tier, which takes every other call at once.
 struct Code {
     /// It lies in the library's memory, and is followed there by a word for each slot.
@@ -84,8 +87,8 @@ impl Drop for Code {
     }
 }
 
-impl Engine for Code {
-    fn call(
+impl Code {
+    fn enter(
         &self,
         runtime: &mut Runtime,
         function: FunctionId,
@@ -95,6 +98,52 @@ impl Engine for Code {
         let (entry, inputs) = self.routines.get(function.0 as usize).expect("inference reaches every callee");
         // SAFETY: `run` made the context ready, and the routine was compiled for every call that can reach it.
         self.context().enter(runtime, || unsafe { call_native(*entry, inputs, this, args) })
+    }
+}
+
+/// The engine of a program that needs no VM.
+struct AllNative<'a> {
+    code: &'a Code,
+    linker: &'a Linker<'a>,
+}
+
+impl Engine for AllNative<'_> {
+    fn call(
+        &self,
+        runtime: &mut Runtime,
+        function: FunctionId,
+        this: &Value,
+        args: &[Value],
+    ) -> runtime::Outcome {
+        self.code.enter(runtime, function, this, args)
+    }
+
+    fn trace_text(&self, trace: &Trace) -> String {
+        self.linker.trace_text(trace)
+    }
+}
+
+/// The program as the linker sees it.
+struct Attached<'a> {
+    declarations: &'a Declarations,
+    place: &'a dyn Fn(Site) -> Option<Place>,
+}
+
+impl Program for Attached<'_> {
+    fn function(&self, function: &FunctionRef) -> Arc<Function> {
+        self.declarations.functions[function].clone()
+    }
+
+    fn box_decl(&self, item: &ItemRef) -> Arc<BoxDecl> {
+        self.declarations.boxes[item].clone()
+    }
+
+    fn place(&self, _: &FunctionRef, site: Site) -> Option<Place> {
+        (self.place)(site)
+    }
+
+    fn uses_weak(&self) -> bool {
+        self.declarations.uses_weak
     }
 }
 
@@ -115,7 +164,7 @@ impl Tier for Code {
         this: &Value,
         args: &[Value],
     ) -> runtime::Outcome {
-        Engine::call(self, runtime, function, this, args)
+        self.enter(runtime, function, this, args)
     }
 
     fn resume(
@@ -142,7 +191,9 @@ impl Attachment {
         // The runtime comes before the others, so that it is dropped after them: they hold values on its heap.
         let slot = Rc::new(EngineSlot::default());
         let mut runtime = Runtime::new(host, slot.clone());
-        let linker = Linker::new(&description.declarations);
+        let places = LazyCell::new(|| self.places());
+        let program = Attached { declarations: &description.declarations, place: &|site| (*places)(site) };
+        let linker = Linker::new(&program);
         let mut binder = Binder::default();
 
         // SAFETY: native code runs only within this function.
@@ -160,7 +211,7 @@ impl Attachment {
             let machine = Machine::new(&linker, &runtime, Some(&code), &mut bytecode);
             slot.lend(&machine, || run(&mut runtime))
         } else {
-            slot.lend(&code, || run(&mut runtime))
+            slot.lend(&AllNative { code: &code, linker: &linker }, || run(&mut runtime))
         })
     }
 }

@@ -9,7 +9,7 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use hako_abi::{Kinds, Link};
-use hako_base::{Backend, BoxDecl, FunctionRef, ItemRef, RoutineRef, Tiering};
+use hako_base::{Backend, BoxDecl, FunctionRef, ItemRef, Place, RoutineRef, Site, Tiering};
 use hako_hir::{Module, load_order};
 use hako_jit::{Optimiser, Plan, PlanTask, Sampler, Setup};
 use hako_lir::LinkId;
@@ -19,7 +19,7 @@ use hako_opt::Settings;
 use hako_queries::changes::Readings;
 use hako_queries::inference::{Mode, Start, StartedRoutine, routine_summary};
 use hako_queries::optimise::{Unit, optimised};
-use hako_queries::{COMPILER_STACK_BYTES, Database, Db};
+use hako_queries::{COMPILER_STACK_BYTES, Database, Db, DbProgram};
 use hako_runtime::Host;
 use salsa::plumbing::{AsId, FromId};
 use salsa::{CancellationToken, Database as _};
@@ -38,7 +38,12 @@ pub(crate) fn run(
     let startup = loan.beginning.startup(db, request.entry.as_ref());
     let uses_weak = loan.beginning.uses_weak();
     let copy = loan.copy();
-    let program = ReadProgram { db: db.untracked(), readings: RefCell::new(&mut copy.readings), uses_weak };
+    let program = ReadProgram {
+        db: db.untracked(),
+        root: request.program,
+        readings: RefCell::new(&mut copy.readings),
+        uses_weak,
+    };
     let options = db.options();
     copy.loaded.launch(&program, host, |launch| {
         let tiering = match options.backend {
@@ -70,6 +75,7 @@ pub(crate) fn ask<T>(handle: &Database, query: impl FnOnce(&Database) -> T) -> T
 
 struct ReadProgram<'a> {
     db: Database,
+    root: Module,
     readings: RefCell<&'a mut Readings<Function>>,
     uses_weak: bool,
 }
@@ -82,6 +88,10 @@ impl Program for ReadProgram<'_> {
 
     fn box_decl(&self, item: &ItemRef) -> Arc<BoxDecl> {
         ask(&self.db, |db| self.readings.borrow_mut().box_decl(db, item))
+    }
+
+    fn place(&self, function: &FunctionRef, site: Site) -> Option<Place> {
+        ask(&self.db, |db| DbProgram { db, program: self.root }.place(function, site))
     }
 
     fn uses_weak(&self) -> bool {

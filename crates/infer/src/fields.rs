@@ -44,7 +44,7 @@ impl Solver<'_> {
         for (kind, part) in self.owners(owner) {
             let result = match kind {
                 Owner::Null => continue,
-                Owner::Error if matches!(name.as_str(), "kind" | "message") => Type::STRING,
+                Owner::Error if matches!(name.as_str(), "kind" | "message" | "trace") => Type::STRING,
                 Owner::Map => self.values_under(part, Some(name)).or_null(),
                 Owner::Enum => {
                     let field = self.apply(&Operation::RecordField(name.clone()), part, &[]);

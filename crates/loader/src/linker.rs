@@ -7,10 +7,12 @@ use std::cell::{OnceCell, RefCell};
 use std::iter;
 use std::sync::Arc;
 
-use hako_base::{FunctionRef, ItemRef, RoutineId, RoutineRef, Variant};
+use hako_base::{FunctionRef, Id, ItemRef, RoutineId, RoutineRef, RunError, Site, TraceFrame, Variant};
 use hako_builtins as builtins;
 use hako_mir::{Function, Program};
-use hako_runtime::{Closure, FunctionId, Instance, Outcome, Runtime, Symbol, Value, VariantId, VariantSpec};
+use hako_runtime::{
+    Closure, FunctionId, Instance, Outcome, Runtime, Symbol, Trace, Value, VariantId, VariantSpec,
+};
 use rustc_hash::FxHashMap;
 
 use crate::links::LinkedBox;
@@ -85,6 +87,21 @@ impl<'p> Linker<'p> {
 
     pub fn routine(&self, id: FunctionId) -> (FunctionRef, RoutineId) {
         self.links.borrow().routines[id.0 as usize].clone()
+    }
+
+    /// An error that has nothing but this trace, with its functions named.
+    pub(crate) fn traced(&self, trace: &Trace) -> RunError {
+        let (inner, omitted_frames, outer) = trace.parts();
+        let frames = inner.iter().chain(outer).map(|frame| {
+            let (function, routine) = self.routine(frame.function);
+            TraceFrame { function, routine, site: Site::new(frame.site as usize) }
+        });
+        RunError { trace: frames.collect(), omitted_frames, ..RunError::default() }
+    }
+
+    /// For [`hako_runtime::Engine::trace_text`].
+    pub fn trace_text(&self, trace: &Trace) -> String {
+        self.traced(trace).trace_text(|frame| self.program.place(&frame.function, frame.site))
     }
 
     pub fn mir(&self, function: &FunctionRef) -> Arc<Function> {

@@ -1,6 +1,6 @@
 //! Running a program from its first initialiser to its exit status.
 
-use hako_base::{EntryPoint, Id, Receiver, RunError, Site, Startup, StartupStep, TraceFrame};
+use hako_base::{EntryPoint, Receiver, RunError, Startup, StartupStep};
 use hako_runtime::{self as runtime, Array, Runtime, Str, Trace, Value};
 
 use crate::{EarlyEnd, Linker, RunSummary};
@@ -163,10 +163,5 @@ fn run_error(linker: &Linker<'_>, runtime: &Runtime, stop: &runtime::Stop, trace
         }
         _ => ("", stop.to_string(), None),
     };
-    let (inner, omitted_frames, outer) = trace.parts();
-    let frames = inner.iter().chain(outer).map(|frame| {
-        let (function, routine) = linker.routine(frame.function);
-        TraceFrame { function, routine, site: Site::new(frame.site as usize) }
-    });
-    RunError { kind: kind.to_owned(), message, hint, trace: frames.collect(), omitted_frames }
+    RunError { kind: kind.to_owned(), message, hint, ..linker.traced(trace) }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use hako_base::{BoxDecl, FunctionRef, ItemRef};
+use hako_base::{BoxDecl, FunctionRef, ItemRef, Place, Site};
 
 use crate::Function;
 
@@ -11,6 +11,8 @@ use crate::Function;
 pub trait Program {
     fn function(&self, function: &FunctionRef) -> Arc<Function>;
     fn box_decl(&self, item: &ItemRef) -> Arc<BoxDecl>;
+    /// Where a site is in the source. This is recorded as no dependency, so a run that asks is never replayed.
+    fn place(&self, function: &FunctionRef, site: Site) -> Option<Place>;
     /// Whether `weak` is written anywhere. If not, nothing can observe when an object is freed.
     fn uses_weak(&self) -> bool;
 }

@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use hako_base::{BoxDecl, FunctionRef, ItemRef};
-use hako_hir::{File, Function, Module, NameInModule, box_decl, find_function, uses_weak};
+use hako_base::{BoxDecl, FunctionRef, ItemRef, Place, Site};
+use hako_hir::{File, Function, Module, NameInModule, box_decl, find_function, line_index, uses_weak};
 use hako_mir::Program;
 
 use crate::{Db, merged_mir};
@@ -24,6 +24,23 @@ impl<'db> DbProgram<'db> {
     pub fn find(self, function: &FunctionRef) -> Option<Function<'db>> {
         find_function(self.db, self.module(&function.file), &function.key)
     }
+
+    /// Where a site of a function is in the file as it is now.
+    pub fn place(self, function: &FunctionRef, site: Site) -> Option<Place> {
+        self.places(function, [site])?.pop()
+    }
+
+    /// As [`Self::place`], for many sites of one function.
+    pub fn places(self, function: &FunctionRef, sites: impl IntoIterator<Item = Site>) -> Option<Vec<Place>> {
+        let (db, function) = (self.db, self.find(function)?);
+        let file = function.module(db).file(db);
+        let (path, lines) = (db.sources().shown(file.path(db)), line_index(db, file));
+        let place = |site| {
+            let position = lines.line_col(function.site_range(db, site).start());
+            Place { path: path.clone(), line: position.line, column: position.col }
+        };
+        Some(sites.into_iter().map(place).collect())
+    }
 }
 
 impl Program for DbProgram<'_> {
@@ -33,6 +50,10 @@ impl Program for DbProgram<'_> {
 
     fn box_decl(&self, item: &ItemRef) -> Arc<BoxDecl> {
         box_decl(self.db, NameInModule::new(self.db, self.module(&item.file), &item.name)).clone()
+    }
+
+    fn place(&self, function: &FunctionRef, site: Site) -> Option<Place> {
+        DbProgram::place(*self, function, site)
     }
 
     fn uses_weak(&self) -> bool {

@@ -14,7 +14,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use hako_base::{BoxDecl, FunctionRef, ItemRef, Startup, StartupStep, Text};
+use hako_base::{BoxDecl, FunctionRef, ItemRef, Place, Site, Startup, StartupStep, Text};
 use hako_hir::{Contents, Db as _, File, FileSystem, Module, PathKind, Severity, parse, startup_steps};
 use hako_loader::EarlyEnd;
 use hako_mir::Program;
@@ -195,6 +195,10 @@ impl Program for Inputs {
 
     fn box_decl(&self, item: &ItemRef) -> Arc<BoxDecl> {
         DbProgram { db: &*self.db.borrow(), program: self.entry }.box_decl(item)
+    }
+
+    fn place(&self, function: &FunctionRef, site: Site) -> Option<Place> {
+        DbProgram { db: &*self.db.borrow(), program: self.entry }.place(function, site)
     }
 
     /// A later input may use `weak`, even if none has so far.

@@ -1,15 +1,12 @@
 //! Diagnostics and run-time errors as users and scripts see them.
 
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
-use hako_base::{FunctionRef, Place, RoutineId, RunError, Site, TraceFrame, push_line};
+use hako_base::{RunError, push_line};
 use hako_hir::{Diagnostic, File, Module, Severity, hint_for_name_error, line_index};
 use hako_queries::{Db, DbProgram};
 use hako_syntax::{LineCol, TextRange, TextSize};
 use rustc_hash::FxHashSet;
 use serde_json::json;
-
-/// How many frames a long trace shows at each end.
-const FRAMES_AT_EACH_END: usize = 10;
 
 /// An excerpt shows whole lines if they take no more than this. Otherwise it shows only [`CONTEXT_BYTES`] on
 /// either side of each marked place.
@@ -194,52 +191,10 @@ pub fn render_run_error(db: &dyn Db, program: Module, error: &RunError, colour: 
         push_line!(out, "{}", renderer(colour).render(&[group]));
     }
 
-    out + &render_trace(error, |frame| place(db, program, &frame.function, frame.site))
-}
-
-/// Where a site of a function is in the file as it is now.
-pub fn place(db: &dyn Db, program: Module, function: &FunctionRef, site: Site) -> Option<Place> {
-    places(db, program, function, [site])?.pop()
-}
-
-/// As [`place`], for many sites of one function.
-pub fn places(
-    db: &dyn Db,
-    program: Module,
-    function: &FunctionRef,
-    sites: impl IntoIterator<Item = Site>,
-) -> Option<Vec<Place>> {
-    let function = DbProgram { db, program }.find(function)?;
-    let file = function.module(db).file(db);
-    let (path, lines) = (shown_path(db, file), line_index(db, file));
-    let place = |site| {
-        let LineCol { line, col } = lines.line_col(function.site_range(db, site).start());
-        Place { path: path.clone(), line, column: col }
-    };
-    Some(sites.into_iter().map(place).collect())
+    out + &error.trace_text(|frame| DbProgram { db, program }.place(&frame.function, frame.site))
 }
 
 /// The line `Kind: message`.
 pub fn render_headline(error: &RunError) -> String {
     format!("{}: {}\n", if error.kind.is_empty() { "error" } else { &error.kind }, error.message)
-}
-
-/// A line for each call, or for those at both ends if there are many.
-pub fn render_trace(error: &RunError, place: impl Fn(&TraceFrame) -> Option<Place>) -> String {
-    let mut out = String::new();
-    let is_long = error.omitted_frames > 0 || error.trace.len() > 2 * FRAMES_AT_EACH_END + 1;
-    let hidden =
-        if is_long { FRAMES_AT_EACH_END..error.trace.len().saturating_sub(FRAMES_AT_EACH_END) } else { 0..0 };
-    for (index, frame) in error.trace.iter().enumerate() {
-        if is_long && index == hidden.start {
-            push_line!(out, "  ... {} more calls", hidden.len() + error.omitted_frames);
-        }
-        if !hidden.contains(&index)
-            && let Some(Place { path, line, column }) = place(frame)
-        {
-            let closure = if frame.routine == RoutineId::main() { "" } else { "a closure in " };
-            push_line!(out, "  at {closure}{} ({path}:{line}:{column})", frame.function.key.plain_name());
-        }
-    }
-    out
 }

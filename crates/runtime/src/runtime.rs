@@ -17,13 +17,20 @@ use crate::heap::{Lease, live_objects, pool};
 use crate::objects::{Library, State};
 use crate::streams::{StandardInput, TemporaryDirectory, Writers};
 use crate::symbol::{Names, Symbols};
-use crate::{EnumValue, Failure, FunctionId, Host, Outcome, Stop, Str, Value, VariantId, VariantSpec};
+use crate::{
+    EnumValue, ErrorBox, Failure, FunctionId, Host, Outcome, Stop, Str, Trace, Value, VariantId, VariantSpec,
+};
 
 /// Runs the program's functions. Calls nest: the runtime calls back while serving the engine.
 pub trait Engine {
     /// `this` is the receiver of a method or property, or the closure being called. There may be
     /// fewer `args` than parameters, and then the rest are null.
     fn call(&self, runtime: &mut Runtime, function: FunctionId, this: &Value, args: &[Value]) -> Outcome;
+
+    /// A line for each frame, with its function and its place in the source. Empty if the engine has no source.
+    fn trace_text(&self, _trace: &Trace) -> String {
+        String::new()
+    }
 }
 
 /// The symbols, classes and variants that a runtime was told of. They hold none of the program's state, so a
@@ -134,6 +141,14 @@ impl Runtime {
         self.check_stack()?;
         self.poll()?;
         Rc::clone(&self.engine).call(self, function, this, args)
+    }
+
+    /// `error.trace`
+    #[cold]
+    pub(crate) fn trace_of(&mut self, error: &ErrorBox) -> Outcome<Str> {
+        // An edit that only moves code repeats no run, and a replay would show the old line numbers.
+        self.used_world = true;
+        Str::new(self.engine.trace_text(&error.trace().borrow()).trim_end())
     }
 
     /// A global variable, which is null until assigned. It never moves.

@@ -34,6 +34,7 @@ well_known! {
     TO_FLOAT = "toFloat",
     KIND = "kind",
     MESSAGE = "message",
+    TRACE = "trace",
     GET = "get",
     SET = "set",
 }

@@ -5,24 +5,21 @@
 //! and the real engine is in the slot only while a closure runs.
 
 use std::cell::Cell;
+use std::mem;
 use std::ptr::NonNull;
 
-use hako_runtime::{Engine, FunctionId, Outcome, Runtime, Value};
+use hako_runtime::{Engine, FunctionId, Outcome, Runtime, Trace, Value};
 
 /// An engine that passes each call on to the one that has been lent to it. Without one, a call panics.
 #[derive(Default)]
 pub struct EngineSlot(Cell<Option<Loan>>);
 
-/// A reference to an engine whose type has been forgotten, with the function that remembers it.
-#[derive(Clone, Copy)]
-struct Loan {
-    engine: NonNull<()>,
-    call: unsafe fn(NonNull<()>, &mut Runtime, FunctionId, &Value, &[Value]) -> Outcome,
-}
+/// A reference to an engine, whose lifetime has been forgotten.
+type Loan = NonNull<dyn Engine>;
 
 impl EngineSlot {
     /// Has `engine` take the slot's calls until `work` returns or unwinds.
-    pub fn lend<E: Engine, R>(&self, engine: &E, work: impl FnOnce() -> R) -> R {
+    pub fn lend<R>(&self, engine: &dyn Engine, work: impl FnOnce() -> R) -> R {
         struct Restore<'a>(&'a EngineSlot, Option<Loan>);
 
         impl Drop for Restore<'_> {
@@ -32,31 +29,28 @@ impl EngineSlot {
             }
         }
 
-        let loan = Loan { engine: NonNull::from(engine).cast(), call: call_as::<E> };
+        // SAFETY: this changes only a lifetime, and `Restore` ends the loan before the borrow ends.
+        let loan = unsafe { mem::transmute::<NonNull<dyn Engine + '_>, Loan>(NonNull::from(engine)) };
         let _restore = Restore(self, self.0.replace(Some(loan)));
         work()
     }
-}
 
-/// # Safety
-/// `engine` must point to a live `E`.
-unsafe fn call_as<E: Engine>(
-    engine: NonNull<()>,
-    runtime: &mut Runtime,
-    function: FunctionId,
-    this: &Value,
-    args: &[Value],
-) -> Outcome {
-    // SAFETY: promised by the caller.
-    unsafe { engine.cast::<E>().as_ref() }.call(runtime, function, this, args)
+    #[inline(always)]
+    fn with_engine<R>(&self, work: impl FnOnce(&dyn Engine) -> R) -> R {
+        let loan = self.0.get().expect("the program's code runs only while an engine is lent");
+        // SAFETY: the slot holds a loan only within `lend`, which borrows the engine. The slot cannot be shared
+        // between threads, so `work` ends before that call does.
+        work(unsafe { loan.as_ref() })
+    }
 }
 
 impl Engine for EngineSlot {
     fn call(&self, runtime: &mut Runtime, function: FunctionId, this: &Value, args: &[Value]) -> Outcome {
-        let loan = self.0.get().expect("the program's code runs only while an engine is lent");
-        // SAFETY: the slot holds a loan only within `lend`, which borrows the engine and chose the function.
-        // The slot cannot be shared between threads, so this call ends before that one does.
-        unsafe { (loan.call)(loan.engine, runtime, function, this, args) }
+        self.with_engine(|engine| engine.call(runtime, function, this, args))
+    }
+
+    fn trace_text(&self, trace: &Trace) -> String {
+        self.with_engine(|engine| engine.trace_text(trace))
     }
 }
 

@@ -89,6 +89,7 @@ impl Runtime {
         Ok(match (owner.as_error(), name) {
             (Some(error), Symbol::KIND) => Some(Str::new(error.kind().name())?.into()),
             (Some(error), Symbol::MESSAGE) => Some(error.message().clone().into()),
+            (Some(error), Symbol::TRACE) => Some(self.trace_of(error)?.into()),
             _ => owner.as_map().and_then(|map| map.get(Key::string(self.symbol_text(name)))),
         })
     }

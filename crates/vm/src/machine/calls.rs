@@ -5,7 +5,7 @@ use std::ptr::{self, NonNull};
 use hako_base::Id;
 use hako_builtins::Builtin;
 use hako_loader::BoxId;
-use hako_runtime::{Engine, FunctionId, Instance, Outcome, Runtime, Symbol, Value};
+use hako_runtime::{Engine, FunctionId, Instance, Outcome, Runtime, Symbol, Trace, Value};
 
 use super::cursor::Cursor;
 use super::handover::give_result;
@@ -36,6 +36,10 @@ impl Engine for Machine<'_> {
             self.stack.push(code, args.len(), caller, &raw mut result)
         };
         self.interpret(runtime, start).map(|()| result)
+    }
+
+    fn trace_text(&self, trace: &Trace) -> String {
+        self.linker.trace_text(trace)
     }
 }
 

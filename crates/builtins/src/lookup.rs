@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::{ALL, Builtin, EntryId, Owner};
 
 /// The library boxes whose names are also values, as in `Math.sqrt(2)`.
-const SHARED_BOXES: [Owner; 4] = [Owner::Console, Owner::Math, Owner::Path, Owner::Time];
+const SHARED_BOXES: [Owner; 5] = [Owner::Console, Owner::Encoding, Owner::Math, Owner::Path, Owner::Time];
 
 #[derive(Default)]
 struct Index {

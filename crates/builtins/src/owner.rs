@@ -61,6 +61,7 @@ owners! {
     JsonDoc = "JsonDocBox",
     JsonNode = "JsonNodeBox",
     Toml = "TOMLBox",
+    Encoding = "EncodingBox",
     Regex = "RegexBox",
     Buffer = "BufferBox",
 }

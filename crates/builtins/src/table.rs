@@ -80,6 +80,7 @@ mod charset;
 mod csv;
 mod date;
 mod disk;
+mod encoding;
 mod externcall;
 mod file;
 mod json;
@@ -111,6 +112,7 @@ topics! {
     Number(number::NumberId),
     Json(json::JsonId),
     Toml(toml::TomlId),
+    Encoding(encoding::EncodingId),
     File(file::FileId),
     Disk(disk::DiskId),
     Process(process::ProcessId),

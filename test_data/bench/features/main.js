@@ -7,6 +7,7 @@ const features = {
   ...require("./text.js"),
   ...require("./collections.js"),
   ...require("./library.js"),
+  ...require("./values.js"),
   ...require("./streams.js"),
 };
 console.log(String(features[process.argv[2]](Number(process.argv[3]))));

@@ -8,9 +8,11 @@ from collections.abc import Callable
 
 import library
 import streams
+import values
 
 FEATURES: dict[str, Callable[[int], int | str]] = {
     **library.FEATURES,
+    **values.FEATURES,
     **streams.FEATURES,
 }
 

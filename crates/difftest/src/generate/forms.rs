@@ -72,6 +72,7 @@ pub(super) fn operations(ty: &Type) -> &'static [&'static str] {
             r#"$L.join("-")"#, r#"$S.split("$(,| |)").join("/")"#, r#"$M.keys().join("")"#,
             "JSON.stringify([$I, $S, $B]$(|, 1))", "inspect([$N, {a: $S}, $B])", "$N.toFixed($(0|2|20))",
             r#"$S.$(padStart|padEnd)($i % 12$(|, "é-"))"#, "$S.$(trimStart|trimEnd)()", "String.fromCharCode($I & 0x7FF)",
+            "EncodingBox.base64Decode(EncodingBox.base64Encode($S))", "EncodingBox.hexEncode($S)",
         ],
         Type::Any => &[
             "$L.find($C)", "$M.entries().pop()",

@@ -10,6 +10,7 @@ mod charset;
 mod csv;
 mod date;
 mod disk;
+mod encoding;
 mod externcall;
 mod file;
 mod index;
@@ -56,6 +57,7 @@ const fn code(id: EntryId) -> Code {
         EntryId::Array(id) => array::code(id),
         EntryId::Buffer(id) => buffer::code(id),
         EntryId::Date(id) => date::code(id),
+        EntryId::Encoding(id) => encoding::code(id),
         EntryId::Extern(id) => externcall::code(id),
         EntryId::Charset(id) => charset::code(id),
         EntryId::Csv(id) => csv::code(id),

@@ -36,7 +36,10 @@ impl Runtime {
         let (mut open, mut seen) = (Vec::<Pair>::new(), FxHashSet::default());
         let (mut left, mut right) = (left.clone(), right.clone());
         loop {
-            if !are_alike(&left, &right) && is_first_meeting(&mut seen, &left, &right)? {
+            if !are_alike(&left, &right)
+                && is_first_meeting(&mut seen, &left, &right)?
+                && !are_equal_flat_maps(&left, &right)
+            {
                 self.poll()?;
                 let Some(pair) = self.pair_of_one_shape(&left, &right)? else {
                     return Ok(Some(Difference { path: path(&open), left, right }));
@@ -78,6 +81,11 @@ fn are_alike(left: &Value, right: &Value) -> bool {
     }
     // `==` would walk through an enum value's payloads, once more at each level.
     if left.as_enum().is_some() { left.is_identical(right) } else { left == right }
+}
+
+/// Most maps hold only plain values, and can be found equal without putting their keys in order.
+fn are_equal_flat_maps(left: &Value, right: &Value) -> bool {
+    left.as_map().zip(right.as_map()).is_some_and(|(left, right)| left.has_equal_entries(right))
 }
 
 /// Two objects that meet again, in a cycle or because they are shared, need no second comparison.

@@ -13,7 +13,7 @@ mod key;
 
 use std::cell::Cell;
 use std::mem::{self, ManuallyDrop};
-use std::ptr::NonNull;
+use std::ptr::{self, NonNull};
 
 use hako_abi::layout::{EMPTY_MAP_ROOM, MAX_LISTED};
 
@@ -303,6 +303,20 @@ impl Map {
         entries.try_reserve_exact(self.len())?;
         self.for_each_entry(|entry| entries.push((entry.key.clone(), entry.value.clone())));
         Ok(entries)
+    }
+
+    /// Whether the other map has the same keys, and `==` values under them.
+    pub(crate) fn has_equal_entries(&self, other: &Map) -> bool {
+        // The entries of one map must not be lent twice.
+        if ptr::eq(self.0.header(), other.0.header()) {
+            return true;
+        }
+        let mut are_equal = self.len() == other.len();
+        self.for_each_entry(|Entry { key, value }| {
+            are_equal =
+                are_equal && Key::of(key).and_then(|key| other.get(key)).is_some_and(|held| held == *value);
+        });
+        are_equal
     }
 
     /// A new map of the same keys and values.

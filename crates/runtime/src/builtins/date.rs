@@ -160,7 +160,14 @@ impl Written {
     }
 
     fn in_format(text: &str, format: &str) -> Result<Written, jiff::Error> {
+        // A final `Z` means UTC. The library refuses it for `%z`, and takes one in the format as a mere letter.
+        let format_before_offset = ["%z", "%:z", "Z"].into_iter().find_map(|end| format.strip_suffix(end));
+        let before_z = format_before_offset.filter(|rest| !rest.ends_with('%')).zip(text.strip_suffix('Z'));
+        let (format, text) = before_z.unwrap_or((format, text));
         let mut parts = BrokenDownTime::parse(format, text)?;
+        if before_z.is_some() {
+            parts.set_offset(Some(Offset::UTC));
+        }
         if let Some(moment) = parts.timestamp() {
             return Ok(Written::Moment(moment));
         }

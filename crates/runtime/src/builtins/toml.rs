@@ -67,6 +67,8 @@ fn get(call: &mut Call<'_>) -> Outcome {
 
 /// Gives the table, or what is wrong with the text.
 fn parse(text: &str) -> Result<toml::Value, String> {
+    // The reader would keep each CR in a string of several lines, so its value would depend on the editor.
+    let text = &text.replace("\r\n", "\n");
     text.parse().map(toml::Value::Table).map_err(|error: toml::de::Error| match error.span() {
         Some(span) => format!("bad TOML on {}: {}", line_and_column(text, span.start), error.message()),
         None => format!("bad TOML: {}", error.message()),

@@ -36,6 +36,10 @@ pub(crate) struct Reader {
     /// The number of cells in the first row, and its line.
     first_row: Option<(usize, usize)>,
     header: Option<Vec<Str>>,
+    /// A program that catches this and reads on must not get the next row as its header.
+    header_problem: Option<String>,
+    /// Whether the header has a space after each separator, as a table that was typed by hand may.
+    is_padded: bool,
     /// Where a row's values wait until their array is made.
     values: Vec<Value>,
 }
@@ -121,14 +125,22 @@ impl Reader {
 
     /// The names of the columns. The first call reads them from the next row.
     pub(crate) fn header(&mut self, input: &mut Input, source: &mut dyn BufRead) -> io::Result<&[Str]> {
+        if let Some(problem) = &self.header_problem {
+            return Err(malformed(problem.clone()));
+        }
         if self.header.is_none() {
-            let width = self.next_row(input, source)?.unwrap_or(0);
-            let name = |index| Ok(Str::new(self.cell(index)?.text().trim())?);
-            let names = (0..width).map(name).collect::<io::Result<Vec<_>>>()?;
-            self.check_header(&names)?;
-            self.header = Some(names);
+            let names = self.read_header(input, source);
+            self.header = Some(names.inspect_err(|error| self.header_problem = Some(error.to_string()))?);
         }
         Ok(self.header.as_deref().unwrap_or_default())
+    }
+
+    fn read_header(&mut self, input: &mut Input, source: &mut dyn BufRead) -> io::Result<Vec<Str>> {
+        let width = self.next_row(input, source)?.unwrap_or(0);
+        let name = |index| Ok(Str::new(self.cell(index)?.text().trim())?);
+        let names = (0..width).map(name).collect::<io::Result<Vec<_>>>()?;
+        self.is_padded = width > 1 && (1..width).all(|index| self.row.follows_space(index));
+        self.check_header(&names).map(|()| names)
     }
 
     fn check_header(&self, names: &[Str]) -> io::Result<()> {
@@ -150,7 +162,8 @@ impl Reader {
     #[inline]
     fn cell(&self, index: usize) -> io::Result<Str> {
         let cell = self.row.cell(index);
-        let text = if self.options.trim { cell.trim() } else { &cell };
+        let is_trimmed = self.options.trim || self.is_padded && !self.row.is_quoted(index);
+        let text = if is_trimmed { cell.trim() } else { &cell };
         Ok(Str::new(if self.options.formulas { text } else { formula::without_guard(text) })?)
     }
 

@@ -136,6 +136,20 @@ impl Row {
         text
     }
 
+    pub(super) fn is_quoted(&self, index: usize) -> bool {
+        self.cells[index].is_quoted
+    }
+
+    /// Whether a space comes before the cell's text or its opening quote.
+    pub(super) fn follows_space(&self, index: usize) -> bool {
+        let Cell { range, is_quoted } = &self.cells[index];
+        if *is_quoted {
+            self.text[..range.start].ends_with(" \"")
+        } else {
+            self.text[range.clone()].starts_with(' ')
+        }
+    }
+
     pub(super) fn has_stray_quote(&self) -> bool {
         self.cells.iter().any(|cell| !cell.is_quoted && self.text[cell.range.clone()].contains('"'))
     }

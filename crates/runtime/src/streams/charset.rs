@@ -63,7 +63,8 @@ impl Charset {
             if self.encoding == UTF_16BE {
                 units.iter_mut().for_each(|unit| *unit = unit.swap_bytes());
             }
-            return Ok(units.into_iter().flat_map(u16::to_le_bytes).collect());
+            let pairs: Vec<_> = units.into_iter().map(u16::to_le_bytes).collect();
+            return Ok(pairs.into_flattened().into());
         }
         let (bytes, _, lacks_some) = self.encoding.encode(text);
         if !lacks_some {

@@ -4,7 +4,10 @@
 //! Text is checked as it is taken, and UTF-8 is read where it lies in the source's buffer. So nothing is read
 //! ahead, and a program can go from a line of text to the bytes after it.
 
+use std::borrow::Cow;
 use std::io::{self, BufRead, Read};
+
+use encoding_rs::{Encoding, UTF_8};
 
 use super::charset::{Charset, Transcoder};
 use crate::{Array, Str};
@@ -78,13 +81,18 @@ impl Place {
     #[inline]
     fn pass<'b>(&mut self, bytes: &'b [u8], lines: usize) -> io::Result<&'b str> {
         let is_first = !std::mem::replace(&mut self.has_begun, true);
-        let text = str::from_utf8(bytes).map_err(|error| self.not_utf8(bytes, error.valid_up_to()));
+        // This checks with vector instructions, which `str::from_utf8` does only for ASCII.
+        let text = match UTF_8.decode_without_bom_handling_and_without_replacement(bytes) {
+            Some(Cow::Borrowed(text)) => Ok(text),
+            _ => Err(self.not_utf8(bytes)),
+        };
         self.lines_passed += lines;
         text.map(|text| if is_first { text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text) } else { text })
     }
 
     #[cold]
-    fn not_utf8(&self, bytes: &[u8], valid_length: usize) -> io::Error {
+    fn not_utf8(&self, bytes: &[u8]) -> io::Error {
+        let valid_length = Encoding::utf8_valid_up_to(bytes);
         let line = self.lines_passed + count_lines(&bytes[..valid_length]) + 1;
         let origin = if self.origin == 0 { String::new() } else { format!(" after byte {}", self.origin) };
         let problem = format!(

@@ -4,7 +4,7 @@
 //! |---|---|
 //! | `stream` | what a `FileBox` has open, and its operations |
 //! | `input` | lines, characters and bytes from any source |
-//! | `sources` | flushing what must be seen before a read |
+//! | `sources` | where bytes come from, and flushing what must be seen before a read |
 //! | `charset` | named encodings, and turning their bytes into UTF-8 |
 //! | `writer` | buffered writing that the program cannot tell from unbuffered |
 //! | `rescue` | what another thread finishes when a signal ends the process |

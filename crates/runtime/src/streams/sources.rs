@@ -1,11 +1,46 @@
 //! Sources of bytes, and what has to be written before they are read.
 
 use std::fs::File;
-use std::io::{self, BufRead, Read, Write};
+use std::io::{self, BufRead, Read, Seek, SeekFrom, Write};
 use std::os::unix::fs::FileExt;
+use std::sync::Arc;
 
 use super::{Charset, Input, Writers};
 use crate::{Console, Outcome, OutputBuffer, Runtime, Stop};
+
+/// Reads little after a seek, and twice as much each time after that. A program that jumps about in a file
+/// would otherwise pay for a full buffer at each jump.
+pub(super) struct Ramping {
+    file: Arc<File>,
+    most_bytes: usize,
+}
+
+impl Ramping {
+    const FIRST_BYTES: usize = 1 << 10;
+
+    pub(super) fn new(file: Arc<File>) -> Ramping {
+        Ramping { file, most_bytes: usize::MAX }
+    }
+}
+
+impl Read for Ramping {
+    fn read(&mut self, target: &mut [u8]) -> io::Result<usize> {
+        let length = target.len().min(self.most_bytes);
+        self.most_bytes = self.most_bytes.saturating_mul(2);
+        self.file.read(&mut target[..length])
+    }
+}
+
+impl Seek for Ramping {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.most_bytes = Ramping::FIRST_BYTES;
+        self.file.seek(to)
+    }
+
+    fn stream_position(&mut self) -> io::Result<u64> {
+        self.file.stream_position()
+    }
+}
 
 /// Reads a file without moving its position.
 pub(super) struct FromStart<'a> {
@@ -27,13 +62,30 @@ pub(super) struct Refilling<'a, F> {
     pub(super) prepare: F,
 }
 
+impl<F: FnMut() -> io::Result<()>> Refilling<'_, F> {
+    #[cold]
+    fn refill(&mut self) -> io::Result<()> {
+        (self.prepare)()?;
+        loop {
+            match self.source.fill_buf() {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                filled => return filled.map(|bytes| *self.buffered = bytes.len()),
+            }
+        }
+    }
+}
+
 impl<F: FnMut() -> io::Result<()>> BufRead for Refilling<'_, F> {
     #[inline]
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
         if *self.buffered == 0 {
-            (self.prepare)()?;
+            self.refill()?;
+            // At the end of a terminal's input, asking again would wait for more.
+            if *self.buffered == 0 {
+                return Ok(&[]);
+            }
         }
-        self.source.fill_buf().inspect(|bytes| *self.buffered = bytes.len())
+        self.source.fill_buf()
     }
 
     #[inline]

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use hako_base::FileUse;
 
-use super::sources::{FromStart, PendingOutput, Refilling};
+use super::sources::{FromStart, PendingOutput, Ramping, Refilling};
 use super::writer::{Identity, Writer, identity};
 use super::{Charset, Input};
 use crate::{Array, Console, Failure, Outcome, Runtime, Stop, Str};
@@ -56,7 +56,7 @@ struct OpenFile {
     identity: Option<Identity>,
     size_when_opened: u64,
     /// `None` if the file is not open for reading.
-    reader: Option<BufReader<Arc<File>>>,
+    reader: Option<BufReader<Ramping>>,
     input: Input,
     writer: Option<Rc<RefCell<Writer>>>,
     /// The path of a file that is open for update, until the first write tells the host that it changes.
@@ -129,7 +129,7 @@ impl Stream {
         let open = OpenFile {
             identity: metadata.is_file().then(|| identity(&metadata)),
             size_when_opened: metadata.len(),
-            reader: reads.then(|| BufReader::with_capacity(buffer_bytes, file.clone())),
+            reader: reads.then(|| BufReader::with_capacity(buffer_bytes, Ramping::new(file.clone()))),
             input: Input::new(charset),
             writer: writes.then(|| runtime.writers.add(name.to_string(), file.clone(), identity(&metadata))),
             unchanged_path: (access == Access::Update).then_some(path),

@@ -84,7 +84,8 @@ fn peer_runner(peer: &str, directory: &Path) -> Runner {
     Runner(match peer {
         "node" => vec!["node".into(), directory.join("main.js")],
         // `-B` keeps compiled modules out of the source tree.
-        "python" => vec!["python3".into(), "-B".into(), directory.join("main.py")],
+        // `-E` ignores variables such as `PYTHONUNBUFFERED`, which would slow it unfairly.
+        "python" => vec!["python3".into(), "-BE".into(), directory.join("main.py")],
         "luajit" => vec!["luajit".into(), directory.join("main.lua")],
         _ => panic!("no peer is named `{peer}`"),
     })

@@ -8,6 +8,7 @@ mod check;
 mod compile;
 mod depfile;
 mod dump;
+mod example_files;
 mod explain;
 mod explain_page;
 #[cfg(target_os = "linux")]

@@ -185,6 +185,9 @@ pub(crate) struct BuildArgs {
     /// The code generator; by default LLVM where it is installed, and otherwise Cranelift
     #[arg(long, value_enum)]
     pub(crate) codegen: Option<Codegen>,
+    /// The processors that the machine code has to run on
+    #[arg(long, value_enum, default_value_t = Cpu::Generic)]
+    pub(crate) cpu: Cpu,
     /// Neither read nor write the cache of machine code
     #[arg(long)]
     pub(crate) no_cache: bool,
@@ -212,6 +215,14 @@ pub(crate) enum Codegen {
     Llvm,
     /// Built in, and builds sooner
     Cranelift,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Cpu {
+    /// All of this architecture
+    Generic,
+    /// Those that have all the instructions of this machine's
+    Native,
 }
 
 #[derive(Args)]

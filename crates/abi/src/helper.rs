@@ -102,12 +102,17 @@ signatures! {
         /// -1, 0 or 1.
         CompareStrings(a: Word, b: Word) pure;
         FloatRemainder(a: Word, b: Word) pure;
+        Sine(angle: Word) pure;
+        Cosine(angle: Word) pure;
+        Exponential(exponent: Word) pure;
+        Logarithm(number: Word) pure;
+        Power(base: Word, exponent: Word) pure;
+        EqualStrings(a: Word, b: Word) pure;
         CharAt(string: Word, index: Word) caching;
         CharCodeAt(string: Word, index: Word) caching;
         IndexOf(string: Word, part: Word, from: Word) caching;
         ArrayPop(array: Word);
-        /// Makes room for this many more elements, if it can.
-        ArrayReserve(array: Word, count: Word);
+        ArrayRemove(array: Word, index: Word);
         StartsWith(string: Word, part: Word) pure;
         EndsWith(string: Word, part: Word) pure;
         /// Gives the address, as an Integer, of a key's entry, or else that of an entry of two nulls. The key of
@@ -116,6 +121,10 @@ signatures! {
         /// The same for a constant that spells no Integer. It updates a [hint](crate::Link::Hint).
         MapFindName(map: Word, name: Word, hint: Word) caching;
         MapDelete(map: Word, key: Value);
+        /// Gives false if `fini()` has been called on the instance before.
+        BeginFinalising(instance: Word);
+        /// Marks it dead and clears its fields, none of which holds an instance to finalise.
+        EndFinalising(instance: Word);
         MapLength(map: Word) pure;
     }
 
@@ -131,6 +140,8 @@ signatures! {
         /// For a literal too long to be made at once.
         ExtendArray(array: Word, items: List);
         ArrayPush(array: Word, item: OwnedValue);
+        /// The same, for the first of `count` elements that are expected.
+        ArrayPushFirst(array: Word, item: OwnedValue, count: Word);
         /// Takes String keys and their values in turn.
         NewMap(entries: List);
         /// Of a live instance whose box has no member by that name.

@@ -63,6 +63,8 @@ pub const MAP_ROOM: usize = 32;
 pub const ENTRY_SIZE: usize = 2 * VALUE_SIZE;
 /// Up to this many entries, looking at each beats hashing.
 pub const MAX_LISTED: usize = 8;
+/// A literal with up to this many entries has them all in the map's own room, in the order in which they are written.
+pub const MAX_ROOM_ENTRIES: usize = (MAX_SMALL - MAP_ROOM) / ENTRY_SIZE;
 /// How many entries a map that starts empty has room for.
 pub const EMPTY_MAP_ROOM: usize = 4;
 
@@ -71,6 +73,11 @@ pub const EMPTY_MAP_ROOM: usize = 4;
 #[inline(always)]
 pub const fn may_spell_integer(first_byte: u8) -> bool {
     matches!(first_byte, b'-'..=b'9')
+}
+
+/// Whether a map keeps this key as it is. Such a key is called a *name*.
+pub fn is_name(key: &str) -> bool {
+    !key.bytes().next().is_some_and(may_spell_integer)
 }
 
 /// A `u16`: how many slots a record has. Instances, closures, cells, futures and enum values are records.

@@ -15,6 +15,8 @@ pub type TracePoint = Vec<(RoutineRef, Site)>;
 #[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Link {
     // Small numbers. Binding the same links in the same order gives the same ones, in any process.
+    /// A constant, as a case of a switch.
+    Number(u32),
     Class(ItemRef),
     /// The loader's number for a box, for the helpers that report errors.
     Box(ItemRef),
@@ -68,7 +70,8 @@ impl Link {
     pub fn is_number(&self) -> bool {
         matches!(
             self,
-            Link::Class(_)
+            Link::Number(_)
+                | Link::Class(_)
                 | Link::Box(_)
                 | Link::Symbol(_)
                 | Link::Routine(_)
@@ -81,6 +84,7 @@ impl Link {
 impl fmt::Display for Link {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Link::Number(number) => write!(f, "{number}"),
             Link::Class(item) => write!(f, "class({})", item.name),
             Link::Box(item) => write!(f, "box({})", item.name),
             Link::Symbol(name) => write!(f, "symbol({name})"),

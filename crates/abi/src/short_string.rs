@@ -39,8 +39,22 @@ pub const fn from_bits(bits: u64, bytes: usize, chars: usize) -> u64 {
 /// The word of `text`, which must have at most [`MAX_BYTES`] bytes, and `chars` characters.
 #[inline(always)]
 pub fn from_text(text: &str, chars: usize) -> u64 {
-    let bits = text.bytes().rev().fold(0, |bits, byte| bits >> 8 | u64::from(byte) << FIRST_BYTE_SHIFT);
-    from_bits(bits, text.len(), chars)
+    from_bits(bits_of(text.as_bytes()), text.len(), chars)
+}
+
+/// At most [`MAX_BYTES`] bytes, at the top of a word. Reads that overlap take the place of a loop, whose end
+/// would be mispredicted.
+#[inline(always)]
+pub fn bits_of(bytes: &[u8]) -> u64 {
+    let placed = |index: usize| u64::from(bytes[index]) << (FIRST_BYTE_SHIFT as usize - 8 * index);
+    match (bytes.first_chunk(), bytes.last_chunk()) {
+        (Some(&first), Some(&last)) => {
+            let [first, last] = [first, last].map(|half| u64::from(u32::from_be_bytes(half)));
+            first << u32::BITS | last << (u64::BITS as usize - 8 * bytes.len())
+        }
+        _ if bytes.is_empty() => 0,
+        _ => placed(0) | placed(bytes.len() / 2) | placed(bytes.len() - 1),
+    }
 }
 
 #[inline(always)]

@@ -5,12 +5,12 @@ use hako_executable::{
     BuildError, Digest, Division, Executable, Generator, Image, Synopsis, SystemLinker, Unit,
 };
 use hako_hir::Module;
-use hako_opt::Optimised;
+use hako_opt::{Optimised, Settings, Thrift};
 use hako_queries::inference::startup;
 use hako_queries::{Database, Db, DbProgram, parallel_map, workers};
 
 use crate::Cache;
-use crate::synopses::{optimised, synopses};
+use crate::synopses::{Subject, optimised, synopses};
 
 /// Builds programs, which must have no errors. The result is the same with a cache as without.
 ///
@@ -63,8 +63,17 @@ impl Builder {
     pub fn llvm_ir(&self, db: &Database, program: Module) -> Result<String, BuildError> {
         self.with_image(db, program, Division::Undivided, |image| {
             let unit = &image.units()[0];
-            Ok(self.generator.llvm_ir(unit, &code_of(db, program, unit)))
+            Ok(self.generator.llvm_ir(unit, &code_of(db, self.subject(db, program), unit)))
         })
+    }
+
+    fn subject(&self, db: &Database, program: Module) -> Subject {
+        let is_quick = matches!(self.generator.division(), Division::ForCranelift);
+        let thrift = if is_quick { Thrift::InSinglePassesToo } else { Thrift::OutsideLoops };
+        Subject {
+            program,
+            settings: Settings { checks_kinds: db.options().verify, thrift, ..Settings::default() },
+        }
     }
 
     fn with_image<T>(
@@ -75,7 +84,7 @@ impl Builder {
         emit: impl FnOnce(&Image<'_>) -> Result<T, BuildError>,
     ) -> Result<T, BuildError> {
         let _trim = TrimAtEnd(self.cache.as_ref());
-        let synopses: Vec<Synopsis> = synopses(db, program, self.cache.as_ref());
+        let synopses: Vec<Synopsis> = synopses(db, self.subject(db, program), self.cache.as_ref());
         let startup = startup(db, program, None);
         let image = Image::new(&DbProgram { db, program }, startup, synopses.iter().collect(), division)?;
         let result = emit(&image);
@@ -99,8 +108,12 @@ impl Builder {
         let missing: Vec<_> =
             units.iter().zip(&kept).filter(|(_, kept)| kept.is_none()).map(|(unit, _)| unit).collect();
         let generated = parallel_map(db, &missing, |db, unit| {
-            let object =
-                self.generator.object(unit, &code_of(db, program, unit), verifies, db.interrupt())?;
+            let object = self.generator.object(
+                unit,
+                &code_of(db, self.subject(db, program), unit),
+                verifies,
+                db.interrupt(),
+            )?;
             if let Some(cache) = cache {
                 cache.put(key(unit), &object);
             }
@@ -129,8 +142,8 @@ impl Drop for TrimAtEnd<'_> {
     }
 }
 
-fn code_of<'db>(db: &'db Database, program: Module, unit: &Unit<'_>) -> Vec<&'db Optimised> {
-    unit.routines().map(|routine| &**optimised(db, program, routine)).collect()
+fn code_of<'db>(db: &'db Database, subject: Subject, unit: &Unit<'_>) -> Vec<&'db Optimised> {
+    unit.routines().map(|routine| &**optimised(db, subject, routine)).collect()
 }
 
 fn places_of_sites(db: &Database, program: Module, image: &Image<'_>) -> Vec<Place> {

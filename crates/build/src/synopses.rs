@@ -47,8 +47,11 @@ fn mir_digest<'db>(db: &'db dyn Db, function: Function<'db>) -> Digest {
     Digest::of(merged_mir(db, function))
 }
 
-fn settings(db: &Database) -> Settings {
-    Settings { checks_kinds: db.options().verify, ..Settings::default() }
+/// A program, and how its routines are optimised.
+#[derive(Clone, Copy)]
+pub(crate) struct Subject {
+    pub(crate) program: Module,
+    pub(crate) settings: Settings,
 }
 
 fn started<'db>(db: &'db Database, program: Module, routine: &RoutineRef) -> StartedRoutine<'db> {
@@ -57,31 +60,33 @@ fn started<'db>(db: &'db Database, program: Module, routine: &RoutineRef) -> Sta
 
 pub(crate) fn optimised<'db>(
     db: &'db Database,
-    program: Module,
+    subject: Subject,
     routine: &RoutineRef,
 ) -> &'db Arc<Optimised> {
-    optimise::optimised(db, Unit::new(db, started(db, program, routine), None, settings(db)))
+    optimise::optimised(db, Unit::new(db, started(db, subject.program, routine), None, subject.settings))
 }
 
 fn function<'db>(db: &'db Database, program: Module, routine: &RoutineRef) -> Function<'db> {
     DbProgram { db, program }.find(&routine.function).expect(REACHED)
 }
 
-fn new_synopsis(db: &Database, program: Module, routine: &RoutineRef) -> Synopsis {
+fn new_synopsis(db: &Database, subject: Subject, routine: &RoutineRef) -> Synopsis {
+    let program = subject.program;
     let mir = &merged_mir(db, function(db, program, routine)).routines[routine.routine];
     let entry_file = program.file(db).path(db);
-    Synopsis::new(optimised(db, program, routine), mir, entry_file.parent().unwrap_or(entry_file))
+    Synopsis::new(optimised(db, subject, routine), mir, entry_file.parent().unwrap_or(entry_file))
 }
 
 /// One for each routine that a run can reach, in no particular order.
-pub(crate) fn synopses(db: &Database, program: Module, cache: Option<&Cache>) -> Vec<Synopsis> {
+pub(crate) fn synopses(db: &Database, subject: Subject, cache: Option<&Cache>) -> Vec<Synopsis> {
+    let program = subject.program;
     // Inference runs on one core, so what it reads is made ready on all of them.
     parallel_map(db, load_order(db, program), |db, &module| {
         functions(db, module).iter().for_each(|&function| _ = constraints(db, function));
     });
     let reached = &program_facts(db, Start::new(db, program, None, Mode::Exact)).routines();
     let Some(cache) = cache else {
-        return parallel_map(db, reached, |db, routine| new_synopsis(db, program, routine));
+        return parallel_map(db, reached, |db, routine| new_synopsis(db, subject, routine));
     };
     let answers = parallel_map(db, reached, |db, routine| {
         let key = started(db, program, routine);
@@ -96,12 +101,12 @@ pub(crate) fn synopses(db: &Database, program: Module, cache: Option<&Cache>) ->
         by_file.entry(routine.function.file.as_os_str()).or_default().push(routine);
     }
     let records = parallel_map(db, &Vec::from_iter(by_file), |db, (file, routines)| {
-        let key = Digest::of(&("records", program.file(db).path(db).as_os_str(), file, settings(db)));
+        let key = Digest::of(&("records", program.file(db).path(db).as_os_str(), file, subject.settings));
         let kept = cache.get(key).and_then(|bytes| postcard::from_bytes(&bytes).ok());
         let (mut records, missing) = still_valid(kept.unwrap_or_default(), routines, &answers);
         if !missing.is_empty() {
             records
-                .extend(parallel_map(db, &missing, |db, routine| new_record(db, program, routine, &answers)));
+                .extend(parallel_map(db, &missing, |db, routine| new_record(db, subject, routine, &answers)));
             cache.put(key, &postcard::to_allocvec(&records).expect("records are plain data"));
         }
         records
@@ -129,9 +134,9 @@ fn still_valid<'a>(
     (valid, missing)
 }
 
-fn new_record(db: &Database, program: Module, routine: &RoutineRef, answers: &Answers<'_>) -> Record {
-    let Questions { code, summary } = optimised(db, program, routine).questions();
+fn new_record(db: &Database, subject: Subject, routine: &RoutineRef, answers: &Answers<'_>) -> Record {
+    let Questions { code, summary } = optimised(db, subject, routine).questions();
     let [code, summaries] = [code, summary].map(|routines| Vec::from_iter(routines.iter().cloned()));
     let answers = answers.digest(&code, &summaries);
-    Record { code, summaries, answers, synopsis: new_synopsis(db, program, routine) }
+    Record { code, summaries, answers, synopsis: new_synopsis(db, subject, routine) }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
 use cranelift_codegen::ir::immediates::Ieee64;
 use cranelift_codegen::ir::types::{F64, F64X2, I8, I8X16, I16, I32, I64, I64X2};
 use cranelift_codegen::ir::{
@@ -22,7 +22,10 @@ use smallvec::SmallVec;
 
 use crate::detour;
 use crate::floats::{self, Saved};
-use crate::variables::{mentions, share};
+use crate::variables::share;
+
+/// Whether Cranelift has the comparisons that hold for a NaN on this processor.
+const NEGATES_FLOAT_TESTS: bool = cfg!(target_arch = "x86_64");
 
 /// How code reaches what lies outside it. That differs between code for this process and an object file.
 pub(crate) trait Target {
@@ -66,7 +69,7 @@ pub(crate) fn emit(
     into.signature = signature(isa, lir.params.len());
     let mut builder = FunctionBuilder::new(into, reused);
     let scratch = StackSlotData::new(StackSlotKind::ExplicitSlot, lir.scratch_bytes, 3);
-    let mentions = mentions(lir);
+    let mentions = lir.mentions();
     let mut emitter = Emitter {
         saved_floats: floats::saved_around_calls(lir, &mentions),
         float_slot: None,
@@ -141,7 +144,7 @@ impl Emitter<'_> {
                 }
             }
             self.target.begin(&mut self.builder, label, block.insts.len());
-            self.exit(&block.exit);
+            self.exit(label, &block.exit);
             for to in block.exit.targets() {
                 edges_to_come[to] -= 1;
                 if edges_to_come[to] == 0 {
@@ -286,7 +289,11 @@ impl Emitter<'_> {
         }
     }
 
-    fn test(&mut self, Test { relation, a, b }: Test) -> Value {
+    fn test(&mut self, test: Test) -> Value {
+        self.has_outcome(test, true)
+    }
+
+    fn has_outcome(&mut self, Test { relation, a, b }: Test, outcome: bool) -> Value {
         let (of_words, of_floats) = match relation {
             Relation::Equal => (IntCC::Equal, FloatCC::Equal),
             Relation::NotEqual => (IntCC::NotEqual, FloatCC::NotEqual),
@@ -295,6 +302,8 @@ impl Emitter<'_> {
             Relation::Below => (IntCC::UnsignedLessThan, FloatCC::LessThan),
             Relation::BelowOrEqual => (IntCC::UnsignedLessThanOrEqual, FloatCC::LessThanOrEqual),
         };
+        let (of_words, of_floats) =
+            if outcome { (of_words, of_floats) } else { (of_words.complement(), of_floats.complement()) };
         let (ty, a, b, ins) = (self.lir.type_of(a), self.operand(a), self.operand(b), self.builder.ins());
         if ty == Type::Float { ins.fcmp(of_floats, a, b) } else { ins.icmp(of_words, a, b) }
     }
@@ -307,7 +316,8 @@ impl Emitter<'_> {
         let region = match region {
             Region::Any | Region::Volatile => return flags,
             Region::Constant => return flags.with_readonly(),
-            Region::Unboxed => Region::Element,
+            Region::Unboxed | Region::Number | Region::NoNumber => Region::Element,
+            Region::FixedEntry => Region::Map,
             Region::GrowingText => Region::Text,
             Region::Slot(index) => Region::Slot(index % SLOT_REGIONS),
             _ => region,
@@ -406,12 +416,17 @@ impl Emitter<'_> {
         dense_switch(numbered, otherwise).emit(&mut self.builder, value, otherwise);
     }
 
-    fn exit(&mut self, exit: &Exit) {
+    fn exit(&mut self, label: Label, exit: &Exit) {
         match *exit {
             Exit::Jump(to) => _ = self.builder.ins().jump(self.blocks[to], []),
             Exit::Branch { test, then, otherwise } => {
-                let holds = self.test(test);
-                self.builder.ins().brif(holds, self.blocks[then], [], self.blocks[otherwise], []);
+                // Cranelift lays the code out afresh, with a branch's second target first. That would scatter a loop
+                // among its exits, and make the usual way a taken jump. Only a jump back should be its first.
+                let is_swapped =
+                    then > label && (self.lir.type_of(test.a) == Type::Word || NEGATES_FLOAT_TESTS);
+                let (first, second) = if is_swapped { (otherwise, then) } else { (then, otherwise) };
+                let takes_first = self.has_outcome(test, !is_swapped);
+                self.builder.ins().brif(takes_first, self.blocks[first], [], self.blocks[second], []);
             }
             Exit::Switch { value, ref cases, otherwise } => self.switch(value, cases, otherwise),
             Exit::Return { tag, payload } => {

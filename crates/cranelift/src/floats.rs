@@ -5,10 +5,8 @@
 //! such floats itself before a call and loads them after it. Cranelift sees separate, short lives.
 
 use hako_base::{IdVec, LivenessSearch, Read};
-use hako_lir::{Function, Inst, Label, Operand, Type, Var};
+use hako_lir::{Function, Inst, Label, Mentions, Operand, Type, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
-
-use crate::variables::{Mentions, predecessors};
 
 /// There are about this many float registers. Any more floats would be on the stack in any case.
 pub(crate) const MOST_SAVED: usize = 16;
@@ -22,21 +20,21 @@ pub(crate) fn saved_around_calls(lir: &Function, mentions: &IdVec<Var, Mentions>
     if carried.is_empty() {
         return saved;
     }
-    let mut search = LivenessSearch::new(predecessors(lir));
+    let mut search = LivenessSearch::new(lir.predecessors());
     for var in carried {
         let Mentions { writers, readers } = &mentions[var];
         search.find(writers.iter().copied(), readers.iter().copied().map(Read::OnEntry));
         for &label in search.blocks() {
             let block = &lir.blocks[label];
-            let is_read = |operands: &[&mut Operand]| operands.iter().any(|operand| **operand == var.into());
-            let mut is_live = search.is_live_on_exit(label) || is_read(&block.exit.clone().operands_mut());
+            let is_var = |operand: Operand| operand == var.into();
+            let mut is_live = search.is_live_on_exit(label) || block.exit.operands().any(is_var);
             for (index, inst) in block.insts.iter().enumerate().rev() {
                 if is_live && matches!(inst, Inst::Call { .. }) {
                     let floats = saved.entry((label, index)).or_default();
                     floats.extend((floats.len() < MOST_SAVED).then_some(var));
                 }
                 is_live &= inst.results().all(|result| result != var);
-                is_live |= is_read(&inst.clone().operands_mut());
+                is_live |= inst.operands().any(is_var);
             }
         }
     }

@@ -13,7 +13,7 @@ use cranelift_codegen::{CompiledCode, Context, FinalizedMachReloc};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use hako_abi::{Binding, Helper};
 use hako_base::Id;
-use hako_lir::{Function, Label, LinkId};
+use hako_lir::{Cpu, Function, Label, LinkId};
 
 use crate::code_map::{CodeMap, Marker};
 use crate::detour;
@@ -83,7 +83,7 @@ pub struct Compiler {
 impl Compiler {
     /// With `verifies`, Cranelift checks its IR after each pass.
     pub fn new(verifies: bool) -> Compiler {
-        let isa = crate::isa(false, verifies);
+        let isa = crate::isa(false, Cpu::Native, verifies);
         Compiler { isa, context: Context::new(), builder: FunctionBuilderContext::new() }
     }
 

@@ -22,6 +22,7 @@ mod variables;
 
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};
+use hako_lir::Cpu;
 
 pub use crate::code_map::CodeMap;
 pub use crate::in_process::{Addresses, Compiler, MachineCode};
@@ -30,8 +31,13 @@ pub use crate::object::{object, tables};
 /// Whether C functions on this machine take six words and return two in registers, and Cranelift knows it.
 pub const IS_SUPPORTED: bool = cfg!(all(unix, any(target_arch = "x86_64", target_arch = "aarch64")));
 
-/// Cranelift's description of the processor. Code for a file must load at any address, and run on any processor of this one's family.
-fn isa(is_for_file: bool, verifies: bool) -> OwnedTargetIsa {
+/// Stands for the instructions that this processor has, as far as Cranelift knows them.
+pub fn native_features() -> Vec<String> {
+    isa(true, Cpu::Native, false).isa_flags().iter().map(ToString::to_string).collect()
+}
+
+/// Cranelift's description of the processor. Code for a file must load at any address.
+fn isa(is_for_file: bool, cpu: Cpu, verifies: bool) -> OwnedTargetIsa {
     let mut flags = settings::builder();
     let values = [
         ("opt_level", "speed"),
@@ -43,6 +49,7 @@ fn isa(is_for_file: bool, verifies: bool) -> OwnedTargetIsa {
         ("unwind_info", "false"),
     ];
     values.into_iter().for_each(|(name, value)| flags.set(name, value).expect("Cranelift has the setting"));
-    let builder = cranelift_native::builder_with_options(!is_for_file).expect("the machine is supported");
+    let builder =
+        cranelift_native::builder_with_options(cpu == Cpu::Native).expect("the machine is supported");
     builder.finish(settings::Flags::new(flags)).expect("the settings agree")
 }

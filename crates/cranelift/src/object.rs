@@ -8,7 +8,7 @@ use cranelift_object::object::write::Symbol;
 use cranelift_object::object::{SymbolFlags, SymbolKind, SymbolScope};
 use cranelift_object::{ObjectBuilder, ObjectModule};
 use hako_abi::{Binding, Helper, context};
-use hako_lir::{CONTEXT_SYMBOL, ENTRIES_SYMBOL, Extent, LinkId, Object, ObjectRoutine};
+use hako_lir::{CONTEXT_SYMBOL, Cpu, ENTRIES_SYMBOL, Extent, LinkId, Object, ObjectRoutine};
 
 use crate::detour;
 use crate::emit::{Destination, Target, emit, load_constant, signature};
@@ -19,8 +19,8 @@ const CONSISTENT: &str = "each symbol is defined once, and always declared alike
 const WELL_FORMED: &str = "the object file is well formed";
 
 /// With `verifies`, Cranelift checks its IR.
-pub fn object(object: &Object<'_>, verifies: bool) -> Vec<u8> {
-    let isa = crate::isa(true, verifies);
+pub fn object(object: &Object<'_>, cpu: Cpu, verifies: bool) -> Vec<u8> {
+    let isa = crate::isa(true, cpu, verifies);
     let mut module = new_module(isa.clone());
     let linkage = if object.extent == Extent::WholeProgram { Linkage::Local } else { Linkage::Hidden };
     let declare = |routine: &ObjectRoutine<'_>| {
@@ -69,7 +69,7 @@ pub fn object(object: &Object<'_>, verifies: bool) -> Vec<u8> {
 /// `routines` are the symbols of all routines, in the order of their entries. `parts` has the symbol and the
 /// number of each part's slots, which follow the context in that order.
 pub fn tables(routines: &[&str], parts: &[(&str, usize)]) -> Vec<u8> {
-    let mut module = new_module(crate::isa(true, false));
+    let mut module = new_module(crate::isa(true, Cpu::Generic, false));
     // Only their addresses are taken, so any signature will do.
     let signature = module.make_signature();
     let import =

@@ -7,9 +7,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use cranelift_frontend::Variable;
-use hako_base::{Id, IdVec, LivenessSearch, Read};
-use hako_lir::{Function, Label, Operand, Type, Var};
-use smallvec::SmallVec;
+use hako_base::{IdVec, LivenessSearch, Read};
+use hako_lir::{Function, Label, Mentions, Type, Var};
 
 /// The first and the last block in which a variable is assigned or live.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -44,57 +43,16 @@ pub(crate) fn share(
     shared
 }
 
-pub(crate) fn predecessors(lir: &Function) -> IdVec<Label, Vec<Label>> {
-    let mut predecessors = IdVec::filled(Vec::new(), lir.blocks.len());
-    for (label, block) in lir.blocks.iter() {
-        for target in block.exit.targets() {
-            predecessors[target].push(label);
-        }
-    }
-    predecessors
-}
-
 fn extents(lir: &Function, mentions: &IdVec<Var, Mentions>) -> Vec<Extent> {
-    let mut search = LivenessSearch::new(predecessors(lir));
+    let mut search = LivenessSearch::new(lir.predecessors());
     let extent = |(var, Mentions { writers, readers }): (Var, &Mentions)| {
+        // Most variables live within one block.
+        if let (&[only], []) = (&writers[..], &readers[..]) {
+            return Some(Extent { first: only, last: only, var });
+        }
         search.find(writers.iter().copied(), readers.iter().copied().map(Read::OnEntry));
         let blocks = search.blocks();
         Some(Extent { first: *blocks.iter().min()?, last: *blocks.iter().max()?, var })
     };
     mentions.iter().filter_map(extent).collect()
-}
-
-/// Where one variable appears.
-#[derive(Clone, Default)]
-pub(crate) struct Mentions {
-    /// The blocks that assign it, in order.
-    pub(crate) writers: SmallVec<[Label; 2]>,
-    /// The blocks that read it before they assign it.
-    pub(crate) readers: SmallVec<[Label; 2]>,
-}
-
-pub(crate) fn mentions(lir: &Function) -> IdVec<Var, Mentions> {
-    let mut mentions = IdVec::filled(Mentions::default(), lir.vars.len());
-    for &param in &lir.params {
-        mentions[param].writers.push(Label::new(0));
-    }
-    for (label, block) in lir.blocks.iter() {
-        let note_reads = |mentions: &mut IdVec<Var, Mentions>, operands: &[&mut Operand]| {
-            for operand in operands {
-                if let Operand::Var(var) = **operand
-                    && mentions[var].writers.last() != Some(&label)
-                {
-                    mentions[var].readers.push(label);
-                }
-            }
-        };
-        for inst in &block.insts {
-            note_reads(&mut mentions, &inst.clone().operands_mut());
-            for result in inst.results() {
-                mentions[result].writers.push(label);
-            }
-        }
-        note_reads(&mut mentions, &block.exit.clone().operands_mut());
-    }
-    mentions
 }

@@ -12,6 +12,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 use std::{env, fmt, io, thread};
 
+use hako_lir::Cpu;
 use hako_llvm::{OLDEST_VERSION, Toolchain};
 use hako_opt::Optimised;
 
@@ -41,11 +42,14 @@ pub struct Generator {
     llvm: Option<Toolchain>,
     /// Changes when LLVM's tools do.
     llvm_identity: Option<Digest>,
+    cpu: Cpu,
+    /// Changes with the instructions that the code may use.
+    cpu_identity: Option<Digest>,
 }
 
 impl Generator {
     pub fn cranelift() -> Generator {
-        Generator { llvm: None, llvm_identity: None }
+        Generator { llvm: None, llvm_identity: None, cpu: Cpu::Generic, cpu_identity: None }
     }
 
     pub fn llvm() -> Result<Generator, BuildError> {
@@ -62,7 +66,17 @@ impl Generator {
             .flat_map(|directory| tools.iter().map(move |tool| directory.join(tool)));
         let files: Vec<Digest> = candidates.filter_map(|path| file_identity(&path).ok()).collect();
         let llvm_identity = Some(Digest::of(&(tools, banners, files)));
-        Ok(Generator { llvm: Some(toolchain), llvm_identity })
+        Ok(Generator { llvm: Some(toolchain), llvm_identity, ..Generator::cranelift() })
+    }
+
+    /// Lets the code use all the instructions of this machine's processor.
+    pub fn for_this_processor(self) -> Generator {
+        // Cranelift knows fewer of them than LLVM, and machines may share a cache.
+        let description = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+        let features =
+            description.lines().find(|line| line.starts_with("flags") || line.starts_with("Features"));
+        let cpu_identity = Some(Digest::of(&(features, hako_cranelift::native_features())));
+        Generator { cpu: Cpu::Native, cpu_identity, ..self }
     }
 
     pub fn division(&self) -> Division {
@@ -71,7 +85,7 @@ impl Generator {
 
     /// Stands for all that [`Generator::object`] gives for the unit, in this build of hako.
     pub fn key(&self, unit: &Unit<'_>) -> Digest {
-        Digest::of(&(unit, self.llvm_identity.filter(|_| unit.is_for_llvm)))
+        Digest::of(&(unit, self.llvm_identity.filter(|_| unit.is_for_llvm), self.cpu_identity))
     }
 
     /// A position-independent object file. `code` has that of each of the unit's routines, in order.
@@ -89,10 +103,10 @@ impl Generator {
         }
         let object = unit.object(code);
         let Some(toolchain) = self.llvm.as_ref().filter(|_| unit.is_for_llvm) else {
-            return Ok(hako_cranelift::object(&object, verifies));
+            return Ok(hako_cranelift::object(&object, self.cpu, verifies));
         };
         let text = hako_llvm::module(&object, toolchain.pointers()).into_bytes();
-        toolchain.commands().into_iter().try_fold(text, |input, tool| filter(tool, &input, interrupt))
+        toolchain.commands(self.cpu).into_iter().try_fold(text, |input, tool| filter(tool, &input, interrupt))
     }
 
     /// The unit as text for this generator's LLVM, or else for a current one.

@@ -117,6 +117,7 @@ impl<'a> DbOptimiser<'a> {
             is_interruptible: !options.is_batch,
             checks_kinds: options.verify,
             records_origins: self.records_origins,
+            ..Settings::default()
         };
         Unit::new(db, StartedRoutine::new(db, start, routine), at_loop, settings)
     }

@@ -159,6 +159,9 @@ impl<'db> Speed<'db> {
                     None if receiver.may_be(Kinds::INSTANCE) => {
                         Some(format!("the call of `{name}` cannot be resolved, so it is looked up each time"))
                     }
+                    _ if inferred.facts.calls_unknown_stored_closure(index) => {
+                        Some(format!("`{name}` may hold a bound method, whose call is looked up each time"))
+                    }
                     _ if is_mixed(receiver) => Some(format!("`{name}` is called on {}", phrase(receiver))),
                     Some(boxes @ 2..) => Some(format!("the call of `{name}` chooses among {boxes} boxes")),
                     _ => None,

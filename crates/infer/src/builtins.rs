@@ -69,6 +69,7 @@ impl Solver<'_> {
             }
             Flow::RemovesFrom(container) | Flow::Reorders(container) => {
                 let container = self.described(container, call);
+                self.may_reshape(container, None);
                 self.disturb(container);
             }
             Flow::Shows(value) => {
@@ -204,6 +205,10 @@ impl Solver<'_> {
                     numbers.reduce(arithmetic_kinds).unwrap_or(Kinds::NONE)
                 };
                 operator_result(result(|operand| operand.kinds), result(Type::possible_kinds))
+            }
+            Described::OrNull(&Described::ValueOf(&map)) if let Some(key) = self.key.clone() => {
+                let map = self.described(map, call);
+                self.look_up(map, &key)
             }
             Described::OrNull(&value) => self.described(value, call).or_null(),
             Described::Either(choices) => {

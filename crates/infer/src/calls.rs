@@ -6,7 +6,7 @@ use hako_builtins::{ArrayId, EntryId, Owner, ValueId, builtin_method, method_id}
 use smallvec::SmallVec;
 
 use crate::classes::Class;
-use crate::facts::{Case, Effects};
+use crate::facts::{Case, Effects, Finalising};
 use crate::operations::{Instance, Operation};
 use crate::places::Place;
 use crate::solver::Solver;
@@ -68,6 +68,9 @@ impl Solver<'_> {
             self.record_stored_closures(receiver, name, arguments.len());
             self.record_callback(name, arguments);
             self.record_library(receiver);
+            if is_fini(name, arguments.len()) {
+                self.facts.finalising = self.simple_finalising(receiver);
+            }
         }
         self.method_call(receiver, name, arguments)
     }
@@ -204,6 +207,17 @@ impl Solver<'_> {
         let task = self.shared_task(Job::Finalise(instance));
         self.callees.push(task);
         Type::NULL
+    }
+
+    fn simple_finalising(&mut self, receiver: Type) -> Option<Finalising> {
+        let [object] = self.types.objects(receiver, Kinds::INSTANCE)[..] else { return None };
+        self.types.get(object).class()?;
+        let Instance { class, .. } = self.instance_of(object)?;
+        let mut declared = class.decl.fields.iter().filter(|field| field.is_declared);
+        let goes_on = declared.any(|field| {
+            self.held_in(&Place::Field(object, field.name.clone())).kinds.may_be(Kinds::INSTANCE)
+        });
+        (!goes_on).then(|| Finalising { method: class.decl.method("fini", 0).cloned() })
     }
 
     /// The step of [`Job::Finalise`]: calls the box's own `fini`, and goes on into its declared fields.

@@ -22,8 +22,12 @@ pub use self::constructor::may_construct;
 pub(crate) use self::constructor::{ConstructorBlock, UseOfMe};
 pub(crate) use self::keys::takes_key;
 use crate::operators::literal_kinds;
+use crate::repetition::{Calls, calls};
 
-const MOST_IN_SHORT_LITERAL: usize = 16;
+/// Whether an array or map literal has so few operands that it is one step.
+fn is_short_literal(op: Op, operands: usize) -> bool {
+    operands <= if op == Op::Map { 2 * hako_abi::layout::MAX_ROOM_ENTRIES } else { 16 }
+}
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Constraints {
@@ -52,10 +56,13 @@ pub(crate) struct RoutineConstraints {
     pub(crate) definitions: Vec<u32>,
     /// The position of each global's step in `definitions`.
     pub(crate) definition_numbers: FxHashMap<ItemRef, u32>,
+    /// For each definition that stores a literal, the index of the instruction that gives it.
+    pub(crate) defining_literals: FxHashMap<ItemRef, u32>,
     /// The text of each String constant that is a key of a map literal, or of a call such as `get`.
     pub(crate) keys: FxHashMap<Value, Text>,
     /// The values that `for` loops over collections index, in order.
     pub(crate) loop_items: Vec<Value>,
+    pub(crate) calls: Calls,
     pub(crate) reads_receiver: bool,
     /// Roughly its number of instructions. `None` if it cannot be inlined at all.
     pub(crate) size: Option<usize>,
@@ -209,7 +216,7 @@ fn constrain(routine: &Routine, names: &mut Names<'_>) -> RoutineConstraints {
                     add(Rule::Instruction { op, site: sites.next(op, names.old) }, inst.result, &[failure])
                 }
                 // As one step, it would look at all its elements again whenever one of them grew.
-                (_, op @ (Op::Array | Op::Map), _) if reads.len() > MOST_IN_SHORT_LITERAL => {
+                (_, op @ (Op::Array | Op::Map), _) if !is_short_literal(op, reads.len()) => {
                     let any_element = Value::new(value_count);
                     value_count += 1;
                     let stride = if op == Op::Map { 2 } else { 1 };
@@ -245,8 +252,10 @@ fn constrain(routine: &Routine, names: &mut Names<'_>) -> RoutineConstraints {
         user_starts,
         definitions: Vec::new(),
         definition_numbers: FxHashMap::default(),
+        defining_literals: FxHashMap::default(),
         keys: keys::constant_keys(routine, names.old),
         loop_items: loop_items(routine, names.old),
+        calls: calls(routine, names.old),
         reads_receiver: reads_receiver(routine),
         size: size(routine),
     }
@@ -260,13 +269,21 @@ fn find_definitions(routine: &Routine, tables: &Tables, code: &mut RoutineConstr
     let mut furthest_target = 0;
     for (id, block) in routine.blocks.iter() {
         let is_on_every_path = furthest_target <= id.index();
-        for (inst, (step, _)) in routine.insts_of(id).iter().zip(&mut step_numbers) {
+        for (index, (step, _)) in block.insts.range().zip(&mut step_numbers) {
+            let inst = &routine.insts[index];
             if let Op::StoreGlobal(global) = inst.op
                 && is_on_every_path
                 && !code.definition_numbers.contains_key(&tables[global])
             {
                 code.definition_numbers.insert(tables[global].clone(), code.definitions.len() as u32);
                 code.definitions.push(step);
+                let gives_stored_value = |literal: &usize| {
+                    let literal = &routine.insts[*literal];
+                    matches!(literal.op, Op::Const(_)) && literal.result == Some(routine.operands_of(inst)[0])
+                };
+                if let Some(literal) = index.checked_sub(1).filter(gives_stored_value) {
+                    code.defining_literals.insert(tables[global].clone(), literal as u32);
+                }
             }
         }
         let last_target = block.terminator.targets().map(Id::index).max();

@@ -6,7 +6,7 @@
 use std::ops::{BitOr, BitOrAssign};
 
 use hako_abi::Kinds;
-use hako_base::{IdVec, ItemRef, RoutineRef, Text, Variant};
+use hako_base::{FunctionRef, IdVec, ItemRef, RoutineRef, Text, Variant};
 use hako_builtins::Owner;
 use hako_mir::Value;
 
@@ -39,6 +39,8 @@ pub struct RoutineFacts {
     pub insts: Vec<InstFacts>,
     /// Whether a weak reference could see when each value is let go of. Empty if it could for none.
     pub(crate) watched: IdVec<Value, bool>,
+    /// Whether a run seems to call the routine only once. Code has to be right even if it does not.
+    pub runs_once: bool,
     /// The values that can only be one `record`, in order.
     pub records: Vec<(Value, RecordShape)>,
 }
@@ -62,6 +64,12 @@ impl RoutineFacts {
         self.watched.get(value) == Some(&true)
     }
 
+    /// Whether the method call at this index may find, in a field or a map, a closure that the code cannot call
+    /// directly. A bound method is one.
+    pub fn calls_unknown_stored_closure(&self, inst: usize) -> bool {
+        self.insts[inst].stored_closure.as_ref().is_some_and(|closure| !closure.others_fail)
+    }
+
     /// For the call or field access at this index of the routine's instructions: among how many boxes or
     /// closures it has to choose, or `None` if some are left to the runtime's look-up.
     pub fn known_targets(&self, inst: usize) -> Option<usize> {
@@ -77,6 +85,8 @@ pub struct InstFacts {
     pub effects: Effects,
     /// What the field, element, cell or global that it touches may hold.
     pub stored: Kinds,
+    /// Whether `stored` is a union over copies of the routine that disagree on it.
+    pub differs_by_caller: bool,
     /// For a call or field: what it comes to for each box or closure that gets here.
     pub cases: Vec<Case>,
     /// Whether every instance or closure that gets here is one of `cases`, and has not been finalised.
@@ -94,6 +104,36 @@ pub struct InstFacts {
     pub stored_closure: Option<Box<InstFacts>>,
     /// For reading a field of what may be an enum value: the cases of the records among those.
     pub of_records: Option<Box<InstFacts>>,
+    /// For a load of a global that has been defined by then, and that nothing else assigns.
+    pub fixed: Option<Fixed>,
+    /// For a read of a shared instance's field: its initialiser, if that has run and nothing else assigns the field.
+    pub only_writer: Option<FunctionRef>,
+    /// For an access with a constant key that all the maps which get here have in the same place.
+    pub entry: Option<FixedEntry>,
+    /// For `fini()` on instances of one box, whose declared fields hold no instances.
+    pub finalising: Option<Finalising>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Finalising {
+    /// The box's own `fini`.
+    pub method: Option<FunctionRef>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FixedEntry {
+    /// Among the entries in a map's own room.
+    pub position: u32,
+    /// What its value may be.
+    pub kinds: Kinds,
+}
+
+/// What a global holds from its definition on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Fixed {
+    /// The result of the instruction with this index, in the top-level code of the global's file.
+    Literal(u32),
+    Computed,
 }
 
 impl InstFacts {
@@ -107,12 +147,18 @@ impl InstFacts {
     /// Makes these facts hold for another copy of the routine too.
     pub(crate) fn include(&mut self, other: InstFacts) {
         self.effects |= other.effects;
+        self.differs_by_caller |= self.stored != other.stored;
         self.stored |= other.stored;
         let cases = [std::mem::take(&mut self.cases), other.cases].concat();
         self.set_cases(cases);
         self.is_exhaustive &= other.is_exhaustive;
         self.others_fail &= other.others_fail;
         self.library.take_if(|library| other.library != Some(*library));
+        self.fixed.take_if(|fixed| other.fixed != Some(*fixed));
+        let entries = self.entry.zip(other.entry).filter(|(own, other)| own.position == other.position);
+        self.entry = entries.map(|(own, other)| FixedEntry { kinds: own.kinds | other.kinds, ..own });
+        self.only_writer.take_if(|writer| other.only_writer.as_ref() != Some(writer));
+        self.finalising.take_if(|own| other.finalising.as_ref() != Some(own));
         self.callback.take_if(|callback| other.callback.as_ref() != Some(callback));
         for (own, other) in
             [(&mut self.stored_closure, other.stored_closure), (&mut self.of_records, other.of_records)]
@@ -201,12 +247,14 @@ impl Effects {
     pub const ONCE: Effects = Effects(8);
     /// The keys and values of maps.
     pub const ENTRIES: Effects = Effects(16);
+    /// The value of some [`FixedEntry`]. Only the optimiser tells this from `ENTRIES`.
+    pub const ENTRY_VALUES: Effects = Effects(32);
     /// An instance may be finalised, after which it no longer passes for one of its box.
     pub const FINALISES: Effects = Effects(1 << 127);
 
     pub fn field(name: &str) -> Effects {
         use std::hash::BuildHasher;
-        Effects(32 << (rustc_hash::FxBuildHasher.hash_one(name) % 122))
+        Effects(64 << (rustc_hash::FxBuildHasher.hash_one(name) % 121))
     }
 
     pub fn touches(self, other: Effects) -> bool {

@@ -41,16 +41,17 @@ impl Class {
 impl Solver<'_> {
     pub(crate) fn get_field(&mut self, owner: Type, name: &Text) -> Type {
         let mut all = self.apply(&Operation::GetField(name.clone()), owner, &[]);
+        self.record_only_writer(owner, name);
         for (kind, part) in self.owners(owner) {
             let result = match kind {
                 Owner::Null => continue,
                 Owner::Error if matches!(name.as_str(), "kind" | "message" | "trace") => Type::STRING,
-                Owner::Map => self.values_under(part, Some(name)).or_null(),
                 Owner::Enum => {
                     let field = self.apply(&Operation::RecordField(name.clone()), part, &[]);
                     let method = if has_method(kind, name) { self.bind(part, name) } else { Type::NEVER };
                     self.join(field, method)
                 }
+                Owner::Map => self.look_up(part, name),
                 _ if has_method(kind, name) => self.bind(part, name).or_null(),
                 _ => Type::NULL,
             };
@@ -120,6 +121,7 @@ impl Solver<'_> {
             return Type::NULL;
         }
         self.write(Place::Field(instance.object, name.clone()), value);
+        self.note_field_assignment(instance, name);
         self.overwrites(Effects::field(name));
         // Machine code has to know what it replaces.
         self.stored_field(instance, name);
@@ -140,6 +142,7 @@ impl Solver<'_> {
         self.overwrites(Effects::ALL);
         for field in &instance.class.decl.fields {
             self.write(Place::Field(instance.object, field.name.clone()), value);
+            self.note_field_assignment(instance, &field.name);
         }
         self.write(Place::Contents(instance.object), value);
         Type::NULL

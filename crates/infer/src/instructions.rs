@@ -90,7 +90,8 @@ impl Solver<'_> {
             }
             Rule::Instruction { op: Op::Map, site } => {
                 self.site = site;
-                let map = self.new_container(Object::Map, 0, Type::NEVER);
+                let map =
+                    self.literal_map(code.operands_of(step).iter().step_by(2).map(|key| code.keys.get(key)));
                 for (key, entry) in code.operands_of(step).iter().step_by(2).zip(operands.chunks(2)) {
                     self.put_under(map, code.keys.get(key), entry[1]);
                 }
@@ -153,9 +154,14 @@ impl Solver<'_> {
                 if self.is_one_file() {
                     return self.with_given(Holder::Global(&tables[item]), assigned);
                 }
-                if self.may_precede_definition(&tables[item]) { assigned.or_null() } else { assigned }
+                if self.may_precede_definition(&tables[item]) {
+                    return assigned.or_null();
+                }
+                self.record_fixed_value(&tables[item]);
+                assigned
             }
             Op::StoreGlobal(item) => {
+                self.note_assignment(&tables[item]);
                 self.store(Place::Global(tables[item].clone()), operands[0], Effects::GLOBALS)
             }
             Op::NewCell => self.new_container(Object::Cell, 0, operands[0]),

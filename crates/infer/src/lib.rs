@@ -27,8 +27,9 @@
 //! | `instructions`, `builtins` | what each step means |
 //! | `operations`, `calls`, `fields`, `construction` | what happens to an instance, closure or enum value |
 //! | `many` | the same for a widened value |
-//! | `maps` | what a map holds under each key |
+//! | `maps`, `layouts` | what a map holds under each key, and where |
 //! | `copies`, `timing` | keeping imprecision local: helpers used with several types, and what starts as null |
+//! | `repetition` | which routines are called only once |
 //! | `watched` | which values a weak reference can see |
 //! | `contents` | which boxes and records a value may hold |
 //! | `report`, `facts` | the output: what the optimiser and the tools read |
@@ -47,12 +48,14 @@ mod fields;
 mod file_types;
 mod inferred;
 mod instructions;
+mod layouts;
 mod many;
 mod maps;
 mod one_file;
 mod operations;
 pub mod operators;
 mod places;
+mod repetition;
 mod report;
 mod solution;
 mod solver;
@@ -63,7 +66,8 @@ mod watched;
 
 pub use crate::constraints::{Constraints, may_construct};
 pub use crate::facts::{
-    Case, Construction, ConstructionStep, Effects, Inlining, InstFacts, RecordShape, RoutineFacts, Summary,
+    Case, Construction, ConstructionStep, Effects, Finalising, Fixed, FixedEntry, Inlining, InstFacts,
+    RecordShape, RoutineFacts, Summary,
 };
 pub use crate::file_types::FileTypes;
 pub use crate::inferred::{Alternative, InferredType};

@@ -45,11 +45,21 @@ impl Solver<'_> {
         all
     }
 
+    /// What reading the key gives, which is null where it is absent.
+    pub(crate) fn look_up(&mut self, maps: Type, key: &Text) -> Type {
+        let values = self.values_under(maps, Some(key));
+        if self.always_has(maps, key) { values } else { values.or_null() }
+    }
+
     pub(crate) fn store_under(&mut self, maps: Type, key: Option<&Text>, value: Type) {
         if maps.kinds.may_be(Kinds::MAP) {
             self.overwrites(Effects::ENTRIES);
         }
+        self.may_reshape(maps, key);
         self.put_under(maps, key, value);
+        if let Some(key) = key.filter(|_| self.wants_details) {
+            self.always_has(maps, key);
+        }
     }
 
     /// As [`Self::store_under`], for a new map, in which nothing is overwritten.

@@ -29,6 +29,12 @@ pub(crate) enum Place {
     Wrapped(Kinds),
     /// Holds a Bool once `fini()` can reach the instance.
     Finalised(ObjectId),
+    /// Holds a Bool once a step other than its definition stores to the global.
+    Reassigned(ItemRef),
+    /// The same for a field of a shared instance, and its initialiser.
+    FieldReassigned(ObjectId, Text),
+    /// Holds a Bool once the map may gain or lose a key. See [`crate::layouts`].
+    Reshaped(ObjectId),
 
     // The rest hold nothing. A step reads one in order to be evaluated again when the thing changes.
     Declaration(ClassId),

@@ -84,7 +84,7 @@ impl Solution {
         }
         let enum_values = values.ids().filter(|&value| values[value] == Kinds::ENUM);
         let records = enum_values.filter_map(|value| Some((value, self.only_record(task, value)?))).collect();
-        Some(RoutineFacts { values, insts, watched, records })
+        Some(RoutineFacts { values, insts, watched, records, runs_once: self.runs_once(task) })
     }
 
     /// The record that an enum value is in every copy of the routine, if there is just one.

@@ -8,6 +8,7 @@ use hako_base::{BoxDecl, FunctionRef, Id, ItemRef, RoutineId, RoutineRef, Startu
 
 use crate::classes::{Class, Classes};
 use crate::constraints::{Constraints, RoutineConstraints};
+use crate::layouts::Layouts;
 use crate::many::Members;
 use crate::one_file::Surroundings;
 use crate::places::{Place, Places};
@@ -43,6 +44,7 @@ pub struct Solution {
     pub(crate) classes: Classes,
     pub(crate) tasks: Tasks,
     pub(crate) members: Members,
+    pub(crate) layouts: Layouts,
     pub(crate) startup: Arc<Startup>,
     pub(crate) schedule: Schedule,
     /// The tasks that have been found to run earlier than they know.
@@ -69,6 +71,7 @@ impl Solution {
             classes: Classes::default(),
             tasks,
             members: Members::default(),
+            layouts: Layouts::default(),
             schedule: Schedule::of(&startup),
             startup: Arc::new(startup),
             earlier_times: BTreeSet::new(),

@@ -81,6 +81,7 @@ impl<'a> Solver<'a> {
                 self.add_call((task, step), callee);
             }
             while let Some(object) = self.types.take_widened() {
+                self.may_reshape(self.types.alone(object), None);
                 self.add_member(object);
             }
             self.steps_evaluated += 1;

@@ -73,6 +73,10 @@ impl Task {
         if let Job::Routine(name) | Job::Copy(name, _) = &self.job { Some(name) } else { None }
     }
 
+    pub(crate) fn callers(&self) -> &[TaskId] {
+        &self.callers
+    }
+
     /// `None` unless it is a routine that exists.
     pub(crate) fn code(&self) -> Option<&RoutineConstraints> {
         Some(&self.function.as_ref()?.routines[self.name()?.routine])

@@ -4,15 +4,19 @@
 //! field that it reaches "a Float or null". So each task knows the earliest [`Time`] at which it can run, and
 //! only a step that can run before the definition sees null.
 
-use hako_base::{FunctionKey, FunctionKind, FunctionRef, InitStep, ItemRef, Startup, StartupStep, Text};
+use hako_abi::Kinds;
+use hako_base::{
+    FunctionKey, FunctionKind, FunctionRef, InitStep, ItemRef, RoutineId, Startup, StartupStep, Text,
+};
 use rustc_hash::FxHashMap;
 
+use crate::facts::Fixed;
 use crate::operations::Instance;
 use crate::places::Place;
 use crate::solution::Solution;
 use crate::solver::Solver;
 use crate::tasks::{Job, TaskId};
-use crate::types::Object;
+use crate::types::{Object, Type};
 
 /// A moment of a run. It is coarse, so that few edits change it. Moments are ordered by `step` first.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -103,6 +107,22 @@ impl Solution {
     }
 }
 
+/// The functions that start-up calls to give this field of a shared instance its value.
+fn initialisers<'a>(instance: &'a Instance, name: &'a Text) -> impl Iterator<Item = &'a FunctionRef> {
+    instance.class.decl.shared_init.iter().filter_map(move |step| match step {
+        InitStep::Call(function)
+            if function.key.kind == FunctionKind::FieldInitialiser && function.key.name == *name =>
+        {
+            Some(function)
+        }
+        _ => None,
+    })
+}
+
+fn top_level_of(global: &ItemRef) -> FunctionRef {
+    FunctionRef { file: global.file.clone(), key: FunctionKey::top_level() }
+}
+
 impl Solver<'_> {
     fn may_run_before(&mut self, time: Time) -> bool {
         self.read(Place::Earliest(self.task));
@@ -111,7 +131,7 @@ impl Solver<'_> {
 
     /// Whether the current step can run while the global is still null.
     pub(crate) fn may_precede_definition(&mut self, global: &ItemRef) -> bool {
-        let top_level = FunctionRef { file: global.file.clone(), key: FunctionKey::top_level() };
+        let top_level = top_level_of(global);
         let Some(&step) = self.schedule.top_levels.get(&top_level) else { return true };
         let routine = self.routine(top_level.into());
         self.read(Place::Signature(routine));
@@ -120,15 +140,52 @@ impl Solver<'_> {
         position.is_none_or(|position| self.may_run_before(Time { step, definitions: position + 1 }))
     }
 
+    /// Notes that the current step stores to the global, unless it is the definition.
+    pub(crate) fn note_assignment(&mut self, global: &ItemRef) {
+        let task = &self.tasks[self.task];
+        let is_in_own_file = task.name().is_some_and(|name| name.function.file == global.file);
+        let definition = task
+            .code()
+            .and_then(|code| Some(code.definitions[*code.definition_numbers.get(global)? as usize]));
+        if !is_in_own_file || definition != Some(self.step) {
+            self.write(Place::Reassigned(global.clone()), Type::BOOL);
+        }
+    }
+
+    /// For a load that cannot precede the global's definition.
+    pub(crate) fn record_fixed_value(&mut self, global: &ItemRef) {
+        if self.wants_details && self.held_in(&Place::Reassigned(global.clone())) == Type::NEVER {
+            let top_level = self.routine(top_level_of(global).into());
+            let literal = self.tasks[top_level].code().and_then(|code| code.defining_literals.get(global));
+            self.facts.fixed = Some(literal.map_or(Fixed::Computed, |&index| Fixed::Literal(index)));
+        }
+    }
+
+    /// Notes that the current step stores to the field, if that is a shared instance's and this is no initialiser.
+    pub(crate) fn note_field_assignment(&mut self, instance: &Instance, name: &Text) {
+        let is_initialiser = self.tasks[self.task].name().is_some_and(|writer| {
+            writer.routine == RoutineId::main() && initialisers(instance, name).eq([&writer.function])
+        });
+        if !is_initialiser && matches!(self.types.get(instance.object), Object::SharedInstance(_)) {
+            self.write(Place::FieldReassigned(instance.object, name.clone()), Type::BOOL);
+        }
+    }
+
+    pub(crate) fn record_only_writer(&mut self, owner: Type, name: &Text) {
+        if self.wants_details
+            && let [object] = self.types.objects(owner, Kinds::INSTANCE)[..]
+            && let Some(instance) = self.instance_of(object)
+            && self.is_initialised_at_startup(&instance, name)
+            && !self.may_precede_initialisers(&instance)
+            && self.held_in(&Place::FieldReassigned(object, name.clone())) == Type::NEVER
+        {
+            self.facts.only_writer = initialisers(&instance, name).next().cloned();
+        }
+    }
+
     /// Whether start-up gives this field of a shared instance a value.
     pub(crate) fn is_initialised_at_startup(&self, instance: &Instance, name: &Text) -> bool {
-        let initialises = |step: &InitStep| match step {
-            InitStep::Call(function) => {
-                function.key.kind == FunctionKind::FieldInitialiser && function.key.name == *name
-            }
-            InitStep::Read(_) => false,
-        };
-        self.initialising_step(instance).is_some() && instance.class.decl.shared_init.iter().any(initialises)
+        self.initialising_step(instance).is_some() && initialisers(instance, name).next().is_some()
     }
 
     /// Whether this is a shared instance that the current step can see before start-up has initialised it.

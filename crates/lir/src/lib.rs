@@ -17,6 +17,7 @@
 //! The IR is not SSA: a variable can be assigned many times, and both emitters' libraries build SSA from
 //! that. On every path that can really be taken, a variable is assigned before it is read.
 
+mod mentions;
 mod object;
 mod origins;
 mod print;
@@ -24,9 +25,10 @@ mod verify;
 
 use hako_abi::{Helper, Link};
 use hako_base::{IdVec, RoutineRef, define_id};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
-pub use self::object::{BoundLink, CONTEXT_SYMBOL, ENTRIES_SYMBOL, Extent, Object, ObjectRoutine};
+pub use self::mentions::Mentions;
+pub use self::object::{BoundLink, CONTEXT_SYMBOL, Cpu, ENTRIES_SYMBOL, Extent, Object, ObjectRoutine};
 pub use self::origins::{Origin, OriginId, Origins};
 pub use self::verify::verify;
 
@@ -138,7 +140,7 @@ pub enum Inst {
     Call {
         results: [Option<Var>; 2],
         callee: Callee,
-        args: SmallVec<[Operand; 4]>,
+        args: Vec<Operand>,
     },
     /// The stack pointer, or any address in this function's frame.
     StackPosition {
@@ -258,8 +260,14 @@ pub enum Region {
     /// An element that is known to be an Integer, Float or Bool without a tag. This is a part of `Element`, which
     /// only the optimiser tells apart.
     Unboxed,
+    /// An element that is a number, with a tag or without. It overlaps both `Element` and `Unboxed`.
+    Number,
+    /// A part of `Element`: one that is known to be no number, such as a row of a matrix.
+    NoNumber,
     /// A map's head, keys and values.
     Map,
+    /// A part of `Map`: a value whose offset from the start of its map never changes.
+    FixedEntry,
     /// What code has noted for its next run: where a key was, or whether a class has a type.
     Hint,
     /// A string's lengths, data pointer or bytes.
@@ -389,6 +397,29 @@ impl BinaryOpcode {
     }
 }
 
+/// An iterator over an instruction's operands, by shared or by exclusive reference.
+macro_rules! operands_of {
+    ($inst:expr, $no_arguments:expr, $($reference:tt)+) => {{
+        let (fixed, arguments): ([_; 4], $($reference)+ [Operand]) = match $inst {
+            Inst::Copy { from: a, .. }
+            | Inst::Unary { a, .. }
+            | Inst::Load { from: Address { base: a, .. }, .. } => ([Some(a), None, None, None], $no_arguments),
+            Inst::Binary { a, b, .. }
+            | Inst::Compare { test: Test { a, b, .. }, .. }
+            | Inst::MatchBytes { from: Address { base: a, .. }, first: b, .. }
+            | Inst::Store { to: Address { base: a, .. }, value: b } => {
+                ([Some(a), Some(b), None, None], $no_arguments)
+            }
+            Inst::Select { test: Test { a, b, .. }, then, otherwise, .. } => {
+                ([Some(a), Some(b), Some(then), Some(otherwise)], $no_arguments)
+            }
+            Inst::Call { args, .. } => (Default::default(), args),
+            Inst::StackPosition { .. } => (Default::default(), $no_arguments),
+        };
+        fixed.into_iter().map_while(|operand| operand).chain(arguments)
+    }};
+}
+
 impl Inst {
     pub fn results(&self) -> impl Iterator<Item = Var> + use<> {
         match *self {
@@ -424,21 +455,12 @@ impl Inst {
         .flatten()
     }
 
-    pub fn operands_mut(&mut self) -> SmallVec<[&mut Operand; 6]> {
-        match self {
-            Inst::Copy { from: a, .. }
-            | Inst::Unary { a, .. }
-            | Inst::Load { from: Address { base: a, .. }, .. } => [a].into_iter().collect(),
-            Inst::Binary { a, b, .. }
-            | Inst::Compare { test: Test { a, b, .. }, .. }
-            | Inst::MatchBytes { from: Address { base: a, .. }, first: b, .. }
-            | Inst::Store { to: Address { base: a, .. }, value: b } => [a, b].into_iter().collect(),
-            Inst::Select { test, then, otherwise, .. } => {
-                [&mut test.a, &mut test.b, then, otherwise].into_iter().collect()
-            }
-            Inst::Call { args, .. } => args.iter_mut().collect(),
-            Inst::StackPosition { .. } => SmallVec::new(),
-        }
+    pub fn operands(&self) -> impl Iterator<Item = Operand> {
+        operands_of!(self, &[], &).copied()
+    }
+
+    pub fn operands_mut(&mut self) -> impl Iterator<Item = &mut Operand> {
+        operands_of!(self, &mut [], &mut)
     }
 
     /// Whether the instruction can be dropped if nothing reads its results.
@@ -454,7 +476,7 @@ impl Inst {
 impl Exit {
     pub fn targets(&self) -> SmallVec<[Label; 2]> {
         match self {
-            Exit::Jump(target) => [*target].into_iter().collect(),
+            Exit::Jump(target) => SmallVec::from_buf_and_len([*target; 2], 1),
             Exit::Branch { then, otherwise, .. } => [*then, *otherwise].into(),
             Exit::Switch { cases, otherwise, .. } => {
                 cases.iter().map(|&(_, target)| target).chain([*otherwise]).collect()
@@ -465,7 +487,7 @@ impl Exit {
 
     pub fn targets_mut(&mut self) -> SmallVec<[&mut Label; 2]> {
         match self {
-            Exit::Jump(target) => [target].into_iter().collect(),
+            Exit::Jump(target) => smallvec![target],
             Exit::Branch { then, otherwise, .. } => [then, otherwise].into(),
             Exit::Switch { cases, otherwise, .. } => {
                 cases.iter_mut().map(|(_, target)| target).chain([otherwise]).collect()
@@ -474,13 +496,25 @@ impl Exit {
         }
     }
 
-    pub fn operands_mut(&mut self) -> SmallVec<[&mut Operand; 2]> {
-        match self {
+    pub fn operands(&self) -> impl Iterator<Item = Operand> + use<> {
+        let operands = match *self {
             Exit::Branch { test: Test { a, b, .. }, .. } | Exit::Return { tag: a, payload: b } => {
-                [a, b].into()
+                [Some(a), Some(b)]
             }
-            Exit::Switch { value, .. } => [value].into_iter().collect(),
-            Exit::Jump(_) | Exit::Unreachable => SmallVec::new(),
-        }
+            Exit::Switch { value, .. } => [Some(value), None],
+            Exit::Jump(_) | Exit::Unreachable => [None, None],
+        };
+        operands.into_iter().flatten()
+    }
+
+    pub fn operands_mut(&mut self) -> impl Iterator<Item = &mut Operand> {
+        let operands = match self {
+            Exit::Branch { test: Test { a, b, .. }, .. } | Exit::Return { tag: a, payload: b } => {
+                [Some(a), Some(b)]
+            }
+            Exit::Switch { value, .. } => [Some(value), None],
+            Exit::Jump(_) | Exit::Unreachable => [None, None],
+        };
+        operands.into_iter().flatten()
     }
 }

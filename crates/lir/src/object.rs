@@ -40,3 +40,13 @@ pub struct BoundLink<'a> {
     /// The symbol to call, if the link is a routine.
     pub callee: Option<&'a str>,
 }
+
+/// The processors that machine code has to run on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Cpu {
+    /// All of this architecture.
+    #[default]
+    Generic,
+    /// Those that have all the instructions of this machine's.
+    Native,
+}

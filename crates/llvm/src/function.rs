@@ -30,7 +30,8 @@ pub(crate) fn write(module: &mut Module, &ObjectRoutine { symbol, lir, links, ..
     if let Some(slots) = slots {
         push_line!(out, "  {SLOTS} = bitcast {slots} to {}", pointers.to("i8"));
     }
-    let in_memory = crossing_variables(lir);
+    // A variable carries a value from one block to another if some block reads it before it assigns it.
+    let in_memory: IdVec<Var, bool> = lir.mentions().values().map(|var| !var.readers.is_empty()).collect();
     for (var, &ty) in lir.vars.iter().filter(|&(var, _)| in_memory[var]) {
         push_line!(out, "  %{var} = alloca {}", name(ty));
     }
@@ -57,25 +58,6 @@ pub(crate) fn write(module: &mut Module, &ObjectRoutine { symbol, lir, links, ..
         writer.exit(&block.exit);
     }
     out.push_str("}\n\n");
-}
-
-/// The variables that carry a value from one block to another: some block reads them before it assigns them.
-fn crossing_variables(lir: &Function) -> IdVec<Var, bool> {
-    let mut crosses = IdVec::filled(false, lir.vars.len());
-    let mut assigned_in = IdVec::filled(None, lir.vars.len());
-    for (label, block) in lir.blocks.iter() {
-        let mut read = |operand: &Operand, assigned_in: &IdVec<Var, _>| {
-            if let &Operand::Var(var) = operand {
-                crosses[var] |= assigned_in[var] != Some(label);
-            }
-        };
-        for inst in &block.insts {
-            inst.clone().operands_mut().iter().for_each(|operand| read(operand, &assigned_in));
-            inst.results().for_each(|var| assigned_in[var] = Some(label));
-        }
-        block.exit.clone().operands_mut().iter().for_each(|operand| read(operand, &assigned_in));
-    }
-    crosses
 }
 
 #[derive(Clone, Copy)]
@@ -234,8 +216,9 @@ impl Writer<'_> {
         match region {
             Region::Any => ("", String::new()),
             Region::Volatile => ("volatile ", String::new()),
+            Region::FixedEntry => self.access(Region::Map),
             Region::GrowingText => self.access(Region::Text),
-            Region::Unboxed => self.access(Region::Element),
+            Region::Unboxed | Region::Number | Region::NoNumber => self.access(Region::Element),
             Region::Constant => ("", format!(", !invariant.load {EMPTY_NODE}")),
             _ => ("", format!(", !tbaa !{}", self.regions.tag(region))),
         }

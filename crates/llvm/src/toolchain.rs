@@ -2,6 +2,8 @@
 
 use std::process::{Command, Stdio};
 
+use hako_lir::Cpu;
+
 use crate::Pointers;
 
 pub const OLDEST_VERSION: u32 = 14;
@@ -56,12 +58,14 @@ impl Toolchain {
         if self.version < OPAQUE_POINTERS_VERSION { Pointers::Typed } else { Pointers::Opaque }
     }
 
-    /// A pipeline that turns LLVM IR into a position-independent object, for any processor of this
-    /// architecture. Each command reads its standard input and writes its standard output.
-    pub fn commands(&self) -> Vec<Command> {
+    /// A pipeline that turns LLVM IR into a position-independent object. Each command reads its standard input and
+    /// writes its standard output.
+    pub fn commands(&self, cpu: Cpu) -> Vec<Command> {
+        let is_clang_for_x86 = matches!(self.tools, Tools::Clang(_)) && cfg!(target_arch = "x86_64");
+        let native = if is_clang_for_x86 { "-march=native" } else { "-mcpu=native" };
         let command = |tool: &str, flags: &[&str]| {
             let mut command = Command::new(tool);
-            command.args(flags).args(["-", "-o", "-"]);
+            command.args(flags).args((cpu == Cpu::Native).then_some(native)).args(["-", "-o", "-"]);
             command
         };
         match &self.tools {

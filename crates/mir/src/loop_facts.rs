@@ -96,10 +96,14 @@ impl LoopPattern {
 impl<V: Copy + PartialEq> LoopFacts<V> {
     /// What every round adds to the carrier, if that is a constant.
     pub fn step_of(&self, carrier: V) -> Option<i64> {
-        self.updates.iter().find_map(|&(value, update)| match update {
-            UpdateKind::Step(step) if value == carrier => Some(step),
+        match self.update_of(carrier)? {
+            UpdateKind::Step(step) => Some(step),
             _ => None,
-        })
+        }
+    }
+
+    pub fn update_of(&self, carrier: V) -> Option<UpdateKind> {
+        self.updates.iter().find(|&&(value, _)| value == carrier).map(|&(_, update)| update)
     }
 
     /// The facts about those values that `value` has a counterpart for. The counter is left out.

@@ -53,7 +53,10 @@ pub(crate) struct Loop {
     pub(crate) header: BlockRef,
     pub(crate) origin: Option<(RoutineRef, LoopId)>,
     pub(crate) steps: Vec<(Node, i64)>,
+    pub(crate) sums: Vec<(Node, BinaryOp)>,
     pub(crate) is_scan: bool,
+    /// Whether it is [one-off](crate::specialise::one_off) code, and so gets no fast version.
+    pub(crate) is_one_off: bool,
 }
 
 pub(crate) struct NodeData {
@@ -109,6 +112,8 @@ pub(crate) struct Block {
     /// What the exit was made for, unless it only leads to where paths meet.
     pub(crate) exit_point: Option<PointId>,
     pub(crate) is_cold: bool,
+    /// Whether it is [one-off](crate::specialise::one_off) code.
+    pub(crate) is_one_off: bool,
 }
 
 pub(crate) struct Inst {
@@ -164,8 +169,14 @@ pub(crate) enum Operation {
         storage: ElementKind,
         capacity: usize,
     },
-    /// `[key, value, …]`: allocates a map. The keys are Strings that differ, and that spell no Integers.
-    MapLiteral,
+    /// `[key, value, …]`: allocates a map with room for `room` entries. The keys are names that differ.
+    MapLiteral {
+        room: usize,
+    },
+    /// `[map, key, value]`: adds a name to a map that lacks it, and has this many names and room for more.
+    MapAppend(u32),
+    /// `[map]`: stands in what is known for the number of names in a new map. It is never an instruction.
+    NamesInNewMap,
     /// `[map, key]`, where the key is an Integer or a String. Gives the address of an entry, as an Integer. That
     /// is good while the map lives, until an instruction has the effect `ENTRIES`.
     MapFind,
@@ -188,15 +199,18 @@ pub(crate) enum Operation {
     },
     /// `[record]`. The slot keeps its value until an instruction has one of the effects `changed_by`.
     LoadSlot {
-        slot: u32,
+        slot: Slot,
         changed_by: Effects,
     },
     /// `[record, value]`. `old` is the kinds of the value that is replaced, which has to be released.
     StoreSlot {
-        slot: u32,
+        slot: Slot,
         old: Kinds,
     },
-    LoadGlobal(ItemRef),
+    LoadGlobal {
+        global: ItemRef,
+        changed_by: Effects,
+    },
     StoreGlobal {
         global: ItemRef,
         old: Kinds,
@@ -214,7 +228,15 @@ pub(crate) enum Operation {
     Hold,
 }
 
-/// An operation on one number, or for `Min` and `Max` on two Integers.
+/// Where an object has a value at a fixed offset.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Slot {
+    OfRecord(u32),
+    /// The value of a [`hako_infer::FixedEntry`], by its position.
+    OfMap(u32),
+}
+
+/// An operation on one number or two. `Min` and `Max` are for Integers.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum NumberOp {
     FloatNegate,
@@ -224,8 +246,14 @@ pub(crate) enum NumberOp {
     ToFloat,
     Truncate,
     Floor,
+    Ceil,
+    Round,
     Min,
     Max,
+    FloatMin,
+    FloatMax,
+    /// The helper takes Floats, and gives one.
+    ByHelper(Helper),
 }
 
 #[derive(Default)]
@@ -258,9 +286,9 @@ pub(crate) enum Exit {
 }
 
 impl Constant {
-    /// Whether it is a String that a map keeps as it is. Such a key is called a *name*.
+    /// See [`layout::is_name`].
     pub(crate) fn is_name(&self) -> bool {
-        matches!(self, Constant::String(text) if !text.bytes().next().is_some_and(layout::may_spell_integer))
+        matches!(self, Constant::String(text) if layout::is_name(text))
     }
 }
 
@@ -269,7 +297,8 @@ impl Operation {
     pub(crate) fn consumes(&self, index: usize) -> bool {
         match self {
             Operation::Record { .. } | Operation::StoreGlobal { .. } => true,
-            Operation::ArrayLiteral { .. } | Operation::MapLiteral => true,
+            Operation::ArrayLiteral { .. } | Operation::MapLiteral { .. } => true,
+            Operation::MapAppend(_) => index > 0,
             Operation::MapSet => index == 2,
             Operation::Concat => index == 0,
             Operation::StoreSlot { .. } | Operation::ArrayPush(_) => index == 1,
@@ -284,11 +313,12 @@ impl Operation {
     /// For a load, the effects that could overwrite the place that it reads. `None` for any other operation.
     pub(crate) fn load_changed_by(&self) -> Option<Effects> {
         match self {
-            Operation::LoadSlot { changed_by, .. } => Some(*changed_by),
+            Operation::LoadSlot { changed_by, .. } | Operation::LoadGlobal { changed_by, .. } => {
+                Some(*changed_by)
+            }
             Operation::ArrayGet(_) => Some(Effects::ELEMENTS),
-            Operation::MapGet => Some(Effects::ENTRIES),
+            Operation::MapGet => Some(Effects::ENTRIES | Effects::ENTRY_VALUES),
             Operation::SideStorage => Some(Effects::FINALISES),
-            Operation::LoadGlobal(_) => Some(Effects::GLOBALS),
             _ => None,
         }
     }

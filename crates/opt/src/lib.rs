@@ -65,6 +65,18 @@ pub struct Settings {
     pub checks_kinds: bool,
     /// Whether to fill in the IR's [origins](hako_lir::Origins). They change nothing in its code.
     pub records_origins: bool,
+    pub thrift: Thrift,
+}
+
+/// Where a routine that is called only once gets less code, and slower.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Thrift {
+    /// For a run, which compiles only what it has found to be hot.
+    #[default]
+    Nowhere,
+    OutsideLoops,
+    /// Also in a loop that passes over a text once.
+    InSinglePassesToo,
 }
 
 /// Code that is fit to run. Low-level IR can read and write any address, so the crates that run code take it

@@ -38,13 +38,13 @@ mod version;
 mod window;
 
 use hako_base::{Id, LoopId, RoutineRef};
-use hako_lir::{Block, Exit, Function, Label, Var};
+use hako_lir::{BinaryOpcode, Block, Exit, Function, Label, Var};
 
 use self::cycle::Cycle;
 use self::version::{Assumptions, Settled, Subject, Version};
 
 /// A loop is copied only if that takes at most this many instructions.
-const MOST_COPIED: usize = 400;
+const MOST_COPIED: usize = 1200;
 /// A loop gets several versions only while they together stay below this size.
 const MOST_COPIED_FOR_CHOICES: usize = 240;
 const MOST_VERSIONS: usize = 4;
@@ -59,6 +59,8 @@ pub(crate) struct LoopNote {
     pub(crate) origin: Option<(RoutineRef, LoopId)>,
     /// The Integers that every round moves by a constant.
     pub(crate) steps: Vec<(Var, i64)>,
+    /// The Integers that are only added to, or only subtracted from.
+    pub(crate) sums: Vec<(Var, BinaryOpcode)>,
     /// Whether its pattern is one of the scans, which tend to run over much text.
     pub(crate) is_scan: bool,
 }

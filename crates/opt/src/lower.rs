@@ -25,8 +25,10 @@ mod strings;
 mod values;
 
 use hako_abi::{Helper, Kinds, Link, TracePoint, layout};
-use hako_base::{Id, IdVec};
-use hako_lir::{Exit, Function, Label, LinkId, Operand, Origin, OriginId, Origins, Region, Relation, Width};
+use hako_base::{BinaryOp, Id, IdVec};
+use hako_lir::{
+    BinaryOpcode, Exit, Function, Label, LinkId, Operand, Origin, OriginId, Origins, Region, Relation, Width,
+};
 use rustc_hash::FxHashMap;
 
 use self::references::References;
@@ -49,6 +51,7 @@ pub(crate) fn lower(graph: &Graph, ownership: &Ownership, settings: Settings) ->
         labels: IdVec::default(),
         references: References::default(),
         trace_points: Vec::new(),
+        is_one_off: false,
     };
     if settings.records_origins {
         lowerer.function.origins = Origins::new(graph.points.values().map(origin_at).collect());
@@ -60,7 +63,8 @@ pub(crate) fn lower(graph: &Graph, ownership: &Ownership, settings: Settings) ->
     for block in graph.blocks.ids() {
         lowerer.block(block);
     }
-    let notes = graph.loops.iter().map(|facts| lowerer.loop_note(facts)).collect();
+    let notes =
+        graph.loops.iter().filter(|facts| !facts.is_one_off).map(|facts| lowerer.loop_note(facts)).collect();
     lowerer.function.links[traces] = Link::Traces(lowerer.trace_points.into());
     (lowerer.function, notes)
 }
@@ -91,6 +95,8 @@ struct Lowerer<'a> {
     references: References<'a>,
     /// Each place where the code can fail. Failing code tells the runtime its index here.
     trace_points: Vec<TracePoint>,
+    /// See [`graph::Block::is_one_off`], for the block that is being lowered.
+    is_one_off: bool,
 }
 
 impl<'a> Lowerer<'a> {
@@ -103,10 +109,16 @@ impl<'a> Lowerer<'a> {
         let steps =
             facts.steps.iter().filter_map(|&(node, step)| Some((self.home(node).payload.as_var()?, step)));
         let steps = steps.collect();
+        let sums = facts.sums.iter().filter_map(|&(node, op)| {
+            let opcode = if op == BinaryOp::Add { BinaryOpcode::Add } else { BinaryOpcode::Subtract };
+            Some((self.home(node).payload.as_var()?, opcode))
+        });
+        let sums = sums.collect();
         LoopNote {
             header: Some(self.labels[facts.header]),
             origin: facts.origin.clone(),
             steps,
+            sums,
             is_scan: facts.is_scan,
         }
     }
@@ -117,6 +129,7 @@ impl<'a> Lowerer<'a> {
         if id.index() > 0 {
             self.current = self.labels[id];
         }
+        self.is_one_off = block.is_one_off;
         self.begin_block(id);
         for (index, inst) in block.insts.iter().enumerate() {
             let handler = match block.exit {
@@ -172,7 +185,9 @@ impl<'a> Lowerer<'a> {
             Operation::ArrayLiteral { storage, capacity } => {
                 self.array_literal(*storage, *capacity, &args, result)
             }
-            Operation::MapLiteral => self.map_literal(&args, result),
+            Operation::MapLiteral { room } => self.map_literal(*room, &args, result),
+            Operation::MapAppend(listed) => self.map_append(args[0].payload, *listed as usize, &args[1..]),
+            Operation::NamesInNewMap => unreachable!("it is never an instruction"),
             Operation::MapFind => self.map_find(args[0], inst.args[1], result),
             Operation::MapHas => {
                 let has_key = self.has_key(args[1]);
@@ -187,7 +202,7 @@ impl<'a> Lowerer<'a> {
             Operation::StoreSlot { slot, old } => {
                 self.replace(records::slot(args[0].payload, *slot), args[1], *old)
             }
-            Operation::LoadGlobal(global) => {
+            Operation::LoadGlobal { global, .. } => {
                 let place = self.global(global);
                 self.load(place, result);
             }
@@ -259,11 +274,7 @@ impl<'a> Lowerer<'a> {
         // An argument may itself be one of the parameters, as when a loop swaps two variables. It is copied
         // first, so that assigning one parameter cannot change the argument of another.
         let mut values: Vec<_> = args.iter().map(|&arg| self.held(arg)).collect();
-        // A block's parameters have consecutive ids.
-        let is_param = |node| match (params.first(), params.last()) {
-            (Some(&first), Some(&last)) => first <= node && node <= last,
-            _ => false,
-        };
+        let is_param = |node| params.binary_search(&node).is_ok();
         for (value, _) in values.iter_mut().zip(args).filter(|(_, arg)| is_param(arg.node)) {
             let copy = self.fresh(value.kinds);
             self.assign(copy, *value);

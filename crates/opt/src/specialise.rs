@@ -10,10 +10,11 @@
 //! | `paths`, `known` | splitting and joining paths of control, and what is known on each |
 //! | `split` | one operation as fast cases and a general one |
 //! | `walk`, `instructions` | going through the MIR's blocks, and through each block's instructions |
-//! | `operators`, `records`, `calls`, `literals`, `maps`, `json_nodes`, `intrinsics`, `callbacks` | the cases of each operation |
+//! | `operators`, `records`, `calls`, `literals`, `maps`, `json_nodes`, `intrinsics`, `math`, `callbacks` | the cases of each operation |
 //! | `loop_facts` | what the MIR says of each loop |
+//! | `one_off` | code that runs only once |
 //! | `dead_ends` | keeping objects alive on paths that never return |
-//! | `escape`, `concat` | two passes over the finished graph |
+//! | `escape`, `unpack`, `concat` | passes over the finished graph |
 
 mod callbacks;
 mod calls;
@@ -28,11 +29,14 @@ mod known;
 mod literals;
 mod loop_facts;
 mod maps;
+mod math;
+pub(crate) mod one_off;
 mod operators;
 mod paths;
 mod records;
 mod split;
 mod syntax;
+mod unpack;
 mod walk;
 
 use hako_abi::{Helper, Kinds, Link, short_string};
@@ -42,6 +46,7 @@ use hako_mir::BlockId;
 use rustc_hash::FxHashMap;
 
 use self::known::Known;
+use self::literals::NewMap;
 use self::paths::Edge;
 use crate::graph::{
     Block, BlockRef, Constant, Exit, Graph, Inst, Node, NodeData, Operation, PointId, Use, Uses,
@@ -62,9 +67,12 @@ pub(crate) fn specialise(
         known: Known::default(),
         constants: FxHashMap::default(),
         origins: FxHashMap::default(),
+        new_maps: FxHashMap::default(),
         point: None,
         handler: None,
         loop_depth: 0,
+        runs_once: false,
+        is_in_single_pass: false,
         rounds_left: None,
         handles_watched: false,
         inlining: Vec::new(),
@@ -72,7 +80,11 @@ pub(crate) fn specialise(
     };
     builder.current = Some(builder.new_block(false));
     builder.root(routine, start);
-    escape::remove_local_records(&mut builder.graph);
+    let yes = builder.bool(true);
+    escape::remove_local_records(&mut builder.graph, yes);
+    if unpack::unpack_parameters(&mut builder.graph) {
+        escape::remove_local_records(&mut builder.graph, yes);
+    }
     concat::fuse(&mut builder.graph);
     builder.graph
 }
@@ -88,6 +100,7 @@ struct Builder<'a> {
     /// The one node of each constant.
     constants: FxHashMap<Constant, Node>,
     origins: FxHashMap<Node, Origin>,
+    new_maps: FxHashMap<Node, NewMap>,
     /// The place in the source of the MIR instruction that is being specialised.
     point: Option<PointId>,
     /// `Some` while the MIR instruction is one whose errors are caught. It gathers the paths on which the
@@ -95,6 +108,10 @@ struct Builder<'a> {
     handler: Option<Vec<Edge>>,
     /// How many loops are around the current instruction, counting those of the callers it is inlined into.
     loop_depth: u32,
+    /// Whether the routine being compiled is to be treated as called only once.
+    runs_once: bool,
+    /// Whether the outermost of those loops is a [single pass](one_off).
+    is_in_single_pass: bool,
     /// See [`Builder::rounds_left`], for the MIR instruction that is being specialised.
     rounds_left: Option<[Use; 2]>,
     /// Whether the MIR instruction, or the PHIs, being specialised have a value that a weak reference can see.
@@ -109,23 +126,35 @@ struct Builder<'a> {
 /// for each path, so it must hold wherever the value is used.
 #[derive(Clone)]
 enum Origin {
-    /// The value is this node plus 1. That is how `s.substring(i, i + 1)` is recognised.
-    Successor(Node),
+    /// The value is [this node plus a constant](Builder::as_offset). That is how `s.substring(i, i + 1)` is
+    /// recognised.
+    Offset(Option<Node>, i64),
     /// The value is `!operand`, so a branch on it can be a branch on the operand.
     Not(Use),
     /// The value is `operand == null`, so a branch on it tells the operand's kinds.
     IsNull(Use),
     /// The value is a record of this class or function, so a call on it needs no switch.
     Record(Link),
+    /// The value is a loop's carrier, to which each round adds a digit.
+    Digits { base: i64 },
+    /// The value is this String, with the texts of plain values added to it.
+    Joined(Node),
 }
 
 impl Builder<'_> {
     fn new_block(&mut self, is_cold: bool) -> BlockRef {
-        self.graph.blocks.push(Block { is_cold, ..Block::default() })
+        self.graph.blocks.push(Block { is_cold, is_one_off: self.is_one_off(), ..Block::default() })
     }
 
     fn is_cold(&self) -> bool {
         self.current.is_none_or(|block| self.graph.blocks[block].is_cold)
+    }
+
+    /// For a block that a branch has just led to.
+    fn make_cold(&mut self) {
+        if let Some(block) = self.current {
+            self.graph.blocks[block].is_cold = true;
+        }
     }
 
     fn new_node(&mut self, kinds: Kinds) -> Use {
@@ -205,6 +234,7 @@ impl Builder<'_> {
     fn push(&mut self, op: Operation, args: &[Use], result: Kinds, effects: Effects) -> Use {
         // A result that can only be null is the constant, and needs no node.
         let value = if result.is(Kinds::NULL) { None } else { Some(self.new_node(result)) };
+        self.note_heat();
         if let Some(block) = self.current {
             let args = args.iter().map(|&arg| self.known.refined(arg)).collect();
             self.graph.blocks[block].insts.push(Inst {

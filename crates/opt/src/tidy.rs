@@ -12,6 +12,7 @@ mod duplicate;
 mod fold;
 mod renumber;
 mod select;
+mod switch;
 
 use hako_lir::Function;
 
@@ -50,6 +51,7 @@ pub(crate) fn finish(function: &mut Function) {
     reorder(function);
     drop_dead_code(function);
     rotate_loops(function);
+    switch::make_switches(function);
     merge_blocks(function);
     reorder(function);
     renumber(function);

@@ -33,6 +33,7 @@ impl Binder {
     ) -> Outcome<u64> {
         let number = |routine: &RoutineRef| linker.function_id(&routine.function, routine.routine);
         Ok(match link {
+            Link::Number(number) => (*number).into(),
             Link::Class(item) => linker.class(runtime, linker.box_id(item))?.id().0.into(),
             Link::Box(item) => linker.box_id(item).0.into(),
             Link::Symbol(name) => runtime.intern(name).0.into(),

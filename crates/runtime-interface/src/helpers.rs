@@ -145,16 +145,27 @@ helpers! {
         Equal(a: Borrowed, b: Borrowed) => *a.get() == *b.get();
         CompareStrings(a: Handle<Str>, b: Handle<Str>) => a.cmp(&b) as i64;
         FloatRemainder(a: u64, b: u64) => f64::from_bits(a) % f64::from_bits(b);
+        Sine(angle: u64) => f64::from_bits(angle).sin();
+        Cosine(angle: u64) => f64::from_bits(angle).cos();
+        Exponential(exponent: u64) => f64::from_bits(exponent).exp();
+        Logarithm(number: u64) => f64::from_bits(number).ln();
+        Power(base: u64, exponent: u64) => f64::from_bits(base).powf(f64::from_bits(exponent));
+        EqualStrings(a: Handle<Str>, b: Handle<Str>) => *a == *b;
         CharAt(string: Handle<Str>, index: i64) => string.char_at(index);
         CharCodeAt(string: Handle<Str>, index: i64) => string.char_code_at(index);
         IndexOf(string: Handle<Str>, part: Handle<Str>, from: i64) => string.index_of(&part, from);
         ArrayPop(array: Handle<Array>) => array.pop();
-        ArrayReserve(array: Handle<Array>, count: usize) => array.reserve(count);
+        ArrayRemove(array: Handle<Array>, index: i64) => array.remove(index);
         StartsWith(string: Handle<Str>, part: Handle<Str>) => string.starts_with(&part);
         EndsWith(string: Handle<Str>, part: Handle<Str>) => string.ends_with(&part);
         MapFind(map: Handle<Map>, key: Borrowed) => entry_or_nulls(with_key(key, |key| map.find_entry(key)));
         MapFindName(map: Handle<Map>, name: Handle<Str>, hint: Hint) => entry_or_nulls(map.find_name(&name, hint));
         MapDelete(map: Handle<Map>, key: Borrowed) => with_key(key, |key| map.remove(key).is_some());
+        BeginFinalising(instance: Handle<Instance>) => instance.begin_finalising();
+        EndFinalising(instance: Handle<Instance>) => {
+            instance.mark_dead();
+            instance.clear()
+        };
         MapLength(map: Handle<Map>) => map.len();
     }
 
@@ -176,6 +187,7 @@ helpers! {
         NewArray(items: List) => polled(runtime, Array::from_values(items.get().iter().cloned())?);
         ExtendArray(array: Handle<Array>, items: List) => polled(runtime, items.get().iter().try_for_each(|item| array.push(item.clone()))?);
         ArrayPush(array: Handle<Array>, item: Owned) => polled(runtime, array.push(item.take())?);
+        ArrayPushFirst(array: Handle<Array>, item: Owned, count: usize) => polled(runtime, array.push_first_of(item.take(), count)?);
         NewMap(entries: List) => {
             let map = Map::with_room(entries.get().len() / 2);
             for [key, item] in entries.get().as_chunks().0 {

@@ -3,7 +3,7 @@
 use hako_driver::build::{BuildError, Builder, Generator, Work};
 use hako_driver::{Database, Db, Goal, Severity};
 
-use crate::cli::{Artefact, BuildArgs, Codegen};
+use crate::cli::{Artefact, BuildArgs, Codegen, Cpu};
 use crate::failure::{CommandResult, Failure, Status};
 use crate::{depfile, inputs, output, output_file, progress};
 
@@ -32,7 +32,10 @@ pub(super) fn build(db: &Database, args: &BuildArgs) -> CommandResult {
     super::shown(db, compilation)?;
     depfile::write(db, args.depfile.as_deref(), args.depfile_format, out)?;
 
-    let builder = builder?;
+    let mut builder = builder?;
+    if args.cpu == Cpu::Native {
+        builder.generator = builder.generator.for_this_processor();
+    }
     let work = match args.emit {
         Artefact::LlvmIr => {
             let text = generate(|| builder.llvm_ir(db, program))?;

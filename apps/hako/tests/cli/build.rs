@@ -85,6 +85,43 @@ fn every_argument_is_the_programs_and_the_result_is_the_status() {
 }
 
 #[test]
+fn code_for_this_processor_works_and_is_cached_apart() {
+    let text = "function main(args) { print(0.1 * (args.length() + 10) - 1.0) }";
+    for codegen in generators() {
+        let (sandbox, built) = (Sandbox::of(text), Built(Sandbox::new(&[])));
+        for (cpu, work) in [("generic", "generated 1"), ("native", "generated 1"), ("native", "generated 0")]
+        {
+            let mut build =
+                sandbox.command(&format!("build main.hako --stats --codegen {codegen} --cpu {cpu} -o"));
+            build.arg(built.0.path("app")).env("HAKO_CACHE_DIR", sandbox.path("cache"));
+            let finished = Finished::of(&mut build, b"");
+            assert!(finished.stderr.contains(work), "{finished:?}");
+            // A fused multiplication and subtraction would leave a remainder.
+            assert_eq!(built.run(&[]).quiet_success(), "0\n");
+        }
+    }
+}
+
+#[test]
+fn a_routine_that_runs_once_gets_less_code() {
+    let size_for = |calls: &str| {
+        let sandbox = Sandbox::of(&format!(
+            "function commas(text) {{\nlocal found = []\n\
+             for i in 0..text.length() {{ if text.charAt(i) == ',' {{ found.push(i) }} }}\nreturn found\n}}\n\
+             function main(args) {{ {calls} }}"
+        ));
+        for built in Built::each(&sandbox, "main.hako") {
+            assert_eq!(built.run(&["é,and more,"]).quiet_success(), "[1, 10]\n");
+        }
+        sandbox.hako("build main.hako --codegen cranelift --emit obj -o main.o").quiet_success();
+        fs::metadata(sandbox.path("main.o")).unwrap().len()
+    };
+    // The first has the larger `main`, and calls `commas` from outside its loop.
+    let once = size_for("for i in 0..1 { if args.isEmpty() { print(i) } } print(commas(args[0]))");
+    assert!(once < size_for("for i in 0..1 { print(commas(args[0])) }"));
+}
+
+#[test]
 fn errors_read_as_in_a_run_without_the_excerpt() {
     let sandbox = Sandbox::new(&[]);
     let directory = repository("test_data/run_errors");

@@ -127,6 +127,22 @@ fn a_call_of_a_bound_built_in_method_is_not_resolved() {
 }
 
 #[test]
+fn a_bound_method_in_a_field_is_slow_and_a_closure_there_is_not() {
+    for (stored, is_slow) in [("new Counter().tick", true), ("fn() { 1 }", false)] {
+        let sandbox = Sandbox::of(&format!(
+            "box Counter {{ tick() {{ return 1 }} }}\nbox Button {{ action }}\nlocal button = new Button()\n\
+             button.action = {stored}\nfor i in 0..2 {{ print(button.action()) }}"
+        ));
+        let explanation = sandbox.hako("explain main.hako").quiet_success();
+        assert_eq!(
+            explanation.contains("line 5: `action` may hold a bound method"),
+            is_slow,
+            "{explanation}"
+        );
+    }
+}
+
+#[test]
 fn says_when_no_run_reaches_a_loop() {
     explains(
         "function unused(n) {\n  while n > 0 { n -= 2 }\n}\nexit(0)\nreturn\nloop {}",

@@ -75,9 +75,13 @@ const OTHER_ARRAY_STATEMENTS: &[&str] = &[
     "@sum += @rows[$(@k|0|1|@i % 2)][#]",
     "if @i == 3 {\n@rows[$(0|1)] = $(@a|@b|[~, ~])\n}",
     "if @i % 5 == 4 {\nprint(@sum)\n}",
+    "@a[@a.length()$(|| + 1| - 1)] = $(~|@sum)",
+    "@sum += @$(a|b).remove($(0|0|1|@i)) ?? 0",
+    "@sum = $(min|max)(@sum, @a[#]) + Math.$(round|ceil|floor)(@b[#] * $(0.5|-1.5|1e300|-1e300))",
+    "@count += match @$(i|a[@i]) { 0 => 5, 1 | 2 => 7, 3 => @i, 5 => 1, 2 => 4, 7 => 2, $(8|1024|-1|2000) => 9, _ => 3 }",
 ];
 
-/// `@p` and `@q` are instances of [`BOX`], and may be the same one.
+/// `@p` and `@q` are instances of [`BOX`], and may be the same one. `@v` is a pair of numbers.
 const FIELD_STATEMENTS: &[&str] = &[
     "@p.at += 1",
     "@$(p|q).at = @$(p|q).at + @$(p|q).size",
@@ -90,12 +94,44 @@ const FIELD_STATEMENTS: &[&str] = &[
     "if @q.next != null {\n@q = @q.next\n}",
     "if @i == 2 {\n@p.next = $(null|@p|@q)\n}",
     "@q = @q.next",
+    "@v = new KernelPair(@v.right, @v.left + ~)",
+    "if @i % 3 == 1 {\n@v = $(new KernelPair|new KernelPair|@p.swapped)(@i, @v.left)\n}",
+    "local @w = @v\n@v = new KernelPair(~, @w.right)\n@sum += @w.left\n$(||@v.left = 3|@p.items = [@w])",
     "if @i % 2 == 0 {\n@q = @q.next ?? @p\n}",
     "if @q.at > @i {\n@q = @q.next\n} else {\n@q = @q.next.next\n}",
 ];
 
+/// `@r` and `@s` are maps from literals, and may be the same one. Some of these take a key from them or add one.
+const RECORD_STATEMENTS: &[&str] = &[
+    "@$(r|s).$(x|y) += ~",
+    "@$(r|s).$(x|y) = @$(r|s).$(x|y) $(+|*|-) @a[#]",
+    "@sum += @$(r|s).$(x|y)",
+    "@sum += @r.get(\"y\") + @s.getOr(\"x\", 1)",
+    "@$(r|s).set(\"$(x|y)\", $(~|~|null|@b))",
+    "@$(r|s).description += $(\"ab\"|@i|@r.description[0])",
+    "local @t = @r.description\n@r.description = @r.description + \"-\" + @i\n@count += @t.length()",
+    "@sum += @r[[\"x\", \"y\"][@i % 2]] ?? 0",
+    "if @i == $(1|3) {\n@$(r|s).delete(\"$(x|a)\")\n}",
+    "if @i == $(1|3) {\n@$(r|s).clear()\n}",
+    "if @i > 1 {\n@$(r|s).set($(\"z\"|@i|\"x\" + \"\"), ~)\n}",
+    "@s = {$(x: @s.y, y: @r.x|y: ~, x: ~|x: ~, x: @i, y: ~), description: @s.description}",
+    "@s = new MapBox()\n@s.x = ~\nif @i % 3 == $(0|5) {\n@s.$(x|z) = @r\n}\n@s.set(\"y\", @i)\n@s.description = \"new\"",
+];
+
+/// The entries that a record has before its `x`. With the last it is too large for its own room.
+const LEADING_ENTRIES: &[&str] = &[
+    "",
+    "",
+    "a: 1, ",
+    "\"7\": 1, ",
+    "a: 1, b: 2, c: 3, d: 4, e: 5, f: 6, g: 7, h: 8, ",
+    "a: 1, b: 2, c: 3, d: 4, e: 5, f: 6, g: 7, h: 8, i: 9, j: 0, k: 1, l: 2, m: 3, ",
+];
+
 pub(super) const BOX: &str = "box Kernel {\nat\nsize\nitems\nnext\n\
-    birth(items, next) {\nme.at = 0\nme.size = items.length()\nme.items = items\nme.next = next\n}\n}\n";
+    birth(items, next) {\nme.at = 0\nme.size = items.length()\nme.items = items\nme.next = next\n}\n\
+    swapped(left, right) {\nreturn new KernelPair(right, left)\n}\n}\n\
+    box KernelPair {\nleft\nright\nbirth(left, right) {\nme.left = left\nme.right = right\n}\n}\n";
 
 const TEXT_PIECES: &[&str] = &[
     "0123456789012345678",
@@ -116,6 +152,7 @@ const CHARACTERS: &[&str] = &[
     "@a.charAt(@i)",
     "@a.charAt(@i $(+|-) 1)",
     "@a.charAt(@i + @k)",
+    "@a.substring(@i $(- 1|+ 1), @i$(| + 2))",
 ];
 
 const CHARACTER_TESTS: &[&str] = &[
@@ -170,6 +207,7 @@ impl Generator {
             &["0.5", "-1.25", "3.0", "0.1"],
             &["0.3", "2.5", "1000000.7", "0.0"],
             &["1", "2.5", "3", "0.25"],
+            &["0", "0", "0", "0", "0", "0", "-0.5"],
         ]);
         let length = self.pick(LENGTHS);
         let a = self.elements(literals, length);
@@ -188,17 +226,26 @@ impl Generator {
         if has_fields {
             self.has_kernel_box = true;
             setup += "\nlocal @p = new Kernel(@a, new Kernel(@a, new Kernel(@a, null)))\n\
-                      local @q = [@p, @p.next, new Kernel(@a, @p)][$(0|1|2)]";
+                      local @q = [@p, @p.next, new Kernel(@a, @p)][$(0|1|2)]\nlocal @v = new KernelPair(0, ~)";
             if self.chance(30) {
                 setup += "\n@p.next.next.next = @p";
             }
         }
+        let has_records = !has_fields && self.chance(35);
+        if has_records {
+            let [first, second] = [(); 2].map(|()| self.pick(LEADING_ENTRIES));
+            setup += &format!(
+                "\nlocal @r = {{{first}x: ~, y: ~, description: \"a longer text\"}}\n\
+                 local @s = $(@r|{{{first}x: ~, y: 0, description: \"\"}}|{{{second}x: 0, y: ~, description: \"b\"}})"
+            );
+        }
         let mut body = String::new();
-        let is_element_wise = !has_fields && self.chance(40);
+        let is_element_wise = !has_fields && !has_records && self.chance(40);
         for _ in 0..self.rng.u8(1..4) {
             let forms = match self.rng.u8(..3) {
                 _ if is_element_wise => ELEMENT_WISE,
                 0 | 1 if has_fields => FIELD_STATEMENTS,
+                _ if has_records => RECORD_STATEMENTS,
                 0 => ELEMENT_WISE,
                 _ => OTHER_ARRAY_STATEMENTS,
             };
@@ -215,7 +262,12 @@ impl Generator {
                 _ => form.push(letter),
             }
         }
-        (form, if has_fields { "@a, @b, @rows, @p.at, @p.size, @q?.at" } else { "@a, @b, @rows, @x" })
+        let shown = match (has_fields, has_records) {
+            (true, _) => "@a, @b, @rows, @p.at, @p.size, @q?.at, @v.left, @v.right",
+            (_, true) => "@r.values(), @s.keys(), @s.values()",
+            _ => "@a, @b, @rows, @x",
+        };
+        (form, shown)
     }
 
     fn elements(&mut self, literals: &[&str], length: usize) -> String {

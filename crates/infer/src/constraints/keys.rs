@@ -5,7 +5,7 @@ use hako_builtins::{EntryId, MapId, Owner, method_id};
 use hako_mir::{Routine, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::MOST_IN_SHORT_LITERAL;
+use super::is_short_literal;
 
 /// Whether a map takes the first argument of this method as the one key that it reads or writes.
 pub(crate) fn takes_key(name: &str, arguments: usize) -> bool {
@@ -19,7 +19,7 @@ pub(super) fn constant_keys(routine: &Routine, tables: &Tables) -> FxHashMap<Val
     let mut keys = FxHashSet::<Value>::default();
     for inst in &routine.insts {
         match (inst.op, routine.operands_of(inst)) {
-            (Op::Map, entries) if entries.len() <= MOST_IN_SHORT_LITERAL => {
+            (Op::Map, entries) if is_short_literal(Op::Map, entries.len()) => {
                 keys.extend(entries.iter().step_by(2))
             }
             (Op::CallMethod(name), [_, key, rest @ ..]) if takes_key(&tables[name], 1 + rest.len()) => {

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use hako_base::{Id, IdVec, LivenessSearch, Read};
-use hako_lir::{Address, Function, Inst, Label, Operand, Type, Var};
-use rustc_hash::{FxHashMap, FxHashSet};
+use hako_base::{IdVec, LivenessSearch, Read};
+use hako_lir::{Address, Function, Inst, Label, Mentions, Type, Var};
+use rustc_hash::FxHashSet;
 
 use super::LoopNote;
 
@@ -20,19 +20,9 @@ pub(super) struct Cycle {
     pub(super) size: usize,
 }
 
-fn predecessors(function: &Function) -> IdVec<Label, Vec<Label>> {
-    let mut predecessors = IdVec::filled(Vec::new(), function.blocks.len());
-    for (label, block) in function.blocks.iter() {
-        for target in block.exit.targets() {
-            predecessors[target].push(label);
-        }
-    }
-    predecessors
-}
-
 /// The cycle of each loop, if it has one. No block is in two of them.
 pub(super) fn find(function: &Function, notes: &[LoopNote]) -> Vec<Option<Cycle>> {
-    let predecessors = predecessors(function);
+    let predecessors = function.predecessors();
     // Two loops can come to share a header, as in `loop { loop { … } }`.
     let mut headers = FxHashSet::default();
     let cycle_of = |note: &LoopNote| {
@@ -83,53 +73,24 @@ fn cycle_at(function: &Function, predecessors: &IdVec<Label, Vec<Label>>, header
     })
 }
 
-/// Where one variable appears.
-#[derive(Default)]
-struct Mentions {
-    writers: Vec<Label>,
-    /// The blocks that read it before they assign it.
-    readers: Vec<Label>,
-}
-
 /// For each block, the variables that may be read after its start before they are assigned, in order. Only
 /// those that a cycle assigns are listed.
 pub(super) fn live_variables<'a>(
-    function: &mut Function,
+    function: &Function,
     cycles: impl Iterator<Item = &'a Cycle>,
 ) -> IdVec<Label, Vec<Var>> {
-    let mut mentions: FxHashMap<Var, Mentions> =
-        cycles.flat_map(|cycle| &cycle.assigned).map(|&var| (var, Mentions::default())).collect();
+    let assigned: BTreeSet<Var> = cycles.flat_map(|cycle| &cycle.assigned).copied().collect();
     let mut live_in = IdVec::filled(Vec::new(), function.blocks.len());
-    if mentions.is_empty() {
+    if assigned.is_empty() {
         return live_in;
     }
-    for (index, block) in function.blocks.values_mut().enumerate() {
-        let label = Label::new(index);
-        let note_reads = |mentions: &mut FxHashMap<Var, Mentions>, operands: &[&mut Operand]| {
-            for var in operands.iter().filter_map(|operand| operand.as_var()) {
-                if let Some(Mentions { writers, readers }) = mentions.get_mut(&var)
-                    && writers.last() != Some(&label)
-                {
-                    readers.push(label);
-                }
-            }
-        };
-        for inst in &mut block.insts {
-            note_reads(&mut mentions, &inst.operands_mut());
-            for result in inst.results() {
-                mentions.entry(result).and_modify(|mentions| mentions.writers.push(label));
-            }
-        }
-        note_reads(&mut mentions, &block.exit.operands_mut());
-    }
-
-    let mut search = LivenessSearch::new(predecessors(function));
-    for (var, Mentions { writers, readers }) in mentions {
-        search.find(writers, readers.into_iter().map(Read::OnEntry));
+    let (mentions, mut search) = (function.mentions(), LivenessSearch::new(function.predecessors()));
+    for var in assigned {
+        let Mentions { writers, readers } = &mentions[var];
+        search.find(writers.iter().copied(), readers.iter().copied().map(Read::OnEntry));
         for &label in search.blocks().iter().filter(|&&label| search.is_live_on_entry(label)) {
             live_in[label].push(var);
         }
     }
-    live_in.values_mut().for_each(|vars| vars.sort_unstable());
     live_in
 }

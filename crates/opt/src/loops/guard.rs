@@ -83,11 +83,10 @@ impl Walk<'_> {
 
     /// Hoists a computation on invariants. A division stays, as it may trap where its test has not been made.
     pub(super) fn hoist_if_invariant(&mut self, inst: &Inst, ty: Type) -> Option<Operand> {
-        let mut inst = inst.clone();
         let may_trap =
             matches!(inst, Inst::Binary { op: BinaryOpcode::Divide | BinaryOpcode::Remainder, .. });
-        let is_invariant = inst.operands_mut().iter().all(|operand| self.is_invariant(**operand));
-        (is_invariant && !may_trap).then(|| self.hoist(inst, ty))
+        let is_invariant = inst.operands().all(|operand| self.is_invariant(operand));
+        (is_invariant && !may_trap).then(|| self.hoist(inst.clone(), ty))
     }
 
     /// Makes the guard go to `otherwise` unless the test has this outcome.

@@ -27,14 +27,30 @@ pub(super) struct Cell {
     is_loaded: bool,
 }
 
-/// The lowering names the part of a region wherever it stores to one, so here a part counts as a region of its own.
+fn is_element(address: Address) -> bool {
+    matches!(address.region, Region::Element | Region::Unboxed | Region::Number | Region::NoNumber)
+}
+
+/// The pairs of different regions that overlap. Any other part of a region counts as a region of its own here,
+/// since the lowering names the part wherever it stores to one.
+const OVERLAPPING: [[Region; 2]; 4] = [
+    [Region::Number, Region::Element],
+    [Region::Number, Region::Unboxed],
+    [Region::NoNumber, Region::Element],
+    [Region::FixedEntry, Region::Map],
+];
+
 fn may_overlap(a: Address, b: Address) -> bool {
     match (a.region, a.base, b.base) {
         _ if a.region == Region::Any || b.region == Region::Any => true,
-        _ if a.region != b.region => false,
+        _ if a.region != b.region => {
+            OVERLAPPING.iter().any(|pair| pair.contains(&a.region) && pair.contains(&b.region))
+        }
         (Region::Global, Operand::Link(one), Operand::Link(other)) if one != other => false,
         // These offsets count from the start of an object or a global, and the accesses are of whole parts.
-        (Region::ArrayHead | Region::Slot(_) | Region::Global, ..) => a.offset == b.offset,
+        (Region::ArrayHead | Region::Slot(_) | Region::FixedEntry | Region::Global, ..) => {
+            a.offset == b.offset
+        }
         _ => true,
     }
 }
@@ -44,8 +60,10 @@ impl Walk<'_> {
         let cycle = self.subject.cycle;
         for &store @ (address, ty) in &cycle.stores {
             let is_fixed = address.base.as_var().is_none_or(|base| !cycle.assigned.contains(&base));
-            let is_cell = matches!(address.region, Region::Slot(_) | Region::Global | Region::ArrayHead)
-                && address.width == Width::Word
+            let is_cell = matches!(
+                address.region,
+                Region::Slot(_) | Region::FixedEntry | Region::Global | Region::ArrayHead
+            ) && address.width == Width::Word
                 && is_fixed
                 && cycle.stores.iter().all(|&other| other == store || !may_overlap(address, other.0));
             let is_new = self.cells.iter().all(|cell| cell.address != address);
@@ -81,6 +99,8 @@ impl Walk<'_> {
                 | Region::ArrayHead
                 | Region::Element
                 | Region::Unboxed
+                | Region::Number
+                | Region::NoNumber
                 | Region::Map
                 | Region::Hint
         );
@@ -106,10 +126,11 @@ impl Walk<'_> {
         let stores = || self.subject.cycle.stores.iter().map(|&(address, _)| address);
         let is_suitable = match from.region {
             // If a length changes, the bounds check has stayed in the loop.
-            Region::Element | Region::Unboxed => stores().all(|store| store.region != Region::ArrayHead),
+            _ if is_element(from) => stores().all(|store| store.region != Region::ArrayHead),
             Region::Constant
             | Region::RecordId
             | Region::Slot(_)
+            | Region::FixedEntry
             | Region::Global
             | Region::ArrayHead
             | Region::Text => true,

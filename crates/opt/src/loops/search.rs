@@ -43,12 +43,14 @@ impl Walk<'_> {
                 stops.push(byte);
             }
             findings.text?;
+            if stops.len() > FEW_STOPS && !self.subject.note.is_scan {
+                return None;
+            }
         }
         // Each range is its first byte, and how many more follow.
         let runs = stops.chunk_by(|a, b| a + 1 == *b).map(|run| (Operand::Int(run[0]), run.len() as u8 - 1));
         let ranges: Vec<_> = runs.chain(findings.needles.iter().map(|&needle| (needle, 0))).collect();
-        let is_likely_long = stops.len() <= FEW_STOPS || self.subject.note.is_scan && stops.len() < 128;
-        if ranges.is_empty() || ranges.len() > MOST_RANGES || !is_likely_long {
+        if ranges.is_empty() || ranges.len() > MOST_RANGES || stops.len() == 128 {
             return None;
         }
         self.gains.searches = true;
@@ -113,7 +115,7 @@ impl Walk<'_> {
             let block = (label >= self.head).then(|| &self.function.blocks[label])?;
             for original in &block.insts {
                 let mut inst = original.clone();
-                inst.operands_mut().into_iter().for_each(|operand| *operand = value_of(&values, *operand));
+                inst.operands_mut().for_each(|operand| *operand = value_of(&values, *operand));
                 let to = inst.results().next()?;
                 let value = match inst {
                     Inst::Copy { from, .. } => Some(from),

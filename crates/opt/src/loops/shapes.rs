@@ -34,6 +34,8 @@ pub(super) enum Shape {
     Bits(Operand),
     /// 1 if the test holds, and otherwise 0.
     Outcome(Test),
+    /// 0 exactly if the two are equal.
+    Difference(Operand, Operand),
 }
 
 impl Walk<'_> {
@@ -54,6 +56,10 @@ impl Walk<'_> {
             Inst::Binary { op, a, b, .. } if self.is_invariant(b) => self.shape_of_binary(op, a, b),
             _ => None,
         };
+        let shape = shape.or(match *inst {
+            Inst::Binary { op: BinaryOpcode::Xor, a, b, .. } => Some(Shape::Difference(a, b)),
+            _ => None,
+        });
         self.shapes.extend(shape.map(|shape| (var, shape)));
     }
 
@@ -109,6 +115,9 @@ impl Walk<'_> {
             return inner;
         }
         let is_equality = matches!(relation, Relation::Equal | Relation::NotEqual);
+        if let (true, Some(Shape::Difference(a, b)), Operand::Int(0)) = (is_equality, self.shape(a), b) {
+            return self.simplified_test(Test { relation, a, b });
+        }
         let is_signed = matches!(relation, Relation::Less | Relation::LessOrEqual);
         let is_character = |operand| matches!(self.shape(operand), Some(Shape::Character(_)));
         if is_signed || !is_character(a) && !is_character(b) {

@@ -30,9 +30,11 @@ struct Access {
     is_store: bool,
 }
 
-/// A carrier to which each round adds `addend`, and the pair that gathers the additions.
+/// A carrier that each round changes by `addend`, and the pair that gathers the changes.
 struct Sum {
     carrier: Var,
+    /// `Add` or `Subtract`.
+    op: BinaryOpcode,
     addend: Operand,
     pair: Var,
 }
@@ -66,9 +68,9 @@ impl Walk<'_> {
             for inst in &insts {
                 self.on_pairs(&mut pairs, inst, pair * PAIR_BYTES)?;
             }
-            for &Sum { addend, pair, .. } in &sums {
+            for &Sum { op, addend, pair, .. } in &sums {
                 let b = self.pair_of(&pairs, addend)?;
-                self.push(pairs.block, Inst::Binary { to: pair, op: BinaryOpcode::Add, a: pair.into(), b });
+                self.push(pairs.block, Inst::Binary { to: pair, op, a: pair.into(), b });
             }
         }
         let distinct = arrays_to_tell_apart(&pairs.accesses)?;
@@ -151,14 +153,17 @@ impl Walk<'_> {
             if carrier == counter || next == carrier.into() {
                 continue;
             }
+            // A field, or a variable of a written-out callback, has no facts. Most sums add.
+            let noted = self.subject.note.sums.iter().find(|&&(sum, _)| sum == original);
+            let op = noted.map_or(BinaryOpcode::Add, |&(_, op)| op);
             let addend = insts.iter().find_map(|inst| match *inst {
-                Inst::Binary { to, op: BinaryOpcode::Add, a, b } if next == to.into() => [(a, b), (b, a)]
-                    .into_iter()
-                    .find(|&(sum, _)| sum == carrier.into())
-                    .map(|(_, addend)| addend),
+                Inst::Binary { to, op: found, a, b } if next == to.into() && found == op => {
+                    let is_swapped = op == BinaryOpcode::Add && b == carrier.into();
+                    if is_swapped { Some(a) } else { (a == carrier.into()).then_some(b) }
+                }
                 _ => None,
             })?;
-            sums.push(Sum { carrier, addend, pair: self.varying_var(Type::WordPair) });
+            sums.push(Sum { carrier, op, addend, pair: self.varying_var(Type::WordPair) });
         }
         Some(sums)
     }

@@ -34,7 +34,7 @@ impl Lowerer<'_> {
             });
         };
         // This is no rare case: every string takes it a few times, and a loop may add whole words.
-        self.either(false, in_place, |this| this.call_helper_into(Helper::Append, &[string, tail], result));
+        self.shortcut(false, in_place, |this| this.call_helper_into(Helper::Append, &[string, tail], result));
     }
 
     fn append_to_short(&mut self, string: Held, byte: Operand, otherwise: Label) -> Operand {

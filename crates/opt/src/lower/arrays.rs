@@ -7,7 +7,7 @@
 
 use hako_abi::{ElementKind, Helper, Kinds, Link, layout};
 use hako_builtins::{ArrayId, EntryId};
-use hako_lir::{BinaryOpcode, Label, Operand, Region, Relation, Type, Width};
+use hako_lir::{Address, BinaryOpcode, Label, Operand, Region, Relation, Type, Width};
 
 use super::Lowerer;
 use super::emit::{at, test};
@@ -35,6 +35,15 @@ fn storages(elements: Kinds) -> Vec<(Kinds, ElementKind)> {
     storages
 }
 
+/// The size of a word in bytes, as a power of 2.
+const WORD_BITS: i64 = 3;
+
+/// Whether the elements are Integers and Floats, as when a row of `0`s gets Floats. Any of three storages is
+/// likely then, so one piece of code serves them all.
+fn has_mixed_numbers(elements: Kinds) -> bool {
+    elements - Kinds::NULL == Kinds::NUMBER
+}
+
 fn width(storage: ElementKind) -> Width {
     if storage.size() == 1 { Width::Byte } else { Width::Word }
 }
@@ -47,6 +56,10 @@ impl Lowerer<'_> {
 
     pub(super) fn array_length(&mut self, array: Held) -> Operand {
         self.head(array, layout::ARRAY_LEN)
+    }
+
+    fn storage(&mut self, array: Held) -> Operand {
+        self.read(at(array.payload, layout::ARRAY_ELEMENT_KIND, Width::Half, Region::ArrayHead))
     }
 
     fn element(&mut self, array: Held, index: Operand, storage: ElementKind) -> Place {
@@ -72,8 +85,7 @@ impl Lowerer<'_> {
             let next = self.next_block();
             let is_the_only_one_left = index + 1 == all.len() && all.iter().all(|(kinds, _)| wanted(*kinds));
             if !is_the_only_one_left {
-                let actual =
-                    self.read(at(array.payload, layout::ARRAY_ELEMENT_KIND, Width::Half, Region::ArrayHead));
+                let actual = self.storage(array);
                 self.require(test(actual, Relation::Equal, storage as i64), next);
             }
             access(self, kinds, storage);
@@ -86,6 +98,9 @@ impl Lowerer<'_> {
         let inside = |this: &mut Self, outside| {
             let length = this.array_length(array);
             this.require(test(index.payload, Relation::Below, length), outside);
+            if has_mixed_numbers(elements) {
+                return this.get_mixed_number(array, index.payload, elements, result);
+            }
             this.by_storage(
                 array,
                 elements,
@@ -94,7 +109,9 @@ impl Lowerer<'_> {
                 |this, kinds, storage| {
                     let place = this.element(array, index.payload, storage);
                     if storage == ElementKind::Any {
-                        return this.load_narrower(place, kinds, result);
+                        let region =
+                            if kinds.may_be(Kinds::NUMBER) { place.region } else { Region::NoNumber };
+                        return this.load_narrower(Place { region, ..place }, kinds, result);
                     }
                     let ty = if storage == ElementKind::Float { Type::Float } else { Type::Word };
                     let payload = this.read_as(ty, at(place.base, 0, width(storage), place.region));
@@ -116,6 +133,15 @@ impl Lowerer<'_> {
         old: Option<Kinds>,
         otherwise: Label,
     ) {
+        if has_mixed_numbers(elements) {
+            let (storage, element, payload) = self.mixed_number(array, index);
+            let tag = self.tag(value);
+            let fitting_tag = self.tag_by_storage(storage, tag);
+            self.require(test(fitting_tag, Relation::Equal, tag), otherwise);
+            // Where the elements have no tags, the payload overwrites this one.
+            self.write(element, tag);
+            return self.write(payload, value.payload);
+        }
         self.by_storage(
             array,
             elements,
@@ -144,13 +170,22 @@ impl Lowerer<'_> {
             this.require(test(index.payload, Relation::Below, length), otherwise);
             this.store_element(array, index.payload, value, elements, Some(elements), otherwise);
         };
-        self.either(true, in_place, |this| {
+        let at_end = |this: &mut Self, otherwise| {
+            let length = this.array_length(array);
+            this.require(test(index.payload, Relation::Equal, length), otherwise);
+            this.push_in_place(array, value, elements, otherwise);
+        };
+        let by_runtime = |this: &mut Self| {
             let name =
                 Held::int(this.link(Link::Symbol(EntryId::Array(ArrayId::Set).builtin().name().into())));
             let (tag, _) = this.call_helper(Helper::CallMethod, &[name, array, index, value]);
             this.release(value);
             this.leave_if_failed(tag);
-        });
+        };
+        if self.is_rare() {
+            return by_runtime(self);
+        }
+        self.either(true, in_place, |this| this.either(true, at_end, by_runtime));
     }
 
     /// The result takes over the array's reference to the element.
@@ -176,19 +211,59 @@ impl Lowerer<'_> {
     /// `rounds` is empty, or has the counter and the bound of a loop that pushes in each round.
     pub(super) fn array_push(&mut self, array: Held, value: Held, rounds: &[Held], elements: Kinds) {
         self.hand_over_operands();
-        let in_place = |this: &mut Self, otherwise| {
-            let (length, capacity) = (this.array_length(array), this.head(array, layout::ARRAY_CAPACITY));
-            this.require(test(length, Relation::Below, capacity), otherwise);
-            this.store_element(array, length, value, elements, None, otherwise);
-            let longer = this.binary(BinaryOpcode::Add, length, 1);
-            this.write(at(array.payload, layout::ARRAY_LEN, Width::Word, Region::ArrayHead), longer);
-        };
-        self.either(true, in_place, |this| {
-            this.call_helper_into(Helper::ArrayPush, &[array, value], Held::NULL);
-            if let [counter, bound] = rounds {
-                let left = this.binary(BinaryOpcode::Subtract, bound.payload, counter.payload);
-                this.call_helper(Helper::ArrayReserve, &[array, Held::int(left)]);
+        let in_place = |this: &mut Self, otherwise| this.push_in_place(array, value, elements, otherwise);
+        self.shortcut(true, in_place, |this| match rounds {
+            [counter, bound] => {
+                let left = Held::int(this.binary(BinaryOpcode::Subtract, bound.payload, counter.payload));
+                this.call_helper_into(Helper::ArrayPushFirst, &[array, value, left], Held::NULL);
             }
+            _ => this.call_helper_into(Helper::ArrayPush, &[array, value], Held::NULL),
         });
+    }
+
+    fn push_in_place(&mut self, array: Held, value: Held, elements: Kinds, otherwise: Label) {
+        let (length, capacity) = (self.array_length(array), self.head(array, layout::ARRAY_CAPACITY));
+        self.require(test(length, Relation::Below, capacity), otherwise);
+        self.store_element(array, length, value, elements, None, otherwise);
+        let longer = self.binary(BinaryOpcode::Add, length, 1);
+        self.write(at(array.payload, layout::ARRAY_LEN, Width::Word, Region::ArrayHead), longer);
+    }
+
+    /// Finds an element of an array of [mixed numbers](has_mixed_numbers), without a branch. Gives the array's
+    /// storage, the address of the element and that of its payload.
+    fn mixed_number(&mut self, array: Held, index: Operand) -> (Operand, Address, Address) {
+        let storage = self.storage(array);
+        let has_tags = self.compare(test(storage, Relation::Equal, ElementKind::Any as i64));
+        let size_bits = self.binary(BinaryOpcode::Add, has_tags, WORD_BITS);
+        let tag_bytes = self.binary(BinaryOpcode::ShiftLeft, has_tags, WORD_BITS);
+        let (data, offset) =
+            (self.head(array, layout::ARRAY_DATA), self.binary(BinaryOpcode::ShiftLeft, index, size_bits));
+        let payloads = self.binary(BinaryOpcode::Add, data, tag_bytes);
+        let [element, payload] = [data, payloads]
+            .map(|start| at(self.binary(BinaryOpcode::Add, start, offset), 0, Width::Word, Region::Number));
+        (storage, element, payload)
+    }
+
+    fn get_mixed_number(&mut self, array: Held, index: Operand, elements: Kinds, result: Held) {
+        let from_words = |this: &mut Self, bytes| {
+            let (storage, element, payload) = this.mixed_number(array, index);
+            if elements.may_be(Kinds::NULL) {
+                this.require(test(storage, Relation::NotEqual, ElementKind::Byte as i64), bytes);
+            }
+            let (first_word, payload) = (this.read(element), this.read(payload));
+            let tag = this.tag_by_storage(storage, first_word);
+            let value = this.trusted(tag, payload, elements);
+            this.assign(result, value);
+        };
+        self.either(true, from_words, |this| {
+            let place = this.element(array, index, ElementKind::Byte);
+            let byte = this.read(at(place.base, 0, Width::Byte, place.region));
+            this.assign(result, Held::int(byte));
+        });
+    }
+
+    /// An unboxed storage has the number of its elements' tag. That of bytes is no tag, so no value fits it.
+    fn tag_by_storage(&mut self, storage: Operand, if_boxed: Operand) -> Operand {
+        self.select(test(storage, Relation::Equal, ElementKind::Any as i64), if_boxed, storage)
     }
 }

@@ -91,7 +91,7 @@ impl Lowerer<'_> {
 
     fn call(&mut self, callee: Callee, args: Vec<Operand>) -> (Operand, Operand) {
         let (tag, payload) = (self.var(Type::Word), self.var(Type::Word));
-        self.push(Inst::Call { results: [Some(tag), Some(payload)], callee, args: args.into() });
+        self.push(Inst::Call { results: [Some(tag), Some(payload)], callee, args });
         (tag.into(), payload.into())
     }
 

@@ -92,6 +92,21 @@ impl Lowerer<'_> {
         self.jump_and_go_on(after, after);
     }
 
+    /// Whether the current code runs so seldom that its size matters more than its speed.
+    pub(super) fn is_rare(&self) -> bool {
+        self.is_one_off || self.function.blocks[self.current].is_cold
+    }
+
+    /// Like [`Self::either`], where `general` is right in the usual case too. Rare code has only that.
+    pub(super) fn shortcut(
+        &mut self,
+        is_general_cold: bool,
+        usual: impl FnOnce(&mut Self, Label),
+        general: impl FnOnce(&mut Self),
+    ) {
+        if self.is_rare() { general(self) } else { self.either(is_general_cold, usual, general) }
+    }
+
     /// Has `fill` add code to the block `label`, and then comes back to the current block. Gives `label`.
     pub(super) fn aside(&mut self, label: Label, fill: impl FnOnce(&mut Self)) -> Label {
         let current = std::mem::replace(&mut self.current, label);

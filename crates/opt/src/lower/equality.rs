@@ -61,7 +61,10 @@ impl Lowerer<'_> {
                 && !both.may_be(Kinds::ENUM | Kinds::LIBRARY)
                 && !may_meet_float
             {
-                this.either(false, |this, alike| this.compare_long_strings(a, b, result, alike), by_runtime);
+                let by_length = |this: &mut Self, alike| this.compare_long_strings(a, b, result, alike);
+                this.shortcut(false, by_length, |this| {
+                    this.call_helper_into(Helper::EqualStrings, &[a, b], result)
+                });
             } else {
                 by_runtime(this);
             }

@@ -1,7 +1,7 @@
 //! Allocating an array or a map together with its contents.
 
 use hako_abi::{ElementKind, Tag, layout};
-use hako_lir::{BinaryOpcode, Region, Width};
+use hako_lir::{BinaryOpcode, Operand, Region, Width};
 
 use super::Lowerer;
 use super::emit::at;
@@ -49,23 +49,24 @@ impl Lowerer<'_> {
     }
 
     /// `entries` are keys and values in turn.
-    pub(super) fn map_literal(&mut self, entries: &[Held], result: Held) {
-        let listed = entries.len() / 2;
-        let room = if listed == 0 { layout::EMPTY_MAP_ROOM } else { listed };
+    pub(super) fn map_literal(&mut self, room: usize, entries: &[Held], result: Held) {
         self.allocate(layout::MAP_ROOM + room * layout::ENTRY_SIZE, Region::Map, result);
-        self.hand_over_operands();
         let map = result.payload;
-
         self.write(at(map, 0, Width::Word, Region::Count), layout::header(Tag::Map, room as u16) as i64);
-        let head = |offset, width| at(map, offset, width, Region::Map);
-        self.write(head(layout::MAP_NAMED_BYTES, Width::Int32), (listed * layout::ENTRY_SIZE) as i64);
-        self.write(head(layout::MAP_LISTED, Width::Int32), listed as i64);
         let list = self.binary(BinaryOpcode::Add, map, layout::MAP_ROOM as i64);
-        self.write(head(layout::MAP_ENTRIES, Width::Word), list);
-        self.write(head(layout::MAP_HASHED, Width::Word), 0);
+        self.write(at(map, layout::MAP_ENTRIES, Width::Word, Region::Map), list);
+        self.write(at(map, layout::MAP_HASHED, Width::Word, Region::Map), 0);
+        self.map_append(map, 0, entries);
+    }
 
+    /// Writes names and their values into a map's own room, after the names that are `listed` there.
+    pub(super) fn map_append(&mut self, map: Operand, listed: usize, entries: &[Held]) {
+        self.hand_over_operands();
+        let (head, all) = (|offset| at(map, offset, Width::Int32, Region::Map), listed + entries.len() / 2);
+        self.write(head(layout::MAP_NAMED_BYTES), (all * layout::ENTRY_SIZE) as i64);
+        self.write(head(layout::MAP_LISTED), all as i64);
         for (index, &value) in entries.iter().enumerate() {
-            let offset = layout::MAP_ROOM + index * layout::VALUE_SIZE;
+            let offset = layout::MAP_ROOM + listed * layout::ENTRY_SIZE + index * layout::VALUE_SIZE;
             self.initialise(Place { base: map, offset, region: Region::Map }, value);
         }
     }

@@ -21,7 +21,7 @@ impl Lowerer<'_> {
     pub(super) fn map_find(&mut self, map: Held, key: Use, result: Held) {
         let is_name = self.graph.nodes[key.node].constant.as_ref().is_some_and(Constant::is_name);
         let key = self.held(key);
-        if !is_name || self.function.blocks[self.current].is_cold {
+        if !is_name || self.is_rare() {
             let (_, entry) = self.call_helper(Helper::MapFind, &[map, key]);
             return self.set_word(result, entry);
         }
@@ -52,6 +52,9 @@ impl Lowerer<'_> {
 
     pub(super) fn map_set(&mut self, map: Held, key: Held, value: Held, entry: Held) {
         self.hand_over_operands();
+        if self.is_rare() {
+            return self.call_helper_into(Helper::MapSet, &[map, key, value], Held::NULL);
+        }
         let in_place = |this: &mut Self, absent| {
             let has_key = this.has_key(entry);
             this.require(has_key, absent);

@@ -118,6 +118,35 @@ impl Lowerer<'_> {
                 let lower = self.binary(BinaryOpcode::Subtract, truncated, went_up);
                 self.select(test(truncated, Relation::Equal, i64::MIN), truncated, lower)
             }
+            NumberOp::Ceil | NumberOp::Round => {
+                let (float, truncated) = (self.float(args[0]), of_float(self, UnaryOpcode::FloatToInt));
+                let back = self.unary(UnaryOpcode::IntToFloat, truncated);
+                let fraction = self.binary(BinaryOpcode::FloatSubtract, float, back);
+                let constant = |number: f64| Operand::Float(number.to_bits());
+                let step = if op == NumberOp::Ceil {
+                    self.compare(test(constant(0.0), Relation::Less, fraction))
+                } else {
+                    let up = self.compare(test(constant(0.5), Relation::LessOrEqual, fraction));
+                    let down = self.compare(test(fraction, Relation::LessOrEqual, constant(-0.5)));
+                    self.binary(BinaryOpcode::Subtract, up, down)
+                };
+                // Adding 2^63 + 1 makes the two Integers that a Float saturates to 0 and 1.
+                let shifted = self.binary(BinaryOpcode::Add, truncated, i64::MIN + 1);
+                let whole = self.binary(BinaryOpcode::Add, truncated, step);
+                self.select(test(shifted, Relation::BelowOrEqual, 1), truncated, whole)
+            }
+            NumberOp::FloatMin | NumberOp::FloatMax => {
+                let (a, b) = (self.float(args[0]), self.float(args[1]));
+                let (lower, higher) = if op == NumberOp::FloatMin { (b, a) } else { (a, b) };
+                let chosen = self.select(test(lower, Relation::Less, higher), b, a);
+                let is_nan = test(b, Relation::NotEqual, b);
+                self.select(is_nan, b, chosen)
+            }
+            NumberOp::ByHelper(helper) => {
+                let floats: Vec<_> =
+                    args.iter().map(|&arg| Held::of(Kinds::FLOAT, self.float(arg))).collect();
+                self.call_helper(helper, &floats).1
+            }
         };
         self.set_word(result, value);
     }

@@ -7,7 +7,7 @@ use hako_lir::{Address, BinaryOpcode, Operand, Region, Relation, Type, Width};
 use super::Lowerer;
 use super::emit::{at, test};
 use super::values::Held;
-use crate::graph::{Constant, Use};
+use crate::graph::{Constant, Slot, Use};
 
 /// Where a value is in memory: its tag, followed by its payload.
 #[derive(Clone, Copy)]
@@ -27,11 +27,16 @@ impl Place {
     }
 }
 
-pub(super) fn slot(record: Operand, index: u32) -> Place {
-    Place {
-        base: record,
-        offset: layout::RECORD_SLOTS + index as usize * layout::VALUE_SIZE,
-        region: Region::Slot(index),
+pub(super) fn slot(base: Operand, slot: Slot) -> Place {
+    match slot {
+        Slot::OfRecord(index) => {
+            let offset = layout::RECORD_SLOTS + index as usize * layout::VALUE_SIZE;
+            Place { base, offset, region: Region::Slot(index) }
+        }
+        Slot::OfMap(position) => {
+            let entry = layout::MAP_ROOM + position as usize * layout::ENTRY_SIZE;
+            Place { base, offset: entry + layout::VALUE_SIZE, region: Region::FixedEntry }
+        }
     }
 }
 
@@ -110,7 +115,7 @@ impl Lowerer<'_> {
             self.write(at(record, offset, Width::Int32, Region::RecordId), number);
         }
         for (&value, index) in slots.iter().zip(0..) {
-            self.initialise(slot(record, index), value);
+            self.initialise(slot(record, Slot::OfRecord(index)), value);
         }
     }
 
@@ -162,6 +167,6 @@ impl Lowerer<'_> {
             this.write(list, next);
             this.set_word(result, cell);
         };
-        self.either(true, from_free_list, from_runtime);
+        self.shortcut(true, from_free_list, from_runtime);
     }
 }

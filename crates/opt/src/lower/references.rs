@@ -172,6 +172,8 @@ impl<'a> Lowerer<'a> {
     fn is_counted(&mut self, value: Held) -> Test {
         match value.kinds.repr() {
             _ if !value.kinds.may_be_counted() => always(false),
+            // Only a long string needs a link.
+            _ if matches!(value.payload, Operand::Link(_)) => always(true),
             Repr::String => test(self.binary(BinaryOpcode::And, value.payload, 1), Relation::Equal, 0),
             Repr::Nullable(_) => test(value.payload, Relation::NotEqual, 0),
             _ if !value.kinds.may_be(Kinds::PLAIN) => always(true),
@@ -201,7 +203,7 @@ impl<'a> Lowerer<'a> {
             return;
         }
         // Where speed does not matter, a call is the least code.
-        if self.function.blocks[self.current].is_cold {
+        if self.is_rare() {
             self.call_helper(Helper::Release, &[value]);
             return;
         }
@@ -209,7 +211,7 @@ impl<'a> Lowerer<'a> {
         self.when(is_counted, |this| {
             let count = this.add_to_count(value.payload, -1);
             this.when(test(count, Relation::Equal, 0), |this| {
-                let args = [value.payload].into_iter().collect();
+                let args = vec![value.payload];
                 this.push(LirInst::Call {
                     results: [None, None],
                     callee: Callee::Helper(Helper::Destroy),

@@ -27,6 +27,9 @@ impl Lowerer<'_> {
         if string.is_short_string() {
             return always(false);
         }
+        if let Operand::Link(_) = string.payload {
+            return always(true);
+        }
         test(self.binary(BinaryOpcode::And, string.payload, MARK), Relation::Equal, 0)
     }
 
@@ -123,7 +126,7 @@ impl Lowerer<'_> {
             });
         };
         let helper = if as_code { Helper::CharCodeAt } else { Helper::CharAt };
-        self.either(true, of_ascii, |this| this.call_helper_into(helper, &[string, index], result));
+        self.shortcut(true, of_ascii, |this| this.call_helper_into(helper, &[string, index], result));
     }
 
     /// `haystack.indexOf(part)` for a constant haystack. If `part` is one ASCII character, a table has the
@@ -150,7 +153,7 @@ impl Lowerer<'_> {
             this.set_word(result, position);
         };
         let haystack = self.held(haystack);
-        self.either(true, look_up, |this| {
+        self.shortcut(true, look_up, |this| {
             this.call_helper_into(Helper::IndexOf, &[haystack, part, Held::int(0)], result)
         });
     }

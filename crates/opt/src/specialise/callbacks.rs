@@ -32,6 +32,8 @@ struct Elements {
 /// What one round of a loop has.
 struct Round {
     index: Use,
+    /// The index at which the loop ends.
+    end: Use,
     element: Use,
     /// The value that the round before gave, if the loop carries one.
     total: Option<Use>,
@@ -78,11 +80,11 @@ impl Builder<'_> {
         self.for_each_element(elements, 0, None, |this, round| {
             let ([element], result) = this.call_back(callback, [round.element]);
             match method {
-                ArrayId::Map => this.keep(kept, result),
+                ArrayId::Map => this.keep(kept, result, &[round.index, round.end]),
                 ArrayId::Filter => {
                     let [is_true, is_false] = this.branch_on_truth(result);
                     this.join(Vec::from_iter(is_true));
-                    this.keep(kept, element);
+                    this.keep(kept, element, &[]);
                     let ways = this.take_edge([]).into_iter().chain(is_false).collect();
                     this.join(ways);
                 }
@@ -164,9 +166,10 @@ impl Builder<'_> {
     }
 
     /// Adds a value to the resulting array. Nothing else adds to that, so its elements have the value's
-    /// kinds.
-    fn keep(&mut self, array: Use, value: Use) {
-        self.emit(Operation::ArrayPush(value.kinds), &[array, value], Kinds::NULL, Effects::NONE);
+    /// kinds. For `rounds`, see [`Operation::ArrayPush`].
+    fn keep(&mut self, array: Use, value: Use, rounds: &[Use]) {
+        let operands = [&[array, value], rounds].concat();
+        self.emit(Operation::ArrayPush(value.kinds), &operands, Kinds::NULL, Effects::NONE);
     }
 
     fn length_of(&mut self, elements: Elements) -> Use {
@@ -193,9 +196,18 @@ impl Builder<'_> {
         let length = self.length_of(elements);
         let (first, one) = (self.int(first), self.int(1));
         let (starts, kinds): (Uses, Vec<Kinds>) = [(first, Kinds::INT)].into_iter().chain(total).unzip();
+        self.loop_depth += 1;
         let (header, carried) = self.begin_loop(starts, kinds);
         let (index, total) = (carried[0], carried.get(1).copied());
-        self.graph.loops.push(Loop { header, origin: None, steps: vec![(index.node, 1)], is_scan: false });
+        let steps = vec![(index.node, 1)];
+        self.graph.loops.push(Loop {
+            header,
+            origin: None,
+            steps,
+            sums: Vec::new(),
+            is_scan: false,
+            is_one_off: false,
+        });
         let end = if elements.may_shrink {
             let lengths = [length, self.length_of(elements)];
             self.pure(Operation::Number(NumberOp::Min), &lengths, Kinds::INT)
@@ -206,15 +218,14 @@ impl Builder<'_> {
         let [inside, after] = self.branch_on_truth(has_more);
 
         self.resume(inside);
-        self.loop_depth += 1;
         let element = self.element_at(elements, index);
-        let next_total = body(self, Round { index, element, total });
-        self.loop_depth -= 1;
+        let next_total = body(self, Round { index, end, element, total });
         let next = self.int_binary(BinaryOp::Add, index, one);
         self.poll();
         if let Some(edge) = self.take_edge([next].into_iter().chain(next_total)) {
             self.jump(edge, header);
         }
+        self.loop_depth -= 1;
         self.resume(after);
         total
     }

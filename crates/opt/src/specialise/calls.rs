@@ -6,7 +6,7 @@
 
 use hako_abi::Tag;
 use hako_abi::{Helper, Kinds, Link};
-use hako_base::{ItemRef, RoutineRef, Text};
+use hako_base::{FunctionRef, ItemRef, RoutineRef, Text};
 use hako_builtins::{EntryId, Owner, ValueId, builtin_method};
 use hako_infer::{Case, Effects, Inlining, InstFacts};
 
@@ -53,7 +53,7 @@ impl Builder<'_> {
 
         // The more often the call runs, the larger the routines that are worth inlining.
         let largest = match self.loop_depth {
-            _ if self.is_cold() || !is_likely => Inlining::Tiny,
+            _ if self.is_rare() || !is_likely => Inlining::Tiny,
             0 => Inlining::Small,
             _ => Inlining::Medium,
         };
@@ -217,6 +217,11 @@ impl Builder<'_> {
 
         let mut split = Split::default();
         let instance = Need { value: receiver, kinds: Kinds::INSTANCE, valid };
+        if let Some(finalising) = &facts.finalising {
+            self.case(&mut split, &[instance], |this, [instance]| {
+                this.finalise(instance, finalising.method.as_ref())
+            });
+        }
         self.dispatch(&mut split, instance, facts, args, |this, instance, member| {
             if let Member::Slot(slot) = member {
                 let stored = this.load_slot(instance, slot, facts.stored, Effects::field(name));
@@ -247,6 +252,19 @@ impl Builder<'_> {
             });
         }
         by_runtime(self, split)
+    }
+
+    /// `instance.fini()`, where that leads to no other instance.
+    fn finalise(&mut self, instance: Use, method: Option<&FunctionRef>) -> Use {
+        let is_first = self.helper(Helper::BeginFinalising, &[instance], Kinds::BOOL);
+        let ways = self.branch_on_truth(is_first);
+        let run = |this: &mut Self| {
+            if let Some(method) = method {
+                this.call(&method.clone().into(), instance, &[], true);
+            }
+            this.emit(Operation::Helper(Helper::EndFinalising), &[instance], Kinds::NULL, Effects::ALL)
+        };
+        self.choose(ways, run, Self::null)
     }
 
     /// `args` begin with `me`.

@@ -9,7 +9,7 @@ use hako_mir::Function;
 use super::split::{Need, Split};
 use super::walk::Frame;
 use super::{Builder, Origin};
-use crate::graph::{Constant, Operation, Use};
+use crate::graph::{Constant, Operation, Slot, Use};
 
 impl Builder<'_> {
     pub(super) fn literal(&mut self, literal: Literal, function: &Function) -> Use {
@@ -37,7 +37,7 @@ impl Builder<'_> {
             Op::Unary(op) => self.unary(op, args[0], result),
             Op::Binary(op) => self.binary(op, args[0], args[1], facts.effects),
             Op::OneOf => self.one_of(args[0], &args[1..]),
-            Op::Array if args.is_empty() => self.empty_array(facts.stored),
+            Op::Array if args.is_empty() => self.empty_array(facts),
             Op::Array => self.array(args),
             Op::Map => self.map(args),
 
@@ -52,15 +52,17 @@ impl Builder<'_> {
                 };
                 self.set_field(args[0], &tables[name], args[1], old, facts)
             }
-            Op::LoadGlobal(item) => {
-                self.remembered(Operation::LoadGlobal(tables[item].clone()), &[], result, Effects::GLOBALS)
-            }
+            Op::LoadGlobal(item) => self.load_global(&tables[item], result, facts.fixed),
             Op::StoreGlobal(item) => self.store_global(&tables[item], args[0], facts.stored),
             Op::NewCell => self.record(Tag::Cell, Constant::Int(0), Constant::Int(0), args),
             Op::LoadCell => self.load_slot(args[0].within(Kinds::CELL), 0, result, Effects::CELLS),
-            Op::StoreCell => {
-                self.store_slot(args[0].within(Kinds::CELL), 0, args[1], facts.stored, Effects::CELLS)
-            }
+            Op::StoreCell => self.store_slot(
+                args[0].within(Kinds::CELL),
+                Slot::OfRecord(0),
+                args[1],
+                facts.stored,
+                Effects::CELLS,
+            ),
 
             Op::Shared(item) => self.shared(&tables[item]),
             Op::SharedBuiltin(name) => self.link(Link::SharedBuiltin(tables[name].clone())),
@@ -87,7 +89,7 @@ impl Builder<'_> {
                 builtin => self.builtin_function(builtin, args, result, facts.effects),
             },
             Op::NewBuiltin(name) => match builtins::constructor(&tables[name]) {
-                Some(builtin) if builtin.id == EntryId::Array(ArrayId::New) => self.empty_array(facts.stored),
+                Some(builtin) if builtin.id == EntryId::Array(ArrayId::New) => self.empty_array(facts),
                 builtin => self.builtin_function(builtin, args, result, facts.effects),
             },
             Op::CallValue => self.call_value(args[0], &args[1..], result, facts),

@@ -12,25 +12,16 @@ use hako_builtins::{
 };
 use hako_infer::{Effects, InstFacts};
 
+use super::Builder;
+use super::math::OnNumber;
 use super::split::{Need, Split};
-use super::{Builder, Origin};
-use crate::graph::{Constant, NumberOp, Operation, Use};
+use crate::graph::{Constant, Operation, Use};
 
 /// The longest haystack whose positions fit the bytes of a table.
 const LONGEST_TABLE: usize = 254;
 
 /// With a receiver of more kinds than this, cases for each would be mostly dead code.
 const MOST_RECEIVER_KINDS: usize = 4;
-
-/// The built-ins of one number that have an operation of their own.
-#[derive(Clone, Copy)]
-enum OnNumber {
-    Abs,
-    Floor,
-    Sqrt,
-    ToInteger,
-    ToFloat,
-}
 
 impl Builder<'_> {
     pub(super) fn builtin_function(
@@ -104,7 +95,7 @@ impl Builder<'_> {
                     self.array_callback(split, receiver, id, args, facts)
                 }
                 EntryId::Array(id) => self.array_method(split, receiver, id, args, facts.stored),
-                EntryId::Map(id) => self.map_method(split, receiver, id, args, result),
+                EntryId::Map(id) => self.map_method(split, receiver, id, args, result, facts),
                 EntryId::Json(id) => self.json_node_method(split, receiver, id, args),
                 EntryId::Result(ResultId::IsOk) => {
                     self.case(split, &[receiver], |this, [receiver]| this.is_ok(receiver))
@@ -176,12 +167,11 @@ impl Builder<'_> {
             }),
             (StringId::Substring, _) => {
                 self.case(split, &[string, index(0), index(1)], |this, [string, start, end]| {
-                    match this.origins.get(&end.node) {
-                        // `substring(i, i + 1)` is one character.
-                        Some(&Origin::Successor(before_end)) if before_end == start.node => {
-                            this.pure(Operation::CharAt, &[string, start], Kinds::SHORT_STRING)
-                        }
-                        _ => this.helper(Helper::Substring, &[string, start, end], Kinds::STRING),
+                    let (base, offset) = this.as_offset(start);
+                    if this.as_offset(end) == (base, offset.wrapping_add(1)) {
+                        this.pure(Operation::CharAt, &[string, start], Kinds::SHORT_STRING)
+                    } else {
+                        this.helper(Helper::Substring, &[string, start, end], Kinds::STRING)
                     }
                 })
             }
@@ -258,6 +248,10 @@ impl Builder<'_> {
                     [array, args[0]].into_iter().chain(this.rounds_left.into_iter().flatten()).collect();
                 this.emit(Operation::ArrayPush(elements), &operands, Kinds::NULL, Effects::NONE)
             }),
+            ArrayId::Remove => self.case(split, &[array, index()], |this, operands| {
+                let remove = Operation::Helper(Helper::ArrayRemove);
+                this.emit(remove, &operands, elements | Kinds::NULL, Effects::ELEMENTS)
+            }),
             ArrayId::Pop => self.case(split, &[array], |this, [array]| {
                 this.emit(
                     Operation::Helper(Helper::ArrayPop),
@@ -268,52 +262,5 @@ impl Builder<'_> {
             }),
             _ => {}
         }
-    }
-
-    /// The fast cases of `abs`, `min` and the like. If the function is called as a method of the `Math` box,
-    /// `before` has the test of that receiver, and otherwise it is empty.
-    fn math(&mut self, split: &mut Split, before: &[Need], id: MathId, args: &[Use]) {
-        let number = |index: usize, kinds| Need { value: args[index], kinds, valid: Kinds::NUMBER };
-        let of_one = |this: &mut Self, split: &mut Split, operation| {
-            for kinds in [Kinds::INT, Kinds::FLOAT] {
-                this.number_method(split, before, number(0, kinds), operation);
-            }
-        };
-        let of_two_integers = |this: &mut Self, split: &mut Split, operation| {
-            let needs = [before, &[number(0, Kinds::INT), number(1, Kinds::INT)]].concat();
-            this.case_of_list(split, &needs, |this, operands| {
-                this.pure(Operation::Number(operation), &operands[before.len()..], Kinds::INT)
-            });
-        };
-        match id {
-            MathId::Abs | MathId::BareAbs => of_one(self, split, OnNumber::Abs),
-            MathId::Floor => of_one(self, split, OnNumber::Floor),
-            MathId::Trunc => of_one(self, split, OnNumber::ToInteger),
-            MathId::Sqrt => of_one(self, split, OnNumber::Sqrt),
-            MathId::Min | MathId::BareMin => of_two_integers(self, split, NumberOp::Min),
-            MathId::Max | MathId::BareMax => of_two_integers(self, split, NumberOp::Max),
-            _ => {}
-        }
-    }
-
-    /// Adds the case of `operation` for one kind of number: `number` asks for an Integer or for a Float.
-    fn number_method(&mut self, split: &mut Split, before: &[Need], number: Need, operation: OnNumber) {
-        // An Integer is its own floor, and needs no operation.
-        let (op, result) = match (operation, number.kinds == Kinds::INT) {
-            (OnNumber::Abs, true) => (Some(NumberOp::IntAbs), Kinds::INT),
-            (OnNumber::Abs, false) => (Some(NumberOp::FloatAbs), Kinds::FLOAT),
-            (OnNumber::Sqrt, _) => (Some(NumberOp::Sqrt), Kinds::FLOAT),
-            (OnNumber::ToFloat, _) => (Some(NumberOp::ToFloat), Kinds::FLOAT),
-            (OnNumber::ToInteger | OnNumber::Floor, true) => (None, Kinds::INT),
-            (OnNumber::ToInteger, false) => (Some(NumberOp::Truncate), Kinds::INT),
-            (OnNumber::Floor, false) => (Some(NumberOp::Floor), Kinds::INT),
-        };
-        self.case_of_list(split, &[before, &[number]].concat(), |this, operands| {
-            let operand = operands[before.len()];
-            match op {
-                Some(op) => this.pure(Operation::Number(op), &[operand], result),
-                None => operand,
-            }
-        });
     }
 }

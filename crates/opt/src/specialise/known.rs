@@ -89,6 +89,12 @@ impl Known {
         }
     }
 
+    /// Drops what adding a key to a new map makes stale. Other new maps are not that one, and keep their keys.
+    pub(super) fn forget_for_new_key(&mut self, map: Node) {
+        let is_of_another = |fact: &Remembered| fact.op == Operation::NamesInNewMap && fact.args[0] != map;
+        self.values.retain(|fact| !fact.changed_by.touches(Effects::ENTRIES) || is_of_another(fact));
+    }
+
     /// Drops all results, as is done at a loop's header. The loop's body, which the walk has not seen yet,
     /// may make them stale, and a value kept from before the loop would tie up a register all through it.
     pub(super) fn forget_values(&mut self) {

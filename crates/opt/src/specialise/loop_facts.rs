@@ -4,8 +4,8 @@ use hako_abi::Kinds;
 use hako_base::{BinaryOp, Id};
 use hako_mir::{BlockId, Counter, LoopShape, Phi, Routine, UpdateKind, Value};
 
-use super::Builder;
 use super::walk::Frame;
+use super::{Builder, Origin};
 use crate::graph::{BlockRef, Loop, Use};
 
 /// A loop with more blocks than this is not searched for those that every round passes.
@@ -22,12 +22,49 @@ impl Builder<'_> {
             let step = facts?.step_of(phi.result).filter(|_| param.kinds == Kinds::INT)?;
             Some((param.node, step))
         };
+        let mut sums = Vec::new();
+        for (phi, param) in frame.phis(block).zip(params).filter(|(_, param)| param.kinds == Kinds::INT) {
+            match facts.and_then(|facts| facts.update_of(phi.result)) {
+                Some(UpdateKind::Accumulation | UpdateKind::Step(0..)) => {
+                    sums.push((param.node, BinaryOp::Add))
+                }
+                Some(UpdateKind::Subtraction | UpdateKind::Step(_)) => {
+                    sums.push((param.node, BinaryOp::Subtract))
+                }
+                Some(UpdateKind::NumberAccumulation { base }) => {
+                    self.origins.insert(param.node, Origin::Digits { base });
+                }
+                _ => {}
+            }
+        }
         self.graph.loops.push(Loop {
+            sums,
             header,
             origin: Some((frame.name.clone(), shape.id)),
             steps: frame.phis(block).zip(params).filter_map(step_of).collect(),
             is_scan: facts.is_some_and(|facts| facts.pattern.is_scan()),
+            is_one_off: self.is_one_off(),
         });
+    }
+
+    /// `number * factor` by shifts and additions, if the number gains a digit in each round and the factor is its base.
+    /// Each round then waits for the last one's product, and these take less time than a multiplication.
+    pub(super) fn shift_in_place_of_product(&mut self, number: Use, factor: i64) -> Option<Use> {
+        if !matches!(self.origins.get(&number.node), Some(&Origin::Digits { base }) if base == factor && base > 2)
+        {
+            return None;
+        }
+        let (twos, odd) = (factor.trailing_zeros(), (factor >> factor.trailing_zeros()) as u64);
+        let (op, power) = [(BinaryOp::Add, odd - 1), (BinaryOp::Subtract, odd + 1)]
+            .into_iter()
+            .find(|(_, power)| odd > 1 && power.is_power_of_two())?;
+        let shifted = |this: &mut Self, value, bits: u32| {
+            let bits = this.int(bits.into());
+            this.int_binary(BinaryOp::ShiftLeft, value, bits)
+        };
+        let larger = shifted(self, number, power.ilog2());
+        let odd_multiple = self.int_binary(op, larger, number);
+        Some(shifted(self, odd_multiple, twos))
     }
 
     /// Notes the `result` of a `+` in `block`, if the loop around it has a StringAppend and `left` is no constant.

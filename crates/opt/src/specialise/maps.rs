@@ -6,11 +6,11 @@
 
 use hako_abi::{Helper, Kinds};
 use hako_builtins::MapId;
-use hako_infer::Effects;
+use hako_infer::{Effects, InstFacts};
 
 use super::split::{Need, Split};
 use super::{Builder, Edge};
-use crate::graph::{Constant, Operation, Use};
+use crate::graph::{Constant, Operation, Slot, Use};
 
 /// The kinds that a map takes as keys without converting them.
 const KEY: Kinds = Kinds::INT.with(Kinds::STRING);
@@ -23,6 +23,7 @@ impl Builder<'_> {
         id: MapId,
         args: &[Use],
         result: Kinds,
+        facts: &InstFacts,
     ) {
         let key = || Need { value: args[0], kinds: KEY, valid: Kinds::PLAIN };
         let size = |this: &mut Self, map| this.helper(Helper::MapLength, &[map], Kinds::INT);
@@ -33,16 +34,48 @@ impl Builder<'_> {
                 this.equal(size, zero)
             }),
             MapId::Has => self.case(split, &[map, key()], |this, [map, key]| this.map_has(map, key)),
-            MapId::Get => self.case(split, &[map, key()], |this, [map, key]| this.map_get(map, key, result)),
+            MapId::Get => {
+                self.case(split, &[map, key()], |this, [map, key]| this.read_key(map, key, result, facts))
+            }
             MapId::GetOr => {
                 self.case(split, &[map, key()], |this, [map, key]| this.map_get_or(map, key, args[1], result))
             }
-            MapId::Set => self.case(split, &[map, key()], |this, [map, key]| this.map_set(map, key, args[1])),
+            MapId::Set => {
+                self.case(split, &[map, key()], |this, [map, key]| this.write_key(map, key, args[1], facts))
+            }
             MapId::Delete => self.case(split, &[map, key()], |this, [map, key]| {
                 this.emit(Operation::Helper(Helper::MapDelete), &[map, key], Kinds::BOOL, Effects::ENTRIES)
             }),
             _ => {}
         }
+    }
+
+    /// What a store into the entry is known by. Keys in one position may share that.
+    fn entry_effect(position: u32) -> Effects {
+        Effects::field(&position.to_string())
+    }
+
+    /// Reads a key that the instruction names. If inference has found its place, that is read as a slot is.
+    pub(super) fn read_key(&mut self, map: Use, key: Use, kinds: Kinds, facts: &InstFacts) -> Use {
+        match facts.entry {
+            Some(entry) if self.known.value(&Operation::MapGet, &[map, key]).is_none() => {
+                let changed_by = Self::entry_effect(entry.position) | Effects::ENTRIES;
+                let load = Operation::LoadSlot { slot: Slot::OfMap(entry.position), changed_by };
+                self.remembered(load, &[map], entry.kinds, changed_by)
+            }
+            _ => self.map_get(map, key, kinds),
+        }
+    }
+
+    pub(super) fn write_key(&mut self, map: Use, key: Use, value: Use, facts: &InstFacts) -> Use {
+        let Some(entry) = facts.entry else { return self.map_set(map, key, value) };
+        self.store_slot(
+            map,
+            Slot::OfMap(entry.position),
+            value,
+            entry.kinds,
+            Self::entry_effect(entry.position),
+        )
     }
 
     fn map_entry(&mut self, map: Use, key: Use) -> Use {
@@ -67,13 +100,14 @@ impl Builder<'_> {
 
     /// The value is remembered under its key and not its entry, so that reading it again needs no search.
     pub(super) fn remember_map_value(&mut self, map: Use, key: Use, value: Use) {
-        self.remember(Operation::MapGet, &[map, key], value, Effects::ENTRIES);
+        self.remember(Operation::MapGet, &[map, key], value, Effects::ENTRIES | Effects::ENTRY_VALUES);
     }
 
     pub(super) fn map_set(&mut self, map: Use, key: Use, value: Use) -> Use {
-        let is_entry_at_hand = self.as_constant(key).is_some_and(Constant::is_name)
-            || self.known.value(&Operation::MapFind, &[map, key]).is_some();
-        if is_entry_at_hand {
+        let is_name = self.as_constant(key).is_some_and(Constant::is_name);
+        if is_name && self.add_to_new_map(map, key, value) {
+            // That has stored it.
+        } else if is_name || self.known.value(&Operation::MapFind, &[map, key]).is_some() {
             let entry = self.map_entry(map, key);
             self.emit(Operation::MapSet, &[map, key, value, entry], Kinds::NULL, Effects::ENTRIES);
         } else {

@@ -7,7 +7,7 @@ use hako_infer::operators::{binary_kinds, operand_kinds};
 
 use super::split::{Need, Split};
 use super::{Builder, Origin};
-use crate::graph::{Constant, NumberOp, Operation, Use};
+use crate::graph::{Constant, Node, NumberOp, Operation, Use};
 
 fn is_ordering(op: BinaryOp) -> bool {
     matches!(op, BinaryOp::Less | BinaryOp::LessOrEqual | BinaryOp::Greater | BinaryOp::GreaterOrEqual)
@@ -154,13 +154,12 @@ impl Builder<'_> {
             ]
         };
         let mut split = Split::default();
-        self.case(&mut split, &needs(Kinds::INT, Kinds::INT), |this, [a, b]| this.int_binary(op, a, b));
         if (a.kinds | b.kinds).may_be(Kinds::FLOAT)
             && !binary_kinds(op, Kinds::FLOAT, Kinds::FLOAT).is_empty()
         {
-            self.case(&mut split, &needs(Kinds::NUMBER, Kinds::NUMBER), |this, [a, b]| {
-                this.float_binary(op, a, b)
-            });
+            self.number_cases(&mut split, op, |kinds| needs(kinds, kinds));
+        } else {
+            self.case(&mut split, &needs(Kinds::INT, Kinds::INT), |this, [a, b]| this.int_binary(op, a, b));
         }
         if op == BinaryOp::Add {
             self.case(&mut split, &needs(Kinds::STRING, Kinds::ANY), |this, [a, b]| {
@@ -180,18 +179,70 @@ impl Builder<'_> {
         self.otherwise(split, Helper::Binary, &[code, a, b], repeated, Effects::NONE)
     }
 
+    /// The cases of an operator that may meet a Float. `both` asks for two operands of some kinds.
+    ///
+    /// A number that may be either sort is mostly a Float that started as `0`. So two such numbers are tried as
+    /// Floats first, and the case of two Integers is cold. A loop's fast version then knows the result's kind.
+    fn number_cases(&mut self, split: &mut Split, op: BinaryOp, both: impl Fn(Kinds) -> [Need; 2]) {
+        let is_mostly_float = |need: &Need| {
+            need.value.kinds.may_be(Kinds::FLOAT) && need.value.kinds.is(Kinds::NUMBER | Kinds::NULL)
+        };
+        let expects_floats = both(Kinds::FLOAT).iter().all(is_mostly_float);
+        let mut floats = Split::default();
+        if expects_floats {
+            self.case(&mut floats, &both(Kinds::FLOAT), |this, [a, b]| this.float_binary(op, a, b));
+            split.is_covered = floats.is_covered;
+        }
+        self.case(split, &both(Kinds::INT), |this, [a, b]| {
+            if expects_floats {
+                this.make_cold();
+            }
+            this.int_binary(op, a, b)
+        });
+        floats.is_covered = split.is_covered;
+        self.case(&mut floats, &both(Kinds::NUMBER), |this, [a, b]| this.float_binary(op, a, b));
+        split.is_covered = floats.is_covered;
+
+        // The Floats meet first, so that they do so in a float register.
+        let other_kinds = self.take_edge([]);
+        let float = self.join_value(floats.done);
+        split.done.extend(self.take_edge([float]));
+        self.resume(other_kinds);
+    }
+
     pub(super) fn int_binary(&mut self, op: BinaryOp, a: Use, b: Use) -> Use {
         let result = if is_ordering(op) { Kinds::BOOL } else { Kinds::INT };
         let right = self.as_constant(b).cloned();
+        if let (BinaryOp::Multiply, Some(Constant::Int(factor))) = (op, &right)
+            && let Some(product) = self.shift_in_place_of_product(a, *factor)
+        {
+            return product;
+        }
         let may_be_zero = matches!(right, None | Some(Constant::Int(0)));
         if matches!(op, BinaryOp::Divide | BinaryOp::Remainder) && may_be_zero {
             return self.emit_fallible(Operation::Int(op), &[a, b], result, Effects::NONE);
         }
         let value = self.pure(Operation::Int(op), &[a, b], result);
-        if op == BinaryOp::Add && right == Some(Constant::Int(1)) {
-            self.origins.insert(value.node, Origin::Successor(a.node));
+        let offset = match (op, self.as_constant(a), right) {
+            (BinaryOp::Add, _, Some(Constant::Int(added))) => Some((a, added)),
+            (BinaryOp::Add, Some(&Constant::Int(added)), _) => Some((b, added)),
+            (BinaryOp::Subtract, _, Some(Constant::Int(taken))) => Some((a, taken.wrapping_neg())),
+            _ => None,
+        };
+        if let Some((operand, added)) = offset {
+            let (base, earlier) = self.as_offset(operand);
+            self.origins.insert(value.node, Origin::Offset(base, earlier.wrapping_add(added)));
         }
         value
+    }
+
+    /// An Integer as a node, or none, plus a constant.
+    pub(super) fn as_offset(&self, value: Use) -> (Option<Node>, i64) {
+        match (self.as_constant(value), self.origins.get(&value.node)) {
+            (Some(&Constant::Int(number)), _) => (None, number),
+            (_, Some(&Origin::Offset(base, added))) => (base, added),
+            _ => (Some(value.node), 0),
+        }
     }
 
     fn float_binary(&mut self, op: BinaryOp, a: Use, b: Use) -> Use {
@@ -214,7 +265,13 @@ impl Builder<'_> {
         match args[..] {
             [only] => only,
             _ if args.iter().all(|arg| arg.kinds.is(Kinds::PLAIN)) => {
-                self.emit(Operation::Concat, &args, Kinds::STRING, Effects::NONE)
+                let joined = self.emit(Operation::Concat, &args, Kinds::STRING, Effects::NONE);
+                let first = match self.origins.get(&args[0].node) {
+                    Some(&Origin::Joined(first)) => first,
+                    _ => args[0].node,
+                };
+                self.origins.insert(joined.node, Origin::Joined(first));
+                joined
             }
             _ => self.emit_fallible(Operation::Concat, &args, Kinds::STRING, effects),
         }

@@ -4,13 +4,13 @@
 //! name. What a load or store leaves in a slot is remembered, so that the next load of it costs nothing.
 
 use hako_abi::{Helper, Kinds, Link, Tag, layout};
-use hako_base::{ItemRef, Text};
-use hako_infer::{ConstructionStep, Effects, InstFacts};
+use hako_base::{FunctionKey, FunctionRef, ItemRef, Op, RoutineId, Text};
+use hako_infer::{ConstructionStep, Effects, Fixed, InstFacts};
 
 use super::calls::Member;
 use super::split::{Need, Split};
 use super::{Builder, Edge, Origin};
-use crate::graph::{Constant, Inst, Operation, Use};
+use crate::graph::{Constant, Inst, Operation, Slot, Use};
 
 /// The fields of a new instance are remembered to be null, so that the first store to each has nothing to
 /// release. More than this many would push all else out of what is known.
@@ -50,7 +50,12 @@ impl Builder<'_> {
             self.record(Tag::Instance, class, Constant::Int(0), &vec![null; construction.slots as usize]);
         self.known.note_live_class(instance.node, Link::Class(item.clone()));
         for (&changed_by, slot) in construction.fields.iter().zip(0..).take(MOST_FRESH_FIELDS) {
-            self.remember(Operation::LoadSlot { slot, changed_by }, &[instance], null, changed_by);
+            self.remember(
+                Operation::LoadSlot { slot: Slot::OfRecord(slot), changed_by },
+                &[instance],
+                null,
+                changed_by,
+            );
         }
         for step in &construction.steps {
             match step {
@@ -73,46 +78,104 @@ impl Builder<'_> {
     }
 
     pub(super) fn load_slot(&mut self, record: Use, slot: u32, kinds: Kinds, changed_by: Effects) -> Use {
-        self.remembered(Operation::LoadSlot { slot, changed_by }, &[record], kinds, changed_by)
+        let load = Operation::LoadSlot { slot: Slot::OfRecord(slot), changed_by };
+        self.remembered(load, &[record], kinds, changed_by)
     }
 
     /// `old` is the kinds that the slot may hold before, and `place` is the effect of overwriting it.
     pub(super) fn store_slot(
         &mut self,
         record: Use,
-        slot: u32,
+        slot: Slot,
         value: Use,
         old: Kinds,
         place: Effects,
     ) -> Use {
-        let load = Operation::LoadSlot { slot, changed_by: place };
-        let old = self.known.value(&load, &[record]).map_or(old, |known| self.known.refined(known).kinds);
+        let (changed_by, place) = match slot {
+            Slot::OfRecord(_) => (place, place),
+            Slot::OfMap(_) => (place | Effects::ENTRIES, place | Effects::ENTRY_VALUES),
+        };
+        let load = Operation::LoadSlot { slot, changed_by };
+        let held = self.known.value(&load, &[record]);
+        let old = held.map_or(old, |held| self.known.refined(held).kinds);
         // A store right after the allocation becomes part of it.
         let last = self.current.and_then(|block| self.graph.blocks[block].insts.last_mut());
-        match last {
-            Some(Inst { op: Operation::Record { .. }, args, result, .. })
+        match (last, slot) {
+            (Some(Inst { op: Operation::Record { .. }, args, result, .. }), Slot::OfRecord(slot))
                 if *result == Some(record.node) && value.node != record.node && old == Kinds::NULL =>
             {
                 args[slot as usize] = self.known.refined(value);
                 self.known.forget(place);
             }
-            _ => self.store(Operation::StoreSlot { slot, old }, &[record, value], old, place),
+            _ => self.store(|old| Operation::StoreSlot { slot, old }, &[record], value, held, old, place),
         }
-        self.remember(load, &[record], value, place);
+        self.remember(load, &[record], value, changed_by);
         self.null()
+    }
+
+    /// A global that only ever holds the literal of its definition is that literal.
+    pub(super) fn load_global(&mut self, global: &ItemRef, kinds: Kinds, fixed: Option<Fixed>) -> Use {
+        if let Some(Fixed::Literal(index)) = fixed {
+            let top_level = FunctionRef { file: global.file.clone(), key: FunctionKey::top_level() };
+            let (function, _) = self.source.code(&top_level.into());
+            let Op::Const(literal) = function.routines[RoutineId::main()].insts[index as usize].op else {
+                unreachable!("inference found a literal there")
+            };
+            return self.literal(literal, &function);
+        }
+        let changed_by = if fixed.is_some() { Effects::NONE } else { Effects::GLOBALS };
+        self.remembered(Operation::LoadGlobal { global: global.clone(), changed_by }, &[], kinds, changed_by)
     }
 
     pub(super) fn store_global(&mut self, global: &ItemRef, value: Use, old: Kinds) -> Use {
-        self.store(Operation::StoreGlobal { global: global.clone(), old }, &[value], old, Effects::GLOBALS);
-        self.remember(Operation::LoadGlobal(global.clone()), &[], value, Effects::GLOBALS);
+        let load = Operation::LoadGlobal { global: global.clone(), changed_by: Effects::GLOBALS };
+        let store = |old| Operation::StoreGlobal { global: global.clone(), old };
+        self.store(store, &[], value, self.known.value(&load, &[]), old, Effects::GLOBALS);
+        self.remember(load, &[], value, Effects::GLOBALS);
         self.null()
     }
 
-    fn store(&mut self, op: Operation, args: &[Use], old: Kinds, place: Effects) {
+    /// `op` makes the operation from the kinds that it replaces, and `holder` is its operands other than the value.
+    /// `held` is what the place holds now, if that is known.
+    fn store(
+        &mut self,
+        op: impl Fn(Kinds) -> Operation,
+        holder: &[Use],
+        value: Use,
+        held: Option<Use>,
+        mut old: Kinds,
+        place: Effects,
+    ) {
+        // `me.text = me.text + piece` can add in place only if the field lets go of the text first. Nothing can
+        // see that it is empty meanwhile.
+        if let Some(join) = held.and_then(|held| self.take_back_join(held, value)) {
+            let empty = self.constant(Constant::String(Default::default()));
+            self.emit(op(old), &[holder, &[empty]].concat(), Kinds::NULL, place);
+            self.graph.blocks[self.current.expect("the join was there")].insts.push(join);
+            old = empty.kinds;
+        }
         // Remembered loads are stale in any case. But an instruction's effects serve to tell which borrowed
         // objects it may free, and overwriting a number frees none.
-        self.emit(op, args, Kinds::NULL, if old.may_be_counted() { place } else { Effects::NONE });
+        let effects = if old.may_be_counted() { place } else { Effects::NONE };
+        self.emit(op(old), &[holder, &[value]].concat(), Kinds::NULL, effects);
         self.known.forget(place);
+    }
+
+    /// Removes the last instruction, if it makes `joined` by adding to `start` and runs none of the program's code.
+    fn take_back_join(&mut self, start: Use, joined: Use) -> Option<Inst> {
+        if !matches!(self.origins.get(&joined.node), Some(&Origin::Joined(first)) if first == start.node) {
+            return None;
+        }
+        self.graph.blocks[self.current?].insts.pop_if(|last| last.result == Some(joined.node))
+    }
+
+    /// The literal that a field's initialiser stores, if it does nothing else.
+    fn stored_literal(&mut self, initialiser: &FunctionRef) -> Option<Use> {
+        let (function, _) = self.source.code(&initialiser.clone().into());
+        let routine = &function.routines[RoutineId::main()];
+        let [first, second] = &routine.insts[..] else { return None };
+        let (Op::Const(literal), Op::SetField(_)) = (first.op, second.op) else { return None };
+        (first.result == Some(routine.operands_of(second)[1])).then(|| self.literal(literal, &function))
     }
 
     pub(super) fn get_field(&mut self, owner: Use, name: &Text, result: Kinds, facts: &InstFacts) -> Use {
@@ -120,7 +183,8 @@ impl Builder<'_> {
         let need = Need { value: owner, kinds: Kinds::INSTANCE, valid: Kinds::ANY - Kinds::NULL };
         let key = |this: &mut Self| this.constant(Constant::String(name.clone()));
         self.dispatch(&mut split, need, facts, &[], |this, instance, member| match member {
-            Member::Slot(slot) => this.load_slot(instance, slot, facts.stored, Effects::field(name)),
+            Member::Slot(slot) => (facts.only_writer.as_ref().and_then(|writer| this.stored_literal(writer)))
+                .unwrap_or_else(|| this.load_slot(instance, slot, facts.stored, Effects::field(name))),
             Member::Undeclared => {
                 let key = key(this);
                 this.get_side_field(instance, key, result)
@@ -140,7 +204,7 @@ impl Builder<'_> {
         }
         self.case(&mut split, &[Need { kinds: Kinds::MAP, ..need }], |this, [map]| {
             let key = key(this);
-            this.map_get(map, key, result)
+            this.read_key(map, key, result, facts)
         });
         let name = self.symbol(name);
         self.otherwise(split, Helper::GetField, &[name, owner], result, facts.effects)
@@ -201,7 +265,9 @@ impl Builder<'_> {
         let need = Need { value: owner, kinds: Kinds::INSTANCE, valid: Kinds::INSTANCE | Kinds::MAP };
         let key = |this: &mut Self| this.constant(Constant::String(name.clone()));
         self.dispatch(&mut split, need, facts, &[], |this, instance, member| match member {
-            Member::Slot(slot) => this.store_slot(instance, slot, value, old, Effects::field(name)),
+            Member::Slot(slot) => {
+                this.store_slot(instance, Slot::OfRecord(slot), value, old, Effects::field(name))
+            }
             Member::Undeclared => {
                 let key = key(this);
                 this.set_side_field(instance, key, value)
@@ -209,7 +275,7 @@ impl Builder<'_> {
         });
         self.case(&mut split, &[Need { kinds: Kinds::MAP, ..need }], |this, [map]| {
             let key = key(this);
-            this.map_set(map, key, value)
+            this.write_key(map, key, value, facts)
         });
         let name = self.symbol(name);
         self.otherwise(split, Helper::SetField, &[name, owner, value], Kinds::NULL, facts.effects)

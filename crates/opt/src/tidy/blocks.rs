@@ -1,5 +1,6 @@
 //! Puts the blocks in order, and removes those that only cost a jump.
 
+use hako_abi::FAILED;
 use hako_base::{Id, IdVec};
 use hako_lir::{Block, Exit, Function, Label};
 
@@ -39,14 +40,18 @@ fn skip_empty_blocks(blocks: &mut IdVec<Label, Block>) -> IdVec<Label, Label> {
             destinations[label] = destinations[target];
         }
     }
-    for block in blocks.values_mut() {
-        for target in block.exit.targets_mut() {
+    for label in blocks.ids() {
+        for target in blocks[label].exit.targets_mut() {
             *target = destinations[*target];
         }
-        if let Exit::Branch { then, otherwise, .. } = block.exit
-            && then == otherwise
-        {
-            block.exit = Exit::Jump(then);
+        let Exit::Branch { test, then, otherwise } = blocks[label].exit else { continue };
+        // A call that cannot succeed need not be asked whether it has.
+        let has_failed = blocks[then].exit == Exit::Unreachable
+            && blocks[then].insts.is_empty()
+            && blocks[then].is_cold
+            && test.b == (FAILED as i64).into();
+        if then == otherwise || has_failed {
+            blocks[label].exit = Exit::Jump(otherwise);
         }
     }
     destinations

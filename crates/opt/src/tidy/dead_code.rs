@@ -4,7 +4,8 @@
 //! is computed from it. So a counter that only feeds itself is dropped too.
 
 use hako_base::IdVec;
-use hako_lir::{Function, Inst, Var};
+use hako_lir::{Function, Inst, Operand, Var};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub(super) fn drop_dead_code(function: &mut Function) {
@@ -19,31 +20,38 @@ pub(super) fn drop_dead_code(function: &mut Function) {
     }
 }
 
-/// This changes nothing. The function is `&mut` because the IR lists its operands only so.
-fn needed_variables(function: &mut Function) -> IdVec<Var, bool> {
-    let mut computed_from: IdVec<Var, Vec<Var>> = IdVec::filled(Vec::new(), function.vars.len());
+fn needed_variables(function: &Function) -> IdVec<Var, bool> {
+    let mut is_needed = IdVec::filled(false, function.vars.len());
+    // From the back, most readers come before what they read. Any other instruction waits here for its result to
+    // be needed.
+    let mut waiting: FxHashMap<Var, SmallVec<[&Inst; 1]>> = FxHashMap::default();
     let mut pending = Vec::new();
-    for block in function.blocks.values_mut() {
-        for inst in &mut block.insts {
-            let reads: SmallVec<[Var; 4]> =
-                inst.operands_mut().into_iter().filter_map(|operand| operand.as_var()).collect();
-            if inst.is_pure() {
-                for result in inst.results() {
-                    computed_from[result].extend(&reads);
-                }
+    for block in function.blocks.values().rev() {
+        pending.extend(block.exit.operands().filter_map(Operand::as_var));
+        for inst in block.insts.iter().rev() {
+            mark(&mut pending, &mut is_needed, &mut waiting);
+            if !inst.is_pure() || inst.results().any(|result| is_needed[result]) {
+                pending.extend(inst.operands().filter_map(Operand::as_var));
             } else {
-                pending.extend(reads);
+                inst.results().for_each(|result| waiting.entry(result).or_default().push(inst));
             }
         }
-        pending.extend(block.exit.operands_mut().into_iter().filter_map(|operand| operand.as_var()));
     }
+    mark(&mut pending, &mut is_needed, &mut waiting);
+    is_needed
+}
 
-    let mut is_needed = IdVec::filled(false, function.vars.len());
+/// Marks the pending variables as needed, and all that the waiting instructions compute them from.
+fn mark(
+    pending: &mut Vec<Var>,
+    is_needed: &mut IdVec<Var, bool>,
+    waiting: &mut FxHashMap<Var, SmallVec<[&Inst; 1]>>,
+) {
     while let Some(var) = pending.pop() {
-        if !is_needed[var] {
-            is_needed[var] = true;
-            pending.append(&mut computed_from[var]);
+        if !std::mem::replace(&mut is_needed[var], true) {
+            for inst in waiting.remove(&var).unwrap_or_default() {
+                pending.extend(inst.operands().filter_map(Operand::as_var));
+            }
         }
     }
-    is_needed
 }

@@ -175,6 +175,8 @@ pub(crate) fn folded(inst: &Inst) -> Option<Operand> {
             BinaryOpcode::Xor => a ^ b,
             BinaryOpcode::ShiftLeft => a.wrapping_shl(b as u32),
             BinaryOpcode::ShiftRightUnsigned => (a as u64).wrapping_shr(b as u32) as i64,
+            BinaryOpcode::Divide => a.checked_div(b)?,
+            BinaryOpcode::Remainder => a.checked_rem(b)?,
             _ => return None,
         }),
         Inst::Binary {
@@ -188,6 +190,9 @@ pub(crate) fn folded(inst: &Inst) -> Option<Operand> {
             b: Int(0),
             ..
         } => a,
+        Inst::Binary {
+            op: BinaryOpcode::Add | BinaryOpcode::Or | BinaryOpcode::Xor, a: Int(0), b, ..
+        } => b,
         _ => return None,
     })
 }

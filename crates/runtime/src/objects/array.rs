@@ -224,7 +224,7 @@ impl Array {
     #[cold]
     fn set_slow(&self, index: usize, value: Value) -> Outcome<bool> {
         if index >= self.len() {
-            return self.insert(index as i64, value);
+            return if index == self.len() { self.push(value).map(|()| true) } else { Ok(false) };
         }
         self.reallocate(self.element_kind().widened_for(&value), self.0.capacity.get())?;
         self.set(index as i64, value)
@@ -242,15 +242,27 @@ impl Array {
         Ok(())
     }
 
-    /// Makes room for `count` more elements like those that it has. This is only a hint, as an error may stop
-    /// the loop that gave it: a huge count is met in part, and running out of memory is left for `push` to report.
-    pub fn reserve(&self, count: usize) {
+    /// Pushes the first of `count` elements. If the array has to grow, it makes room for all of them.
+    ///
+    /// The count is only a hint, as an error may stop the loop that gave it. So a huge one is met in part, and
+    /// room that cannot be had is done without.
+    #[inline(always)]
+    pub fn push_first_of(&self, value: Value, count: usize) -> Outcome<()> {
         const MOST_RESERVED: usize = 1 << 22;
-        let wanted = self.len() + count.min(MOST_RESERVED);
+        let (len, kind) = (self.len(), self.kind_with(&value));
+        let wanted = len + count.min(MOST_RESERVED);
+        // With fewer, the usual growth gives as much, and keeps many short loops from taking quadratic time.
         // Closing a gap adds to the capacity.
-        if !self.is_empty() && self.0.gap.get() == 0 && wanted > self.0.capacity.get() {
-            _ = self.reallocate(self.element_kind(), wanted);
+        if wanted > (2 * len).max(self.0.capacity.get()) && self.0.gap.get() == 0 {
+            _ = self.reallocate(kind, wanted);
         }
+        self.push(value)
+    }
+
+    /// The storage that holds the present elements, and `added`.
+    #[inline(always)]
+    fn kind_with(&self, added: &Value) -> ElementKind {
+        if self.is_empty() { ElementKind::of(added) } else { self.element_kind().widened_for(added) }
     }
 
     /// Null if the array is empty.
@@ -278,11 +290,20 @@ impl Array {
     }
 
     /// Null if `index` is out of range.
+    #[inline]
     pub fn remove(&self, index: i64) -> Value {
         let index = index as usize;
         if index >= self.len() {
             return Value::NULL;
         }
+        if index + 1 == self.len() {
+            return self.pop();
+        }
+        if index == 0 { self.take_first() } else { self.remove_inner(index) }
+    }
+
+    #[inline(never)]
+    fn remove_inner(&self, index: usize) -> Value {
         if index < self.len() / 2 {
             return self.remove_near_front(index);
         }
@@ -301,6 +322,12 @@ impl Array {
             |bytes| bytes[..=index].rotate_right(1),
             |words| words[..=index].rotate_right(1),
         );
+        self.take_first()
+    }
+
+    /// The array must not be empty.
+    #[inline(always)]
+    fn take_first(&self) -> Value {
         let (kind, data) = (self.element_kind(), self.0.data.get());
         self.0.len.update(|len| len - 1);
         self.0.capacity.update(|capacity| capacity - 1);
@@ -478,7 +505,7 @@ impl Array {
     fn make_room(&self, added: &Value) -> Outcome<()> {
         self.close_gap();
         let (len, capacity) = (self.len(), self.0.capacity.get());
-        let kind = if len == 0 { ElementKind::of(added) } else { self.element_kind().widened_for(added) };
+        let kind = self.kind_with(added);
         let is_same_kind = kind == self.element_kind();
         // Closing the gap may have made room. If that is only a little, the array grows all the same, or the
         // elements would soon have to move again.

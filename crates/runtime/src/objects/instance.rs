@@ -84,18 +84,20 @@ impl Instance {
     }
 
     /// Gives false if finalising began earlier.
-    pub(crate) fn begin_finalising(&self) -> bool {
+    #[inline]
+    pub fn begin_finalising(&self) -> bool {
         let header = self.0.0.header();
         let is_first = !header.has(Flag::Finalising);
         header.set(Flag::Finalising, true);
         is_first
     }
 
-    pub(crate) fn mark_dead(&self) {
+    #[inline]
+    pub fn mark_dead(&self) {
         self.0.head().id.set(self.cache_key() | DEAD);
     }
 
-    pub(crate) fn clear(&self) {
+    pub fn clear(&self) {
         for slot in 0..self.0.len() {
             self.set(slot as u32, Value::NULL);
         }

@@ -1,6 +1,7 @@
 //! Unary and binary operators.
 
 use hako_base::{BinaryOp, UnaryOp};
+use smallvec::SmallVec;
 
 use crate::{ErrorKind, Failure, Future, Outcome, Runtime, Str, Value, Weak};
 
@@ -91,8 +92,21 @@ impl Runtime {
     /// Appends the texts of `tails` to `head`, as a chain of `+` does.
     #[inline]
     pub fn concat(&mut self, mut head: Str, tails: &[Value]) -> Outcome<Str> {
+        /// Up to this many parts are made into texts first, so that room for all of them is found once.
+        const MOST_SPELLED: usize = 16;
         if tails.iter().all(Value::is_string) {
             head.append_all(tails.iter().filter_map(Value::as_str))?;
+        } else if tails.len() <= MOST_SPELLED
+            && tails.iter().all(|tail| tail.is_string() || tail.as_int().is_some())
+        {
+            let mut texts = SmallVec::<[Str; MOST_SPELLED]>::new();
+            for tail in tails {
+                texts.push(
+                    tail.as_str()
+                        .map_or_else(|| Str::from_int(tail.payload() as i64), |text| Ok(text.clone()))?,
+                );
+            }
+            head.append_all(texts.iter())?;
         } else {
             tails.iter().try_for_each(|tail| self.append_text(&mut head, tail))?;
         }

@@ -18,6 +18,7 @@ impl Runtime {
     pub fn append_text(&mut self, out: &mut Str, value: &Value) -> Outcome<()> {
         match value.as_str() {
             Some(string) => out.append(string),
+            None if let Some(number) = value.as_int() => out.push_int(number),
             None if value.is_counted() => out.append(&self.text(value)?),
             None => self.write_text(out, value),
         }

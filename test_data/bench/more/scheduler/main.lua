@@ -9,7 +9,7 @@ local function below(limit)
   return floor(state / 65536) % limit
 end
 
----@class Heap
+---@class JobHeap
 ---@field items table[]
 ---@field before function
 local Heap = {}

@@ -7,6 +7,7 @@ use std::mem::ManuallyDrop;
 
 use hako_abi::layout::may_spell_integer;
 
+use super::Entry;
 use crate::{Str, Tag, Value};
 
 /// A borrowed key in canonical form: an Integer, or a String that does not spell one.
@@ -31,6 +32,7 @@ impl<'a> Key<'a> {
     #[inline(always)]
     pub fn string(string: &'a Str) -> Key<'a> {
         if may_spell_integer(string.first_byte())
+            && may_have_only_digits(string)
             && let Some(number) = spelled_integer(string)
         {
             return Key::int(number);
@@ -59,6 +61,17 @@ impl<'a> Key<'a> {
         ManuallyDrop::new(unsafe { Value::from_raw(self.tag, self.payload) })
     }
 
+    /// The key's entry in a list.
+    #[inline(always)]
+    pub(super) fn find_in(self, list: &mut [Entry]) -> Option<&mut Entry> {
+        // Two copies of the search, so that the one for keys that are words compares nothing else.
+        if self.is_long_string() {
+            list.iter_mut().find(|entry| self.matches(&entry.key))
+        } else {
+            list.iter_mut().find(|entry| entry.key.payload() == self.payload && entry.key.tag() == self.tag)
+        }
+    }
+
     #[inline(always)]
     pub(super) fn matches(self, stored: &Value) -> bool {
         self.tag == stored.tag()
@@ -67,10 +80,27 @@ impl<'a> Key<'a> {
     }
 }
 
+/// False for most keys such as `"3,4"` or `"-"`, without a look at each byte. In ASCII, only digits and `:;<=>?`
+/// have 3 as their upper half.
+#[inline(always)]
+fn may_have_only_digits(string: &Str) -> bool {
+    if !string.is_short() {
+        return true;
+    }
+    let is_negative = string.first_byte() == b'-';
+    let digits = string.byte_len() - usize::from(is_negative);
+    let bytes = string.word() << if is_negative { 8 } else { 0 };
+    let misfits = bytes & u64::from_ne_bytes([0xf0; 8]) ^ u64::from_ne_bytes([0x30; 8]);
+    digits > 0 && misfits.leading_zeros() as usize >= 8 * digits
+}
+
 /// The Integer whose text is exactly `string`.
 #[inline(never)]
 fn spelled_integer(string: &Str) -> Option<i64> {
     let text = string.text();
+    if !text.bytes().skip(1).all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
     // `"007"` and `"-0"` parse, but are not the text of their Integer.
     let is_canonical = &*text == "0" || !text.trim_start_matches('-').starts_with('0');
     if is_canonical && text.len() <= 20 { text.parse().ok() } else { None }

@@ -6,7 +6,8 @@
 //!
 //! Machine code makes lists itself. To read `point.x`, it looks at the entry where the same instruction found
 //! that key last time, and comes to [`Map::find_name`] only if another key is there. Such a *hint* is always
-//! checked, so nothing here has to keep it true.
+//! checked, so nothing here has to keep it true. Where inference has found that a literal's map never gains or
+//! loses a key, the code reads the own room without any check.
 
 mod hashed;
 mod key;
@@ -15,7 +16,7 @@ use std::cell::Cell;
 use std::mem::{self, ManuallyDrop};
 use std::ptr::{self, NonNull};
 
-use hako_abi::layout::{EMPTY_MAP_ROOM, MAX_LISTED};
+use hako_abi::layout::{EMPTY_MAP_ROOM, MAX_LISTED, MAX_ROOM_ENTRIES};
 
 use self::hashed::Hashed;
 pub use self::key::Key;
@@ -59,7 +60,7 @@ impl Map {
     /// An empty map that is about to get this many entries.
     #[inline(always)]
     pub fn with_room(entries: usize) -> Map {
-        let entries = if (1..=MAX_LISTED).contains(&entries) { entries } else { EMPTY_MAP_ROOM };
+        let entries = if (1..=MAX_ROOM_ENTRIES).contains(&entries) { entries } else { EMPTY_MAP_ROOM };
         Map(Ref::with_room(entries as u16, entries * size_of::<Entry>(), |room| MapBody {
             named_bytes: Cell::new(0),
             listed: Cell::new(0),
@@ -117,7 +118,7 @@ impl Map {
     fn find(&self, key: Key<'_>) -> Option<NonNull<Value>> {
         self.with_entries(
             #[inline(always)]
-            |list| Some(NonNull::from(&mut list.iter_mut().find(|entry| key.matches(&entry.key))?.value)),
+            |list| Some(NonNull::from(&mut key.find_in(list)?.value)),
             #[inline(always)]
             |hashed| Some(NonNull::from(&mut hashed.find(key)?.value)),
         )
@@ -128,7 +129,7 @@ impl Map {
     pub fn find_entry(&self, key: Key<'_>) -> Option<NonNull<u8>> {
         self.with_entries(
             #[inline(always)]
-            |list| Some(NonNull::from(list.iter_mut().find(|entry| key.matches(&entry.key))?).cast()),
+            |list| Some(NonNull::from(key.find_in(list)?).cast()),
             #[inline(always)]
             |hashed| Some(NonNull::from(hashed.probe(key)?).cast()),
         )
@@ -166,7 +167,7 @@ impl Map {
     pub fn has(&self, key: Key<'_>) -> bool {
         self.with_entries(
             #[inline(always)]
-            |list| list.iter().any(|entry| key.matches(&entry.key)),
+            |list| key.find_in(list).is_some(),
             #[inline(always)]
             |hashed| hashed.probe(key).is_some(),
         )
@@ -227,7 +228,7 @@ impl Map {
     fn grow_and_insert(&self, key: Value, value: Value) -> Outcome<()> {
         let (mut hashed, is_new) = match self.0.hashed.get() {
             Some(hashed) => (hashed, false),
-            None if self.list().len() == MAX_LISTED => (self.move_list_to_table()?, true),
+            None if self.list().len() >= MAX_LISTED => (self.move_list_to_table()?, true),
             None => {
                 let block = pool::allocate_block(LIST_BLOCK)?.cast::<Entry>();
                 // SAFETY: the block has room for the list, which was in the map's own room, and for more.
@@ -247,7 +248,7 @@ impl Map {
 
     #[inline(never)]
     fn move_list_to_table(&self) -> Outcome<NonNull<Hashed>> {
-        let mut hashed = Hashed::with_capacity(MAX_LISTED + 1)?;
+        let mut hashed = Hashed::with_capacity(self.list().len() + 1)?;
         let block = pool::allocate_block(size_of::<Hashed>())?.cast::<Hashed>();
         let list = self.list();
         // SAFETY: the entries move, and the list forgets them. The block is new, and of the table's size.

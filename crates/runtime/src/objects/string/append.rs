@@ -61,16 +61,16 @@ impl Str {
 
     #[inline]
     pub fn push_str(&mut self, tail: &str) -> Outcome<()> {
-        let chars = count_chars(tail);
         if tail.len() <= MAX_SHORT {
-            self.append(&Str::with_count(tail, chars)?)
+            self.append(&Str::new(tail)?)
         } else {
-            self.lengthen(tail.len(), chars).map(|mut room| room.write_bytes(tail.as_bytes()))
+            self.lengthen(tail.len(), count_chars(tail)).map(|mut room| room.write_bytes(tail.as_bytes()))
         }
     }
 
+    #[inline]
     pub(crate) fn push_int(&mut self, number: i64) -> Outcome<()> {
-        self.push_str(itoa::Buffer::new().format(number))
+        self.append(&Str::from_int(number)?)
     }
 
     pub(crate) fn push_float(&mut self, number: f64) -> Outcome<()> {

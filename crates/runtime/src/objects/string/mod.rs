@@ -10,6 +10,7 @@
 
 mod append;
 mod buffer;
+mod digits;
 mod prepend;
 mod room;
 mod search;
@@ -94,21 +95,12 @@ impl Str {
 
     #[inline]
     pub fn new(text: &str) -> Outcome<Str> {
-        Str::with_count(text, count_chars(text))
-    }
-
-    #[inline]
-    fn with_count(text: &str, chars: usize) -> Outcome<Str> {
-        if text.len() <= MAX_SHORT {
-            return Ok(Str(short_string::from_text(text, chars), PhantomData));
+        if text.len() > MAX_SHORT {
+            return Str::long(text.as_bytes(), count_chars(text));
         }
-        Str::long(text.as_bytes(), chars)
-    }
-
-    pub fn from_int(number: i64) -> Outcome<Str> {
-        let mut digits = itoa::Buffer::new();
-        let text = digits.format(number);
-        Str::with_count(text, text.len())
+        let bits = short_string::bits_of(text.as_bytes());
+        let is_ascii = bits & u64::from_ne_bytes([0x80; 8]) == 0;
+        Ok(Str::short(bits, text.len(), if is_ascii { text.len() } else { count_chars(text) }))
     }
 
     pub fn from_char(ch: char) -> Str {

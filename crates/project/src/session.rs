@@ -19,6 +19,7 @@
 //! |---|---|
 //! | the outlines that they had | those files |
 //! | outlines that differ only in methods | those, and the files that call or may inherit the methods |
+//! | other declarations that came, went or changed | those, the files that spell such a name, and those with reports |
 //! | any other change, or a file has come or gone | every file |
 //!
 //! In a file that was not saved, it asks for the MIR only if a body or the meaning of a name has changed.
@@ -31,6 +32,8 @@
 //!   outlines. The warnings from inference do depend on other files' bodies. `hako_check` follows those itself,
 //!   and names the further files whose warnings have changed.
 //! - The second row holds because `hako_hir::box_calls` lists each call that a box's methods can affect.
+//! - The third holds because `Outline::changed_declarations` and `Outline::builds_on` rule out the ways in which
+//!   a declaration matters without being named.
 //! - The test `a_session_agrees_with_a_fresh_database` makes random edits. After each, it compares the
 //!   reports, totals, MIR and runs with those of a new database.
 //!
@@ -87,11 +90,19 @@ pub struct Session {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Interrupted;
 
-/// What a save did to a file's outline: the three rows of the table at the top.
+/// What a save did to a file's outline: the rows of the table at the top.
 enum OutlineChange {
     None,
     Methods(File, FxHashSet<Text>),
+    Declarations(Vec<Text>),
     Other,
+}
+
+/// The files whose results some edits can have changed.
+struct Reached {
+    files: FxHashSet<File>,
+    /// Methods aside.
+    has_same_declarations: bool,
 }
 
 impl Session {
@@ -153,7 +164,7 @@ impl Session {
     pub fn compile(&mut self) -> Result<(), Interrupted> {
         // The results are replaced only once all the new ones are there, so unwinding leaves them whole.
         let compiled = salsa::Cancelled::catch(AssertUnwindSafe(|| match self.reached_files() {
-            Some(files) => self.compile_some(files),
+            Some(reached) => self.compile_some(reached),
             None => self.compile_all(),
         }));
         match compiled {
@@ -193,7 +204,7 @@ impl Session {
     }
 
     /// The files whose results the edits can have changed, or `None` if that may be any.
-    fn reached_files(&self) -> Option<FxHashSet<File>> {
+    fn reached_files(&self) -> Option<Reached> {
         if self.is_rearranged {
             return None;
         }
@@ -209,16 +220,21 @@ impl Session {
             }
             match now.changed_methods(before) {
                 Some(names) => OutlineChange::Methods(file, names),
-                None => OutlineChange::Other,
+                None => match now.changed_declarations(before) {
+                    Some(names) => OutlineChange::Declarations(names.into_iter().cloned().collect()),
+                    None => OutlineChange::Other,
+                },
             }
         });
         let mut methods = ChangedMethods::default();
+        let mut declarations: Option<Vec<Text>> = None;
         for change in changes {
             match change {
                 OutlineChange::None => {}
                 OutlineChange::Methods(file, names) => {
                     methods.insert(file, names);
                 }
+                OutlineChange::Declarations(names) => declarations.get_or_insert_default().extend(names),
                 OutlineChange::Other => return None,
             }
         }
@@ -226,7 +242,10 @@ impl Session {
         if !methods.is_empty() {
             reached.extend(self.results.seeing(&methods));
         }
-        Some(reached)
+        if let Some(names) = &declarations {
+            reached.extend(self.results.spelling(self.db(), names)?);
+        }
+        Some(Reached { files: reached, has_same_declarations: declarations.is_none() })
     }
 
     fn compile_files(&self, mut files: Vec<(File, Vec<Module>)>) -> Vec<CompiledFile> {
@@ -240,7 +259,7 @@ impl Session {
         })
     }
 
-    fn compile_some(&mut self, mut files: FxHashSet<File>) {
+    fn compile_some(&mut self, Reached { mut files, has_same_declarations }: Reached) {
         if self.goal.finds_mistakes() {
             self.types.update(&self.inputs.db, files.iter().copied());
             files.extend(self.types.files_with_new_warnings());
@@ -249,8 +268,11 @@ impl Session {
         for compiled in self.compile_files(with_modules) {
             self.results.replace(compiled);
         }
-        let db = self.db();
-        db.journal().note(self.compiled_at, current_revision(db), files);
+        // A declaration can change how a run starts, so without a note the next run asks about all that it has loaded.
+        if has_same_declarations {
+            let db = self.db();
+            db.journal().note(self.compiled_at, current_revision(db), files);
+        }
     }
 
     fn compile_all(&mut self) {

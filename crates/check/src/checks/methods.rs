@@ -6,6 +6,7 @@ use hako_hir::body::Expr;
 use hako_hir::{Diagnostic, Suggestion, WarningKind, counted};
 use hako_infer::Alternative;
 use hako_mir::{Inst, Value};
+use smallvec::SmallVec;
 
 use super::{Checker, is_settled, shown, warning};
 use crate::members::{Answer, Method};
@@ -13,9 +14,9 @@ use crate::members::{Answer, Method};
 /// The methods that a call may mean.
 #[derive(Default)]
 struct Candidates<'a> {
-    found: Vec<Method<'a>>,
+    found: SmallVec<[Method<'a>; 2]>,
     /// Those that have the name, and take another number of arguments.
-    with_other_count: Vec<Method<'a>>,
+    with_other_count: SmallVec<[Method<'a>; 2]>,
 }
 
 impl<'a> Candidates<'a> {
@@ -46,6 +47,10 @@ impl<'a> Checker<'a> {
         // not, since one helper often gets Strings from some callers and arrays from others.
         let is_guessed = seen.found.iter().any(|method| matches!(method, Method::Declared(_)));
         if is_open && !is_guessed {
+            // Most calls suit a type that has been seen, and then the other types cannot matter.
+            if !seen.found.is_empty() {
+                self.arguments(inst, &seen.found, arguments, false)?;
+            }
             return self.call_by_name(inst, name, &seen);
         }
         if !seen.found.is_empty() {

@@ -15,7 +15,14 @@ const FILES: [(&str, &[&[&str]]); 4] = [
         "/main.hako",
         &[
             &["using shop", "using shop\nusing other", "using other\nusing shop", "using shop\nusing gone"],
-            &["", "function make() { return 1 }", "box Widget {}", "type Id = String"],
+            &[
+                "",
+                "function make() { return 1 }",
+                "box Widget {}",
+                "type Id = String",
+                "type Id = Pair",
+                "box Part from Widget {}",
+            ],
             &[
                 "function a() { open().add() }",
                 "function a() { return open().first() + 1 }",

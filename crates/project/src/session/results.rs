@@ -185,6 +185,30 @@ impl Results {
         files.map(|(&file, _)| file)
     }
 
+    /// The files whose results may depend on declarations of these names. `None` if that may be any, or if they are
+    /// so many that asking about all is faster.
+    pub(super) fn spelling(&self, db: &Database, names: &[Text]) -> Option<Vec<File>> {
+        const MOST_NAMES: usize = 16;
+        const FEW_FILES: usize = 8;
+        if names.len() > MOST_NAMES {
+            return None;
+        }
+        let mut found = Vec::new();
+        for (&file, result) in &self.files {
+            let text = file.contents(db).shown();
+            // A report's hint can name any declaration.
+            let mut is_reached = result.shown_path.is_some();
+            for name in names.iter().filter(|name| !name.is_empty() && has_word(text, name)) {
+                if outline(db, file).builds_on(name) {
+                    return None;
+                }
+                is_reached = true;
+            }
+            found.extend(is_reached.then_some(file));
+        }
+        (found.len() <= FEW_FILES.max(self.files.len() / FEW_FILES)).then_some(found)
+    }
+
     pub(super) fn reports(&self) -> impl Iterator<Item = &Report> + Clone {
         self.reports.values().flatten()
     }
@@ -192,6 +216,14 @@ impl Results {
     pub(super) fn totals(&self) -> Totals {
         Totals { files: self.files.len(), ..self.totals }
     }
+}
+
+/// Whether `word` occurs other than inside a longer name. It may err towards yes.
+fn has_word(text: &str, word: &str) -> bool {
+    let is_letter = |c: char| c.is_ascii_alphabetic() || c == '_';
+    memchr::memmem::find_iter(text.as_bytes(), word).any(|start| {
+        !text[..start].ends_with(is_letter) && !text[start + word.len()..].starts_with(is_letter)
+    })
 }
 
 impl Totals {

@@ -64,6 +64,8 @@ pub(crate) enum Command {
     Dump(DumpArgs),
     /// Print a script that completes hako's commands in a shell
     Completions { shell: clap_complete::Shell },
+    /// Serve a debugger over standard input and output, by the Debug Adapter Protocol
+    Debug,
     /// Serve an editor over standard input and output
     Lsp {
         /// Changes nothing; many editors pass it
@@ -277,6 +279,9 @@ pub(crate) struct TestArgs {
     /// Only the tests whose names contain this
     #[arg(long, value_name = "TEXT")]
     pub(crate) filter: Option<String>,
+    /// Write which lines ran to this file as LCOV, and print a summary; the tests are then interpreted
+    #[arg(long, value_name = "FILE", conflicts_with = "backend")]
+    pub(crate) coverage: Option<PathBuf>,
     #[command(flatten)]
     pub(crate) backend: BackendFlag,
 }

@@ -5,6 +5,8 @@ mod cache;
 mod check;
 mod compile;
 mod completions;
+mod coverage;
+mod debug;
 mod dump;
 mod explain;
 mod fmt;
@@ -14,7 +16,7 @@ mod run;
 mod test;
 mod watch;
 
-use hako_driver::{Backend, Compilation, Database, Goal, Module, Severity};
+use hako_driver::{Backend, Compilation, Database, Goal, Marking, Module, Options, Severity};
 
 use crate::cli::{Cli, Command, CompileFlags};
 use crate::failure::{CommandResult, Failure, Status};
@@ -30,13 +32,18 @@ pub(crate) fn dispatch(Cli { command, compile: flags }: Cli) -> CommandResult {
         Command::Build(args) => in_batch(flags, Backend::default(), |db| build::build(db, &args)),
         Command::Cache(args) => cache::cache(&args),
         Command::Watch(args) => watch::watch(&args, flags),
-        Command::Test(args) => in_batch(flags, args.backend.get(), |db| test::test(db, &args)),
+        Command::Test(args) => {
+            let marking = if args.coverage.is_some() { Marking::Statements } else { Marking::None };
+            let options = Options { backend: args.backend.get(), marking, ..Options::default() };
+            in_batch_with(flags, options, |db| test::test(db, &args))
+        }
         Command::Fmt(args) => in_batch(flags, Backend::default(), |db| fmt::fmt(db, &args)),
         Command::Explain(args) => in_batch(flags, Backend::default(), |db| explain::explain(db, &args)),
         Command::Profile(args) => in_batch(flags, args.backend.get(), |db| profile::profile(db, args)),
         Command::Repl => repl::repl(flags),
         Command::Dump(args) => in_batch(flags, Backend::default(), |db| dump::dump(db, &args)),
         Command::Completions { shell } => completions::completions(shell),
+        Command::Debug => debug::debug(),
         Command::Lsp { .. } => hako_lsp::serve(inputs::disk()?)
             .map(Status)
             .map_err(|error| Failure::of_output(error.kind(), error)),
@@ -49,7 +56,15 @@ fn in_batch(
     backend: Backend,
     command: impl FnOnce(&Database) -> CommandResult,
 ) -> CommandResult {
-    let db = inputs::open_database(flags, backend)?;
+    in_batch_with(flags, Options { backend, ..Options::default() }, command)
+}
+
+fn in_batch_with(
+    flags: CompileFlags,
+    options: Options,
+    command: impl FnOnce(&Database) -> CommandResult,
+) -> CommandResult {
+    let db = inputs::open_database(flags, options)?;
     let result = command(&db);
     if flags.stats {
         telemetry::print_stats(&db.take_executions());

@@ -3,19 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use hako_driver::{Backend, Database, Disk, Module, Options, programs_among};
+use hako_driver::{Database, Disk, Module, Options, programs_among};
 
 use crate::cli::CompileFlags;
 use crate::failure::{CommandResult, Failure};
 
-pub(crate) fn open_database(flags: CompileFlags, backend: Backend) -> CommandResult<Database> {
-    let options = Options {
-        verify: flags.verify,
-        record_executions: flags.stats,
-        backend,
-        is_batch: true,
-        ..Options::default()
-    };
+pub(crate) fn open_database(flags: CompileFlags, options: Options) -> CommandResult<Database> {
+    let options = Options { verify: flags.verify, record_executions: flags.stats, is_batch: true, ..options };
     Ok(Database::new(Arc::new(disk()?), options))
 }
 

@@ -7,6 +7,7 @@
 //! | `code_ids` | the ids of a function's routines, loops and expressions |
 //! | `operator` | [`UnaryOp`] and [`BinaryOp`] |
 //! | `op` | literals, and the operations that the plan, JoinIR and MIR are made of |
+//! | `mark` | the steps by which a debugger or a count of lines follows a run |
 //! | `tables` | the texts and declarations that those operations name |
 //! | `program` | references to functions and boxes, what a box declares, and how a program starts |
 //! | `backend` | the choice of what runs a program |
@@ -21,6 +22,7 @@ mod encoding;
 mod file_use;
 mod id;
 mod liveness;
+mod mark;
 mod op;
 mod operator;
 pub mod print;
@@ -35,6 +37,7 @@ pub use code_ids::{LoopId, RoutineId, Site};
 pub use file_use::FileUse;
 pub use id::{Id, IdVec, Span};
 pub use liveness::{LivenessSearch, Read};
+pub use mark::{MarkId, MarkRole, Marking};
 pub use op::{Literal, Op};
 pub use operator::{BinaryOp, UnaryOp};
 pub use program::{

@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{BinaryOp, BuiltinId, ItemId, MessageId, RoutineId, TextId, UnaryOp, VariantId};
+use crate::{
+    BinaryOp, BuiltinId, ItemId, MarkId, MarkRole, MessageId, RoutineId, TextId, UnaryOp, VariantId,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Literal {
@@ -100,6 +102,8 @@ pub enum Op {
     /// A back end frees a value once no read of it lies ahead, so this is what weak references observe.
     /// A caller holds its arguments until the call returns. A program without `weak` can ignore it.
     Release,
+    /// `[variables…]`: tells whoever observes the run where it is. Only the VM is given code that has these.
+    Mark(MarkId, MarkRole),
 }
 
 impl Op {
@@ -116,7 +120,13 @@ impl Op {
     pub fn has_result(self) -> bool {
         !matches!(
             self,
-            Op::SetField(_) | Op::StoreGlobal(_) | Op::StoreCell | Op::Raise | Op::Halt | Op::Release
+            Op::SetField(_)
+                | Op::StoreGlobal(_)
+                | Op::StoreCell
+                | Op::Raise
+                | Op::Halt
+                | Op::Release
+                | Op::Mark(..)
         )
     }
 

@@ -11,6 +11,7 @@ mod declarations;
 mod expressions;
 mod patterns;
 mod statements;
+mod watch;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
@@ -25,6 +26,7 @@ use hako_syntax::{Node, Parse};
 
 use self::budget::Budget;
 use self::declarations::{Code, Declarations};
+pub use self::watch::{Watcher, evaluate_watched};
 use crate::Behaviour;
 
 /// What the program should do. Gives `None` if it imports a file, passes the bounds on steps, depth or size,
@@ -86,6 +88,7 @@ struct Program {
     budget: Budget,
     has_made_weak: Rc<Cell<bool>>,
     frees_cycles_at_once: bool,
+    watcher: Option<Watcher>,
 }
 
 impl Engine for Program {

@@ -15,7 +15,7 @@ mod generate;
 mod shrink;
 
 pub use crate::compare::{Outside, back_ends, compare, run_counting_leaks};
-pub use crate::evaluate::evaluate;
+pub use crate::evaluate::{Watcher, evaluate, evaluate_watched};
 pub use crate::generate::generate;
 pub use crate::shrink::shrink;
 

@@ -33,7 +33,7 @@
 //! });
 //! ```
 
-pub use hako_base::{Backend, FileUse, RunError, Tiering};
+pub use hako_base::{Backend, FileUse, Marking, RunError, Tiering};
 pub use hako_build as build;
 pub use hako_dump as dump;
 pub use hako_execute::{
@@ -51,4 +51,4 @@ pub use hako_queries::{
 };
 pub use hako_repl as repl;
 pub use hako_report::{Report, render_run_error, shown_path};
-pub use hako_testing::{Test, TestFailure, TestResult, find_tests};
+pub use hako_testing::{Coverage, FileCoverage, Test, TestFailure, TestResult, find_tests};

@@ -475,6 +475,10 @@ pub struct SourceMap {
     pub shorthands: Vec<LocalId>,
     /// One range for each name of the path.
     pub references: ArenaMap<ReferenceId, SmallVec<[TextRange; 2]>>,
+    /// The first expression of each statement, and where the statement starts. One that only holds others, as a
+    /// block does, is left out. The test of an `else if`, the value of a `match` arm and an expression that is a
+    /// whole body count as statements.
+    pub statements: Vec<(ExprId, TextSize)>,
     pub(crate) diagnostics: Vec<Diagnostic>,
 }
 

@@ -4,7 +4,7 @@ use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, RwLock};
 
-use hako_base::{FunctionKey, FunctionRef, ItemRef, Text};
+use hako_base::{FunctionKey, FunctionRef, ItemRef, Marking, Text};
 use hako_syntax::{GreenNode, Parse};
 use rustc_hash::FxHashMap;
 use salsa::Setter;
@@ -15,6 +15,9 @@ use crate::{Contents, FileSystem, PathKind};
 #[salsa::db]
 pub trait Db: salsa::Database {
     fn sources(&self) -> &Sources;
+
+    /// It never changes, so reading it needs no tracking.
+    fn marking(&self) -> Marking;
 }
 
 /// A source file or manifest, by canonical path. Being deleted is a state of its contents.

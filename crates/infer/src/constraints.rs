@@ -297,7 +297,7 @@ fn constant_kinds(op: Op) -> Option<Kinds> {
         Op::Const(literal) => Some(literal_kinds(literal)),
         Op::OneOf | Op::IsVariant(_) | Op::IsType(_) | Op::LacksKey(_) => Some(Kinds::BOOL),
         Op::Caught => Some(Kinds::ERROR),
-        Op::NoMatch | Op::Raise | Op::Halt | Op::Release => Some(Kinds::NONE),
+        Op::NoMatch | Op::Raise | Op::Halt | Op::Release | Op::Mark(..) => Some(Kinds::NONE),
         _ => None,
     }
 }

@@ -225,6 +225,7 @@ impl Solver<'_> {
             | Op::NoMatch
             | Op::Raise
             | Op::Halt
+            | Op::Mark(..)
             | Op::Release => unreachable!("its rule is a constant"),
         }
     }

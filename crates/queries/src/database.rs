@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use hako_base::Backend;
+use hako_base::{Backend, Marking};
 use hako_hir::{Contents, File, FileSystem, Module, Sources};
 use salsa::Setter;
 
@@ -46,6 +46,8 @@ pub struct Options {
     pub is_batch: bool,
     /// For tests: split routines of a greater size than this as if they were huge.
     pub split_above: Option<usize>,
+    /// For a debugger or a count of lines. Code with marks runs on the VM, whatever `backend` says.
+    pub marking: Marking,
 }
 
 /// A clone is a handle to the same data, for another thread. Setting an input cancels the queries that run
@@ -66,6 +68,7 @@ pub struct Database {
 impl Database {
     pub fn new(file_system: Arc<dyn FileSystem>, options: Options) -> Database {
         let recorder = Arc::new(Recorder::default());
+        let backend = if options.marking == Marking::None { options.backend } else { Backend::Vm };
         Database {
             storage: salsa::Storage::new(options.record_executions.then(|| recorder.clone().into_callback())),
             sources: Arc::new(Sources::new(file_system)),
@@ -74,7 +77,7 @@ impl Database {
             kept_between_runs: Arc::default(),
             journal: Arc::default(),
             kept_inferences: Arc::default(),
-            options: Options { verify: options.verify || cfg!(debug_assertions), ..options },
+            options: Options { verify: options.verify || cfg!(debug_assertions), backend, ..options },
         }
     }
 
@@ -159,6 +162,10 @@ impl salsa::Database for Database {}
 impl hako_hir::Db for Database {
     fn sources(&self) -> &Sources {
         &self.sources
+    }
+
+    fn marking(&self) -> Marking {
+        self.options.marking
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use hako_base::{Violation, blame};
+use hako_base::{Marking, Violation, blame};
 use hako_hir::{Function, Traced, uses_weak};
 use hako_joinir::{JoinFrag, emit_frag, merge, verify_frag, verify_plan};
 use hako_mir::{Routine, split_huge_routines};
@@ -32,7 +32,10 @@ pub fn merged_mir<'db>(db: &'db dyn Db, function: Function<'db>) -> Arc<hako_mir
         let mut mir = merge(join_frag(db, function));
         let limit = db.options().split_above.unwrap_or(Routine::HUGE);
         let has_weak = || uses_weak(db, function.module(db).root(db));
-        split_huge_routines(&mut mir, limit, || function.reference(db), has_weak);
+        // Splitting serves machine code, which code with marks never becomes.
+        if db.options().marking == Marking::None {
+            split_huge_routines(&mut mir, limit, || function.reference(db), has_weak);
+        }
         verify(db, || hako_mir::verify(&mir));
         Arc::new(mir)
     })

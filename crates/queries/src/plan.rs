@@ -11,11 +11,13 @@
 //! | `update`, `promotion` | how a round changes each carrier, and which body locals become carriers |
 //! | `envs` | which variable of the plan a name stands for, in a test and elsewhere |
 //! | `pattern` | what kind of loop it is |
+//! | `marks` | for a debugger or a count of lines, where statements start and what is in scope there |
 //! | `normalise` | the plan of the whole function, from its body and all the above |
 
 mod capture;
 mod carriers;
 mod envs;
+mod marks;
 mod normalise;
 mod pattern;
 mod promotion;
@@ -23,7 +25,7 @@ mod scope;
 mod update;
 mod walk;
 
-use hako_base::{Id, IdVec, LoopId};
+use hako_base::{Id, IdVec, LoopId, MarkId};
 use hako_hir::body::{LocalId, index_of};
 use hako_hir::{Db, Function, Module, resolution, uses_weak};
 use hako_joinir::{CorePlan, VarId};
@@ -32,6 +34,8 @@ pub use hako_mir::{LoopPattern, PromotionKind};
 pub use self::capture::{CapturedEnv, CapturedVar, Rejection, capture_verdict, captured_env};
 pub use self::carriers::{CarrierInfo, CarrierVar, Carriers, carrier_info};
 pub use self::envs::{ConditionEnv, LoopConditions, UpdateEnv, condition_env, update_env};
+pub use self::marks::Mark;
+use self::normalise::Marker;
 pub use self::pattern::DomainPlan;
 pub use self::promotion::{PromotedTest, Promotion};
 pub use self::scope::{Exits, LoopScopeShape, loop_scope};
@@ -47,6 +51,8 @@ pub type PerLoop<T> = IdVec<LoopId, T>;
 pub struct JoinPlan {
     pub domain: PerLoop<DomainPlan>,
     pub core: CorePlan,
+    /// Empty unless the database was asked for marks.
+    pub marks: IdVec<MarkId, Mark>,
 }
 
 #[salsa::tracked]
@@ -65,8 +71,11 @@ pub fn join_plan<'db>(db: &'db dyn Db, function: Function<'db>) -> JoinPlan {
     );
     let may_use_weak = || uses_weak(db, Module::program(db, function.module(db).entry(db)));
     let resolution = resolution(db, function);
-    let core = normalise::normalise(body, resolution, carriers, conditions, updates, &domain, &may_use_weak);
-    JoinPlan { domain, core }
+    let marker = Marker::new(db.marking(), || function.source_map(db));
+    let envs = (conditions, updates);
+    let (core, marks) =
+        normalise::normalise(body, resolution, carriers, envs, &domain, &may_use_weak, marker);
+    JoinPlan { domain, core, marks }
 }
 
 /// The body's variables keep their indices in the plan. Promoted ones come after them.

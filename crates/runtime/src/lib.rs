@@ -49,7 +49,7 @@ pub use host::{Console, FileListener, Host};
 pub use objects::{
     Array, Closure, EnumValue, ErrorBox, Future, Instance, Key, MAX_SLOTS, Map, Str, Text, VarCell, Weak,
 };
-pub use ops::Arithmetic;
+pub use ops::{Arithmetic, Contents};
 pub use output_buffer::{OutputBuffer, OutputRescue};
 pub use runtime::{Definitions, Engine, Runtime};
 pub use streams::{finish_files_before_dying, when_files_need_rescue};

@@ -1,13 +1,17 @@
 //! Finding and running the `test_*` functions of Hakorune programs.
 
+mod coverage;
+
 use std::time::{Duration, Instant};
 
 use hako_base::{EntryPoint, RunError};
-use hako_execute::{Captured, Console, Request, execute, register_test_runs};
+use hako_execute::{Captured, Console, Execution, Request, execute, register_test_runs};
 use hako_hir::{File, Module, load_order, test_entries};
 use hako_loader::EarlyEnd;
 use hako_queries::{Database, InternalError};
 use rustc_hash::FxHashSet;
+
+pub use crate::coverage::{Coverage, FileCoverage};
 
 #[derive(Clone, Debug)]
 pub struct Test {
@@ -65,11 +69,17 @@ pub fn find_tests(db: &Database, programs: &[Module], filter: &str) -> Vec<Test>
 impl Test {
     /// Starts the program afresh, with no input and the test as its entry point.
     pub fn run(&self, db: &Database) -> TestResult {
-        self.run_capturing(db, &Captured::default())
+        self.run_capturing(db, &Captured::default(), None)
     }
 
     /// As [`Test::run`], with the output also in `output`, where another thread can read it meanwhile.
-    pub fn run_capturing(&self, db: &Database, output: &Captured) -> TestResult {
+    /// The lines that run are added to `coverage`, if that is given.
+    pub fn run_capturing(
+        &self,
+        db: &Database,
+        output: &Captured,
+        coverage: Option<&mut Coverage>,
+    ) -> TestResult {
         let began = Instant::now();
         let console = Console {
             stdout: Box::new(output.clone()),
@@ -79,7 +89,10 @@ impl Test {
             ..Console::default()
         };
         let request = Request { entry: Some(self.entry.clone()), ..Request::main(self.program, Vec::new()) };
-        let execution = InternalError::catch(|| execute(db, &request, console));
+        let execution = InternalError::catch(|| match coverage {
+            Some(coverage) => Execution { outcome: coverage.run(db, &request, console), replayed: false },
+            None => execute(db, &request, console),
+        });
         let replayed = execution.as_ref().is_ok_and(|execution| execution.replayed);
         let failure = match execution.map(|execution| execution.outcome) {
             Err(error) => Some(TestFailure::Internal(error)),

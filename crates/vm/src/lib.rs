@@ -9,7 +9,7 @@
 //! | `live_ranges` | where each MIR value is live |
 //! | `compile` | register allocation, and the choice of instructions |
 //! | `bytecode` | the instructions, their layout in memory, and their text |
-//! | `machine` | the stack, the interpreter, and handing hot code over to a [`Tier`] |
+//! | `machine` | the stack, the interpreter, handing hot code over to a [`Tier`], and marks for an [`Observer`] |
 //! | `loaded` | what is kept of a program from one run to the next |
 //! | `engine_slot` | how the runtime calls back into a machine that borrows the program |
 //! | `interactive` | one runtime that runs one piece of code after another |
@@ -31,7 +31,7 @@ use hako_runtime::{Host, Runtime};
 pub use crate::engine_slot::EngineSlot;
 pub use crate::interactive::{InteractiveVm, with_interactive_vm};
 pub use crate::loaded::{Launch, LoadedProgram};
-pub use crate::machine::{CodeStore, Hot, Machine, Tier, trail};
+pub use crate::machine::{Call, CodeStore, Hot, Machine, Observer, Suspended, Tier, trail};
 
 /// Runs a program to its end, and keeps nothing. If `program` unwinds, all that the run made is freed.
 pub fn run(program: &dyn Program, startup: &Startup, args: &[String], host: Host) -> RunSummary {

@@ -14,8 +14,8 @@ use hako_loader::{Linker, Links, Parts, RunSummary};
 use hako_mir::Program;
 use hako_runtime::{Definitions, Host, Runtime};
 
-use crate::machine::CodeStore;
-use crate::{EngineSlot, Machine, Tier};
+use crate::machine::{CodeStore, Observation};
+use crate::{EngineSlot, Machine, Observer, Tier};
 
 /// Each run must be given the same program, apart from the edits that [`LoadedProgram::forget`] was told of.
 /// An edit that changes [`Program::uses_weak`] needs a new one.
@@ -83,6 +83,15 @@ impl<'a> Launch<'a> {
     /// Runs the program to its end.
     pub fn run(self, tier: Option<&dyn Tier>, startup: &Startup, args: &[String]) -> RunSummary {
         self.with_machine(tier, |machine, runtime| hako_loader::run(machine.linker, runtime, startup, args))
+    }
+
+    /// Runs the program to its end on the VM alone, and tells `observer` of the marks in its code.
+    pub fn run_observed(self, observer: &dyn Observer, startup: &Startup, args: &[String]) -> RunSummary {
+        let Launch { linker, runtime, slot, store } = self;
+        let observation = Observation::new(observer);
+        let mut machine = Machine::new(linker, runtime, None, store);
+        machine.observation = Some(&observation);
+        slot.lend(&machine, || hako_loader::run(linker, runtime, startup, args))
     }
 
     /// Gives `work` the runtime, and the machine that is its engine.

@@ -4,14 +4,14 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use hako_driver::{
-    Captured, Database, Db, Goal, Severity, Test, TestFailure, TestResult, compile, find_tests,
+    Captured, Coverage, Database, Db, Goal, Severity, Test, TestFailure, TestResult, compile, find_tests,
     render_run_error, shown_path,
 };
 
 use crate::cli::TestArgs;
 use crate::failure::{CommandResult, Failure, Status};
 use crate::output::counted;
-use crate::{inputs, output, signals};
+use crate::{inputs, output, output_file, signals};
 
 /// Of a failing test's output, this many lines at the end are shown.
 const MOST_OUTPUT_LINES: usize = 200;
@@ -40,6 +40,11 @@ fn show_unreported() {
 }
 
 pub(super) fn test(db: &Database, args: &TestArgs) -> CommandResult {
+    if args.coverage.as_deref().is_some_and(output_file::is_standard_output) {
+        return Err(Failure::Usage(
+            "--coverage needs a file, since standard output has the results".to_owned(),
+        ));
+    }
     let programs = inputs::programs(db, std::slice::from_ref(&args.path))?;
     super::shown(db, compile(db, &programs, Goal { least: Severity::Error, lower: db.options().verify }))?;
     let tests = find_tests(db, &programs, args.filter.as_deref().unwrap_or_default());
@@ -47,7 +52,11 @@ pub(super) fn test(db: &Database, args: &TestArgs) -> CommandResult {
         return Err(Failure::Error(format!("no test has `{filter}` in its name")));
     }
     signals::before_dying(show_unreported)?;
-    let tally = run_and_show(db, &tests, Shown::All)?;
+    let mut coverage = args.coverage.as_ref().map(|_| Coverage::default());
+    let tally = run_and_show(db, &tests, Shown::All, coverage.as_mut())?;
+    if let Some((path, coverage)) = args.coverage.as_ref().zip(coverage) {
+        super::coverage::report(db, &coverage.files(db, &programs), path)?;
+    }
     Ok(match tally {
         Tally { has_internal_error: true, .. } => Status::INTERNAL_ERROR,
         Tally { failed: 0, .. } => Status::SUCCESS,
@@ -71,7 +80,12 @@ pub(super) struct Tally {
 }
 
 /// Prints a line for each test as it ends, then the failures, then a summary. Stops when interrupted.
-pub(super) fn run_and_show(db: &Database, tests: &[Test], shown: Shown) -> CommandResult<Tally> {
+pub(super) fn run_and_show(
+    db: &Database,
+    tests: &[Test],
+    shown: Shown,
+    mut coverage: Option<&mut Coverage>,
+) -> CommandResult<Tally> {
     let began = Instant::now();
     let mut tally = Tally::default();
     unreported().failures.clear();
@@ -79,7 +93,7 @@ pub(super) fn run_and_show(db: &Database, tests: &[Test], shown: Shown) -> Comma
         let heading = format!("\n--- {} ({})\n", test.name, shown_path(db, test.file));
         let printed = Captured::default();
         unreported().running = Some((heading.clone(), printed.clone()));
-        let result = test.run_capturing(db, &printed);
+        let result = test.run_capturing(db, &printed, coverage.as_deref_mut());
         unreported().running = None;
         if db.is_interrupted() {
             return Ok(tally);

@@ -6,6 +6,8 @@ mod build;
 mod build_cache;
 mod check;
 mod compile;
+mod coverage;
+mod debug;
 mod depfile;
 mod dump;
 mod example_files;

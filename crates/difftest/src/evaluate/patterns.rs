@@ -27,6 +27,7 @@ impl<'a> Activation<'a> {
                 {
                     return Ok(None);
                 }
+                this.starts(part(arm.value()));
                 this.expr(part(arm.value())).map(Some)
             })?;
             if let Some(value) = taken {

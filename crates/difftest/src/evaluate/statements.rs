@@ -27,6 +27,7 @@ impl<'a> Activation<'a> {
         } else if let Some(table) = ast::TableDecl::cast(node) {
             self.expr(part(table.value()))
         } else if let Some(field) = ast::Field::cast(node) {
+            self.starts(part(field.initializer()));
             let value = self.expr(part(field.initializer()))?;
             let name = self.runtime.intern(part(field.name()).text());
             Ok(self.runtime.set_field(&self.me, name, value)?.into())
@@ -43,6 +44,7 @@ impl<'a> Activation<'a> {
     pub(super) fn sequence(&mut self, items: &mut dyn Iterator<Item = Item<'a>>) -> Flow {
         let mut items = items.peekable();
         while let Some(item) = items.next() {
+            self.starts_item(item);
             match item {
                 Item::Stmt(Stmt::Fini(fini)) => {
                     let visible = self.variables.len();
@@ -85,7 +87,10 @@ impl<'a> Activation<'a> {
                 }
             }
             Stmt::If(chain) => {
-                for (condition, block) in chain.arms() {
+                for (index, (condition, block)) in chain.arms().enumerate() {
+                    if index > 0 {
+                        self.starts(part(condition));
+                    }
                     if self.holds(part(condition))? {
                         return self.block(part(block)).map(drop);
                     }
@@ -217,7 +222,10 @@ impl<'a> Activation<'a> {
     fn guarded(&mut self, body: Body<'a>, handlers: Handlers<'a>) -> Flow {
         let mut result = match body {
             Body::Block(block) => self.block(block),
-            Body::Expr(expr) => self.full(|this| this.expr(expr)),
+            Body::Expr(expr) => {
+                self.starts(expr);
+                self.full(|this| this.expr(expr))
+            }
         };
         if let Some(error) = self.runtime.catch() {
             let takes = |kind: &str| kind == "Error" || kind == error.kind().name();

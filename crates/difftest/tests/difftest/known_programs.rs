@@ -8,7 +8,7 @@ use hako_difftest::{back_ends, evaluate, run_counting_leaks};
 use hako_driver::{Backend, Database, Disk, EarlyEnd, Goal, Options, Severity, compile, with_large_stack};
 
 /// Those without errors. Some write files, so the working directory becomes a scratch one.
-fn programs() -> Vec<PathBuf> {
+pub(crate) fn programs() -> Vec<PathBuf> {
     env::set_current_dir(env!("CARGO_TARGET_TMPDIR")).unwrap();
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../test_data/programs").canonicalize().unwrap();
     let db = Database::new(Arc::new(Disk::new().unwrap()), Options::default());

@@ -131,7 +131,8 @@ impl Lowerer<'_> {
             Some(ast::Member::Field(field)) => self.routine(true, [], |this| {
                 this.body.ending = Ending::StoreField(this.text(&key.name));
                 let value = this.expr(field.initializer());
-                this.alloc(Expr::Return(Some(value)), field.name().map_or(range, Token::range))
+                let store = this.alloc(Expr::Return(Some(value)), field.name().map_or(range, Token::range));
+                this.note_expression(store, field.initializer())
             }),
             Some(ast::Member::FieldList(_)) | None => unreachable!("only code becomes a definition"),
         };
@@ -202,6 +203,26 @@ impl Lowerer<'_> {
         let id = self.body.exprs.alloc(expr);
         if let Some(map) = &mut self.source_map {
             map.exprs.insert(id, range);
+        }
+        id
+    }
+
+    /// Adds to [`SourceMap::statements`] the statement that has been pushed to `pending` from `first` on.
+    #[inline]
+    pub(super) fn note_statement(&mut self, first: usize, range: impl FnOnce() -> TextRange) {
+        if let Some(map) = &mut self.source_map {
+            map.statements.extend(self.pending.get(first).map(|&id| (id, range().start())));
+        }
+    }
+
+    /// As [`Self::note_statement`], for an expression that counts as a statement and has been lowered to `id`.
+    #[inline]
+    pub(super) fn note_expression(&mut self, id: ExprId, expr: Option<ast::Expr<'_>>) -> ExprId {
+        if let Some(map) = &mut self.source_map
+            && let Some(expr) = expr
+            && !matches!(expr, ast::Expr::Block(_))
+        {
+            map.statements.push((id, expr.range().start()));
         }
         id
     }

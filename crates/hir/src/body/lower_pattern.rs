@@ -28,6 +28,7 @@ impl Lowerer<'_> {
         let pattern = self.pattern(arm.pattern(), true);
         let guard = arm.guard().map(|guard| self.expr(Some(guard)));
         let value = self.expr(arm.value());
+        self.note_expression(value, arm.value());
         self.scope_ends_at(|| arm.range().end());
         self.close_scope(scope);
         MatchArm { pattern, guard, value }

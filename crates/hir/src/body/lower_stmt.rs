@@ -35,12 +35,14 @@ impl Lowerer<'_> {
                         let place = Place::Path(this.reference([name], Usage::Assign));
                         let statement = this.store(place, None, decl.value(), name.range());
                         this.pending.push(statement);
+                        this.note_statement(this.pending.len() - 1, || decl.range());
                     }
                     ast::Item::Stmt(stmt) => {
                         this.warn_if_unreachable(stmt, warned);
                         match this.implicit_declaration(stmt) {
                             Some((name, value)) => {
                                 this.local(name, value);
+                                this.note_statement(this.pending.len() - 1, || stmt.range());
                             }
                             None => this.statement(stmt),
                         }
@@ -141,7 +143,9 @@ impl Lowerer<'_> {
 
     fn tail_expr(&mut self, expr: ast::Expr<'_>, tail: Tail) -> ExprId {
         let value = self.expr(Some(expr));
-        if tail == Tail::Return { self.alloc(Expr::Return(Some(value)), expr.range()) } else { value }
+        let lowered =
+            if tail == Tail::Return { self.alloc(Expr::Return(Some(value)), expr.range()) } else { value };
+        self.note_expression(lowered, Some(expr))
     }
 
     #[inline]
@@ -161,7 +165,17 @@ impl Lowerer<'_> {
     }
 
     /// Lowers a statement, and pushes it to `pending`.
+    #[inline]
     fn statement(&mut self, stmt: ast::Stmt<'_>) {
+        let first = self.pending.len();
+        self.push_statement(stmt);
+        let is_block = matches!(stmt, ast::Stmt::Block(_) | ast::Stmt::Expr(ast::Expr::Block(_)));
+        if !is_block && !matches!(stmt, ast::Stmt::Guarded(_) | ast::Stmt::Fini(_)) {
+            self.note_statement(first, || stmt.range());
+        }
+    }
+
+    fn push_statement(&mut self, stmt: ast::Stmt<'_>) {
         let range = stmt.range();
         let lowered = match stmt {
             ast::Stmt::Local(stmt) => {
@@ -307,8 +321,11 @@ impl Lowerer<'_> {
     fn if_stmt(&mut self, stmt: ast::IfStmt<'_>) -> ExprId {
         let start = self.pending.len();
         let mut goes_on = false;
-        for (test, block) in stmt.arms() {
-            let test = self.expr(test);
+        for (written, block) in stmt.arms() {
+            let test = self.expr(written);
+            if self.pending.len() > start {
+                self.note_expression(test, written);
+            }
             let (block, reaches_end) = self.optionally(|this| this.block(block, Tail::Discard));
             self.pending.extend([test, block]);
             goes_on |= reaches_end;

@@ -56,6 +56,7 @@ pub fn describe(op: Op, tables: &Tables) -> (&'static str, Option<String>) {
         Op::NoMatch => ("no_match", None),
         Op::Halt => ("halt", None),
         Op::Release => ("release", None),
+        Op::Mark(mark, role) => ("mark", Some(format!("{mark} {role:?}"))),
     }
 }
 

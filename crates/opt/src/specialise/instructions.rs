@@ -136,6 +136,7 @@ impl Builder<'_> {
             }
             Op::Raise => self.fail(Helper::Raise, args),
             Op::NoMatch => self.fail(Helper::NoMatch, args),
+            Op::Mark(..) => unreachable!("code with marks runs only on the VM"),
             Op::Halt => self.fail(Helper::Halt, args),
             Op::LateError(message) => {
                 let message = self.constant(Constant::String(tables[message].clone()));

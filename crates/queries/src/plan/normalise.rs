@@ -8,7 +8,7 @@
 //!
 //! - A *construct* is an `if`, a loop, a region or an `&&` chain. The plan lists what each one assigns.
 //! - A value is *held* while the language says that it must stay alive; `lifetimes` explains that.
-//! - A *mark* is an earlier length of `Normaliser::held`.
+//! - A *mark* is an earlier length of `Normaliser::held`, except in `marks`, which adds steps of that name.
 //! - A parameter called `at` is the expression that the new steps are attributed to, in traces and dumps.
 
 mod conditions;
@@ -16,6 +16,7 @@ mod exits;
 mod expressions;
 mod lifetimes;
 mod map_probes;
+mod marks;
 mod matches;
 mod names;
 mod records;
@@ -23,7 +24,7 @@ mod statements;
 
 use std::cell::OnceCell;
 
-use hako_base::{Id, IdVec, Literal, Op, RoutineId, Span, Tables};
+use hako_base::{Id, IdVec, Literal, MarkId, MarkRole, Op, RoutineId, Span, Tables};
 use hako_hir::body::{Body, Expr, ExprId, LocalId, site_of};
 use hako_hir::{Resolution, Target};
 use hako_joinir::{CorePlan, Effect, ExitKind, Operand, PlanValue, RoutinePlan, Seq, Step, VarId};
@@ -31,17 +32,18 @@ use rustc_hash::FxHashSet;
 
 use self::exits::Frame;
 use self::lifetimes::Statement;
-use crate::plan::{Carriers, ConditionEnv, DomainPlan, PerLoop, UpdateEnv};
+pub(crate) use self::marks::Marker;
+use crate::plan::{Carriers, ConditionEnv, DomainPlan, Mark, PerLoop, UpdateEnv};
 
 pub(crate) fn normalise(
     body: &Body,
     resolution: &Resolution,
     carriers: &Carriers,
-    conditions: &ConditionEnv,
-    updates: &UpdateEnv,
+    (conditions, updates): (&ConditionEnv, &UpdateEnv),
     domain: &PerLoop<DomainPlan>,
     may_use_weak: &dyn Fn() -> bool,
-) -> CorePlan {
+    marker: Marker,
+) -> (CorePlan, IdVec<MarkId, Mark>) {
     let variables: IdVec<_, _> = carriers.variable_names(body).map(Some).collect();
     let mut normaliser = Normaliser {
         body,
@@ -66,13 +68,14 @@ pub(crate) fn normalise(
         passing_choices: OnceCell::new(),
         frames: Vec::new(),
         kont_count: 0,
+        marker,
     };
     // Making a closure needs its captures, so all are known before any routine is lowered.
     normaliser.plan.routines = body.routines.ids().map(|id| normaliser.signature(id)).collect();
     for id in body.routines.ids() {
         normaliser.routine(id);
     }
-    normaliser.plan
+    (normaliser.plan, normaliser.marker.marks)
 }
 
 struct Normaliser<'a> {
@@ -102,6 +105,7 @@ struct Normaliser<'a> {
     /// The loops and cleanup blocks around the present point, innermost last.
     frames: Vec<Frame>,
     kont_count: usize,
+    marker: Marker,
 }
 
 impl Normaliser<'_> {
@@ -135,6 +139,7 @@ impl Normaliser<'_> {
     fn routine(&mut self, id: RoutineId) {
         let routine = &self.body.routines[id];
         self.routine = id;
+        self.marker.current = None;
         for &param in &routine.params {
             let variable = self.variable(param);
             if self.body.locals[param].is_cell() {
@@ -168,10 +173,11 @@ impl Normaliser<'_> {
 
     /// Runs `lower` as one construct, and gives the outer variables that it assigns.
     fn construct<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> (T, Vec<VarId>) {
-        let start = self.assigned.len();
+        let (start, statement) = (self.assigned.len(), self.marker.current);
         self.depth += 1;
         let lowered = lower(self);
         self.depth -= 1;
+        self.marker.current = statement;
         let mut assigns = self.assigned.split_off(start);
         assigns.retain(|&variable| self.declared_at[variable] <= Some(self.depth));
         assigns.sort_unstable();
@@ -192,19 +198,23 @@ impl Normaliser<'_> {
     /// An operation without a result.
     fn perform(&mut self, op: Op, operands: &[Operand], at: ExprId) {
         let operands = self.operand_list(operands);
+        self.mark_operation(op, MarkRole::BeforeOperation, at);
         self.steps.push(Step::Effect(Effect::Compute { op, result: None, operands, site: site_of(at) }));
+        self.mark_operation(op, MarkRole::AfterOperation, at);
     }
 
     /// An operation whose result, if it may be an object, is held until the statement ends.
     #[inline]
     fn compute(&mut self, op: Op, operands: &[Operand], at: ExprId) -> Operand {
         let (result, operands) = (self.new_value(), self.operand_list(operands));
+        self.mark_operation(op, MarkRole::BeforeOperation, at);
         self.steps.push(Step::Effect(Effect::Compute {
             op,
             result: Some(result),
             operands,
             site: site_of(at),
         }));
+        self.mark_operation(op, MarkRole::AfterOperation, at);
         if op.may_give_object() {
             self.held.push(Operand::Value(result));
         }

@@ -1,9 +1,10 @@
-//! What an object holds, for the operations that look through values of any type: `inspect`, `assert_eq` and
-//! the writers of JSON and TOML. None of them runs the program's code, so properties are not part of it.
+//! What an object holds, for the operations that look through values of any type: `inspect`, `assert_eq`, the
+//! debugger and the writers of JSON and TOML. None of them runs the program's code, so properties are not part
+//! of it.
 
 use crate::{Array, Outcome, Runtime, Str, Value};
 
-pub(crate) enum Contents {
+pub enum Contents {
     /// An array's elements, or the payloads of a variant, Result or future.
     Listed(Array),
     /// A map's entries in the order of their keys, or fields in the order of their declarations.
@@ -36,7 +37,7 @@ impl Contents {
 
 impl Runtime {
     /// `None` for a value that holds no others, or hides them as a closure does.
-    pub(crate) fn contents(&self, value: &Value) -> Outcome<Option<Contents>> {
+    pub fn contents(&self, value: &Value) -> Outcome<Option<Contents>> {
         let listed = |values: &[Value]| Array::from_values(values.iter().cloned()).map(Contents::Listed);
         Ok(Some(if let Some(array) = value.as_array() {
             Contents::Listed(array.clone())

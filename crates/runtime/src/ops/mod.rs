@@ -11,6 +11,6 @@ mod operators;
 mod text;
 mod types;
 
-pub(crate) use contents::Contents;
+pub use contents::Contents;
 pub(crate) use inspect::USUAL_DEPTH;
 pub use operators::Arithmetic;

@@ -8,7 +8,7 @@
 use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
-use hako_base::{BinaryOp, UnaryOp};
+use hako_base::{BinaryOp, MarkRole, UnaryOp};
 use hako_builtins::Builtin;
 use hako_loader::{BoxId, Class};
 use hako_runtime::{FunctionId, Instance, Symbol, VariantId};
@@ -180,6 +180,9 @@ instructions! {
     LateError { message: Src },
     NoMatch { subject: Src },
     Halt { result: Src },
+
+    /// Tells the observer, if there is one, where the run is. It moves none of `variables`.
+    Mark { role: MarkRole, mark: u32, variables: Args },
 }
 
 const _: () = assert!(size_of::<Instr>() == 24);

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::fmt::Debug;
 
-use hako_base::{BinaryOp, UnaryOp};
+use hako_base::{BinaryOp, MarkRole, UnaryOp};
 use hako_builtins::Builtin;
 use hako_loader::BoxId;
 use hako_runtime::{FunctionId, Symbol, Value, VariantId};
@@ -210,6 +210,6 @@ operands! {
     FunctionId => |function| Operand::Function(*function);
     BoxId => |owner| Operand::Box(*owner);
     VariantId => |variant| Operand::Variant(*variant);
-    bool, i32, u32, i64, BinaryOp, UnaryOp, &'static Builtin => |plain| Operand::Plain(plain);
+    bool, i32, u32, i64, BinaryOp, UnaryOp, MarkRole, &'static Builtin => |plain| Operand::Plain(plain);
     FieldCache, Selector, *const Code, *const SharedCall, *const Construction => |_| Operand::Cache;
 }

@@ -1,6 +1,6 @@
 //! The instruction for each MIR operation.
 
-use hako_base::{BinaryOp, Op, RoutineId, UnaryOp};
+use hako_base::{BinaryOp, Id, MarkRole, Op, RoutineId, UnaryOp};
 use hako_builtins::{self as builtins, ArrayId, EntryId, MapId};
 use hako_mir::Value;
 
@@ -13,7 +13,10 @@ impl<'a> Compiler<'a> {
     pub(super) fn emit_operation(&mut self, step: Step<'a>) {
         let (op, operands) = (step.inst.op, step.operands);
         let instr = match op {
-            Op::Release => return,
+            Op::Release | Op::Mark(_, MarkRole::AfterOperation) => return,
+            Op::Mark(mark, role) => {
+                Instr::Mark { role, mark: mark.index() as u32, variables: self.args(operands) }
+            }
             Op::SetField(name) => Instr::SetField {
                 object: self.reg(operands[0]),
                 value: self.arg(operands[1]),

@@ -110,6 +110,7 @@ impl Machine<'_> {
     #[cold]
     #[inline(never)]
     pub(super) fn unwind(&self, runtime: &mut Runtime, mut at: Cursor) -> Cursor {
+        self.report_error(runtime, at);
         while !at.registers.is_null() {
             let code = self.stack.code_of(at);
             let origin = code.origin(at.instr);

@@ -242,6 +242,7 @@ impl Machine<'_> {
             | Instr::Raise { .. }
             | Instr::LateError { .. }
             | Instr::NoMatch { .. }
+            | Instr::Mark { .. }
             | Instr::Halt { .. } => return None,
         })
     }

@@ -4,6 +4,7 @@ mod calls;
 mod cursor;
 mod handover;
 mod interpret;
+mod observe;
 mod shortcuts;
 mod slow;
 mod stack;
@@ -19,6 +20,8 @@ use hako_loader::Linker;
 use hako_runtime::{Instance, Outcome, Runtime, Value};
 
 pub use self::handover::{Hot, Tier};
+pub(crate) use self::observe::Observation;
+pub use self::observe::{Call, Observer, Suspended};
 use self::stack::Stack;
 pub use self::store::CodeStore;
 use crate::bytecode::{Code, Epoch, Selector};
@@ -37,6 +40,7 @@ pub struct Machine<'a> {
     epoch: Cell<Epoch>,
     /// Owns the heap constants of the code that is awake.
     heap_constants: RefCell<Vec<Value>>,
+    pub(crate) observation: Option<&'a Observation<'a>>,
 }
 
 impl<'a> Machine<'a> {
@@ -57,6 +61,7 @@ impl<'a> Machine<'a> {
             epoch: Cell::new(store.begin_epoch()),
             store,
             heap_constants: RefCell::default(),
+            observation: None,
         }
     }
 

@@ -150,6 +150,10 @@ impl Machine<'_> {
             }
             Instr::NoMatch { subject } => return Err(runtime.match_error(at.src(subject))),
             Instr::Halt { result } => return Err(runtime.stop(Stop::Halt(at.src(result).clone()))),
+            Instr::Mark { role, mark, .. } => {
+                self.pass_mark(runtime, at, mark, role)?;
+                at.next()
+            }
             _ => unreachable!("the instruction has no slow case"),
         })
     }

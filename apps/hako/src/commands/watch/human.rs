@@ -72,7 +72,7 @@ impl Reporter for Human {
     }
 
     fn test(&mut self, db: &Database, tests: &[Test]) -> CommandResult<()> {
-        run_and_show(db, tests, Shown::News)?;
+        run_and_show(db, tests, Shown::News, None)?;
         if db.is_interrupted() {
             output::say(STOPPED);
         }

@@ -175,7 +175,7 @@ impl Normaliser<'_> {
         }
         self.region(false, &[], |this, done| {
             let error = this.catching(at, |this| {
-                this.statement(guarded.body);
+                this.guarded_statement(guarded.body, &guarded.catches);
                 this.kont(done, &[], at);
             });
             let catch_all = guarded.catches.iter().find(|catch| catch.kind.is_none());

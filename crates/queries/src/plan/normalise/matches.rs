@@ -26,7 +26,7 @@ impl Normaliser<'_> {
         let has_test = |arm: &&MatchArm| arm.pattern != Pattern::Wildcard || arm.guard.is_some();
         let tested = node.arms.iter().take_while(has_test).count();
         let otherwise = |this: &mut Self| match node.arms.get(tested) {
-            Some(arm) => this.value(arm.value),
+            Some(arm) => this.marked_value(arm.value),
             None => this.compute(Op::NoMatch, &[subject], at),
         };
         if tested == 0 {
@@ -74,7 +74,7 @@ impl Normaliser<'_> {
             if arm.guard.is_none() {
                 this.bind(&mut pattern, at);
             }
-            let value = this.value(arm.value);
+            let value = this.marked_value(arm.value);
             // Release the bindings at the end of the arm. That concerns only those that were assigned an
             // object, because the subject keeps its own payloads alive.
             let mark = this.held.len();

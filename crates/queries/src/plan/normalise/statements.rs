@@ -1,6 +1,6 @@
 //! Lowers blocks, assignments, ifs and loops.
 
-use hako_base::{Literal, LoopId, Op};
+use hako_base::{Literal, LoopId, MarkRole, Op};
 use hako_hir::body::{Expr, ExprId, LocalId};
 use hako_joinir::{Arm, Branch, CarrierInit, IfPlan, LoopPlan, Operand, Step};
 
@@ -9,6 +9,7 @@ use super::exits::{Frame, Leave};
 
 impl Normaliser<'_> {
     pub(super) fn statement(&mut self, id: ExprId) {
+        self.mark(id);
         match self.body.exprs[id] {
             Expr::Block { statements, tail } => {
                 self.block(self.body.list(statements), tail, id);
@@ -60,8 +61,9 @@ impl Normaliser<'_> {
         tail: Option<ExprId>,
         at: ExprId,
     ) -> Option<Operand> {
-        let mark = self.held.len();
+        let (mark, statement) = (self.held.len(), self.marker.current);
         let value = self.rest_of_block(statements, tail, false);
+        self.marker.current = statement;
         self.release_to(mark, at);
         value
     }
@@ -77,6 +79,7 @@ impl Normaliser<'_> {
         // `local a = 1, b = 2` is one `Declare` for each variable. This is where the present such run began.
         let mut first_binding = None;
         for (index, &id) in statements.iter().enumerate() {
+            self.mark(id);
             match self.body.exprs[id] {
                 Expr::Fini(cleanup) => {
                     let rest = &statements[index + 1..];
@@ -102,7 +105,9 @@ impl Normaliser<'_> {
                 _ => self.statement(id),
             }
         }
-        tail.map(|tail| self.full_statement(tail, Some(tail), |this| this.last_value(tail)))
+        let tail = tail?;
+        self.mark(tail);
+        Some(self.full_statement(tail, Some(tail), |this| this.last_value(tail)))
     }
 
     /// Lowers `local a = f(), b = g()` as one statement, whose temporaries last until both are declared.
@@ -166,7 +171,7 @@ impl Normaliser<'_> {
     fn if_statement(&mut self, arms: &[ExprId], otherwise: Option<ExprId>) {
         self.push_if(|this| {
             let arm = |pair: &[ExprId]| Arm {
-                condition: this.full_condition(pair[0]),
+                condition: this.marked_condition(pair[0]),
                 then: this.statement_branch(|this| this.statement(pair[1])),
             };
             let arms = arms.chunks(2).map(arm).collect();
@@ -190,6 +195,7 @@ impl Normaliser<'_> {
             this.frames.pop();
 
             let start = this.steps.len();
+            this.repeat_mark(MarkRole::Round, at);
             if let Some(step) = node.step {
                 this.statement(step);
             }

@@ -9,11 +9,11 @@ local function below(limit)
   return floor(state / 65536) % limit
 end
 
----@alias Board { size: integer, forbidden: integer, placed: integer[] }
+---@alias QueenBoard { size: integer, forbidden: integer, placed: integer[] }
 
 local abs = math.abs
 
----@type fun(board: Board, row: integer, column: integer): boolean
+---@type fun(board: QueenBoard, row: integer, column: integer): boolean
 local function is_safe(board, row, column)
   if row * board.size + column == board.forbidden then return false end
   for earlier = 1, row do
@@ -23,7 +23,7 @@ local function is_safe(board, row, column)
   return true
 end
 
----@type fun(board: Board, row: integer): integer
+---@type fun(board: QueenBoard, row: integer): integer
 local function solutions(board, row)
   if row == board.size then return 1 end
   local count = 0

@@ -36,5 +36,5 @@ pub use lookup::{
     builtin_method, constructor, extern_name, function, has_method, instance_has_method, is_name,
     is_shared_box, method_id, methods_named, shared_box_owner,
 };
-pub use owner::Owner;
+pub use owner::{ERROR_FIELDS, Owner};
 pub use table::*;

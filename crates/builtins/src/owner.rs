@@ -66,6 +66,9 @@ owners! {
     Buffer = "BufferBox",
 }
 
+/// The fields of a caught error, which are all Strings.
+pub const ERROR_FIELDS: [&str; 3] = ["kind", "message", "trace"];
+
 impl Owner {
     /// Whether a receiver of type `receiver` has this owner's methods.
     pub fn includes(self, receiver: Owner) -> bool {

@@ -45,7 +45,7 @@ impl Solver<'_> {
         for (kind, part) in self.owners(owner) {
             let result = match kind {
                 Owner::Null => continue,
-                Owner::Error if matches!(name.as_str(), "kind" | "message" | "trace") => Type::STRING,
+                Owner::Error if builtins::ERROR_FIELDS.contains(&name.as_str()) => Type::STRING,
                 Owner::Enum => {
                     let field = self.apply(&Operation::RecordField(name.clone()), part, &[]);
                     let method = if has_method(kind, name) { self.bind(part, name) } else { Type::NEVER };

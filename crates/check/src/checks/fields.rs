@@ -73,7 +73,9 @@ impl<'a> Checker<'a> {
             {
                 otherwise
             }
-            Alternative::Builtin(Owner::Error) if !matches!(name.as_str(), "kind" | "message") => otherwise,
+            Alternative::Builtin(Owner::Error) if !builtins::ERROR_FIELDS.contains(&name.as_str()) => {
+                otherwise
+            }
             _ if may_have_fields(object) => Found::Value,
             _ => otherwise,
         }
@@ -136,8 +138,9 @@ impl<'a> Checker<'a> {
         let of_object = self.type_of(object);
         let boxes = of_object.boxes().filter_map(|item| self.view.box_facts(item));
         let own = boxes.flat_map(|facts| facts.decl.member_names().chain(&facts.assigned)).map(Text::as_str);
-        let of_error =
-            ["kind", "message"].into_iter().filter(|_| of_object.owners().any(|owner| owner == Owner::Error));
+        let of_error = builtins::ERROR_FIELDS
+            .into_iter()
+            .filter(|_| of_object.owners().any(|owner| owner == Owner::Error));
         let records = of_object.alternatives.iter().filter_map(|alternative| match alternative {
             Alternative::Enum(item) => self.view.record(item),
             _ => None,

@@ -74,6 +74,24 @@ impl Use {
         self.written.spelling != Spelling::Implied
     }
 
+    /// For a call: the receivers that have no method of its name with room for its arguments.
+    fn items_without_method<'a>(&'a self, db: &'a dyn Db) -> impl Iterator<Item = &'a ItemRef> {
+        self.receivers.items.iter().filter(move |item| {
+            let declared =
+                lookup::declared_box(db, self.module.sibling(db, File::at(db, &item.file)), &item.name);
+            self.written.arguments.is_some_and(|count| declared.method(&self.written.name, count).is_none())
+        })
+    }
+
+    /// Whether it is a call that passes over a box's own members, to a built-in method of every instance.
+    pub(crate) fn finds_method_of_every_instance(&self, db: &dyn Db) -> bool {
+        let builtin = self
+            .written
+            .arguments
+            .and_then(|count| builtins::builtin_method(Owner::Instance, &self.written.name, count));
+        builtin.is_some() && self.items_without_method(db).next().is_some()
+    }
+
     /// A built-in type whose own method, field or key the use may find.
     pub(crate) fn builtin_rival(&self) -> Option<Owner> {
         let (name, is_called) = (&self.written.name, self.written.is_called());
@@ -255,8 +273,8 @@ impl<'a> Search<'a> {
     }
 
     /// The members that a use can find.
-    fn found_by(&self, Use { module, written, receivers }: &Use) -> Vec<Member> {
-        let db = self.db;
+    fn found_by(&self, used: &Use) -> Vec<Member> {
+        let (db, Use { module, written, receivers }) = (self.db, used);
         let declared = |item: &ItemRef| declared_member(db, *module, item, self.name, written.is_called());
         let declared_or_given = |item: &ItemRef| {
             declared(item)
@@ -269,6 +287,9 @@ impl<'a> Search<'a> {
         } else if receivers.is_any_item || receivers.is_unknown() {
             found.extend(all_items.filter_map(declared));
         }
+        // A call that no method takes goes on to a closure in the field of that name.
+        let passed_over = used.items_without_method(db);
+        found.extend(passed_over.filter_map(|item| declared_member(db, *module, item, self.name, false)));
         found
     }
 

@@ -101,6 +101,20 @@ for item in [new A(), b] { print(item.@) }",
 }
 
 #[test]
+fn takes_along_a_field_only_if_a_call_passes_over_the_method() {
+    check("run", "box Job { @ = fn(a) { a }; @() { return 0 } }\nprint([new Job().@(), new Job().@(1)])");
+    check("run", "box Job { run = 1; @() { return me.run } }\nprint(new Job().@())");
+}
+
+#[test]
+fn a_field_that_is_tied_to_a_method_cannot_get_a_special_name() {
+    let program = "box A { text = fn() { 1 } }\nbox B { text() { return 2 } }\nfor v in [new A(), new B()] { v.text() }";
+    let mut editor = Editor::with(&[("main.hako", program)]);
+    let refusal = editor.ask("rename", "main.hako: |text =", json!({"newName": "str"})).unwrap_err().message;
+    assert!(refusal.contains("the language itself looks for `str`"), "{refusal}");
+}
+
+#[test]
 fn does_not_trust_an_annotation() {
     check(
         "area",
@@ -174,8 +188,7 @@ fn refuses_where_a_use_must_keep_its_name() {
             "would come to find this one",
         ),
         ("box U { |name = 1 }\nbox V from U { fresh() {} }", "", "`V` already has a member `fresh`"),
-        ("box W { |equals() {} }\nprint(new W().equals(1))", "", "may find another member of that name"),
-        ("box W { run = fn(a) { a }; |run() {} }\nprint(new W().run(1))", "", "may find another member"),
+        ("box W { |equals() {} }\nprint(new W().equals(1))", "", "may find the built-in method"),
         ("box U { |name = 1 }\nprint(JSON.stringify({ all: [new U()] }))", "", "may write `name` as a key"),
         ("record R { |name: Integer }\nprint([new R(1)].toJSON())", "", "may write `name` as a key"),
         ("local m = { name: 1 }\nprint(m.|name)", "", "no box or record declares `name`"),

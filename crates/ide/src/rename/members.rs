@@ -2,15 +2,15 @@
 
 use hako_base::ItemRef;
 use hako_builtins::{self as builtins, Owner};
-use hako_hir::{Db, File, Module, lookup, parse};
+use hako_hir::{Db, Module, parse};
 use hako_syntax::ast;
 use rustc_hash::FxHashSet;
 
-use super::{Edits, Result, keys, place, refuse};
+use super::{Edits, Result, keys, obstacles, place, refuse};
 use crate::members::{Evidence, Family, Use};
 use crate::names::{Occurrence, Spelling};
 use crate::receiver::declared_member;
-use crate::{Analysis, Workspace, declarations};
+use crate::{Analysis, Kind, Workspace, declarations};
 
 /// The modules that can name the member, and the edits.
 pub(super) fn edits(
@@ -24,6 +24,12 @@ pub(super) fn edits(
     let family = Family::of(workspace, from, start, old, Evidence::Runs)?;
     if !family.members.iter().any(|(file, key)| declarations(db, *file).get(key).is_some()) {
         refuse!("no box or record that this value can be declares `{old}`");
+    }
+    // The family of a field may have methods too.
+    if family.declarations(db).any(|(_, declaration)| declaration.kind == Kind::Method) {
+        for name in [old, new] {
+            obstacles::check_not_special(Kind::Method, &start.symbol, name)?;
+        }
     }
     check_uses(db, &family, old)?;
     let holders = family.holders(db);
@@ -66,8 +72,8 @@ fn check_uses(db: &dyn Db, family: &Family, old: &str) -> Result {
             refuse!("{} may call this `{old}` without naming it", at());
         } else if let Some(owner) = used.builtin_rival() {
             refuse!("the `{old}` at {} may also be that of a value of type {}", at(), owner.short_name());
-        } else if passes_over_the_box(db, used) {
-            refuse!("the call of `{old}` at {} may find another member of that name", at());
+        } else if used.finds_method_of_every_instance(db) {
+            refuse!("the call of `{old}` at {} may find the built-in method of that name", at());
         } else if is_unknown && is_builtin && used.written.is_called() {
             refuse!("nothing tells whether the `{old}` at {} is this one or the built-in", at());
         } else if is_unknown && *is_key {
@@ -75,21 +81,6 @@ fn check_uses(db: &dyn Db, family: &Family, old: &str) -> Result {
         }
     }
     Ok(())
-}
-
-/// A call that no method of the box takes goes on to the built-in methods of every instance, and then to a closure
-/// in a field. Whether that can lead it to something that keeps the old name.
-fn passes_over_the_box(db: &dyn Db, Use { module, written, receivers }: &Use) -> bool {
-    let Some(arguments) = written.arguments else { return false };
-    let (name, is_builtin) =
-        (&written.name, builtins::builtin_method(Owner::Instance, &written.name, arguments).is_some());
-    receivers.items.iter().any(|item| {
-        let declared = lookup::declared_box(db, module.sibling(db, File::at(db, &item.file)), &item.name);
-        let has_both = || {
-            declared_member(db, *module, item, name, true) != declared_member(db, *module, item, name, false)
-        };
-        declared.method(name, arguments).is_none() && (is_builtin || has_both())
-    })
 }
 
 /// Whether a map's literal has this key.

@@ -2,7 +2,7 @@
 
 use hako_abi::Kinds;
 use hako_base::{ItemRef, PropertyKind, Text};
-use hako_builtins::{Owner, has_method, instance_has_method};
+use hako_builtins::{ERROR_FIELDS, Owner, has_method, instance_has_method};
 
 use crate::classes::Class;
 use crate::facts::{Case, Effects};
@@ -45,7 +45,7 @@ impl Solver<'_> {
         for (kind, part) in self.owners(owner) {
             let result = match kind {
                 Owner::Null => continue,
-                Owner::Error if builtins::ERROR_FIELDS.contains(&name.as_str()) => Type::STRING,
+                Owner::Error if ERROR_FIELDS.contains(&name.as_str()) => Type::STRING,
                 Owner::Enum => {
                     let field = self.apply(&Operation::RecordField(name.clone()), part, &[]);
                     let method = if has_method(kind, name) { self.bind(part, name) } else { Type::NEVER };

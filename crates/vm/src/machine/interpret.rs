@@ -20,48 +20,56 @@ impl Machine<'_> {
         if trail::is_kept() {
             return self.interpret_with_trail(runtime, at);
         }
-        self.dispatch(runtime, at, |_, _| {})
+        self.dispatch(runtime, at, |_| {}, |_| {})
     }
 
     #[inline(never)]
     fn interpret_with_trail(&self, runtime: &mut Runtime, at: Cursor) -> Outcome<()> {
         trail::enter(false, |activation| {
             activation.note_frame(at);
-            self.dispatch(runtime, at, |from, to| activation.note_step(from, to))
+            self.dispatch(runtime, at, |next| activation.note_step(next), |next| activation.note_frame(next))
         })
     }
 
-    /// `on_step` is shown each instruction that has run, and the one that comes next.
+    /// `on_step` or `on_frame` is shown each instruction before it runs: the second wherever its frame may be another
+    /// than that of the instruction before.
     #[inline(always)]
     fn dispatch(
         &self,
         runtime: &mut Runtime,
         mut at: Cursor,
-        on_step: impl Fn(Cursor, Cursor),
+        on_step: impl Fn(Cursor),
+        on_frame: impl Fn(Cursor) + Copy,
     ) -> Outcome<()> {
         loop {
-            while let Some(next) = self.step(runtime, at) {
-                on_step(at, next);
+            while let Some(next) = self.step(runtime, at, on_frame) {
+                on_step(next);
                 at = next;
             }
             std::hint::cold_path();
             if let Instr::Leave { has_failed } = *at.instr() {
                 return if has_failed { Err(Failure::PENDING) } else { Ok(()) };
             }
-            let next = self.slow_step(runtime, at).unwrap_or_else(|_| self.unwind(runtime, at));
-            on_step(at, next);
-            at = next;
+            at = self.slow_step(runtime, at).unwrap_or_else(|_| self.unwind(runtime, at));
+            on_frame(at);
         }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn step(&self, runtime: &mut Runtime, mut at: Cursor) -> Step {
+    fn step(&self, runtime: &mut Runtime, mut at: Cursor, on_frame: impl Fn(Cursor)) -> Step {
         use BinaryOp::{Divide, Multiply, Remainder, Subtract};
+        macro_rules! change_frame {
+            ($next:expr) => {{
+                let next = $next;
+                on_frame(next);
+                next
+            }};
+        }
         macro_rules! attempt {
             ($outcome:expr) => {
                 match $outcome {
                     Ok(next) => next,
-                    Err(_) => return Some(self.unwind(runtime, at)),
+                    Err(_) => return Some(change_frame!(self.unwind(runtime, at))),
                 }
             };
         }
@@ -197,26 +205,28 @@ impl Machine<'_> {
             Instr::CallCode { dst, args, code } => {
                 // SAFETY: the store keeps what a linked call points to.
                 let code = Some(unsafe { &*code }).filter(|code| self.is_now(code.epoch))?;
-                attempt!(self.call_code(runtime, at, dst, args, code))
+                change_frame!(attempt!(self.call_code(runtime, at, dst, args, code)))
             }
             Instr::CallShared { dst, args, call } => {
                 // SAFETY: as above.
                 let call = Some(unsafe { &*call }).filter(|call| self.is_now(call.epoch))?;
-                attempt!(self.call_shared(runtime, at, dst, args, call))
+                change_frame!(attempt!(self.call_shared(runtime, at, dst, args, call)))
             }
             Instr::Construct { dst, args, construction } => {
                 // SAFETY: as above.
                 let construction = Some(unsafe { &*construction }).filter(|new| self.is_now(new.epoch))?;
-                attempt!(self.construct(runtime, at, dst, args, construction))
+                change_frame!(attempt!(self.construct(runtime, at, dst, args, construction)))
             }
             Instr::CallMethod { dst, args, selector, .. } => {
-                attempt!(self.call_method(runtime, at, dst, args, selector))
+                change_frame!(attempt!(self.call_method(runtime, at, dst, args, selector)))
             }
-            Instr::CallValue { dst, args } => attempt!(self.call_value(runtime, at, dst, args)),
+            Instr::CallValue { dst, args } => {
+                change_frame!(attempt!(self.call_value(runtime, at, dst, args)))
+            }
             Instr::CallBuiltin { dst, args, builtin } => {
                 attempt!(self.call_builtin(runtime, at, dst, args, builtin))
             }
-            Instr::Return { src } => self.leave(at, src),
+            Instr::Return { src } => change_frame!(self.leave(at, src)),
 
             // These have no common case. They are listed, since `_` would cost every dispatch a range check.
             Instr::Leave { .. }

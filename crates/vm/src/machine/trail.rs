@@ -145,15 +145,10 @@ pub fn for_each_activation(mut visit: impl FnMut(&Activation)) {
 }
 
 impl Activation {
-    /// The interpreter goes on from one instruction to another.
+    /// The interpreter goes on in the frame that was noted last.
     #[inline(always)]
-    pub(super) fn note_step(&self, from: Cursor, to: Cursor) {
-        // Most instructions plainly stay in their frame, so their code has no such test.
-        if to.registers == from.registers {
-            self.place.store(to.instr.as_ptr().cast(), Relaxed);
-        } else {
-            self.note_frame(to);
-        }
+    pub(super) fn note_step(&self, at: Cursor) {
+        self.place.store(at.instr.as_ptr().cast(), Relaxed);
     }
 
     #[inline(always)]

@@ -87,11 +87,11 @@ impl<'a> Uses<'a> {
     fn note_tests(&mut self, op: Op, operands: &[Value], tables: &Tables) {
         match op {
             Op::Unary(UnaryOp::Not | UnaryOp::Truth) => self.tests_mut(operands[0]).of_truth = true,
-            Op::Binary(BinaryOp::Equal | BinaryOp::NotEqual) | Op::OneOf => {
-                if operands.iter().any(|&operand| self.constant(operand) == Some(Literal::Null)) {
-                    for &operand in operands {
-                        self.tests_mut(operand).for_null = true;
-                    }
+            Op::Binary(BinaryOp::Equal | BinaryOp::NotEqual) | Op::OneOf
+                if operands.iter().any(|&operand| self.constant(operand) == Some(Literal::Null)) =>
+            {
+                for &operand in operands {
+                    self.tests_mut(operand).for_null = true;
                 }
             }
             Op::IsType(_) | Op::IsVariant(_) | Op::LacksKey(_) => self.tests_mut(operands[0]).of_type = true,

@@ -109,7 +109,7 @@ pub(crate) fn hover_text(notes: &[Note], client: &Client) -> MarkupContent {
 }
 
 fn documentation(prose: String, takes_markdown: bool) -> Option<Documentation> {
-    (!prose.is_empty()).then(|| match takes_markdown {
+    (!prose.is_empty()).then_some(match takes_markdown {
         true => Documentation::MarkupContent(MarkupContent { kind: MarkupKind::Markdown, value: prose }),
         false => Documentation::String(prose),
     })

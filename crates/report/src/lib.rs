@@ -184,7 +184,8 @@ pub fn render_run_error(db: &dyn Db, program: Module, error: &RunError, colour: 
         let path = shown_path(db, file);
         let mut group = Group::with_level(Level::ERROR).elements(excerpt(db, file, &path, range, None, None));
         if error.kind == "NameError"
-            && let Some(hint) = hint_for_name_error(db, function, frame.site, &error.message)
+            && let Some(hint) =
+                hint_for_name_error(db, function, frame.site, &error.message).or(error.hint.clone())
         {
             group = group.element(Level::HELP.message(hint));
         }

@@ -144,7 +144,7 @@ impl<'a> Activation<'a> {
         })?;
         for position in 0.. {
             let item = if let Some(array) = items.as_array() {
-                (position < array.len()).then(|| Value::from(array.get(position as i64)))
+                (position < array.len()).then(|| array.get(position as i64))
             } else if let Some(text) = items.as_str() {
                 text.text().chars().nth(position).map(|character| super::string(&character.to_string()))
             } else if let Some(read) = ["readLine", "readRecord"]

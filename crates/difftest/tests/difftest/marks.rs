@@ -73,11 +73,14 @@ struct Onlooker<'a> {
     /// The names of the variables that can change in the middle of a statement.
     changeable: BTreeSet<String>,
     /// By the number of a call: the bits of its variables at the start of its latest statement.
-    latest: RefCell<BTreeMap<u64, BTreeMap<String, (u8, u64)>>>,
+    latest: RefCell<BTreeMap<u64, Bits>>,
 }
 
+/// The tag and payload of each variable.
+type Bits = BTreeMap<String, (u8, u64)>;
+
 impl Onlooker<'_> {
-    fn bits(&self, run: &Suspended<'_>, index: usize) -> BTreeMap<String, (u8, u64)> {
+    fn bits(&self, run: &Suspended<'_>, index: usize) -> Bits {
         let variables = self.debuggee.variables(run, index).into_iter();
         let steady = variables.filter(|(name, _)| !self.changeable.contains(name.as_str()));
         steady.map(|(name, value)| (name.to_string(), (value.tag() as u8, value.payload()))).collect()

@@ -159,8 +159,12 @@ fn after_random_edits_a_cached_build_equals_a_clean_one() {
 #[test]
 fn generated_programs_run_right_when_they_are_divided() {
     let steps = "if total % 3 == 0 { parts.push(total) } total = total + parts.length()\n".repeat(40);
-    let function =
-        |index| format!("function pad{index}(total) {{ local parts = []\n{steps}}}\npad{index}(1)\n");
+    // Code that runs only once is too small to fill several units.
+    let function = |index| {
+        format!(
+            "function pad{index}(total) {{ local parts = []\n{steps}}}\nfor n in 1..3 {{ pad{index}(n) }}\n"
+        )
+    };
     let padding = String::from_iter((0..30).map(function));
     for codegen in generators() {
         let cached = Cached { sandbox: Sandbox::new(&[("padding.hako", &padding)]), codegen };

@@ -62,7 +62,8 @@ fn the_evaluator_gives_the_known_output() {
             let source = beside("hako").unwrap();
             let needs_world = ["args", "stdin"].iter().any(|ending| path.with_extension(ending).exists())
                 || source.contains("FileBox");
-            if needs_world {
+            // The evaluator has no frames to make a trace of.
+            if needs_world || source.contains(".trace") {
                 continue;
             }
             let Some(behaviour) = evaluate(&hako_syntax::parse(&source)) else { continue };

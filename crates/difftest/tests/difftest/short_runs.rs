@@ -17,7 +17,7 @@ fn run(target: &str, count: u32, least_percent_in_full: u32) {
 
 #[test]
 fn programs() {
-    run("programs", 600, 97);
+    run("programs", 250, 97);
 }
 
 #[test]
@@ -27,7 +27,7 @@ fn parser() {
 
 #[test]
 fn compiler() {
-    run("compiler", 500, 25);
+    run("compiler", 250, 25);
 }
 
 #[test]

@@ -89,7 +89,7 @@ fn editing_a_function_lowers_only_that_function() {
 
 #[test]
 fn a_new_loop_runs_each_query_once() {
-    let lowered = lowered_after("main.hako", "return n * 2", "local k = 2  loop(n < k) { n += 1 }");
+    let lowered = lowered_after("main.hako", "return n * 2", "local k = 2  loop(n < k) { n += 1 }  return n");
     assert!(lowered.iter().all(|functions| functions == &["twice"]), "{lowered:?}");
 }
 

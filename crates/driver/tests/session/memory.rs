@@ -93,7 +93,9 @@ fn many_renamed_tests() {
         }
     }
     let late = live_bytes();
-    assert!(late < early + early / 2, "{early} bytes grew to {late}");
+    // Salsa frees an old key only when a new one falls into the same shard, so the number that it holds rises for a
+    // while. Keeping the output of each of these 200 versions would take 20 MB.
+    assert!(late < early + 7_000_000, "{early} bytes grew to {late}");
 }
 
 /// What a session holds depends on the latest versions of the program, so each stretch of random edits ends with

@@ -67,7 +67,8 @@ impl Project {
     pub(crate) fn files(&self) -> Vec<(String, String)> {
         let mut main = imports(0);
         for index in 0..self.functions.len() {
-            writeln!(main, "print({}(5))", name(index)).unwrap();
+            // Code that runs only once is too small to fill several units.
+            writeln!(main, "for n in 5..7 {{ print({}(n)) }}", name(index)).unwrap();
         }
         writeln!(main, "print({}(0))", name(FUNCTIONS_IN_MODULE)).unwrap();
         let modules = (0..MODULES).map(|module| (format!("m{module}.hako"), self.module(module)));

@@ -105,7 +105,7 @@ fn from_hex(call: &mut Call<'_>) -> Outcome<Vec<u8>> {
 fn stray_character(call: &mut Call<'_>, digits: &str, offset: usize) -> Failure {
     let (before, rest) = digits.split_at(digits.floor_char_boundary(offset));
     let (stray, count) = (rest.chars().next().unwrap_or_default(), before.chars().count());
-    call.fail(ErrorKind::ValueError, format_args!("finds {stray:?}, which is no digit, after {count} digits"))
+    call.fail(ErrorKind::ValueError, format_args!("finds {stray:?} in place of digit {}", count + 1))
 }
 
 fn utf8(call: &mut Call<'_>, bytes: &[u8]) -> Outcome {

@@ -2,10 +2,11 @@
 //! debugger and the writers of JSON and TOML. None of them runs the program's code, so properties are not part
 //! of it.
 
+use crate::objects::{Library, State};
 use crate::{Array, Outcome, Runtime, Str, Value};
 
 pub enum Contents {
-    /// An array's elements, or the payloads of a variant, Result or future.
+    /// An array's elements, a buffer's bytes, or the payloads of a variant, Result or future.
     Listed(Array),
     /// A map's entries in the order of their keys, or fields in the order of their declarations.
     Named(Vec<(Str, Value)>),
@@ -59,6 +60,8 @@ impl Runtime {
             listed(std::slice::from_ref(payload))?
         } else if let Some(future) = value.as_future() {
             listed(std::slice::from_ref(future.value()))?
+        } else if let Some(State::Buffer(bytes)) = value.as_library().map(Library::state) {
+            Contents::Listed(Array::from_values(bytes.borrow().iter().map(|&byte| Value::int(byte.into())))?)
         } else {
             return Ok(None);
         }))

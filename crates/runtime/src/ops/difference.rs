@@ -59,7 +59,7 @@ impl Runtime {
         let type_of = |value: &Value| {
             let class = value.as_instance().map(|instance| instance.class());
             let variant = value.as_enum().map(|value| value.variant());
-            (value.tag(), class, variant, value.as_result().map(|result| result.is_ok()))
+            (value.owner(), class, variant, value.as_result().map(|result| result.is_ok()))
         };
         if type_of(left) != type_of(right) {
             return Ok(None);

@@ -37,17 +37,17 @@ pub(crate) unsafe fn value(tag: u64, payload: u64) -> Value {
 /// compiled for, and its [`Context`](crate::Context) must have been entered.
 #[inline(always)]
 pub unsafe fn call_native(entry: Entry, inputs: &[Repr], this: &Value, args: &[Value]) -> Outcome {
-    // Callbacks and properties take at most one argument, and are called often. Their words always fit the
+    // Callbacks and properties take at most two arguments, and are called often. Their words always fit the
     // registers, so no list is built.
-    if inputs.len() <= 2 {
-        let (mut words, mut count) = ([0; 4], 0);
-        for (repr, value) in inputs.iter().zip([Some(this), args.first()]) {
+    if inputs.len() <= 3 {
+        let (mut words, mut count) = ([0; REGISTER_WORDS], 0);
+        for (repr, value) in inputs.iter().zip([Some(this), args.first(), args.get(1)]) {
             let (tag, payload) = value.map_or((0, 0), |value| (value.tag() as u64, value.payload()));
             (words[count], words[count + 1]) = if repr.words() == 2 { (tag, payload) } else { (payload, 0) };
             count += repr.words();
         }
         // SAFETY: promised by the caller.
-        return unsafe { outcome_of(entry(words[0], words[1], words[2], words[3], 0, 0)) };
+        return unsafe { outcome_of(entry(words[0], words[1], words[2], words[3], words[4], words[5])) };
     }
     let null = Value::NULL;
     let values = [this].into_iter().chain(args).chain(std::iter::repeat(&null));

@@ -150,6 +150,12 @@ impl<'a> Checker<'a> {
         &self.body.exprs[expr_id(inst)]
     }
 
+    /// A parameter that is only passed Results does not count, since the mistake is then in the call.
+    fn is_settled(&self, value: Value) -> bool {
+        let of_value = self.type_of(value);
+        of_value.is_certain() || (is_settled(of_value) && !self.routine.params.contains(&value))
+    }
+
     /// Whether a test may keep the value from where it would fail, or its type is not to be relied on.
     fn may_be_guarded(&self, value: Value) -> bool {
         let (uses, is_only_null) = (self.uses(), self.type_of(value).present().is_empty());

@@ -7,7 +7,7 @@ use hako_hir::body::Expr;
 use hako_hir::{Diagnostic, WarningKind, counted};
 use hako_mir::{Inst, Value};
 
-use super::{Checker, is_settled, shown, warning};
+use super::{Checker, shown, warning};
 use crate::declarations::Parameter;
 use crate::demands::{Demand, accepted_by};
 use crate::members::Method;
@@ -100,7 +100,7 @@ impl<'a> Checker<'a> {
             let has_items =
                 of_argument.kinds().may_be(Kinds::ARRAY | Kinds::MAP | Kinds::STRING | Kinds::LIBRARY);
             let message = match accepted_by(builtin, position) {
-                _ if !is_settled(of_argument) => continue,
+                _ if !self.is_settled(argument) => continue,
                 _ if builtin.id == EntryId::Syntax(SyntaxId::Items)
                     && (!has_items || self.is_result(argument)) =>
                 {
@@ -174,7 +174,7 @@ impl<'a> Checker<'a> {
         argument: Value,
     ) -> Option<Diagnostic> {
         let of_argument = self.type_of(argument);
-        if !is_settled(of_argument) {
+        if !self.is_settled(argument) {
             return None;
         }
         let mut demands = self.way_of(parameter).filter_map(|reached| reached.usage.demand.as_ref());

@@ -10,7 +10,7 @@ use hako_infer::{Alternative, InferredType};
 use hako_mir::{Inst, Value};
 use hako_syntax::TextRange;
 
-use super::{Checker, expr_id, is_settled, shown, warning};
+use super::{Checker, expr_id, shown, warning};
 use crate::members::may_have_fields;
 use crate::words::{COMPUTED_NAME, Entry, Role};
 
@@ -37,7 +37,7 @@ impl<'a> Checker<'a> {
             return None;
         }
         let is_elsewhere = self.view.word(name).may_be_stored();
-        let may_be_other = !is_settled(of_object) || self.uses().tests(object).of_type;
+        let may_be_other = !self.is_settled(object) || self.uses().tests(object).of_type;
         match found {
             // An empty field is itself in the vocabulary, so only assignments can tell there.
             Found::EmptyField if may_be_other => None,
@@ -123,7 +123,7 @@ impl<'a> Checker<'a> {
         let may_be_other =
             of_object.is_open && (of_object.boxes().next().is_none() || self.uses().tests(object).of_type);
         let is_doubtful = may_be_map || may_be_other || is_tested || self.may_set_any_field();
-        let is_surely_result = self.is_result(object) && is_settled(of_object);
+        let is_surely_result = self.is_result(object) && self.is_settled(object);
         if (is_doubtful && suggestion.is_none() && !is_surely_result) || (may_be_map && is_tested) {
             return None;
         }

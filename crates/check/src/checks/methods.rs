@@ -8,7 +8,7 @@ use hako_infer::Alternative;
 use hako_mir::{Inst, Value};
 use smallvec::SmallVec;
 
-use super::{Checker, is_settled, shown, warning};
+use super::{Checker, shown, warning};
 use crate::members::{Answer, Method};
 
 /// The methods that a call may mean.
@@ -41,7 +41,7 @@ impl<'a> Checker<'a> {
         let of_receiver = self.type_of(receiver);
         let answer = |alternative| self.view.answer(alternative, name, arguments.len());
         let seen = Candidates::among(of_receiver.alternatives.iter().map(answer))?;
-        let is_open = of_receiver.is_open && !is_settled(of_receiver);
+        let is_open = of_receiver.is_open && !self.is_settled(receiver);
 
         // A box that an open value has been seen to be is a good guess, if it has the method. A built-in type is
         // not, since one helper often gets Strings from some callers and arrays from others.

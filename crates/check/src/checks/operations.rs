@@ -6,7 +6,7 @@ use hako_hir::{Diagnostic, WarningKind, counted};
 use hako_infer::Alternative;
 use hako_mir::{Inst, Value};
 
-use super::{Checker, is_settled, shown, warning};
+use super::{Checker, shown, warning};
 use crate::demands::Demand;
 
 impl Checker<'_> {
@@ -16,7 +16,7 @@ impl Checker<'_> {
         for considers_other in [false, true] {
             for (position, &operand) in operands.iter().enumerate() {
                 let of_operand = self.type_of(operand);
-                if !is_settled(of_operand) {
+                if !self.is_settled(operand) {
                     continue;
                 }
                 let other = operands.get(position ^ 1).copied();

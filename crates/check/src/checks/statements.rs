@@ -130,6 +130,7 @@ impl Checker<'_> {
                     && built_in.all(only_gives_value)
                     && self.view.word(name).methods.is_empty()
                     && !self.view.word(name).may_be_stored()
+                    && !self.view.own.declarations.may_use_unknown_boxes()
             }
             _ => false,
         }

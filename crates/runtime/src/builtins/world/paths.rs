@@ -141,7 +141,9 @@ impl NotedPath<'_> {
 
     /// Links are removed, and not followed.
     pub(crate) fn remove_tree(&self) -> io::Result<()> {
-        with_spare_descriptors(|| fs::remove_dir_all(&self.0))
+        // With a final `/`, the system would follow a link of that name, and empty the directory behind it.
+        let without_final_slash = self.0.components().as_path();
+        with_spare_descriptors(|| fs::remove_dir_all(without_final_slash))
     }
 
     pub(crate) fn replace_contents(&self, bytes: &[u8]) -> io::Result<()> {

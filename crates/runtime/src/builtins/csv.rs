@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::io::{self, BufRead};
 use std::rc::Rc;
 
+use hako_base::FileUse;
 use hako_builtins::{CsvId, Owner};
 
 use super::Code::{self, Plain, WithWorld};
@@ -143,8 +144,22 @@ fn new_writer(call: &mut Call<'_>, permit: Permit) -> Outcome {
     let options = Options::of(call, 1, &WRITE_OPTIONS)?;
     let mut writer = writer(call, &options)?;
     let stream = stream(call, permit, &options, Access::Overwrite)?;
+    if would_extend_last_row(call, permit, &stream.borrow()) {
+        writer.start_on_new_line();
+    }
     pass_on(call, &mut writer, &stream)?;
     done(Library::new(Owner::CsvWriter, State::CsvWriter(stream, Box::new(RefCell::new(writer)))))
+}
+
+/// Files are often saved without a final line ending. A row that is appended must not run into their last one.
+fn would_extend_last_row(call: &mut Call<'_>, permit: Permit, stream: &Stream) -> bool {
+    if !stream.appends_to_regular_file() {
+        return false;
+    }
+    let path = stream.name().text();
+    let reopened = call.file(permit, &path, FileUse::Write).open(Access::Read);
+    // A file that may be written but not read is taken as it is.
+    reopened.and_then(|(readable, _)| stream.ends_within_line(&readable)).unwrap_or(false)
 }
 
 fn writer_state<'a>(call: &Call<'a>) -> (&'a RefCell<Stream>, &'a RefCell<Writer>) {
@@ -155,8 +170,13 @@ fn writer_state<'a>(call: &Call<'a>) -> (&'a RefCell<Stream>, &'a RefCell<Writer
 fn write(call: &mut Call<'_>) -> Outcome {
     let (stream, writer) = writer_state(call);
     let writer = &mut *writer.borrow_mut();
-    add(call, writer, &call.args[0])?;
-    done(pass_on(call, writer, stream)?)
+    let had_header = writer.inferred_columns.is_some();
+    let written = add(call, writer, &call.args[0]).and_then(|()| pass_on(call, writer, stream));
+    if written.is_err() && !had_header {
+        // The header that this row made goes with it, and the next row makes another.
+        writer.forget_inferred_header();
+    }
+    done(written?)
 }
 
 /// Moves the finished rows to the stream.

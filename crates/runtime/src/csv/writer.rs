@@ -44,9 +44,25 @@ impl Writer {
             }
             self.add_cell(&cell.text(), is_blank && index == 0);
         }
-        self.text.push_str(if self.options.has_crlf { "\r\n" } else { "\n" });
+        self.text.push_str(self.line_ending());
         self.is_first_row = false;
         Ok(())
+    }
+
+    pub(crate) fn forget_inferred_header(&mut self) {
+        if self.inferred_columns.take().is_some() {
+            self.text.clear();
+            self.is_first_row = true;
+        }
+    }
+
+    /// Puts a line ending before all rows.
+    pub(crate) fn start_on_new_line(&mut self) {
+        self.text.insert_str(0, self.line_ending());
+    }
+
+    fn line_ending(&self) -> &'static str {
+        if self.options.has_crlf { "\r\n" } else { "\n" }
     }
 
     fn add_cell(&mut self, cell: &str, must_quote: bool) {

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
 use std::mem;
+use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -55,6 +56,7 @@ struct OpenFile {
     /// `None` for a pipe or a device, whose reader may have to wait.
     identity: Option<Identity>,
     size_when_opened: u64,
+    appends: bool,
     /// `None` if the file is not open for reading.
     reader: Option<BufReader<Ramping>>,
     input: Input,
@@ -129,6 +131,7 @@ impl Stream {
         let open = OpenFile {
             identity: metadata.is_file().then(|| identity(&metadata)),
             size_when_opened: metadata.len(),
+            appends: access == Access::Append,
             reader: reads.then(|| BufReader::with_capacity(buffer_bytes, Ramping::new(file.clone()))),
             input: Input::new(charset),
             writer: writes.then(|| runtime.writers.add(name.to_string(), file.clone(), identity(&metadata))),
@@ -161,6 +164,27 @@ impl Stream {
 
     pub(crate) fn is_directory(&self) -> bool {
         matches!(&self.target, Target::File(open) if open.reader.is_none() && open.writer.is_none())
+    }
+
+    pub(crate) fn appends_to_regular_file(&self) -> bool {
+        matches!(&self.target, Target::File(open) if open.appends && open.identity.is_some())
+    }
+
+    /// Whether the file's last line lacks its ending. A file that is open for appending cannot be read, so the
+    /// caller opens it again as `readable`.
+    pub(crate) fn ends_within_line(&self, readable: &File) -> io::Result<bool> {
+        let metadata = readable.metadata()?;
+        let is_same_file =
+            matches!(&self.target, Target::File(open) if open.identity == Some(identity(&metadata)));
+        let (line_feed, carriage_return) = (self.charset.encode("\n")?, self.charset.encode("\r")?);
+        match metadata.len().checked_sub(line_feed.len() as u64) {
+            Some(offset) if is_same_file => {
+                let mut last = vec![0; line_feed.len()];
+                readable.read_exact_at(&mut last, offset)?;
+                Ok(last[..] != line_feed[..] && last[..] != carriage_return[..])
+            }
+            _ => Ok(false),
+        }
     }
 
     /// Raises the error for a failure to read, write or seek.

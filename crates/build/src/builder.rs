@@ -63,17 +63,8 @@ impl Builder {
     pub fn llvm_ir(&self, db: &Database, program: Module) -> Result<String, BuildError> {
         self.with_image(db, program, Division::Undivided, |image| {
             let unit = &image.units()[0];
-            Ok(self.generator.llvm_ir(unit, &code_of(db, self.subject(db, program), unit)))
+            Ok(self.generator.llvm_ir(unit, &code_of(db, subject(db, program), unit)))
         })
-    }
-
-    fn subject(&self, db: &Database, program: Module) -> Subject {
-        let is_quick = matches!(self.generator.division(), Division::ForCranelift);
-        let thrift = if is_quick { Thrift::InSinglePassesToo } else { Thrift::OutsideLoops };
-        Subject {
-            program,
-            settings: Settings { checks_kinds: db.options().verify, thrift, ..Settings::default() },
-        }
     }
 
     fn with_image<T>(
@@ -84,7 +75,7 @@ impl Builder {
         emit: impl FnOnce(&Image<'_>) -> Result<T, BuildError>,
     ) -> Result<T, BuildError> {
         let _trim = TrimAtEnd(self.cache.as_ref());
-        let synopses: Vec<Synopsis> = synopses(db, self.subject(db, program), self.cache.as_ref());
+        let synopses: Vec<Synopsis> = synopses(db, subject(db, program), self.cache.as_ref());
         let startup = startup(db, program, None);
         let image = Image::new(&DbProgram { db, program }, startup, synopses.iter().collect(), division)?;
         let result = emit(&image);
@@ -110,7 +101,7 @@ impl Builder {
         let generated = parallel_map(db, &missing, |db, unit| {
             let object = self.generator.object(
                 unit,
-                &code_of(db, self.subject(db, program), unit),
+                &code_of(db, subject(db, program), unit),
                 verifies,
                 db.interrupt(),
             )?;
@@ -129,6 +120,12 @@ impl Builder {
             |kept: Option<Vec<u8>>| kept.map_or_else(|| generated.next().expect("it was missing"), Ok);
         Ok((kept.into_iter().map(object).collect::<Result<_, BuildError>>()?, work))
     }
+}
+
+fn subject(db: &Database, program: Module) -> Subject {
+    let settings =
+        Settings { checks_kinds: db.options().verify, thrift: Thrift::OutsideLoops, ..Settings::default() };
+    Subject { program, settings }
 }
 
 /// Keeps the cache within its limit, even if the build fails or is interrupted.

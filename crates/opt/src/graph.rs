@@ -55,8 +55,6 @@ pub(crate) struct Loop {
     pub(crate) steps: Vec<(Node, i64)>,
     pub(crate) sums: Vec<(Node, BinaryOp)>,
     pub(crate) is_scan: bool,
-    /// Whether it is [one-off](crate::specialise::one_off) code, and so gets no fast version.
-    pub(crate) is_one_off: bool,
 }
 
 pub(crate) struct NodeData {

@@ -75,8 +75,6 @@ pub enum Thrift {
     #[default]
     Nowhere,
     OutsideLoops,
-    /// Also in a loop that passes over a text once.
-    InSinglePassesToo,
 }
 
 /// Code that is fit to run. Low-level IR can read and write any address, so the crates that run code take it

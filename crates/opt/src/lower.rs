@@ -63,8 +63,7 @@ pub(crate) fn lower(graph: &Graph, ownership: &Ownership, settings: Settings) ->
     for block in graph.blocks.ids() {
         lowerer.block(block);
     }
-    let notes =
-        graph.loops.iter().filter(|facts| !facts.is_one_off).map(|facts| lowerer.loop_note(facts)).collect();
+    let notes = graph.loops.iter().map(|facts| lowerer.loop_note(facts)).collect();
     lowerer.function.links[traces] = Link::Traces(lowerer.trace_points.into());
     (lowerer.function, notes)
 }

@@ -72,7 +72,6 @@ pub(crate) fn specialise(
         handler: None,
         loop_depth: 0,
         runs_once: false,
-        is_in_single_pass: false,
         rounds_left: None,
         handles_watched: false,
         inlining: Vec::new(),
@@ -110,8 +109,6 @@ struct Builder<'a> {
     loop_depth: u32,
     /// Whether the routine being compiled is to be treated as called only once.
     runs_once: bool,
-    /// Whether the outermost of those loops is a [single pass](one_off).
-    is_in_single_pass: bool,
     /// See [`Builder::rounds_left`], for the MIR instruction that is being specialised.
     rounds_left: Option<[Use; 2]>,
     /// Whether the MIR instruction, or the PHIs, being specialised have a value that a weak reference can see.

@@ -105,10 +105,10 @@ fn code_for_this_processor_works_and_is_cached_apart() {
 #[test]
 fn a_routine_that_runs_once_gets_less_code() {
     let size_for = |calls: &str| {
+        let tests = (0..12).map(|at| format!("if text.charAt({at}) == ',' {{ found.push({at}) }}\n"));
         let sandbox = Sandbox::of(&format!(
-            "function commas(text) {{\nlocal found = []\n\
-             for i in 0..text.length() {{ if text.charAt(i) == ',' {{ found.push(i) }} }}\nreturn found\n}}\n\
-             function main(args) {{ {calls} }}"
+            "function commas(text) {{\nlocal found = []\n{}return found\n}}\nfunction main(args) {{ {calls} }}",
+            String::from_iter(tests)
         ));
         for built in Built::each(&sandbox, "main.hako") {
             assert_eq!(built.run(&["é,and more,"]).quiet_success(), "[1, 10]\n");

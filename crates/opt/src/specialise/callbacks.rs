@@ -200,14 +200,7 @@ impl Builder<'_> {
         let (header, carried) = self.begin_loop(starts, kinds);
         let (index, total) = (carried[0], carried.get(1).copied());
         let steps = vec![(index.node, 1)];
-        self.graph.loops.push(Loop {
-            header,
-            origin: None,
-            steps,
-            sums: Vec::new(),
-            is_scan: false,
-            is_one_off: false,
-        });
+        self.graph.loops.push(Loop { header, origin: None, steps, sums: Vec::new(), is_scan: false });
         let end = if elements.may_shrink {
             let lengths = [length, self.length_of(elements)];
             self.pure(Operation::Number(NumberOp::Min), &lengths, Kinds::INT)

@@ -43,7 +43,6 @@ impl Builder<'_> {
             origin: Some((frame.name.clone(), shape.id)),
             steps: frame.phis(block).zip(params).filter_map(step_of).collect(),
             is_scan: facts.is_some_and(|facts| facts.pattern.is_scan()),
-            is_one_off: self.is_one_off(),
         });
     }
 

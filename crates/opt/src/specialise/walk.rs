@@ -265,15 +265,9 @@ impl Builder<'_> {
             open_loops.retain(|&latch| latch >= id);
             open_loops.extend(frame.latches[id]);
             self.loop_depth = outer_depth + open_loops.len() as u32;
-            if self.loop_depth == 0 {
-                self.is_in_single_pass = false;
-            }
             self.handles_watched = frame.phis(id).any(|phi| frame.facts.is_watched(phi.result));
             let Some(mut args) = self.join(std::mem::take(&mut frame.incoming[id])) else { continue };
             if frame.latches[id].is_some() {
-                if self.loop_depth == 1 {
-                    self.is_in_single_pass = self.is_single_pass(frame, frame.shapes[&id]);
-                }
                 let (header, params) = self.begin_loop(args, frame.parameter_kinds(id));
                 self.note_loop(frame, id, header, &params);
                 (frame.headers[id], args) = (Some(header), params);
@@ -285,7 +279,6 @@ impl Builder<'_> {
             self.block(frame, id, first);
         }
         self.loop_depth = outer_depth;
-        self.is_in_single_pass &= outer_depth > 0;
     }
 
     fn block(&mut self, frame: &mut Frame<'_>, id: BlockId, first: BlockId) {

@@ -3,7 +3,8 @@
 //! | The path leads to | What happens |
 //! |---|---|
 //! | nothing | a new file appears, whole |
-//! | a file | it gets the new contents, and keeps its owner, mode, attributes and hard links |
+//! | one of the inputs, or any `.hako` file | the command fails, unless it is `fmt` |
+//! | another file | it gets the new contents, and keeps its owner, mode, attributes and hard links |
 //! | an open descriptor, such as `/dev/stdout` | the bytes go where the next write to it would |
 //! | a device or a named pipe | it is opened and written |
 //!
@@ -15,7 +16,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 
-use hako_driver::Database;
+use hako_driver::{Database, is_source_name};
 use hako_runtime::replace;
 
 use self::destination::Destination;
@@ -30,7 +31,15 @@ pub(crate) fn write_text(db: &Database, path: &Path, text: &str) -> CommandResul
 }
 
 pub(crate) fn write_bytes(db: &Database, path: &Path, bytes: &[u8]) -> CommandResult<()> {
-    write(db, path, |file| replace::set_contents(file, bytes), |stream| stream.write_all(bytes))
+    refuse_own_inputs(db, path)?;
+    refuse_sources(path)?;
+    set_contents(path, bytes)
+}
+
+/// Gives a source file its new text, which no other function here will do.
+pub(crate) fn write_source(db: &Database, path: &Path, text: &str) -> CommandResult<()> {
+    refuse_own_inputs(db, path)?;
+    set_contents(path, text.as_bytes())
 }
 
 /// An executable is always a new file, as a linker's is: the old one may be running.
@@ -39,7 +48,9 @@ pub(crate) fn write_executable(
     path: &Path,
     fill: impl Fn(&mut File) -> io::Result<()>,
 ) -> CommandResult<()> {
-    write(db, path, |file| replace::put_new_file(file, 0o777, &fill), &fill)
+    refuse_own_inputs(db, path)?;
+    refuse_sources(path)?;
+    write(path, |file| replace::put_new_file(file, 0o777, &fill), &fill)
 }
 
 /// Whether what is written to `path` would be mixed with what the command prints.
@@ -57,13 +68,15 @@ pub(crate) fn is_same_place(first: &Path, second: &Path) -> bool {
     }
 }
 
+fn set_contents(path: &Path, bytes: &[u8]) -> CommandResult<()> {
+    write(path, |file| replace::set_contents(file, bytes), |stream| stream.write_all(bytes))
+}
+
 fn write(
-    db: &Database,
     path: &Path,
     to_file: impl FnOnce(&Path) -> io::Result<()>,
     to_stream: impl FnOnce(&mut File) -> io::Result<()>,
 ) -> CommandResult<()> {
-    refuse_own_inputs(db, path)?;
     let written = Destination::of(path).and_then(|destination| match destination {
         Destination::File(file) => to_file(&file),
         Destination::Descriptor(number) => to_stream(&mut destination::duplicate(number)?),
@@ -87,6 +100,14 @@ fn refuse_own_inputs(db: &Database, path: &Path) -> CommandResult<()> {
     }
     if std::env::current_exe().is_ok_and(|hako| is_same_file(&hako, path)) {
         return Err(Failure::on(path, "write", "it is hako itself"));
+    }
+    Ok(())
+}
+
+/// In `hako test --coverage *.hako` the option takes the first file, which need not be an input of the second.
+fn refuse_sources(path: &Path) -> CommandResult<()> {
+    if is_source_name(path) && path.is_file() {
+        return Err(Failure::on(path, "write", "it is a source file"));
     }
     Ok(())
 }

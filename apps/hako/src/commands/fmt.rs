@@ -100,7 +100,7 @@ fn replace(db: &Database, path: &Path, original: &str, formatted: &str) -> Comma
     }
     // All files are read before any is written, and an editor may have saved this one since.
     match read(path).map_err(cannot_write)? {
-        current if current == original => output_file::write_text(db, path, formatted),
+        current if current == original => output_file::write_source(db, path, formatted),
         // Another hard link to it came first.
         current if current == formatted => Ok(()),
         _ => Err(Failure::on(path, "write", "it changed while it was being formatted")),

@@ -124,8 +124,11 @@ impl Walk<'_> {
                         ..
                     } => match self.shape(base) {
                         Some(Shape::Offset { carrier, by }) if carrier == counter => {
-                            text_bytes.push(Operand::Var(to));
-                            (*findings.text.get_or_insert(by) == by).then_some(byte.into())
+                            // A byte of another text, or at another offset, is unknown. The search does not
+                            // read it, so it cannot look for a needle there.
+                            let is_searched = *findings.text.get_or_insert(by) == by;
+                            text_bytes.extend(is_searched.then_some(Operand::Var(to)));
+                            is_searched.then_some(byte.into())
                         }
                         _ => entries.get(&base).copied(),
                     },

@@ -124,7 +124,9 @@ fn excerpt<'a>(
         let mut widened = range;
         for offset in [range.start(), range.end()] {
             if let Some(line) = lines.line_range(lines.line_col(offset).line) {
-                widened = widened.cover(line);
+                // The renderer would show the CR of a CRLF as a character, since no LF follows it here.
+                let length = TextSize::of(text[line].trim_end_matches('\r'));
+                widened = widened.cover(TextRange::at(line.start(), length));
             }
         }
         widened

@@ -24,6 +24,7 @@ fn every_way_of_saving_gives_the_same_output_and_positions() {
         let finished = Finished::of(sandbox.command("run").arg("mon été/à faire.hako"), b"");
         assert_eq!(finished.stdout, "é\n", "{finished:?}");
         assert!(finished.stderr.ends_with("  at <top> (mon été/à faire.hako:6:11)\n"), "{finished:?}");
+        assert!(finished.stderr.contains("print(1 / 0)\n"), "{finished:?}");
     }
 }
 

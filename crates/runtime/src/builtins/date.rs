@@ -171,6 +171,13 @@ impl Written {
         if let Some(moment) = parts.timestamp() {
             return Ok(Written::Moment(moment));
         }
+        // The library takes `24` for `%Y` as the year 24, where the text means 2024.
+        if let Some(year @ 0..100) = parts.year()
+            && !text.contains(&format!("{year:04}"))
+        {
+            let problem = format_args!("the year needs four digits; `%y` reads one of two");
+            return Err(jiff::Error::from_args(problem));
+        }
         // A month without a day, as in `%Y-%m`, stands for its start.
         if parts.month().is_some() && parts.day().is_none() {
             parts.set_day(Some(1))?;

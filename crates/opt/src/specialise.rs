@@ -10,8 +10,9 @@
 //! | `paths`, `known` | splitting and joining paths of control, and what is known on each |
 //! | `split` | one operation as fast cases and a general one |
 //! | `walk`, `instructions` | going through the MIR's blocks, and through each block's instructions |
-//! | `operators`, `records`, `calls`, `literals`, `maps`, `json_nodes`, `intrinsics`, `math`, `callbacks` | the cases of each operation |
+//! | `operators`, `records`, `calls`, `literals`, `maps`, `json_nodes`, `intrinsics`, `math`, `callbacks`, `syntax` | the cases of each operation |
 //! | `loop_facts` | what the MIR says of each loop |
+//! | `carried_records` | a `record` that a loop replaces, as its fields; `unpack` does the like for boxes |
 //! | `one_off` | code that runs only once |
 //! | `dead_ends` | keeping objects alive on paths that never return |
 //! | `escape`, `unpack`, `concat` | passes over the finished graph |

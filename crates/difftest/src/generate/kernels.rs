@@ -165,6 +165,8 @@ const CHARACTER_TESTS: &[&str] = &[
     r#""0123456789".indexOf(@c) $(<|>=) 0"#,
     "@a.charCodeAt(@i) $(==|<|>) $(44|97|300|@k)",
     "@c $(==|!=|<) @b.charAt(@i)",
+    r#"@c == "Z" || @b.charAt(@i) == "$(,|7|x|q)""#,
+    r#"@c == "Z" || @a.charAt(@i + 1) == "$(,|7|x|q)""#,
 ];
 
 const REACTIONS: &[&str] = &[

@@ -50,7 +50,8 @@ impl Builder<'_> {
         }
     }
 
-    /// What a store into the entry is known by. Keys in one position may share that.
+    /// Effects tell places apart by the names of fields. An entry's position, in digits, serves as such a name, which
+    /// no real field has. Two keys that have one position in different maps then count as one place, which is safe.
     fn entry_effect(position: u32) -> Effects {
         Effects::field(&position.to_string())
     }

@@ -6,12 +6,13 @@
 //! It must also be safe to make that load early. What makes a load safe is the tests before it: that a value
 //! is an array, that a record is of some box, that an index is in range. If the address is invariant then so
 //! are those tests, and the walk has moved them to the guard first. Where it could not, because a test had to
-//! stay in the loop or a load that a test may read did, the path hoists no further load.
+//! stay in the loop or a load that a test may read did, the path hoists no further load. Nor does it once
+//! an invariant's bits have been merged with others, since one test of those may stand for a test of each.
 //!
 //! A place that the loop stores to is a *cell* if nothing else that it stores to can be the same place. A
 //! cell's value is carried in a variable. The stores are still made, so leaving the loop needs no extra work.
 
-use hako_lir::{Address, Inst, Operand, Region, Type, Var, Width};
+use hako_lir::{Address, BinaryOpcode, Inst, Operand, Region, Type, Var, Width};
 
 use super::guard::no_result;
 use super::version::{Path, Walk};
@@ -106,6 +107,13 @@ impl Walk<'_> {
         );
         path.may_hoist_loads &= value.is_some() || guards_no_load && self.gains.loads < MOST_HOISTED_LOADS;
         value
+    }
+
+    /// For an instruction that stays in the loop. "Both are Strings" is a single test of the two tags' bits, and
+    /// what follows it loads from the invariant one too.
+    pub(super) fn may_hide_invariant_test(&self, inst: &Inst) -> bool {
+        let Inst::Binary { op: BinaryOpcode::Or | BinaryOpcode::And, a, b, .. } = *inst else { return false };
+        [a, b].into_iter().any(|operand| operand.as_var().is_some() && self.is_invariant(operand))
     }
 
     fn load_cell(&mut self, path: &Path, from: Address, ty: Type) -> Option<Operand> {

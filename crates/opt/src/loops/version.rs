@@ -374,6 +374,7 @@ impl Walk<'_> {
             self.function.origins.note_copy(var, original);
             inst.results_mut().for_each(|result| *result = var);
             self.note_shape(var, &inst);
+            path.may_hoist_loads &= !self.may_hide_invariant_test(&inst);
             self.push(path.block, inst);
             var.into()
         });

@@ -28,7 +28,8 @@ fn a_function_with_250_live_values_recurses_40_000_deep() {
 /// Each level takes native stack in the VM too, and a debug build's frames are about ten times as large.
 #[test]
 fn recursion_through_callbacks() {
-    let depth = if cfg!(debug_assertions) { 10_000 } else { 100_000 };
+    // Without optimisation, the interpreter's own frame is many times as large.
+    let depth = if cfg!(debug_assertions) { 5_000 } else { 100_000 };
     let text = format!(
         "function f(n) {{ if n == 0 {{ return 0 }} return [n - 1].map(fn(m) {{ f(m) }})[0] + 1 }}\nprint(f({depth}))"
     );

@@ -71,7 +71,9 @@ fn a_write_that_fails_halfway_leaves_the_old_file_and_no_other() {
 fn no_output_replaces_the_source_of_another_program() {
     let sandbox = Sandbox::new(&[("main.hako", "function test_it() {}"), ("other.hako", "print(2)")]);
     for writer in WRITERS.into_iter().chain(["test main.hako --coverage"]) {
-        sandbox.hako(&format!("{writer} other.hako")).says(1, "it is a source file");
+        let finished = sandbox.hako(&format!("{writer} other.hako"));
+        assert_eq!(finished.status, Some(1), "{finished:?}");
+        assert!(finished.stderr.contains("it is a source file"), "{finished:?}");
     }
     assert_eq!(sandbox.read("other.hako"), "print(2)");
 }

@@ -72,6 +72,12 @@ impl<'s> Layout<'s> {
         if starts_item && previous.is_some_and(|previous| !previous.opens() && previous.kind != Comma) {
             self.separate(token);
         }
+        // Without its `;`, the empty block `{;}` would be an empty map.
+        let is_empty_block =
+            token.closes() && token.parent.kind == BlockExpr && previous.is_some_and(Token::opens);
+        if is_empty_block && token.before.has_semicolon {
+            self.out.text(";");
+        }
         self.gap(index, line, indent);
         self.out.text(token.text);
 

@@ -201,3 +201,8 @@ fn the_line_ending_is_kept() {
 fn a_syntax_error_is_refused() {
     assert!(matches!(format("x = (1"), Err(FormatError::Syntax(_))));
 }
+
+#[test]
+fn an_empty_block_stays_apart_from_an_empty_map() {
+    assert_eq!(format("x = [{ ;\n}, { }]").unwrap(), "x = [{;}, {}]\n");
+}

@@ -18,6 +18,7 @@
 //! | `symbols` | the code's names, for `perf` and `gdb` |
 
 mod cells;
+mod demand;
 mod engine;
 mod executable;
 mod orders;

@@ -18,14 +18,18 @@ use std::thread;
 use hako_base::IdVec;
 use hako_cranelift::{Compiler, MachineCode};
 use hako_lir::LinkId;
-use hako_runtime::{Outcome, Runtime};
+use hako_runtime::{FunctionId, Outcome, Runtime};
 use rustc_hash::FxHashMap;
 
+use crate::demand::Supply;
 use crate::engine::Jit;
 use crate::piece::Piece;
 use crate::store::Entrance;
 use crate::worker::{Job, Worker};
 use crate::{Plan, Setup};
+
+/// With a second order, the worker has something to do while the first waits for the run's thread.
+const MOST_UNDER_WAY: usize = 2;
 
 /// The result of one of the worker's jobs.
 pub(crate) enum Progress {
@@ -51,7 +55,9 @@ pub(crate) struct Orders<'a> {
     /// For the jobs that this thread does itself.
     compiler: RefCell<Option<Compiler>>,
     replies: (Sender<thread::Result<Progress>>, Receiver<thread::Result<Progress>>),
-    statuses: RefCell<FxHashMap<Entrance, Status>>,
+    /// By routine, and then by loop.
+    statuses: RefCell<FxHashMap<FunctionId, Vec<(Entrance, Status)>>>,
+    under_way: Cell<usize>,
     has_ordered_stub: Cell<bool>,
 }
 
@@ -68,22 +74,53 @@ impl<'a> Orders<'a> {
             compiler: RefCell::default(),
             replies: mpsc::channel(),
             statuses: RefCell::default(),
+            under_way: Cell::new(0),
             has_ordered_stub: Cell::new(false),
         }
     }
 
     /// `None` if it has not been ordered.
     pub(crate) fn status(&self, entrance: Entrance) -> Option<Status> {
-        self.statuses.borrow().get(&entrance).copied()
+        let statuses = self.statuses.borrow();
+        statuses
+            .get(&entrance.function)?
+            .iter()
+            .find(|(ordered, _)| *ordered == entrance)
+            .map(|&(_, status)| status)
+    }
+
+    fn set_status(&self, entrance: Entrance, status: Status) {
+        let was_under_way = self.status(entrance) == Some(Status::UnderWay);
+        self.under_way
+            .update(|count| count + usize::from(status == Status::UnderWay) - usize::from(was_under_way));
+        let mut statuses = self.statuses.borrow_mut();
+        let of_routine = statuses.entry(entrance.function).or_default();
+        of_routine.retain(|(ordered, _)| *ordered != entrance);
+        of_routine.push((entrance, status));
+    }
+
+    pub(crate) fn supply(&self, function: FunctionId) -> Supply {
+        let mut supply = Supply { must_wait: self.under_way.get() >= MOST_UNDER_WAY, ..Supply::default() };
+        for &(Entrance { at_loop, .. }, status) in self.statuses.borrow().get(&function).into_iter().flatten()
+        {
+            supply.has_start |= at_loop.is_none();
+            supply.has_ready_loop |= at_loop.is_some() && status == Status::Ready;
+            supply.must_wait |= status == Status::UnderWay;
+        }
+        supply
     }
 
     pub(crate) fn ordered(&self) -> Vec<Entrance> {
-        self.statuses.borrow().keys().copied().collect()
+        self.statuses.borrow().values().flatten().map(|&(entrance, _)| entrance).collect()
     }
 
-    /// The run must have come to the entrance, so that inference is sure to have reached it too.
+    /// The run must have come to the entrance, so that inference is sure to have reached it too. Ordering one a
+    /// second time does nothing.
     pub(crate) fn place(&self, jit: &Jit<'_>, entrance: Entrance) {
-        self.statuses.borrow_mut().insert(entrance, Status::UnderWay);
+        if self.status(entrance).is_some() {
+            return;
+        }
+        self.set_status(entrance, Status::UnderWay);
         if !self.has_ordered_stub.replace(true) && jit.store().surroundings().is_none() {
             self.submit(Box::new(|compiler| Progress::DetourStub(compiler.detour_stub())));
         }
@@ -138,7 +175,7 @@ impl<'a> Orders<'a> {
             }
         };
         // The only failure is a lack of memory, which leaves no stop pending in the runtime.
-        self.statuses.borrow_mut().insert(entrance, status.unwrap_or(Status::Abandoned));
+        self.set_status(entrance, status.unwrap_or(Status::Abandoned));
     }
 
     fn reuse_or_compile(

@@ -5,9 +5,12 @@
 //! knows how long a routine will go on running, so there it is ordered once the VM has spent about as much time
 //! on it as compiling will take, and inference is paid for by the same rule.
 //!
+//! The worker is given little at a time, and then whichever routine asks next. Routines ask in proportion to the VM's
+//! time in them, so the hottest tends to come first, and one that has cooled meanwhile is never compiled.
+//!
 //! What the last run asked for is ordered as soon as this one comes to it, since its code is probably still there.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::sync::LazyLock;
 use std::thread;
 use std::time::{Duration, Instant};
@@ -18,6 +21,7 @@ use hako_runtime::{Chore, FunctionId, Outcome, Runtime, Value};
 use hako_vm::{Hot, Tier};
 use rustc_hash::FxHashMap;
 
+use crate::demand::{Advice, Demand};
 use crate::engine::Jit;
 use crate::orders::{Orders, Status};
 use crate::store::Entrance;
@@ -48,6 +52,7 @@ pub(crate) struct Tiered<'a> {
     orders: &'a Orders<'a>,
     /// What the last run asked for: each routine's loops, and `None` for its start.
     expected: FxHashMap<FunctionId, Vec<Option<BlockId>>>,
+    demands: RefCell<FxHashMap<FunctionId, Demand>>,
     began: Instant,
     inference_time: OnceCell<Duration>,
     /// For [`Tiering::ThreadedAfter`]: how often the VM has gone on since the last wait.
@@ -65,16 +70,23 @@ impl<'a> Tiered<'a> {
         for entrance in wanted_before {
             expected.entry(entrance.function).or_default().push(entrance.at_loop);
         }
-        let (inference_time, refusals) = Default::default();
-        Tiered { setup, jit, orders, expected, began: Instant::now(), inference_time, refusals }
+        let (demands, inference_time, refusals) = Default::default();
+        Tiered { setup, jit, orders, expected, demands, began: Instant::now(), inference_time, refusals }
     }
 
-    fn is_worth_ordering(&self, hot: Hot) -> bool {
+    /// For an entrance that has not been ordered.
+    fn advice(&self, hot: Hot) -> Advice {
         let is_expected =
             self.expected.get(&hot.function).is_some_and(|places| places.contains(&hot.at_loop));
         if is_expected || self.setup.tiering != Tiering::Thrifty {
-            return true;
+            return Advice::Order(hot.at_loop);
         }
+        let mut supply = self.orders.supply(hot.function);
+        supply.must_wait = supply.must_wait || !self.is_worth_ordering(hot);
+        self.demands.borrow_mut().entry(hot.function).or_insert_with(|| Demand::new(hot)).advise(hot, supply)
+    }
+
+    fn is_worth_ordering(&self, hot: Hot) -> bool {
         // Inference is at hand if an earlier run needed it.
         let is_first_use = self.expected.is_empty();
         if is_first_use && self.began.elapsed() < SHORTEST_RUN {
@@ -107,11 +119,13 @@ impl Tier for Tiered<'_> {
         let _compiling = Chore::Compiling.begin();
         let (jit, orders) = (self.jit, self.orders);
         let entrance = Entrance { function: hot.function, at_loop: hot.at_loop };
-        if orders.status(entrance).is_none() && self.is_worth_ordering(hot) {
-            if !executable::is_allowed() {
-                return None;
+        if orders.status(entrance).is_none() {
+            match self.advice(hot) {
+                Advice::Order(_) if !executable::is_allowed() => return None,
+                Advice::Order(at_loop) => orders.place(jit, Entrance { at_loop, ..entrance }),
+                Advice::Follow => return Some(1),
+                Advice::Wait => {}
             }
-            orders.place(jit, entrance);
         }
         if let Tiering::ThreadedAfter(runs) = self.setup.tiering
             && orders.status(entrance) == Some(Status::UnderWay)

@@ -126,6 +126,7 @@ impl Kinds {
 
 impl Repr {
     /// How many words pass it to a function.
+    #[inline]
     pub fn words(self) -> usize {
         match self {
             Repr::Nothing => 0,

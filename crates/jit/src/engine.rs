@@ -14,7 +14,7 @@ use hako_loader::Linker;
 use hako_mir::BlockId;
 use hako_opt::Optimised;
 use hako_runtime::{FunctionId, Outcome, Runtime, Value};
-use hako_runtime_interface::{Binder, call_native, outcome_of, pair_of, values_from_words};
+use hako_runtime_interface::{Binder, ShortRoutine, call_native, outcome_of, pair_of, values_from_words};
 use hako_vm::trail;
 use rustc_hash::FxHashMap;
 
@@ -33,6 +33,8 @@ pub(crate) struct Jit<'a> {
     binder: RefCell<Binder>,
     /// Only those that native code is or names.
     routines: RefCell<FxHashMap<FunctionId, Routine>>,
+    /// By their ids, those that have code and few parameters. A sort calls one for each comparison.
+    short_routines: RefCell<Vec<Option<ShortRoutine>>>,
 }
 
 /// What this run has done about one routine so far.
@@ -66,11 +68,12 @@ thread_local! {
 
 impl<'a> Jit<'a> {
     pub(crate) fn new(setup: Setup<'a>, linker: &'a Linker<'a>, store: &'a OnceCell<Box<Store>>) -> Jit<'a> {
-        let (is_attached, binder, routines) = Default::default();
-        Jit { setup, linker, store, is_attached, binder, routines }
+        let (is_attached, binder, routines, short_routines) = Default::default();
+        Jit { setup, linker, store, is_attached, binder, routines, short_routines }
     }
 
     /// As [`Tier::call`](hako_vm::Tier::call). The routine must have been linked.
+    #[inline]
     pub(crate) fn call(
         &self,
         runtime: &mut Runtime,
@@ -78,6 +81,16 @@ impl<'a> Jit<'a> {
         this: &Value,
         args: &[Value],
     ) -> Outcome {
+        let short = self.short_routines.borrow().get(function.0 as usize).copied().flatten();
+        match short {
+            // SAFETY: inference has seen every call that a run can make, and `enter` enters the context.
+            Some(routine) => self.enter(runtime, || unsafe { routine.call(this, args) }),
+            None => self.call_any(runtime, function, this, args),
+        }
+    }
+
+    #[inline(never)]
+    fn call_any(&self, runtime: &mut Runtime, function: FunctionId, this: &Value, args: &[Value]) -> Outcome {
         let (entry, inputs) = {
             let routine = &self.routines.borrow()[&function];
             routine.entry.zip(routine.inputs.clone()).expect("only a routine that has code is handed over")
@@ -208,6 +221,14 @@ impl<'a> Jit<'a> {
         } else {
             routine.entry = Some(entry);
             routine.callers.drain(..).for_each(|(cells, link)| cells.direct_calls(link, entry));
+            // Only `call_any` checks the inputs.
+            let inputs = routine.inputs.as_ref().filter(|_| !self.setup.verifies);
+            let (mut short_routines, index) =
+                (self.short_routines.borrow_mut(), entrance.function.0 as usize);
+            if short_routines.len() <= index {
+                short_routines.resize(index + 1, None);
+            }
+            short_routines[index] = inputs.and_then(|inputs| ShortRoutine::new(entry, &inputs.reprs));
         }
     }
 }

@@ -30,6 +30,46 @@ pub(crate) unsafe fn value(tag: u64, payload: u64) -> Value {
     unsafe { Value::from_raw(mem::transmute::<u64, Tag>(tag), payload) }
 }
 
+/// A routine with at most two parameters, as callbacks and properties are. They are called often from Rust, and their
+/// words always fit the registers, so no list is built.
+#[derive(Clone, Copy)]
+pub struct ShortRoutine {
+    entry: Entry,
+    /// How many words pass the receiver and each parameter.
+    words: [u8; 3],
+}
+
+impl ShortRoutine {
+    /// `None` if it has more inputs.
+    #[inline]
+    pub fn new(entry: Entry, inputs: &[Repr]) -> Option<ShortRoutine> {
+        let words = std::array::from_fn(|index| inputs.get(index).map_or(0, |repr| repr.words() as u8));
+        (inputs.len() <= words.len()).then_some(ShortRoutine { entry, words })
+    }
+
+    /// # Safety
+    /// As for [`call_native`].
+    #[inline(always)]
+    pub unsafe fn call(self, this: &Value, args: &[Value]) -> Outcome {
+        // From the last input to the first, each pushes the later ones along. That keeps all in registers.
+        let mut all = [0; REGISTER_WORDS];
+        for (words, value) in
+            [(self.words[2], args.get(1)), (self.words[1], args.first()), (self.words[0], Some(this))]
+        {
+            let (tag, payload) = value.map_or((0, 0), |value| (value.tag() as u64, value.payload()));
+            let [a, b, c, d, ..] = all;
+            match words {
+                0 => {}
+                1 => all = [payload, a, b, c, d, 0],
+                _ => all = [tag, payload, a, b, c, d],
+            }
+        }
+        let [a, b, c, d, e, f] = all;
+        // SAFETY: promised by the caller.
+        unsafe { outcome_of((self.entry)(a, b, c, d, e, f)) }
+    }
+}
+
 /// Calls a routine from Rust. Missing arguments are null.
 ///
 /// # Safety
@@ -37,17 +77,9 @@ pub(crate) unsafe fn value(tag: u64, payload: u64) -> Value {
 /// compiled for, and its [`Context`](crate::Context) must have been entered.
 #[inline(always)]
 pub unsafe fn call_native(entry: Entry, inputs: &[Repr], this: &Value, args: &[Value]) -> Outcome {
-    // Callbacks and properties take at most two arguments, and are called often. Their words always fit the
-    // registers, so no list is built.
-    if inputs.len() <= 3 {
-        let (mut words, mut count) = ([0; REGISTER_WORDS], 0);
-        for (repr, value) in inputs.iter().zip([Some(this), args.first(), args.get(1)]) {
-            let (tag, payload) = value.map_or((0, 0), |value| (value.tag() as u64, value.payload()));
-            (words[count], words[count + 1]) = if repr.words() == 2 { (tag, payload) } else { (payload, 0) };
-            count += repr.words();
-        }
+    if let Some(routine) = ShortRoutine::new(entry, inputs) {
         // SAFETY: promised by the caller.
-        return unsafe { outcome_of(entry(words[0], words[1], words[2], words[3], words[4], words[5])) };
+        return unsafe { routine.call(this, args) };
     }
     let null = Value::NULL;
     let values = [this].into_iter().chain(args).chain(std::iter::repeat(&null));

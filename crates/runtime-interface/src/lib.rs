@@ -16,5 +16,5 @@ mod helpers;
 
 pub use binder::Binder;
 pub use context::Context;
-pub use convention::{call_native, outcome_of, pair_of, values_from_words};
+pub use convention::{ShortRoutine, call_native, outcome_of, pair_of, values_from_words};
 pub use helpers::helper_address;

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use hako_builtins::Owner;
 
-use crate::builtins::Substrate;
+use crate::builtins::{Pattern, Substrate};
 use crate::class::Class;
 use crate::failure::Pending;
 use crate::heap::{Lease, live_objects, pool};
@@ -74,7 +74,7 @@ pub struct Runtime {
     /// What `env.set` has set. The process's own environment is shared with other runs.
     pub(crate) environment: FxHashMap<Str, Str>,
     /// Recently compiled patterns.
-    pub(crate) regexes: FxHashMap<String, Rc<regex::Regex>>,
+    pub(crate) regexes: FxHashMap<String, Rc<Pattern>>,
     pub(crate) used_world: bool,
     /// Last, so that it ends after the other fields have released their values.
     _lease: Lease,

@@ -41,6 +41,7 @@ pub(crate) use self::date::iso_text;
 pub(crate) use self::externcall::Substrate;
 pub use self::index::method;
 pub(crate) use self::index::{is_bindable, method_named, symbol_names};
+pub(crate) use self::regex::Pattern;
 pub(crate) use self::syntax::Lines;
 use self::world::Permit;
 use crate::{Failure, Outcome, Runtime, Value};

@@ -1,13 +1,19 @@
 //! `RegexBox`.
 
+mod pattern;
+mod runs;
+
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use regex::{Captures, Regex};
+use regex_automata::PatternID;
+use regex_automata::meta::Regex;
+use regex_automata::util::captures::Captures;
 use regex_automata::util::interpolate;
 
 use hako_builtins::{Owner, RegexId};
 
+pub(crate) use self::pattern::Pattern;
 use super::Code::{self, Plain};
 use super::call::{Call, done, done_text, done_texts};
 use crate::heap::pool;
@@ -20,36 +26,46 @@ const MOST_REMEMBERED: usize = 32;
 pub(super) const fn code(id: RegexId) -> Code {
     match id {
         RegexId::New => Plain(|call| done(Library::new(Owner::Regex, State::Regex(compile(call)?.into())))),
-        RegexId::Escape => Plain(|call| done_text(&regex::escape(&call.string(0)?.text()))),
+        RegexId::Escape => Plain(|call| done_text(&regex_syntax::escape(&call.string(0)?.text()))),
         RegexId::Compile => Plain(|call| {
             *slot(call).borrow_mut() = compile(call)?;
             done(())
         }),
-        RegexId::IsMatch => Plain(|call| search(call, |regex, text| done(regex.is_match(text)))),
+        RegexId::IsMatch => Plain(|call| search(call, |pattern, text| done(pattern.regex.is_match(text)))),
         RegexId::Find => Plain(|call| {
-            search(call, |regex, text| done_text(regex.find(text).map_or("", |found| found.as_str())))
+            search(call, |pattern, text| {
+                done_text(pattern.regex.find(text).map_or("", |found| &text[found.range()]))
+            })
         }),
         RegexId::FindAll => Plain(|call| {
-            search(call, |regex, text| done_texts(regex.find_iter(text).map(|found| found.as_str())))
+            search(call, |pattern, text| {
+                done_texts(pattern.regex.find_iter(text).map(|found| &text[found.range()]))
+            })
         }),
         RegexId::Groups => Plain(|call| {
-            search(call, |regex, text| regex.captures(text).map_or(done(()), |found| groups(&found)))
+            search(call, |pattern, text| {
+                pattern.first_match(text).map_or(done(()), |found| groups(&found, text))
+            })
         }),
         RegexId::NamedGroups => Plain(|call| search(call, named_groups)),
         RegexId::AllGroups => Plain(|call| search(call, all_groups)),
         RegexId::ReplaceAll => Plain(replace_all),
         RegexId::ReplaceWith => Plain(replace_with),
-        RegexId::Split => Plain(|call| search(call, |regex, text| done_texts(regex.split(text)))),
+        RegexId::Split => Plain(|call| {
+            search(call, |pattern, text| {
+                done_texts(pattern.regex.split(text).map(|part| &text[part.range()]))
+            })
+        }),
     }
 }
 
-fn slot<'a>(call: &Call<'a>) -> &'a RefCell<Option<Rc<Regex>>> {
+fn slot<'a>(call: &Call<'a>) -> &'a RefCell<Option<Rc<Pattern>>> {
     let State::Regex(slot) = call.state() else { unreachable!() };
     slot
 }
 
 /// The pattern in the first argument, if there is one.
-fn compile(call: &mut Call<'_>) -> Outcome<Option<Rc<Regex>>> {
+fn compile(call: &mut Call<'_>) -> Outcome<Option<Rc<Pattern>>> {
     if call.args.is_empty() {
         return Ok(None);
     }
@@ -57,10 +73,7 @@ fn compile(call: &mut Call<'_>) -> Outcome<Option<Rc<Regex>>> {
     if let Some(regex) = call.runtime.regexes.get(&*pattern.text()) {
         return Ok(Some(regex.clone()));
     }
-    let regex = Regex::new(&pattern.text()).map(Rc::new).map_err(|error| {
-        // The library draws the pattern over several lines, and ends with the reason.
-        let report = error.to_string();
-        let reason = report.rsplit("error: ").next().unwrap_or_default();
+    let regex = Pattern::new(&pattern.text()).map(Rc::new).map_err(|reason| {
         call.runtime.raise(ErrorKind::ValueError, format_args!("bad pattern {pattern:?}: {reason}"))
     })?;
     if call.runtime.regexes.len() == MOST_REMEMBERED {
@@ -70,53 +83,54 @@ fn compile(call: &mut Call<'_>) -> Outcome<Option<Rc<Regex>>> {
     Ok(Some(regex))
 }
 
-fn pattern(call: &mut Call<'_>) -> Outcome<Rc<Regex>> {
+fn pattern(call: &mut Call<'_>) -> Outcome<Rc<Pattern>> {
     let regex = slot(call).borrow().clone();
     regex.ok_or_else(|| call.fail(ErrorKind::StateError, "needs a pattern: call `compile` first"))
 }
 
-fn search(call: &mut Call<'_>, run: impl FnOnce(&Regex, &str) -> Outcome) -> Outcome {
+fn search(call: &mut Call<'_>, run: impl FnOnce(&Pattern, &str) -> Outcome) -> Outcome {
     let text = call.string(0)?;
     run(&*pattern(call)?, &text.text())
 }
 
 /// The text of a group, or null if it took no part in the match.
-fn group(found: &Captures<'_>, number: usize) -> Outcome {
-    found.get(number).map_or(done(()), |group| done_text(group.as_str()))
+fn group(found: &Captures, number: usize, text: &str) -> Outcome {
+    found.get_group(number).map_or(done(()), |group| done_text(&text[group.range()]))
 }
 
-fn groups(found: &Captures<'_>) -> Outcome {
-    let groups = Array::filled(found.len(), &Value::NULL)?;
-    for number in 0..found.len() {
-        groups.set(number as i64, group(found, number)?)?;
+fn groups(found: &Captures, text: &str) -> Outcome {
+    let groups = Array::filled(found.group_len(), &Value::NULL)?;
+    for number in 0..found.group_len() {
+        groups.set(number as i64, group(found, number, text)?)?;
     }
     done(groups)
 }
 
-fn named_groups(regex: &Regex, text: &str) -> Outcome {
-    let Some(found) = regex.captures(text) else { return done(()) };
-    let groups = Map::with_room(found.len() - 1);
-    for (number, name) in regex.capture_names().enumerate() {
+fn named_groups(pattern: &Pattern, text: &str) -> Outcome {
+    let Some(found) = pattern.first_match(text) else { return done(()) };
+    let groups = Map::with_room(found.group_len() - 1);
+    for (number, name) in found.group_info().pattern_names(PatternID::ZERO).enumerate() {
         if let Some(name) = name {
-            groups.set(Key::string(&Str::new(name)?), group(&found, number)?)?;
+            groups.set(Key::string(&Str::new(name)?), group(&found, number, text)?)?;
         }
     }
     done(groups)
 }
 
-fn all_groups(regex: &Regex, text: &str) -> Outcome {
+fn all_groups(pattern: &Pattern, text: &str) -> Outcome {
     let matches = Array::new();
-    for found in regex.captures_iter(text) {
+    for found in pattern.matches(text) {
         pool::check_memory()?;
-        matches.push(groups(&found)?)?;
+        matches.push(groups(&found, text)?)?;
     }
     done(matches)
 }
 
 fn replace_with(call: &mut Call<'_>) -> Outcome {
     let (text, function) = (call.string(0)?, call.closure(1)?);
-    replace(&*pattern(call)?, &text.text(), |found, result| {
-        let replacement = call.runtime.call_value(function, &[groups(found)?])?;
+    let text = text.text();
+    replace(&*pattern(call)?, &text, |found, result| {
+        let replacement = call.runtime.call_value(function, &[groups(found, &text)?])?;
         if replacement.is_string() || replacement.as_number().is_some() {
             return call.runtime.write_text(result, &replacement);
         }
@@ -127,7 +141,8 @@ fn replace_with(call: &mut Call<'_>) -> Outcome {
 
 fn replace_all(call: &mut Call<'_>) -> Outcome {
     let template = call.string(1)?;
-    let unknown = slot(call).borrow().as_ref().and_then(|regex| unknown_group(regex, &template.text()));
+    let unknown =
+        slot(call).borrow().as_ref().and_then(|pattern| unknown_group(&pattern.regex, &template.text()));
     if let Some(group) = unknown {
         let advice =
             "write `${1}x` for a group followed by a letter, digit or `_`, and `$$` for a dollar sign";
@@ -135,10 +150,10 @@ fn replace_all(call: &mut Call<'_>) -> Outcome {
         return Err(call.fail(ErrorKind::ValueError, problem));
     }
     let (template, mut filled) = (template.text(), String::new());
-    search(call, |regex, text| {
-        replace(regex, text, |found, result| {
+    search(call, |pattern, text| {
+        replace(pattern, text, |found, result| {
             filled.clear();
-            found.expand(&template, &mut filled);
+            found.interpolate_string_into(text, &template, &mut filled);
             result.push_str(&filled)
         })
     })
@@ -156,27 +171,28 @@ fn unknown_group(regex: &Regex, template: &str) -> Option<String> {
         }
     };
     let check_name = |name: &str| {
-        if !regex.capture_names().any(|known| known == Some(name)) {
+        if regex.group_info().to_index(PatternID::ZERO, name).is_none() {
             unknown_name = Some(name.to_owned());
         }
         None
     };
-    // This is the reader of templates that `Captures::expand` uses.
+    // This is the reader of templates that `interpolate_string_into` uses.
     interpolate::string(template, check_number, check_name, &mut String::new());
     unknown_name.or(unknown_number)
 }
 
-/// Unlike `Regex::replace_all`, it fails cleanly if the result does not fit in memory.
+/// It fails cleanly if the result does not fit in memory.
 fn replace(
-    regex: &Regex,
+    pattern: &Pattern,
     text: &str,
-    mut add_replacement: impl FnMut(&Captures<'_>, &mut Str) -> Outcome<()>,
+    mut add_replacement: impl FnMut(&Captures, &mut Str) -> Outcome<()>,
 ) -> Outcome {
     let (mut result, mut copied) = (Str::EMPTY, 0);
-    for found in regex.captures_iter(text) {
-        result.push_str(&text[copied..found.get_match().start()])?;
+    for found in pattern.matches(text) {
+        let whole = found.get_match().expect("the iterator gives only matches");
+        result.push_str(&text[copied..whole.start()])?;
         add_replacement(&found, &mut result)?;
-        copied = found.get_match().end();
+        copied = whole.end();
     }
     result.push_str(&text[copied..])?;
     done(result)

@@ -7,13 +7,13 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use jiff::Zoned;
-use regex::Regex;
 
 use hako_abi::layout;
 
 use super::record::Record;
 use hako_builtins::Owner;
 
+use crate::builtins::Pattern;
 use crate::heap::{self, Body, Boxed, Header, Kind, Object, Ref, Weight};
 use crate::streams::Stream;
 use crate::{Outcome, Value, csv};
@@ -33,7 +33,7 @@ pub(crate) enum State {
     JsonDoc(RefCell<Result<Value, String>>),
     /// The same, and the length of that text.
     Toml(RefCell<Result<toml::Value, String>>, Cell<usize>),
-    Regex(RefCell<Option<Rc<Regex>>>),
+    Regex(RefCell<Option<Rc<Pattern>>>),
     Buffer(RefCell<VecDeque<u8>>),
 }
 

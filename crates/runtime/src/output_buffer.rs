@@ -69,30 +69,27 @@ impl OutputBuffer {
     /// Adds the text and a newline if both fit, and tells whether they did.
     #[inline]
     pub(crate) fn add_line(&mut self, text: &str) -> bool {
-        let length = self.0.length.load(Ordering::Relaxed);
-        if text.len() >= CAPACITY - length {
-            return false;
-        }
-        // SAFETY: the line fits, and no other thread reads beyond the published length.
-        unsafe {
-            let end = self.0.start().add(length);
-            ptr::copy_nonoverlapping(text.as_ptr(), end, text.len());
-            end.add(text.len()).write(b'\n');
-        }
-        self.0.length.store(length + text.len() + 1, Ordering::Release);
-        true
+        self.add_both(text.as_bytes(), b"\n")
     }
 
     /// Adds the bytes if they fit, and tells whether they did.
     #[inline]
     pub(crate) fn add(&mut self, bytes: &[u8]) -> bool {
-        let length = self.0.length.load(Ordering::Relaxed);
-        if bytes.len() > CAPACITY - length {
+        self.add_both(bytes, b"")
+    }
+
+    #[inline(always)]
+    fn add_both(&mut self, first: &[u8], second: &[u8]) -> bool {
+        let mut length = self.0.length.load(Ordering::Relaxed);
+        if first.len() + second.len() > CAPACITY - length {
             return false;
         }
-        // SAFETY: the bytes fit, and no other thread reads beyond the published length.
-        unsafe { ptr::copy_nonoverlapping(bytes.as_ptr(), self.0.start().add(length), bytes.len()) };
-        self.0.length.store(length + bytes.len(), Ordering::Release);
+        for bytes in [first, second] {
+            // SAFETY: the bytes fit, and no other thread reads beyond the published length.
+            unsafe { ptr::copy_nonoverlapping(bytes.as_ptr(), self.0.start().add(length), bytes.len()) };
+            length += bytes.len();
+        }
+        self.0.length.store(length, Ordering::Release);
         true
     }
 

@@ -20,24 +20,43 @@ pub const TEMPORARY_PREFIX: &str = ".hako-";
 
 /// `path` is absolute, and no symbolic link.
 pub fn set_contents(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    replace(path, None, |file| file.write_all(bytes), || overwrite(path, bytes))
+}
+
+/// Gives `path` the contents and the mode of the file `source`.
+pub(crate) fn copy(source: &Path, path: &Path) -> io::Result<()> {
+    let fill = |file: &mut File| io::copy(&mut File::open(source)?, file).map(drop);
+    replace(path, Some(fs::metadata(source)?.permissions()), fill, || fs::copy(source, path).map(drop))
+}
+
+/// Has `fill` write the file that replaces `path`, or else has `overwrite` change that where it is.
+fn replace(
+    path: &Path,
+    mode: Option<Permissions>,
+    fill: impl Fn(&mut File) -> io::Result<()>,
+    overwrite: impl FnOnce() -> io::Result<()>,
+) -> io::Result<()> {
     let old = match fs::metadata(path) {
         Ok(old) => old,
         Err(error) if error.kind() == ErrorKind::NotFound => {
-            return put_new_file(path, 0o666, |file| file.write_all(bytes));
+            return put_new_file(path, if mode.is_some() { 0o600 } else { 0o666 }, |file| {
+                fill(file)?;
+                mode.clone().map_or(Ok(()), |mode| file.set_permissions(mode))
+            });
         }
         Err(error) => return Err(error),
     };
     if old.nlink() > 1 {
-        return overwrite(path, bytes);
+        return overwrite();
     }
     let replaced = put_new_file(path, 0o600, |file| {
-        file.write_all(bytes)?;
+        fill(file)?;
         fchown(&*file, Some(old.uid()), Some(old.gid()))?;
         copy_attributes(path, file)?;
-        file.set_permissions(old.permissions())
+        file.set_permissions(mode.clone().unwrap_or(old.permissions()))
     });
     match replaced {
-        Err(error) if forbids_replacing(error.kind()) => overwrite(path, bytes),
+        Err(error) if forbids_replacing(error.kind()) => overwrite(),
         other => other,
     }
 }

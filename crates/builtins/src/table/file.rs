@@ -38,7 +38,7 @@ entries! {
     Read: File ["read"] ([count: Int]) -> OrNull(&String),
         flow: [], effects: [World, ChangesReceiver, Fails];
 
-    /// The next line, without its LF or CRLF. Gives null at the end.
+    /// The next line, without its ending. Gives null at the end.
     ReadLine: File ["readLine"] () -> OrNull(&String),
         flow: [], effects: [World, ChangesReceiver, Fails];
 

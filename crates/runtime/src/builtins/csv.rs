@@ -1,7 +1,7 @@
 //! `CsvReaderBox`, `CsvWriterBox` and the functions of `CSV`.
 
 use std::cell::RefCell;
-use std::io::{self, BufRead};
+use std::io::{self, BufRead, BufReader};
 use std::rc::Rc;
 
 use hako_base::FileUse;
@@ -144,22 +144,42 @@ fn new_writer(call: &mut Call<'_>, permit: Permit) -> Outcome {
     let options = Options::of(call, 1, &WRITE_OPTIONS)?;
     let mut writer = writer(call, &options)?;
     let stream = stream(call, permit, &options, Access::Overwrite)?;
-    if would_extend_last_row(call, permit, &stream.borrow()) {
-        writer.start_on_new_line();
+    if stream.borrow().appends_to_regular_file() {
+        let given_separator = separator(call, &options)?;
+        continue_file(call, permit, &stream.borrow(), &mut writer, given_separator)?;
     }
     pass_on(call, &mut writer, &stream)?;
     done(Library::new(Owner::CsvWriter, State::CsvWriter(stream, Box::new(RefCell::new(writer)))))
 }
 
-/// Files are often saved without a final line ending. A row that is appended must not run into their last one.
-fn would_extend_last_row(call: &mut Call<'_>, permit: Permit, stream: &Stream) -> bool {
-    if !stream.appends_to_regular_file() {
-        return false;
-    }
+/// Makes the rows that are appended fit those that the file has: their separator, their header and their last line.
+fn continue_file(
+    call: &mut Call<'_>,
+    permit: Permit,
+    stream: &Stream,
+    writer: &mut Writer,
+    separator: Option<u8>,
+) -> Outcome<()> {
     let path = stream.name().text();
-    let reopened = call.file(permit, &path, FileUse::Write).open(Access::Read);
     // A file that may be written but not read is taken as it is.
-    reopened.and_then(|(readable, _)| stream.ends_within_line(&readable)).unwrap_or(false)
+    let Ok((readable, _)) = call.file(permit, &path, FileUse::Write).open(Access::Read) else {
+        return Ok(());
+    };
+    let mut reader = Reader::new(ReadOptions { separator, ragged: true, ..ReadOptions::default() });
+    if let Ok(Some(first_row)) = reader.row(&mut Input::new(stream.charset()), &mut BufReader::new(&readable))
+    {
+        let header: Vec<Str> = first_row.iter().filter_map(|name| name.as_str().cloned()).collect();
+        if writer.options.columns.as_ref().is_some_and(|columns| *columns != header) {
+            let problem = format_args!("cannot add other columns to {}, whose header is {header:?}", &*path);
+            return Err(call.fail(ErrorKind::ValueError, problem));
+        }
+        writer.continue_after(header, reader.separator());
+    }
+    // Files are often saved without a final line ending.
+    if stream.ends_within_line(&readable).unwrap_or(false) {
+        writer.start_on_new_line();
+    }
+    Ok(())
 }
 
 fn writer_state<'a>(call: &Call<'a>) -> (&'a RefCell<Stream>, &'a RefCell<Writer>) {
@@ -235,11 +255,11 @@ fn cell(call: &mut Call<'_>, value: &Value) -> Outcome<Str> {
     match value.as_str() {
         Some(text) => Ok(text.clone()),
         None if value.is_null() => Ok(Str::EMPTY),
-        None if value.is_counted() => {
+        None if value.is_counted() && value.as_date().is_none() => {
             let found = call.runtime.describe_type(value);
             Err(call.fail(
                 ErrorKind::TypeError,
-                format_args!("needs a String, number, Bool or null as a cell, not {found}"),
+                format_args!("needs a String, number, Bool, date or null as a cell, not {found}"),
             ))
         }
         None => call.runtime.text(value),

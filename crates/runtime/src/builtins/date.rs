@@ -208,7 +208,13 @@ fn read(
     };
     let date = match written.map_err(|problem| unreadable(call, problem))? {
         Written::Moment(moment) => Ok(moment.to_zoned(default_zone(call)?)),
-        Written::OnClock { date, offset: Some(offset), .. } => date.to_zoned(TimeZone::fixed(offset)),
+        Written::OnClock { date, offset: Some(offset), zone_name: None } => {
+            date.to_zoned(TimeZone::fixed(offset))
+        }
+        // The offset tells the moment, even in an hour that the zone has twice. The zone is for later arithmetic.
+        Written::OnClock { date, offset: Some(offset), zone_name: Some(name) } => {
+            call.world(permit).zone(&name).and_then(|zone| Ok(offset.to_timestamp(date)?.to_zoned(zone)))
+        }
         Written::OnClock { date, zone_name: Some(name), .. } => {
             call.world(permit).zone(&name).and_then(|zone| date.to_zoned(zone))
         }

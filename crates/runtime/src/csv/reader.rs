@@ -86,6 +86,11 @@ impl Reader {
         self.row_line
     }
 
+    /// Known once the first row has been reached.
+    pub(crate) fn separator(&self) -> Option<u8> {
+        self.separator
+    }
+
     /// The next row as an array of Strings.
     pub(crate) fn row(&mut self, input: &mut Input, source: &mut dyn BufRead) -> io::Result<Option<Array>> {
         let Some(width) = self.next_row(input, source)? else { return Ok(None) };

@@ -56,6 +56,14 @@ impl Writer {
         }
     }
 
+    /// For a file that has this header already.
+    pub(crate) fn continue_after(&mut self, header: Vec<Str>, separator: Option<u8>) {
+        self.text.clear();
+        self.is_first_row = false;
+        self.options.separator = separator.unwrap_or(self.options.separator);
+        self.inferred_columns = self.options.columns.is_none().then_some(header);
+    }
+
     /// Puts a line ending before all rows.
     pub(crate) fn start_on_new_line(&mut self) {
         self.text.insert_str(0, self.line_ending());

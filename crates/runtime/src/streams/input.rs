@@ -33,6 +33,8 @@ pub(crate) struct Input {
     place: Place,
     /// Text that did not lie in one piece in the source's buffer.
     gathered: Vec<u8>,
+    /// What ends the lines of [`Input::line`], once the first has shown that.
+    endings: Option<Endings>,
 }
 
 /// Gives a source's bytes as UTF-8, which is yet to be checked.
@@ -118,6 +120,14 @@ fn gather(gathered: &mut Vec<u8>, bytes: &[u8]) -> io::Result<()> {
 }
 
 impl Endings {
+    /// Those of a text that starts so. In a text with LFs, a CR alone is no ending: logs have them in progress bars.
+    #[cold]
+    fn of(start: &[u8]) -> Endings {
+        // An LF may yet follow the last byte.
+        let has_lone_return = start.split_last().is_some_and(|(_, others)| others.contains(&b'\r'));
+        if has_lone_return && !start.contains(&b'\n') { Endings::Any } else { Endings::LineFeed }
+    }
+
     /// How many of the `available` bytes complete a line that starts with `gathered`, if any do.
     #[inline]
     fn find(self, gathered: &[u8], available: &[u8]) -> Option<usize> {
@@ -211,9 +221,15 @@ impl Input {
     /// The next line without its ending, or `None` at the end of the source.
     #[inline]
     pub(crate) fn line(&mut self, source: &mut dyn BufRead) -> io::Result<Option<Str>> {
-        self.with_line(source, Endings::LineFeed, |line| {
-            let content =
-                line.strip_suffix('\n').map_or(line, |rest| rest.strip_suffix('\r').unwrap_or(rest));
+        let endings = match self.endings {
+            Some(endings) => endings,
+            None => *self.endings.insert(Endings::of(self.utf8.fill(source, &self.place)?)),
+        };
+        self.with_line(source, endings, |line| {
+            let content = match line.strip_suffix('\n') {
+                None if endings == Endings::LineFeed => line,
+                rest => rest.unwrap_or(line).strip_suffix('\r').or(rest).unwrap_or(line),
+            };
             Ok(if line.is_empty() { None } else { Some(Str::new(content)?) })
         })
     }

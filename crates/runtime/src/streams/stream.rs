@@ -166,6 +166,10 @@ impl Stream {
         matches!(&self.target, Target::File(open) if open.reader.is_none() && open.writer.is_none())
     }
 
+    pub(crate) fn charset(&self) -> Charset {
+        self.charset
+    }
+
     pub(crate) fn appends_to_regular_file(&self) -> bool {
         matches!(&self.target, Target::File(open) if open.appends && open.identity.is_some())
     }

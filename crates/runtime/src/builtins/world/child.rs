@@ -3,7 +3,7 @@
 //! A child that fills one of its pipes stops until that is read. So its input, output and errors are all served
 //! by one loop, which waits for whichever is ready, and looks at the clock and the interrupt flag meanwhile.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::process::ExitStatusExt;
@@ -11,6 +11,8 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, kill_process};
 
 use super::Permit;
 use super::paths::with_spare_descriptors;
@@ -80,6 +82,23 @@ fn cannot_run(runtime: &mut Runtime, job: &Job, cause: io::Error) -> Failure {
     runtime.cannot(format_args!("run {}", job.program), cause)
 }
 
+/// Kills all that a process has started, where the system can list that. A process group would be simpler, but the
+/// terminal would then not send Ctrl-C to the child, nor let it ask for a password.
+fn kill_with_descendants(process: Pid) {
+    // Once it has stopped it starts no more, and its children keep their numbers until it goes.
+    _ = kill_process(process, Signal::STOP);
+    for thread in
+        fs::read_dir(format!("/proc/{}/task", process.as_raw_nonzero())).into_iter().flatten().flatten()
+    {
+        let children = fs::read_to_string(thread.path().join("children")).unwrap_or_default();
+        children
+            .split_whitespace()
+            .filter_map(|child| Pid::from_raw(child.parse().ok()?))
+            .for_each(kill_with_descendants);
+    }
+    _ = kill_process(process, Signal::KILL);
+}
+
 /// Dropping it kills the child, so that none outlives an error or an interrupt.
 struct Running<'j> {
     child: Child,
@@ -92,8 +111,9 @@ struct Running<'j> {
 
 impl Drop for Running<'_> {
     fn drop(&mut self) {
-        // Neither does anything once the child has been waited for.
-        _ = self.child.kill();
+        if let Ok(None) = self.child.try_wait() {
+            kill_with_descendants(Pid::from_child(&self.child));
+        }
         _ = self.child.wait();
     }
 }

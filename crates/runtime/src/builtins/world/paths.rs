@@ -146,15 +146,30 @@ impl NotedPath<'_> {
         with_spare_descriptors(|| fs::remove_dir_all(without_final_slash))
     }
 
+    /// The file that a write reaches, by a path that does not end in a link. `None` if that is no regular file.
+    fn regular_destination(&self) -> io::Result<Option<PathBuf>> {
+        match self.metadata() {
+            Ok(metadata) => metadata.is_file().then(|| self.real_path()).transpose(),
+            // The links cannot be a ring, since that is another error.
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                let mut path = std::path::absolute(&self.0)?;
+                while let Ok(target) = path.read_link() {
+                    path.pop();
+                    path.push(target);
+                }
+                Ok(Some(path))
+            }
+            Err(error) => Err(error),
+        }
+    }
+
     pub(crate) fn replace_contents(&self, bytes: &[u8]) -> io::Result<()> {
-        let destination = match self.metadata() {
-            Ok(metadata) if metadata.is_file() => self.real_path()?,
-            Ok(_) => return Err(io::Error::other("it is no regular file")),
-            Err(_) => std::path::absolute(&self.0)?,
-        };
+        let destination =
+            self.regular_destination()?.ok_or_else(|| io::Error::other("it is no regular file"))?;
         with_spare_descriptors(|| replace::set_contents(&destination, bytes))
     }
 
+    /// A copy of a regular file appears whole or not at all.
     pub(crate) fn copy_to(&self, target: &NotedPath<'_>) -> io::Result<()> {
         let source = self.metadata()?;
         // Opening the target would empty the source.
@@ -162,7 +177,11 @@ impl NotedPath<'_> {
         {
             return Err(io::Error::other("they are the same file"));
         }
-        with_spare_descriptors(|| fs::copy(&self.0, &target.0)).map(drop)
+        let destination = if source.is_file() { target.regular_destination()? } else { None };
+        with_spare_descriptors(|| match &destination {
+            Some(destination) => replace::copy(&self.0, destination),
+            None => fs::copy(&self.0, &target.0).map(drop),
+        })
     }
 
     /// A file also moves to another file system, where it appears whole before the original goes.

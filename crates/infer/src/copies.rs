@@ -3,7 +3,8 @@
 //! If `filled(count, value)` makes arrays of Floats for one caller and of Strings for another, one analysis of
 //! it would say that all those arrays hold both. So a small routine is analysed once for each combination of
 //! argument kinds, as a *copy* with places and containers of its own. In the same way, `new` makes a separate
-//! abstract instance for each combination.
+//! abstract instance for each combination. Different closures count as different kinds, since a helper such as
+//! `generate(count, make)` takes its elements from one.
 //!
 //! This is for the sake of the callers and of the heap. The routine itself is compiled once, from the union of
 //! its copies' facts.
@@ -25,7 +26,7 @@ const MOST_INSTANCES: usize = 3;
 
 /// The combinations of argument kinds that a routine or a box's `new` has met, in the order of their coming.
 #[derive(Default)]
-pub(crate) struct Combinations(Vec<SmallVec<[Kinds; 4]>>);
+pub(crate) struct Combinations(Vec<SmallVec<[Type; 4]>>);
 
 impl Combinations {
     /// `None` if the routine is not worth copying. This is decided once, when it is reached, since its callers
@@ -38,7 +39,10 @@ impl Combinations {
     }
 
     fn number(&mut self, arguments: &[Type], most: usize) -> usize {
-        let kinds: SmallVec<_> = arguments.iter().map(|argument| argument.kinds).collect();
+        let outline = |&argument: &Type| {
+            if argument.kinds == Kinds::CLOSURE { argument.known_part() } else { Type::plain(argument.kinds) }
+        };
+        let kinds: SmallVec<_> = arguments.iter().map(outline).collect();
         self.0.iter().position(|known| *known == kinds).unwrap_or_else(|| {
             if self.0.len() < most {
                 self.0.push(kinds);

@@ -26,7 +26,7 @@ pub enum Inlining {
     /// No larger than a call.
     Tiny,
     Small,
-    /// Worth it only inside a loop.
+    /// Worth it only inside a loop, or to do away with a closure.
     Medium,
     #[default]
     Never,
@@ -100,7 +100,7 @@ pub struct InstFacts {
     /// For an array's `map`, `filter` or `forEach`: the only routine that it can call, which takes the element.
     pub callback: Option<RoutineRef>,
     pub construction: Option<Box<Construction>>,
-    /// For a method call that may find a closure in a field or a map: the cases of calling that closure.
+    /// For a method call that may find a closure in a field, in a map or as the receiver of `call`: the cases of calling that closure.
     pub stored_closure: Option<Box<InstFacts>>,
     /// For reading a field of what may be an enum value: the cases of the records among those.
     pub of_records: Option<Box<InstFacts>>,

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use hako_abi::Kinds;
 use hako_base::{ItemRef, Text};
-use hako_builtins::{Owner, builtin_method};
+use hako_builtins::{EntryId, Owner, ValueId, builtin_method, method_id};
 
 use crate::classes::{Class, ClassId};
 use crate::facts::{Case, InstFacts};
@@ -193,7 +193,8 @@ impl Solver<'_> {
         }
     }
 
-    /// Records the closures that a method call may find in the fields among its cases, or in a map.
+    /// Records the closures that a method call may find in the fields among its cases or in a map, and those
+    /// that `closure.call(…)` has as its receiver.
     pub(crate) fn record_stored_closures(&mut self, receiver: Type, name: &Text, arguments: usize) {
         let mut places = Vec::new();
         if self.facts.cases.iter().any(|case| matches!(case, Case::Slot { .. })) {
@@ -207,14 +208,18 @@ impl Solver<'_> {
         if builtin_method(Owner::Map, name, arguments).is_none() {
             places.extend(self.places_under(receiver, Some(name)));
         }
-        if places.is_empty() {
+        let mut callees: Vec<Type> = places.into_iter().map(|place| self.read(place)).collect();
+        let is_call = method_id(Owner::Closure, name, arguments) == Some(EntryId::Value(ValueId::Call));
+        if is_call && receiver.kinds.may_be(Kinds::CLOSURE) {
+            callees.push(receiver);
+        }
+        if callees.is_empty() {
             return;
         }
         let of_method = std::mem::take(&mut self.facts);
         let mut of_closure = InstFacts { is_exhaustive: true, others_fail: true, ..InstFacts::default() };
-        for place in places {
-            let held = self.read(place);
-            self.record_cases(&Operation::Call { arguments }, held);
+        for callee in callees {
+            self.record_cases(&Operation::Call { arguments }, callee);
             of_closure.include(std::mem::take(&mut self.facts));
         }
         self.facts = InstFacts { stored_closure: Some(Box::new(of_closure)), ..of_method };

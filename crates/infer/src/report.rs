@@ -2,7 +2,7 @@
 //! about, so after an edit this costs nothing for the rest of the program.
 
 use hako_abi::Kinds;
-use hako_base::{IdVec, RoutineRef};
+use hako_base::{IdVec, RoutineId, RoutineRef};
 use hako_mir::Value;
 use rustc_hash::FxHashMap;
 
@@ -138,9 +138,18 @@ impl Solution {
         if let Some(&known) = self.sizes.get(&(task, levels)) {
             return Some(known);
         }
-        let mut callees = Vec::new();
+        let (mut callees, mut callbacks) = (Vec::new(), 0);
+        let function = self.tasks[task].name().map(|name| name.function.clone());
         self.report_instructions(task, false, |solver| {
-            for &callee in &solver.callees {
+            // Where the routine is inlined, the closure that it is given there is the only one that it calls.
+            let is_callback = |callee: TaskId| {
+                let is_foreign = |name: &RoutineRef| Some(&name.function) != function.as_ref();
+                solver.tasks[callee]
+                    .name()
+                    .is_some_and(|name| name.routine != RoutineId::main() && is_foreign(name))
+            };
+            callbacks += usize::from(solver.callees.iter().any(|&callee| is_callback(callee)));
+            for &callee in solver.callees.iter().filter(|&&callee| !is_callback(callee)) {
                 match solver.tasks[callee].job {
                     // The optimiser calls each initialiser from the `new` itself.
                     Job::Initialise(_) => callees.extend(&solver.tasks[callee].callees),
@@ -148,7 +157,7 @@ impl Solution {
                 }
             }
         });
-        let mut size = own;
+        let mut size = own + callbacks * CALL_SIZE;
         for callee in callees {
             // Making text takes a call of the runtime, which `own` has counted.
             if self.tasks[callee].job != Job::MakeText {

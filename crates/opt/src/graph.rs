@@ -18,7 +18,7 @@ use hako_abi::{ElementKind, Helper, Kinds, Link, Pass, Tag, layout};
 use hako_base::{BinaryOp, IdVec, ItemRef, LoopId, RoutineRef, Site, Text, define_id};
 use hako_infer::Effects;
 use hako_mir::Value;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 define_id!(
@@ -41,6 +41,9 @@ pub(crate) struct Graph {
     pub(crate) loops: Vec<Loop>,
     /// The results of `+` that may be the steps of a loop's StringAppend.
     pub(crate) appends: FxHashSet<Node>,
+    /// The records that are not allocated, each with the kinds that its slots may hold. The only uses of one are
+    /// loads and stores of its slots.
+    pub(crate) in_variables: FxHashMap<Node, Vec<Kinds>>,
     pub(crate) points: IdVec<PointId, Point>,
     /// The routine itself, and each that was inlined into it.
     pub(crate) sources: Vec<RoutineRef>,
@@ -149,6 +152,8 @@ pub(crate) enum Operation {
     CharCodeAt,
     /// `[haystack, part]`, where the haystack is a short ASCII constant.
     TableIndexOf,
+    /// The same, where the haystack's characters follow each other, as the digits do.
+    RunIndexOf,
     /// `[string]`: whether it is one ASCII character whose bit is set here.
     IsInSet(u128),
     /// `[string, values…]`: the string, followed by the text of each value.
@@ -317,6 +322,7 @@ impl Operation {
             Operation::ArrayGet(_) => Some(Effects::ELEMENTS),
             Operation::MapGet => Some(Effects::ENTRIES | Effects::ENTRY_VALUES),
             Operation::SideStorage => Some(Effects::FINALISES),
+            Operation::Alias => Some(Effects::NONE),
             _ => None,
         }
     }
@@ -344,6 +350,16 @@ impl Exit {
                 std::slice::from_ref(value)
             }
             Exit::Try { .. } | Exit::Unreachable => &[],
+        }
+    }
+
+    pub(crate) fn uses_mut(&mut self) -> &mut [Use] {
+        match self {
+            Exit::Jump { args, .. } => args,
+            Exit::Branch { value, .. } | Exit::Switch { record: value, .. } | Exit::Return(value) => {
+                std::slice::from_mut(value)
+            }
+            Exit::Try { .. } | Exit::Unreachable => &mut [],
         }
     }
 }

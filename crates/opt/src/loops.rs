@@ -61,7 +61,7 @@ pub(crate) struct LoopNote {
     pub(crate) steps: Vec<(Var, i64)>,
     /// The Integers that are only added to, or only subtracted from.
     pub(crate) sums: Vec<(Var, BinaryOpcode)>,
-    /// Whether its pattern is one of the scans, which tend to run over much text.
+    /// Whether it tends to run over many characters: its pattern is a scan, or it has a DigitPos.
     pub(crate) is_scan: bool,
 }
 

@@ -8,7 +8,7 @@
 //! | `emit` | adding instructions, blocks and small `if`s |
 //! | `values` | how a value is kept in variables, and tests of its kinds |
 //! | `references`, `failures` | reference counts, and where control goes after an error |
-//! | `numbers`, `strings`, `append`, `equality`, `arrays`, `maps`, `literals`, `records`, `calls` | the code of each operation |
+//! | `numbers`, `strings`, `append`, `equality`, `arrays`, `maps`, `literals`, `records`, `local_records`, `calls` | the code of each operation |
 
 mod append;
 mod arrays;
@@ -17,6 +17,7 @@ mod emit;
 mod equality;
 mod failures;
 mod literals;
+mod local_records;
 mod maps;
 mod numbers;
 mod records;
@@ -48,6 +49,7 @@ pub(crate) fn lower(graph: &Graph, ownership: &Ownership, settings: Settings) ->
         origin: None,
         link_ids: FxHashMap::default(),
         nodes: IdVec::filled(None, graph.nodes.len()),
+        local_records: FxHashMap::default(),
         labels: IdVec::default(),
         references: References::default(),
         trace_points: Vec::new(),
@@ -89,6 +91,8 @@ struct Lowerer<'a> {
     link_ids: FxHashMap<Link, LinkId>,
     /// The variables of each node that has been met.
     nodes: IdVec<Node, Option<Held>>,
+    /// Those of the slots of each record that is not allocated.
+    local_records: FxHashMap<Node, Vec<Held>>,
     /// Where the code of each of the graph's blocks begins.
     labels: IdVec<BlockRef, Label>,
     references: References<'a>,
@@ -137,7 +141,15 @@ impl<'a> Lowerer<'a> {
             };
             self.origin = inst.point.map(origin_id);
             self.begin_inst(inst, index, handler);
-            self.inst(inst);
+            let is_last = index + 1 == block.insts.len() && matches!(block.exit, graph::Exit::Unreachable);
+            if let (Operation::Helper(helper), true) = (&inst.op, is_last)
+                && helper.takes_context()
+            {
+                return self.fail_in_helper(*helper, inst);
+            }
+            if !self.on_local_record(inst) {
+                self.inst(inst);
+            }
             self.end_inst(inst);
         }
         self.origin = block.exit_point.map(origin_id).or(self.origin);
@@ -169,6 +181,7 @@ impl<'a> Lowerer<'a> {
             Operation::CharAt => self.character(args[0], args[1], false, result),
             Operation::CharCodeAt => self.character(args[0], args[1], true, result),
             Operation::TableIndexOf => self.table_index_of(inst.args[0], args[1], result),
+            Operation::RunIndexOf => self.run_index_of(inst.args[0], args[1], result),
             Operation::IsInSet(set) => self.is_in_set(args[0], *set, result),
             Operation::Concat if self.is_append_in_loop(inst) => {
                 self.append_character(args[0], args[1], result)

@@ -7,6 +7,9 @@
 //!
 //! A *cursor* is a variable that a loop moves along links, as in `node = node.next`. If the loop overwrites none
 //! of those links, all that the cursor comes to is borrowed from where it started.
+//!
+//! A *choice* is a value where paths meet, as after `a ? b.left : b.right`. It is borrowed too, if each path has
+//! loaded it from the same container, or from what outlives the function.
 
 use hako_abi::Kinds;
 use hako_base::{Id, IdVec, LivenessSearch, Read};
@@ -50,6 +53,16 @@ enum Hold {
     BorrowedFrom(Node),
 }
 
+/// Where a choice comes from.
+struct Sources {
+    /// The one value that all its ways start from, unless they need none kept alive.
+    container: Option<Node>,
+    /// The values in between, each with the place where it has done its part.
+    passages: Vec<(Node, Position)>,
+    /// The effects that could change the loads on those ways.
+    links: Effects,
+}
+
 struct Analysis<'a> {
     graph: &'a Graph,
     predecessors: IdVec<BlockRef, Vec<BlockRef>>,
@@ -65,6 +78,7 @@ pub(crate) fn analyse(graph: &Graph) -> Ownership {
     for node in graph.nodes.ids().rev().filter(|&node| !graph.nodes[node].is_watched) {
         analysis.try_to_borrow(node);
         analysis.try_to_borrow_cursor(node);
+        analysis.try_to_borrow_choice(node);
     }
     let keeper = |mut node: Node| loop {
         match analysis.holds[node] {
@@ -222,6 +236,88 @@ impl<'a> Analysis<'a> {
         Some((start, stations, links))
     }
 
+    /// Like [`Self::try_to_borrow`], for a parameter of a block that is no loop's header.
+    fn try_to_borrow_choice(&mut self, choice: Node) {
+        if self.holds[choice] != Hold::Owned || !self.is_choice(choice) {
+            return;
+        }
+        let Some(Sources { container, passages, links }) = self.sources(choice) else { return };
+        let disturbs = |inst: &Inst| inst.effects.touches(links);
+        let are_intact =
+            passages.iter().all(|&(node, until)| self.is_left_alone_until(node, vec![until], disturbs));
+        if !are_intact || !self.is_left_alone(choice, disturbs) {
+            return;
+        }
+        self.holds[choice] = container.map_or(Hold::Free, Hold::BorrowedFrom);
+        if let Some(container) = container {
+            let uses = std::mem::take(&mut self.uses[choice]);
+            self.uses[container].extend(uses);
+        }
+    }
+
+    fn is_choice(&self, node: Node) -> bool {
+        let (block, place) = self.definitions[node];
+        let is_parameter = place == 0 && self.graph.blocks[block].params.binary_search(&node).is_ok();
+        is_parameter && self.predecessors[block].iter().all(|&source| source < block)
+    }
+
+    /// Follows each way into the choice back through its loads, and through earlier choices.
+    fn sources(&self, choice: Node) -> Option<Sources> {
+        let mut sources = Sources { container: None, passages: Vec::new(), links: Effects::NONE };
+        let (mut pending, mut has_free_way) = (self.passed_at(choice)?, false);
+        while let Some((Use { node, kinds }, until)) = pending.pop() {
+            if !kinds.may_be_counted() || self.holds[node] == Hold::Free {
+                has_free_way = true;
+                continue;
+            }
+            if self.graph.nodes[node].is_watched || sources.passages.len() == LONGEST_TRAIL {
+                return None;
+            }
+            let (block, place) = self.definitions[node];
+            let definition = place.checked_sub(1).map(|index| &self.graph.blocks[block].insts[index]);
+            if let Some((load, changed_by)) =
+                definition.and_then(|load| Some((load, load.op.load_changed_by()?)))
+            {
+                sources.links |= changed_by;
+                has_free_way |= load.args.is_empty();
+                pending.extend(load.args.first().map(|&container| (container, (block, place))));
+            } else if self.is_choice(node) {
+                pending.extend(self.passed_at(node)?);
+            } else if *sources.container.get_or_insert(node) == node {
+                continue;
+            } else {
+                return None;
+            }
+            sources.passages.push((node, until));
+        }
+        // The container may not even exist on a way that does without it.
+        let exists =
+            |container| !has_free_way || self.is_defined_before(container, self.definitions[choice].0);
+        sources.container.is_none_or(exists).then_some(sources)
+    }
+
+    /// Whether every path to the block passes the value's definition. False if that takes long to find out.
+    fn is_defined_before(&self, node: Node, block: BlockRef) -> bool {
+        let (home, _) = self.definitions[node];
+        let (mut pending, mut seen) = (vec![block], FxHashSet::from_iter([home, block]));
+        while let Some(block) = pending.pop() {
+            // Blocks are made in the order of the walk, so one before the definition's is not behind it.
+            if block < home || seen.len() > SEARCH_BUDGET {
+                return false;
+            }
+            pending.extend(self.predecessors[block].iter().filter(|&&source| seen.insert(source)));
+        }
+        true
+    }
+
+    /// [`Self::arguments`], each with the place of its jump.
+    fn passed_at(&self, param: Node) -> Option<Vec<(Use, Position)>> {
+        let (block, _) = self.definitions[param];
+        let jumps =
+            self.predecessors[block].iter().map(|&source| (source, self.graph.blocks[source].insts.len()));
+        Some(self.arguments(param)?.into_iter().zip(jumps).collect())
+    }
+
     /// What each edge passes for a block's parameter. Gives `None` for any other value.
     fn arguments(&self, param: Node) -> Option<Vec<Use>> {
         let (block, _) = self.definitions[param];
@@ -233,8 +329,12 @@ impl<'a> Analysis<'a> {
     /// Whether no instruction between the value's definition and its uses, those included, `disturbs` it. The
     /// search goes backwards from each use.
     fn is_left_alone(&self, node: Node, disturbs: impl Fn(&Inst) -> bool) -> bool {
+        self.is_left_alone_until(node, self.uses[node].clone(), disturbs)
+    }
+
+    fn is_left_alone_until(&self, node: Node, uses: Vec<Position>, disturbs: impl Fn(&Inst) -> bool) -> bool {
         let (home, defined_at) = self.definitions[node];
-        let mut pending = self.uses[node].clone();
+        let mut pending = uses;
         let mut seen = FxHashSet::default();
         let mut steps = 0;
         while let Some((block, end)) = pending.pop() {

@@ -68,12 +68,14 @@ pub(crate) fn specialise(
         known: Known::default(),
         constants: FxHashMap::default(),
         origins: FxHashMap::default(),
+        fixed_slots: FxHashMap::default(),
         new_maps: FxHashMap::default(),
         point: None,
         handler: None,
         loop_depth: 0,
         runs_once: false,
         rounds_left: None,
+        is_digit_pos: false,
         handles_watched: false,
         inlining: Vec::new(),
         dead_ends: Vec::new(),
@@ -85,6 +87,7 @@ pub(crate) fn specialise(
     if unpack::unpack_parameters(&mut builder.graph) {
         escape::remove_local_records(&mut builder.graph, yes);
     }
+    escape::keep_in_variables(&mut builder.graph);
     concat::fuse(&mut builder.graph);
     builder.graph
 }
@@ -100,6 +103,8 @@ struct Builder<'a> {
     /// The one node of each constant.
     constants: FxHashMap<Constant, Node>,
     origins: FxHashMap<Node, Origin>,
+    /// The captures or payloads of each closure and enum value that this code makes. They never change.
+    fixed_slots: FxHashMap<Node, Uses>,
     new_maps: FxHashMap<Node, NewMap>,
     /// The place in the source of the MIR instruction that is being specialised.
     point: Option<PointId>,
@@ -112,6 +117,8 @@ struct Builder<'a> {
     runs_once: bool,
     /// See [`Builder::rounds_left`], for the MIR instruction that is being specialised.
     rounds_left: Option<[Use; 2]>,
+    /// Whether the loop's facts say that the MIR instruction is a search whose sign decides a branch.
+    is_digit_pos: bool,
     /// Whether the MIR instruction, or the PHIs, being specialised have a value that a weak reference can see.
     handles_watched: bool,
     /// The routine being compiled, and those being inlined into it.

@@ -16,7 +16,7 @@ const HAKO: &str = env!("CARGO_BIN_EXE_hako");
 
 #[derive(Parser)]
 struct Options {
-    #[arg(default_value = "standard", value_parser = ["standard", "more", "held_out", "features"])]
+    #[arg(default_value = "standard", value_parser = ["standard", "more", "held_out", "features", "facts"])]
     set: String,
     /// Time only these programs or features
     names: Vec<String>,
@@ -38,10 +38,10 @@ fn main() {
     let scratch = tempfile::tempdir().expect("a temporary directory");
     std::env::set_current_dir(&scratch).expect("it has just been made");
     let executable = scratch.path().join("program");
-    if options.set == "features" {
-        compare_features(&set, &workloads, &executable, options.rounds);
-    } else {
-        compare_programs(&set, &workloads, &executable, options.rounds);
+    match options.set.as_str() {
+        "features" => compare_features(&set, &workloads, &executable, options.rounds),
+        "facts" => compare_facts(&set, &workloads, &executable, options.rounds),
+        _ => compare_programs(&set, &workloads, &executable, options.rounds),
     }
 }
 
@@ -111,6 +111,20 @@ fn compare_features(set: &Path, features: &[Workload], executable: &Path, rounds
         rows.push(row);
     }
     print_means(&rows);
+}
+
+fn compare_facts(set: &Path, facts: &[Workload], executable: &Path, rounds: u32) {
+    println!("A loop's time without one of its facts, as a multiple of its time with it.");
+    print_header(&["auto", "built"]);
+    let versions = |runner: &Runner| {
+        ["with", "without"].map(|version| Runner([&runner.0[..], &[version.into()]].concat()))
+    };
+    let runners: Vec<_> =
+        our_runners(&set.join("main.hako"), executable)[1..].iter().flat_map(versions).collect();
+    for Workload { name, size, .. } in facts {
+        let times = race(&runners, &[name, &size.to_string()], rounds);
+        print_row(name, &[times[1] / times[0], times[3] / times[2]]);
+    }
 }
 
 fn compare_programs(set: &Path, programs: &[Workload], executable: &Path, rounds: u32) {

@@ -19,7 +19,7 @@ use crate::tidy::{decided, folded};
 /// Each range of stops costs a few instructions.
 const MOST_RANGES: usize = 4;
 /// Most loops with more stops than this end within a few bytes, as one that skips spaces does. They get a
-/// search only if their pattern is a scan.
+/// search only if their facts say that they scan.
 const FEW_STOPS: usize = 4;
 
 /// What the trials have found.

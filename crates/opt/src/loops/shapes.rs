@@ -36,6 +36,8 @@ pub(super) enum Shape {
     Outcome(Test),
     /// 0 exactly if the two are equal.
     Difference(Operand, Operand),
+    /// The test's left operand, which is not negative, if the test holds. Otherwise -1.
+    Position(Test),
 }
 
 impl Walk<'_> {
@@ -47,6 +49,12 @@ impl Walk<'_> {
         let shape = match *inst {
             Inst::Load { from, .. } if from.width == hako_lir::Width::Byte => Some(Shape::Byte),
             Inst::Compare { test, .. } => Some(Shape::Outcome(test)),
+            Inst::Select {
+                test: test @ Test { relation: Relation::Below, b: Operand::Int(0..), .. },
+                then,
+                otherwise: Operand::Int(-1),
+                ..
+            } if then == test.a => Some(Shape::Position(test)),
             Inst::Unary { op: UnaryOpcode::FloatToBits | UnaryOpcode::BitsToFloat, a, .. } => {
                 Some(Shape::Bits(a))
             }
@@ -113,6 +121,13 @@ impl Walk<'_> {
             (relation, self.shape(a), b)
         {
             return inner;
+        }
+        match (self.shape(a), relation, self.shape(b)) {
+            (Some(Shape::Position(is_found)), Relation::Less, _) if b == 0.into() => {
+                return is_found.negated();
+            }
+            (_, Relation::LessOrEqual, Some(Shape::Position(is_found))) if a == 0.into() => return is_found,
+            _ => {}
         }
         let is_equality = matches!(relation, Relation::Equal | Relation::NotEqual);
         if let (true, Some(Shape::Difference(a, b)), Operand::Int(0)) = (is_equality, self.shape(a), b) {

@@ -324,6 +324,13 @@ impl Walk<'_> {
         self.function.blocks[path.block].exit_origin = exit_origin;
         for mut inst in insts {
             path.substitute(inst.operands_mut());
+            for operand in inst.operands_mut() {
+                if let Some(Shape::Position(is_found)) = self.shape(*operand)
+                    && path.holds.contains(&is_found)
+                {
+                    *operand = is_found.a;
+                }
+            }
             self.inst(&mut path, inst);
         }
         path.substitute(exit.operands_mut());

@@ -39,7 +39,8 @@ fn storages(elements: Kinds) -> Vec<(Kinds, ElementKind)> {
 const WORD_BITS: i64 = 3;
 
 /// Whether the elements are Integers and Floats, as when a row of `0`s gets Floats. Any of three storages is
-/// likely then, so one piece of code serves them all.
+/// likely then. The runtime unboxes such a row once its last Integer has gone, so Floats are tried first, and one
+/// piece of code serves the other two.
 fn has_mixed_numbers(elements: Kinds) -> bool {
     elements - Kinds::NULL == Kinds::NUMBER
 }
@@ -134,13 +135,7 @@ impl Lowerer<'_> {
         otherwise: Label,
     ) {
         if has_mixed_numbers(elements) {
-            let (storage, element, payload) = self.mixed_number(array, index);
-            let tag = self.tag(value);
-            let fitting_tag = self.tag_by_storage(storage, tag);
-            self.require(test(fitting_tag, Relation::Equal, tag), otherwise);
-            // Where the elements have no tags, the payload overwrites this one.
-            self.write(element, tag);
-            return self.write(payload, value.payload);
+            return self.store_mixed_number(array, index, value, old.is_some(), otherwise);
         }
         self.by_storage(
             array,
@@ -255,11 +250,64 @@ impl Lowerer<'_> {
             let value = this.trusted(tag, payload, elements);
             this.assign(result, value);
         };
-        self.either(true, from_words, |this| {
+        let from_bytes = |this: &mut Self| {
             let place = this.element(array, index, ElementKind::Byte);
             let byte = this.read(at(place.base, 0, Width::Byte, place.region));
             this.assign(result, Held::int(byte));
-        });
+        };
+        let from_floats = |this: &mut Self, other| {
+            let element = this.unboxed_float(array, index, other);
+            let float = this.read_as(Type::Float, element);
+            this.assign(result, Held::of(Kinds::FLOAT, float));
+        };
+        self.either(false, from_floats, |this| this.either(true, from_words, from_bytes));
+    }
+
+    /// `replaces` is false for a new element.
+    fn store_mixed_number(
+        &mut self,
+        array: Held,
+        index: Operand,
+        value: Held,
+        replaces: bool,
+        otherwise: Label,
+    ) {
+        let in_words = |this: &mut Self| {
+            let (storage, element, payload) = this.mixed_number(array, index);
+            let tag = this.tag(value);
+            let fitting_tag = this.tag_by_storage(storage, tag);
+            this.require(test(fitting_tag, Relation::Equal, tag), otherwise);
+            if replaces && value.kinds.may_be(Kinds::FLOAT) {
+                // The runtime has to see a Float replace the last Integer of a row.
+                let (next, length) = (this.binary(BinaryOpcode::Add, index, 1), this.array_length(array));
+                this.when(test(next, Relation::Equal, length), |this| {
+                    let first_word = this.read(element);
+                    let old_tag = this.tag_by_storage(storage, first_word);
+                    this.require(test(tag, Relation::LessOrEqual, old_tag), otherwise);
+                });
+            }
+            // Where the elements have no tags, the payload overwrites this one.
+            this.write(element, tag);
+            this.write(payload, value.payload);
+        };
+        if !value.kinds.may_be(Kinds::FLOAT) {
+            return in_words(self);
+        }
+        let in_floats = |this: &mut Self, other| {
+            let element = this.unboxed_float(array, index, other);
+            let is_float = this.is_kind(value, Kinds::FLOAT);
+            this.require(is_float, otherwise);
+            this.write(element, value.payload);
+        };
+        self.either(false, in_floats, in_words);
+    }
+
+    /// The address of an element, if the array stores Floats without tags.
+    fn unboxed_float(&mut self, array: Held, index: Operand, otherwise: Label) -> Address {
+        let storage = self.storage(array);
+        self.require(test(storage, Relation::Equal, ElementKind::Float as i64), otherwise);
+        let place = self.element(array, index, ElementKind::Float);
+        at(place.base, 0, Width::Word, place.region)
     }
 
     /// An unboxed storage has the number of its elements' tag. That of bytes is no tag, so no value fits it.

@@ -15,7 +15,7 @@ use hako_lir::{Exit, Inst, Label, Operand, Type, Var};
 
 use super::Lowerer;
 use super::values::Held;
-use crate::graph::Node;
+use crate::graph::{self, Node};
 
 impl Lowerer<'_> {
     /// Makes the block to go to once the current instruction has failed.
@@ -47,6 +47,17 @@ impl Lowerer<'_> {
             };
             this.close(Exit::Jump(next));
         })
+    }
+
+    /// Ends a block with a helper that cannot succeed there. Nearly every operation has such a block for operands of
+    /// the wrong kind, so it must be little to compile.
+    pub(super) fn fail_in_helper(&mut self, helper: Helper, inst: &graph::Inst) {
+        let args: Vec<Held> = inst.args.iter().map(|&arg| self.held(arg)).collect();
+        self.hand_over_operands();
+        self.call_helper(helper, &args);
+        let failure = self.failure();
+        self.close(Exit::Jump(failure));
+        self.references.inst = None;
     }
 
     fn add_trace(&mut self, point: Operand) {
@@ -94,8 +105,7 @@ impl Lowerer<'_> {
         let label = self.new_block(true);
         self.references.cleanups.insert((node, next), label);
         self.aside(label, |this| {
-            let held = this.home(node);
-            this.release(held);
+            this.release_node(node);
             this.close(Exit::Jump(next));
         })
     }

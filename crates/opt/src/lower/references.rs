@@ -118,8 +118,7 @@ impl<'a> Lowerer<'a> {
     /// Releases those of the values that still have a reference.
     fn let_go(&mut self, nodes: &[Node]) {
         for node in self.remove_live(&nodes.iter().copied().collect()) {
-            let held = self.home(node);
-            self.release(held);
+            self.release_node(node);
         }
     }
 
@@ -154,8 +153,7 @@ impl<'a> Lowerer<'a> {
         let live = self.references.live.iter().map(|&(node, _)| node);
         let dying: Vec<_> = live.filter(|node| kept.binary_search(node).is_err()).collect();
         for node in dying {
-            let held = self.home(node);
-            self.release(held);
+            self.release_node(node);
         }
     }
 
@@ -195,6 +193,17 @@ impl<'a> Lowerer<'a> {
             self.when(is_counted, |this| {
                 this.add_to_count(value.payload, 1);
             });
+        }
+    }
+
+    /// Gives up the reference of an owned value.
+    pub(super) fn release_node(&mut self, node: Node) {
+        match self.slot_variables(node) {
+            Some(slots) => slots.into_iter().for_each(|slot| self.release(slot)),
+            None => {
+                let held = self.home(node);
+                self.release(held);
+            }
         }
     }
 

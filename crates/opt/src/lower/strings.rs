@@ -132,28 +132,48 @@ impl Lowerer<'_> {
     /// `haystack.indexOf(part)` for a constant haystack. If `part` is one ASCII character, a table has the
     /// answer.
     pub(super) fn table_index_of(&mut self, haystack: Use, part: Held, result: Held) {
+        self.index_in_constant(haystack, part, result, |this, text, byte| {
+            // Each character's first position plus 1, so that 0 can mean absent.
+            let mut table = [0u8; 128];
+            for (position, &byte) in text.iter().enumerate().rev() {
+                table[usize::from(byte)] = position as u8 + 1;
+            }
+            let table = this.link(Link::Bytes(table.into()));
+            let address = this.binary(BinaryOpcode::Add, table, byte);
+            let entry = this.read(at(address, 0, Width::Byte, Region::Text));
+            this.binary(BinaryOpcode::Subtract, entry, 1)
+        });
+    }
+
+    /// The same by a subtraction. In a loop's fast version, the test here and that of the sign become one, and the
+    /// selection goes. Where the sign is not tested, the table is cheaper.
+    pub(super) fn run_index_of(&mut self, haystack: Use, part: Held, result: Held) {
+        self.index_in_constant(haystack, part, result, |this, text, byte| {
+            let distance = this.binary(BinaryOpcode::Subtract, byte, i64::from(text[0]));
+            this.select(test(distance, Relation::Below, text.len() as i64), distance, -1)
+        });
+    }
+
+    /// `position` is given the haystack's text, and the byte of a `part` that is one ASCII character.
+    fn index_in_constant(
+        &mut self,
+        haystack: Use,
+        part: Held,
+        result: Held,
+        position: impl FnOnce(&mut Self, &[u8], Operand) -> Operand,
+    ) {
         let Some(Constant::String(text)) = &self.graph.nodes[haystack.node].constant else {
             unreachable!("the haystack is a constant")
         };
-        // Each character's first position plus 1, so that 0 can mean absent.
-        let mut table = [0u8; 128];
-        for (position, byte) in text.bytes().enumerate().rev() {
-            table[usize::from(byte)] = position as u8 + 1;
-        }
-        let look_up = |this: &mut Self, otherwise| {
+        let of_character = |this: &mut Self, otherwise| {
             let low_byte = this.binary(BinaryOpcode::And, part.payload, 0xff);
             this.require(test(low_byte, Relation::Equal, ONE_ASCII_CHARACTER), otherwise);
-            let (table, byte) = (
-                this.link(Link::Bytes(table.into())),
-                this.binary(BinaryOpcode::ShiftRightUnsigned, part.payload, FIRST_BYTE_SHIFT),
-            );
-            let address = this.binary(BinaryOpcode::Add, table, byte);
-            let entry = this.read(at(address, 0, Width::Byte, Region::Text));
-            let position = this.binary(BinaryOpcode::Subtract, entry, 1);
+            let byte = this.binary(BinaryOpcode::ShiftRightUnsigned, part.payload, FIRST_BYTE_SHIFT);
+            let position = position(this, text.as_bytes(), byte);
             this.set_word(result, position);
         };
         let haystack = self.held(haystack);
-        self.shortcut(true, look_up, |this| {
+        self.shortcut(true, of_character, |this| {
             this.call_helper_into(Helper::IndexOf, &[haystack, part, Held::int(0)], result)
         });
     }

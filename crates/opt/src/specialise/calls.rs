@@ -7,7 +7,7 @@
 use hako_abi::Tag;
 use hako_abi::{Helper, Kinds, Link};
 use hako_base::{FunctionRef, ItemRef, RoutineRef, Text};
-use hako_builtins::{EntryId, Owner, ValueId, builtin_method};
+use hako_builtins::{EntryId, Owner, ValueId, builtin_method, method_id};
 use hako_infer::{Case, Effects, Inlining, InstFacts};
 
 use super::split::{Need, Split};
@@ -19,7 +19,7 @@ use crate::graph::{Constant, Exit, Operation, Use, Uses};
 const MOST_TARGETS: usize = 64;
 /// With more than this, only the tiniest are inlined.
 const MOST_INLINED_TARGETS: usize = 2;
-const MOST_INLINING_DEPTH: usize = 6;
+const MOST_INLINING_DEPTH: usize = 8;
 /// Beyond this many values a function gains less from inlining than compiling it costs.
 const INLINING_BUDGET: usize = 700;
 
@@ -51,17 +51,21 @@ impl Builder<'_> {
         inputs.insert(0, this);
         inputs.resize(summary.inputs.len(), null);
 
+        // A closure that this code has made need not be allocated, if all that gets it is inlined.
+        let passes_new_closure = inputs
+            .iter()
+            .any(|input| input.kinds == Kinds::CLOSURE && self.fixed_slots.contains_key(&input.node));
         // The more often the call runs, the larger the routines that are worth inlining.
         let largest = match self.loop_depth {
             _ if self.is_rare() || !is_likely => Inlining::Tiny,
-            0 => Inlining::Small,
+            0 if !passes_new_closure => Inlining::Small,
             _ => Inlining::Medium,
         };
         // The root, which is first in `inlining`, may be inlined into itself once. That halves the calls of a
-        // recursion.
+        // recursion. One `forEach` inside another is no recursion.
         let is_allowed = self.inlining.len() < MOST_INLINING_DEPTH
             && self.graph.nodes.len() < INLINING_BUDGET
-            && !self.inlining[1..].contains(routine)
+            && (passes_new_closure || !self.inlining[1..].contains(routine))
             && (is_likely || self.inlining.len() == 1);
         // Code that has no watched values takes no care of when it lets go of any.
         let may_hold_its_values =
@@ -112,13 +116,16 @@ impl Builder<'_> {
                 Case::Method { class, routine } => (Action::Call(routine), Link::Class(class.clone())),
                 Case::Closure(routine) => (Action::Call(routine), Link::Routine(routine.clone())),
             };
-            if live_class.as_ref() == Some(&id) {
+            let made_as = match self.origins.get(&need.value.node) {
+                Some(Origin::Record(link)) => Some(link),
+                _ => None,
+            };
+            // A closure cannot be finalised, and so stays what it was made as.
+            if live_class.as_ref() == Some(&id) || matches!(id, Link::Routine(_)) && made_as == Some(&id) {
                 (groups, is_exhaustive) = (vec![(action, vec![id])], true);
                 break;
             }
-            let is_ruled_out =
-                matches!(self.origins.get(&need.value.node), Some(Origin::Record(known)) if *known != id);
-            if facts.is_exhaustive && is_ruled_out {
+            if facts.is_exhaustive && made_as.is_some_and(|known| *known != id) {
                 continue;
             }
             match groups.iter_mut().find(|(other, _)| *other == action) {
@@ -204,7 +211,12 @@ impl Builder<'_> {
             .fold(Kinds::INSTANCE | Kinds::MAP | Kinds::ENUM, |valid, tag| valid | Kinds::of(tag));
 
         let by_runtime = |this: &mut Self, split| {
-            let operands = [&[this.symbol(name), receiver], args].concat();
+            let mut operands = [&[this.symbol(name), receiver], args].concat();
+            // The error for null does not depend on the arguments. Passing one would keep it from being optimised away.
+            if this.known.refined(receiver).kinds == Kinds::NULL && !valid.may_be(Kinds::NULL) {
+                operands.truncate(2);
+                operands.extend(args.iter().map(|_| this.null()));
+            }
             this.otherwise(split, Helper::CallMethod, &operands, result, facts.effects)
         };
         let call_stored = |this: &mut Self, stored| {
@@ -232,9 +244,21 @@ impl Builder<'_> {
                 (EntryId::Value(ValueId::Is), &[name]) if name.kinds.is(Kinds::STRING) => {
                     this.has_type(instance, name)
                 }
+                (EntryId::Value(ValueId::GetField | ValueId::SetField), &[name, ..])
+                    if facts.is_exhaustive && name.kinds.may_be(Kinds::STRING) =>
+                {
+                    let by_runtime =
+                        |this: &mut Self| this.call_builtin(builtin, instance, args, result, facts.effects);
+                    this.field_by_text(instance, name, args.get(1).copied(), result, by_runtime)
+                }
                 _ => this.call_builtin(builtin, instance, args, result, facts.effects),
             }
         });
+        if method_id(Owner::Closure, name, args.len()) == Some(EntryId::Value(ValueId::Call)) {
+            self.case(&mut split, &[Need { kinds: Kinds::CLOSURE, ..instance }], |this, [closure]| {
+                call_stored(this, closure)
+            });
+        }
         self.builtin_methods(
             &mut split,
             Need { value: receiver, kinds: Kinds::NONE, valid },

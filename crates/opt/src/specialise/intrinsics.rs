@@ -130,7 +130,7 @@ impl Builder<'_> {
     /// Adds the cases of `subject.is(name)` that the tag decides, if the name is a constant.
     pub(super) fn basic_type_test(&mut self, split: &mut Split, subject: Need, name: Use) {
         let Some(Constant::String(name)) = self.as_constant(name) else { return };
-        let basic = Kinds::PLAIN | Kinds::ARRAY | Kinds::MAP;
+        let basic = Kinds::PLAIN | Kinds::ARRAY | Kinds::MAP | Kinds::CLOSURE;
         let named = basic
             .tags()
             .filter(|&tag| tag.owner().is_some_and(|owner| owner.is_named(name)))
@@ -210,10 +210,28 @@ impl Builder<'_> {
             && text.is_ascii()
             && text.len() <= LONGEST_TABLE
         {
-            return self.pure(Operation::TableIndexOf, &[haystack, part], Kinds::INT);
+            let is_run = !text.is_empty() && text.as_bytes().windows(2).all(|pair| pair[0] + 1 == pair[1]);
+            let search =
+                if is_run && self.is_digit_pos { Operation::RunIndexOf } else { Operation::TableIndexOf };
+            return self.pure(search, &[haystack, part], Kinds::INT);
         }
         let start = self.int(0);
         self.helper(Helper::IndexOf, &[haystack, part, start], Kinds::INT)
+    }
+
+    /// `rows[i][j] + rows[i][j + 1]` loads the row once. An earlier load counts only if it has been found not to be
+    /// null, since a `push` has no effects, and may have filled a position that was past the end.
+    fn element(&mut self, array: Use, index: Use, elements: Kinds) -> Use {
+        let get = Operation::ArrayGet(elements);
+        let earlier = self.known.value(&get, &[array, index]).map(|element| self.known.refined(element));
+        if let Some(element) = earlier.filter(|element| !element.kinds.may_be(Kinds::NULL)) {
+            return element;
+        }
+        let element = self.emit(get.clone(), &[array, index], elements | Kinds::NULL, Effects::NONE);
+        if earlier.is_none() {
+            self.remember(get, &[array, index], element, Effects::ELEMENTS);
+        }
+        element
     }
 
     fn array_method(&mut self, split: &mut Split, array: Need, id: ArrayId, args: &[Use], elements: Kinds) {
@@ -226,16 +244,11 @@ impl Builder<'_> {
                 let length = length(this, array);
                 this.is_empty(length)
             }),
-            ArrayId::Get => self.case(split, &[array, index()], |this, [array, index]| {
-                this.emit(
-                    Operation::ArrayGet(elements),
-                    &[array, index],
-                    elements | Kinds::NULL,
-                    Effects::NONE,
-                )
-            }),
+            ArrayId::Get => self
+                .case(split, &[array, index()], |this, [array, index]| this.element(array, index, elements)),
             ArrayId::Set => self.case(split, &[array, index()], |this, [array, index]| {
                 let effects = if elements.may_be_counted() { Effects::ELEMENTS } else { Effects::NONE };
+                this.known.forget_elements(elements);
                 this.emit_fallible(
                     Operation::ArraySet(elements),
                     &[array, index, args[1]],

@@ -89,6 +89,16 @@ impl Known {
         }
     }
 
+    /// Drops the elements that a store into an array of these `elements` may have replaced. One that is of none of
+    /// those kinds lies in another array.
+    pub(super) fn forget_elements(&mut self, elements: Kinds) {
+        let mut values = std::mem::take(&mut self.values);
+        values.retain(|fact| {
+            !matches!(fact.op, Operation::ArrayGet(_)) || !self.refined(fact.value).kinds.may_be(elements)
+        });
+        self.values = values;
+    }
+
     /// Drops what adding a key to a new map makes stale. Other new maps are not that one, and keep their keys.
     pub(super) fn forget_for_new_key(&mut self, map: Node) {
         let is_of_another = |fact: &Remembered| fact.op == Operation::NamesInNewMap && fact.args[0] != map;

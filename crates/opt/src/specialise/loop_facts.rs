@@ -2,7 +2,7 @@
 
 use hako_abi::Kinds;
 use hako_base::{BinaryOp, Id};
-use hako_mir::{BlockId, Counter, LoopShape, Phi, Routine, UpdateKind, Value};
+use hako_mir::{BlockId, Counter, LoopShape, Phi, PromotionKind, Routine, UpdateKind, Value};
 
 use super::walk::Frame;
 use super::{Builder, Origin};
@@ -42,7 +42,10 @@ impl Builder<'_> {
             header,
             origin: Some((frame.name.clone(), shape.id)),
             steps: frame.phis(block).zip(params).filter_map(step_of).collect(),
-            is_scan: facts.is_some_and(|facts| facts.pattern.is_scan()),
+            is_scan: facts.is_some_and(|facts| {
+                facts.pattern.is_scan()
+                    || facts.promotions.iter().any(|&(_, kind)| kind == PromotionKind::DigitPos)
+            }),
         });
     }
 
@@ -98,6 +101,14 @@ impl Builder<'_> {
                 .filter(|found| found.kinds == Kinds::INT)
         };
         is_regular.then_some([integer(value)?, integer(bound)?])
+    }
+}
+
+impl Frame<'_> {
+    /// Whether the loop around `block` has promoted the value by the DigitPos rule.
+    pub(super) fn is_digit_pos(&self, block: BlockId, value: Value) -> bool {
+        let facts = innermost_loop(self, block).and_then(|shape| shape.facts.as_deref());
+        facts.is_some_and(|facts| facts.promotions.contains(&(value, PromotionKind::DigitPos)))
     }
 }
 

@@ -139,6 +139,34 @@ impl Builder<'_> {
         self.choose(ways, |this| this.map_set(fields, name, value), add_first)
     }
 
+    /// `getField(name)`, or with a value `setField`, on a live instance. A field that it has without a slot is found
+    /// in its map, since no member has that name. Any other is left to `by_runtime`.
+    pub(super) fn field_by_text(
+        &mut self,
+        instance: Use,
+        name: Use,
+        value: Option<Use>,
+        result: Kinds,
+        by_runtime: impl FnOnce(&mut Self) -> Use,
+    ) -> Use {
+        let [is_text, is_no_text] = self.branch_on_kinds(name, Kinds::STRING, true);
+        self.resume(is_text);
+        let (name, (fields, [has_map, has_none])) = (name.within(Kinds::STRING), self.side_storage(instance));
+        self.resume(has_map);
+        let has_field = self.map_has(fields, name);
+        let [is_there, is_absent] = self.branch_on_truth(has_field);
+        self.resume(is_there);
+        let found = match value {
+            Some(value) => self.map_set(fields, name, value),
+            None => self.map_get(fields, name, result),
+        };
+        let mut ends = Vec::from_iter(self.take_edge([found]));
+        self.join([is_no_text, has_none, is_absent].into_iter().flatten().collect());
+        let other = by_runtime(self);
+        ends.extend(self.take_edge([other]));
+        self.join_value(ends)
+    }
+
     /// The map of an instance's fields without a slot, and the paths on which it has one and has none.
     fn side_storage(&mut self, instance: Use) -> (Use, [Option<Edge>; 2]) {
         let fields = self.emit(Operation::SideStorage, &[instance], Kinds::MAP | Kinds::NULL, Effects::NONE);

@@ -27,6 +27,10 @@ impl Builder<'_> {
         if let Constant::Link(link) = id {
             self.origins.insert(record.node, Origin::Record(link));
         }
+        if matches!(tag, Tag::Closure | Tag::Enum) && !self.graph.has_exact_lifetimes {
+            self.fixed_slots
+                .insert(record.node, slots.iter().map(|&slot| self.known.refined(slot)).collect());
+        }
         record
     }
 
@@ -78,6 +82,9 @@ impl Builder<'_> {
     }
 
     pub(super) fn load_slot(&mut self, record: Use, slot: u32, kinds: Kinds, changed_by: Effects) -> Use {
+        if let Some(&value) = self.fixed_slots.get(&record.node).and_then(|slots| slots.get(slot as usize)) {
+            return self.known.refined(value).within(kinds);
+        }
         let load = Operation::LoadSlot { slot: Slot::OfRecord(slot), changed_by };
         self.remembered(load, &[record], kinds, changed_by)
     }

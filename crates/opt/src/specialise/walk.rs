@@ -312,9 +312,10 @@ impl Builder<'_> {
             let first_new_dead_end = self.dead_ends.len();
             if let (Op::CallMethod(_), &[receiver, _]) = (inst.op, frame.routine.operands_of(inst)) {
                 self.rounds_left = self.rounds_left(frame, id, receiver);
+                self.is_digit_pos = inst.result.is_some_and(|result| frame.is_digit_pos(id, result));
             }
             let result = self.instruction(frame, inst.op, &args, inferred, &frame.facts.insts[index]);
-            self.rounds_left = None;
+            (self.rounds_left, self.is_digit_pos) = (None, false);
             if inst.op == Op::Binary(BinaryOp::Add) {
                 self.note_append(frame, id, args[0], result);
             }

@@ -82,6 +82,8 @@ pub(crate) enum Flag {
     View = 16,
     /// A collection is under way, and has not yet found the object to be reachable.
     Suspect = 32,
+    /// The array has been searched for a value that is no Float.
+    UnboxingTried = 64,
 }
 
 /// The first eight bytes of every object.

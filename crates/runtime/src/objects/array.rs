@@ -2,7 +2,8 @@
 //!
 //! An array of only Integers, only Floats or only Bools keeps them without tags, in eight bytes or one. The
 //! first element of another kind converts the array to whole values. Bytes that a built-in has read take one
-//! byte each, until a larger Integer is stored among them.
+//! byte each, until a larger Integer is stored among them. An array whose Integers have all been replaced by Floats
+//! is unboxed again.
 //!
 //! Removing an element near the front moves the elements before it, and leaves a *gap* at the start of the
 //! block. So an array that serves as a queue does not move all of its elements each time.
@@ -20,7 +21,7 @@ use std::slice;
 
 use hako_abi::layout::MAX_ARRAY_ROOM;
 
-use crate::heap::{self, Body, Boxed, Header, Kind, Ref, pool};
+use crate::heap::{self, Body, Boxed, Flag, Header, Kind, Ref, pool};
 use crate::{ElementKind, Failure, Outcome, Tag, Value};
 
 /// Reading and writing the elements of one [`ElementKind`].
@@ -210,15 +211,47 @@ impl Array {
         if index >= self.len() || !kind.holds(&value) {
             return self.set_slow(index, value);
         }
-        // SAFETY: the index is in range and the kind fits. The old element is released last.
-        unsafe {
-            if kind == ElementKind::Any {
-                drop(data.cast::<Value>().add(index).replace(value));
-            } else {
-                kind.write(data, index, value);
-            }
+        if kind != ElementKind::Any {
+            // SAFETY: the index is in range and the kind fits.
+            unsafe { kind.write(data, index, value) };
+            return Ok(true);
+        }
+        let is_last_float = value.tag() == Tag::Float && index + 1 == self.len();
+        // SAFETY: the index is in range, and the elements are values. The old one is released last.
+        let old = unsafe { data.cast::<Value>().add(index).replace(value) };
+        if is_last_float && old.tag() == Tag::Int {
+            self.unbox_if_all_floats();
         }
         Ok(true)
+    }
+
+    /// For an array of values. Programs fill a row with `0`, and then store Floats in it from first to last.
+    #[cold]
+    fn unbox_if_all_floats(&self) {
+        /// A longer array is tried only once, or a few stores could cost its whole length again and again.
+        const LONGEST_RETRIED: usize = 128;
+        let (header, len) = (self.0.header(), self.len());
+        if len > LONGEST_RETRIED && header.has(Flag::UnboxingTried) {
+            return;
+        }
+        header.set(Flag::UnboxingTried, true);
+        if !self.with_elements(
+            |values| values.iter().all(|value| value.tag() == Tag::Float),
+            |_| false,
+            |_| false,
+        ) {
+            return;
+        }
+        let data = self.0.data.get();
+        for index in 0..len {
+            // SAFETY: each payload moves to or before the place of its own value, which has been read by then.
+            unsafe {
+                data.cast::<u64>().add(index).write(data.cast::<Value>().add(index).as_ref().payload())
+            };
+        }
+        // The block keeps its size.
+        self.0.capacity.update(|capacity| capacity * (ElementKind::Any.size() / ElementKind::Float.size()));
+        header.extra.set(ElementKind::Float as u16);
     }
 
     #[cold]
@@ -226,7 +259,9 @@ impl Array {
         if index >= self.len() {
             return if index == self.len() { self.push(value).map(|()| true) } else { Ok(false) };
         }
-        self.reallocate(self.element_kind().widened_for(&value), self.0.capacity.get())?;
+        // Unboxing doubles the capacity, so keeping all of it could double it without end.
+        let capacity = self.0.capacity.get().min(2 * self.len());
+        self.reallocate(self.element_kind().widened_for(&value), capacity)?;
         self.set(index as i64, value)
     }
 
@@ -515,7 +550,7 @@ impl Array {
         let only_converts = !is_same_kind && len > 0 && len < capacity;
         // A short array grows faster, since moving it costs more than the room.
         let grown = if len * size_of::<Value>() < FIRST_BLOCK { len * 4 } else { len * 2 };
-        let wanted = if only_converts { capacity } else { grown };
+        let wanted = if only_converts { capacity.min(grown) } else { grown };
         self.reallocate(kind, wanted.max(FIRST_BLOCK >> kind.size().ilog2()))
     }
 

@@ -205,6 +205,11 @@ impl Instr {
         }
     }
 
+    /// Whether it is a call of a built-in, or a shortcut that skips one.
+    pub(crate) fn is_builtin(&self) -> bool {
+        matches!(self, Instr::CallBuiltin { .. }) || self.skips() > 0
+    }
+
     pub(super) fn may_fall_through(&self) -> bool {
         !matches!(
             self,

@@ -20,7 +20,6 @@ use rustc_hash::FxHashMap;
 
 use super::cursor::Cursor;
 use super::stack;
-use crate::bytecode::Instr;
 
 /// The name of each routine that has been interpreted. Another thread may read them while the run goes on.
 pub type RoutineNames = Arc<Mutex<FxHashMap<FunctionId, RoutineRef>>>;
@@ -179,25 +178,8 @@ impl Activation {
                 function: code.traced_as,
                 site: found.and_then(|instr| code.origin(instr).site),
                 // SAFETY: it is one of the code's instructions.
-                is_in_builtin: found.is_some_and(|instr| is_noted || is_builtin(unsafe { instr.as_ref() })),
+                is_in_builtin: found.is_some_and(|instr| is_noted || unsafe { instr.as_ref() }.is_builtin()),
             })
         })
     }
-}
-
-/// Whether the instruction is a call of a built-in, or a shortcut for one.
-fn is_builtin(instr: &Instr) -> bool {
-    matches!(
-        instr,
-        Instr::CallBuiltin { .. }
-            | Instr::Length { .. }
-            | Instr::Get { .. }
-            | Instr::Set { .. }
-            | Instr::Has { .. }
-            | Instr::Push { .. }
-            | Instr::Pop { .. }
-            | Instr::Substring { .. }
-            | Instr::CharCodeAt { .. }
-            | Instr::IndexOf { .. }
-    )
 }

@@ -41,7 +41,11 @@ impl Change {
         let mut sum = value;
         while let Expr::Binary(op @ (BinaryOp::Add | BinaryOp::Subtract), left, operand) = body.exprs[sum] {
             let amount = addend(body, captured, operand);
-            let by_operand = match (op, as_int(body, operand)) {
+            let step = match amount {
+                Addend::Constant(Literal::Int(captured)) => Some(captured),
+                _ => as_int(body, operand),
+            };
+            let by_operand = match (op, step) {
                 (BinaryOp::Add, _) if starts_as_text || is_text(body, operand) => {
                     Update::StringAppend(amount)
                 }

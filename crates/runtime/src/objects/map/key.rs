@@ -91,7 +91,7 @@ fn may_have_only_digits(string: &Str) -> bool {
     let digits = string.byte_len() - usize::from(is_negative);
     let bytes = string.word() << if is_negative { 8 } else { 0 };
     let misfits = bytes & u64::from_ne_bytes([0xf0; 8]) ^ u64::from_ne_bytes([0x30; 8]);
-    digits > 0 && misfits.leading_zeros() as usize >= 8 * digits
+    digits > 0 && misfits >> (64 - 8 * digits) == 0
 }
 
 /// The Integer whose text is exactly `string`.

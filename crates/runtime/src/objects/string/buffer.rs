@@ -25,6 +25,12 @@ pub(super) struct Position {
     pub(super) byte: usize,
 }
 
+/// How many bytes the code point has that starts with this one. Counting its leading ones is slow on some processors.
+#[inline(always)]
+pub(super) fn encoded_length(first: u8) -> usize {
+    1 + usize::from(first >= 0xC0) + usize::from(first >= 0xE0) + usize::from(first >= 0xF0)
+}
+
 impl Position {
     /// Walks to code point `target` of `bytes`, which may be the end.
     #[inline]
@@ -33,14 +39,12 @@ impl Position {
             self = self.skip_words(bytes, target);
         }
         while self.char < target {
-            // A first byte has as many leading ones as its code point has bytes, or none in ASCII. Each
-            // further byte has exactly one.
-            self.byte += bytes[self.byte].leading_ones().max(1) as usize;
+            self.byte += encoded_length(bytes[self.byte]);
             self.char += 1;
         }
         while self.char > target {
             self.byte -= 1;
-            self.char -= usize::from(bytes[self.byte].leading_ones() != 1);
+            self.char -= usize::from(bytes[self.byte] >> 6 != 0b10);
         }
         self
     }

@@ -3,6 +3,7 @@
 use hako_abi::short_string;
 
 use super::buffer::Position;
+use super::buffer::encoded_length;
 use super::{MAX_INLINE, MAX_SHORT, Str};
 use crate::Outcome;
 
@@ -12,7 +13,7 @@ impl Str {
     pub fn char_at(&self, index: i64) -> Str {
         match self.ascii_at(index as usize) {
             Some(byte) => Str::short(u64::from(byte) << short_string::FIRST_BYTE_SHIFT, 1, 1),
-            None => self.decode_at(index as usize).map_or(Str::EMPTY, Str::from_char),
+            None => self.encoded_at(index as usize),
         }
     }
 
@@ -31,6 +32,17 @@ impl Str {
             Some(head) => head.bytes().get(index).copied().filter(|_| head.byte_len == head.char_len),
             None => (index < self.len() && self.is_ascii()).then(|| short_string::byte_at(self.0, index)),
         }
+    }
+
+    /// The bytes of a code point are taken as they are, without decoding them.
+    #[inline(never)]
+    fn encoded_at(&self, index: usize) -> Str {
+        if index >= self.len() {
+            return Str::EMPTY;
+        }
+        let bits = self.bits_from(self.byte_offset(index));
+        let bytes = encoded_length((bits >> short_string::FIRST_BYTE_SHIFT) as u8);
+        Str::short(bits & !(u64::MAX >> (8 * bytes)), bytes, 1)
     }
 
     #[inline(never)]

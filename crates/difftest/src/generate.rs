@@ -39,6 +39,13 @@ pub fn generate(seed: u64) -> String {
     indent(&format!("{}{program}", if generator.has_kernel_box { kernels::BOX } else { "" }))
 }
 
+/// A program that is one [kernel](kernels). It is several times as quick to check as one of [`generate`].
+pub fn generate_loop(seed: u64) -> String {
+    let mut generator = Generator { rng: Rng::with_seed(seed), ..Generator::default() };
+    let kernel = generator.kernel();
+    indent(&format!("{}{kernel}", if generator.has_kernel_box { kernels::BOX } else { "" }))
+}
+
 #[derive(Default)]
 struct Generator {
     rng: Rng,

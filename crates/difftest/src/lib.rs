@@ -16,7 +16,7 @@ mod shrink;
 
 pub use crate::compare::{Outside, back_ends, compare, run_counting_leaks};
 pub use crate::evaluate::{Watcher, evaluate, evaluate_watched};
-pub use crate::generate::generate;
+pub use crate::generate::{generate, generate_loop};
 pub use crate::shrink::shrink;
 
 /// What every implementation must agree on.

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, ValueEnum};
-use hako_difftest::{Outside, Verdict, compare, fuzz, generate};
+use hako_difftest::{Outside, Verdict, compare, fuzz, generate, generate_loop};
 
 /// Checks the inputs of many seeds, and shrinks those that show a fault
 #[derive(Parser)]
@@ -50,6 +50,8 @@ struct Args {
 enum Target {
     /// Generated programs do the same everywhere, and leak nothing
     Programs,
+    /// So do programs of one loop that the optimiser acts on
+    Loops,
     /// Any text parses to a tree that holds it
     Parser,
     /// Damaged programs get diagnostics, or pass through every phase
@@ -62,6 +64,7 @@ impl Args {
     fn input(&self, seed: u64) -> String {
         match self.target {
             Target::Programs => generate(seed),
+            Target::Loops => generate_loop(seed),
             Target::Parser => fuzz::parser_input(seed),
             Target::Compiler => fuzz::compiler_input(seed),
             Target::Manifests => fuzz::manifest_input(seed),
@@ -70,7 +73,7 @@ impl Args {
 
     fn check(&self, input: &str) -> Verdict {
         match self.target {
-            Target::Programs => compare(input, &self.outside),
+            Target::Programs | Target::Loops => compare(input, &self.outside),
             Target::Parser => fuzz::check_parser(input),
             Target::Compiler => fuzz::check_compiler(input),
             Target::Manifests => fuzz::check_manifest(input),

@@ -24,6 +24,7 @@ const RANGES: &[(&str, &str)] = &[
     ("local @i = @n - $(1|1|0|2)\nloop(@i $(>=|>) $(0|0|1|-2)) {", "@i -= $(1|1|2)"),
     ("local @i = $(0|-1|2)\nloop(@i $(<|<=) @n) {", "@i += @k * @k + 1"),
     ("local @i = 0\nloop(@i < @n) {", "if @i % 3 == 0 {\n@i += 1\n}\n@i += 1"),
+    ("local @step = $(1|1|2|3)\nlocal @i = 0\nloop(@i < @n) {", "@i += @step"),
     ("local @i = -1\nloop(@i < @n) {\n@i += 1", ""),
 ];
 
@@ -52,10 +53,18 @@ const ELEMENT_WISE: &[&str] = &[
     "@sum $(+|+|-)= @a[#]",
     "@sum = @b[#] + @sum",
     "@count += $(1|3)",
+    "@a[#] = @x * $(0.5|0.5|2)",
 ];
 
 const OTHER_ARRAY_STATEMENTS: &[&str] = &[
     "@a[#] = @sum",
+    "@a[#] = @i * 0.5",
+    "local @e = @a.length()\n@sum += @a[@e] ?? 1\n@$(a|b).push(~)\n@sum += @a[@e] ?? 2",
+    "@b[@b.length() - 1] = 0\n@a[@a.length() - 1] = $(1.5|1.5|1)",
+    "@sum += @rows[@k][#]\n@rows[$(@k|0|1)]$(|[0]) = $(@b|[~]|~)\n@sum += @rows[@k][0]",
+    "if @a[@i] != null {\n@b[$(@i|0)] = $(~|@i|null)\n@sum += @a[@i]\n}",
+    "@sum += @a[@i] ?? 1\n@b.$(push|push|remove|indexOf)(1)\n@sum += @a[@i] ?? 2",
+    "local @t = @flag ? @rows[0] : $(@rows[1]|@rows[1]|null|@b)\n$(|@rows[0] = [~]|@rows[1] = [~]|@rows = [@b, @a])\n@sum += @t[0]",
     "@sum = @sum * 3 + @i",
     "if @a[#] $(<|>|==) @x {\n@count += 1\n}",
     "if @a[#] == $(null|~) {\nbreak\n}",
@@ -81,6 +90,21 @@ const OTHER_ARRAY_STATEMENTS: &[&str] = &[
     "@count += match @$(i|a[@i]) { 0 => 5, 1 | 2 => 7, 3 => @i, 5 => 1, 2 => 4, 7 => 2, $(8|1024|-1|2000) => 9, _ => 3 }",
 ];
 
+/// For elements of any kind. `@y` is one that is not a constant.
+const COMPARISONS: &[&str] = &[
+    "if @$(a|b)[#] $(==|==|!=|<) @y {\n@count += 1\n}",
+    "if @y == @a[#] {\n$(break|return @i|@b[#] = @y)\n}",
+    "if @a[#] == @b[#] || @y == @x {\n@count += 2\n}",
+    "@count += @y.length() + @a[#].length()",
+    "@y = $(@a[#]|@x)",
+];
+
+const NOT_NUMBERS: &[&[&str]] = &[
+    &[r#""ab""#, r#""a longer text""#, r#""another long one""#, r#""""#],
+    &[r#""ab""#, r#""a longer text""#, "null"],
+    &[r#""a longer text""#, "7", "2.5", "[1]", "true"],
+];
+
 /// `@p` and `@q` are instances of [`BOX`], and may be the same one. `@v` is a pair of numbers.
 const FIELD_STATEMENTS: &[&str] = &[
     "@p.at += 1",
@@ -94,6 +118,15 @@ const FIELD_STATEMENTS: &[&str] = &[
     "if @q.next != null {\n@q = @q.next\n}",
     "if @i == 2 {\n@p.next = $(null|@p|@q)\n}",
     "@q = @q.next",
+    "local @t = @i % 2 == 0 ? @q.items : $(@q.next.items|@p.items|null)\n$(||@p.items = [~]|@q.next = @p)\n@sum += @t[0]",
+    "local @t = @q.other(@i)\n$(||@q.next = null|@q = @p)\n@count += @t.size",
+    "local @w = new KernelPair(~, [@i])\nif @i % 3 == 1 {\n@w.left = $(@i|\"a long text \" + @i)\n@w.right = $(@a|[~]|null)\n}\n\
+     @count += @w.right.length()\n@x = @w.left\n$(|||@v = @w)",
+    "local @t = ~\n@q.each(fn(@e) {\n@t $(+|-)= @e\n})\n@sum += @t",
+    "local @t = [~]\n@$(p|q).each(fn(@e) {\n@t = [@e + 1, @t[0]]\n@$(b|t|t).$(pop|reverse|length)()\n})\n@x = @t",
+    "local @t = 0\n@p.each(fn(@e) {\n@q.each(fn(@f) {\n@t += @e $(*|/|-) @f\n})\n})\n@count += @t",
+    "local @t = @i\nlocal @f = fn(@e) {\n@t += 1\nreturn @e + @t\n}\n@sum += @f$(|.call)(~)\n$(||@p.items = [@f])\n@count += @t",
+    "@$(p|q).setField([\"extra\", \"at\", \"7\"][@i % $(1|2|3|4)], $(~|@i|@a))\n@x = @q.getField(\"$(extra|at|none)\" + \"\")",
     "@v = new KernelPair(@v.right, @v.left + ~)",
     "if @i % 3 == 1 {\n@v = $(new KernelPair|new KernelPair|@p.swapped)(@i, @v.left)\n}",
     "local @w = @v\n@v = new KernelPair(~, @w.right)\n@sum += @w.left\n$(||@v.left = 3|@p.items = [@w])",
@@ -130,6 +163,8 @@ const LEADING_ENTRIES: &[&str] = &[
 
 pub(super) const BOX: &str = "box Kernel {\nat\nsize\nitems\nnext\n\
     birth(items, next) {\nme.at = 0\nme.size = items.length()\nme.items = items\nme.next = next\n}\n\
+    each(action) {\nfor i in 0..me.size {\naction(me.items[i])\n}\n}\n\
+    other(i) {\nif i % 3 == 0 {\nreturn me\n}\nreturn me.next\n}\n\
     swapped(left, right) {\nreturn new KernelPair(right, left)\n}\n}\n\
     box KernelPair {\nleft\nright\nbirth(left, right) {\nme.left = left\nme.right = right\n}\n}\n";
 
@@ -168,6 +203,9 @@ const CHARACTER_TESTS: &[&str] = &[
     r#"@c == "Z" || @b.charAt(@i) == "$(,|7|x|q)""#,
     r#"@c == "Z" || @a.charAt(@i + 1) == "$(,|7|x|q)""#,
 ];
+
+const DIGIT_POSITION: &str = "local @pos = $(@digits|@digits|\"abcdef\"|\"0123456798\"|\"7\").indexOf(@c)\n\
+    $(||@count += @pos)\nif @pos $(<|<|>=|>) 0 {\n$(break|@count += 1|return @pos)\n}\n$(|@sum = @sum * 10 + @pos)\n";
 
 const REACTIONS: &[&str] = &[
     "break",
@@ -211,6 +249,8 @@ impl Generator {
             &["1", "2.5", "3", "0.25"],
             &["0", "0", "0", "0", "0", "0", "-0.5"],
         ]);
+        let only_compares = self.chance(12);
+        let literals = if only_compares { self.pick(NOT_NUMBERS) } else { literals };
         let length = self.pick(LENGTHS);
         let a = self.elements(literals, length);
         let b = match self.rng.u8(..10) {
@@ -224,7 +264,10 @@ impl Generator {
              local @flag = @a.length() > 4\nlocal @rows = [@a, {}]",
             self.elements(literals, length + 1)
         );
-        let has_fields = self.chance(30);
+        if only_compares {
+            setup += "\nlocal @y = [~, ~, ~][$(0|1|2|3)]$(| ?? ~)";
+        }
+        let has_fields = !only_compares && self.chance(30);
         if has_fields {
             self.has_kernel_box = true;
             setup += "\nlocal @p = new Kernel(@a, new Kernel(@a, new Kernel(@a, null)))\n\
@@ -233,7 +276,7 @@ impl Generator {
                 setup += "\n@p.next.next.next = @p";
             }
         }
-        let has_records = !has_fields && self.chance(35);
+        let has_records = !only_compares && !has_fields && self.chance(35);
         if has_records {
             let [first, second] = [(); 2].map(|()| self.pick(LEADING_ENTRIES));
             setup += &format!(
@@ -245,6 +288,7 @@ impl Generator {
         let is_element_wise = !has_fields && !has_records && self.chance(40);
         for _ in 0..self.rng.u8(1..4) {
             let forms = match self.rng.u8(..3) {
+                _ if only_compares => COMPARISONS,
                 _ if is_element_wise => ELEMENT_WISE,
                 0 | 1 if has_fields => FIELD_STATEMENTS,
                 _ if has_records => RECORD_STATEMENTS,
@@ -265,7 +309,7 @@ impl Generator {
             }
         }
         let shown = match (has_fields, has_records) {
-            (true, _) => "@a, @b, @rows, @p.at, @p.size, @q?.at, @v.left, @v.right",
+            (true, _) => "@a, @b, @rows, @p.at, @p.size, @q?.at, @x, @v.left, @v.right",
             (_, true) => "@r.values(), @s.keys(), @s.values()",
             _ => "@a, @b, @rows, @x",
         };
@@ -286,13 +330,17 @@ impl Generator {
         // Taken from an array, so that they are not constants.
         let setup = format!(
             "local @a = [\"{a}\"][0]$(| ?? \"\")\nlocal @b = [\"{b}\", @a][$(0|1)]\nlocal @sum = 0\n\
+             local @digits = \"0123456789\"\n\
              local @out = \"\"\n@out += $(\"\"|\"é\"|@a|\"ab\" * 109|@a * 12)\n\
              local @x = [\",\", \"7\", \"a\", \"\", \"é\", \"fox\", \"a longer needle\"][$(0|0|1|2|3|4|5|6)] ?? \"\"\n\
              local @n = @a.length()$(||| + 2| - 3)"
         );
         let (head, step) = if self.chance(50) { RANGES[0] } else { self.pick(RANGES) };
         let mut body = format!("local @c = {}\n", self.pick(CHARACTERS));
-        for _ in 0..self.pick(&[1, 1, 1, 2]) {
+        if self.chance(25) {
+            body += DIGIT_POSITION;
+        }
+        for _ in 0..self.pick(&[0, 1, 1, 1, 1, 2]) {
             let (test, reaction) = (self.pick(CHARACTER_TESTS), self.pick(REACTIONS));
             let before = if reaction == "break" { "@count = @i\n" } else { "" };
             body += &format!("if {test} {{\n{before}{reaction}\n}}\n");

@@ -17,7 +17,12 @@ fn run(target: &str, count: u32, least_percent_in_full: u32) {
 
 #[test]
 fn programs() {
-    run("programs", 250, 97);
+    run("programs", 200, 97);
+}
+
+#[test]
+fn loops() {
+    run("loops", 200, 97);
 }
 
 #[test]

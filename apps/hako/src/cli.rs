@@ -187,9 +187,8 @@ pub(crate) struct BuildArgs {
     /// The code generator; by default LLVM where it is installed, and otherwise Cranelift
     #[arg(long, value_enum)]
     pub(crate) codegen: Option<Codegen>,
-    /// The processors that the machine code has to run on
-    #[arg(long, value_enum, default_value_t = Cpu::Generic)]
-    pub(crate) cpu: Cpu,
+    #[command(flatten)]
+    pub(crate) portability: Portability,
     /// Neither read nor write the cache of machine code
     #[arg(long)]
     pub(crate) no_cache: bool,
@@ -199,6 +198,17 @@ pub(crate) struct BuildArgs {
     /// The build tool that will read the depfile
     #[arg(long, value_name = "TOOL", default_value = "make", requires = "depfile")]
     pub(crate) depfile_format: DepfileFormat,
+}
+
+/// Where an executable has to run.
+#[derive(Args, Clone, Copy)]
+pub(crate) struct Portability {
+    /// The processors that the machine code has to run on
+    #[arg(long, value_enum, default_value_t = Cpu::Generic)]
+    pub(crate) cpu: Cpu,
+    /// Put the C library into the executable, so that it needs no other file
+    #[arg(long = "static")]
+    pub(crate) is_static: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -240,6 +250,7 @@ pub(crate) enum CacheAction {
 }
 
 #[derive(Args)]
+#[command(mut_group("Portability", |group| group.requires("build")))]
 pub(crate) struct WatchArgs {
     /// An entry file, or a directory to take every .hako file from
     #[arg(default_value = ".")]
@@ -262,6 +273,8 @@ pub(crate) struct WatchArgs {
     /// Neither read nor write the cache of machine code
     #[arg(long, requires = "build", conflicts_with_all = ["run", "test"])]
     pub(crate) no_cache: bool,
+    #[command(flatten)]
+    pub(crate) portability: Portability,
     #[arg(long, value_enum, default_value_t = ReportFormat::Human)]
     pub(crate) format: ReportFormat,
     #[command(flatten)]

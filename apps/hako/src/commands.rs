@@ -22,8 +22,6 @@ use crate::cli::{Cli, Command, CompileFlags};
 use crate::failure::{CommandResult, Failure, Status};
 use crate::{inputs, output, telemetry};
 
-pub(crate) use self::run::run_attached;
-
 pub(crate) fn dispatch(Cli { command, compile: flags }: Cli) -> CommandResult {
     match command {
         Command::Run(args) => in_batch(flags, args.backend.get(), |db| run::run(db, args)),

@@ -17,7 +17,7 @@ impl Status {
     pub(crate) const SUCCESS: Status = Status(0);
     pub(crate) const FAILURE: Status = Status(1);
     pub(crate) const USAGE: Status = Status(2);
-    pub(crate) const INTERNAL_ERROR: Status = Status(70);
+    pub(crate) const INTERNAL_ERROR: Status = Status(hako_process::INTERNAL_ERROR);
 }
 
 pub(crate) enum Failure {
@@ -33,13 +33,13 @@ impl Failure {
         Failure::Error(format!("cannot {action} {}: {reason}", path.display()))
     }
 
-    /// For output that could not be written. A closed pipe, as from `| head`, is not worth a message.
+    /// For an error that says all by itself.
+    pub(crate) fn plain(error: impl fmt::Display) -> Failure {
+        Failure::Error(error.to_string())
+    }
+
     pub(crate) fn of_output(kind: io::ErrorKind, reason: impl fmt::Display) -> Failure {
-        if kind == io::ErrorKind::BrokenPipe {
-            Failure::Silent
-        } else {
-            Failure::Error(format!("cannot write the output: {reason}"))
-        }
+        hako_process::unwritable_output(kind, reason).map_or(Failure::Silent, Failure::Error)
     }
 
     pub(crate) fn report(self) -> Status {

@@ -1,9 +1,9 @@
 //! Standard output and standard error.
 
-use std::fmt::Display;
 use std::io::{self, Write};
 
 use hako_driver::{Database, Report};
+pub(crate) use hako_process::say;
 
 use crate::failure::{CommandResult, Failure};
 
@@ -19,11 +19,6 @@ pub(crate) fn print(text: &str) -> CommandResult<()> {
         .write_all(text.as_bytes())
         .and_then(|()| stdout.flush())
         .map_err(|error| Failure::of_output(error.kind(), error))
-}
-
-/// A line on standard error. If that fails there is nowhere left to say so.
-pub(crate) fn say(line: impl Display) {
-    _ = io::stderr().write_all(format!("{line}\n").as_bytes());
 }
 
 pub(crate) fn show_reports(db: &Database, reports: &[Report]) {

@@ -43,14 +43,11 @@ pub(crate) fn write_source(db: &Database, path: &Path, text: &str) -> CommandRes
 }
 
 /// An executable is always a new file, as a linker's is: the old one may be running.
-pub(crate) fn write_executable(
-    db: &Database,
-    path: &Path,
-    fill: impl Fn(&mut File) -> io::Result<()>,
-) -> CommandResult<()> {
+pub(crate) fn write_executable(db: &Database, path: &Path, bytes: &[u8]) -> CommandResult<()> {
+    let fill = |file: &mut File| file.write_all(bytes);
     refuse_own_inputs(db, path)?;
     refuse_sources(path)?;
-    write(path, |file| replace::put_new_file(file, 0o777, &fill), &fill)
+    write(path, |file| replace::put_new_file(file, 0o777, fill), fill)
 }
 
 /// Whether what is written to `path` would be mixed with what the command prints.

@@ -19,10 +19,6 @@ use crate::output;
 static OWN_TIMES: Mutex<BTreeMap<&str, Duration>> = Mutex::new(BTreeMap::new());
 
 pub(crate) fn start(stats: bool) {
-    // A panic is reported as an internal error. Rust's own message helps only whoever is debugging.
-    if std::env::var_os("RUST_BACKTRACE").is_none() {
-        std::panic::set_hook(Box::new(|_| {}));
-    }
     let filter = std::env::var("HAKO_LOG").ok().and_then(|text| {
         text.parse::<Targets>()
             .inspect_err(|error| output::say(format!("warning: HAKO_LOG is ignored: {error}")))

@@ -135,7 +135,15 @@ fn what_only_reads_a_program_needs_no_back_end() {
 }
 
 #[test]
-fn all_but_six_crates_forbid_unsafe_code() {
+fn an_executable_holds_no_compiler() {
+    assert_reaches_none(
+        "hako-start",
+        &["hako-syntax", "hako-infer", "hako-opt", "hako-cranelift", "hako-llvm"],
+    );
+}
+
+#[test]
+fn all_but_seven_crates_forbid_unsafe_code() {
     assert!(include_str!("../../../Cargo.toml").contains("\nunsafe_code = \"forbid\"\n"));
     let crates = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../crates");
     let mut exempt = BTreeSet::new();
@@ -145,6 +153,6 @@ fn all_but_six_crates_forbid_unsafe_code() {
             exempt.insert(name);
         }
     }
-    // The sixth is the command itself.
-    assert_eq!(exempt, BTreeSet::from(["executable", "jit", "runtime", "runtime-interface", "vm"]));
+    // The seventh is the command itself.
+    assert_eq!(exempt, BTreeSet::from(["jit", "process", "runtime", "runtime-interface", "start", "vm"]));
 }

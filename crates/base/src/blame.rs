@@ -31,3 +31,12 @@ pub fn panic_message(payload: &(dyn Any + Send)) -> Option<&str> {
         None => payload.downcast_ref::<&str>().copied(),
     }
 }
+
+/// What a user is told of a bug in hako. `function` is the one that was being compiled, if any was.
+pub fn internal_error_text(function: Option<&str>, message: &str) -> String {
+    let during = function.map(|function| format!(" while compiling {function}")).unwrap_or_default();
+    format!(
+        "internal error{during}: {message}\n\
+         This is a bug in hako, not in your program. Please report it, with the program if you can."
+    )
+}

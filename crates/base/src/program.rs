@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{RoutineId, Text, encoding};
+use crate::{PluginLibrary, RoutineId, Text, encoding};
 
 /// A top-level declaration: a box, enum, global, or the functions of one name.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -236,6 +236,9 @@ impl BoxDecl {
 pub struct Startup {
     pub steps: Vec<StartupStep>,
     pub entry: Option<EntryPoint>,
+    /// What a program that embeds this one may call afterwards: any number of times, with any plain data.
+    pub exports: Vec<EntryPoint>,
+    pub plugins: Arc<[PluginLibrary]>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -25,6 +25,11 @@ impl RunError {
         RunError { kind: "Err".to_owned(), message: reason, hint: None, trace: Vec::new(), omitted_frames: 0 }
     }
 
+    /// The line `Kind: message`.
+    pub fn headline(&self) -> String {
+        format!("{}: {}\n", if self.kind.is_empty() { "error" } else { &self.kind }, self.message)
+    }
+
     /// A line for each call, or for those at both ends if there are many.
     pub fn trace_text(&self, place: impl Fn(&TraceFrame) -> Option<Place>) -> String {
         let mut out = String::new();

@@ -1,10 +1,12 @@
 //! The steps of a build: lay the program out, get each unit's object file, and link them.
 
-use hako_base::{FunctionRef, Place, Site};
+use std::path::Path;
+
+use hako_base::{FunctionRef, Place, PluginLibrary, Site, Startup, relative_path};
 use hako_executable::{
-    BuildError, Digest, Division, Executable, Generator, Image, Synopsis, SystemLinker, Unit,
+    BuildError, Digest, Division, Generator, Image, Linkage, Synopsis, SystemLinker, Unit,
 };
-use hako_hir::Module;
+use hako_hir::{Module, load_order, makes_plugin_box, project_directory};
 use hako_opt::{Optimised, Settings, Thrift};
 use hako_queries::inference::startup;
 use hako_queries::{Database, Db, DbProgram, parallel_map, workers};
@@ -17,6 +19,7 @@ use crate::synopses::{Subject, optimised, synopses};
 /// If the database is [interrupted](Database::interrupt), a build unwinds as a cancelled query does.
 pub struct Builder {
     pub generator: Generator,
+    pub linkage: Linkage,
     pub cache: Option<Cache>,
 }
 
@@ -30,26 +33,35 @@ pub struct Work {
 }
 
 impl Builder {
-    pub fn executable(&self, db: &Database, program: Module) -> Result<(Executable, Work), BuildError> {
-        let linker = SystemLinker::find()?;
-        self.with_image(db, program, self.generator.division(), |image| {
-            // One core often has nothing to do while the other waits for LLVM or the linker.
-            let (linked, places) = both(
+    /// `directory` is the canonical path of where it will lie, from which it finds its plugins.
+    pub fn executable(
+        &self,
+        db: &Database,
+        program: Module,
+        directory: &Path,
+    ) -> Result<(Vec<u8>, Work), BuildError> {
+        let (linker, startup) = (SystemLinker::find()?, startup_from(db, program, directory));
+        if self.linkage == Linkage::Static && !startup.plugins.is_empty() {
+            return Err(BuildError(
+                "a static executable cannot load plugins, and this program uses one".to_owned(),
+            ));
+        }
+        self.with_image(db, program, startup, self.generator.division(), |image| {
+            // One core often has nothing to do while the other waits for LLVM.
+            let (generated, attachment) = both(
                 db,
-                |db| {
-                    let (objects, work) = self.objects(db, program, image)?;
-                    Ok((linker.library(image, &objects, db.interrupt())?, work))
-                },
-                |db| places_of_sites(db, program, image),
+                |db| self.objects(db, program, image),
+                |db| image.attachment(places_of_sites(db, program, image), project_directory(db, program)),
             );
-            let (library, work) = linked?;
-            Ok((Executable::new(image, library, places), work))
+            let (mut objects, work) = generated?;
+            objects.push(attachment);
+            Ok((linker.executable(image, &objects, self.linkage, db.interrupt())?, work))
         })
     }
 
     /// A position-independent object file that defines `hako_context` and `hako_entries`.
     pub fn object(&self, db: &Database, program: Module) -> Result<(Vec<u8>, Work), BuildError> {
-        self.with_image(db, program, self.generator.division(), |image| {
+        self.with_image(db, program, startup(db, program, None), self.generator.division(), |image| {
             let (mut objects, work) = self.objects(db, program, image)?;
             let object = match image.units() {
                 [only] if only.is_whole_program() => objects.remove(0),
@@ -61,7 +73,7 @@ impl Builder {
 
     /// The whole program as one module.
     pub fn llvm_ir(&self, db: &Database, program: Module) -> Result<String, BuildError> {
-        self.with_image(db, program, Division::Undivided, |image| {
+        self.with_image(db, program, startup(db, program, None), Division::Undivided, |image| {
             let unit = &image.units()[0];
             Ok(self.generator.llvm_ir(unit, &code_of(db, subject(db, program), unit)))
         })
@@ -71,12 +83,12 @@ impl Builder {
         &self,
         db: &Database,
         program: Module,
+        startup: Startup,
         division: Division,
         emit: impl FnOnce(&Image<'_>) -> Result<T, BuildError>,
     ) -> Result<T, BuildError> {
         let _trim = TrimAtEnd(self.cache.as_ref());
         let synopses: Vec<Synopsis> = synopses(db, subject(db, program), self.cache.as_ref());
-        let startup = startup(db, program, None);
         let image = Image::new(&DbProgram { db, program }, startup, synopses.iter().collect(), division)?;
         let result = emit(&image);
         // A tool that was stopped has failed, but that is no error of the build.
@@ -122,6 +134,20 @@ impl Builder {
     }
 }
 
+/// With the plugins as an executable in `directory` sees them, and with none if it can make no box of theirs.
+fn startup_from(db: &Database, program: Module, directory: &Path) -> Startup {
+    let startup = startup(db, program, None);
+    let needs_plugins = load_order(db, program).iter().any(|&module| makes_plugin_box(db, module));
+    let seen_from_there = |library: &PluginLibrary| PluginLibrary {
+        directory: relative_path(&library.directory, directory).into(),
+        ..library.clone()
+    };
+    Startup {
+        plugins: startup.plugins.iter().filter(|_| needs_plugins).map(seen_from_there).collect(),
+        ..startup
+    }
+}
+
 fn subject(db: &Database, program: Module) -> Subject {
     let settings =
         Settings { checks_kinds: db.options().verify, thrift: Thrift::OutsideLoops, ..Settings::default() };
@@ -148,7 +174,11 @@ fn places_of_sites(db: &Database, program: Module, image: &Image<'_>) -> Vec<Pla
     let runs: Vec<_> = sites.chunk_by(|(a, _), (b, _)| std::ptr::eq(*a, *b)).collect();
     let places = parallel_map(db, &runs, |db, run| {
         let sites = run.iter().map(|&(_, site)| site);
-        DbProgram { db, program }.places(run[0].0, sites).expect("the code comes from functions that exist")
+        let places = DbProgram { db, program }
+            .places(run[0].0, sites)
+            .expect("the code comes from functions that exist");
+        let path = relative_path(&run[0].0.file, project_directory(db, program)).display().to_string();
+        places.into_iter().map(|place| Place { path: path.clone(), ..place }).collect::<Vec<_>>()
     });
     places.into_iter().flatten().collect()
 }

@@ -80,6 +80,8 @@ pub enum Flow {
     Shows(Type),
     /// Runs an instance's `fini`, and finalises and clears its fields.
     Finalises(Type),
+    /// Gives a value to a plugin, whose methods may give it back.
+    Lends(Type),
 }
 
 impl Type {

@@ -26,6 +26,8 @@ owners! {
     Lines = "lines",
     /// The same for the records of a CSV reader.
     Records = "records",
+    /// Any box of a plugin. Its own methods come before those that all values have.
+    Plugin = "plugin box",
     /// Called by `new`.
     Constructor = "constructor",
     /// Methods that all values have.
@@ -88,7 +90,7 @@ impl Owner {
 
     /// Whether only the compiler uses its entries, so that the manual and the editor leave them out.
     pub fn is_hidden(self) -> bool {
-        matches!(self, Owner::Syntax | Owner::Lines | Owner::Records)
+        matches!(self, Owner::Syntax | Owner::Lines | Owner::Records | Owner::Plugin)
     }
 
     /// The names of a basic type besides that of its box.

@@ -83,6 +83,7 @@ mod disk;
 mod encoding;
 mod externcall;
 mod file;
+mod foreign;
 mod json;
 mod map;
 mod math;
@@ -104,6 +105,7 @@ topics! {
     Value(value::ValueId),
     Syntax(syntax::SyntaxId),
     Extern(externcall::ExternId),
+    Foreign(foreign::ForeignId),
     Result(result::ResultId),
     String(string::StringId),
     Array(array::ArrayId),

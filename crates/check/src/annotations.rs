@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hako_base::{ItemRef, Text};
 use hako_builtins::Owner;
 use hako_hir::lookup::{self, NamedType, TypeKind};
-use hako_hir::{Db, Module, TypeDeclaration, TypeRef, outline};
+use hako_hir::{Db, Module, NameInModule, TypeDeclaration, TypeRef, is_plugin_box, outline};
 use hako_infer::{Alternative, InferredType};
 use hako_syntax::{Element, Node, SyntaxKind, TextSize, Token, ast};
 
@@ -80,6 +80,9 @@ impl Annotation {
                 ([_], Some(owner)) => Alternative::of_owner(owner).into(),
                 ([name], None) if name == "Option" => Alternative::Enum(ItemRef::built_in(name)).into(),
                 ([name], None) if UNCHECKED_NAMES.contains(&name.as_str()) => InferredType::unknown(),
+                ([name], None) if is_plugin_box(db, NameInModule::new(db, module, name)) => {
+                    InferredType::unknown()
+                }
                 _ => return None,
             },
         };

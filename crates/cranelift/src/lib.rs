@@ -26,7 +26,7 @@ use hako_lir::Cpu;
 
 pub use crate::code_map::CodeMap;
 pub use crate::in_process::{Addresses, Compiler, MachineCode};
-pub use crate::object::{object, tables};
+pub use crate::object::{DataWord, data, object, tables};
 
 /// Whether C functions on this machine take six words and return two in registers, and Cranelift knows it.
 pub const IS_SUPPORTED: bool = cfg!(all(unix, any(target_arch = "x86_64", target_arch = "aarch64")));

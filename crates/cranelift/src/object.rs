@@ -96,6 +96,45 @@ pub fn tables(routines: &[&str], parts: &[(&str, usize)]) -> Vec<u8> {
     product.emit().expect(WELL_FORMED)
 }
 
+/// One word of [`data`].
+pub enum DataWord<'a> {
+    Number(u64),
+    /// Of data that another object file defines.
+    AddressOf(&'a str),
+    AddressOfBytes(&'a [u8]),
+}
+
+/// An object file that defines only `symbol`, as constant words.
+pub fn data(symbol: &str, words: &[DataWord<'_>]) -> Vec<u8> {
+    let mut module = new_module(crate::isa(true, Cpu::Generic, false));
+    let (mut table, mut contents) = (DataDescription::new(), Vec::new());
+    for word in words {
+        let (number, target) = match *word {
+            DataWord::Number(number) => (number, None),
+            DataWord::AddressOf(name) => {
+                (0, Some(module.declare_data(name, Linkage::Import, false, false).expect(CONSISTENT)))
+            }
+            DataWord::AddressOfBytes(bytes) => {
+                let (id, mut data) =
+                    (module.declare_anonymous_data(false, false).expect(CONSISTENT), DataDescription::new());
+                data.define(bytes.into());
+                module.define_data(id, &data).expect(CONSISTENT);
+                (0, Some(id))
+            }
+        };
+        if let Some(target) = target {
+            let target = module.declare_data_in_data(target, &mut table);
+            table.write_data_addr(contents.len() as u32, target, 0);
+        }
+        contents.extend(number.to_ne_bytes());
+    }
+    table.define(contents.into());
+    table.set_align(WORD as u64);
+    let id = module.declare_data(symbol, Linkage::Export, false, false).expect(CONSISTENT);
+    module.define_data(id, &table).expect(CONSISTENT);
+    module.finish().emit().expect(WELL_FORMED)
+}
+
 fn new_module(isa: cranelift_codegen::isa::OwnedTargetIsa) -> ObjectModule {
     let builder = ObjectBuilder::new(isa, "hako", cranelift_module::default_libcall_names());
     ObjectModule::new(builder.expect("the machine has an object format"))

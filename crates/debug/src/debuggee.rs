@@ -4,12 +4,13 @@ use std::cell::{Ref, RefCell};
 use std::path::Path;
 use std::sync::Arc;
 
+use hako_base::program_stack_bytes;
 use hako_base::{BoxDecl, EntryPoint, FunctionRef, ItemRef, MarkId, Place, RoutineId, Site, Startup, Text};
 use hako_hir::{File, Module, functions, line_index, load_order, parse, uses_weak};
 use hako_loader::Linker;
 use hako_mir::Program;
 use hako_queries::plan::join_plan;
-use hako_queries::{Beginning, Database, DbProgram, program_stack_bytes};
+use hako_queries::{Beginning, Database, DbProgram};
 use hako_runtime::{Console, FunctionId, Host, Value};
 use hako_syntax::{TextSize, Utf16Position, ast};
 use hako_vm::{Launch, LoadedProgram, Suspended};

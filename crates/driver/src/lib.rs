@@ -46,8 +46,8 @@ pub use hako_project::{
     main_program, programs_among,
 };
 pub use hako_queries::{
-    Database, Db, Executions, InternalError, Options, address_space_limit, join_frag, large_stack_thread,
-    map_in_parallel, merged_mir, optimise, with_large_stack,
+    Database, Db, Executions, InternalError, Options, join_frag, large_stack_thread, map_in_parallel,
+    merged_mir, optimise, with_large_stack,
 };
 pub use hako_repl as repl;
 pub use hako_report::{Report, render_run_error, shown_path};

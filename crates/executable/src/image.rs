@@ -18,9 +18,9 @@ use hako_runtime_interface::{Binder, Context};
 use hako_vm::EngineSlot;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::description::{Declarations, Description, Numbered, TraceTable, Word};
 use crate::units::{self, Division, Unit};
 use crate::{BuildError, Synopsis};
+use hako_description::{Description, Functions, Numbered, TraceTable, Word};
 
 /// Every site that a trace may show, with the number of a routine of its function. In the executable, a site is
 /// known by its number here.
@@ -28,6 +28,7 @@ type Sites = Numbered<(usize, Site)>;
 
 pub struct Image<'a> {
     pub(crate) description: Description,
+    pub(crate) functions: Functions,
     /// In the order of their entries.
     pub(crate) routines: Vec<&'a Synopsis>,
     units: Vec<Unit<'a>>,
@@ -58,7 +59,8 @@ impl<'a> Image<'a> {
         let needed_boxes = boxes(&startup, &links).into_iter().chain(boxes_for_vm);
         let boxes = needed_boxes.map(|item| (item.clone(), program.box_decl(item))).collect();
         let mut description = Description {
-            declarations: Declarations { functions, boxes, uses_weak: program.uses_weak() },
+            boxes,
+            uses_weak: program.uses_weak(),
             inputs: routines.iter().map(|routine| routine.inputs.clone()).collect(),
             traces: routines.iter().map(|routine| trace_table(routine, &entries, &mut sites)).collect(),
             startup,
@@ -77,7 +79,7 @@ impl<'a> Image<'a> {
         let linked: Vec<_> = routines.iter().enumerate().map(link).collect();
         let units = units::divide(&linked, &description.startup, division);
         description.slots = units.iter().flat_map(|unit| &unit.slots).copied().collect();
-        Ok(Image { description, routines, units, sites })
+        Ok(Image { description, functions, routines, units, sites })
     }
 
     /// The pieces in which the code is generated.
@@ -149,12 +151,8 @@ fn bind(
 
 /// The MIR that the executable needs, which is none unless a routine is huge and must run in the VM. Then it is
 /// that of every function, since the VM makes a callee's bytecode even if it hands the call over.
-fn functions_for_vm(
-    program: &dyn Program,
-    routines: &[&Synopsis],
-    sites: &mut Sites,
-) -> FxHashMap<FunctionRef, Arc<hako_mir::Function>> {
-    let mut functions = FxHashMap::default();
+fn functions_for_vm(program: &dyn Program, routines: &[&Synopsis], sites: &mut Sites) -> Functions {
+    let mut functions = Functions::default();
     if !routines.iter().any(|routine| routine.needs_vm) {
         return functions;
     }

@@ -1,7 +1,7 @@
 //! Stand-alone executables.
 //!
-//! An executable is a copy of `hako`, which holds the runtime, with a program attached: its machine code as
-//! a shared library, and a description of all that the code names.
+//! An executable is the program's machine code, linked with `hako-start`, which holds the runtime, and with a
+//! description of all that the code names.
 //!
 //! | Module | Job |
 //! |---|---|
@@ -10,26 +10,22 @@
 //! | `units` | the pieces in which code is generated, chosen so that an edit changes few |
 //! | `budget` | which routines of a very large program LLVM is given |
 //! | `digest` | hashes that stand for contents |
-//! | `description` | what an executable knows about its program, and how that is encoded |
-//! | `tools` | the code generator and the linker |
-//! | `attachment` | the layout of the executable's end |
-//! | `library` | loading the code, so that `gdb` and `perf` find its symbols |
-//! | `start` | binding the code's links, and running it |
+//! | `attachment` | the description as an object file, and the parts of the runtime that the program needs |
+//! | `tools` | the code generator, and running the tools |
+//! | `linker` | the system's linker |
 
 mod attachment;
 mod budget;
-mod description;
 mod digest;
 mod image;
-mod library;
-mod start;
+mod linker;
 mod synopsis;
 mod tools;
 mod units;
 
-pub use attachment::{Attachment, Executable};
 pub use digest::Digest;
 pub use image::Image;
+pub use linker::{Linkage, SystemLinker};
 pub use synopsis::Synopsis;
-pub use tools::{BuildError, Generator, SystemLinker, file_identity};
+pub use tools::{BuildError, Generator, file_identity};
 pub use units::{Division, Unit};

@@ -4,14 +4,14 @@
 use std::path::Path;
 
 use hako_abi::Link;
-use hako_base::{IdVec, RoutineRef, Site};
+use hako_base::{IdVec, RoutineRef, Site, relative_path};
 use hako_lir::{Exit, Function, LinkId};
 use hako_opt::Optimised;
 use serde::{Deserialize, Serialize};
 
 use crate::Digest;
 use crate::budget::Loops;
-use crate::description::Numbered;
+use hako_description::Numbered;
 
 /// A switch with more cases than this gains from a search or a table, for which its cases must be constants.
 const MOST_CASES_TESTED_IN_TURN: usize = 4;
@@ -94,9 +94,7 @@ fn cases_of_wide_switches(lir: &Function) -> Vec<LinkId> {
 
 /// It stays the same when the project is moved.
 fn relative_path_digest(file: &Path, root: &Path) -> Digest {
-    let shared = root.components().zip(file.components()).take_while(|(a, b)| a == b).count();
-    let steps_up = root.components().count() - shared;
-    Digest::of(&(steps_up, Vec::from_iter(file.components().skip(shared))))
+    Digest::of(&relative_path(file, root))
 }
 
 /// Keeps only letters, digits and dots of the name, so nothing in it can be read as syntax. A hash makes it unique

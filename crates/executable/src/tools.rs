@@ -1,4 +1,4 @@
-//! From units to machine code, through a code generator and the system's linker.
+//! From units to machine code, through a code generator.
 //!
 //! A build may be killed at any moment, and must leave nothing behind. So the tools read and write files
 //! that exist only in memory, which they are given as standard input and output.
@@ -16,17 +16,15 @@ use hako_lir::Cpu;
 use hako_llvm::{OLDEST_VERSION, Toolchain};
 use hako_opt::Optimised;
 
+use crate::Digest;
 use crate::units::{Division, Unit};
-use crate::{Digest, Image};
 
 /// How often a build looks whether a tool has ended, or should be stopped.
 const POLLING_INTERVAL: Duration = Duration::from_millis(1);
 
-const C_COMPILER: &str = "cc";
-
 /// What went wrong, in words for the user.
 #[derive(Clone, Debug)]
-pub struct BuildError(pub(crate) String);
+pub struct BuildError(pub String);
 
 impl fmt::Display for BuildError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -128,81 +126,8 @@ pub fn file_identity(path: &Path) -> io::Result<Digest> {
     )))
 }
 
-/// The C compiler's linker. It is run directly, because the compiler would make temporary files.
-pub struct SystemLinker {
-    path: String,
-    /// How to name standard output to it.
-    output: &'static str,
-}
-
-impl SystemLinker {
-    pub fn find() -> Result<SystemLinker, BuildError> {
-        let missing = |_| {
-            BuildError(format!(
-                "cannot find the linker `{C_COMPILER}`\n\
-                 Install a C compiler (on Debian and Ubuntu: `apt install gcc`)."
-            ))
-        };
-        let path = ask(C_COMPILER, "-print-prog-name=ld").map_err(missing)?.trim_end().to_owned();
-        // GNU's linkers would make a file called `-`, and the others a temporary file beside the one named.
-        let output = if ask(&path, "--version")?.starts_with("GNU") { "/proc/self/fd/1" } else { "-" };
-        Ok(SystemLinker { path, output })
-    }
-
-    /// A shared library of `objects`, which are those of the image's units.
-    ///
-    /// No other library is named: what little LLVM's code may call, such as `memset`, is already loaded when an
-    /// executable starts.
-    pub fn library(
-        &self,
-        image: &Image<'_>,
-        objects: &[Vec<u8>],
-        interrupt: &AtomicBool,
-    ) -> Result<Vec<u8>, BuildError> {
-        // `-Bsymbolic` lets the code address the context directly, though that is exported.
-        let flags = ["-shared", "-Bsymbolic", "-z", "noexecstack", "-z", "relro", "-z", "now"];
-        self.link(&flags, image, objects, interrupt)
-    }
-
-    /// One object file of `objects`, which are those of the image's units.
-    pub fn object(
-        &self,
-        image: &Image<'_>,
-        objects: &[Vec<u8>],
-        interrupt: &AtomicBool,
-    ) -> Result<Vec<u8>, BuildError> {
-        self.link(&["-r"], image, objects, interrupt)
-    }
-
-    fn link(
-        &self,
-        flags: &[&str],
-        image: &Image<'_>,
-        objects: &[Vec<u8>],
-        interrupt: &AtomicBool,
-    ) -> Result<Vec<u8>, BuildError> {
-        // The linker has one standard input, so the objects go into an archive.
-        let mut archive = ar::Builder::new(Vec::new());
-        for (index, object) in objects.iter().chain(&tables(image)).enumerate() {
-            let header = ar::Header::new(format!("{index}.o").into_bytes(), object.len() as u64);
-            archive.append(&header, &object[..]).map_err(in_memory_failed)?;
-        }
-        let mut linker = Command::new(&self.path);
-        linker.args(flags).args(["--whole-archive", "/proc/self/fd/0", "-o", self.output]);
-        filter(linker, &archive.into_inner().map_err(in_memory_failed)?, interrupt)
-    }
-}
-
-/// The object file that joins the units, unless there is one that holds the whole program.
-fn tables(image: &Image<'_>) -> Option<Vec<u8>> {
-    let parts = image.units().iter().map(|unit| Some((unit.slots_symbol.as_deref()?, unit.slots.len())));
-    let parts: Vec<_> = parts.collect::<Option<_>>()?;
-    let routines: Vec<_> = image.routines.iter().map(|routine| routine.symbol.as_str()).collect();
-    Some(hako_cranelift::tables(&routines, &parts))
-}
-
 /// Gives what `tool` writes for `input`. Linkers seek in both, so pipes would not do.
-fn filter(mut tool: Command, input: &[u8], interrupt: &AtomicBool) -> Result<Vec<u8>, BuildError> {
+pub(crate) fn filter(mut tool: Command, input: &[u8], interrupt: &AtomicBool) -> Result<Vec<u8>, BuildError> {
     let name = tool.get_program().display().to_string();
     let [input, output, complaints] =
         [input, &[], &[]].map(|bytes| file_in_memory(bytes).map_err(in_memory_failed));
@@ -232,14 +157,15 @@ fn run(command: &mut Command, interrupt: &AtomicBool) -> io::Result<ExitStatus> 
     child.wait()
 }
 
-/// Gives what the tool prints for one option.
-fn ask(tool: &str, option: &str) -> Result<String, BuildError> {
-    let output = Command::new(tool).arg(option).stdin(Stdio::null()).output();
+/// Gives what the tool prints, on either stream.
+pub(crate) fn ask(tool: &str, options: &[&str]) -> Result<String, BuildError> {
+    let output = Command::new(tool).args(options).stdin(Stdio::null()).output();
     let output = output.map_err(|error| cannot_run(tool, &error))?;
     if !output.status.success() {
         return Err(tool_failed(tool, output.status, &output.stderr));
     }
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    Ok(String::from_utf8_lossy(if output.stdout.is_empty() { &output.stderr } else { &output.stdout })
+        .into_owned())
 }
 
 fn cannot_run(tool: &str, error: &io::Error) -> BuildError {
@@ -250,13 +176,13 @@ fn tool_failed(tool: &str, status: ExitStatus, complaint: &[u8]) -> BuildError {
     BuildError(format!("`{tool}` failed ({status})\n{}", String::from_utf8_lossy(complaint).trim_end()))
 }
 
-fn in_memory_failed(error: io::Error) -> BuildError {
+pub(crate) fn in_memory_failed(error: io::Error) -> BuildError {
     BuildError(format!("cannot use a temporary file: {error}"))
 }
 
 /// A file without a name, which goes when it is closed. It is positioned at its start.
 #[cfg(target_os = "linux")]
-pub(crate) fn file_in_memory(contents: &[u8]) -> io::Result<File> {
+fn file_in_memory(contents: &[u8]) -> io::Result<File> {
     use rustix::fs::{MemfdFlags, memfd_create};
 
     let mut file = File::from(memfd_create("hako", MemfdFlags::CLOEXEC)?);
@@ -266,6 +192,6 @@ pub(crate) fn file_in_memory(contents: &[u8]) -> io::Result<File> {
 }
 
 #[cfg(not(target_os = "linux"))]
-pub(crate) fn file_in_memory(_: &[u8]) -> io::Result<File> {
+fn file_in_memory(_: &[u8]) -> io::Result<File> {
     Err(io::ErrorKind::Unsupported.into())
 }

@@ -17,9 +17,9 @@ use hako_opt::Optimised;
 use rustc_hash::FxHashSet;
 
 use crate::budget::{self, Candidate};
-use crate::description::{Numbered, Word};
 use crate::image::Linked;
 use crate::{Digest, Synopsis};
+use hako_description::{Numbered, Word};
 
 // Sizes are in instructions of the low-level IR.
 

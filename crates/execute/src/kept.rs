@@ -9,7 +9,6 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use hako_base::EntryPoint;
 use hako_hir::Module;
-use hako_jit::CodeCache;
 use hako_loader::Parts;
 use hako_mir::Function;
 use hako_queries::changes::{Readings, current_revision};
@@ -20,6 +19,7 @@ use salsa::Revision;
 
 use crate::Request;
 use crate::backend::ask;
+use crate::native::CodeCache;
 
 /// A program or a stamp is dropped when others have been asked for in this many revisions, and it has not.
 const IDLE_REVISIONS: u64 = 32;
@@ -108,6 +108,7 @@ impl Kept {
         Loan { kept: self, program: root, copy: Some(copy), beginning: program.beginning.clone() }
     }
 
+    #[cfg(feature = "jit")]
     pub(crate) fn note_inference(&self, request: &Request) {
         self.lock().inferred.insert((request.program, request.entry.clone()));
     }

@@ -5,11 +5,14 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `backend` | the choice of back end, and how that reads the database |
+//! | `backend` | how a back end reads the database |
+//! | `native` | the choice of back end, and running with machine code |
 //! | `kept` | the loaded program that one run leaves to the next, and what each run used of it |
 
 mod backend;
 mod kept;
+#[cfg_attr(not(feature = "jit"), path = "without_native.rs")]
+mod native;
 
 use std::cell::RefCell;
 use std::io::{self, Write};
@@ -17,17 +20,19 @@ use std::panic::AssertUnwindSafe;
 use std::rc::Rc;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use hako_base::EntryPoint;
+use hako_base::program_stack_bytes;
+use hako_base::{EntryPoint, Startup};
 use hako_hir::Module;
-use hako_jit::Sampler;
+#[cfg(feature = "jit")]
 pub use hako_jit::publish_symbols;
-use hako_loader::{EarlyEnd, RunSummary};
+use hako_loader::{EarlyEnd, Linker, RunSummary};
+use hako_queries::Db;
 use hako_queries::inference::{Mode, Start, tighten};
-use hako_queries::{Db, program_stack_bytes};
 pub use hako_runtime::Console;
-use hako_runtime::Host;
+use hako_runtime::{Host, Runtime};
 
 use crate::kept::Kept;
+use crate::native::Sampler;
 
 /// A run that prints more than this is never replayed.
 const MOST_RECORDED_BYTES: usize = 1 << 20;
@@ -154,6 +159,7 @@ pub fn execute(db: &dyn Db, request: &Request, console: Console) -> Execution {
 
 /// Runs the program while `sampler` samples it, and replays nothing. If the system allows no sampling, the program
 /// does not start.
+#[cfg(feature = "jit")]
 pub fn execute_sampled(
     db: &dyn Db,
     request: &Request,
@@ -161,6 +167,19 @@ pub fn execute_sampled(
     sampler: &Sampler,
 ) -> io::Result<RunSummary> {
     sampler.sample(|| run(db, request, console, Some(sampler)).outcome)
+}
+
+/// Loads the program for a host that calls its functions, through `drive`. Nothing is recorded or replayed.
+pub fn serve(
+    db: &dyn Db,
+    program: Module,
+    host: Host,
+    drive: impl FnMut(&Linker<'_>, &mut Runtime, &Startup) -> RunSummary,
+) -> RunSummary {
+    let (request, mut loan) = (Request::main(program, Vec::new()), Kept::of(db).lend(db, program));
+    let (summary, _) = backend::run(db, &mut loan, &request, host, None, drive);
+    loan.give_back(&request, None);
+    summary
 }
 
 /// Stands for all the functions and boxes that the run used: it changes when one of them does. See [`kept`].
@@ -193,9 +212,12 @@ fn run(db: &dyn Db, request: &Request, console: Console, sampler: Option<&Sample
         },
         stack_bytes: program_stack_bytes(),
         on_file_use: Box::new(move |path, usage| file_system.note_data_file(path, usage)),
+        ..Host::default()
     };
     let mut loan = Kept::of(db).lend(db, request.program);
-    let (outcome, used) = backend::run(db, &mut loan, request, host, sampler);
+    let (outcome, used) = backend::run(db, &mut loan, request, host, sampler, |linker, runtime, startup| {
+        hako_loader::run(linker, runtime, startup, &request.args)
+    });
 
     let is_repeatable = match &outcome.stop {
         Some(EarlyEnd::Interrupted | EarlyEnd::OutputFailed { .. }) => false,

@@ -16,6 +16,10 @@ pub trait FileSystem: Send + Sync {
     fn is_prompt_input(&self, _path: &Path) -> bool {
         false
     }
+    /// The number of a function that the embedding program has registered. The answer for a name never changes.
+    fn host_function(&self, _name: &str) -> Option<u32> {
+        None
+    }
     /// A running program is about to use this file. The path is as the program gave it.
     fn note_data_file(&self, _path: &Path, _usage: FileUse) {}
 }

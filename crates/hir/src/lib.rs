@@ -10,7 +10,7 @@
 //! |---|---|
 //! | `input`, `file_system` | the database's inputs, and where they come from |
 //! | `items`, `item_tree` | split a file into its outline and its definitions |
-//! | `modules` | finds the files of a program |
+//! | `modules` | finds the files and plugins of a program |
 //! | `function`, [`body`] | turn a definition into a body, and resolve its local variables |
 //! | `names`, `boxes` | what a name means in a module, and what a box inherits |
 //! | `resolve` | gives each other name of a body its meaning |
@@ -50,11 +50,13 @@ pub use function::{Function, find_function, functions};
 pub use input::{Db, File, Module, Probe, Sources};
 pub use item_tree::{Outline, TypeDeclaration, TypeRef};
 pub use items::{Definition, line_index, outline, parse};
-pub use modules::{has_weak, imports, load_order, uses_weak};
+pub use modules::{
+    has_weak, imports, is_plugin_box, load_order, makes_plugin_box, plugins, project_directory, uses_weak,
+};
 pub use names::{NameInModule, is_declared};
 pub use reach::{BoxCall, box_calls};
 pub use resolve::{Resolution, ResultPatterns, Target, resolution};
-pub use startup::{entry_point, module_startup_steps, startup_steps};
+pub use startup::{entry_point, exports, module_startup_steps, startup_steps};
 pub use test_discovery::test_entries;
 pub use trace::Traced;
 pub use warning_kind::WarningKind;

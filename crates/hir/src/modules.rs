@@ -1,13 +1,17 @@
 //! Which files make up a program.
 
 mod manifest;
+mod plugins;
 mod search;
+
+use std::path::Path;
 
 use hako_base::Text;
 use rustc_hash::FxHashSet;
 
+pub use self::plugins::{is_plugin_box, plugins};
 pub(crate) use self::search::{is_path, manifests};
-use crate::{Db, File, Module, outline, parse};
+use crate::{Db, Module, Target, functions, outline, parse, resolution};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Import {
@@ -47,15 +51,27 @@ pub fn load_order(db: &dyn Db, program: Module) -> Vec<Module> {
     order
 }
 
-/// Whether any file of the program makes a weak reference. At the prompt the answer is always yes, because a
-/// later input may make one.
+/// The directory from which an executable names its sources.
+pub fn project_directory(db: &dyn Db, program: Module) -> &Path {
+    manifests(db, program.entry(db)).project_of(program.entry(db).path(db))
+}
+
+/// Whether the program can see when an object is freed: if it makes a weak reference, or a plugin's box, whose plugin
+/// is told. At the prompt the answer is always yes, because a later input may make one.
 #[salsa::tracked(returns(copy))]
 pub fn uses_weak(db: &dyn Db, program: Module) -> bool {
-    program.is_prompt_input(db) || load_order(db, program).iter().any(|module| has_weak(db, module.file(db)))
+    program.is_prompt_input(db) || load_order(db, program).iter().any(|&module| has_weak(db, module))
 }
 
 /// One file's share of [`uses_weak`].
 #[salsa::tracked(returns(copy))]
-pub fn has_weak(db: &dyn Db, file: File) -> bool {
-    parse(db, file).has_weak()
+pub fn has_weak(db: &dyn Db, module: Module) -> bool {
+    parse(db, module.file(db)).has_weak() || makes_plugin_box(db, module)
+}
+
+pub fn makes_plugin_box(db: &dyn Db, module: Module) -> bool {
+    let makes_one = |&function| {
+        resolution(db, function).targets.values().any(|target| matches!(target, Target::NewPlugin(_)))
+    };
+    !plugins(db, module).is_empty() && functions(db, module).iter().any(makes_one)
 }

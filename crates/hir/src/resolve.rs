@@ -12,7 +12,7 @@ mod tables;
 use std::sync::Arc;
 
 use hako_base::{BuiltinId, FunctionKind, ItemId, MessageId, Op, Symbols, Text, VariantId};
-use hako_builtins::{self as builtins, SyntaxId};
+use hako_builtins::{self as builtins, ForeignId, SyntaxId};
 use la_arena::ArenaMap;
 use smallvec::SmallVec;
 
@@ -20,7 +20,7 @@ use self::enums::Enumeration;
 use crate::body::{Body, ExprId, LocalId, Reference, ReferenceId, Usage};
 use crate::diagnostic::counted;
 use crate::names::{Declaration, DeclarationKind, Meaning, callable_meaning, declared, find_path, meaning};
-use crate::{BoxInfo, Db, Function, Module, NameInModule, Severity, Suggestion, box_info};
+use crate::{BoxInfo, Db, Function, Module, NameInModule, Severity, Suggestion, box_info, is_plugin_box};
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Resolution {
@@ -51,6 +51,13 @@ pub enum Target {
     Call {
         op: Op,
         arity: u32,
+    },
+    /// `new` of a plugin's box. The built-in takes the box's name, and then the arguments.
+    NewPlugin(BuiltinId),
+    /// A function of the embedding program. The built-in takes its number, and then the arguments.
+    HostFunction {
+        call: BuiltinId,
+        number: u32,
     },
     /// `f(x)` meaning `me.f(x)`.
     OwnMethod,
@@ -363,6 +370,9 @@ impl<'db> Resolver<'db> {
                 self.declaration_call(path, declaration, arguments)
             }
             Some(_builtin) => self.builtin_call(path, name, arguments),
+            None if let Some(number) = self.db.sources().file_system().host_function(name) => {
+                Target::HostFunction { call: self.builtin(ForeignId::CallHost.name()), number }
+            }
             None => self.error(path, 0, format!("there is no function `{name}`"), Hint::UnknownName),
         }
     }
@@ -508,6 +518,12 @@ impl<'db> Resolver<'db> {
                     );
                 }
                 Op::NewBuiltin(self.builtin(&name))
+            }
+            (None, _)
+                if path.names.len() == 1
+                    && is_plugin_box(self.db, NameInModule::new(self.db, self.module, path.names[0])) =>
+            {
+                return Target::NewPlugin(self.builtin(ForeignId::NewPlugin.name()));
             }
             (None, _) => {
                 return self.late(

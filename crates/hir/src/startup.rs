@@ -59,3 +59,29 @@ pub fn entry_point(db: &dyn Db, program: Module) -> Option<EntryPoint> {
         outline.boxes().filter(|(_, item)| item.is_static && !outline.has_statements).find_map(main_of)
     })
 }
+
+/// What a program that embeds this one may call: the entry file's functions, and its static boxes' methods.
+#[salsa::tracked]
+pub fn exports(db: &dyn Db, program: Module) -> Vec<EntryPoint> {
+    let mut exports = Vec::new();
+    for item in &outline(db, program.file(db)).items {
+        let owner = program.item_ref(db, &item.name);
+        match &item.kind {
+            ItemKind::Functions(arities) => {
+                exports.extend(
+                    arities
+                        .iter()
+                        .map(|&arity| EntryPoint { receiver: None, function: owner.function(arity) }),
+                );
+            }
+            ItemKind::Box(declared) if declared.is_static => {
+                let methods =
+                    box_info(db, NameInModule::new(db, program, &item.name)).decl.methods.iter().cloned();
+                let receiver = Some(Receiver::Shared(owner));
+                exports.extend(methods.map(|function| EntryPoint { receiver: receiver.clone(), function }));
+            }
+            _ => {}
+        }
+    }
+    exports
+}

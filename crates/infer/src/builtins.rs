@@ -11,7 +11,7 @@ use crate::places::Place;
 use crate::solver::Solver;
 use crate::types::{Object, Origin, Type};
 
-const RESULT_PAYLOAD: Place = Place::Wrapped(Kinds::LIBRARY);
+pub(crate) const RESULT_PAYLOAD: Place = Place::Wrapped(Kinds::LIBRARY);
 
 /// What the words of an entry refer to in one call.
 struct Call<'a> {
@@ -80,6 +80,10 @@ impl Solver<'_> {
                 let instances = self.described(instances, call);
                 self.apply(&Operation::Finalise, instances, &[]);
             }
+            Flow::Lends(values) => {
+                let values = self.described(values, call);
+                self.lend(values);
+            }
             Flow::Calls { closure, arguments } => {
                 let (closure, arguments) = (self.described(closure, call), self.passed(arguments, call));
                 return self.closure_call(closure, &arguments);
@@ -129,6 +133,7 @@ impl Solver<'_> {
             Described::Int => Type::plain(Kinds::INT),
             Described::Float => Type::plain(Kinds::FLOAT),
             Described::String => Type::STRING,
+            Described::Library(Owner::Plugin) => self.plugin_instance(),
             Described::Library(owner) => self.types.object(Object::Library(owner)).1,
             Described::NewArray(&element) => self.described_container(Object::Array, element, call),
             Described::NewBytes if self.is_one_file() => {

@@ -76,7 +76,10 @@ impl Solver<'_> {
     }
 
     pub(crate) fn record_library(&mut self, subject: Type) {
-        if let Some(&Object::Library(owner)) = self.types.only_object(subject, Kinds::LIBRARY) {
+        if let Some(&Object::Library(owner)) = self.types.only_object(subject, Kinds::LIBRARY)
+            // A plugin may have a method of any name.
+            && owner != Owner::Plugin
+        {
             self.facts.library = Some(owner);
         }
     }
@@ -128,6 +131,10 @@ impl Solver<'_> {
             all = self.join(all, result);
         }
         for (owner, part) in self.owners(receiver) {
+            if owner == Owner::Plugin {
+                let reply = self.plugin_call(arguments);
+                all = self.join(all, reply);
+            }
             let result = match builtin_method(owner, name, arguments.len()) {
                 Some(builtin) => self.builtin(builtin, part, arguments),
                 // A map may hold a closure under the name.

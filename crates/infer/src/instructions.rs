@@ -1,7 +1,7 @@
 //! What each step of a routine, and of start-up, does to types.
 
 use hako_abi::Kinds;
-use hako_base::{BinaryOp, Op, Receiver, RoutineId, RoutineRef, StartupStep, Tables, UnaryOp};
+use hako_base::{BinaryOp, EntryPoint, Op, Receiver, RoutineId, RoutineRef, StartupStep, Tables, UnaryOp};
 use hako_builtins as builtins;
 use smallvec::SmallVec;
 
@@ -25,17 +25,29 @@ impl Solver<'_> {
                 self.initialise(&class.decl.shared_init, instance);
             }
             (None, Some(entry)) if index == startup.steps.len() => {
-                let receiver = match &entry.receiver {
-                    Some(Receiver::Shared(item)) => self.shared_instance(item).1,
-                    Some(Receiver::New(item)) => self.construct(item, &[]),
-                    None => Type::NULL,
-                };
+                let receiver = self.entry_receiver(entry);
                 self.site = 0;
                 let command_line = self.new_container(Object::Array, 0, Type::STRING);
                 let arguments = if entry.function.key.arity > 0 { vec![command_line] } else { Vec::new() };
                 self.call_function(&entry.function, receiver, &arguments);
             }
+            (None, None) if index == startup.steps.len() => {
+                for export in &startup.exports {
+                    let receiver = self.entry_receiver(export);
+                    self.site = 0;
+                    let arguments = vec![self.json(); export.function.key.arity as usize];
+                    self.call_function(&export.function, receiver, &arguments);
+                }
+            }
             (None, _) => {}
+        }
+    }
+
+    fn entry_receiver(&mut self, entry: &EntryPoint) -> Type {
+        match &entry.receiver {
+            Some(Receiver::Shared(item)) => self.shared_instance(item).1,
+            Some(Receiver::New(item)) => self.construct(item, &[]),
+            None => Type::NULL,
         }
     }
 
@@ -249,6 +261,9 @@ impl Solver<'_> {
             UnaryOp::Weak | UnaryOp::Future => {
                 let kinds = if op == UnaryOp::Weak { Kinds::WEAK } else { Kinds::FUTURE };
                 self.write(Place::Wrapped(kinds), operand);
+                if op == UnaryOp::Weak {
+                    self.write(Place::Observed, operand);
+                }
                 Type::plain(kinds)
             }
         }

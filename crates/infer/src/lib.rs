@@ -26,6 +26,7 @@
 //! | `types`, `places`, `tasks`, `classes` | the tables that the state consists of |
 //! | `instructions`, `builtins` | what each step means |
 //! | `operations`, `calls`, `fields`, `construction` | what happens to an instance, closure or enum value |
+//! | `plugins` | what a call into a plugin may give |
 //! | `many` | the same for a widened value |
 //! | `maps`, `layouts` | what a map holds under each key, and where |
 //! | `copies`, `timing` | keeping imprecision local: helpers used with several types, and what starts as null |
@@ -55,6 +56,7 @@ mod one_file;
 mod operations;
 pub mod operators;
 mod places;
+mod plugins;
 mod repetition;
 mod report;
 mod solution;

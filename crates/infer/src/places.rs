@@ -27,6 +27,10 @@ pub(crate) enum Place {
     BoundReceiver(ObjectId),
     /// What any future, Result or weak reference holds, by its kind.
     Wrapped(Kinds),
+    /// The objects whose end the program can see: the targets of weak references, and plugins' boxes.
+    Observed,
+    /// All that has been passed to plugins.
+    Lent,
     /// Holds a Bool once `fini()` can reach the instance.
     Finalised(ObjectId),
     /// Holds a Bool once a step other than its definition stores to the global.

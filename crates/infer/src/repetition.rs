@@ -60,7 +60,7 @@ impl Solution {
                 return false;
             };
             if self.tasks[caller].job == Job::Startup {
-                return true;
+                return !self.startup.exports.iter().any(|export| export.function == name.function);
             }
             let is_closure = name.routine != RoutineId::main();
             if is_closure

@@ -1,7 +1,8 @@
 //! Which values a weak reference could see the end of.
 //!
-//! A weak reference shows when its target is freed, so machine code must let go of that object exactly where
-//! the program does, and also of every object that may hold it. Those are *watched*. All others may go earlier
+//! A weak reference shows when its target is freed, and a plugin is told when its box is. So machine code must let go
+//! of such an object exactly where the program does, and also of every object that may hold it.
+//! Those are *watched*. All others may go earlier
 //! or later, or never be made at all.
 
 use hako_abi::Kinds;
@@ -26,7 +27,7 @@ pub(crate) type Watched = FxHashMap<Holder, bool>;
 
 impl Solution {
     pub(crate) fn has_weak_references(&self) -> bool {
-        !self.held_in(&Place::Wrapped(Kinds::WEAK)).kinds.is(Kinds::PLAIN)
+        !self.held_in(&Place::Observed).kinds.is(Kinds::PLAIN)
     }
 
     pub(crate) fn is_watched(&mut self, value: Type) -> bool {
@@ -47,7 +48,7 @@ impl Solution {
         if let Some(&known) = self.watched.get(&start) {
             return known;
         }
-        let targets = self.types.objects(self.held_in(&Place::Wrapped(Kinds::WEAK)), Kinds::ANY);
+        let targets = self.types.objects(self.held_in(&Place::Observed), Kinds::ANY);
         let mut seen = FxHashSet::default();
         // The holders that lead to the current one, each with what is still to be looked at in it.
         let mut path = vec![(start, vec![start])];
@@ -99,6 +100,7 @@ impl Solution {
                 places.extend((0..variant.payloads).map(|index| Place::Payload(object, index)))
             }
             Object::Library(Owner::Result) => places.push(Place::Wrapped(Kinds::LIBRARY)),
+            Object::Library(Owner::Plugin) => places.push(Place::Lent),
             Object::Many(kinds) => {
                 held.extend(self.members.of_kind(*kinds).iter().copied().map(Holder::Object))
             }

@@ -39,7 +39,7 @@ use hako_lir::LinkId;
 use hako_loader::RunSummary;
 use hako_mir::BlockId;
 use hako_opt::Optimised;
-use hako_vm::Launch;
+use hako_vm::{Driver, Launch};
 
 use crate::engine::Jit;
 use crate::orders::{Orders, Progress};
@@ -109,7 +109,7 @@ pub fn run(
     cache: &mut CodeCache,
     launch: Launch<'_>,
     startup: &Startup,
-    args: &[String],
+    drive: Driver<'_>,
 ) -> RunSummary {
     let setup = Setup { keeps_code: setup.keeps_code && setup.sampler.is_none(), ..setup };
     let store_for_this_run = OnceCell::new();
@@ -119,7 +119,7 @@ pub fn run(
     let linker = launch.linker();
     let jit = Jit::new(setup, linker, store);
     let orders = Orders::new(setup, &cache.worker, !matches!(setup.tiering, Tiering::After(_)));
-    let summary = launch.run(Some(&Tiered::new(setup, &jit, &orders, &wanted_before)), startup, args);
+    let summary = launch.run(Some(&Tiered::new(setup, &jit, &orders, &wanted_before)), drive);
     orders.report_panic();
 
     if let Some(store) = cache.store.get() {

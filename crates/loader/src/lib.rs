@@ -23,4 +23,4 @@ pub use linker::Linker;
 pub use links::{BoxId, Links};
 pub use outcome::{EarlyEnd, RunSummary};
 pub use parts::Parts;
-pub use start::{evaluate, run};
+pub use start::{conclude_call, evaluate, run};

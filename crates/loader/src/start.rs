@@ -16,8 +16,7 @@ pub fn run(linker: &Linker<'_>, runtime: &mut Runtime, startup: &Startup, args: 
         Some(entry) => call_entry(linker, runtime, entry, args),
         None => Ok(Value::NULL),
     });
-    let ending = result.or_else(|_| take_halt(runtime));
-    RunSummary { reached_entry, ..conclude(linker, runtime, ending) }
+    RunSummary { reached_entry, ..conclude_call(linker, runtime, result) }
 }
 
 /// Like [`run`], for a prompt: only a top-level `return` gives a result, and that may be any value.
@@ -42,6 +41,12 @@ pub fn evaluate(
         stopped => (stopped, None),
     };
     conclude(linker, runtime, ending).showing(shown)
+}
+
+/// What a run that ended with this call would come to. The runtime may be used again afterwards.
+pub fn conclude_call(linker: &Linker<'_>, runtime: &mut Runtime, outcome: runtime::Outcome) -> RunSummary {
+    let ending = outcome.or_else(|_| take_halt(runtime));
+    conclude(linker, runtime, ending)
 }
 
 impl RunSummary {
@@ -104,6 +109,7 @@ fn describe_stop(
 }
 
 fn run_steps(linker: &Linker<'_>, runtime: &mut Runtime, startup: &Startup) -> runtime::Outcome<()> {
+    runtime.declare_plugins(&startup.plugins);
     for step in &startup.steps {
         match step {
             StartupStep::InitialiseShared(item) => {

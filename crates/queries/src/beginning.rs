@@ -6,12 +6,13 @@
 use std::sync::Arc;
 
 use hako_base::{EntryPoint, Startup, StartupStep};
-use hako_hir::{File, Module, entry_point, has_weak, load_order, module_startup_steps, uses_weak};
+use hako_hir::{File, Module, has_weak, load_order, module_startup_steps, uses_weak};
 use rustc_hash::FxHashMap;
 use salsa::Revision;
 
 use crate::Db;
 use crate::changes::current_revision;
+use crate::inference::startup_with_steps;
 
 /// A clone is cheap.
 #[derive(Clone)]
@@ -33,7 +34,7 @@ struct Share {
 
 impl Share {
     fn of(db: &dyn Db, module: Module) -> Share {
-        Share { steps: module_startup_steps(db, module), has_weak: has_weak(db, module.file(db)) }
+        Share { steps: module_startup_steps(db, module), has_weak: has_weak(db, module) }
     }
 }
 
@@ -64,8 +65,7 @@ impl Beginning {
 
     /// As [`startup`](crate::inference::startup).
     pub fn startup(&self, db: &dyn Db, entry: Option<&EntryPoint>) -> Startup {
-        let entry = entry.cloned().or_else(|| entry_point(db, self.program).clone());
-        Startup { steps: self.steps.to_vec(), entry }
+        startup_with_steps(db, self.program, self.steps.to_vec(), entry)
     }
 
     pub fn steps(&self) -> &[StartupStep] {

@@ -44,6 +44,8 @@ pub struct Options {
     pub backend: Backend,
     /// No run will be interrupted, or repeated after an edit. Machine code can then be a little faster.
     pub is_batch: bool,
+    /// Another program calls its functions, and it has no entry point.
+    pub is_embedded: bool,
     /// For tests: split routines of a greater size than this as if they were huge.
     pub split_above: Option<usize>,
     /// For a debugger or a count of lines. Code with marks runs on the VM, whatever `backend` says.

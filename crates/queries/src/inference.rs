@@ -13,8 +13,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use hako_abi::Kinds;
-use hako_base::{BoxDecl, EntryPoint, FunctionRef, ItemRef, RoutineRef, Startup};
-use hako_hir::{File, Function, Module, entry_point, startup_steps};
+use hako_base::{BoxDecl, EntryPoint, FunctionRef, ItemRef, RoutineRef, Startup, StartupStep};
+use hako_hir::{File, Function, Module, entry_point, exports, plugins, startup_steps};
 use hako_infer::{Constraints, RoutineFacts, Solution, Source, Summary};
 use hako_mir::Value;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -51,8 +51,21 @@ pub struct StartedRoutine<'db> {
 }
 
 pub fn startup(db: &dyn Db, program: Module, entry: Option<&EntryPoint>) -> Startup {
+    startup_with_steps(db, program, startup_steps(db, program).clone(), entry)
+}
+
+pub(crate) fn startup_with_steps(
+    db: &dyn Db,
+    program: Module,
+    steps: Vec<StartupStep>,
+    entry: Option<&EntryPoint>,
+) -> Startup {
+    let plugins = plugins(db, program).clone();
+    if db.options().is_embedded {
+        return Startup { steps, entry: None, exports: exports(db, program).clone(), plugins };
+    }
     let entry = entry.cloned().or_else(|| entry_point(db, program).clone());
-    Startup { steps: startup_steps(db, program).clone(), entry }
+    Startup { steps, entry, exports: Vec::new(), plugins }
 }
 
 #[salsa::tracked]

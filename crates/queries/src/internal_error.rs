@@ -5,7 +5,7 @@ use std::any::Any;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use hako_base::{Blamed, panic_message};
+use hako_base::{Blamed, internal_error_text, panic_message};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct InternalError {
@@ -35,14 +35,7 @@ impl InternalError {
 
 impl fmt::Display for InternalError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.function {
-            Some(function) => write!(f, "internal error while compiling {function}: {}", self.message)?,
-            None => write!(f, "internal error: {}", self.message)?,
-        }
-        write!(
-            f,
-            "\nThis is a bug in hako, not in your program. Please report it, with the program if you can."
-        )
+        f.write_str(&internal_error_text(self.function.as_deref(), &self.message))
     }
 }
 

@@ -54,6 +54,5 @@ pub use crate::phase::Phase;
 pub use crate::program::DbProgram;
 pub use crate::stats::Executions;
 pub use crate::threads::{
-    COMPILER_STACK_BYTES, address_space_limit, large_stack_thread, map_in_parallel, parallel_map,
-    program_stack_bytes, with_large_stack, workers,
+    COMPILER_STACK_BYTES, large_stack_thread, map_in_parallel, parallel_map, with_large_stack, workers,
 };

@@ -1,11 +1,10 @@
 //! Threads for the compiler. Its passes recurse as deep as the source nests, so they need large stacks.
-//!
-//! Only the part of a stack that is touched takes memory, but all of it counts against `ulimit -v`. Under
-//! such a limit, stacks are smaller and threads are fewer, so that most of the room is left for the heap.
+//! Under `ulimit -v` there are fewer of them.
 
 use std::sync::LazyLock;
 use std::{panic, thread};
 
+use hako_base::{address_space_limit, program_stack_bytes};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -15,29 +14,8 @@ use crate::Database;
 /// first calls from deep in a recursion.
 pub const COMPILER_STACK_BYTES: usize = 64 << 20;
 
-const MOST_PROGRAM_STACK_BYTES: usize = 192 << 20;
-
 /// More threads than this gain little, and each reserves a stack.
 const MOST_WORKERS: usize = 12;
-
-/// How many bytes the process may map, by `ulimit -v` and `ulimit -d`. It allocates nothing.
-pub fn address_space_limit() -> usize {
-    #[cfg(unix)]
-    {
-        use rustix::process::{Resource, getrlimit};
-        let limits = [Resource::As, Resource::Data].map(|resource| getrlimit(resource).current);
-        limits.into_iter().flatten().filter_map(|bytes| bytes.try_into().ok()).min().unwrap_or(usize::MAX)
-    }
-    #[cfg(not(unix))]
-    usize::MAX
-}
-
-/// How much of the stack of [`with_large_stack`] a running program may use.
-pub fn program_stack_bytes() -> usize {
-    static BYTES: LazyLock<usize> =
-        LazyLock::new(|| (address_space_limit() / 16).min(MOST_PROGRAM_STACK_BYTES));
-    *BYTES
-}
 
 fn stack_bytes() -> usize {
     COMPILER_STACK_BYTES + program_stack_bytes()

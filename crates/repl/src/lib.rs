@@ -14,12 +14,13 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use hako_base::program_stack_bytes;
 use hako_base::{BoxDecl, FunctionRef, ItemRef, Place, Site, Startup, StartupStep, Text};
 use hako_hir::{Contents, Db as _, File, FileSystem, Module, PathKind, Severity, parse, startup_steps};
 use hako_loader::EarlyEnd;
 use hako_mir::Program;
 use hako_project::{Goal, compile};
-use hako_queries::{Database, DbProgram, Options, program_stack_bytes};
+use hako_queries::{Database, DbProgram, Options};
 use hako_report::Report;
 use hako_runtime::{Console, Host};
 use hako_vm::InteractiveVm;
@@ -161,7 +162,7 @@ impl Repl<'_> {
         };
         let steps = startup_steps(db, input).iter().filter(is_due).cloned().collect();
         self.started.extend(with_imports.iter().map(|module| module.file(db)));
-        Startup { steps, entry: None }
+        Startup { steps, plugins: hako_hir::plugins(db, input).clone(), ..Startup::default() }
     }
 
     /// An import that failed can be mended and tried again. A file that has run stays as it was.

@@ -178,7 +178,7 @@ fn excerpt<'a>(
 /// `Kind: message`, the line that failed, and the calls that led there. Positions are looked up in the files
 /// as they are now, so an error that is replayed after an edit still points at the right lines.
 pub fn render_run_error(db: &dyn Db, program: Module, error: &RunError, colour: bool) -> String {
-    let mut out = render_headline(error);
+    let mut out = error.headline();
     if let Some(frame) = error.trace.first()
         && let Some(function) = (DbProgram { db, program }).find(&frame.function)
     {
@@ -195,9 +195,4 @@ pub fn render_run_error(db: &dyn Db, program: Module, error: &RunError, colour: 
     }
 
     out + &error.trace_text(|frame| DbProgram { db, program }.place(&frame.function, frame.site))
-}
-
-/// The line `Kind: message`.
-pub fn render_headline(error: &RunError) -> String {
-    format!("{}: {}\n", if error.kind.is_empty() { "error" } else { &error.kind }, error.message)
 }

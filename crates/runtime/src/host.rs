@@ -2,12 +2,14 @@
 
 use std::io::{self, BufRead, Write};
 use std::path::Path;
+use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use hako_base::FileUse;
 
-use crate::{Outcome, OutputBuffer, Runtime, Stop, Str};
+use crate::builtins::{BuiltinCode, WHOLE_LIBRARY};
+use crate::{Outcome, OutputBuffer, Permissions, Runtime, Stop, Str, Value};
 
 /// The surroundings of one run.
 pub struct Host {
@@ -17,13 +19,34 @@ pub struct Host {
     pub stack_bytes: usize,
     /// Is told of each file before the program uses it.
     pub on_file_use: FileListener,
+    pub permissions: Permissions,
+    pub functions: Option<HostFunctions>,
+    pub builtins: &'static BuiltinCode,
 }
 
 pub type FileListener = Box<dyn Fn(&Path, FileUse)>;
 
+/// Calls the embedding program's function of that number. Its result must be new, and hold only plain values,
+/// arrays and maps.
+pub type HostFunctions = Rc<dyn Fn(&mut Runtime, usize, &[Value]) -> Outcome>;
+
+impl Host {
+    /// One that allows everything.
+    pub fn with_builtins(builtins: &'static BuiltinCode) -> Host {
+        Host {
+            console: Console::default(),
+            stack_bytes: 1 << 20,
+            on_file_use: Box::new(|_, _| {}),
+            permissions: Permissions::ALL,
+            functions: None,
+            builtins,
+        }
+    }
+}
+
 impl Default for Host {
     fn default() -> Host {
-        Host { console: Console::default(), stack_bytes: 1 << 20, on_file_use: Box::new(|_, _| {}) }
+        Host::with_builtins(&WHOLE_LIBRARY)
     }
 }
 
@@ -98,6 +121,15 @@ impl Runtime {
         self.writers.flush_all();
         let Console { buffer, stdout, .. } = &mut self.host.console;
         buffer.drain_into(stdout).map_err(|error| self.stop(Stop::Output(error)))
+    }
+
+    /// As [`Runtime::flush`], and quick if nothing is waiting. It raises an error if a write to a file has been lost.
+    #[inline]
+    pub fn flush_pending(&mut self) -> Outcome<()> {
+        if !self.writers.is_empty() {
+            self.settle_files()?;
+        }
+        if self.host.console.buffer.is_empty() { Ok(()) } else { self.flush() }
     }
 
     pub(crate) fn print_error_line(&mut self, prefix: &str, text: &Str) -> Outcome<()> {

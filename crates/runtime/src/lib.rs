@@ -12,6 +12,7 @@
 //! | `chore` | what a thread is doing besides running the program, for profiles |
 //! | [`builtins`] | the code of the built-in functions and methods, which `hako_builtins` describes |
 //! | `streams` | reading and writing files, pipes and the standard streams |
+//! | `plugins` | boxes that live in shared libraries |
 //! | `csv` | splitting text into rows and cells, and joining them |
 //! | [`replace`] | giving a file new contents, so that it is never seen half written |
 //! | [`layout`] | proof that objects are laid out as `hako_abi` says, and the heap as machine code calls it |
@@ -29,12 +30,14 @@ pub mod layout;
 mod objects;
 mod ops;
 mod output_buffer;
+mod plugins;
 pub mod replace;
 mod runtime;
 mod streams;
 mod symbol;
 mod value;
 
+pub use builtins::permissions::Permissions;
 pub use chore::{Chore, ChoreGuard};
 pub use class::{
     ClassId, ClassSpec, FunctionId, Method, Property, PropertyKind, Slot, VariantId, VariantSpec,
@@ -43,9 +46,9 @@ pub use failure::{ErrorKind, Failure, Frame, Outcome, Stop, Trace};
 pub use hako_abi::{ElementKind, Tag};
 pub use heap::{
     HeapOptions, MAX_HEAP_BYTES, collect_cycles, configure_heap, heap_bytes, live_objects, recover_heap,
-    when_heap_has_shrunk,
+    set_heap_limit, when_heap_has_shrunk,
 };
-pub use host::{Console, FileListener, Host};
+pub use host::{Console, FileListener, Host, HostFunctions};
 pub use objects::{
     Array, Closure, EnumValue, ErrorBox, Future, Instance, Key, MAX_SLOTS, Map, Str, Text, VarCell, Weak,
 };

@@ -15,6 +15,7 @@ use crate::class::Class;
 use crate::failure::Pending;
 use crate::heap::{Lease, live_objects, pool};
 use crate::objects::{Library, State};
+use crate::plugins::Plugins;
 use crate::streams::{StandardInput, TemporaryDirectory, Writers};
 use crate::symbol::{Names, Symbols};
 use crate::{
@@ -75,6 +76,7 @@ pub struct Runtime {
     pub(crate) environment: FxHashMap<Str, Str>,
     /// Recently compiled patterns.
     pub(crate) regexes: FxHashMap<String, Rc<Pattern>>,
+    pub(crate) plugins: Plugins,
     pub(crate) used_world: bool,
     /// Last, so that it ends after the other fields have released their values.
     _lease: Lease,
@@ -122,6 +124,7 @@ impl Runtime {
             substrate: Substrate::default(),
             environment: FxHashMap::default(),
             regexes: FxHashMap::default(),
+            plugins: Plugins::default(),
             used_world: false,
         }
     }

@@ -7,12 +7,13 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use hako_base::program_stack_bytes;
 use hako_base::{FunctionKind, MarkId, MarkRole, RoutineId, push_line};
 use hako_execute::{Console, Request};
 use hako_hir::{File, Module, functions, line_index, load_order};
 use hako_loader::RunSummary;
 use hako_queries::plan::join_plan;
-use hako_queries::{Beginning, Database, DbProgram, program_stack_bytes};
+use hako_queries::{Beginning, Database, DbProgram};
 use hako_runtime::{FunctionId, Host, Outcome};
 use hako_syntax::TextSize;
 use hako_vm::{LoadedProgram, Observer, Suspended};

@@ -30,12 +30,12 @@ use hako_runtime::{Host, Runtime};
 
 pub use crate::engine_slot::EngineSlot;
 pub use crate::interactive::{InteractiveVm, with_interactive_vm};
-pub use crate::loaded::{Launch, LoadedProgram};
+pub use crate::loaded::{Driver, Launch, LoadedProgram};
 pub use crate::machine::{Call, CodeStore, Hot, Machine, Observer, Suspended, Tier, trail};
 
 /// Runs a program to its end, and keeps nothing. If `program` unwinds, all that the run made is freed.
 pub fn run(program: &dyn Program, startup: &Startup, args: &[String], host: Host) -> RunSummary {
-    LoadedProgram::default().launch(program, host, |launch| launch.run(None, startup, args)).0
+    with_machine(program, host, |machine, runtime| hako_loader::run(machine.linker, runtime, startup, args))
 }
 
 /// The bytecode of a function and its closures, as it is before it has run.

@@ -34,6 +34,9 @@ pub struct Launch<'a> {
     store: &'a mut CodeStore,
 }
 
+/// What is done with a loaded program. Usually that is [`hako_loader::run`].
+pub type Driver<'a> = &'a mut dyn FnMut(&Linker<'_>, &mut Runtime) -> RunSummary;
+
 impl LoadedProgram {
     /// Prepares a run for `start`. Gives the result of that, and the functions and boxes that the run used.
     /// If it unwinds, all that the run made is freed and nothing stays loaded.
@@ -80,9 +83,9 @@ impl<'a> Launch<'a> {
         self.linker
     }
 
-    /// Runs the program to its end.
-    pub fn run(self, tier: Option<&dyn Tier>, startup: &Startup, args: &[String]) -> RunSummary {
-        self.with_machine(tier, |machine, runtime| hako_loader::run(machine.linker, runtime, startup, args))
+    /// Lets `drive` call the program's code through the runtime.
+    pub fn run(self, tier: Option<&dyn Tier>, drive: Driver<'_>) -> RunSummary {
+        self.with_machine(tier, |machine, runtime| drive(machine.linker, runtime))
     }
 
     /// Runs the program to its end on the VM alone, and tells `observer` of the marks in its code.

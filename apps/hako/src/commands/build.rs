@@ -1,9 +1,11 @@
 //! `hako build`
 
-use hako_driver::build::{BuildError, Builder, Generator, Work};
-use hako_driver::{Database, Db, Goal, Severity};
+use std::path::Path;
 
-use crate::cli::{Artefact, BuildArgs, Codegen, Cpu};
+use hako_driver::build::{BuildError, Builder, Generator, Linkage, Work};
+use hako_driver::{Database, Db, Goal, Module, Severity};
+
+use crate::cli::{Artefact, BuildArgs, Codegen, Cpu, Portability};
 use crate::failure::{CommandResult, Failure, Status};
 use crate::{depfile, inputs, output, output_file, progress};
 
@@ -16,13 +18,16 @@ pub(super) fn build(db: &Database, args: &BuildArgs) -> CommandResult {
         (Artefact::Exe | Artefact::Obj, _) if out == output_file::STANDARD_OUTPUT => {
             return Err(Failure::Usage("only `--emit llvm-ir` can go to standard output".to_owned()));
         }
+        (Artefact::Obj | Artefact::LlvmIr, _) if args.portability.is_static => {
+            return Err(Failure::Usage("only an executable can be `--static`".to_owned()));
+        }
         _ => {}
     }
     let program = inputs::program(db, &args.file)?;
     // Asking LLVM for its version takes as long as compiling thousands of lines, so the two overlap.
     let (compilation, builder) = std::thread::scope(|scope| {
         let codegen = args.codegen.filter(|_| !matches!(args.emit, Artefact::LlvmIr));
-        let find = move || builder(codegen, args.no_cache);
+        let find = move || builder(codegen, args.portability, args.no_cache);
         let finding = std::thread::Builder::new().spawn_scoped(scope, find);
         let goal = Goal { least: Severity::Error, lower: true };
         let compilation = progress::during("compiling", || hako_driver::compile(db, &[program], goal));
@@ -32,10 +37,7 @@ pub(super) fn build(db: &Database, args: &BuildArgs) -> CommandResult {
     super::shown(db, compilation)?;
     depfile::write(db, args.depfile.as_deref(), args.depfile_format, out)?;
 
-    let mut builder = builder?;
-    if args.cpu == Cpu::Native {
-        builder.generator = builder.generator.for_this_processor();
-    }
+    let builder = builder?;
     let work = match args.emit {
         Artefact::LlvmIr => {
             let text = generate(|| builder.llvm_ir(db, program))?;
@@ -47,11 +49,7 @@ pub(super) fn build(db: &Database, args: &BuildArgs) -> CommandResult {
             output_file::write_bytes(db, out, &object)?;
             work
         }
-        Artefact::Exe => {
-            let (executable, work) = generate(|| builder.executable(db, program))?;
-            output_file::write_executable(db, out, |file| executable.write_to(file))?;
-            work
-        }
+        Artefact::Exe => progress::during("generating code", || make_executable(db, &builder, program, out))?,
     };
     if db.options().record_executions {
         output::say(describe(work));
@@ -59,23 +57,38 @@ pub(super) fn build(db: &Database, args: &BuildArgs) -> CommandResult {
     Ok(Status::SUCCESS)
 }
 
-pub(super) fn builder(codegen: Option<Codegen>, no_cache: bool) -> CommandResult<Builder> {
+pub(super) fn make_executable(
+    db: &Database,
+    builder: &Builder,
+    program: Module,
+    out: &Path,
+) -> CommandResult<Work> {
+    let directory = out.parent().filter(|directory| *directory != "").unwrap_or(Path::new("."));
+    let directory = directory.canonicalize().map_err(|error| Failure::on(out, "write", error))?;
+    let (executable, work) = builder.executable(db, program, &directory).map_err(Failure::plain)?;
+    output_file::write_executable(db, out, &executable)?;
+    Ok(work)
+}
+
+pub(super) fn builder(
+    codegen: Option<Codegen>,
+    portability: Portability,
+    no_cache: bool,
+) -> CommandResult<Builder> {
     let generator = match codegen {
-        Some(Codegen::Llvm) => Generator::llvm().map_err(failure)?,
+        Some(Codegen::Llvm) => Generator::llvm().map_err(Failure::plain)?,
         Some(Codegen::Cranelift) => Generator::cranelift(),
         None => Generator::llvm().unwrap_or_else(|_| Generator::cranelift()),
     };
-    Ok(Builder { generator, cache: if no_cache { None } else { super::cache::open()? } })
+    let generator = if portability.cpu == Cpu::Native { generator.for_this_processor() } else { generator };
+    let linkage = if portability.is_static { Linkage::Static } else { Linkage::Dynamic };
+    Ok(Builder { generator, linkage, cache: if no_cache { None } else { super::cache::open()? } })
 }
 
 pub(super) fn describe(work: Work) -> String {
     format!("generated {} of {}", work.generated, output::counted(work.routines, "routine"))
 }
 
-pub(super) fn failure(error: BuildError) -> Failure {
-    Failure::Error(error.to_string())
-}
-
 fn generate<T>(work: impl FnOnce() -> Result<T, BuildError>) -> CommandResult<T> {
-    progress::during("generating code", work).map_err(failure)
+    progress::during("generating code", work).map_err(Failure::plain)
 }

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use hako_driver::{Database, Module, Request, execute_sampled, render_run_error, with_large_stack};
 use hako_profile::{Profile, Sampler};
 
-use super::run::{conclude, standard_streams_then};
+use super::run::conclude;
 use crate::cli::{ProfileArgs, ProfileFiles};
 use crate::failure::{CommandResult, Failure};
-use crate::{inputs, output, output_file, signals};
+use crate::{inputs, output, output_file};
+use hako_process::standard_streams_then;
 
 pub(super) fn profile(db: &Database, args: ProfileArgs) -> CommandResult {
     let program = inputs::program(db, &args.file)?;
@@ -21,11 +22,12 @@ pub(super) fn profile(db: &Database, args: ProfileArgs) -> CommandResult {
         with_large_stack(move || {
             report(&handle, program, &shared_sampler, &files).map_err(Failure::report).ok()
         });
-    })?;
+    })
+    .map_err(Failure::plain)?;
 
     let outcome = execute_sampled(db, &Request::main(program, args.args), console, &sampler)
         .map_err(|error| Failure::Error(format!("cannot sample the program: {error}")))?;
-    signals::wait_if_dying();
+    hako_process::wait_if_dying();
     let status = conclude(&outcome, |error| render_run_error(db, program, error, output::wants_colour()));
     report(db, program, &sampler, &args.files)?;
     status

@@ -9,10 +9,10 @@ use hako_driver::{Console, EarlyEnd, Options, render_run_error};
 use rustyline::error::ReadlineError;
 use rustyline::{Config, DefaultEditor};
 
-use super::run::{standard_streams, unbuffered_streams};
 use crate::cli::CompileFlags;
 use crate::failure::{CommandResult, Failure, Status};
 use crate::{inputs, output};
+use hako_process::{standard_streams, unbuffered_streams};
 
 const HISTORY_ENTRIES: usize = 1_000;
 
@@ -20,7 +20,8 @@ pub(super) fn repl(flags: CompileFlags) -> CommandResult {
     // The editor and the program take turns at standard input, so neither may read ahead of the other.
     let stdin = Box::new(BufReader::with_capacity(1, io::stdin()));
     let is_interactive = io::stdin().is_terminal();
-    let streams = if is_interactive { unbuffered_streams() } else { standard_streams()? };
+    let streams =
+        if is_interactive { unbuffered_streams() } else { standard_streams().map_err(Failure::plain)? };
     let console = Console { stdin, ..streams };
     if is_interactive {
         let interrupt = console.interrupt.clone();

@@ -11,7 +11,7 @@ use hako_driver::{
 use crate::cli::TestArgs;
 use crate::failure::{CommandResult, Failure, Status};
 use crate::output::counted;
-use crate::{inputs, output, output_file, signals};
+use crate::{inputs, output, output_file};
 
 /// Of a failing test's output, this many lines at the end are shown.
 const MOST_OUTPUT_LINES: usize = 200;
@@ -51,7 +51,7 @@ pub(super) fn test(db: &Database, args: &TestArgs) -> CommandResult {
     if let (Some(filter), []) = (&args.filter, &tests[..]) {
         return Err(Failure::Error(format!("no test has `{filter}` in its name")));
     }
-    signals::before_dying(show_unreported)?;
+    hako_process::before_dying(show_unreported).map_err(Failure::plain)?;
     let mut coverage = args.coverage.as_ref().map(|_| Coverage::default());
     let tally = run_and_show(db, &tests, Shown::All, coverage.as_mut())?;
     if let Some((path, coverage)) = args.coverage.as_ref().zip(coverage) {

@@ -105,7 +105,13 @@ pub(super) fn for_unknown_name(
             name,
             builtin_names()
                 .filter(|builtin| builtins::constructor(builtin).is_some())
-                .chain(declared_names(db, module)),
+                .chain(declared_names(db, module))
+                .chain(
+                    crate::plugins(db, module)
+                        .iter()
+                        .flat_map(|library| &library.boxes)
+                        .map(|declared| declared.name.as_str()),
+                ),
         );
     }
     let can_be_made =

@@ -21,6 +21,7 @@ impl Checker<'_> {
             match (import.module, &using.alias) {
                 // The manifest's own error is the likely cause.
                 (None, _) if has_broken_manifest(db, self.module) => {}
+                (None, _) if manifests(db, self.module.entry(db)).is_plugin_package(target) => {}
                 (None, _) if is_path(target) => self.found.push(
                     Diagnostic::error(range, format!("cannot find the file `{target}`")).hint(PATH_HINT),
                 ),

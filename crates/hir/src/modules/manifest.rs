@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::plugins::{WrittenLibrary, is_library};
 use crate::{Db, Diagnostic, File};
 
 pub(crate) type Names = FxHashMap<String, String>;
@@ -21,6 +22,7 @@ pub(crate) struct Tables {
     pub(super) paths: Vec<String>,
     pub(crate) aliases: Names,
     pub(super) packages: FxHashMap<String, Package>,
+    pub(super) plugins: Vec<WrittenLibrary>,
     /// A member's exports under their full names, or `None` if it has no name.
     pub(crate) exports: Option<Names>,
     pub(super) diagnostics: Vec<Diagnostic>,
@@ -67,12 +69,12 @@ fn text_range(span: Range<usize>) -> TextRange {
     TextRange::new((span.start as u32).into(), (span.end as u32).into())
 }
 
-struct Reader {
+pub(super) struct Reader {
     tables: Tables,
 }
 
 impl Reader {
-    fn error(&mut self, span: Range<usize>, message: String) {
+    pub(super) fn error(&mut self, span: Range<usize>, message: String) {
         self.tables.diagnostics.push(Diagnostic::error(text_range(span), message));
     }
 
@@ -89,12 +91,14 @@ impl Reader {
             self.tables.aliases.extend(flattened(aliases, ""));
         }
         for (name, value) in using.into_iter().flatten().filter(|(name, _)| name.get_ref() != "aliases") {
-            let package = value.get_ref().as_table();
+            let package = value.get_ref().as_table().filter(|package| !is_library(package));
             if let Some(path) = self.string(package, "path") {
                 let main = self.string(package, "main");
                 self.tables.packages.insert(name.get_ref().to_string(), Package { path, main });
             }
         }
+
+        self.tables.plugins = self.plugins(root, using);
 
         let module = self.table(Some(root), "module");
         if let Some(name) = self.string(module, "name") {
@@ -104,7 +108,7 @@ impl Reader {
 
     /// The value under `key`, converted. If `convert` refuses it, that is reported, with `wanted` saying what
     /// it should have been. A missing table or key is no error.
-    fn get<'a, 'i, T>(
+    pub(super) fn get<'a, 'i, T>(
         &mut self,
         table: Option<&'a DeTable<'i>>,
         key: &str,
@@ -119,15 +123,19 @@ impl Reader {
         converted
     }
 
-    fn table<'a, 'i>(&mut self, table: Option<&'a DeTable<'i>>, key: &str) -> Option<&'a DeTable<'i>> {
+    pub(super) fn table<'a, 'i>(
+        &mut self,
+        table: Option<&'a DeTable<'i>>,
+        key: &str,
+    ) -> Option<&'a DeTable<'i>> {
         self.get(table, key, "a table", DeValue::as_table)
     }
 
-    fn string(&mut self, table: Option<&DeTable<'_>>, key: &str) -> Option<String> {
+    pub(super) fn string(&mut self, table: Option<&DeTable<'_>>, key: &str) -> Option<String> {
         self.get(table, key, "a string", |value| value.as_str().map(str::to_owned))
     }
 
-    fn strings(&mut self, table: Option<&DeTable<'_>>, key: &str) -> Vec<(String, TextRange)> {
+    pub(super) fn strings(&mut self, table: Option<&DeTable<'_>>, key: &str) -> Vec<(String, TextRange)> {
         let item = |item: &Value<'_>| Some((item.get_ref().as_str()?.to_owned(), text_range(item.span())));
         self.get(table, key, "an array of strings", |value| value.as_array()?.iter().map(item).collect())
             .unwrap_or_default()

@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use hako_base::PluginLibrary;
+
 use super::manifest::{Tables, manifest_tables};
 use crate::{Db, Diagnostic, File, Module, PathKind, Probe};
 
@@ -81,6 +83,26 @@ impl Manifests {
         let names =
             tables.flat_map(|tables| [&tables.modules, &tables.aliases].into_iter().chain(&tables.exports));
         names.flat_map(|names| names.keys().map(String::as_str))
+    }
+
+    pub(super) fn plugins(&self) -> impl Iterator<Item = PluginLibrary> {
+        let manifests = self.list.iter().flat_map(|manifest| [manifest].into_iter().chain(&manifest.members));
+        manifests.flat_map(|manifest| {
+            manifest.tables.plugins.iter().map(|library| library.located_in(&manifest.directory))
+        })
+    }
+
+    /// Whether a `using` names a plugin, and so no file.
+    pub(crate) fn is_plugin_package(&self, target: &str) -> bool {
+        let target = self.through_aliases(target);
+        let mut libraries = self.list.iter().flat_map(|manifest| &manifest.tables.plugins);
+        libraries.any(|library| library.package.as_deref() == Some(target))
+    }
+
+    /// The directory of the nearest manifest above the file, or else the file's own.
+    pub(super) fn project_of<'a>(&'a self, entry: &'a Path) -> &'a Path {
+        let nearest = self.list.first().map(|manifest| &*manifest.directory);
+        nearest.filter(|directory| entry.starts_with(directory)).or(entry.parent()).unwrap_or(entry)
     }
 
     /// Follows the manifests' aliases until a name has none, or comes round again.

@@ -64,7 +64,15 @@ impl Lowerer<'_> {
 
     /// The node's [home](Self::home), with the kinds that are known at this use.
     pub(super) fn held(&mut self, value: Use) -> Held {
-        Held { kinds: value.kinds, ..self.home(value.node) }
+        let home = self.home(value.node);
+        // Code that no run reaches may take a Float for an object. It must still be given a word.
+        let is_impossible =
+            !value.kinds.may_be(Kinds::FLOAT) && self.function.type_of(home.payload) == Type::Float;
+        Held {
+            kinds: value.kinds,
+            payload: if is_impossible { Operand::Int(0) } else { home.payload },
+            ..home
+        }
     }
 
     pub(super) fn constant(&mut self, constant: &Constant) -> Operand {

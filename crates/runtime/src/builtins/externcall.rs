@@ -10,7 +10,7 @@ use hako_builtins::ExternId;
 use self::memory::{Memory, PAGE_SIZE};
 use super::Code::{self, Plain};
 use super::call::{Call, done};
-use crate::heap::pool;
+use crate::heap::{self, Weight, pool};
 use crate::{ErrorKind, Outcome};
 
 const OK: i64 = 0;
@@ -28,6 +28,7 @@ type Slots = [i64; 4];
 #[derive(Default)]
 pub(crate) struct Substrate {
     memory: Memory,
+    weight: Weight,
     atomic_slots: Slots,
     cache_slots: Slots,
     last_error: i64,
@@ -52,7 +53,11 @@ fn call_symbol(call: &mut Call<'_>) -> Outcome {
         *arg = call.int(index)?;
     }
     pool::check_memory()?;
-    match call.runtime.substrate.call(id, args) {
+    let substrate = &mut call.runtime.substrate;
+    let result = substrate.call(id, args);
+    substrate.weight.set(substrate.memory.weight());
+    heap::after_gaining_weight()?;
+    match result {
         Ok(result) => done(result),
         Err(Misuse { address, problem }) => {
             Err(call

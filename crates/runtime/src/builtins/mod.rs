@@ -13,6 +13,7 @@ mod disk;
 mod encoding;
 mod externcall;
 mod file;
+mod foreign;
 mod index;
 mod json;
 mod json_writer;
@@ -20,7 +21,9 @@ mod map;
 mod math;
 mod number;
 mod options;
+mod parts;
 mod path;
+pub(crate) mod permissions;
 mod process;
 mod program;
 mod random;
@@ -34,13 +37,15 @@ mod toml;
 mod value;
 mod world;
 
-use hako_builtins::{ALL, Builtin, COUNT, Effect, EntryId};
+use hako_builtins::{Builtin, EntryId};
 
 use self::call::Call;
 pub(crate) use self::date::iso_text;
 pub(crate) use self::externcall::Substrate;
 pub use self::index::method;
 pub(crate) use self::index::{is_bindable, method_named, symbol_names};
+pub(crate) use self::parts::WHOLE_LIBRARY;
+pub use self::parts::{BuiltinCode, Part};
 pub(crate) use self::regex::Pattern;
 pub(crate) use self::syntax::Lines;
 use self::world::Permit;
@@ -49,8 +54,10 @@ use crate::{Failure, Outcome, Runtime, Value};
 #[derive(Clone, Copy)]
 enum Code {
     Plain(fn(&mut Call<'_>) -> Outcome),
-    /// For exactly the entries that declare [`Effect::World`].
+    /// For exactly the entries that declare the effect `World`.
     WithWorld(fn(&mut Call<'_>, Permit) -> Outcome),
+    /// In an executable whose program cannot reach it.
+    LeftOut,
 }
 
 const fn code(id: EntryId) -> Code {
@@ -64,6 +71,7 @@ const fn code(id: EntryId) -> Code {
         EntryId::Csv(id) => csv::code(id),
         EntryId::Disk(id) => disk::code(id),
         EntryId::File(id) => file::code(id),
+        EntryId::Foreign(id) => foreign::code(id),
         EntryId::Json(id) => json::code(id),
         EntryId::Map(id) => map::code(id),
         EntryId::Math(id) => math::code(id),
@@ -82,21 +90,6 @@ const fn code(id: EntryId) -> Code {
     }
 }
 
-/// By [`Builtin::index`]. It is made, and checked against the table, at compile time.
-static CODE: [Code; COUNT] = {
-    let mut all = [code(ALL[0].id); COUNT];
-    let mut index = 0;
-    while index < COUNT {
-        all[index] = code(ALL[index].id);
-        assert!(
-            matches!(all[index], Code::WithWorld(_)) == ALL[index].has(Effect::World),
-            "a built-in's code must be `WithWorld` exactly if its entry has the effect `World`"
-        );
-        index += 1;
-    }
-    all
-};
-
 impl Runtime {
     /// `this` must be of the owner's type; functions and constructors ignore it. A wrong number
     /// of arguments raises an error.
@@ -105,10 +98,12 @@ impl Runtime {
         if !builtin.accepts(args.len()) {
             return Err(self.wrong_builtin_count(builtin, args.len()));
         }
+        let code = self.host.builtins.0[builtin.index];
         let call = &mut Call { runtime: self, builtin, this, args };
-        match CODE[builtin.index] {
+        match code {
             Code::Plain(run) => run(call),
             Code::WithWorld(run) => world::run_with_permit(run, call),
+            Code::LeftOut => unreachable!("a build links each part that its program can reach"),
         }
     }
 

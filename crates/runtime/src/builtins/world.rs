@@ -31,8 +31,9 @@ pub(super) struct Permit(());
 #[derive(Clone, Copy)]
 pub(super) struct World(());
 
-#[inline(always)]
+#[inline(never)]
 pub(super) fn run_with_permit(run: fn(&mut Call<'_>, Permit) -> Outcome, call: &mut Call<'_>) -> Outcome {
+    call.check_permission()?;
     run(call, Permit(()))
 }
 

@@ -32,7 +32,9 @@ pub use pool::live_objects;
 pub(crate) use release::{destroy, destroy_counted, release_all};
 pub use reserve::recover_heap;
 pub(crate) use usage::Weight;
-pub use usage::{HeapOptions, MAX_HEAP_BYTES, configure_heap, heap_bytes, when_heap_has_shrunk};
+pub use usage::{
+    HeapOptions, MAX_HEAP_BYTES, configure_heap, heap_bytes, set_heap_limit, when_heap_has_shrunk,
+};
 
 /// What follows a header. Where a [`crate::Tag`] has the same name, it has the same number.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

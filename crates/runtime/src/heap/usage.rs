@@ -65,6 +65,12 @@ pub fn configure_heap(options: HeapOptions) {
     });
 }
 
+/// Changes only [`HeapOptions::limit`], and gives what that was.
+#[inline]
+pub fn set_heap_limit(limit: usize) -> usize {
+    USAGE.with(|usage| usage.limit.replace(limit.min(MAX_HEAP_BYTES)))
+}
+
 /// Names a function that makes the global allocator give its free memory back to the system. It is called
 /// whenever a heap has shrunk by much. Only the first call has an effect.
 pub fn when_heap_has_shrunk(return_memory: fn()) {
@@ -72,6 +78,7 @@ pub fn when_heap_has_shrunk(return_memory: fn()) {
 }
 
 /// The bytes that this thread's heap counts as used.
+#[inline]
 pub fn heap_bytes() -> usize {
     USAGE.with(|usage| usage.bytes.get())
 }
@@ -153,6 +160,7 @@ pub(super) fn reset_schedule() {
 /// Memory that an object holds outside the pool, such as a hash table. It counts as used while this lives,
 /// since a cycle that is small itself may keep much of it from being freed.
 /// Whoever adds to one must soon give the collector a chance, as with [`super::after_gaining_weight`].
+#[derive(Default)]
 pub(crate) struct Weight(Cell<usize>);
 
 impl Weight {

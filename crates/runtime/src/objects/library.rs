@@ -15,6 +15,7 @@ use hako_builtins::Owner;
 
 use crate::builtins::Pattern;
 use crate::heap::{self, Body, Boxed, Header, Kind, Object, Ref, Weight};
+use crate::plugins::PluginInstance;
 use crate::streams::Stream;
 use crate::{Outcome, Value, csv};
 
@@ -35,6 +36,7 @@ pub(crate) enum State {
     Toml(RefCell<Result<toml::Value, String>>, Cell<usize>),
     Regex(RefCell<Option<Rc<Pattern>>>),
     Buffer(RefCell<VecDeque<u8>>),
+    Plugin(Rc<PluginInstance>),
 }
 
 pub(super) struct LibraryBody {
@@ -49,6 +51,8 @@ impl State {
         match self {
             // A process may open only about a thousand files, so garbage must not hold many.
             State::File(_) | State::CsvReader(..) | State::CsvWriter(..) => 64 << 10,
+            // It may stand for a socket, but there are many more of those that stand for little.
+            State::Plugin(_) => 4 << 10,
             // The compiled program and its caches, whose true size is not told.
             State::Regex(_) => 16 << 10,
             State::Buffer(bytes) => bytes.borrow().capacity(),

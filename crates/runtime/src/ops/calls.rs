@@ -1,7 +1,7 @@
 //! Calling methods and closures.
 //!
-//! `receiver.name(args)` is looked up in this order: a method of the receiver's box, a built-in method of its
-//! type, and a field or key that holds a closure.
+//! `receiver.name(args)` is looked up in this order: a method of the receiver's box or plugin, a built-in method
+//! of its type, and a field or key that holds a closure.
 
 use std::ops::RangeInclusive;
 
@@ -43,6 +43,9 @@ impl Runtime {
         name: Symbol,
         args: &[Value],
     ) -> Outcome {
+        if let Some(result) = receiver.as_plugin().and_then(|plugin| self.call_plugin(plugin, name, args)) {
+            return result;
+        }
         match builtins::method(receiver.owner(), name, args.len()) {
             Some(builtin) => self.call_builtin(builtin, receiver, args),
             None => self.call_field(class, receiver, name, args),

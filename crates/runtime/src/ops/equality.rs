@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::iter::zip;
+use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
@@ -15,7 +16,7 @@ impl PartialEq for Value {
             (Tag::Float, _) | (_, Tag::Float) | (Tag::String, Tag::String) | (Tag::Enum, Tag::Enum) => {
                 equal_by_content(self, other)
             }
-            (Tag::Library, Tag::Library) => self.is_identical(other) || are_one_moment(self, other),
+            (Tag::Library, Tag::Library) => self.is_identical(other) || stand_for_one_thing(self, other),
             _ => self.is_identical(other),
         }
     }
@@ -32,9 +33,11 @@ fn equal_by_content(a: &Value, b: &Value) -> bool {
     }
 }
 
+/// Whether they are one moment, or one instance of a plugin's box.
 #[cold]
-fn are_one_moment(a: &Value, b: &Value) -> bool {
+fn stand_for_one_thing(a: &Value, b: &Value) -> bool {
     a.as_date().is_some_and(|date| b.as_date() == Some(date))
+        || a.as_plugin().zip(b.as_plugin()).is_some_and(|(a, b)| Rc::ptr_eq(a, b))
 }
 
 fn equal_enums(a: &EnumValue, b: &EnumValue) -> bool {

@@ -15,7 +15,8 @@ impl Value {
 impl Runtime {
     fn declared_type(&self, value: &Value) -> Option<Symbol> {
         let class = value.as_instance().map(|instance| self.class(instance.class()).name);
-        class.or_else(|| Some(self.variant(value.as_enum()?.variant()).enum_name))
+        let enumeration = || Some(self.variant(value.as_enum()?.variant()).enum_name);
+        class.or_else(enumeration).or_else(|| Some(value.as_plugin()?.box_name()))
     }
 
     /// The result of `type_name()`.

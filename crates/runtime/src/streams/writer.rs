@@ -134,6 +134,11 @@ impl Writers {
         });
     }
 
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub(super) fn flush_those_of(&mut self, file: Identity) {
         for writer in self.0.iter().filter(|writer| writer.borrow().identity == file) {
             writer.borrow_mut().flush_quietly();

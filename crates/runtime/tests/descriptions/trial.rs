@@ -32,7 +32,11 @@ impl Trial {
         let (stdout, stderr) = (Box::new(output.clone()), Box::new(output.clone()));
         let stdin = Box::new(&b"line"[..]);
         let console = Console { stdout, stderr, stdin, line_buffered: true, ..Console::default() };
-        let (mut runtime, program) = samples::start(Host { console, ..Host::default() });
+        let (mut runtime, program) = samples::start(Host {
+            console,
+            functions: Some(Rc::new(|_, _, _| Ok(Value::int(1)))),
+            ..Host::default()
+        });
         let make_receiver =
             |runtime: &mut Runtime| choice.receiver.as_ref().map(|sample| sample.0(runtime)).into();
         let receiver: Value = make_receiver(&mut runtime);

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use hako_driver::build::{Builder, Work};
-use hako_driver::{Database, InternalError, Module, Session, main_program};
+use hako_driver::{InternalError, Session, main_program};
 
 use crate::cli::WatchArgs;
-use crate::commands::build::{self, builder};
+use crate::commands::build::{builder, make_executable};
 use crate::failure::{CommandResult, Failure};
 use crate::output_file;
 
@@ -32,7 +32,7 @@ impl<'a> Target<'a> {
         if output_file::is_standard_output(output) {
             return Err(Failure::Usage("an executable cannot go to standard output".to_owned()));
         }
-        Ok(Some(Target { args, output, builder: builder(args.codegen, args.no_cache)? }))
+        Ok(Some(Target { args, output, builder: builder(args.codegen, args.portability, args.no_cache)? }))
     }
 
     /// The session must have no errors.
@@ -42,7 +42,9 @@ impl<'a> Target<'a> {
             let (path, count) = (self.args.path.display(), programs.len());
             return Built::Failed(format!("{path} holds {count} programs; name the file to build"));
         };
-        match InternalError::catch(|| db.unless_interrupted(|| self.write(db, program))) {
+        match InternalError::catch(|| {
+            db.unless_interrupted(|| make_executable(db, &self.builder, program, self.output))
+        }) {
             Ok(Some(Ok(work))) => Built::Done { output: self.output.to_owned(), work, time: began.elapsed() },
             Ok(None) => Built::Interrupted,
             Ok(Some(Err(Failure::Error(reason) | Failure::Usage(reason)))) => Built::Failed(reason),
@@ -51,11 +53,5 @@ impl<'a> Target<'a> {
             }
             Ok(Some(Err(Failure::Internal(error)))) | Err(error) => Built::Failed(error.to_string()),
         }
-    }
-
-    fn write(&self, db: &Database, program: Module) -> CommandResult<Work> {
-        let (executable, work) = self.builder.executable(db, program).map_err(build::failure)?;
-        output_file::write_executable(db, self.output, |file| executable.write_to(file))?;
-        Ok(work)
     }
 }

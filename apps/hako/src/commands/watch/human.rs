@@ -5,10 +5,10 @@ use hako_driver::{Database, EarlyEnd, Execution, Executions, Report, Session, Te
 use super::{Built, Reporter, Round, Run};
 use crate::cli::WatchArgs;
 use crate::commands::build::describe;
-use crate::commands::run::unbuffered_streams;
 use crate::commands::test::{Shown, run_and_show};
 use crate::failure::CommandResult;
 use crate::output::{self, counted};
+use hako_process::unbuffered_streams;
 
 /// More would push the first off the screen at every save.
 const MOST_REPORTS: usize = 10;

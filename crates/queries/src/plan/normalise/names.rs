@@ -1,7 +1,7 @@
 //! Lowers the values, places and calls that begin with a name from outside the function. The resolution says
 //! what each such name means.
 
-use hako_base::{ItemId, Literal, Op, Span, TextId, VariantId};
+use hako_base::{BuiltinId, ItemId, Literal, Op, Span, TextId, VariantId};
 use hako_hir::Target;
 use hako_hir::body::{Expr, ExprId, ReferenceId};
 use hako_joinir::Operand;
@@ -79,6 +79,10 @@ impl Normaliser<'_> {
                 operands.resize_with(arity as usize, || self.constant(Literal::Null, at));
                 self.compute(op, &operands, at)
             }
+            Target::NewPlugin(make) => self.foreign_call(make, Literal::String(path[0]), args, at),
+            Target::HostFunction { call, number } => {
+                self.foreign_call(call, Literal::Int(number.into()), args, at)
+            }
             Target::Record(variant) => {
                 let written = self.operands(None, args);
                 let mut payloads = written.clone();
@@ -101,6 +105,19 @@ impl Normaliser<'_> {
             }
             Target::Variants(_) | Target::Type | Target::Invalid => self.constant(Literal::Null, at),
         }
+    }
+
+    /// `callee` tells the built-in which box or function is meant.
+    fn foreign_call(
+        &mut self,
+        builtin: BuiltinId,
+        callee: Literal,
+        args: Span<ExprId>,
+        at: ExprId,
+    ) -> Operand {
+        let mut operands = self.operands(None, args);
+        operands.insert(0, self.constant(callee, at));
+        self.compute(Op::CallBuiltin(builtin), &operands, at)
     }
 
     /// A record or pattern may list its fields in any order. Gives the declared position of the one that it

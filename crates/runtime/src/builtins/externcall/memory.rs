@@ -29,6 +29,11 @@ pub(super) struct Memory {
 }
 
 impl Memory {
+    /// About how many bytes the books take.
+    pub(super) fn weight(&self) -> usize {
+        32 * (self.blocks.0.len() + self.reserved.0.len() + self.committed.0.len() + self.words.len())
+    }
+
     /// New addresses. A gap is left before them, so that running past the end of a block hits no other.
     fn fresh(&mut self, size: i64, alignment: i64) -> Option<Range<i64>> {
         if !(1..=LARGEST_REQUEST).contains(&size) {

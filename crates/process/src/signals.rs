@@ -6,9 +6,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Condvar, LazyLock, Mutex, PoisonError};
-use std::thread;
-
-use crate::failure::{CommandResult, Failure};
+use std::{io, thread};
 
 /// The signal handler itself sets this, before the waiting thread has woken.
 static IS_DYING: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
@@ -23,9 +21,9 @@ static IS_CATCHING: AtomicBool = AtomicBool::new(false);
 
 /// Has `last_work` run on the main thread when a signal comes, once the program's files are written. A process
 /// may call this once, before it runs a program.
-pub(crate) fn before_dying(last_work: impl FnOnce() + Send + 'static) -> CommandResult<()> {
-    let vigil =
-        catch_signals(last_work).map_err(|error| Failure::Error(format!("cannot catch signals: {error}")))?;
+pub fn before_dying(last_work: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    let vigil = catch_signals(last_work)
+        .map_err(|error| io::Error::other(format!("cannot catch signals: {error}")))?;
     *VIGIL.lock().unwrap_or_else(PoisonError::into_inner) = Some(vigil);
     HAS_VIGIL.notify_one();
     IS_CATCHING.store(true, Ordering::Relaxed);
@@ -53,14 +51,14 @@ pub(crate) fn stand_by() -> ! {
 
 /// Never returns once a signal has come. Call it before exiting, or the process could outrun the waiting
 /// thread and end as if there had been no signal.
-pub(crate) fn wait_if_dying() {
+pub fn wait_if_dying() {
     while IS_DYING.load(Ordering::SeqCst) {
         thread::park();
     }
 }
 
 #[cfg(unix)]
-fn catch_signals(last_work: impl FnOnce() + Send + 'static) -> std::io::Result<Vigil> {
+fn catch_signals(last_work: impl FnOnce() + Send + 'static) -> io::Result<Vigil> {
     use std::time::Duration;
 
     use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
@@ -105,6 +103,6 @@ fn is_fatal(signal: libc::c_int) -> bool {
 
 /// These signals exist only on Unix.
 #[cfg(not(unix))]
-fn catch_signals(_: impl FnOnce() + Send + 'static) -> std::io::Result<Vigil> {
+fn catch_signals(_: impl FnOnce() + Send + 'static) -> io::Result<Vigil> {
     Ok(Box::new(|| {}))
 }

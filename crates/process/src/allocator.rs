@@ -20,7 +20,7 @@ extern "C" fn configure() {
 
     // An arena of the usual size, a gibibyte, could leave a limited process no room for its stacks.
     const MOST_ARENA_BYTES: usize = 1 << 30;
-    let affordable = hako_driver::address_space_limit() / 8;
+    let affordable = hako_base::address_space_limit() / 8;
     let arena_bytes = affordable.min(MOST_ARENA_BYTES);
     mimalloc::option_set(mimalloc::sys::mi_option_arena_reserve, (arena_bytes >> 10) as _);
 

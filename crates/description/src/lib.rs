@@ -1,67 +1,68 @@
 //! What an executable knows about its program, besides the code.
+//!
+//! `hako-executable` writes this, and the `hako-start` that is linked beside it reads it, so the format has no versions.
 
 use std::sync::Arc;
 
 use hako_abi::Link;
-use hako_base::{BoxDecl, FunctionRef, ItemRef, Place, Startup};
+use hako_base::{BoxDecl, FunctionRef, Id, ItemRef, Place, Site, Startup};
 use hako_mir::Function;
-use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
+/// Ten words: the address and length of the encoded [`Description`], [`Places`] and [`Functions`], and then the
+/// address of each part of the runtime that may be left out, or 0. Those are the VM, dates, regexes and TOML.
+pub const ATTACHMENT_SYMBOL: &str = "hako_attachment";
+
 /// A set that numbers its members in the order in which they were added.
-pub(crate) type Numbered<T> = IndexSet<T, FxBuildHasher>;
+pub type Numbered<T> = IndexSet<T, FxBuildHasher>;
 
 /// For each point at which one routine's code can fail, the frames that it adds to the trace: more than one
 /// where calls were inlined. A frame is a routine's number and an index into [`Places`].
-pub(crate) type TraceTable = Vec<Vec<(u32, u32)>>;
+pub type TraceTable = Vec<Vec<(u32, u32)>>;
 
 /// All that is needed to start.
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Description {
-    pub(crate) startup: Startup,
-    pub(crate) declarations: Declarations,
+pub struct Description {
+    pub startup: Startup,
+    /// Those that the code or the start-up names.
+    pub boxes: IndexMap<ItemRef, Arc<BoxDecl>, FxBuildHasher>,
+    pub uses_weak: bool,
     /// The kinds of each routine's inputs, in the order of the entries.
-    pub(crate) inputs: Vec<Vec<u16>>,
+    pub inputs: Vec<Vec<u16>>,
     /// The links that stand for small numbers, each with its number. Binding them in this order gives those
     /// numbers again. The routines come first, so that a routine's number is the index of its entry.
-    pub(crate) numbers: Vec<(Link, u64)>,
+    pub numbers: Vec<(Link, u64)>,
     /// The links that stand for addresses.
-    pub(crate) addresses: Vec<Link>,
+    pub addresses: Vec<Link>,
     /// What goes into each of the words that follow the context.
-    pub(crate) slots: Vec<Word>,
-    pub(crate) traces: Vec<TraceTable>,
+    pub slots: Vec<Word>,
+    pub traces: Vec<TraceTable>,
 }
 
 /// What a link stands for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) enum Word {
+pub enum Word {
     Number(u64),
     /// By its index in [`Description::addresses`].
     Address(usize),
 }
 
-/// The parts of the program that a run asks for. It stands in for the compiler.
-#[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Declarations {
-    /// Empty unless a routine is huge, and so needs the VM. The sites are indices into [`Places`].
-    pub(crate) functions: FxHashMap<FunctionRef, Arc<Function>>,
-    /// Those that the code or the start-up names.
-    pub(crate) boxes: FxHashMap<ItemRef, Arc<BoxDecl>>,
-    pub(crate) uses_weak: bool,
-}
+/// Empty unless a routine is huge, and so needs the VM. The sites are indices into [`Places`].
+pub type Functions = IndexMap<FunctionRef, Arc<Function>, FxBuildHasher>;
 
 /// Encoded apart from the description, since only a run that fails reads them.
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Places {
+pub struct Places {
     paths: Vec<String>,
     /// An index into `paths`, a line and a column.
     positions: Vec<(usize, u32, u32)>,
 }
 
 impl Places {
-    pub(crate) fn get(&self, index: usize) -> Option<Place> {
-        let &(path, line, column) = self.positions.get(index)?;
+    pub fn get(&self, site: Site) -> Option<Place> {
+        let &(path, line, column) = self.positions.get(site.index())?;
         Some(Place { path: self.paths.get(path)?.clone(), line, column })
     }
 }
@@ -76,8 +77,4 @@ impl FromIterator<Place> for Places {
         }
         Places { positions, paths: paths.into_iter().collect() }
     }
-}
-
-pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
-    postcard::to_allocvec(value).expect("descriptions are plain data")
 }

@@ -1,0 +1,145 @@
+//! The host's side of the coroutine.
+
+use std::path::PathBuf;
+
+use corosensei::stack::DefaultStack;
+use corosensei::{Coroutine, CoroutineResult};
+use hako_runtime::{heap_bytes, set_heap_limit};
+
+use crate::convert::to_script;
+use crate::messages::{Change, Exports, Mailbox, Reply, Request};
+use crate::server::{self, STACK_BYTES, Setup};
+use crate::{Error, Stopper, Value};
+
+/// A loaded program, with its globals. It stays on the thread that loaded it.
+pub struct Script {
+    server: Coroutine<Request, Reply, ()>,
+    mailbox: Mailbox,
+    /// `None` while the program is not running.
+    exports: Option<Exports>,
+    stopper: Stopper,
+    memory_limit: usize,
+    /// By how much the thread's heap has grown during this script's requests. Other scripts may share that heap.
+    memory_used: usize,
+}
+
+impl Script {
+    pub(crate) fn new(setup: Setup) -> Result<Script, Error> {
+        let stack = DefaultStack::new(STACK_BYTES)
+            .map_err(|error| Error::Setup(format!("cannot make a stack: {error}")))?;
+        let (stopper, memory_limit, mailbox) =
+            (setup.stopper.clone(), setup.memory_limit, Mailbox::default());
+        let shared = mailbox.clone();
+        let server = Coroutine::with_stack(stack, |host, first| server::serve(host, first, setup, shared));
+        let mut script = Script { server, mailbox, exports: None, stopper, memory_limit, memory_used: 0 };
+        script.start()?;
+        Ok(script)
+    }
+
+    /// Calls a function of the entry file, or a method of one of its static boxes, named as in `Shop.price`.
+    /// Parameters that are left over get null. A result of `Ok(value)` counts as that value.
+    pub fn call(&mut self, name: &str, args: &[Value]) -> Result<Value, Error> {
+        if self.exports.is_none() {
+            self.start()?;
+        }
+        let Some(export) = self.exports.as_ref().and_then(|exports| exports.find(name, args.len())) else {
+            return Err(Error::NoSuchFunction { name: name.to_owned(), arguments: args.len() });
+        };
+        let reply = self.within_limit(|script| {
+            let sent = args.iter().try_for_each(|argument| {
+                to_script(argument).map(|copy| script.mailbox.borrow_mut().push(copy))
+            });
+            script.resume(Request::Call { export, has_arguments: sent.is_ok() })
+        });
+        match reply {
+            Reply::Returned(value) => Ok(value),
+            reply => Err(self.failure(reply)),
+        }
+    }
+
+    /// Whether [`Script::call`] would find a function of this name.
+    pub fn has_function(&mut self, name: &str) -> Result<bool, Error> {
+        if self.exports.is_none() {
+            self.start()?;
+        }
+        Ok(self.exports.as_ref().is_some_and(|exports| exports.find(name, 0).is_some()))
+    }
+
+    /// Gives these files new text, in memory, and says whether that changed anything. If so, what changed is compiled
+    /// again and the script starts afresh. If the new text has errors, the script starts afresh as it was.
+    pub fn edit(
+        &mut self,
+        files: impl IntoIterator<Item = (impl Into<PathBuf>, impl Into<String>)>,
+    ) -> Result<bool, Error> {
+        self.change(Change::Edit(files.into_iter().map(|(name, text)| (name.into(), text.into())).collect()))
+    }
+
+    /// As [`Script::edit`], with the text that the script's files now have on the disk.
+    pub fn reload(&mut self) -> Result<bool, Error> {
+        self.change(Change::Reload)
+    }
+
+    pub fn stopper(&self) -> Stopper {
+        self.stopper.clone()
+    }
+
+    fn change(&mut self, change: Change) -> Result<bool, Error> {
+        match self.resume(Request::Change(Box::new(change))) {
+            Reply::Unchanged => Ok(false),
+            Reply::Changed => self.start().map(|()| true),
+            reply => Err(self.failure(reply)),
+        }
+    }
+
+    fn start(&mut self) -> Result<(), Error> {
+        (self.exports, self.memory_used) = (None, 0);
+        match self.within_limit(|script| script.resume(Request::Start)) {
+            Reply::Started(exports) => self.exports = Some(*exports),
+            reply => return Err(self.failure(reply)),
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn failure(&mut self, reply: Reply) -> Error {
+        let Reply::Failed { error, is_running } = reply else {
+            unreachable!("a request has one reply besides this")
+        };
+        self.exports.take_if(|_| !is_running);
+        *error
+    }
+
+    #[inline(always)]
+    fn within_limit(&mut self, work: impl FnOnce(&mut Script) -> Reply) -> Reply {
+        /// Also after a panic, the limit goes back to that of the script whose host function is making this call.
+        struct Restore(usize);
+
+        impl Drop for Restore {
+            #[inline(always)]
+            fn drop(&mut self) {
+                set_heap_limit(self.0);
+            }
+        }
+
+        let of_others = heap_bytes().saturating_sub(self.memory_used);
+        let _outer = Restore(set_heap_limit(of_others.saturating_add(self.memory_limit)));
+        self.stopper.ignore_false_alarm();
+        let reply = work(self);
+        self.memory_used = heap_bytes().saturating_sub(of_others);
+        reply
+    }
+
+    #[inline(always)]
+    fn resume(&mut self, request: Request) -> Reply {
+        match (!self.server.done()).then(|| self.server.resume(request)) {
+            Some(CoroutineResult::Yield(reply)) => reply,
+            _ => Reply::Failed { error: Box::new(Error::Poisoned), is_running: false },
+        }
+    }
+}
+
+impl Drop for Script {
+    fn drop(&mut self) {
+        self.resume(Request::End);
+    }
+}

@@ -2,17 +2,27 @@
 //!
 //! Stable Cargo cannot hand a crate the static library of another, so this runs a second Cargo.
 
+mod glibc;
+
 use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-/// All that an executable can refer to. The rest is dropped here, once, and not at each build.
-const ROOTS: [&str; 5] =
-    ["main", "hako_part_interpreter", "hako_part_dates", "hako_part_regex", "hako_part_toml"];
+/// All that an executable can refer to.
+const ROOTS: [&str; 7] = [
+    "main",
+    "hako_part_interpreter",
+    "hako_part_dates",
+    "hako_part_files",
+    "hako_part_json",
+    "hako_part_regex",
+    "hako_part_toml",
+];
 
-/// The standard library comes with its code a second time, for link-time optimisation.
-const BITCODE: &str = "/DISCARD/ : { *(.llvmbc .llvmcmd) }";
+/// Unless the tables for unwinding are one section, they keep all code alive. And the standard library comes with its
+/// code a second time, as bitcode.
+const SECTIONS: &str = ".eh_frame : { *(.eh_frame) } /DISCARD/ : { *(.llvmbc .llvmcmd) }";
 
 /// Unoptimised code has so many sections that sorting them out would take most of each build, and the tests make
 /// hundreds. With these merged, an executable holds every part of the runtime, though it uses only those it needs.
@@ -23,6 +33,10 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rustc-check-cfg=cfg(packs_relocations)");
+    if glibc::reads_packed_relocations() {
+        println!("cargo::rustc-cfg=packs_relocations");
+    }
     let out = PathBuf::from(env::var_os("OUT_DIR").ok_or("Cargo names no OUT_DIR")?);
     let object = out.join("start.o");
     if env::var("CARGO_CFG_TARGET_OS")? != "linux" {
@@ -33,17 +47,13 @@ fn main() -> Result<()> {
     let script = out.join("sections.ld");
     fs::write(
         &script,
-        format!("SECTIONS {{ {} {BITCODE} }}", if is_release { "" } else { MERGED_SECTIONS }),
+        format!("SECTIONS {{ {} {SECTIONS} }}", if is_release { "" } else { MERGED_SECTIONS }),
     )?;
     let mut linker = Command::new(env::var_os("RUSTC_LINKER").unwrap_or("cc".into()));
     linker.arg("-T").arg(script);
-    linker.args([
-        "-r",
-        "-nostdlib",
-        "-Wl,--gc-sections,--strip-debug,--discard-locals,--force-group-allocation",
-    ]);
+    linker.args(["-r", "-nostdlib", "-Wl,--strip-debug,--discard-locals,--force-group-allocation"]);
     linker.args(ROOTS.map(|root| format!("-Wl,--require-defined={root}")));
-    run(linker.arg("-Wl,--whole-archive").arg(library).arg("-o").arg(object))
+    run(linker.arg(library).arg("-o").arg(object))
 }
 
 fn static_library(out: &Path, is_release: bool) -> Result<PathBuf> {
@@ -61,7 +71,8 @@ fn static_library(out: &Path, is_release: bool) -> Result<PathBuf> {
         &target,
     ]);
     cargo.arg("--target-dir").arg(&directory).env("CARGO_BUILD_BUILD_DIR", &directory);
-    cargo.args(is_release.then_some("--release"));
+    // Optimising the libraries a second time would take longer than it saves the tests.
+    cargo.arg(if is_release { "--release" } else { "--config=profile.dev.package.'*'.opt-level=0" });
     cargo.args(env::var_os("CARGO_FEATURE_UNPOOLED").map(|_| "--features=unpooled"));
     cargo.env_remove("RUSTC_WORKSPACE_WRAPPER").env("CARGO_PROFILE_DEV_DEBUG", "false");
     // A panic's message names its source file, and an executable must hold no path of this machine.

@@ -11,8 +11,9 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
-/// Ten words: the address and length of the encoded [`Description`], [`Places`] and [`Functions`], and then the
-/// address of each part of the runtime that may be left out, or 0. Those are the VM, dates, regexes and TOML.
+/// Its words are the address and length of the encoded [`Description`], [`Places`] and [`Functions`], and then the
+/// address of each part of the runtime that may be left out, or 0. Those are the VM, and the library's
+/// optional parts in their order.
 pub const ATTACHMENT_SYMBOL: &str = "hako_attachment";
 
 /// A set that numbers its members in the order in which they were added.

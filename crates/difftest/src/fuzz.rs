@@ -92,7 +92,11 @@ fn compile_fully(files: MemoryFiles) -> Verdict {
         }
         dump(&db, program, Phase::Bytecode, None, Format::Text)
             .map_err(|message| Fault::new("no bytecode", message))?;
-        let builder = build::Builder { generator: build::Generator::cranelift(), cache: None };
+        let builder = build::Builder {
+            generator: build::Generator::cranelift(),
+            linkage: Default::default(),
+            cache: None,
+        };
         builder
             .llvm_ir(&db, program)
             .map(|_| Reach::All)

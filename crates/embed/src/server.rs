@@ -164,7 +164,7 @@ impl Server<'_> {
                 return started;
             }
             let ending = Calls::new(self, program, linker, runtime, startup).answer();
-            ending.map(|next| sequel = Some(next)).err().unwrap_or(started)
+            ending.map(|next| sequel = Some(next)).err().map_or(started, |ended| *ended)
         });
         sequel.unwrap_or_else(|| {
             runtime::recover_heap();

@@ -7,13 +7,12 @@ use hako_base::{Place, with_paths_relative_to};
 use hako_cranelift::DataWord;
 use hako_description::{ATTACHMENT_SYMBOL, Places};
 use hako_runtime::builtins::Part;
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use crate::Image;
 
-/// In the attachment's order, with the symbols that `hako-start` gives them.
-const PARTS: [(Part, &str); 3] =
-    [(Part::Dates, "hako_part_dates"), (Part::Regex, "hako_part_regex"), (Part::Toml, "hako_part_toml")];
+/// The name that `hako-start` gives it.
 const INTERPRETER_SYMBOL: &str = "hako_part_interpreter";
 
 impl Image<'_> {
@@ -31,13 +30,27 @@ impl Image<'_> {
         let address =
             |is_needed, symbol| if is_needed { DataWord::AddressOf(symbol) } else { DataWord::Number(0) };
         words.push(address(needs_vm, INTERPRETER_SYMBOL));
-        words.extend(PARTS.map(|(part, symbol)| address(needs_vm || self.calls_into(part), symbol)));
+        let (reached, symbols) =
+            (self.parts(), Part::OPTIONAL.map(|part| format!("hako_part_{part:?}").to_lowercase()));
+        for (part, symbol) in Part::OPTIONAL.iter().zip(&symbols) {
+            words.push(address(needs_vm || reached.contains(part), symbol));
+        }
         hako_cranelift::data(ATTACHMENT_SYMBOL, &words)
     }
 
-    fn calls_into(&self, part: Part) -> bool {
-        let is_in_part = |link: &Link| matches!(*link, Link::Builtin { index, .. } if Part::of(hako_builtins::ALL[index].id) == part);
-        self.description.addresses.iter().any(is_in_part)
+    /// Code calls a built-in through a link to it, or has the runtime look a method up by its name.
+    fn parts(&self) -> FxHashSet<Part> {
+        let mut parts = FxHashSet::default();
+        for link in
+            self.description.addresses.iter().chain(self.description.numbers.iter().map(|(link, _)| link))
+        {
+            match link {
+                &Link::Builtin { index, .. } => _ = parts.insert(Part::of(hako_builtins::ALL[index].id)),
+                Link::Symbol(name) => parts.extend(Part::of_method(name)),
+                _ => {}
+            }
+        }
+        parts
     }
 }
 

@@ -27,6 +27,7 @@ pub struct SystemLinker {
     path: String,
     /// How to name standard output to it.
     output: &'static str,
+    packs_relocations: bool,
 }
 
 impl SystemLinker {
@@ -34,13 +35,16 @@ impl SystemLinker {
         let missing = |_| {
             BuildError(format!(
                 "cannot find the linker `{C_COMPILER}`\n\
-                 Install a C compiler (on Debian and Ubuntu: `apt install gcc`)."
+                 Install a C compiler (on Debian and Ubuntu: `apt install gcc libc6-dev`)."
             ))
         };
         let path = ask(C_COMPILER, &["-print-prog-name=ld"]).map_err(missing)?.trim_end().to_owned();
+        let version = ask(&path, &["--version"])?;
         // GNU's linkers would make a file called `-`, and the others a temporary file beside the one named.
-        let output = if ask(&path, &["--version"])?.starts_with("GNU") { "/proc/self/fd/1" } else { "-" };
-        Ok(SystemLinker { path, output })
+        let output = if version.starts_with("GNU") { "/proc/self/fd/1" } else { "-" };
+        // Gold refuses the option. Other linkers that do not know it only warn.
+        let packs_relocations = cfg!(packs_relocations) && !version.starts_with("GNU gold");
+        Ok(SystemLinker { path, output, packs_relocations })
     }
 
     /// `objects` are those of the image's units, and its [attachment](Image::attachment).
@@ -72,9 +76,11 @@ impl SystemLinker {
         let kind = if linkage == Linkage::Static { "-static-pie" } else { "-pie" };
         let options =
             format!("-Wl,--gc-sections,-z,noexecstack,-z,relro,-z,now,{},--as-needed", INPUT.join(","));
+        let packing: &[&str] = if self.packs_relocations { &["-Wl,-z,pack-relative-relocs"] } else { &[] };
         let libraries = ["-static-libgcc", "-lm", "-lpthread", "-ldl"];
         let request =
-            [&["-###", "-fno-use-linker-plugin", kind, "-o", self.output, &options][..], &libraries].concat();
+            [&["-###", "-fno-use-linker-plugin", kind, "-o", self.output, &options][..], packing, &libraries]
+                .concat();
         let answer = ask(C_COMPILER, &request)?;
         match answer.lines().rfind(|line| line.starts_with(' ')).and_then(shlex::split).as_deref() {
             Some([_linker, arguments @ ..]) => Ok(arguments.to_vec()),

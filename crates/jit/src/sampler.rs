@@ -86,7 +86,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Sampler {
-    /// The time between samples. It is not quite a millisecond, so that it keeps step with no other timer.
+    /// The least time between samples. It is not quite a millisecond, so that it keeps step with no other timer.
     pub const PERIOD: Duration = Duration::from_micros(997);
 
     /// Samples this thread during `run`. If the system refuses a timer or a thread, `run` is not called.
@@ -110,12 +110,13 @@ impl Sampler {
         lock(&self.recording).pieces.add(KnownPiece { range: start..start + code.len(), map, optimised });
     }
 
-    /// The handler's work. `used_time` is the processor time that the thread has used.
+    /// The handler's work. `used_time` is the processor time that the thread has used, and `interval` the
+    /// number of periods for which the timer is set.
     ///
     /// # Safety
     /// `interruption` must describe this thread, which a signal has interrupted.
     #[cfg_attr(not(all(target_os = "linux", target_arch = "x86_64")), expect(dead_code))]
-    unsafe fn record(&self, interruption: Interruption, used_time: Duration) {
+    unsafe fn record(&self, interruption: Interruption, used_time: Duration, interval: u32) {
         let Ok(mut recording) = self.recording.try_lock() else { return };
         let Recording { pieces, buffer: Buffer { entries, samples }, used_time: earlier_time } =
             &mut *recording;
@@ -127,7 +128,7 @@ impl Sampler {
         let elapsed = earlier_time
             .replace(used_time)
             .map_or(Duration::ZERO, |earlier| used_time.saturating_sub(earlier));
-        let periods = elapsed.div_duration_f64(Sampler::PERIOD).round().max(1.0) as u64;
+        let periods = elapsed.div_duration_f64(Sampler::PERIOD).round().max(interval.into()) as u64;
 
         let start = entries.len();
         // SAFETY: promised by the caller.

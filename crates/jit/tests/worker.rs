@@ -48,7 +48,9 @@ fn run_loop(rounds: u64, tiering: Tiering, optimiser: &dyn Optimiser) -> RunSumm
     };
     let (summary, _) =
         LoadedProgram::default().launch(&DbProgram { db, program }, Host::default(), |launch| {
-            hako_jit::run(setup, &mut CodeCache::default(), launch, &startup, &[])
+            hako_jit::run(setup, &mut CodeCache::default(), launch, &startup, &mut |linker, runtime| {
+                hako_loader::run(linker, runtime, &startup, &[])
+            })
         });
     summary
 }

@@ -39,7 +39,8 @@ well_known! {
     SET = "set",
 }
 
-/// The names themselves, which are no values of the heap and so can outlast a run.
+/// The program's own names, which come after those of the built-in methods. They are no values of the heap, and so
+/// can outlast a run.
 #[derive(Default)]
 pub(crate) struct Names {
     texts: Vec<Text>,
@@ -51,14 +52,24 @@ impl Names {
         self.texts.len()
     }
 
+    #[inline(always)]
+    fn find(&self, text: &str) -> Option<Symbol> {
+        self.by_text.get(text).copied().or_else(|| builtins::symbol_named(text))
+    }
+
     fn intern(&mut self, text: &str) -> Symbol {
-        if let Some(&symbol) = self.by_text.get(text) {
-            return symbol;
-        }
-        let (symbol, text) = (Symbol(self.texts.len() as u32), Text::from(text));
-        self.texts.push(text.clone());
-        self.by_text.insert(text, symbol);
-        symbol
+        self.find(text).unwrap_or_else(|| {
+            let (symbol, text) =
+                (Symbol((builtins::symbol_names().len() + self.len()) as u32), Text::from(text));
+            self.texts.push(text.clone());
+            self.by_text.insert(text, symbol);
+            symbol
+        })
+    }
+
+    fn text(&self, index: usize) -> &str {
+        let built_in = builtins::symbol_names();
+        built_in.get(index).copied().unwrap_or_else(|| &self.texts[index - built_in.len()])
     }
 }
 
@@ -70,19 +81,13 @@ pub(crate) struct Symbols {
 
 impl Symbols {
     /// `names` is empty, or comes from an earlier run.
-    pub(crate) fn new(mut names: Names) -> Symbols {
-        if names.texts.is_empty() {
-            names.by_text.reserve(2 * builtins::symbol_names().len());
-            for name in builtins::symbol_names() {
-                names.intern(name);
-            }
-        }
-        Symbols { strings: vec![OnceCell::new(); names.len()], names }
+    pub(crate) fn new(names: Names) -> Symbols {
+        Symbols { strings: vec![OnceCell::new(); builtins::symbol_names().len() + names.len()], names }
     }
 
     #[inline(always)]
     pub(crate) fn find(&self, text: &Str) -> Option<Symbol> {
-        self.names.by_text.get(&*text.text()).copied()
+        self.names.find(&text.text())
     }
 }
 
@@ -90,13 +95,15 @@ impl Runtime {
     pub fn intern(&mut self, text: &str) -> Symbol {
         let Symbols { names, strings } = &mut self.symbols;
         let symbol = names.intern(text);
-        strings.resize_with(names.len(), OnceCell::new);
+        if symbol.0 as usize == strings.len() {
+            strings.push(OnceCell::new());
+        }
         symbol
     }
 
     #[inline]
     pub fn symbol_text(&self, symbol: Symbol) -> &Str {
         let (Symbols { names, strings }, index) = (&self.symbols, symbol.0 as usize);
-        strings[index].get_or_init(|| names.texts[index].as_str().into())
+        strings[index].get_or_init(|| names.text(index).into())
     }
 }

@@ -18,7 +18,7 @@ struct Attachment {
     places: Bytes,
     functions: Bytes,
     interpreter: Option<&'static Interpreter>,
-    parts: [Option<&'static BuiltinCode>; 3],
+    parts: [Option<&'static BuiltinCode>; Part::OPTIONAL.len()],
 }
 
 #[repr(C)]
@@ -30,11 +30,15 @@ unsafe extern "C" {
     safe static hako_attachment: Attachment;
 }
 
-// SAFETY, for these four: nothing else in an executable has such a name.
+// SAFETY, for all of these: nothing else in an executable has such a name.
 #[unsafe(export_name = "hako_part_interpreter")]
 static INTERPRETER: Interpreter = interpret;
 #[unsafe(export_name = "hako_part_dates")]
 static DATES: BuiltinCode = BuiltinCode::of(Part::Dates);
+#[unsafe(export_name = "hako_part_files")]
+static FILES: BuiltinCode = BuiltinCode::of(Part::Files);
+#[unsafe(export_name = "hako_part_json")]
+static JSON: BuiltinCode = BuiltinCode::of(Part::Json);
 #[unsafe(export_name = "hako_part_regex")]
 static REGEX: BuiltinCode = BuiltinCode::of(Part::Regex);
 #[unsafe(export_name = "hako_part_toml")]

@@ -74,6 +74,69 @@ fn an_executable_needs_neither_its_source_nor_hako() {
 }
 
 #[test]
+fn an_executable_is_an_ordinary_one() {
+    let text = "function main(args) { print(args) return 1 / 0 }";
+    for (codegen, linkage) in generators().flat_map(|codegen| [(codegen, ""), (codegen, "--static")]) {
+        let built = Built(Sandbox::of(text));
+        built.0.hako(&format!("build main.hako -o app --codegen {codegen} {linkage}")).quiet_success();
+        let headers = Finished::of(Command::new("readelf").arg("-lW").arg(built.0.path("app")), b"").stdout;
+        assert!(headers.contains("Elf file type is DYN"), "{headers}");
+        assert_eq!(headers.contains("INTERP"), linkage.is_empty(), "{headers}");
+
+        Finished::of(Command::new("strip").arg(built.0.path("app")), b"").quiet_success();
+        let mut runs = vec![built.run(&["fmt", "."])];
+        if let Some((_, rest)) = headers.split_once("interpreter: ") {
+            let mut loader = Command::new(rest.split(']').next().unwrap());
+            runs.push(Finished::of(loader.arg(built.0.path("app")).args(["fmt", "."]), b""));
+        }
+        for run in runs {
+            assert_eq!((run.status, &*run.stdout), (Some(1), "[fmt, .]\n"));
+            assert!(run.stderr.contains("at main (main.hako:1:"), "{run:?}");
+        }
+    }
+}
+
+#[test]
+fn the_same_sources_give_the_same_bytes_wherever_they_lie() {
+    let files = [
+        ("hako.toml", ""),
+        (
+            "src/main.hako",
+            "using \"../lib/shapes.hako\"\nglobal all = [new Square(), new Circle()]\nprint(all[1].area())",
+        ),
+        (
+            "lib/shapes.hako",
+            "box Square { area() { return 1 } }\nbox Circle { area() { return [].first() } }",
+        ),
+    ];
+    for codegen in generators() {
+        let [first, second] =
+            [(".", "src/main.hako"), ("lib", "../src/main.hako")].map(|(directory, entry)| {
+                let built = Built(Sandbox::new(&files));
+                let mut build = built.0.command(&format!("build --no-cache --codegen {codegen} {entry} -o"));
+                assert_eq!(
+                    Finished::of(build.arg(built.0.path("app")).current_dir(built.0.path(directory)), b"")
+                        .status,
+                    Some(0)
+                );
+                built.run(&[]).says(1, "at Circle.area (lib/shapes.hako:2:");
+                fs::read(built.0.path("app")).unwrap()
+            });
+        assert!(first == second, "{codegen}");
+    }
+}
+
+#[test]
+fn closed_standard_streams_are_not_taken_by_files() {
+    let built =
+        Built::of("local file = new FileBox(\"data\", \"w\")\nprint(\"noise\")\nfile.write(\"data\")")
+            .remove(0);
+    Finished::of(Command::new("sh").args(["-c", "./app <&- >&- 2>&-"]).current_dir(built.0.path(".")), b"")
+        .quiet_success();
+    assert_eq!(built.0.read("data"), "data");
+}
+
+#[test]
 fn every_argument_is_the_programs_and_the_result_is_the_status() {
     for built in Built::of("function main(args) { print(args) return 256 + args.length() }") {
         assert_eq!(built.run(&[]).quiet_success(), "[]\n");
@@ -131,7 +194,12 @@ fn errors_read_as_in_a_run_without_the_excerpt() {
         sandbox.write(name, fs::read(directory.join(name)).unwrap());
     }
     for entry in ["through_calls/main.hako", "through_cleanup.hako", "long_trace.hako"] {
-        let run = sandbox.hako(&format!("run --backend vm {entry}"));
+        // An executable names its sources from the project's directory.
+        let (project, name) = entry.split_once('/').unwrap_or((".", entry));
+        let run = Finished::of(
+            sandbox.command(&format!("run --backend vm {name}")).current_dir(sandbox.path(project)),
+            b"",
+        );
         let is_call = |line: &&str| line.starts_with("  at ") || line.starts_with("  ... ");
         let expected: Vec<_> = run.stderr.lines().take(1).chain(run.stderr.lines().filter(is_call)).collect();
         assert!(expected.len() > 2, "{run:?}");

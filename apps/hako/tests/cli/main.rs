@@ -30,6 +30,8 @@ mod options;
 #[cfg(target_os = "linux")]
 mod output_files;
 #[cfg(target_os = "linux")]
+mod plugins;
+#[cfg(target_os = "linux")]
 mod process;
 mod profile;
 mod programs;

@@ -280,21 +280,6 @@ fn gdb_stops_in_functions_by_their_names() {
     assert!(session.stdout.contains("in Rocket.countdown ()"), "{session:#?}");
 
     assert_eq!(sandbox.hako("build main.hako -o app --codegen cranelift").status, Some(0));
-    let session = gdb(&["catch load /proc/", "run", "info functions countdown"], &["./app"]);
+    let session = gdb(&["info functions countdown"], &["./app"]);
     assert!(session.stdout.contains("hako.Rocket.countdown."), "{session:#?}");
-}
-
-#[test]
-fn under_perf_an_executable_leaves_its_symbols_on_the_disk() {
-    let sandbox = Sandbox::of(NAMED);
-    assert_eq!(sandbox.hako("build main.hako -o app --codegen cranelift").status, Some(0));
-    // The second is no directory, and the program runs all the same.
-    for directory in ["perf", "main.hako", "perf"] {
-        let mut app = Command::new(sandbox.path("app"));
-        let finished = Finished::of(app.env("PERF_BUILDID_DIR", sandbox.path(directory)), b"");
-        assert_eq!(finished.quiet_success(), "10\n");
-    }
-    let libraries: Vec<_> = fs::read_dir(sandbox.path("perf/hako")).unwrap().collect();
-    let [Ok(library)] = &libraries[..] else { panic!("{libraries:?}") };
-    assert!(String::from_utf8_lossy(&fs::read(library.path()).unwrap()).contains("hako.Rocket.countdown."));
 }

@@ -5,12 +5,15 @@ use super::{Callable, Context, Generator, Type};
 
 const ENUM: &str = "enum E { Zero, One(Integer), Two(String, Any), Rec { x: Any, y: Any } }\n";
 
-/// Declarations that a program gets if it has the word before them.
-const ON_DEMAND: [(&str, &str); 4] = [
-    ("item", "record Near { item: Any, tag: Any }\nrecord Far { pad: Integer, tag: Any, item: Any }\n"),
-    ("Sizes", "static const Sizes: u16[] = [0, 1 << 3, 65535, 2 + 3]\n"),
-    ("Mark", "brand Mark: Any\n"),
-    ("Queue", "box Queue {\nheld = []\ndelegate held exposes { push as put, pop, slice }\n}\n"),
+/// Declarations that a program gets if it has one of the words before them.
+const ON_DEMAND: [(&[&str], &str); 4] = [
+    (
+        &["item", "with {"],
+        "record Near { item: Any, tag: Any }\nrecord Far { pad: Integer, tag: Any, item: Any }\n",
+    ),
+    (&["Sizes"], "static const Sizes: u16[] = [0, 1 << 3, 65535, 2 + 3]\n"),
+    (&["Mark"], "brand Mark: Any\n"),
+    (&["Queue"], "box Queue {\nheld = []\ndelegate held exposes { push as put, pop, slice }\n}\n"),
 ];
 
 impl Generator {
@@ -51,8 +54,8 @@ impl Generator {
             text.extend([members, "}\n"]);
         }
         text += &self.entry();
-        for (word, declaration) in ON_DEMAND {
-            if text.contains(word) {
+        for (words, declaration) in ON_DEMAND {
+            if words.iter().any(|word| text.contains(word)) {
                 text += declaration;
             }
         }

@@ -54,6 +54,18 @@ fn splitting_routines_changes_nothing() {
 }
 
 #[test]
+fn a_float_in_unreachable_code_compiles_however_its_routine_is_split() {
+    let path = programs().into_iter().find(|path| path.ends_with("float_taken_for_an_object.hako")).unwrap();
+    with_large_stack(|| {
+        for limit in (20..160).step_by(10) {
+            let options = Options { backend: Backend::Jit, split_above: Some(limit), ..Options::default() };
+            let (output, _) = run_counting_leaks(Arc::new(Disk::new().unwrap()), &path, options).unwrap();
+            assert_eq!(output, "TypeError\n".repeat(9), "split above {limit}");
+        }
+    });
+}
+
+#[test]
 fn the_evaluator_gives_the_known_output() {
     with_large_stack(|| {
         let mut evaluated = 0;

@@ -33,7 +33,7 @@ impl<'a> Calls<'a> {
     }
 
     /// An `Err` says how a call ended after which the program's state cannot be trusted.
-    pub(super) fn answer(&mut self) -> Result<Sequel, RunSummary> {
+    pub(super) fn answer(&mut self) -> Result<Sequel, Box<RunSummary>> {
         let mut reply = Reply::Started(Box::new(Exports::of(self.startup)));
         loop {
             reply = match self.server.host.suspend(reply) {
@@ -67,7 +67,7 @@ impl<'a> Calls<'a> {
     }
 
     #[inline(always)]
-    fn conclude(&mut self, result: Outcome) -> Result<Reply, RunSummary> {
+    fn conclude(&mut self, result: Outcome) -> Result<Reply, Box<RunSummary>> {
         let Ok(returned) = &result else { return self.fail(result) };
         let Ok(value) = returned.as_result().unwrap_or(Ok(returned)) else { return self.fail(result) };
         let copy = Copier { bytes_left: self.server.setup.memory_limit }.copy(self.runtime, value);
@@ -78,11 +78,11 @@ impl<'a> Calls<'a> {
     }
 
     #[cold]
-    fn fail(&mut self, result: Outcome) -> Result<Reply, RunSummary> {
+    fn fail(&mut self, result: Outcome) -> Result<Reply, Box<RunSummary>> {
         let summary = conclude_call(self.linker, self.runtime, result);
         match Error::of(self.server.session.db(), self.program, &summary) {
             error @ Error::Script { .. } => Ok(Reply::Failed { error: Box::new(error), is_running: true }),
-            _ => Err(summary),
+            _ => Err(Box::new(summary)),
         }
     }
 }

@@ -55,9 +55,8 @@ impl Reader {
 
         let mut found = Vec::new();
         let libraries = self.table(Some(root), "libraries");
-        for name in libraries.into_iter().flat_map(DeTable::keys).map(|name| name.get_ref()) {
-            let library = self.table(libraries, name);
-            let path = self.string(library, "path").unwrap_or_else(|| name.to_string());
+        for (name, library) in tables_in(libraries) {
+            let path = self.string(library, "path").unwrap_or_else(|| name.to_owned());
             let names = self.strings(library, "boxes");
             let boxes = names.iter().map(|(name, _)| {
                 let table = self.table(library, name);
@@ -65,26 +64,14 @@ impl Reader {
             });
             found.push(WrittenLibrary { package: None, boxes: boxes.collect(), paths: paths(&path) });
         }
-        for (name, value) in using.into_iter().flatten() {
-            let package = value.get_ref().as_table().filter(|package| is_library(package));
-            if package.is_none() {
-                continue;
-            }
-            match (self.string(package, "path"), self.string(package, "bid")) {
-                (Some(path), Some(box_name)) => found.push(WrittenLibrary {
-                    package: Some(name.get_ref().to_string()),
-                    paths: paths(&path),
-                    boxes: vec![self.plugin_box(&box_name, package)],
-                }),
-                (Some(path), None) => found.push(WrittenLibrary {
-                    package: Some(name.get_ref().to_string()),
-                    paths: paths(&path),
-                    boxes: Vec::new(),
-                }),
-                (None, _) => {
-                    self.error(name.span(), "a package of the kind `dylib` needs a `path`".to_owned())
-                }
-            }
+        for (name, package) in tables_in(using).filter(|(_, package)| package.is_some_and(is_library)) {
+            let Some(path) = self.string(package, "path") else { continue };
+            let boxes = self.string(package, "bid").map(|name| self.plugin_box(&name, package));
+            found.push(WrittenLibrary {
+                package: Some(name.to_owned()),
+                paths: paths(&path),
+                boxes: Vec::from_iter(boxes),
+            });
         }
         found
     }
@@ -92,11 +79,10 @@ impl Reader {
     fn plugin_box(&mut self, name: &str, table: Option<&DeTable<'_>>) -> PluginBox {
         let (type_id, is_singleton) = (self.id(table, "type_id"), self.flag(table, "singleton"));
         let written = self.table(table, "methods");
-        let methods = written.into_iter().flat_map(DeTable::keys).map(|name| {
-            let method = self.table(written, name.get_ref());
+        let methods = tables_in(written).map(|(name, method)| {
             let arguments = self.get(method, "args", "an array", DeValue::as_array);
             PluginMethod {
-                name: name.get_ref().as_ref().into(),
+                name: name.into(),
                 id: self.id(method, "method_id"),
                 returns_result: self.flag(method, "returns_result"),
                 arguments: arguments
@@ -119,6 +105,17 @@ impl Reader {
     fn flag(&mut self, table: Option<&DeTable<'_>>, key: &str) -> bool {
         self.get(table, key, "true or false", DeValue::as_bool) == Some(true)
     }
+}
+
+/// The tables within a table, with their names. Upstream's own manifest has stray entries between them.
+fn tables_in<'a, 'i>(
+    table: Option<&'a DeTable<'i>>,
+) -> impl Iterator<Item = (&'a str, Option<&'a DeTable<'i>>)> {
+    let entries = table
+        .into_iter()
+        .flatten()
+        .map(|(name, value)| (name.get_ref().as_ref(), value.get_ref().as_table()));
+    entries.filter(|(_, table)| table.is_some())
 }
 
 pub(super) fn is_library(package: &DeTable<'_>) -> bool {

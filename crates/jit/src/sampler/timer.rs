@@ -4,6 +4,7 @@
 //! may be 10 ms apart, and would hide the time that a program spends waiting.
 
 use std::arch::naked_asm;
+use std::cell::Cell;
 use std::ffi::{c_int, c_void};
 use std::sync::atomic::{AtomicPtr, Ordering};
 use std::time::Duration;
@@ -16,17 +17,25 @@ use super::Sampler;
 use super::walk::Interruption;
 use crate::engine::call_uncompiled;
 
+/// A sample costs the program some tens of microseconds. So once a short run has had enough, they come less often.
+const FREQUENT_SAMPLES: u32 = 40;
+const PERIODS_BETWEEN_LATER_SAMPLES: u32 = 4;
+
 thread_local! {
+    /// The timer, and how many samples it has caused. While it runs, only the handler uses this.
+    static PROGRESS: Cell<(libc::timer_t, u32)> = const { Cell::new((ptr::null_mut(), 0)) };
     /// Null unless this thread is being sampled.
     static SAMPLER: AtomicPtr<Sampler> = const { AtomicPtr::new(ptr::null_mut()) };
 }
 
-/// Has `sampler` record this thread once in each period, until `work` has ended.
+/// Has `sampler` record this thread at regular times, until `work` has ended.
 pub(super) fn interrupt_during<R>(sampler: &Sampler, work: impl FnOnce() -> R) -> io::Result<R> {
     handle_signal()?;
     let timer = Timer::new()?;
+    PROGRESS.set((timer.0, 0));
     SAMPLER.with(|current| current.store(ptr::from_ref(sampler).cast_mut(), Ordering::SeqCst));
-    timer.start()?;
+    // SAFETY: the timer exists.
+    check(unsafe { schedule(timer.0, 1) })?;
     Ok(work())
 }
 
@@ -66,13 +75,17 @@ impl Timer {
         }
         Ok(Timer(id))
     }
+}
 
-    fn start(&self) -> io::Result<()> {
-        let period = libc::timespec { tv_sec: 0, tv_nsec: Sampler::PERIOD.subsec_nanos().into() };
-        let schedule = libc::itimerspec { it_interval: period, it_value: period };
-        // SAFETY: the timer exists, and the pointer is good for the call.
-        check(unsafe { libc::timer_settime(self.0, 0, &raw const schedule, ptr::null_mut()) })
-    }
+/// Has the timer fire each time that so many periods have passed. Gives the system's status.
+///
+/// # Safety
+/// The timer must exist.
+unsafe fn schedule(timer: libc::timer_t, periods: u32) -> c_int {
+    let interval = libc::timespec { tv_sec: 0, tv_nsec: (Sampler::PERIOD * periods).subsec_nanos().into() };
+    let schedule = libc::itimerspec { it_interval: interval, it_value: interval };
+    // SAFETY: promised by the caller, and the pointer is good for the call.
+    unsafe { libc::timer_settime(timer, 0, &raw const schedule, ptr::null_mut()) }
 }
 
 impl Drop for Timer {
@@ -97,7 +110,13 @@ unsafe extern "C" fn on_signal(_: c_int, _: *mut libc::siginfo_t, context: *mut 
         let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
         libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &raw mut time);
         let used_time = Duration::new(time.tv_sec as u64, time.tv_nsec as u32);
-        sampler.record(Interruption { instruction, stack_pointer, frame_pointer }, used_time);
+        let (timer, earlier_samples) = PROGRESS.get();
+        let periods = if earlier_samples < FREQUENT_SAMPLES { 1 } else { PERIODS_BETWEEN_LATER_SAMPLES };
+        sampler.record(Interruption { instruction, stack_pointer, frame_pointer }, used_time, periods);
+        PROGRESS.set((timer, earlier_samples.saturating_add(1)));
+        if earlier_samples == FREQUENT_SAMPLES - 1 {
+            schedule(timer, PERIODS_BETWEEN_LATER_SAMPLES);
+        }
 
         *libc::__errno_location() = errno;
     }

@@ -16,12 +16,14 @@ const NO_METHOD: u16 = u16::MAX;
 
 /// Both lists are indexed by symbol.
 struct Index {
+    symbols: FxHashMap<&'static str, u16>,
     symbol_names: Vec<&'static str>,
     methods: Vec<MethodsByReceiver>,
 }
 
 static INDEX: LazyLock<Index> = LazyLock::new(|| {
-    let mut symbol_names = Symbol::WELL_KNOWN.to_vec();
+    let mut symbol_names = Vec::with_capacity(hako_builtins::COUNT);
+    symbol_names.extend(Symbol::WELL_KNOWN);
     let mut symbols: FxHashMap<_, _> = symbol_names.iter().copied().zip(0..).collect();
     let mut methods = vec![[NO_METHOD; _]; symbol_names.len()];
     symbols.reserve(hako_builtins::ALL.len());
@@ -32,14 +34,14 @@ static INDEX: LazyLock<Index> = LazyLock::new(|| {
             let symbol = *symbols.entry(name).or_insert_with(|| {
                 symbol_names.push(name);
                 methods.push([NO_METHOD; _]);
-                methods.len() - 1
+                methods.len() as u16 - 1
             });
             for &receiver in Owner::ALL.iter().filter(|&&receiver| builtin.owner.includes(receiver)) {
-                methods[symbol][receiver as usize] = position;
+                methods[usize::from(symbol)][receiver as usize] = position;
             }
         }
     }
-    Index { symbol_names, methods }
+    Index { symbols, symbol_names, methods }
 });
 
 /// The method for a receiver whose [`owner`](crate::Value::owner) this is.
@@ -60,7 +62,11 @@ pub(crate) fn is_bindable(receiver: Owner, name: Symbol) -> bool {
     receiver != Owner::Map && name != Symbol::FINI && method_named(receiver, name).is_some()
 }
 
-/// The names that every runtime interns first, in order.
+pub(crate) fn symbol_named(name: &str) -> Option<Symbol> {
+    INDEX.symbols.get(name).map(|&symbol| Symbol(symbol.into()))
+}
+
+/// The names that have the first symbols in every runtime, in order.
 pub(crate) fn symbol_names() -> &'static [&'static str] {
     &INDEX.symbol_names
 }

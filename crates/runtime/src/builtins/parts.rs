@@ -3,25 +3,57 @@
 //! The linker keeps whatever a table points to. So an executable starts with a table of the core alone, and adds
 //! one for each part that its program can reach.
 
-use hako_builtins::{ALL, COUNT, Effect, EntryId};
+use hako_builtins::{ALL, COUNT, Effect, EntryId, FileId, Owner, ProgramId};
 
 use super::{Code, code};
 
-/// A part of the library whose boxes only its own entries can make.
+/// A part of the library.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Part {
     Core,
     Dates,
+    /// With other programs, CSV, and the tables of encodings that all those read and write through.
+    Files,
+    Json,
     Regex,
     Toml,
 }
 
 impl Part {
+    pub const OPTIONAL: [Part; 5] = [Part::Dates, Part::Files, Part::Json, Part::Regex, Part::Toml];
+
     pub const fn of(id: EntryId) -> Part {
         match id {
             EntryId::Date(_) => Part::Dates,
             EntryId::Regex(_) => Part::Regex,
             EntryId::Toml(_) => Part::Toml,
+            EntryId::Json(_) => Part::Json,
+            EntryId::File(FileId::ConsoleWrite | FileId::ConsoleFlush) => Part::Core,
+            EntryId::File(_)
+            | EntryId::Disk(_)
+            | EntryId::Csv(_)
+            | EntryId::Charset(_)
+            | EntryId::Process(_) => Part::Files,
+            EntryId::Program(ProgramId::EnvReadLine | ProgramId::ConsoleReadLine) => Part::Files,
+            _ => Part::Core,
+        }
+    }
+
+    /// The parts that a call of a method by this name may need, though the program calls nothing else in them.
+    pub fn of_method(name: &str) -> impl Iterator<Item = Part> {
+        let methods = hako_builtins::methods_named(name)
+            .filter(|method| Part::making(method.owner) != Part::of(method.id));
+        methods.map(|method| Part::of(method.id))
+    }
+
+    /// The only part whose entries can make such a box, or else the core.
+    fn making(owner: Owner) -> Part {
+        match owner {
+            Owner::DateTime => Part::Dates,
+            Owner::File | Owner::CsvReader | Owner::CsvWriter => Part::Files,
+            Owner::JsonDoc | Owner::JsonNode => Part::Json,
+            Owner::Regex => Part::Regex,
+            Owner::Toml => Part::Toml,
             _ => Part::Core,
         }
     }
@@ -69,7 +101,7 @@ impl BuiltinCode {
 
 #[cfg(test)]
 mod tests {
-    use hako_builtins::{Owner, Type};
+    use hako_builtins::Type;
 
     use super::*;
 
@@ -86,13 +118,18 @@ mod tests {
     }
 
     #[test]
-    fn only_a_part_itself_makes_the_boxes_that_have_its_methods() {
-        let methods =
-            ALL.iter().filter(|method| method.owner.has_receiver() && Part::of(method.id) != Part::Core);
-        for method in methods {
-            let mut makers = ALL.iter().filter(|maker| may_give(maker.result, method.owner)).peekable();
-            assert!(makers.peek().is_some(), "{method:?}");
-            assert!(makers.all(|maker| Part::of(maker.id) == Part::of(method.id)), "{method:?}");
+    fn only_a_part_itself_makes_its_boxes() {
+        for &owner in Owner::ALL.iter().filter(|&&owner| Part::making(owner) != Part::Core) {
+            let mut makers = ALL.iter().filter(|maker| may_give(maker.result, owner)).peekable();
+            assert!(makers.peek().is_some(), "{owner:?}");
+            assert!(makers.all(|maker| Part::of(maker.id) == Part::making(owner)), "{owner:?}");
         }
+    }
+
+    #[test]
+    fn a_name_needs_a_part_only_for_a_box_that_is_made_elsewhere() {
+        assert_eq!(Vec::from_iter(Part::of_method("readLine")), [Part::Files]);
+        assert!(Part::of_method("toJSON").any(|part| part == Part::Json));
+        assert!(Part::of_method("close").chain(Part::of_method("get")).all(|part| part == Part::Core));
     }
 }

@@ -70,7 +70,7 @@ impl Runtime {
         if name == Symbol::FINI {
             return Some(exchange.finalise(instance));
         }
-        let find_id = || kind.code.resolve(method).or(declared?.id).filter(|&id| id != BIRTH);
+        let find_id = || kind.code.resolve(method).or_else(|| declared?.id).filter(|&id| id != BIRTH);
         let id = (*kind.method_ids.borrow_mut().entry(name).or_insert_with(find_id))?;
         if instance.is_finalised() {
             return Some(Err(exchange.finalised(instance)));

@@ -24,6 +24,7 @@ mod statements;
 mod written;
 
 use std::cell::OnceCell;
+use std::sync::Arc;
 
 use hako_base::{FunctionRef, Op, RoutineId, Tables, blame};
 use hako_hir::body::{Body, Expr, ExprId, id_at};
@@ -35,21 +36,30 @@ use hako_syntax::TextRange;
 use rustc_hash::FxHashSet;
 
 use crate::declarations::Signature;
+use crate::summary::Summary;
 use crate::uses::Uses;
 use crate::view::View;
 
 /// Telling where a value came from can take a search of the file, so a file of mistakes would take quadratic time.
 const MOST_WARNINGS: usize = 1_000;
 
-pub(crate) fn check_file(db: &dyn Db, view: &View<'_>) -> Vec<Diagnostic> {
+pub(crate) struct Checked {
+    pub(crate) warnings: Vec<Diagnostic>,
+    /// For each function, its summary if nothing was found in it.
+    pub(crate) faultless: Vec<Option<Arc<Summary>>>,
+}
+
+pub(crate) fn check_file(db: &dyn Db, view: &View<'_>) -> Checked {
     let written = written::check(db, view);
     let mut found = written.warnings;
     let declarations = &view.own.declarations;
+    let mut faultless: Vec<_> = declarations.summaries.iter().cloned().map(Some).collect();
     for (index, &function) in functions(db, view.own.module).iter().enumerate() {
         let signature = &declarations.signatures[index];
-        if signature.is_flawed || signature.is_generated {
+        if signature.is_flawed || signature.is_generated || view.own.is_known_faultless(index) {
             continue;
         }
+        let found_before = found.len();
         let (body, mir) = (function.body(db), merged_mir(db, function));
         let discarded = statements::discarded(body);
         for (routine_id, routine) in mir.routines.iter() {
@@ -69,11 +79,14 @@ pub(crate) fn check_file(db: &dyn Db, view: &View<'_>) -> Vec<Diagnostic> {
             };
             blame(function.traced(db), || checker.check(written.has_annotated_variables, &mut found));
         }
+        if found.len() > found_before || found.len() >= MOST_WARNINGS {
+            faultless[index] = None;
+        }
     }
     // One expression can be several instructions that fail for one reason.
     let mut places = FxHashSet::default();
     found.retain(|warning| places.insert(warning.range));
-    found
+    Checked { warnings: found, faultless }
 }
 
 /// Checks one routine.

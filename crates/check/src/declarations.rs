@@ -3,14 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use hako_base::{BoxDecl, FunctionKey, FunctionKind, FunctionRef, Text, blame};
-use hako_hir::{Function, Module, Target, Traced, functions, imports, lookup, parse, resolution};
-use hako_queries::{Db, merged_mir};
-use hako_syntax::{Element, Node, SyntaxKind, ast};
+use hako_base::{BoxDecl, FunctionKey, FunctionKind, FunctionRef, Text};
+use hako_hir::{Function, Module, functions, imports, lookup, parse};
+use hako_queries::Db;
+use hako_syntax::ast;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::annotations::{Annotation, annotated_names, own_annotation};
-use crate::parameters::{FieldUses, ParameterUse, parameter_uses};
+use crate::annotations::Annotation;
+use crate::parameters::{FieldUses, ParameterUse};
+use crate::summary::{Summary, summary};
 use crate::words::{Role, Words};
 
 #[derive(Default)]
@@ -19,6 +20,8 @@ pub(crate) struct Declarations {
     pub(crate) functions: Vec<FunctionRef>,
     /// One for each function.
     pub(crate) signatures: Vec<Signature>,
+    /// One for each function. Only the file itself may read them.
+    pub(crate) summaries: Vec<Arc<Summary>>,
     positions: FxHashMap<FunctionKey, usize>,
     pub(crate) boxes: BTreeMap<Text, BoxFacts>,
     pub(crate) records: BTreeMap<Text, RecordFields>,
@@ -34,7 +37,7 @@ pub(crate) struct Declarations {
 
 pub(crate) type RecordFields = BTreeMap<Text, Option<Annotation>>;
 
-#[derive(PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub(crate) struct Signature {
     pub(crate) parameters: Vec<Parameter>,
     pub(crate) result: Option<Annotation>,
@@ -44,7 +47,7 @@ pub(crate) struct Signature {
     pub(crate) is_generated: bool,
 }
 
-#[derive(PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub(crate) struct Parameter {
     pub(crate) name: Text,
     pub(crate) annotation: Option<Annotation>,
@@ -95,12 +98,11 @@ impl Declarations {
                 _ => {}
             }
         }
-        let mut fields = FieldUses::default();
         for (index, &function) in functions(db, module).iter().enumerate() {
             db.unwind_if_revision_cancelled();
-            let is_flawed = lookup::has_errors(db, function, index);
-            blame(function.traced(db), || found.read_function(db, function, is_flawed, &mut fields));
+            found.read_function(db, function, lookup::has_errors(db, function, index));
         }
+        let fields = FieldUses::together(found.summaries.iter().map(|summary| &summary.fields));
         for parameter in found.signatures.iter_mut().flat_map(|signature| &mut signature.parameters) {
             parameter.usage.stored_in.take_if(|field| !fields.need(field));
         }
@@ -171,47 +173,26 @@ impl Declarations {
         }
     }
 
-    fn read_function(
-        &mut self,
-        db: &dyn Db,
-        function: Function<'_>,
-        is_flawed: bool,
-        fields: &mut FieldUses,
-    ) {
-        let (module, reference, body) = (function.module(db), function.reference(db), function.body(db));
-        let assigned = self.words.add_body(&reference.file, body, resolution(db, function));
-        let is_unknown = |target: &Target| matches!(target, Target::Late { evaluates_arguments: false, .. });
-        self.has_unknown_names |= resolution(db, function).targets.values().any(is_unknown);
+    fn read_function(&mut self, db: &dyn Db, function: Function<'_>, is_flawed: bool) {
+        let (reference, summary) = (function.reference(db), summary(db, function));
+        self.words.add_all(&summary.words);
+        self.has_unknown_names |= summary.has_unknown_names;
         if let Some(owner) = &reference.key.owner {
-            let facts = self.box_named(db, module, owner);
-            facts.assigned.extend(assigned.into_iter().map(|name| body.texts[name].clone()));
+            let facts = self.box_named(db, function.module(db), owner);
+            facts.assigned.extend(summary.assigned.iter().cloned());
             if reference.key.kind == FunctionKind::FieldInitialiser {
                 facts.assigned.insert(reference.key.name.clone());
             }
         }
 
-        let node = Node::new(function.definition(db).green(db), 0.into());
-        let list = node.children().find(|child| child.kind() == SyntaxKind::ParamList);
-        let written = list.and_then(Element::into_node).map(annotated_names).unwrap_or_default();
-        let uses = parameter_uses(&reference, body, merged_mir(db, function), fields);
-        let parameters = written.iter().zip(uses).map(|(&(name, annotation), usage)| Parameter {
-            name: name.text().into(),
-            annotation: annotation.and_then(|written| Annotation::read(db, module, written)),
-            is_annotated: annotation.is_some(),
-            usage: if is_flawed {
-                ParameterUse { is_tested: true, ..ParameterUse::default() }
-            } else {
-                usage
-            },
-        });
-        let result = own_annotation(node)
-            .filter(|_| matches!(node.kind(), SyntaxKind::Function | SyntaxKind::Property));
-        self.signatures.push(Signature {
-            parameters: parameters.collect(),
-            result: result.and_then(|written| Annotation::read(db, module, written)),
-            is_flawed,
-            is_generated: matches!(node.kind(), SyntaxKind::Delegate | SyntaxKind::TableDecl),
-        });
+        let mut signature = Signature { is_flawed, ..summary.signature.clone() };
+        if is_flawed {
+            for parameter in &mut signature.parameters {
+                parameter.usage = ParameterUse { is_tested: true, ..ParameterUse::default() };
+            }
+        }
+        self.signatures.push(signature);
+        self.summaries.push(summary.clone());
         self.positions.insert(reference.key.clone(), self.functions.len());
         self.functions.push(reference);
     }
@@ -219,6 +200,17 @@ impl Declarations {
     /// Whether its values may have methods that no file declares.
     pub(crate) fn may_use_unknown_boxes(&self) -> bool {
         self.has_missing_imports || self.has_unknown_names
+    }
+
+    /// Whether inference is given the same for both.
+    pub(crate) fn has_code_of(&self, other: &Declarations) -> bool {
+        self.may_use_unknown_boxes() == other.may_use_unknown_boxes()
+            && self.functions == other.functions
+            && self
+                .summaries
+                .iter()
+                .zip(&other.summaries)
+                .all(|(one, other)| one.constraints == other.constraints)
     }
 
     pub(crate) fn position(&self, key: &FunctionKey) -> Option<usize> {

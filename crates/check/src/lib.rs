@@ -12,7 +12,7 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `declarations`, `annotations`, `parameters`, `words` | step 1 |
+//! | `declarations`, `summary`, `annotations`, `parameters`, `words` | step 1 |
 //! | `solving` | step 2 |
 //! | `checks` | step 3 |
 //! | `uses`, `demands` | what a routine does with its values, and what each instruction needs of them |
@@ -31,6 +31,7 @@ mod project;
 mod questions;
 mod silencing;
 mod solving;
+mod summary;
 mod uses;
 mod view;
 mod words;

@@ -36,7 +36,7 @@ pub(crate) enum Callee {
     Constructor(ItemRef, usize),
 }
 
-/// What a file does with the values that it reads from fields, by the fields' names.
+/// What some code does with the values that it reads from fields, by the fields' names.
 #[derive(Default)]
 pub(crate) struct FieldUses {
     tested: FxHashSet<Text>,
@@ -44,7 +44,16 @@ pub(crate) struct FieldUses {
 }
 
 impl FieldUses {
-    /// Whether the file counts on the field not being null.
+    pub(crate) fn together<'a>(parts: impl Iterator<Item = &'a FieldUses>) -> FieldUses {
+        let mut whole = FieldUses::default();
+        for part in parts {
+            whole.tested.extend(part.tested.iter().cloned());
+            whole.needed.extend(part.needed.iter().cloned());
+        }
+        whole
+    }
+
+    /// Whether the code counts on the field not being null.
     pub(crate) fn need(&self, field: &Text) -> bool {
         self.needed.contains(field) && !self.tested.contains(field)
     }

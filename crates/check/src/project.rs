@@ -17,15 +17,15 @@ use std::path::Path;
 use std::sync::Arc;
 
 use hako_base::Text;
-use hako_hir::{Diagnostic, File, Module, functions, imports};
-use hako_infer::{Constraints, FileTypes};
-use hako_queries::inference::constraints;
+use hako_hir::{Diagnostic, File, Module, imports};
+use hako_infer::FileTypes;
 use hako_queries::{Database, parallel_map};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::checks::check_file;
+use crate::checks::{Checked, check_file};
 use crate::declarations::{Declarations, has_missing_imports};
 use crate::solving::solve;
+use crate::summary::Summary;
 use crate::view::{Asked, View};
 use crate::words::Vocabulary;
 
@@ -51,13 +51,25 @@ pub(crate) struct FileState {
     pub(crate) module: Module,
     pub(crate) level: u32,
     pub(crate) declarations: Declarations,
-    /// One for each function.
-    pub(crate) constraints: Vec<Arc<Constraints>>,
     pub(crate) types: FileTypes,
     warnings: Vec<Diagnostic>,
+    /// What the last check gave as faultless. It is emptied when anything around the functions changes: the file's
+    /// declarations or types, or an answer from another file.
+    faultless: Vec<Option<Arc<Summary>>>,
     /// `None` until the step has been done once.
     asked_to_solve: Option<Asked>,
     asked_to_check: Option<Asked>,
+}
+
+impl FileState {
+    /// Whether checking the function at this position again would find nothing.
+    pub(crate) fn is_known_faultless(&self, index: usize) -> bool {
+        matches!(self.faultless.get(index), Some(Some(checked)) if Arc::ptr_eq(checked, &self.declarations.summaries[index]))
+    }
+
+    fn may_name_other_types(&self, db: &Database) -> bool {
+        self.asked_to_check.as_ref().is_some_and(|asked| asked.may_name_other_types(db, self.module))
+    }
 }
 
 /// What has changed about one file.
@@ -101,10 +113,7 @@ impl ProjectTypes {
                 // Anything may have been declared. That can matter to a file whose code means what it did.
                 let may_be_affected = file.declarations.boxes.values().any(|facts| facts.has_parents)
                     || file.declarations.has_missing_imports != has_missing_imports(db, module)
-                    || file
-                        .asked_to_check
-                        .as_ref()
-                        .is_some_and(|asked| asked.may_name_other_types(db, module));
+                    || file.may_name_other_types(db);
                 if may_be_affected {
                     self.to_read.insert(path.clone());
                 }
@@ -113,14 +122,14 @@ impl ProjectTypes {
             Some(_) => self.remove(path),
             None => {}
         }
-        let (declarations, constraints, types, warnings, asked_to_solve, asked_to_check) = Default::default();
+        let (declarations, types, warnings, faultless, asked_to_solve, asked_to_check) = Default::default();
         let file = FileState {
             module,
             level,
             declarations,
-            constraints,
             types,
             warnings,
+            faultless,
             asked_to_solve,
             asked_to_check,
         };
@@ -171,20 +180,18 @@ impl ProjectTypes {
     fn read(&mut self, db: &Database) {
         let paths: Vec<_> = self.to_read.iter().cloned().collect();
         let read = parallel_map(db, &paths, |db, path| {
-            let module = self.files[path].module;
-            let code: Vec<_> =
-                functions(db, module).iter().map(|&function| constraints(db, function).clone()).collect();
-            (Declarations::read(db, module), code)
+            let file = &self.files[path];
+            (Declarations::read(db, file.module), file.may_name_other_types(db))
         });
-        for (path, (declarations, code)) in paths.into_iter().zip(read) {
-            let file = &self.files[&path];
-            let is_same_code = file.constraints == code
-                && file.declarations.may_use_unknown_boxes() == declarations.may_use_unknown_boxes()
-                && file.declarations.functions == declarations.functions;
+        for (path, (declarations, names_other_types)) in paths.into_iter().zip(read) {
+            let file = self.file_mut(&path);
+            if names_other_types {
+                file.faultless.clear();
+            }
+            let is_same_code = file.declarations.has_code_of(&declarations);
             if self.replace_declarations(&path, declarations) || !is_same_code {
                 self.to_solve.entry(self.files[&path].level).or_default().insert(path.clone());
             }
-            self.file_mut(&path).constraints = code;
             self.to_check.insert(path.clone());
             self.unsettled.insert(path);
         }
@@ -209,7 +216,11 @@ impl ProjectTypes {
             self.vocabulary.add_method(method);
             change.words.insert(method.key.name.clone());
         }
-        self.file_mut(path).declarations = new;
+        let file = self.file_mut(path);
+        if !change.in_types.is_empty() || !change.in_uses.is_empty() {
+            file.faultless.clear();
+        }
+        file.declarations = new;
         self.spread(path, &change);
         !change.in_types.is_empty()
     }
@@ -226,6 +237,7 @@ impl ProjectTypes {
             // Whoever could have seen a new file was told when its declarations were read.
             let is_new = file.asked_to_solve.replace(asked).is_none();
             file.types = types;
+            file.faultless.clear();
             self.has_solved_any = true;
             if !is_new {
                 self.spread(&path, &change);
@@ -240,9 +252,16 @@ impl ProjectTypes {
             let view = View::new(self, path);
             (check_file(db, &view), view.finish())
         });
-        for (path, (warnings, asked)) in paths.into_iter().zip(checked) {
+        for (path, (Checked { warnings, faultless }, asked)) in paths.into_iter().zip(checked) {
             let file = self.file_mut(&path);
-            let is_new = file.asked_to_check.replace(asked).is_none();
+            let is_new = file.asked_to_check.is_none();
+            let is_separable = asked.is_separable();
+            match &mut file.asked_to_check {
+                // The functions that were passed over still depend on what they asked.
+                Some(earlier) if !file.faultless.is_empty() => earlier.add(asked),
+                earlier => *earlier = Some(asked),
+            }
+            file.faultless = if is_separable { faultless } else { Vec::new() };
             if file.warnings != warnings || is_new {
                 file.warnings = warnings;
                 self.with_new_warnings.insert(File::at(db, &path));
@@ -258,7 +277,9 @@ impl ProjectTypes {
         if is_empty || !self.has_solved_any {
             return;
         }
-        for (other_path, other) in self.files.iter().filter(|(_, other)| other.level >= change.lowest_level) {
+        for (other_path, other) in
+            self.files.iter_mut().filter(|(_, other)| other.level >= change.lowest_level)
+        {
             let words = &other.declarations.words;
             let is_affected = |asked: &Asked| {
                 asked.depends_on_file(words, path, &change.in_types) || asked.depends_on_words(&change.words)
@@ -269,6 +290,7 @@ impl ProjectTypes {
             let is_check_affected =
                 |asked: &Asked| is_affected(asked) || asked.depends_on_file(words, path, &change.in_uses);
             if other.asked_to_check.as_ref().is_some_and(is_check_affected) {
+                other.faultless.clear();
                 self.to_check.insert(other_path.clone());
             }
         }

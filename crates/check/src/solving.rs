@@ -38,8 +38,8 @@ struct FileSource<'a> {
 
 impl Source for FileSource<'_> {
     fn constraints(&mut self, function: &FunctionRef) -> Option<Arc<Constraints>> {
-        let own = self.view.own;
-        Some(own.constraints[own.declarations.position(&function.key)?].clone())
+        let declarations = &self.view.own.declarations;
+        Some(declarations.summaries[declarations.position(&function.key)?].constraints.clone())
     }
 
     fn box_decl(&mut self, item: &ItemRef) -> Option<Arc<BoxDecl>> {

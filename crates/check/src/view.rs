@@ -50,6 +50,19 @@ impl Asked {
             && (self.has_listed_names || (self.files.contains(path) && names.iter().any(may_have_looked_up)))
     }
 
+    /// Whether each answer can be followed by itself. Suggestions cannot, since a file gets only so many.
+    pub(crate) fn is_separable(&self) -> bool {
+        !self.has_listed_names
+    }
+
+    pub(crate) fn add(&mut self, more: Asked) {
+        self.files.extend(more.files);
+        self.declared_names.extend(more.declared_names);
+        self.words.extend(more.words);
+        self.type_names.extend(more.type_names);
+        self.has_listed_names |= more.has_listed_names;
+    }
+
     pub(crate) fn depends_on_words(&self, names: &FxHashSet<Text>) -> bool {
         !names.is_empty() && (self.has_listed_names || !self.words.is_disjoint(names))
     }

@@ -34,7 +34,7 @@ impl Role {
 /// Stands for the name in a `setField` whose name is computed.
 pub(crate) const COMPUTED_NAME: Text = Text::new_static("*");
 
-/// The names that one file uses, each with a bit for each of its roles there.
+/// The names that one file or function uses, each with a bit for each of its roles there.
 #[derive(Default, PartialEq, Eq)]
 pub(crate) struct Words(FxHashMap<Text, u8>);
 
@@ -43,6 +43,12 @@ impl Words {
         match self.0.get_mut(name) {
             Some(roles) => *roles |= role.bit(),
             None => _ = self.0.insert(name.clone(), role.bit()),
+        }
+    }
+
+    pub(crate) fn add_all(&mut self, other: &Words) {
+        for (name, roles) in &other.0 {
+            *self.0.entry(name.clone()).or_default() |= roles;
         }
     }
 

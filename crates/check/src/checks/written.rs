@@ -1,7 +1,7 @@
 //! What the syntax alone shows: types that do not exist, and escapes that this language does not have.
 
 use hako_base::Text;
-use hako_hir::{Diagnostic, Suggestion, TypeRef, WarningKind, lookup, parse};
+use hako_hir::{Diagnostic, Suggestion, TypeRef, WarningKind, functions, lookup, parse};
 use hako_queries::Db;
 use hako_syntax::{Element, SyntaxKind, TextRange, TextSize, Token, ast};
 use rustc_hash::FxHashSet;
@@ -24,6 +24,14 @@ pub(super) fn check(db: &dyn Db, view: &View<'_>) -> Written {
     let text = file.contents(db).shown();
     let may_have_escapes = text.contains('\\') && !text.contains("RegexBox");
 
+    let summaries = functions(db, view.own.module).iter().zip(&view.own.declarations.summaries);
+    let plain_functions: FxHashSet<TextSize> = summaries
+        .filter(|(_, summary)| !summary.has_types_or_escapes)
+        .map(|(function, _)| function.definition(db))
+        .filter(|definition| SyntaxKind::from(definition.green(db).kind()) == SyntaxKind::Function)
+        .map(|definition| definition.offset(db))
+        .collect();
+
     let mut pending = vec![parse(db, file).root()];
     while let Some(parent) = pending.pop() {
         for child in parent.children() {
@@ -32,6 +40,7 @@ pub(super) fn check(db: &dyn Db, view: &View<'_>) -> Written {
                     found.warnings.extend(escapes(string))
                 }
                 (Element::Token(_), _) | (_, SyntaxKind::Error | SyntaxKind::Contract) => {}
+                (_, SyntaxKind::Function) if plain_functions.contains(&child.range().start()) => {}
                 // Those of a declaration are its parameters.
                 (_, SyntaxKind::TypeArgs) if parent.kind() != SyntaxKind::Type => {
                     type_parameters.extend(type_arguments(parent).flat_map(ast::Type::path).map(Token::text))

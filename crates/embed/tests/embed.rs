@@ -156,7 +156,7 @@ fn an_endless_loop_is_stopped_from_another_thread() {
         })
     };
     let mut script = load(&format!(
-        "{COUNTER}function spin() {{ loop(true) {{ next() catch (e) {{ }} }} }}\nfunction nap() {{ Time.sleep(100000000) }}"
+        "{COUNTER}function spin() {{ loop(true) {{ next() catch (e) {{ }} }} }}\nfunction nap() {{ new TimeBox().sleep(100000000) }}"
     ));
     for name in ["spin", "nap"] {
         stop_soon(script.stopper());

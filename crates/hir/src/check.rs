@@ -16,6 +16,7 @@ use hako_base::Text;
 use self::doubt::Doubt;
 pub(crate) use self::suggest::declared_names;
 pub use self::suggest::{did_you_mean, hint_for_name_error};
+use crate::body::Usage;
 use crate::items::items;
 use crate::modules::manifests;
 use crate::resolve::{Anchor, Hint, Problem};
@@ -48,10 +49,22 @@ pub fn check(db: &dyn Db, module: Module, least: Severity) -> Vec<(File, Diagnos
     let mut found = checker.found;
     found.retain(|diagnostic| diagnostic.severity >= least);
     found.sort_by_key(|diagnostic| diagnostic.range.start());
-    let reads_manifests = file == module.entry(db) && !imports(db, module).is_empty();
-    let mut all = if reads_manifests { manifests(db, file).diagnostics.clone() } else { Vec::new() };
+    let blames_manifests =
+        file == module.entry(db) && doubt::has_broken_manifest(db, module) && reads_manifests(db, module);
+    let mut all = if blames_manifests { manifests(db, file).diagnostics.clone() } else { Vec::new() };
     all.extend(found.into_iter().map(|diagnostic| (file, diagnostic)));
     all
+}
+
+/// Whether the file imports another, or makes a box that only a plugin could declare.
+fn reads_manifests(db: &dyn Db, module: Module) -> bool {
+    let makes_foreign_box = |&function: &Function<'_>| {
+        resolution(db, function).targets.iter().any(|(reference, target)| {
+            matches!(function.body(db).references[reference].usage, Usage::New(_))
+                && matches!(target, Target::NewPlugin(_) | Target::Late { evaluates_arguments: false, .. })
+        })
+    };
+    !imports(db, module).is_empty() || functions(db, module).iter().any(makes_foreign_box)
 }
 
 struct Checker<'db> {

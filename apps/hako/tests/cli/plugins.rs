@@ -134,6 +134,11 @@ fn a_wrong_manifest_is_an_error_with_a_place() {
     let run = sandbox.hako("run main.hako");
     run.says(1, "`type_id` must be a number");
     run.says(1, "hako.toml:4:11");
+
+    sandbox.write("hako.toml", "[libraries.x]\nboxes = [XBox]\n");
+    sandbox.hako("run main.hako").says(1, "hako.toml:2:10");
+    sandbox.write("main.hako", "print(1)");
+    assert_eq!(sandbox.hako("run main.hako").quiet_success(), "1\n");
 }
 
 #[test]

@@ -66,7 +66,7 @@ fn an_executable_that_is_running_is_replaced_and_goes_on() {
 fn a_save_stops_a_build_and_its_tools() {
     // A C compiler whose linker hangs the first time, and after that is the real one.
     let script = r#"#!/bin/sh
-case $1 in -print-prog-name=ld) echo "$0"; exit ;; --version) exec ld "$@" ;; esac
+case $1 in -print-prog-name=ld) echo "$0"; exit ;; --version) exec ld "$@" ;; -###) PATH=${PATH#*:} exec cc "$@" ;; esac
 mkdir ../linking 2>/dev/null && exec sleep 600
 exec ld "$@""#;
     let scratch = Scratch::with(&[("main.hako", "print(1)"), ("../script", script)]);

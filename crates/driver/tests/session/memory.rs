@@ -114,11 +114,13 @@ fn many_random_runs() {
                     subject.edit_avoiding("weak");
                     subject.run();
                 }
-                for digit in (0..10).chain(0..10) {
+                // The compiler's thread may be in the middle of a routine at any one of these moments.
+                let samples = (0..10).chain(0..10).map(|digit| {
                     subject.reset(digit);
                     subject.run();
-                }
-                live_bytes()
+                    live_bytes()
+                });
+                Vec::from_iter(samples)[10..].iter().copied().min().unwrap()
             });
             println!("{backend:?}: {early} bytes, and later {late}");
             assert!(late < early + early / 5, "{backend:?}: {early} bytes grew to {late}");

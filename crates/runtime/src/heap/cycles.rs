@@ -18,7 +18,7 @@ use std::ptr::NonNull;
 
 use smallvec::SmallVec;
 
-use super::page::{Contents, PAGE_BYTES};
+use super::page::{Contents, PAGE_BYTES, Page};
 use super::{Flag, Header, pool, usage};
 use crate::{Failure, Outcome, Tag, Value, objects};
 
@@ -78,28 +78,19 @@ fn traced_object(value: &Value) -> Option<&Header> {
     value.as_object().filter(|_| value.tag() > Tag::String).map(|object| object.header())
 }
 
-/// Visits each *traced* object, which is any but a string, that lies in a page.
+/// Visits the pages of *traced* objects, which are all but strings.
 #[inline(always)]
-#[expect(clippy::redundant_closure, reason = "a call through `&mut visit` is not inlined")]
-fn for_each_traced_in_pages(mut visit: impl FnMut(NonNull<Header>)) {
+fn for_each_traced_page(mut visit: impl FnMut(Page)) {
     pool::for_each_page(|page| {
         if page.contents == Contents::Traced {
-            page.for_each_object(
-                #[inline(always)]
-                |object| visit(object),
-            );
+            visit(page);
         }
     });
 }
 
-/// Visits each traced object, large ones included. `visit` must not free objects.
+/// `visit` must not free objects.
 #[inline(always)]
-#[expect(clippy::redundant_closure, reason = "a call through `&mut visit` is not inlined")]
-fn for_each_traced(mut visit: impl FnMut(NonNull<Header>)) {
-    for_each_traced_in_pages(
-        #[inline(always)]
-        |object| visit(object),
-    );
+fn for_each_large_traced(mut visit: impl FnMut(NonNull<Header>)) {
     pool::for_each_large_object(|object| {
         // SAFETY: the pool lists only objects that have not been freed.
         if unsafe { object.as_ref() }.kind.contents() == Contents::Traced {
@@ -108,25 +99,57 @@ fn for_each_traced(mut visit: impl FnMut(NonNull<Header>)) {
     });
 }
 
+/// Visits each traced object, large ones included. `visit` must not free objects.
+#[inline(always)]
+fn for_each_traced(mut visit: impl FnMut(NonNull<Header>)) {
+    for_each_traced_page(|page| {
+        page.fold_objects(
+            (),
+            #[inline(always)]
+            |(), object| visit(object),
+        )
+    });
+    for_each_large_traced(visit);
+}
+
 /// Step 1. Marks every object as a *suspect*, one that may be garbage, and gives their number.
 fn subtract_inner_references() -> usize {
     let mut suspects = 0;
-    for_each_traced(
-        #[inline(always)]
-        |object| {
-            suspects += 1;
-            // SAFETY: the object is whole, and nothing is changing its values.
-            unsafe {
-                object.as_ref().set(Flag::Suspect, true);
-                objects::for_each_value(object, |value| {
-                    if let Some(held) = traced_object(value.as_ref()) {
-                        held.count.update(|count| count - 1);
-                    }
-                });
-            }
-        },
-    );
+    for_each_traced_page(|page| {
+        let (objects, is_plain) = page.fold_objects(
+            (0, true),
+            #[inline(always)]
+            // SAFETY: the walk gives only objects that have not been freed.
+            |(objects, is_plain), object| (objects + 1, is_plain & unsafe { suspect(object) }),
+        );
+        page.is_plain.set(is_plain);
+        suspects += objects;
+    });
+    for_each_large_traced(|object| {
+        // SAFETY: as above.
+        unsafe { suspect(object) };
+        suspects += 1;
+    });
     suspects
+}
+
+/// Step 1 for one object. Gives whether it is *plain*: as garbage, it would have nothing to release.
+///
+/// # Safety
+/// The object must be traced and whole, and nothing may be changing its values.
+#[inline(always)]
+unsafe fn suspect(object: NonNull<Header>) -> bool {
+    // SAFETY: promised by the caller.
+    unsafe {
+        let mut is_plain = objects::is_plain_record(object);
+        objects::for_each_value(object, |value| match value.as_ref().as_object() {
+            Some(_) if value.as_ref().tag() == Tag::String => is_plain = false,
+            Some(held) => held.header().count.update(|count| count - 1),
+            None => {}
+        });
+        object.as_ref().set(Flag::Suspect, true);
+        is_plain
+    }
 }
 
 #[derive(Default)]
@@ -189,15 +212,22 @@ fn restore_reachable() -> Survivors {
 fn free_unreached() {
     // SAFETY: the walks give only objects that have not been freed.
     let is_garbage = |object: NonNull<Header>| unsafe { object.as_ref() }.has(Flag::Suspect);
-    for_each_traced_in_pages(
-        #[inline(always)]
-        |object| {
-            if is_garbage(object) {
-                // SAFETY: it is garbage, and the walk comes to it once.
-                unsafe { objects::destroy_garbage(object) };
-            }
-        },
-    );
+    for_each_traced_page(|page| {
+        if page.is_plain.get() {
+            // SAFETY: only other garbage leads to garbage.
+            return unsafe { pool::free_each_in(page, is_garbage) };
+        }
+        page.fold_objects(
+            (),
+            #[inline(always)]
+            |(), object| {
+                if is_garbage(object) {
+                    // SAFETY: it is garbage, and the walk comes to it once.
+                    unsafe { objects::destroy_garbage(object) };
+                }
+            },
+        );
+    });
 
     // Large objects cannot be freed while they are walked, so they are listed first. Memory may be too short for
     // the list to grow. Those that fit are then freed, and the rest wait for another round.

@@ -54,6 +54,8 @@ pub(super) struct PageFields {
     capacity: u32,
     pub(super) cell_size: usize,
     pub(super) contents: Contents,
+    /// During a collection: whether freeing any of its objects takes no more than taking the cell back.
+    pub(super) is_plain: Cell<bool>,
     /// The number of the chunk that the page lies in.
     pub(super) chunk: u32,
     /// Its neighbours in a [`PageList`].
@@ -107,6 +109,7 @@ impl Page {
                 capacity,
                 cell_size,
                 contents,
+                is_plain: Cell::new(false),
                 chunk,
                 previous: Cell::new(None),
                 next: Cell::new(None),
@@ -140,6 +143,33 @@ impl Page {
         self.frees_until_milestone.get() == 0
     }
 
+    /// Takes back the cell of each object that `is_unused`, and gives their number. The caller must pass that to
+    /// [`Self::count_towards_milestone`].
+    ///
+    /// # Safety
+    /// Those objects must be unused from now on.
+    #[inline(always)]
+    pub(super) unsafe fn take_back_each(self, is_unused: impl Fn(NonNull<Header>) -> bool) -> u32 {
+        let (free, taken) = self.fold_objects((self.free.get(), 0), |(next, taken), object| {
+            if !is_unused(object) {
+                return (next, taken);
+            }
+            // SAFETY: the smallest cell holds a `FreeCell`.
+            unsafe { object.cast().write(FreeCell { header: 0, next }) };
+            (object.as_ptr().cast(), taken + 1)
+        });
+        self.free.set(free);
+        taken
+    }
+
+    /// Counts as many of `frees` as fit before the next milestone. Gives whether that was reached.
+    pub(super) fn count_towards_milestone(self, frees: &mut u32) -> bool {
+        let counted = self.frees_until_milestone.get().min(*frees);
+        *frees -= counted;
+        self.frees_until_milestone.update(|left| left - counted);
+        self.frees_until_milestone.get() == 0
+    }
+
     /// Gives away all free cells. With them comes the number of bytes by which that raises the heap's usage.
     pub(super) fn hand_out_cells(self) -> (NonNull<FreeCell>, usize) {
         let cells = NonNull::new(self.free.replace(ptr::null_mut())).expect("the page has room");
@@ -169,10 +199,10 @@ impl Page {
         newly_free as usize * self.cell_size
     }
 
-    /// Visits the objects in a page that is not one of blocks. Each cell is read only when its turn comes, so
+    /// Goes through the objects in a page that is not one of blocks. Each cell is read only when its turn comes, so
     /// `visit` may free objects. This is the collector's inner loop, and out of line it has all registers.
     #[inline(never)]
-    pub(super) fn for_each_object(self, mut visit: impl FnMut(NonNull<Header>)) {
+    pub(super) fn fold_objects<S>(self, mut state: S, mut visit: impl FnMut(S, NonNull<Header>) -> S) -> S {
         debug_assert!(self.contents != Contents::Blocks);
         let cell_size = self.cell_size;
         // SAFETY: the cells lie within the page, and each starts with a header or with the zeros of a free one.
@@ -182,11 +212,12 @@ impl Page {
             while cell != end {
                 // Reading the whole header would have to wait for a count that has just been written.
                 if cell.add(offset_of!(Header, kind)).read() != 0 {
-                    visit(cell.cast());
+                    state = visit(state, cell.cast());
                 }
                 cell = cell.add(cell_size);
             }
         }
+        state
     }
 }
 

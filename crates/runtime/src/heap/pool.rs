@@ -200,6 +200,21 @@ unsafe fn free_cell(cell: NonNull<u8>) {
     }
 }
 
+/// Frees each object of a page that `is_unused`, without looking at what it holds.
+///
+/// # Safety
+/// Those objects must be unused from now on.
+#[inline(always)]
+pub(super) unsafe fn free_each_in(page: Page, is_unused: impl Fn(NonNull<Header>) -> bool) {
+    // SAFETY: promised by the caller.
+    let mut uncounted = unsafe { page.take_back_each(is_unused) };
+    while uncounted > 0 {
+        if page.count_towards_milestone(&mut uncounted) {
+            POOL.with_borrow_mut(|pool| pool.pass_milestone(page));
+        }
+    }
+}
+
 /// Gives room for an object, whose header the caller must write at once. `contents` is not `Blocks`.
 #[inline(always)]
 pub(crate) fn allocate_object(contents: Contents, size: usize) -> NonNull<Header> {
@@ -342,7 +357,7 @@ pub fn live_objects() -> usize {
     let mut count = POOL.with_borrow(|pool| pool.large_objects.len());
     for_each_page(|page| {
         if page.contents != Contents::Blocks {
-            page.for_each_object(|_| count += 1);
+            count = page.fold_objects(count, |count, _| count + 1);
         }
     });
     count

@@ -104,6 +104,21 @@ pub(crate) unsafe fn destroy_any(header: NonNull<Header>) {
     }
 }
 
+/// Whether the object is a record, and nothing but its slots belongs to it.
+///
+/// # Safety
+/// `header` must start a whole object.
+#[inline(always)]
+pub(crate) unsafe fn is_plain_record(header: NonNull<Header>) -> bool {
+    // SAFETY: the kind says which layout follows the header.
+    unsafe {
+        let kind = header.as_ref().kind;
+        kind.is_record()
+            && !header.as_ref().has(Flag::WeaklyHeld)
+            && !(kind == Kind::Instance && instance::has_side_storage(header))
+    }
+}
+
 /// Frees an object that the cycle collector has found to be garbage.
 ///
 /// Of the values that [`for_each_value`] visits, only strings are released. The other references have been
@@ -115,11 +130,7 @@ pub(crate) unsafe fn destroy_any(header: NonNull<Header>) {
 pub(crate) unsafe fn destroy_garbage(header: NonNull<Header>) {
     // SAFETY: the kind says which layout follows the header, and nothing else uses the object's values.
     unsafe {
-        let kind = header.as_ref().kind;
-        let is_plain_record = kind.is_record()
-            && !header.as_ref().has(Flag::WeaklyHeld)
-            && !(kind == Kind::Instance && instance::has_side_storage(header));
-        if is_plain_record {
+        if is_plain_record(header) {
             return record::destroy_garbage(header);
         }
         for_each_value(header, |value| {

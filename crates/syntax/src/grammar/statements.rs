@@ -1,7 +1,9 @@
 //! The rules for blocks, statements and handlers.
 
 use super::{
-    at_field_name, brace_contents,
+    at_field_name,
+    atoms::at_keyed_brace,
+    brace_contents,
     directives::directive,
     expressions::{Shape, expression, starts_expression},
     guards::guard_statement,
@@ -79,6 +81,10 @@ fn keyword_and_block(p: &mut Parser<'_>, kind: SyntaxKind) {
 pub(super) fn statement(p: &mut Parser<'_>) {
     let marker = p.start();
     match p.kind() {
+        LBrace if at_keyed_brace(p) => {
+            p.error("a map cannot start a statement", "write `return` before it, or put it in parentheses");
+            expression_statement(p, marker);
+        }
         LBrace | TryKw => {
             let has_try = p.eat(TryKw);
             block(p);

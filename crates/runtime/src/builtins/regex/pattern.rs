@@ -85,7 +85,7 @@ mod tests {
     fn groups_are_those_that_the_library_finds() {
         let (mut random, mut simple_patterns) = (fastrand::Rng::with_seed(1), 0);
         let spans = |found: Captures| found.iter().collect::<Vec<_>>();
-        for _ in 0..600 {
+        for _ in 0..1200 {
             let pattern = Pattern::new(&random_pattern(&mut random, 2)).expect("the pattern is valid");
             simple_patterns += usize::from(pattern.runs().is_some());
             for _ in 0..20 {

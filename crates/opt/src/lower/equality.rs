@@ -7,13 +7,14 @@
 //! | enum values with payloads | the same; a variant without payloads is one object |
 //! | two library boxes | they may be dates, which compare by their moments |
 
-use hako_abi::{Helper, Kinds, Repr, layout};
-use hako_lir::{BinaryOpcode, Label, Region, Relation, Width};
+use hako_abi::{Helper, Kinds, Link, Repr, layout};
+use hako_lir::{BinaryOpcode, Label, Operand, Region, Relation, Width};
 
 use super::Lowerer;
-use super::emit::{at, test};
+use super::emit::{always, at, test};
 use super::values::Held;
 
+const WORD: usize = size_of::<i64>();
 const LONG_STRING: Kinds = Kinds(Kinds::STRING.0 & !Kinds::SHORT_STRING.0);
 
 /// Whether `a` may be a Float while `b` is a number.
@@ -61,8 +62,8 @@ impl Lowerer<'_> {
                 && !both.may_be(Kinds::ENUM | Kinds::LIBRARY)
                 && !may_meet_float
             {
-                let by_length = |this: &mut Self, alike| this.compare_long_strings(a, b, result, alike);
-                this.shortcut(false, by_length, |this| {
+                let by_ends = |this: &mut Self, alike| this.compare_long_strings(a, b, result, alike);
+                this.shortcut(false, by_ends, |this| {
                     this.call_helper_into(Helper::EqualStrings, &[a, b], result)
                 });
             } else {
@@ -97,15 +98,54 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Decides for two long strings that are one object, as equal literals are, or that differ in length. Any
-    /// others go to `alike`.
+    /// Decides for two long strings, unless they are two objects with the same length and ends, and bytes between
+    /// those. They go to `alike`.
     fn compare_long_strings(&mut self, a: Held, b: Held, result: Held, alike: Label) {
-        self.when(test(a.payload, Relation::NotEqual, b.payload), |this| {
-            let [x, y] = [a, b].map(|string| {
-                this.read(at(string.payload, layout::STRING_BYTE_LEN, Width::Int32, Region::Text))
+        let (a, b) = if self.literal_bytes(a).is_some() { (b, a) } else { (a, b) };
+        let are_equal = |this: &mut Self, different| {
+            // A literal of two words costs less to compare than to recognise.
+            let has_few_bytes = this.literal_bytes(b).is_some_and(|bytes| bytes.len() <= 2 * WORD);
+            let are_two =
+                if has_few_bytes { always(true) } else { test(a.payload, Relation::NotEqual, b.payload) };
+            this.when(are_two, |this| {
+                let (length_a, length_b) = (this.byte_length(a), this.byte_length(b));
+                this.require(test(length_a, Relation::Equal, length_b), different);
+                let ([first_a, last_a], [first_b, last_b]) = (this.ends(a, length_a), this.ends(b, length_b));
+                let firsts = this.binary(BinaryOpcode::Xor, first_a, first_b);
+                let lasts = this.binary(BinaryOpcode::Xor, last_a, last_b);
+                let differences = this.binary(BinaryOpcode::Or, firsts, lasts);
+                this.require(test(differences, Relation::Equal, 0), different);
+                this.require(test(length_b, Relation::LessOrEqual, 2 * WORD as i64), alike);
             });
-            this.require(test(x, Relation::NotEqual, y), alike);
-        });
-        self.set_outcome(result, test(a.payload, Relation::Equal, b.payload));
+            this.set_outcome(result, always(true));
+        };
+        self.either(false, are_equal, |this| this.set_outcome(result, always(false)));
+    }
+
+    fn literal_bytes(&self, string: Held) -> Option<&[u8]> {
+        let Operand::Link(link) = string.payload else { return None };
+        match &self.function.links[link] {
+            Link::String(text) => Some(text.as_bytes()),
+            _ => None,
+        }
+    }
+
+    fn byte_length(&mut self, long: Held) -> Operand {
+        match self.literal_bytes(long) {
+            Some(bytes) => Operand::Int(bytes.len() as i64),
+            None => self.read(at(long.payload, layout::STRING_BYTE_LEN, Width::Int32, Region::Text)),
+        }
+    }
+
+    /// The first and the last word of a long string's bytes. It has at least one, so they may overlap.
+    fn ends(&mut self, long: Held, length: Operand) -> [Operand; 2] {
+        if let Some(bytes) = self.literal_bytes(long) {
+            let ends = [bytes.first_chunk(), bytes.last_chunk()];
+            return ends.map(|end| Operand::Int(i64::from_ne_bytes(*end.expect("the string is long"))));
+        }
+        let first = self.read(at(long.payload, layout::STRING_DATA, Width::Word, Region::Text));
+        let end = self.binary(BinaryOpcode::Add, first, length);
+        let last = self.binary(BinaryOpcode::Subtract, end, WORD as i64);
+        [first, last].map(|address| self.read(at(address, 0, Width::Word, Region::Text)))
     }
 }

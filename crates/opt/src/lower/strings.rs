@@ -47,7 +47,10 @@ impl Lowerer<'_> {
     /// Goes to `otherwise` if both values are long strings, which can be equal though their addresses differ.
     pub(super) fn require_no_two_long_strings(&mut self, a: Held, b: Held, otherwise: Label) {
         let zero_if_both_long = if (a.kinds | b.kinds) == Kinds::STRING {
-            let either = self.binary(BinaryOpcode::Or, a.payload, b.payload);
+            let either = match (a.payload, b.payload) {
+                (Operand::Link(_), other) | (other, Operand::Link(_)) => other,
+                (a, b) => self.binary(BinaryOpcode::Or, a, b),
+            };
             self.binary(BinaryOpcode::And, either, MARK)
         } else {
             let [a, b] = [a, b].map(|value| {

@@ -98,6 +98,10 @@ impl Lowerer<'_> {
             (Repr::Nullable(tag), None) => {
                 self.select(test(value.payload, Relation::Equal, 0), Tag::Null as i64, tag as i64)
             }
+            // Only a long string needs a link.
+            (Repr::String, None) if matches!(value.payload, Operand::Link(_)) => {
+                Operand::Int(Tag::String as i64)
+            }
             (Repr::String, None) => {
                 // A short string's word is odd, and its tag is 1 less than a long one's.
                 let is_short = self.binary(BinaryOpcode::And, value.payload, 1);

@@ -6,6 +6,7 @@
 mod array;
 mod buffer;
 mod call;
+mod case;
 mod charset;
 mod csv;
 mod date;

@@ -6,6 +6,7 @@ use hako_builtins::StringId;
 
 use super::Code::{self, Plain};
 use super::call::{Call, done, done_text, done_texts};
+use super::case;
 use crate::{Array, ErrorKind, Outcome, Str};
 
 pub(super) const fn code(id: StringId) -> Code {
@@ -36,8 +37,8 @@ pub(super) const fn code(id: StringId) -> Code {
         StringId::TrimEnd => Plain(|call| part(call, 0, trailing_space(call))),
         StringId::PadStart => Plain(|call| done(joined(padding(call)?, call.this_str())?)),
         StringId::PadEnd => Plain(|call| done(joined(call.this_str().clone(), &padding(call)?)?)),
-        StringId::ToUpperCase => Plain(|call| done_text(&call.this_str().text().to_uppercase())),
-        StringId::ToLowerCase => Plain(|call| done_text(&call.this_str().text().to_lowercase())),
+        StringId::ToUpperCase => Plain(|call| done_text(&case::upper(&call.this_str().text()))),
+        StringId::ToLowerCase => Plain(|call| done_text(&case::lower(&call.this_str().text()))),
         StringId::Concat => Plain(|call| done(call.runtime.concat(call.this_str().clone(), call.args)?)),
         StringId::Repeat => Plain(|call| done(call.this_str().repeat(call.int(0)?)?)),
         StringId::ToInteger => Plain(|call| done(call.this_str().text().trim().parse::<i64>().ok())),

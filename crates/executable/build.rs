@@ -52,6 +52,8 @@ fn main() -> Result<()> {
     let mut linker = Command::new(env::var_os("RUSTC_LINKER").unwrap_or("cc".into()));
     linker.arg("-T").arg(script);
     linker.args(["-r", "-nostdlib", "-Wl,--strip-debug,--discard-locals,--force-group-allocation"]);
+    // Merged sections can no longer be dropped, so what no root reaches goes now.
+    linker.args((!is_release).then_some("-Wl,--gc-sections"));
     linker.args(ROOTS.map(|root| format!("-Wl,--require-defined={root}")));
     run(linker.arg(library).arg("-o").arg(object))
 }

@@ -49,22 +49,27 @@ pub fn check(db: &dyn Db, module: Module, least: Severity) -> Vec<(File, Diagnos
     let mut found = checker.found;
     found.retain(|diagnostic| diagnostic.severity >= least);
     found.sort_by_key(|diagnostic| diagnostic.range.start());
-    let blames_manifests =
-        file == module.entry(db) && doubt::has_broken_manifest(db, module) && reads_manifests(db, module);
-    let mut all = if blames_manifests { manifests(db, file).diagnostics.clone() } else { Vec::new() };
+    let mut all = if file == module.entry(db) { of_manifests(db, module).to_vec() } else { Vec::new() };
     all.extend(found.into_iter().map(|diagnostic| (file, diagnostic)));
     all
 }
 
-/// Whether the file imports another, or makes a box that only a plugin could declare.
-fn reads_manifests(db: &dyn Db, module: Module) -> bool {
+/// What is wrong with the manifests, as far as the program may need them: for imports, or for a box that only a
+/// plugin could declare.
+fn of_manifests(db: &dyn Db, program: Module) -> &[(File, Diagnostic)] {
     let makes_foreign_box = |&function: &Function<'_>| {
         resolution(db, function).targets.iter().any(|(reference, target)| {
             matches!(function.body(db).references[reference].usage, Usage::New(_))
                 && matches!(target, Target::NewPlugin(_) | Target::Late { evaluates_arguments: false, .. })
         })
     };
-    !imports(db, module).is_empty() || functions(db, module).iter().any(makes_foreign_box)
+    if !imports(db, program).is_empty() {
+        &manifests(db, program.entry(db)).diagnostics
+    } else if functions(db, program).iter().any(makes_foreign_box) {
+        &manifests(db, program.entry(db)).flaws
+    } else {
+        &[]
+    }
 }
 
 struct Checker<'db> {

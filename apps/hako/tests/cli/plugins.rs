@@ -139,6 +139,10 @@ fn a_wrong_manifest_is_an_error_with_a_place() {
     sandbox.hako("run main.hako").says(1, "hako.toml:2:10");
     sandbox.write("main.hako", "print(1)");
     assert_eq!(sandbox.hako("run main.hako").quiet_success(), "1\n");
+
+    sandbox.write("hako.toml", "[modules.workspace]\nmembers = [\"absent.toml\"]\n");
+    sandbox.write("main.hako", "if false { new XBox() }\nprint(1)");
+    assert_eq!(sandbox.hako("run main.hako").quiet_success(), "1\n");
 }
 
 #[test]

@@ -12,7 +12,10 @@ use crate::{Db, Diagnostic, File, Module, PathKind, Probe};
 pub(crate) struct Manifests {
     /// Nearest first.
     list: Vec<Manifest>,
+    /// All that is wrong, missing members included.
     pub(crate) diagnostics: Vec<(File, Diagnostic)>,
+    /// Only what is wrong with the text of a manifest, which may have cost it a plugin.
+    pub(crate) flaws: Vec<(File, Diagnostic)>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -47,7 +50,9 @@ pub(crate) fn manifests(db: &dyn Db, entry: File) -> Manifests {
 impl Manifests {
     fn read(&mut self, db: &dyn Db, directory: &Path, file: File) -> Manifest {
         let tables = manifest_tables(db, file).clone();
-        self.diagnostics.extend(tables.diagnostics.iter().map(|diagnostic| (file, diagnostic.clone())));
+        let flaws = tables.diagnostics.iter().map(|diagnostic| (file, diagnostic.clone()));
+        self.diagnostics.extend(flaws.clone());
+        self.flaws.extend(flaws);
         Manifest { directory: directory.to_owned(), tables, members: Vec::new() }
     }
 

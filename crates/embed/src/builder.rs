@@ -7,7 +7,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use hako_project::{Disk, MemoryFiles};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::host_functions::{HostFunction, dispatcher};
 use crate::server::Setup;
@@ -110,9 +110,12 @@ impl Builder {
                 "`{name}` is a built-in function, so the host's would never be called"
             )));
         }
-        let sources = Sources { root, in_memory: MemoryFiles::default(), disk, host_functions: self.names };
+        let (in_memory, supplied) = (MemoryFiles::default(), FxHashSet::default());
+        let mut sources = Sources { root, in_memory, supplied, disk, host_functions: self.names };
         for (name, text) in self.files {
-            sources.in_memory.write(sources.path_of(&name), text);
+            let path = sources.path_of(&name);
+            sources.in_memory.write(&path, text);
+            sources.supplied.insert(path);
         }
         Script::new(Setup {
             entry,

@@ -5,12 +5,12 @@ mod calls;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use corosensei::Yielder;
-use hako_hir::{Contents, Db as _, Module, Severity};
+use hako_hir::{Contents, Db as _, FileSystem, Module, Severity};
 use hako_project::{Goal, Session};
 use hako_queries::{COMPILER_STACK_BYTES, Database, Options};
 use hako_runtime::{self as runtime, Console, Host, HostFunctions, Permissions};
@@ -96,28 +96,30 @@ impl Server<'_> {
         let (db, sources) = (self.session.db(), &self.setup.sources);
         let mut hints = BTreeSet::new();
         let mut before = Vec::new();
-        let mut remember = |path: PathBuf| {
-            let contents = db.sources().known_file(&path).map(|file| file.contents(db));
-            before.push((
-                path,
-                if let Some(Contents::Text(text)) = contents { Some(text.clone()) } else { None },
-            ));
+        let mut remember = |path: &Path| {
+            let seen = db.sources().known_file(path).map(|file| file.contents(db));
+            let text = match (sources.in_memory.read(path), seen) {
+                (Contents::Text(text), _) => Some(text),
+                (_, Some(Contents::Text(text))) => Some(text.clone()),
+                _ => None,
+            };
+            before.push((path.to_owned(), text));
         };
         match change {
             Change::Edit(files) => {
                 for (name, text) in files {
                     let path = sources.path_of(name);
+                    remember(&path);
                     sources.in_memory.write(&path, text);
-                    hints.insert(path.clone());
-                    remember(path);
+                    hints.insert(path);
                 }
             }
             Change::Reload if sources.disk.is_some() => {
-                for file in db.sources().known_files().into_iter().map(|file| file.path(db).to_path_buf()) {
-                    if file.is_file() {
-                        sources.in_memory.remove(&file);
-                    }
+                for file in db.sources().known_files().into_iter().map(|file| file.path(db)) {
                     remember(file);
+                    if file.is_file() && !sources.supplied.contains(&**file) {
+                        sources.in_memory.remove(file);
+                    }
                 }
                 hints.insert(PathBuf::from("/"));
             }
@@ -130,7 +132,7 @@ impl Server<'_> {
     fn apply(&mut self, Staged { hints, before }: Staged) -> Result<(), Error> {
         self.session.update(&hints);
         let Err(error) = self.compile() else { return Ok(()) };
-        for (path, text) in before {
+        for (path, text) in before.into_iter().rev() {
             match text {
                 Some(text) => self.setup.sources.in_memory.write(path, text),
                 None => self.setup.sources.in_memory.remove(&path),

@@ -4,12 +4,14 @@ use std::path::{Path, PathBuf};
 
 use hako_hir::{Contents, FileSystem, PathKind};
 use hako_project::{Disk, MemoryFiles};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) struct Sources {
     /// The directory from which files are named.
     pub(crate) root: PathBuf,
     pub(crate) in_memory: MemoryFiles,
+    /// Those that the host gave at the start. They hide the disk's for good.
+    pub(crate) supplied: FxHashSet<PathBuf>,
     /// With the directory below which it may be read.
     pub(crate) disk: Option<(Disk, PathBuf)>,
     pub(crate) host_functions: FxHashMap<String, u32>,

@@ -148,6 +148,27 @@ fn a_runaway_script_is_ended_and_starts_afresh() {
 }
 
 #[test]
+fn what_a_built_in_needs_outside_the_heap_counts_too() {
+    let shared = "local a = [\"x\".repeat(1000)] for i in 0..40 { a = [a, a] }";
+    let greedy = [
+        &format!("{shared} JSON.stringify(a)"),
+        &format!("{shared} TOML.stringify({{ a: a }})"),
+        &format!("{shared} inspect(a)"),
+        "CSV.stringify([Array.filled(100000, \"x\".repeat(100000))])",
+        "new RandomBox().randString(10000000000)",
+        "TOML.parse(\"a = [\" + \"1,\".repeat(1000000) + \"]\")",
+        "new RegexBox(\"a+\").replaceAll(\"a\".repeat(100000), \"$0\".repeat(100000))",
+        r#"new RegexBox("\\w".repeat(200000))"#,
+        r#"new RegexBox("(a)".repeat(3000))"#,
+        r#"local kept = [] for i in 0..100 { kept.push(new RegexBox("\\w{30}" + i)) }"#,
+    ];
+    for code in greedy {
+        let mut script = load(&format!("function f() {{ {code}\nreturn }}"));
+        assert_eq!(script.call("f", &[]), Err(Error::OutOfMemory), "{code}");
+    }
+}
+
+#[test]
 fn an_endless_loop_is_stopped_from_another_thread() {
     let stop_soon = |stopper: hako_embed::Stopper| {
         thread::spawn(move || {
@@ -263,4 +284,19 @@ fn files_on_the_disk_are_reloaded_and_imports_stay_below_the_entry() {
 
     write("game/main.hako", "\u{feff}function f() {\r\n  return 2\r\n}");
     assert_eq!((script.reload(), script.call("f", &[])), (Ok(true), Ok(2.into())));
+}
+
+#[test]
+fn a_file_from_the_host_outlasts_a_reload_and_a_bad_edit() {
+    let directory = tempfile::tempdir().unwrap();
+    let entry = directory.path().join("main.hako");
+    fs::write(&entry, "using \"a.hako\"\nfunction f() { return a() }").unwrap();
+    fs::write(directory.path().join("a.hako"), "function a() { return \"disk\" }").unwrap();
+    let builder = Builder::new().source("a.hako", "function a() { return 1 }");
+    let mut script = builder.source("b.hako", "function b() { return 2 }").load_file(&entry).unwrap();
+    assert_eq!((script.reload(), script.call("f", &[])), (Ok(false), Ok(1.into())));
+
+    assert!(script.edit([("main.hako", "function f( {"), ("b.hako", "")]).is_err());
+    assert_eq!(script.edit([("main.hako", "using \"b.hako\"\nfunction f() { return b() }")]), Ok(true));
+    assert_eq!(script.call("f", &[]), Ok(2.into()));
 }

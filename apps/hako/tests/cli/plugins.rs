@@ -146,6 +146,17 @@ fn a_wrong_manifest_is_an_error_with_a_place() {
 }
 
 #[test]
+fn a_box_without_a_type_id_can_give_another() {
+    let sandbox = with_probe();
+    sandbox.write("hako.toml", sandbox.read("hako.toml").replace("type_id = 70", ""));
+    sandbox.write(
+        "main.hako",
+        "local probe = new ProbeBox()\nprint([probe.child().type_name(), probe.self() == probe])",
+    );
+    assert_eq!(sandbox.hako("run main.hako").stdout, "[ChildBox, true]\n");
+}
+
+#[test]
 fn the_example_in_c_and_rust_works() {
     let sandbox = copy_of("apps/examples/plugin");
     compile_c(&sandbox, "apps/examples/plugin/tally.c", "libtally.so");

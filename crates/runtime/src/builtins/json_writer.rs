@@ -6,7 +6,7 @@ use json_event_parser::{JsonEvent, WriterJsonSerializer};
 
 use super::call::done_text;
 use super::date::iso_text;
-use crate::heap::Flag;
+use crate::heap::{self, Flag};
 use crate::ops::Contents;
 use crate::{EnumValue, ErrorKind, Failure, Outcome, Runtime, Tag, Value};
 
@@ -21,9 +21,20 @@ pub(super) fn stringify(runtime: &mut Runtime, value: &Value, indent: usize) -> 
 #[derive(Default)]
 struct Output(Vec<u8>);
 
+impl Output {
+    #[inline]
+    fn reserve(&mut self, more: usize) -> Outcome<()> {
+        if more > self.0.capacity() - self.0.len() {
+            heap::require_room(self.0.len() + more)?;
+            self.0.try_reserve(more)?;
+        }
+        Ok(())
+    }
+}
+
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.try_reserve(bytes.len())?;
+        self.reserve(bytes.len()).map_err(|_| io::ErrorKind::OutOfMemory)?;
         self.0.write(bytes)
     }
 
@@ -43,7 +54,7 @@ struct Writer<'r> {
 impl Writer<'_> {
     #[inline]
     fn put(&mut self, text: &str) -> Outcome<()> {
-        self.output.0.try_reserve(text.len())?;
+        self.output.reserve(text.len())?;
         self.output.0.extend_from_slice(text.as_bytes());
         Ok(())
     }
@@ -178,9 +189,9 @@ impl Writer<'_> {
     fn new_line(&mut self) -> Outcome<()> {
         if self.indent > 0 {
             self.put("\n")?;
-            let (bytes, spaces) = (&mut self.output.0, self.indent * self.depth);
-            bytes.try_reserve(spaces)?;
-            bytes.resize(bytes.len() + spaces, b' ');
+            let spaces = self.indent * self.depth;
+            self.output.reserve(spaces)?;
+            self.output.0.extend(std::iter::repeat_n(b' ', spaces));
         }
         Ok(())
     }

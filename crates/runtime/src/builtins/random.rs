@@ -89,6 +89,7 @@ fn string(call: &mut Call<'_>) -> Outcome {
     const ALPHABET: &[u8] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
     let (length, generator) = (call.int(0)?.max(0) as usize, generator(call));
     let mut text = String::new();
+    crate::heap::require_room(length)?;
     text.try_reserve_exact(length)?;
     text.extend((0..length).map(|_| char::from(ALPHABET[generator.below(ALPHABET.len()) as usize])));
     done_text(&text)

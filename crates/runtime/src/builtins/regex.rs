@@ -22,6 +22,7 @@ use crate::{Array, ErrorKind, Key, Map, Outcome, Str, Value};
 
 /// A run remembers this many patterns, since programs often make the same one in a loop.
 const MOST_REMEMBERED: usize = 32;
+const MOST_REMEMBERED_BYTES: usize = 16 << 20;
 
 pub(super) const fn code(id: RegexId) -> Code {
     match id {
@@ -73,10 +74,11 @@ fn compile(call: &mut Call<'_>) -> Outcome<Option<Rc<Pattern>>> {
     if let Some(regex) = call.runtime.regexes.get(&*pattern.text()) {
         return Ok(Some(regex.clone()));
     }
-    let regex = Pattern::new(&pattern.text()).map(Rc::new).map_err(|reason| {
+    let regex = Pattern::new(&pattern.text())?.map(Rc::new).map_err(|reason| {
         call.runtime.raise(ErrorKind::ValueError, format_args!("bad pattern {pattern:?}: {reason}"))
     })?;
-    if call.runtime.regexes.len() == MOST_REMEMBERED {
+    let remembered_bytes: usize = call.runtime.regexes.values().map(|known| known.regex.memory_usage()).sum();
+    if call.runtime.regexes.len() == MOST_REMEMBERED || remembered_bytes > MOST_REMEMBERED_BYTES {
         call.runtime.regexes.clear();
     }
     call.runtime.regexes.insert(pattern.to_string(), regex.clone());
@@ -140,45 +142,48 @@ fn replace_with(call: &mut Call<'_>) -> Outcome {
 }
 
 fn replace_all(call: &mut Call<'_>) -> Outcome {
-    let template = call.string(1)?;
-    let unknown =
-        slot(call).borrow().as_ref().and_then(|pattern| unknown_group(&pattern.regex, &template.text()));
-    if let Some(group) = unknown {
+    let (text, template, pattern) = (call.string(0)?, call.string(1)?, pattern(call)?);
+    let template = Template::read(&pattern.regex, &template.text()).map_err(|group| {
         let advice =
             "write `${1}x` for a group followed by a letter, digit or `_`, and `$$` for a dollar sign";
-        let problem = format_args!("finds no group `{group}` in the pattern: {advice}");
-        return Err(call.fail(ErrorKind::ValueError, problem));
-    }
-    let (template, mut filled) = (template.text(), String::new());
-    search(call, |pattern, text| {
-        replace(pattern, text, |found, result| {
-            filled.clear();
-            found.interpolate_string_into(text, &template, &mut filled);
-            result.push_str(&filled)
-        })
+        call.fail(ErrorKind::ValueError, format_args!("finds no group `{group}` in the pattern: {advice}"))
+    })?;
+    let text = text.text();
+    replace(&pattern, &text, |found, result| {
+        for (before, group) in &template.groups {
+            result.push_str(before)?;
+            result.push_str(found.get_group(*group).map_or("", |group| &text[group.range()]))?;
+        }
+        result.push_str(&template.end)
     })
 }
 
-/// A group that the template names and the pattern lacks. The library would insert nothing for it.
-fn unknown_group(regex: &Regex, template: &str) -> Option<String> {
-    if !template.contains('$') {
-        return None;
+/// The replacement of `replaceAll`.
+struct Template {
+    /// The number of each group that it names, with the text before that.
+    groups: Vec<(String, usize)>,
+    end: String,
+}
+
+impl Template {
+    /// Fails with a group that the pattern lacks.
+    fn read(regex: &Regex, template: &str) -> Result<Template, String> {
+        let (mut groups, mut end, mut unknown_name) = (Vec::new(), String::new(), None);
+        let add_group = |number, before: &mut String| groups.push((std::mem::take(before), number));
+        let number_of = |name: &str| {
+            let number = regex.group_info().to_index(PatternID::ZERO, name);
+            if number.is_none() {
+                unknown_name = Some(name.to_owned());
+            }
+            number
+        };
+        interpolate::string(template, add_group, number_of, &mut end);
+        let unknown_number = groups.iter().rfind(|&&(_, number)| number >= regex.captures_len());
+        match unknown_name.or(unknown_number.map(|(_, number)| number.to_string())) {
+            Some(group) => Err(group),
+            None => Ok(Template { groups, end }),
+        }
     }
-    let (mut unknown_number, mut unknown_name) = (None, None);
-    let check_number = |number: usize, _: &mut String| {
-        if number >= regex.captures_len() {
-            unknown_number = Some(number.to_string());
-        }
-    };
-    let check_name = |name: &str| {
-        if regex.group_info().to_index(PatternID::ZERO, name).is_none() {
-            unknown_name = Some(name.to_owned());
-        }
-        None
-    };
-    // This is the reader of templates that `interpolate_string_into` uses.
-    interpolate::string(template, check_number, check_name, &mut String::new());
-    unknown_name.or(unknown_number)
 }
 
 /// It fails cleanly if the result does not fit in memory.

@@ -9,17 +9,19 @@ use super::call::{Call, done, done_text};
 use super::date::iso_text;
 use super::json::line_and_column;
 use super::json_writer;
-use crate::heap::pool;
+use crate::heap::{self, pool};
 use crate::objects::{Library, State};
 use crate::ops::Contents;
 use crate::{Array, ErrorKind, Failure, Key, Map, Outcome, Runtime, Str, Tag, Value};
 
 /// The reader takes no deeper nesting, so the writer makes none.
 const DEEPEST: usize = 78;
+/// What the reader takes for a text of nothing but short values.
+const READING_BYTES_PER_BYTE: usize = 100;
 
 pub(super) const fn code(id: TomlId) -> Code {
     match id {
-        TomlId::Parse => Plain(|call| match parse(&call.string(0)?.text()) {
+        TomlId::Parse => Plain(|call| match parse(&call.string(0)?.text())? {
             Ok(document) => from_toml(call.runtime, &document),
             Err(problem) => Err(call.runtime.raise(ErrorKind::ValueError, problem)),
         }),
@@ -50,7 +52,7 @@ fn document<'a>(call: &Call<'a>) -> &'a RefCell<Result<toml::Value, String>> {
 
 fn replace_document(call: &mut Call<'_>) -> Outcome {
     let (text, State::Toml(document, text_length)) = (call.string(0)?, call.state()) else { unreachable!() };
-    *document.borrow_mut() = parse(&text.text());
+    *document.borrow_mut() = parse(&text.text())?;
     text_length.set(text.byte_len());
     call.this_as(Value::as_library).reweigh()?;
     done(document.borrow().is_ok())
@@ -66,13 +68,14 @@ fn get(call: &mut Call<'_>) -> Outcome {
 }
 
 /// Gives the table, or what is wrong with the text.
-fn parse(text: &str) -> Result<toml::Value, String> {
+fn parse(text: &str) -> Outcome<Result<toml::Value, String>> {
+    heap::require_room(text.len() * READING_BYTES_PER_BYTE)?;
     // The reader would keep each CR in a string of several lines, so its value would depend on the editor.
     let text = &text.replace("\r\n", "\n");
-    text.parse().map(toml::Value::Table).map_err(|error: toml::de::Error| match error.span() {
+    Ok(text.parse().map(toml::Value::Table).map_err(|error: toml::de::Error| match error.span() {
         Some(span) => format!("bad TOML on {}: {}", line_and_column(text, span.start), error.message()),
         None => format!("bad TOML: {}", error.message()),
-    })
+    }))
 }
 
 fn from_toml(runtime: &mut Runtime, value: &toml::Value) -> Outcome {
@@ -101,7 +104,7 @@ fn from_toml(runtime: &mut Runtime, value: &toml::Value) -> Outcome {
 
 fn stringify(call: &mut Call<'_>) -> Outcome {
     let root = &call.args[0];
-    match to_toml(call.runtime, root, "", 0)? {
+    match to_toml(call.runtime, root, "", 0, &mut 0)? {
         toml::Value::Table(table) => done_text(&table.to_string()),
         _ => {
             let found = call.runtime.describe_type(root);
@@ -110,9 +113,18 @@ fn stringify(call: &mut Call<'_>) -> Outcome {
     }
 }
 
-/// `key` is the nearest one above the value, for a message.
-fn to_toml(runtime: &mut Runtime, value: &Value, key: &str, depth: usize) -> Outcome<toml::Value> {
+/// `key` is the nearest one above the value, for a message. `taken` counts the bytes of the tree so far, in which
+/// a value stands as often as it is referred to.
+fn to_toml(
+    runtime: &mut Runtime,
+    value: &Value,
+    key: &str,
+    depth: usize,
+    taken: &mut usize,
+) -> Outcome<toml::Value> {
     runtime.poll()?;
+    *taken += size_of::<toml::Value>() + key.len() + value.as_str().map_or(0, |text| text.byte_len());
+    heap::require_room(*taken)?;
     if depth > DEEPEST {
         let problem = format!("a value that contains itself or is nested more than {DEEPEST} deep");
         return Err(refuse(runtime, ErrorKind::ValueError, &problem, key));
@@ -122,13 +134,13 @@ fn to_toml(runtime: &mut Runtime, value: &Value, key: &str, depth: usize) -> Out
     }
     match (value.tag(), runtime.contents(value)?) {
         (Tag::Array, Some(Contents::Listed(elements))) => {
-            let elements = elements.iter().map(|element| to_toml(runtime, &element, key, depth + 1));
+            let elements = elements.iter().map(|element| to_toml(runtime, &element, key, depth + 1, taken));
             elements.collect::<Outcome<_>>().map(toml::Value::Array)
         }
         (_, Some(Contents::Named(entries))) => {
-            let entries = entries
-                .iter()
-                .map(|(key, value)| Ok((key.to_string(), to_toml(runtime, value, &key.text(), depth + 1)?)));
+            let entries = entries.iter().map(|(key, value)| {
+                Ok((key.to_string(), to_toml(runtime, value, &key.text(), depth + 1, taken)?))
+            });
             entries.collect::<Outcome<_>>().map(toml::Value::Table)
         }
         _ => {

@@ -38,7 +38,11 @@ impl Writer {
         let is_blank = cells.iter().all(|cell| cell.text().trim().is_empty());
         for (index, cell) in cells.iter().enumerate() {
             // Every byte may be a quote, and the row's ending may follow.
-            self.text.try_reserve(2 * cell.byte_len() + 6)?;
+            let most = 2 * cell.byte_len() + 6;
+            if most > self.text.capacity() - self.text.len() {
+                crate::heap::require_room(self.text.len() + most)?;
+                self.text.try_reserve(most)?;
+            }
             if index > 0 {
                 self.text.push(self.options.separator.into());
             }

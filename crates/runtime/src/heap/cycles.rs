@@ -36,10 +36,17 @@ pub(crate) fn collect_if_due() {
 /// To be called after a [`Weight`](super::Weight) has grown. Collects if that is due, and fails if the heap
 /// is over its limit even then.
 pub(crate) fn after_gaining_weight() -> Outcome<()> {
-    if usage::is_collection_due() || !usage::has_room_for(0) {
+    collect_if_due();
+    require_room(0)
+}
+
+/// To be called before a built-in takes this much memory outside the heap, if that can be far more than its
+/// arguments take. Fails if the heap's limit leaves no room for it, even after a collection.
+pub(crate) fn require_room(bytes: usize) -> Outcome<()> {
+    if !usage::has_room_for(bytes) {
         collect_cycles();
     }
-    if usage::has_room_for(0) { Ok(()) } else { Err(Failure::OUT_OF_MEMORY) }
+    if usage::has_room_for(bytes) { Ok(()) } else { Err(Failure::OUT_OF_MEMORY) }
 }
 
 /// Frees the objects of this thread that only cycles keep alive. The heap does so by itself as it grows.

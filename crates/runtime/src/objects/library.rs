@@ -53,14 +53,13 @@ impl State {
             State::File(_) | State::CsvReader(..) | State::CsvWriter(..) => 64 << 10,
             // It may stand for a socket, but there are many more of those that stand for little.
             State::Plugin(_) => 4 << 10,
-            // The compiled program and its caches, whose true size is not told.
-            State::Regex(_) => 16 << 10,
             State::Buffer(bytes) => bytes.borrow().capacity(),
             // A complaint may quote a number of any length.
             State::JsonDoc(document) => document.borrow().as_ref().err().map_or(0, String::capacity),
-            // A tree takes several times the room of its text.
-            State::Toml(_, text_length) => 8 * text_length.get(),
-            State::Date(_) => 0,
+            // A tree takes many times the room of its text.
+            State::Toml(_, text_length) => 32 * text_length.get(),
+            // A pattern may be shared, and has a weight of its own.
+            State::Regex(_) | State::Date(_) => 0,
             State::Lines(_) => size_of::<crate::builtins::Lines>(),
             State::None | State::Timer(_) | State::Random(_) => 0,
         }

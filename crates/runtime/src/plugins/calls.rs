@@ -199,12 +199,14 @@ impl<'a> Exchange<'a> {
     }
 
     fn box_with_id(&mut self, type_id: u32) -> Outcome<Rc<LoadedBox>> {
-        // A package names one box, and no id for it.
-        if self.kind.declaration.type_id.is_none_or(|own| own == type_id) {
+        let own_id = self.kind.declaration.type_id;
+        if own_id == Some(type_id) {
             return Ok(self.kind.clone());
         }
         match self.runtime.plugins.find(self.kind.library, |declared| declared.type_id == Some(type_id)) {
             Some(place) => self.runtime.load_plugin_box(place),
+            // A package names one box, and no id for it.
+            None if own_id.is_none() => Ok(self.kind.clone()),
             None => Err(self.malformed(format_args!("no manifest has a box with the `type_id` {type_id}"))),
         }
     }

@@ -7,23 +7,39 @@ use regex_automata::util::captures::Captures;
 use regex_automata::{Anchored, Input, PatternID};
 
 use super::runs::Runs;
+use crate::Outcome;
+use crate::heap::{self, Weight};
+
+/// What parsing takes for a pattern of nothing but classes such as `\w`. The library's own limit applies only after that.
+const PARSING_BYTES_PER_BYTE: usize = 2500;
+/// For what a search keeps for the next, which the library does not tell.
+const CACHE_BYTES: usize = 16 << 10;
 
 pub(crate) struct Pattern {
     source: Box<str>,
     pub(super) regex: Regex,
     /// Made when groups are first wanted. `None` if the pattern is not of that simple sort.
     runs: OnceCell<Option<Runs>>,
+    _weight: Weight,
 }
 
 impl Pattern {
-    /// Fails with the reason.
-    pub(super) fn new(source: &str) -> Result<Pattern, String> {
-        let regex = Regex::new(source).map_err(|error| match error.syntax_error() {
+    /// Gives the pattern, or what is wrong with it.
+    pub(super) fn new(source: &str) -> Outcome<Result<Pattern, String>> {
+        heap::require_room(source.len() * PARSING_BYTES_PER_BYTE)?;
+        let regex = match Regex::new(source) {
+            Ok(regex) => regex,
             // The library draws the pattern over several lines, and ends with the reason.
-            Some(error) => error.to_string().rsplit("error: ").next().unwrap_or_default().to_owned(),
-            None => "it is too large".to_owned(),
-        })?;
-        Ok(Pattern { source: source.into(), regex, runs: OnceCell::new() })
+            Err(error) if let Some(error) = error.syntax_error() => {
+                return Ok(Err(error.to_string().rsplit("error: ").next().unwrap_or_default().to_owned()));
+            }
+            Err(_) => return Ok(Err("it is too large".to_owned())),
+        };
+        let _weight = Weight::of(regex.memory_usage() + CACHE_BYTES);
+        heap::after_gaining_weight()?;
+        // The slowest kind of search has a table with each group for each state.
+        heap::require_room(regex.memory_usage() / 2 * regex.captures_len())?;
+        Ok(Ok(Pattern { source: source.into(), regex, runs: OnceCell::new(), _weight }))
     }
 
     fn runs(&self) -> Option<&Runs> {
@@ -67,6 +83,10 @@ mod tests {
     ];
     const REPEATS: &[&str] = &["", "", "", "*", "+", "?", "*?", "+?", "??", "{2}", "{1,2}", "{0}"];
 
+    fn valid(source: &str) -> Pattern {
+        Pattern::new(source).ok().and_then(Result::ok).expect("the pattern is valid")
+    }
+
     fn random_pattern(random: &mut fastrand::Rng, depth: u32) -> String {
         let piece = |_| {
             let atom = match random.u8(..6) {
@@ -86,7 +106,7 @@ mod tests {
         let (mut random, mut simple_patterns) = (fastrand::Rng::with_seed(1), 0);
         let spans = |found: Captures| found.iter().collect::<Vec<_>>();
         for _ in 0..1200 {
-            let pattern = Pattern::new(&random_pattern(&mut random, 2)).expect("the pattern is valid");
+            let pattern = valid(&random_pattern(&mut random, 2));
             simple_patterns += usize::from(pattern.runs().is_some());
             for _ in 0..20 {
                 let letters = ['a', 'a', 'a', 'b', 'b', ' ', ' ', 'K', '\n', 'é'];
@@ -103,8 +123,7 @@ mod tests {
 
     #[test]
     fn a_pattern_that_backtracks_much_is_left_to_the_library() {
-        let (pattern, text) =
-            (Pattern::new("^(a*)(a*)(a*)(a*)(a*)b").expect("it is valid"), "a".repeat(5000));
+        let (pattern, text) = (valid("^(a*)(a*)(a*)(a*)(a*)b"), "a".repeat(5000));
         assert!(pattern.first_match(&text).is_none());
     }
 }

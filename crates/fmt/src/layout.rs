@@ -69,8 +69,10 @@ impl<'s> Layout<'s> {
         let previous = index.checked_sub(1).map(|index| &self.source.tokens[index]);
         let starts_item = self.starts_item(previous, token);
         let (line, indent) = self.place(previous, token, starts_item);
-        if starts_item && previous.is_some_and(|previous| !previous.opens() && previous.kind != Comma) {
-            self.separate(token);
+        if let Some(previous) =
+            previous.filter(|previous| starts_item && !previous.opens() && previous.kind != Comma)
+        {
+            self.separate(previous, token);
         }
         // Without its `;`, the empty block `{;}` would be an empty map.
         let is_empty_block =
@@ -143,11 +145,12 @@ impl<'s> Layout<'s> {
     }
 
     /// Writes the separator that the item before `next` needs, given that the source has no comma there.
-    fn separate(&mut self, next: &Token<'_>) {
+    fn separate(&mut self, previous: &Token<'_>, next: &Token<'_>) {
         let Some(separator) = self.list.separator else { return };
         if !self.list.is_expanded {
             self.out.text(if self.list.in_attribute { ";" } else { separator });
-        } else if next.before.has_semicolon && could_continue(next.text) {
+        } else if next.before.has_semicolon && (could_continue(next.text) || previous.text == "weak") {
+            // A field that is named `weak` would become a modifier of the next.
             self.out.text(";");
         }
     }

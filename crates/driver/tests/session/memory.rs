@@ -3,7 +3,7 @@
 use std::alloc::System;
 use std::process::Command;
 
-use hako_driver::{Backend, find_tests, with_large_stack};
+use hako_driver::{Backend, Tiering, find_tests, with_large_stack};
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 
 use crate::random_runs::{BACK_ENDS, Subject, edit_count};
@@ -104,7 +104,7 @@ fn many_renamed_tests() {
 #[ignore = "`memory_stays_level` runs it in a process of its own"]
 fn many_random_runs() {
     let edits = edit_count(0);
-    let (back_ends, stretch) = if edits == 0 { (&BACK_ENDS[3..4], 150) } else { (&BACK_ENDS[..], edits / 3) };
+    let (back_ends, stretch) = if edits == 0 { (&BACK_ENDS[2..4], 150) } else { (&BACK_ENDS[..], edits / 3) };
     for &backend in back_ends {
         with_large_stack(|| {
             let mut subject = Subject::new(7, backend);
@@ -114,16 +114,17 @@ fn many_random_runs() {
                     subject.edit_avoiding("weak");
                     subject.run();
                 }
-                // The compiler's thread may be in the middle of a routine at any one of these moments.
-                let samples = (0..10).chain(0..10).map(|digit| {
+                for digit in (0..10).chain(0..10) {
                     subject.reset(digit);
                     subject.run();
-                    live_bytes()
-                });
-                Vec::from_iter(samples)[10..].iter().copied().min().unwrap()
+                }
+                live_bytes()
             });
             println!("{backend:?}: {early} bytes, and later {late}");
-            assert!(late < early + early / 5, "{backend:?}: {early} bytes grew to {late}");
+            // The compiler's thread keeps Cranelift's buffers, which fit the largest routine that it has had so far.
+            let buffers =
+                if matches!(backend, Backend::Auto(Tiering::ThreadedAfter(_))) { 600_000 } else { 0 };
+            assert!(late < early + early / 10 + buffers, "{backend:?}: {early} bytes grew to {late}");
         });
     }
 }

@@ -195,6 +195,7 @@ fn line_breaks_and_semicolons_that_matter_stay() {
 fn the_line_ending_is_kept() {
     assert_eq!(format("\u{feff}a=1 // c\r\nb=2\n").unwrap(), "a = 1 // c\r\nb = 2\r\n");
     assert_eq!(format(" \n;\n").unwrap(), "");
+    assert_eq!(format("box B {\nweak;\nother;\n}").unwrap(), "box B {\n  weak;\n  other\n}\n");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use regex_automata::meta::Regex;
+use regex_automata::meta::{BuildError, Regex};
 use regex_automata::util::captures::Captures;
 use regex_automata::{Anchored, Input, PatternID};
 
@@ -29,11 +29,7 @@ impl Pattern {
         heap::require_room(source.len() * PARSING_BYTES_PER_BYTE)?;
         let regex = match Regex::new(source) {
             Ok(regex) => regex,
-            // The library draws the pattern over several lines, and ends with the reason.
-            Err(error) if let Some(error) = error.syntax_error() => {
-                return Ok(Err(error.to_string().rsplit("error: ").next().unwrap_or_default().to_owned()));
-            }
-            Err(_) => return Ok(Err("it is too large".to_owned())),
+            Err(error) => return Ok(Err(reason(&error))),
         };
         let _weight = Weight::of(regex.memory_usage() + CACHE_BYTES);
         heap::after_gaining_weight()?;
@@ -71,6 +67,14 @@ impl Pattern {
             }
         }
         found
+    }
+}
+
+fn reason(error: &BuildError) -> String {
+    match error.syntax_error() {
+        // The library draws the pattern over several lines, and ends with the reason.
+        Some(error) => error.to_string().rsplit("error: ").next().unwrap_or_default().to_owned(),
+        None => "it is too large".to_owned(),
     }
 }
 

@@ -73,9 +73,8 @@ fn static_library(out: &Path, is_release: bool) -> Result<PathBuf> {
         &target,
     ]);
     cargo.arg("--target-dir").arg(&directory).env("CARGO_BUILD_BUILD_DIR", &directory);
-    // The tests link hundreds of executables. A little optimising leaves the linker a quarter of the code.
-    let for_tests = ["--config=profile.dev.opt-level=1", "--config=profile.dev.package.'*'.opt-level=1"];
-    cargo.args(if is_release { &["--release"][..] } else { &for_tests });
+    // Optimising the libraries a second time would take longer than it saves the tests.
+    cargo.arg(if is_release { "--release" } else { "--config=profile.dev.package.'*'.opt-level=0" });
     cargo.args(env::var_os("CARGO_FEATURE_UNPOOLED").map(|_| "--features=unpooled"));
     cargo.env_remove("RUSTC_WORKSPACE_WRAPPER").env("CARGO_PROFILE_DEV_DEBUG", "false");
     // A panic's message names its source file, and an executable must hold no path of this machine.

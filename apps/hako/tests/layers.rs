@@ -16,19 +16,21 @@ const LAYERS: [&str; 5] = ["base", "passes", "queries", "running", "tools"];
 /// Tools that no crate builds on, and that the workspace's manifest therefore does not list.
 const PROGRAMS: [&str; 2] = ["hako", "hako-difftest"];
 
-/// For each crate of the workspace, the crates and libraries that its manifest names.
-static DEPENDENCIES: LazyLock<BTreeMap<String, Vec<String>>> = LazyLock::new(|| {
+static METADATA: LazyLock<Json> = LazyLock::new(|| {
     let output = Command::new(env!("CARGO"))
         .args(["metadata", "--format-version=1", "--no-deps", "--offline"])
         .current_dir(env!("CARGO_MANIFEST_DIR"))
         .output()
         .unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let metadata: Json = serde_json::from_slice(&output.stdout).unwrap();
+    serde_json::from_slice(&output.stdout).unwrap()
+});
 
+/// For each crate of the workspace, the crates and libraries that its manifest names.
+static DEPENDENCIES: LazyLock<BTreeMap<String, Vec<String>>> = LazyLock::new(|| {
     let name_of = |entry: &Json| entry["name"].as_str().unwrap().to_owned();
     let mut graph = BTreeMap::new();
-    for package in metadata["packages"].as_array().unwrap() {
+    for package in METADATA["packages"].as_array().unwrap() {
         let dependencies = package["dependencies"].as_array().unwrap();
         let needed_to_build = dependencies.iter().filter(|dependency| dependency["kind"] != "dev");
         graph.insert(name_of(package), needed_to_build.map(name_of).collect());
@@ -155,4 +157,14 @@ fn all_but_seven_crates_forbid_unsafe_code() {
     }
     // The seventh is the command itself.
     assert_eq!(exempt, BTreeSet::from(["jit", "process", "runtime", "runtime-interface", "start", "vm"]));
+}
+
+/// The README's first command counts on it.
+#[test]
+fn a_plain_cargo_run_starts_hako() {
+    let packages = METADATA["packages"].as_array().unwrap();
+    assert_eq!(
+        Vec::from_iter(packages.iter().filter_map(|package| package["default_run"].as_str())),
+        ["hako"]
+    );
 }

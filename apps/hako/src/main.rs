@@ -16,6 +16,10 @@ use hako_driver::{InternalError, large_stack_thread};
 
 use crate::failure::{CommandResult, Failure, Status};
 
+#[cfg(not(feature = "valgrind"))]
+#[global_allocator]
+static ALLOCATOR: hako_process::Allocator = hako_process::Allocator;
+
 fn main() {
     hako_process::work_and_exit(large_stack_thread(), || run().0)
 }

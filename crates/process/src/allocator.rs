@@ -2,8 +2,8 @@
 //!
 //! mimalloc takes its memory from *arenas*, which are large ranges of address space that it reserves ahead.
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+/// A command must make this its global allocator, or put it behind its own.
+pub use mimalloc::MiMalloc as Allocator;
 
 /// Rust's own start-up allocates before `main` begins, which makes the first arena. So the loader calls
 /// [`configure`] earlier still, though after mimalloc's own initialiser, which has a higher priority.

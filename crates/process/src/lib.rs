@@ -2,7 +2,7 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `allocator` | the global allocator |
+//! | `allocator` | the allocator, and its settings |
 //! | `signals` | finishing what must not be lost when a signal ends the process |
 //! | `streams` | the standard streams as a program's console |
 
@@ -15,6 +15,8 @@ use std::{io, panic, thread};
 
 use hako_runtime::{HeapOptions, configure_heap};
 
+#[cfg(not(feature = "unpooled"))]
+pub use crate::allocator::Allocator;
 pub use crate::signals::{before_dying, wait_if_dying};
 pub use crate::streams::{
     say, standard_streams, standard_streams_then, unbuffered_streams, unwritable_output,

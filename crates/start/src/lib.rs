@@ -5,12 +5,15 @@
 //!
 //! | Module | Job |
 //! |---|---|
+//! | `allocator` | a quicker start for the global allocator |
 //! | `attachment` | finding what the build has linked in, and the parts that it may link |
 //! | `code` | binding the code's links, and calling it |
 //! | `run` | one run of the program |
 
 #![cfg(target_os = "linux")]
 
+#[cfg(not(feature = "unpooled"))]
+mod allocator;
 mod attachment;
 mod code;
 mod run;

@@ -2,9 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use hako_runtime::{
-    self as runtime, Array, Contents, ErrorKind, Failure, Key, Map, Outcome, Runtime, Str, Tag,
-};
+use hako_runtime::{self as runtime, Array, Contents, ErrorKind, Failure, Key, Map, Outcome, Runtime, Str};
 
 use crate::Value;
 
@@ -41,6 +39,21 @@ fn object_to_script(value: &Value) -> Outcome {
     })
 }
 
+/// A copy of a number, a Bool or null.
+#[inline(always)]
+pub(crate) fn scalar_to_host(value: &runtime::Value) -> Option<Value> {
+    // Tests in a row are predicted better than a jump through a table.
+    if let Some(number) = value.as_int() {
+        Some(Value::Int(number))
+    } else if let Some(number) = value.as_float() {
+        Some(Value::Float(number))
+    } else if let Some(flag) = value.as_bool() {
+        Some(Value::Bool(flag))
+    } else {
+        value.is_null().then_some(Value::Null)
+    }
+}
+
 /// Makes copies for the host. A few arrays that hold each other twice can have a copy of any size, so the copies are
 /// held to the script's limit too.
 pub(crate) struct Copier {
@@ -55,13 +68,7 @@ impl Copier {
 
     #[inline(always)]
     fn copy_at(&mut self, runtime: &mut Runtime, value: &runtime::Value, depth: usize) -> Outcome<Value> {
-        match value.tag() {
-            Tag::Int => Ok(Value::Int(value.payload() as i64)),
-            Tag::Float => Ok(Value::Float(f64::from_bits(value.payload()))),
-            Tag::Bool => Ok(Value::Bool(value.is_truthy())),
-            Tag::Null => Ok(Value::Null),
-            _ => self.copy_object(runtime, value, depth),
-        }
+        scalar_to_host(value).map_or_else(|| self.copy_object(runtime, value, depth), Ok)
     }
 
     fn copy_object(&mut self, runtime: &mut Runtime, value: &runtime::Value, depth: usize) -> Outcome<Value> {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use hako_runtime::{ErrorKind, HostFunctions};
 
-use crate::convert::{Copier, to_script};
+use crate::convert::{Copier, scalar_to_host, to_script};
 use crate::{Stopper, Value};
 
 pub(crate) type HostFunction = Box<dyn FnMut(&[Value]) -> Result<Value, String>>;
@@ -22,8 +22,18 @@ pub(crate) fn dispatcher(
         let (functions, copies) = &mut *state.borrow_mut();
         let mut copier = Copier { bytes_left: memory_limit };
         for argument in args {
-            let copy = copier.copy(runtime, argument).inspect_err(|_| copies.clear())?;
-            copies.push(copy);
+            // The copy is made in its place, since moving it there would stall the processor.
+            let place = copies.push_mut(Value::Null);
+            match scalar_to_host(argument) {
+                Some(scalar) => *place = scalar,
+                None => match copier.copy(runtime, argument) {
+                    Ok(copy) => *place = copy,
+                    Err(failure) => {
+                        copies.clear();
+                        return Err(failure);
+                    }
+                },
+            }
         }
         // What the script has printed comes before what the host's function prints.
         let result = runtime.flush_pending().map(|()| functions[number](copies));

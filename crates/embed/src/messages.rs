@@ -1,8 +1,9 @@
 //! What the two sides of the coroutine say to each other.
+//!
+//! A message is one word, which crosses in a register. Copying a larger one would be half the cost of a call.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::path::PathBuf;
-use std::rc::Rc;
 
 use hako_base::{EntryPoint, Receiver, Startup};
 use hako_runtime as runtime;
@@ -10,17 +11,26 @@ use rustc_hash::FxHashMap;
 
 use crate::{Error, Value};
 
-/// Where the arguments of a call wait. A request cannot borrow them, and a list of its own would be allocated.
-pub(crate) type Mailbox = Rc<RefCell<Vec<runtime::Value>>>;
+/// What a call and its reply carry.
+#[derive(Default)]
+pub(crate) struct Mailbox {
+    /// The callee's position in [`Startup::exports`].
+    pub(crate) export: Cell<usize>,
+    pub(crate) args: RefCell<Vec<runtime::Value>>,
+    pub(crate) result: Cell<runtime::Value>,
+}
 
 pub(crate) enum Request {
+    /// Only while the program is running.
+    Call,
+    Other(Box<Order>),
+}
+
+pub(crate) enum Order {
     Start,
-    /// Only while the program is running. Without arguments, there was no memory for them.
-    Call {
-        export: usize,
-        has_arguments: bool,
-    },
-    Change(Box<Change>),
+    /// There was no memory for a call's arguments.
+    FailCall,
+    Change(Change),
     End,
 }
 
@@ -30,15 +40,33 @@ pub(crate) enum Change {
 }
 
 pub(crate) enum Reply {
-    Started(Box<Exports>),
+    /// The mailbox has the result, which holds no other values.
+    Returned,
+    Other(Box<Report>),
+}
+
+pub(crate) enum Report {
+    Started(Exports),
     Returned(Value),
     /// The program is no longer running.
     Changed,
     Unchanged,
     Failed {
-        error: Box<Error>,
+        error: Error,
         is_running: bool,
     },
+}
+
+impl From<Order> for Request {
+    fn from(order: Order) -> Request {
+        Request::Other(Box::new(order))
+    }
+}
+
+impl From<Report> for Reply {
+    fn from(report: Report) -> Reply {
+        Reply::Other(Box::new(report))
+    }
 }
 
 /// By name: each version's number of parameters, fewest first, and its position in [`Startup::exports`].

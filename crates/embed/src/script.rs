@@ -1,20 +1,21 @@
 //! The host's side of the coroutine.
 
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use corosensei::stack::DefaultStack;
 use corosensei::{Coroutine, CoroutineResult};
 use hako_runtime::{heap_bytes, set_heap_limit};
 
-use crate::convert::to_script;
-use crate::messages::{Change, Exports, Mailbox, Reply, Request};
+use crate::convert::{scalar_to_host, to_script};
+use crate::messages::{Change, Exports, Mailbox, Order, Reply, Report, Request};
 use crate::server::{self, STACK_BYTES, Setup};
 use crate::{Error, Stopper, Value};
 
 /// A loaded program, with its globals. It stays on the thread that loaded it.
 pub struct Script {
     server: Coroutine<Request, Reply, ()>,
-    mailbox: Mailbox,
+    mailbox: Rc<Mailbox>,
     /// `None` while the program is not running.
     exports: Option<Exports>,
     stopper: Stopper,
@@ -28,7 +29,7 @@ impl Script {
         let stack = DefaultStack::new(STACK_BYTES)
             .map_err(|error| Error::Setup(format!("cannot make a stack: {error}")))?;
         let (stopper, memory_limit, mailbox) =
-            (setup.stopper.clone(), setup.memory_limit, Mailbox::default());
+            (setup.stopper.clone(), setup.memory_limit, Rc::<Mailbox>::default());
         let shared = mailbox.clone();
         let server = Coroutine::with_stack(stack, |host, first| server::serve(host, first, setup, shared));
         let mut script = Script { server, mailbox, exports: None, stopper, memory_limit, memory_used: 0 };
@@ -45,16 +46,34 @@ impl Script {
         let Some(export) = self.exports.as_ref().and_then(|exports| exports.find(name, args.len())) else {
             return Err(Error::NoSuchFunction { name: name.to_owned(), arguments: args.len() });
         };
-        let reply = self.within_limit(|script| {
-            let sent = args.iter().try_for_each(|argument| {
-                to_script(argument).map(|copy| script.mailbox.borrow_mut().push(copy))
-            });
-            script.resume(Request::Call { export, has_arguments: sent.is_ok() })
-        });
-        match reply {
-            Reply::Returned(value) => Ok(value),
-            reply => Err(self.failure(reply)),
+        self.mailbox.export.set(export);
+        self.within_limit(|script| {
+            let request = script.send(args);
+            match script.resume(request) {
+                Reply::Returned => {
+                    let result = script.mailbox.result.take();
+                    match result.as_str() {
+                        Some(text) => Ok(Value::String(String::from(&*text.text()))),
+                        None => Ok(scalar_to_host(&result).unwrap_or_default()),
+                    }
+                }
+                Reply::Other(report) => match *report {
+                    Report::Returned(value) => Ok(value),
+                    report => Err(script.failure(report)),
+                },
+            }
+        })
+    }
+
+    /// Puts a call's arguments in the mailbox.
+    #[inline(always)]
+    fn send(&self, args: &[Value]) -> Request {
+        let mut sent = self.mailbox.args.borrow_mut();
+        if args.iter().try_for_each(|argument| to_script(argument).map(|copy| sent.push(copy))).is_ok() {
+            return Request::Call;
         }
+        sent.clear();
+        Order::FailCall.into()
     }
 
     /// Whether [`Script::call`] would find a function of this name.
@@ -84,62 +103,74 @@ impl Script {
     }
 
     fn change(&mut self, change: Change) -> Result<bool, Error> {
-        match self.resume(Request::Change(Box::new(change))) {
-            Reply::Unchanged => Ok(false),
-            Reply::Changed => self.start().map(|()| true),
-            reply => Err(self.failure(reply)),
+        match self.order(Order::Change(change)) {
+            Report::Unchanged => Ok(false),
+            Report::Changed => self.start().map(|()| true),
+            report => Err(self.failure(report)),
         }
     }
 
     fn start(&mut self) -> Result<(), Error> {
         (self.exports, self.memory_used) = (None, 0);
-        match self.within_limit(|script| script.resume(Request::Start)) {
-            Reply::Started(exports) => self.exports = Some(*exports),
-            reply => return Err(self.failure(reply)),
+        match self.within_limit(|script| script.order(Order::Start)) {
+            Report::Started(exports) => self.exports = Some(exports),
+            report => return Err(self.failure(report)),
         }
         Ok(())
     }
 
+    fn order(&mut self, order: Order) -> Report {
+        match self.resume(order.into()) {
+            Reply::Other(report) => *report,
+            Reply::Returned => unreachable!("only a call returns a value"),
+        }
+    }
+
     #[cold]
-    fn failure(&mut self, reply: Reply) -> Error {
-        let Reply::Failed { error, is_running } = reply else {
+    fn failure(&mut self, report: Report) -> Error {
+        let Report::Failed { error, is_running } = report else {
             unreachable!("a request has one reply besides this")
         };
         self.exports.take_if(|_| !is_running);
-        *error
+        error
     }
 
     #[inline(always)]
-    fn within_limit(&mut self, work: impl FnOnce(&mut Script) -> Reply) -> Reply {
-        /// Also after a panic, the limit goes back to that of the script whose host function is making this call.
-        struct Restore(usize);
+    fn within_limit<R>(&mut self, work: impl FnOnce(&mut Script) -> R) -> R {
+        /// It acts when it is dropped, so also after a panic, and `work` can put its result in its final place.
+        struct Account<'a> {
+            script: &'a mut Script,
+            of_others: usize,
+            /// That of the script whose host function is making this call.
+            outer_limit: usize,
+        }
 
-        impl Drop for Restore {
+        impl Drop for Account<'_> {
             #[inline(always)]
             fn drop(&mut self) {
-                set_heap_limit(self.0);
+                self.script.memory_used = heap_bytes().saturating_sub(self.of_others);
+                set_heap_limit(self.outer_limit);
             }
         }
 
         let of_others = heap_bytes().saturating_sub(self.memory_used);
-        let _outer = Restore(set_heap_limit(of_others.saturating_add(self.memory_limit)));
+        let outer_limit = set_heap_limit(of_others.saturating_add(self.memory_limit));
         self.stopper.ignore_false_alarm();
-        let reply = work(self);
-        self.memory_used = heap_bytes().saturating_sub(of_others);
-        reply
+        let account = Account { script: self, of_others, outer_limit };
+        work(account.script)
     }
 
     #[inline(always)]
     fn resume(&mut self, request: Request) -> Reply {
         match (!self.server.done()).then(|| self.server.resume(request)) {
             Some(CoroutineResult::Yield(reply)) => reply,
-            _ => Reply::Failed { error: Box::new(Error::Poisoned), is_running: false },
+            _ => Report::Failed { error: Error::Poisoned, is_running: false }.into(),
         }
     }
 }
 
 impl Drop for Script {
     fn drop(&mut self) {
-        self.resume(Request::End);
+        self.resume(Order::End.into());
     }
 }

@@ -16,7 +16,7 @@ use hako_queries::{COMPILER_STACK_BYTES, Database, Options};
 use hako_runtime::{self as runtime, Console, Host, HostFunctions, Permissions};
 
 use self::calls::Calls;
-use crate::messages::{Change, Mailbox, Reply, Request};
+use crate::messages::{Change, Mailbox, Order, Reply, Report, Request};
 use crate::sources::Sources;
 use crate::{Error, Stopper};
 
@@ -37,7 +37,7 @@ pub(crate) struct Setup {
 struct Server<'a> {
     host: &'a Yielder<Request, Reply>,
     setup: Setup,
-    mailbox: Mailbox,
+    mailbox: Rc<Mailbox>,
     session: Session,
 }
 
@@ -55,27 +55,34 @@ enum Sequel {
     End,
 }
 
-pub(crate) fn serve(host: &Yielder<Request, Reply>, mut request: Request, setup: Setup, mailbox: Mailbox) {
+pub(crate) fn serve(
+    host: &Yielder<Request, Reply>,
+    mut request: Request,
+    setup: Setup,
+    mailbox: Rc<Mailbox>,
+) {
     let db = Database::new(setup.sources.clone(), Options { is_embedded: true, ..Options::default() });
     let session = Session::new(db, vec![setup.entry.clone()], Goal { least: Severity::Error, lower: false });
     let mut server = Server { host, setup, mailbox, session };
     loop {
-        let sequel = match request {
-            Request::Start => server.compile().map_or_else(Sequel::Report, |program| server.run(program)),
-            Request::Change(change) if let Some(staged) = server.stage(&change) => Sequel::Apply(staged),
-            Request::Change(_) => {
-                request = host.suspend(Reply::Unchanged);
+        let Request::Other(order) = request else { unreachable!("a script is started before it is called") };
+        let sequel = match *order {
+            Order::Start => server.compile().map_or_else(Sequel::Report, |program| server.run(program)),
+            Order::Change(change) if let Some(staged) = server.stage(&change) => Sequel::Apply(staged),
+            Order::Change(_) => {
+                request = host.suspend(Report::Unchanged.into());
                 continue;
             }
-            Request::Call { .. } => unreachable!("a script is started before it is called"),
-            Request::End => Sequel::End,
+            Order::FailCall => unreachable!("a script is started before it is called"),
+            Order::End => Sequel::End,
         };
-        let ended = |error| Reply::Failed { error: Box::new(error), is_running: false };
-        request = host.suspend(match sequel {
+        let ended = |error| Report::Failed { error, is_running: false };
+        let report = match sequel {
             Sequel::Report(error) => ended(error),
-            Sequel::Apply(staged) => server.apply(staged).map_or_else(ended, |()| Reply::Changed),
+            Sequel::Apply(staged) => server.apply(staged).map_or_else(ended, |()| Report::Changed),
             Sequel::End => return,
-        });
+        };
+        request = host.suspend(report.into());
     }
 }
 

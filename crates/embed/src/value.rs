@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 /// Values are copied each way, so neither side sees what the other does to one afterwards.
 #[derive(Clone, Debug, Default, PartialEq)]
+// With a tag of one byte, the rest would be copied in pieces that straddle its words.
+#[repr(u64)]
 pub enum Value {
     #[default]
     Null,
@@ -17,15 +19,18 @@ pub enum Value {
 }
 
 impl Value {
+    #[inline]
     pub fn as_bool(&self) -> Option<bool> {
         if let Value::Bool(flag) = *self { Some(flag) } else { None }
     }
 
+    #[inline]
     pub fn as_int(&self) -> Option<i64> {
         if let Value::Int(number) = *self { Some(number) } else { None }
     }
 
     /// An Integer counts too.
+    #[inline]
     pub fn as_float(&self) -> Option<f64> {
         if let Value::Float(number) = *self {
             Some(number)
@@ -34,14 +39,17 @@ impl Value {
         }
     }
 
+    #[inline]
     pub fn as_str(&self) -> Option<&str> {
         if let Value::String(text) = self { Some(text) } else { None }
     }
 
+    #[inline]
     pub fn as_array(&self) -> Option<&[Value]> {
         if let Value::Array(elements) = self { Some(elements) } else { None }
     }
 
+    #[inline]
     pub fn as_map(&self) -> Option<&BTreeMap<String, Value>> {
         if let Value::Map(entries) = self { Some(entries) } else { None }
     }

@@ -62,6 +62,7 @@ impl OutputBuffer {
         OutputRescue(self.0.clone())
     }
 
+    #[inline]
     pub(crate) fn is_empty(&self) -> bool {
         self.0.length.load(Ordering::Relaxed) == 0
     }

@@ -3,12 +3,12 @@
 use hako_base::{EntryPoint, Receiver, RoutineId, Startup};
 use hako_hir::Module;
 use hako_loader::{Linker, RunSummary, conclude_call};
-use hako_runtime::{self as runtime, Failure, FunctionId, Outcome, Runtime};
+use hako_runtime::{self as runtime, Failure, FunctionId, Outcome, Runtime, Tag};
 
 use super::{Sequel, Server};
 use crate::Error;
 use crate::convert::Copier;
-use crate::messages::{Exports, Reply, Request};
+use crate::messages::{Exports, Order, Reply, Report, Request};
 
 /// A program that has started.
 pub(super) struct Calls<'a> {
@@ -34,22 +34,24 @@ impl<'a> Calls<'a> {
 
     /// An `Err` says how a call ended after which the program's state cannot be trusted.
     pub(super) fn answer(&mut self) -> Result<Sequel, Box<RunSummary>> {
-        let mut reply = Reply::Started(Box::new(Exports::of(self.startup)));
+        let (mailbox, mut reply) = (&*self.server.mailbox, Report::Started(Exports::of(self.startup)).into());
         loop {
             reply = match self.server.host.suspend(reply) {
-                Request::Call { export, has_arguments } => {
-                    let mut args = self.server.mailbox.borrow_mut();
-                    let result =
-                        if has_arguments { self.call(export, &args) } else { Err(Failure::OUT_OF_MEMORY) };
+                Request::Call => {
+                    let mut args = mailbox.args.borrow_mut();
+                    let result = self.call(mailbox.export.get(), &args);
                     args.clear();
                     self.conclude(result)?
                 }
-                Request::Change(change) => match self.server.stage(&change) {
-                    Some(staged) => return Ok(Sequel::Apply(staged)),
-                    None => Reply::Unchanged,
+                Request::Other(order) => match *order {
+                    Order::FailCall => self.fail(Err(Failure::OUT_OF_MEMORY))?,
+                    Order::Change(change) => match self.server.stage(&change) {
+                        Some(staged) => return Ok(Sequel::Apply(staged)),
+                        None => Report::Unchanged.into(),
+                    },
+                    Order::Start => unreachable!("a script is started only while it is not running"),
+                    Order::End => return Ok(Sequel::End),
                 },
-                Request::Start => unreachable!("a script is started only while it is not running"),
-                Request::End => return Ok(Sequel::End),
             };
         }
     }
@@ -68,11 +70,25 @@ impl<'a> Calls<'a> {
 
     #[inline(always)]
     fn conclude(&mut self, result: Outcome) -> Result<Reply, Box<RunSummary>> {
+        match result {
+            Ok(plain) if plain.tag() <= Tag::String => match self.runtime.flush_pending() {
+                Ok(()) => {
+                    self.server.mailbox.result.set(plain);
+                    Ok(Reply::Returned)
+                }
+                Err(failure) => self.fail(Err(failure)),
+            },
+            other => self.conclude_by_copy(other),
+        }
+    }
+
+    #[inline(never)]
+    fn conclude_by_copy(&mut self, result: Outcome) -> Result<Reply, Box<RunSummary>> {
         let Ok(returned) = &result else { return self.fail(result) };
         let Ok(value) = returned.as_result().unwrap_or(Ok(returned)) else { return self.fail(result) };
         let copy = Copier { bytes_left: self.server.setup.memory_limit }.copy(self.runtime, value);
         match copy.and_then(|copy| self.runtime.flush_pending().map(|()| copy)) {
-            Ok(copy) => Ok(Reply::Returned(copy)),
+            Ok(copy) => Ok(Report::Returned(copy).into()),
             Err(failure) => self.fail(Err(failure)),
         }
     }
@@ -81,7 +97,7 @@ impl<'a> Calls<'a> {
     fn fail(&mut self, result: Outcome) -> Result<Reply, Box<RunSummary>> {
         let summary = conclude_call(self.linker, self.runtime, result);
         match Error::of(self.server.session.db(), self.program, &summary) {
-            error @ Error::Script { .. } => Ok(Reply::Failed { error: Box::new(error), is_running: true }),
+            error @ Error::Script { .. } => Ok(Report::Failed { error, is_running: true }.into()),
             _ => Err(Box::new(summary)),
         }
     }

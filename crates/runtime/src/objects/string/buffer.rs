@@ -2,7 +2,7 @@
 //!
 //! Programs index by code point, and in UTF-8 that means walking the text. Two things keep the walk short. A
 //! *cursor* remembers the last position, which serves a scan. For a jump, *breadcrumbs* record the offset of
-//! every 32nd code point.
+//! every 16th code point.
 
 use std::cell::{Cell, RefCell};
 use std::ptr::NonNull;
@@ -13,7 +13,7 @@ use crate::heap::{Body, Kind, Ref, pool};
 use crate::{Failure, Outcome};
 
 /// The number of code points from one breadcrumb to the next.
-const STRIDE: usize = 32;
+const STRIDE: usize = 16;
 
 /// At first, a part may share a buffer that is at most this many times its size.
 const MAX_PINNED: usize = 4;

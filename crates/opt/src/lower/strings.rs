@@ -46,20 +46,20 @@ impl Lowerer<'_> {
 
     /// Goes to `otherwise` if both values are long strings, which can be equal though their addresses differ.
     pub(super) fn require_no_two_long_strings(&mut self, a: Held, b: Held, otherwise: Label) {
-        let zero_if_both_long = if (a.kinds | b.kinds) == Kinds::STRING {
-            let either = match (a.payload, b.payload) {
-                (Operand::Link(_), other) | (other, Operand::Link(_)) => other,
-                (a, b) => self.binary(BinaryOpcode::Or, a, b),
-            };
-            self.binary(BinaryOpcode::And, either, MARK)
-        } else {
-            let [a, b] = [a, b].map(|value| {
-                let tag = self.tag(value);
-                self.binary(BinaryOpcode::Xor, tag, Tag::String as i64)
+        if (a.kinds | b.kinds) != Kinds::STRING {
+            // One test of both tags would not do. If one of them turned out to be a constant, nothing would show
+            // that the code at `otherwise` is dead, and a loop might load from that value ahead of time.
+            let [tag_a, tag_b] = [a, b].map(|value| self.tag(value));
+            return self.when(test(tag_a, Relation::Equal, Tag::String as i64), |this| {
+                this.require(test(tag_b, Relation::NotEqual, Tag::String as i64), otherwise);
             });
-            self.binary(BinaryOpcode::Or, a, b)
+        }
+        let either = match (a.payload, b.payload) {
+            (Operand::Link(_), other) | (other, Operand::Link(_)) => other,
+            (a, b) => self.binary(BinaryOpcode::Or, a, b),
         };
-        self.require(test(zero_if_both_long, Relation::NotEqual, 0), otherwise);
+        let is_either_short = self.binary(BinaryOpcode::And, either, MARK);
+        self.require(test(is_either_short, Relation::NotEqual, 0), otherwise);
     }
 
     pub(super) fn order_strings(&mut self, op: Op, a: Held, b: Held, result: Held) {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, RwLock};
 
 use hako_base::{FunctionKey, FunctionRef, ItemRef, Marking, Text};
-use hako_syntax::{GreenNode, Parse};
+use hako_syntax::Parse;
 use rustc_hash::FxHashMap;
 use salsa::Setter;
 
@@ -140,8 +140,8 @@ pub struct Sources {
     probes: RwLock<FxHashMap<PathBuf, Probe>>,
     modules: RwLock<FxHashMap<(File, File), Module>>,
     prompt_names: RwLock<FxHashMap<Text, PromptName>>,
-    /// Each file's latest tree, for `share_with_last_tree`. It saves memory, and no result depends on it.
-    last_trees: RwLock<FxHashMap<File, GreenNode>>,
+    /// Each file's latest text and tree, for `parse`. They save time and memory, and no result depends on them.
+    last_trees: RwLock<FxHashMap<File, (String, Parse)>>,
 }
 
 const UNPOISONED: &str = "nothing panics while holding a table of inputs";
@@ -174,12 +174,16 @@ impl Sources {
         shown.display().to_string()
     }
 
-    /// Makes a new tree reuse the unchanged nodes of the file's last one. Salsa keeps the old node of each
+    /// The new tree reuses the unchanged nodes of the file's last one. Salsa keeps the old node of each
     /// definition that is equal, so without this, a saved file would be in memory twice.
-    pub(crate) fn share_with_last_tree(&self, file: File, parse: Parse) -> Parse {
+    pub(crate) fn parse(&self, file: File, text: &str) -> Parse {
         let last = self.last_trees.write().expect(UNPOISONED).remove(&file);
-        let parse = if let Some(last) = last { parse.sharing_with(&last) } else { parse };
-        self.last_trees.write().expect(UNPOISONED).insert(file, parse.green().clone());
+        let parse = match last {
+            Some((last_text, last_tree)) => last_tree.edited(&last_text, text),
+            None => hako_syntax::parse(text),
+        };
+        let latest = (text.to_owned(), parse.clone());
+        self.last_trees.write().expect(UNPOISONED).insert(file, latest);
         parse
     }
 

@@ -16,7 +16,7 @@ use crate::{Db, Diagnostic, File, Outline};
 #[salsa::tracked]
 pub fn parse(db: &dyn Db, file: File) -> Parse {
     crate::trace_query!("parse", db, file);
-    db.sources().share_with_last_tree(file, hako_syntax::parse(file.contents(db).source()))
+    db.sources().parse(file, file.contents(db).source())
 }
 
 #[salsa::tracked(no_eq)]

@@ -12,7 +12,8 @@
 //! | `grammar` | the rules of the language, written with the tools of `parser` |
 //! | `builder` | makes the tree |
 //! | `cursor`, [`ast`], [`literal`] | read it: as plain nodes, as typed views, and as values |
-//! | `sharing` | lets the tree of a saved file reuse the nodes of the one before |
+//! | `reparse` | after an edit in one function, parses only that |
+//! | `sharing` | after any other edit, lets the new tree reuse the nodes of the one before |
 //! | `line_index` | turns offsets into lines and columns |
 
 pub mod ast;
@@ -26,6 +27,7 @@ mod lexer;
 mod line_index;
 pub mod literal;
 mod parser;
+mod reparse;
 mod sharing;
 
 pub use rowan::{GreenNode, TextRange, TextSize};

@@ -37,7 +37,7 @@ pub fn parse(text: &str) -> Parse {
 
 /// An error if the file's lines end in CR alone. It would count as one line, and its first `//` would
 /// silently hide all the rest.
-fn lone_carriage_returns(text: &str) -> Option<SyntaxError> {
+pub(crate) fn lone_carriage_returns(text: &str) -> Option<SyntaxError> {
     if text.contains('\n') {
         return None;
     }

@@ -12,7 +12,7 @@ const LEVELS: usize = 3;
 
 impl Parse {
     /// An equal tree, which uses the nodes of `earlier` wherever they are the same.
-    pub fn sharing_with(self, earlier: &GreenNode) -> Parse {
+    pub(crate) fn sharing_with(self, earlier: &GreenNode) -> Parse {
         Parse { green: shared(&self.green, earlier, LEVELS), ..self }
     }
 }

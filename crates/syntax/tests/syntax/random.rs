@@ -77,3 +77,30 @@ fn mutated_programs() {
         check(&case.concat());
     }
 }
+
+#[test]
+fn a_tree_that_follows_edits_equals_a_new_one() {
+    let corpus = corpus();
+    let places = [
+        ("", ""),
+        ("using a\nfunction f(x) {\n", "\n}\ng() { weak x }\n"),
+        ("static box B {\n  x\n  m() {", "} catch { }\n  n() { }\n}\nusing a"),
+        ("box B { birth() {", "\n}\n{ 1 } as one }"),
+    ];
+    let lines = corpus.lines().filter(|line| !line.starts_with("//"));
+    let texts =
+        corpus.split("// ---\n").chain(lines).flat_map(|code| places.map(|(a, b)| [a, code, b].concat()));
+    let flawless: Vec<_> = texts.filter(|text| parse(text).errors().is_empty()).collect();
+    let (spare, mut rng) = (pieces(&corpus), Rng::with_seed(3));
+    for _ in 0..20_000 {
+        let old = &flawless[rng.usize(..flawless.len())];
+        let mut new = pieces(old);
+        let start = rng.usize(..=new.len());
+        let end = new.len().min(start + rng.usize(..4));
+        let from = rng.usize(..spare.len() - 4);
+        new.splice(start..end, spare[from..from + rng.usize(..4)].iter().copied());
+        let new = new.concat();
+        assert!(parse(old).edited(old, &new) == parse(&new), "{old:?} became {new:?}");
+        assert!(parse(&new).edited(&new, old) == parse(old), "{new:?} became {old:?}");
+    }
+}

@@ -70,9 +70,9 @@ pub(crate) struct BoxFacts {
 /// How two versions of a file's declarations differ, by the names of functions, members, boxes and globals.
 #[derive(Default)]
 pub(crate) struct Differences {
-    /// What inference reads has changed.
+    /// What inference reads has changed, or an annotation.
     pub(crate) in_types: FxHashSet<Text>,
-    /// Only what the checks read has changed.
+    /// The functions that differ only in what they do with their parameters, or in the names of those.
     pub(crate) in_uses: FxHashSet<Text>,
 }
 
@@ -247,7 +247,7 @@ impl Declarations {
             found.in_types.extend(records.map(|(name, _)| name.clone()));
             let variants =
                 one.payloads.iter().filter(|&(key, payloads)| other.payloads.get(key) != Some(payloads));
-            found.in_uses.extend(variants.map(|((enumeration, _), _)| enumeration.clone()));
+            found.in_types.extend(variants.map(|((enumeration, _), _)| enumeration.clone()));
             for (name, facts) in &one.boxes {
                 match other.boxes.get(name).filter(|same| same.has_family_of(facts)) {
                     Some(same) => found.in_types.extend(facts.members_unlike(same).cloned()),

@@ -16,6 +16,7 @@
 //! | `solving` | step 2 |
 //! | `checks` | step 3 |
 //! | `uses`, `demands` | what a routine does with its values, and what each instruction needs of them |
+//! | `verdicts` | whether a function can use the arguments of a call |
 //! | `project` | keeps each file's results, and repeats the steps that an edit affects |
 //! | `view`, `members` | the other files as one file sees them, and what a member's name finds there |
 //! | `questions` | the types of expressions and variables, for the editor |
@@ -33,6 +34,7 @@ mod silencing;
 mod solving;
 mod summary;
 mod uses;
+mod verdicts;
 mod view;
 mod words;
 

@@ -38,6 +38,8 @@ pub struct ProjectTypes {
     to_read: FxHashSet<Arc<Path>>,
     /// By level.
     to_solve: BTreeMap<u32, FxHashSet<Arc<Path>>>,
+    /// The files that call a function which does something else with a parameter now.
+    to_judge: FxHashSet<Arc<Path>>,
     to_check: FxHashSet<Arc<Path>>,
     /// The files that have been read since the last [`settle`](Self::settle).
     unsettled: FxHashSet<Arc<Path>>,
@@ -75,8 +77,9 @@ impl FileState {
 /// What has changed about one file.
 #[derive(Default)]
 struct Change {
-    /// The names of its declarations that inference must look at again, and those that only the checks must.
+    /// The names of its declarations that inference must look at again.
     in_types: FxHashSet<Text>,
+    /// Those of its functions that may give other [verdicts](crate::verdicts).
     in_uses: FxHashSet<Text>,
     /// The names whose entries in the vocabulary differ.
     words: FxHashSet<Text>,
@@ -142,7 +145,8 @@ impl ProjectTypes {
         self.replace_declarations(path, Declarations::default());
         let Some(file) = self.files.remove(path) else { return };
         let level = self.to_solve.get_mut(&file.level);
-        for pending in [&mut self.to_read, &mut self.to_check, &mut self.unsettled].into_iter().chain(level) {
+        let others = [&mut self.to_read, &mut self.to_judge, &mut self.to_check, &mut self.unsettled];
+        for pending in others.into_iter().chain(level) {
             pending.remove(path);
         }
     }
@@ -159,6 +163,7 @@ impl ProjectTypes {
             self.solve(db, paths.iter().cloned().collect());
             self.to_solve.remove(&level);
         }
+        self.judge();
         self.check(db);
     }
 
@@ -246,6 +251,23 @@ impl ProjectTypes {
         }
     }
 
+    /// Has those callers checked again whose warnings may differ. One that has warnings may name a parameter in them.
+    fn judge(&mut self) {
+        for path in std::mem::take(&mut self.to_judge) {
+            let view = View::new(self, &path);
+            let Some(earlier) = &view.own.asked_to_check else { continue };
+            let (verdicts_hold, asked) = (earlier.verdicts.still_hold(&view), view.finish());
+            let file = self.file_mut(&path);
+            match &mut file.asked_to_check {
+                Some(earlier) if verdicts_hold => earlier.add(asked),
+                _ => file.faultless.clear(),
+            }
+            if !verdicts_hold || !file.warnings.is_empty() {
+                self.to_check.insert(path);
+            }
+        }
+    }
+
     fn check(&mut self, db: &Database) {
         let paths: Vec<_> = self.to_check.iter().cloned().collect();
         let checked = parallel_map(db, &paths, |db, path| {
@@ -287,11 +309,12 @@ impl ProjectTypes {
             if other.asked_to_solve.as_ref().is_some_and(is_affected) {
                 self.to_solve.entry(other.level).or_default().insert(other_path.clone());
             }
-            let is_check_affected =
-                |asked: &Asked| is_affected(asked) || asked.depends_on_file(words, path, &change.in_uses);
-            if other.asked_to_check.as_ref().is_some_and(is_check_affected) {
+            let Some(asked) = &other.asked_to_check else { continue };
+            if is_affected(asked) {
                 other.faultless.clear();
                 self.to_check.insert(other_path.clone());
+            } else if asked.depends_on_file(words, path, &change.in_uses) {
+                self.to_judge.insert(other_path.clone());
             }
         }
     }

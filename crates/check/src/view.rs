@@ -1,7 +1,7 @@
 //! The project as one file sees it. A view notes what it is asked, so that the project can tell later which edits
 //! of other files could have changed the answers.
 
-use std::cell::RefCell;
+use std::cell::{RefCell, RefMut};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -14,6 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::annotations::Annotation;
 use crate::declarations::{BoxFacts, RecordFields, Signature};
 use crate::project::{FileState, ProjectTypes};
+use crate::verdicts::Verdicts;
 use crate::words::{Entry, Words};
 
 /// A search of all names takes long, so a file gets only this many.
@@ -29,6 +30,7 @@ pub(crate) struct Asked {
     words: FxHashSet<Text>,
     /// What each type that the file names was declared as.
     type_names: FxHashMap<Vec<Text>, Option<Annotation>>,
+    pub(crate) verdicts: Verdicts,
     searches: usize,
     /// Whether an answer depended on whole lists of names, as a suggestion does.
     has_listed_names: bool,
@@ -60,6 +62,7 @@ impl Asked {
         self.declared_names.extend(more.declared_names);
         self.words.extend(more.words);
         self.type_names.extend(more.type_names);
+        self.verdicts.add(more.verdicts);
         self.has_listed_names |= more.has_listed_names;
     }
 
@@ -141,6 +144,10 @@ impl<'a> View<'a> {
     pub(crate) fn word(&self, name: &Text) -> &'a Entry {
         note(&mut self.asked.borrow_mut().words, name);
         self.project.vocabulary.entry(name)
+    }
+
+    pub(crate) fn verdicts(&self) -> RefMut<'_, Verdicts> {
+        RefMut::map(self.asked.borrow_mut(), |asked| &mut asked.verdicts)
     }
 
     /// Notes that the file names this type.

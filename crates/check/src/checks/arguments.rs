@@ -8,14 +8,10 @@ use hako_hir::{Diagnostic, WarningKind, counted};
 use hako_mir::{Inst, Value};
 
 use super::{Checker, shown, warning};
-use crate::declarations::Parameter;
-use crate::demands::{Demand, accepted_by};
+use crate::demands::accepted_by;
 use crate::members::Method;
 
-/// Through how many functions an argument is followed, if each only passes it on.
-const MOST_CALLS_FOLLOWED: usize = 4;
-
-impl<'a> Checker<'a> {
+impl Checker<'_> {
     /// A call that names a function or a box. Name resolution has reported one with too many arguments.
     pub(super) fn named_call(&self, inst: &Inst<Value>) -> Option<Diagnostic> {
         let mut arguments = self.operands(inst);
@@ -58,16 +54,11 @@ impl<'a> Checker<'a> {
         is_by_name: bool,
     ) -> Option<Diagnostic> {
         // Of several boxes with one method, some may have no use for a parameter. That does not make it optional.
-        let parameters = |method: &Method<'_>| match *method {
+        let may_be_left_out = |method: &Method<'_>| match *method {
             Method::Declared(function) => {
-                self.view.signature(function).map(|signature| &signature.parameters)
+                self.view.omission(function, arguments.len()).is_none_or(|omission| omission.is_next_tested)
             }
-            Method::Builtin(_) => None,
-        };
-        let may_be_left_out = |method: &Method<'_>| {
-            parameters(method)
-                .and_then(|all| all.get(arguments.len()))
-                .is_none_or(|next| next.usage.is_tested)
+            Method::Builtin(_) => true,
         };
         let is_one_short = !is_by_name && !methods.iter().any(may_be_left_out);
 
@@ -131,11 +122,11 @@ impl<'a> Checker<'a> {
         arguments: &[Value],
     ) -> Option<Diagnostic> {
         let parameters = &self.view.signature(function)?.parameters;
-        let omitted = parameters.get(arguments.len()..).unwrap_or_default();
-        if let Some(needed) = omitted.iter().find(|parameter| self.is_needed(parameter, omitted.len() == 1)) {
+        if let Some(needed) = self.view.omission(function, arguments.len()).and_then(|found| found.needed) {
             let (name, expected) = (function.key.plain_name(), counted(function.key.arity, "argument"));
             let message = format!("`{name}` takes {expected}, not {}", arguments.len());
-            let hint = format!("`{}` would be null, and `{name}` does not allow for that", needed.name);
+            let hint =
+                format!("`{}` would be null, and `{name}` does not allow for that", parameters[needed].name);
             return Some(warning(WarningKind::ArgumentCount, self.range_of(inst), message).hint(hint));
         }
         let mut passed = parameters.iter().zip(arguments).enumerate();
@@ -144,25 +135,7 @@ impl<'a> Checker<'a> {
                 let holder = || format!("`{}` of `{}`", parameter.name, function.key.plain_name());
                 self.unfitting_value(inst, argument, self.operand_expr(inst, position), annotation, holder)
             }
-            None => self.unusable_argument(inst, function, parameter, argument),
-        })
-    }
-
-    /// The parameter, and then those of the functions that it is passed on to.
-    fn way_of(&self, parameter: &'a Parameter) -> impl Iterator<Item = &'a Parameter> {
-        let next = |parameter: &&'a Parameter| {
-            let (callee, position) = parameter.usage.passed_to.as_ref()?;
-            self.view.signature(self.view.resolve(callee)?)?.parameters.get(*position)
-        };
-        std::iter::successors(Some(parameter), next).take(MOST_CALLS_FOLLOWED)
-    }
-
-    /// A box whose instances come in several forms often leaves out the fields that one form does not have. So being
-    /// stored counts only for the one parameter that is left out.
-    fn is_needed(&self, parameter: &'a Parameter, is_only_one: bool) -> bool {
-        self.way_of(parameter).any(|Parameter { usage, is_annotated, .. }| {
-            !usage.is_tested
-                && (*is_annotated || usage.is_needed || (is_only_one && usage.stored_in.is_some()))
+            None => self.unusable_argument(inst, function, position, &parameter.name, argument),
         })
     }
 
@@ -170,34 +143,21 @@ impl<'a> Checker<'a> {
         &self,
         inst: &Inst<Value>,
         function: &FunctionRef,
-        parameter: &'a Parameter,
+        position: usize,
+        parameter: &str,
         argument: Value,
     ) -> Option<Diagnostic> {
         let of_argument = self.type_of(argument);
         if !self.is_settled(argument) {
             return None;
         }
-        let mut demands = self.way_of(parameter).filter_map(|reached| reached.usage.demand.as_ref());
-        let demand = demands.find(|demand| {
-            of_argument.alternatives.iter().all(|alternative| self.view.fails(alternative, demand))
-        })?;
-        if self.may_be_guarded(argument) || !self.is_plausible(demand) {
+        let demand = self.view.unmet_demand(function, position, of_argument)?;
+        if self.may_be_guarded(argument) {
             return None;
         }
-        let (name, usage) = (function.key.plain_name(), demand.describe(&parameter.name));
+        let (name, usage) = (function.key.plain_name(), demand.describe(parameter));
         let message = format!("`{name}` {usage}, which fails for {}", shown(of_argument));
         Some(self.with_origin(warning(WarningKind::InvalidOperation, self.range_of(inst), message), argument))
-    }
-
-    /// If no value at all could meet the demand, the mistake is in the function and not in its callers.
-    fn is_plausible(&self, demand: &Demand) -> bool {
-        match demand {
-            Demand::Method(name, _) => {
-                !self.view.word(name).methods.is_empty() || builtins::methods_named(name).next().is_some()
-            }
-            &Demand::Operand(kinds, _) => kinds != Kinds::NONE,
-            _ => true,
-        }
     }
 
     /// `new Box()` calls no `birth` that has parameters.

@@ -27,6 +27,7 @@ const FILES: [(&str, &[&[&str]]); 4] = [
                 "function a() { open().add() }",
                 "function a() { return open().first() + 1 }",
                 "function a() { open().add(1) }",
+                "function a() { open().add([]) }",
             ],
             &[
                 "function b(x) { x.wiegh() }",
@@ -54,6 +55,9 @@ const FILES: [(&str, &[&[&str]]); 4] = [
                 "  add(x) { print(x + 1) }",
                 "  add(x) { print(x) }",
                 "  add(x) { return keep(x) }",
+                "  add(y) { return keep(y) }",
+                "  add(x) { print(x.trim()) }",
+                "  add(x) { if x != null { print(x + 1) } }",
                 "  put(x) { }",
             ],
             &[
@@ -85,6 +89,7 @@ const FILES: [(&str, &[&[&str]]); 4] = [
                 "function keep(x) { return Result.Ok(x) }",
                 "function keep(x) { return x.length() }",
                 "function keep(x) { return x ?? 0 }",
+                "function keep(x) { return x.length(x.weigh()) }",
             ],
             &[
                 "global limit = 1\ntype Id = Integer",
@@ -165,6 +170,29 @@ fn an_edit_changes_the_warnings_of_a_file_that_only_sees_its_result() {
         assert_eq!(project.messages(), [""; 0]);
         project.write("/far.hako", "function far() { return [] }").compile();
         assert_eq!(project.messages(), ["main.hako:2 `+` cannot be used on `Array` and `Integer`"]);
+    });
+}
+
+#[test]
+fn a_call_follows_what_the_function_does_with_its_parameter() {
+    with_large_stack(|| {
+        let main = "using middle\nfunction given() { passed_on(1) }\nfunction left_out() { passed_on() }";
+        let middle = "using far\nfunction passed_on(value) { far(value) }";
+        let texts = [("/main.hako", main), ("/middle.hako", middle), ("/far.hako", "function far(x) { }")];
+        let mut project = Project::new("/main.hako", &texts);
+        let unusable = "main.hako:2 `passed_on` calls `value.trim`, which fails for `Integer`";
+        let missing = "main.hako:3 `passed_on` takes 1 argument, not 0";
+        for (body, expected) in [
+            ("print(x)", &[][..]),
+            ("print(x.trim())", &[unusable, missing]),
+            ("print(x - 1)", &[missing]),
+            ("print(x * 2)", &[missing]),
+            ("if x != null { print(x.trim()) }", &[]),
+            ("print(x.trim())", &[unusable, missing]),
+        ] {
+            project.write("/far.hako", &format!("function far(x) {{ {body} }}")).compile();
+            assert_eq!(project.messages(), expected, "{body}");
+        }
     });
 }
 

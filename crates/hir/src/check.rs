@@ -49,14 +49,14 @@ pub fn check(db: &dyn Db, module: Module, least: Severity) -> Vec<(File, Diagnos
     let mut found = checker.found;
     found.retain(|diagnostic| diagnostic.severity >= least);
     found.sort_by_key(|diagnostic| diagnostic.range.start());
-    let mut all = if file == module.entry(db) { of_manifests(db, module).to_vec() } else { Vec::new() };
+    let mut all = if file == module.entry(db) { of_manifests(db, module) } else { Vec::new() };
     all.extend(found.into_iter().map(|diagnostic| (file, diagnostic)));
     all
 }
 
 /// What is wrong with the manifests, as far as the program may need them: for imports, or for a box that only a
 /// plugin could declare.
-fn of_manifests(db: &dyn Db, program: Module) -> &[(File, Diagnostic)] {
+fn of_manifests(db: &dyn Db, program: Module) -> Vec<(File, Diagnostic)> {
     let makes_foreign_box = |&function: &Function<'_>| {
         resolution(db, function).targets.iter().any(|(reference, target)| {
             matches!(function.body(db).references[reference].usage, Usage::New(_))
@@ -64,11 +64,11 @@ fn of_manifests(db: &dyn Db, program: Module) -> &[(File, Diagnostic)] {
         })
     };
     if !imports(db, program).is_empty() {
-        &manifests(db, program.entry(db)).diagnostics
+        manifests(db, program.entry(db)).diagnostics.clone()
     } else if functions(db, program).iter().any(makes_foreign_box) {
-        &manifests(db, program.entry(db)).flaws
+        manifests(db, program.entry(db)).flaws().collect()
     } else {
-        &[]
+        Vec::new()
     }
 }
 

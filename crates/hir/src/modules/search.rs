@@ -14,12 +14,11 @@ pub(crate) struct Manifests {
     list: Vec<Manifest>,
     /// All that is wrong, missing members included.
     pub(crate) diagnostics: Vec<(File, Diagnostic)>,
-    /// Only what is wrong with the text of a manifest, which may have cost it a plugin.
-    pub(crate) flaws: Vec<(File, Diagnostic)>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
 struct Manifest {
+    file: File,
     directory: PathBuf,
     tables: Arc<Tables>,
     members: Vec<Manifest>,
@@ -40,7 +39,7 @@ pub(crate) fn manifests(db: &dyn Db, entry: File) -> Manifests {
             ["hako.toml", "nyash.toml"].iter().find_map(|name| Probe::file_at(db, &directory.join(name)))
         {
             let mut manifest = found.read(db, directory, file);
-            manifest.members = found.members(db, &manifest, file);
+            manifest.members = found.members(db, &manifest);
             found.list.push(manifest);
         }
     }
@@ -50,13 +49,12 @@ pub(crate) fn manifests(db: &dyn Db, entry: File) -> Manifests {
 impl Manifests {
     fn read(&mut self, db: &dyn Db, directory: &Path, file: File) -> Manifest {
         let tables = manifest_tables(db, file).clone();
-        let flaws = tables.diagnostics.iter().map(|diagnostic| (file, diagnostic.clone()));
-        self.diagnostics.extend(flaws.clone());
-        self.flaws.extend(flaws);
-        Manifest { directory: directory.to_owned(), tables, members: Vec::new() }
+        let manifest = Manifest { file, directory: directory.to_owned(), tables, members: Vec::new() };
+        self.diagnostics.extend(manifest.flaws());
+        manifest
     }
 
-    fn members(&mut self, db: &dyn Db, workspace: &Manifest, workspace_file: File) -> Vec<Manifest> {
+    fn members(&mut self, db: &dyn Db, workspace: &Manifest) -> Vec<Manifest> {
         let mut members = Vec::new();
         for (written, range) in &workspace.tables.members {
             let path = workspace.directory.join(written);
@@ -64,7 +62,7 @@ impl Manifests {
                 let error =
                     Diagnostic::error(*range, format!("cannot find the workspace member `{written}`"));
                 self.diagnostics.push((
-                    workspace_file,
+                    workspace.file,
                     error.hint("a member is the path of a manifest, relative to this one"),
                 ));
                 continue;
@@ -74,7 +72,7 @@ impl Manifests {
                 let error =
                     Diagnostic::error(*range, format!("the workspace member `{written}` has no name"));
                 self.diagnostics
-                    .push((workspace_file, error.hint("give it a `[module]` table with `name = \"…\"`")));
+                    .push((workspace.file, error.hint("give it a `[module]` table with `name = \"…\"`")));
             }
             members.push(member);
         }
@@ -90,9 +88,17 @@ impl Manifests {
         names.flat_map(|names| names.keys().map(String::as_str))
     }
 
+    fn with_members(&self) -> impl Iterator<Item = &Manifest> {
+        self.list.iter().flat_map(|manifest| [manifest].into_iter().chain(&manifest.members))
+    }
+
+    /// Only what is wrong with the text of a manifest, which may have cost it a plugin.
+    pub(crate) fn flaws(&self) -> impl Iterator<Item = (File, Diagnostic)> {
+        self.with_members().flat_map(Manifest::flaws)
+    }
+
     pub(super) fn plugins(&self) -> impl Iterator<Item = PluginLibrary> {
-        let manifests = self.list.iter().flat_map(|manifest| [manifest].into_iter().chain(&manifest.members));
-        manifests.flat_map(|manifest| {
+        self.with_members().flat_map(|manifest| {
             manifest.tables.plugins.iter().map(|library| library.located_in(&manifest.directory))
         })
     }
@@ -122,6 +128,10 @@ impl Manifests {
 }
 
 impl Manifest {
+    fn flaws(&self) -> impl Iterator<Item = (File, Diagnostic)> {
+        self.tables.diagnostics.iter().map(|diagnostic| (self.file, diagnostic.clone()))
+    }
+
     fn alias(&self, name: &str) -> Option<&str> {
         let mut tables = [self].into_iter().chain(self.members.iter().rev());
         tables.find_map(|manifest| manifest.tables.aliases.get(name)).map(String::as_str)

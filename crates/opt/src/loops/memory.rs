@@ -109,8 +109,9 @@ impl Walk<'_> {
         value
     }
 
-    /// For an instruction that stays in the loop. "Both are Strings" is a single test of the two tags' bits, and
-    /// what follows it loads from the invariant one too.
+    /// For an instruction that stays in the loop. "Both strings are long" is a single test of the two words' bits,
+    /// and what follows it loads from the invariant one too. A word that has been folded to a constant is never
+    /// loaded from. A constant tag would leave no such trace, so the lowering merges no tags to guard a load.
     pub(super) fn may_hide_invariant_test(&self, inst: &Inst) -> bool {
         let Inst::Binary { op: BinaryOpcode::Or | BinaryOpcode::And, a, b, .. } = *inst else { return false };
         [a, b].into_iter().any(|operand| operand.as_var().is_some() && self.is_invariant(operand))

@@ -133,7 +133,7 @@ impl Lowerer<'_> {
     fn byte_length(&mut self, long: Held) -> Operand {
         match self.literal_bytes(long) {
             Some(bytes) => Operand::Int(bytes.len() as i64),
-            None => self.read(at(long.payload, layout::STRING_BYTE_LEN, Width::Int32, Region::Text)),
+            None => self.head_length(long, layout::STRING_BYTE_LEN),
         }
     }
 

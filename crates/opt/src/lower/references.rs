@@ -170,8 +170,7 @@ impl<'a> Lowerer<'a> {
     fn is_counted(&mut self, value: Held) -> Test {
         match value.kinds.repr() {
             _ if !value.kinds.may_be_counted() => always(false),
-            // Only a long string needs a link.
-            _ if matches!(value.payload, Operand::Link(_)) => always(true),
+            _ if value.is_long_literal() => always(true),
             Repr::String => test(self.binary(BinaryOpcode::And, value.payload, 1), Relation::Equal, 0),
             Repr::Nullable(_) => test(value.payload, Relation::NotEqual, 0),
             _ if !value.kinds.may_be(Kinds::PLAIN) => always(true),

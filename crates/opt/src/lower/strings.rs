@@ -27,14 +27,14 @@ impl Lowerer<'_> {
         if string.is_short_string() {
             return always(false);
         }
-        if let Operand::Link(_) = string.payload {
+        if string.is_long_literal() {
             return always(true);
         }
         test(self.binary(BinaryOpcode::And, string.payload, MARK), Relation::Equal, 0)
     }
 
     /// Loads the number of bytes or of characters of a long string.
-    fn head_length(&mut self, string: Held, offset: usize) -> Operand {
+    pub(super) fn head_length(&mut self, string: Held, offset: usize) -> Operand {
         self.read(at(string.payload, offset, Width::Int32, Region::Text))
     }
 
@@ -54,9 +54,10 @@ impl Lowerer<'_> {
                 this.require(test(tag_b, Relation::NotEqual, Tag::String as i64), otherwise);
             });
         }
-        let either = match (a.payload, b.payload) {
-            (Operand::Link(_), other) | (other, Operand::Link(_)) => other,
-            (a, b) => self.binary(BinaryOpcode::Or, a, b),
+        let either = match (a.is_long_literal(), b.is_long_literal()) {
+            (true, _) => b.payload,
+            (_, true) => a.payload,
+            _ => self.binary(BinaryOpcode::Or, a.payload, b.payload),
         };
         let is_either_short = self.binary(BinaryOpcode::And, either, MARK);
         self.require(test(is_either_short, Relation::NotEqual, 0), otherwise);

@@ -36,6 +36,11 @@ impl Held {
     pub(super) fn is_short_string(self) -> bool {
         self.kinds == Kinds::SHORT_STRING
     }
+
+    /// Whether it is a string literal that lives on the heap. No other value has a link as its payload.
+    pub(super) fn is_long_literal(self) -> bool {
+        matches!(self.payload, Operand::Link(_))
+    }
 }
 
 impl Lowerer<'_> {
@@ -98,10 +103,7 @@ impl Lowerer<'_> {
             (Repr::Nullable(tag), None) => {
                 self.select(test(value.payload, Relation::Equal, 0), Tag::Null as i64, tag as i64)
             }
-            // Only a long string needs a link.
-            (Repr::String, None) if matches!(value.payload, Operand::Link(_)) => {
-                Operand::Int(Tag::String as i64)
-            }
+            (Repr::String, None) if value.is_long_literal() => Operand::Int(Tag::String as i64),
             (Repr::String, None) => {
                 // A short string's word is odd, and its tag is 1 less than a long one's.
                 let is_short = self.binary(BinaryOpcode::And, value.payload, 1);

@@ -24,8 +24,7 @@ struct Output(Vec<u8>);
 impl Output {
     #[inline]
     fn reserve(&mut self, more: usize) -> Outcome<()> {
-        if more > self.0.capacity() - self.0.len() {
-            heap::require_room(self.0.len() + more)?;
+        if heap::needs_to_grow(self.0.len(), self.0.capacity(), more)? {
             self.0.try_reserve(more)?;
         }
         Ok(())

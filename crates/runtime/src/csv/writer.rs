@@ -39,8 +39,7 @@ impl Writer {
         for (index, cell) in cells.iter().enumerate() {
             // Every byte may be a quote, and the row's ending may follow.
             let most = 2 * cell.byte_len() + 6;
-            if most > self.text.capacity() - self.text.len() {
-                crate::heap::require_room(self.text.len() + most)?;
+            if crate::heap::needs_to_grow(self.text.len(), self.text.capacity(), most)? {
                 self.text.try_reserve(most)?;
             }
             if index > 0 {

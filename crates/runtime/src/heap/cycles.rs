@@ -49,6 +49,13 @@ pub(crate) fn require_room(bytes: usize) -> Outcome<()> {
     if usage::has_room_for(bytes) { Ok(()) } else { Err(Failure::OUT_OF_MEMORY) }
 }
 
+/// To be called before a buffer outside the heap takes `more` bytes. Tells whether it has to grow for them, and
+/// fails if it may not.
+#[inline]
+pub(crate) fn needs_to_grow(len: usize, capacity: usize, more: usize) -> Outcome<bool> {
+    if more <= capacity - len { Ok(false) } else { require_room(len + more).map(|()| true) }
+}
+
 /// Frees the objects of this thread that only cycles keep alive. The heap does so by itself as it grows.
 #[inline(never)]
 pub fn collect_cycles() {

@@ -25,7 +25,7 @@ use std::ops::Deref;
 use std::ptr::NonNull;
 
 pub use cycles::collect_cycles;
-pub(crate) use cycles::{after_gaining_weight, collect_if_due, require_room};
+pub(crate) use cycles::{after_gaining_weight, collect_if_due, needs_to_grow, require_room};
 pub(crate) use lease::Lease;
 use pool::Contents;
 pub use pool::live_objects;

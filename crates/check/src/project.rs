@@ -55,8 +55,8 @@ pub(crate) struct FileState {
     pub(crate) declarations: Declarations,
     pub(crate) types: FileTypes,
     warnings: Vec<Diagnostic>,
-    /// What the last check gave as faultless. It is emptied when anything around the functions changes: the file's
-    /// declarations or types, or an answer from another file.
+    /// What the last check gave as faultless. A function leaves it when its types change, and all do when the file's
+    /// declarations change, or an answer from another file.
     faultless: Vec<Option<Arc<Summary>>>,
     /// `None` until the step has been done once.
     asked_to_solve: Option<Asked>,
@@ -69,12 +69,21 @@ impl FileState {
         matches!(self.faultless.get(index), Some(Some(checked)) if Arc::ptr_eq(checked, &self.declarations.summaries[index]))
     }
 
+    /// Gives the names of the functions, fields and globals whose types differ.
+    fn replace_types(&mut self, new: FileTypes) -> FxHashSet<Text> {
+        let old = std::mem::replace(&mut self.types, new);
+        for (index, checked) in self.faultless.iter_mut().enumerate() {
+            checked.take_if(|_| !self.types.has_values_of(&old, index));
+        }
+        changed_names(&old, &self.types)
+    }
+
     fn may_name_other_types(&self, db: &Database) -> bool {
         self.asked_to_check.as_ref().is_some_and(|asked| asked.may_name_other_types(db, self.module))
     }
 }
 
-/// What has changed about one file.
+/// What has changed about the declarations of one file.
 #[derive(Default)]
 struct Change {
     /// The names of its declarations that inference must look at again.
@@ -83,8 +92,6 @@ struct Change {
     in_uses: FxHashSet<Text>,
     /// The names whose entries in the vocabulary differ.
     words: FxHashSet<Text>,
-    /// Only files of this level or a higher one can see the change.
-    lowest_level: u32,
 }
 
 impl ProjectTypes {
@@ -190,7 +197,9 @@ impl ProjectTypes {
         });
         for (path, (declarations, names_other_types)) in paths.into_iter().zip(read) {
             let file = self.file_mut(&path);
-            if names_other_types {
+            if names_other_types
+                || file.declarations.may_use_unknown_boxes() != declarations.may_use_unknown_boxes()
+            {
                 file.faultless.clear();
             }
             let is_same_code = file.declarations.has_code_of(&declarations);
@@ -237,15 +246,12 @@ impl ProjectTypes {
         });
         for (path, (types, asked)) in paths.into_iter().zip(solved) {
             let file = self.file_mut(&path);
-            let in_types = changed_names(&file.types, &types);
-            let change = Change { in_types, lowest_level: file.level + 1, ..Change::default() };
+            let changed = file.replace_types(types);
             // Whoever could have seen a new file was told when its declarations were read.
             let is_new = file.asked_to_solve.replace(asked).is_none();
-            file.types = types;
-            file.faultless.clear();
             self.has_solved_any = true;
-            if !is_new {
-                self.spread(&path, &change);
+            if !is_new && !changed.is_empty() {
+                self.spread_types(&path, &changed);
             }
             self.to_check.insert(path);
         }
@@ -292,6 +298,18 @@ impl ProjectTypes {
         self.to_check = FxHashSet::default();
     }
 
+    /// Has the files solved again that asked for the types of these names in the file at `path`. Checks see those
+    /// only through the types of their own file.
+    fn spread_types(&mut self, path: &Path, names: &FxHashSet<Text>) {
+        let level = self.files[path].level;
+        for (other_path, other) in self.files.iter().filter(|(_, other)| other.level > level) {
+            let is_affected = |asked: &Asked| asked.depends_on_file(&other.declarations.words, path, names);
+            if other.asked_to_solve.as_ref().is_some_and(is_affected) {
+                self.to_solve.entry(other.level).or_default().insert(other_path.clone());
+            }
+        }
+    }
+
     /// Has the steps repeated that asked about what has changed in the file at `path`.
     fn spread(&mut self, path: &Path, change: &Change) {
         let is_empty = change.in_types.is_empty() && change.in_uses.is_empty() && change.words.is_empty();
@@ -299,9 +317,7 @@ impl ProjectTypes {
         if is_empty || !self.has_solved_any {
             return;
         }
-        for (other_path, other) in
-            self.files.iter_mut().filter(|(_, other)| other.level >= change.lowest_level)
-        {
+        for (other_path, other) in &mut self.files {
             let words = &other.declarations.words;
             let is_affected = |asked: &Asked| {
                 asked.depends_on_file(words, path, &change.in_types) || asked.depends_on_words(&change.words)
@@ -324,7 +340,6 @@ impl ProjectTypes {
     }
 }
 
-/// The names of the functions, fields and globals whose types differ.
 fn changed_names(old: &FileTypes, new: &FileTypes) -> FxHashSet<Text> {
     let results = new.results.iter().filter(|&(key, result)| old.results.get(key) != Some(result));
     let fields = new.fields.iter().filter(|&(key, held)| old.fields.get(key) != Some(held));

@@ -40,6 +40,16 @@ impl FileTypes {
         values.and_then(|values| values.get(value)).map_or(&UNKNOWN, |&id| &self.table[id])
     }
 
+    /// Whether each value of the function at this position has the type that it has in `other`.
+    pub fn has_values_of(&self, other: &FileTypes, function: usize) -> bool {
+        self.all_values(function).eq(other.all_values(function))
+    }
+
+    fn all_values(&self, function: usize) -> impl Iterator<Item = &InferredType> {
+        let routines = self.values.get(function).into_iter().flat_map(IdVec::values);
+        routines.flat_map(IdVec::values).map(|&id| &self.table[id])
+    }
+
     pub(crate) fn read(solver: &mut Solver<'_>, contents: &FileContents<'_>) -> FileTypes {
         let mut reader = Reader { solver, types: FileTypes::default(), ids: FxHashMap::default() };
         for function in contents.functions {

@@ -3,13 +3,14 @@
 //! Stable Cargo cannot hand a crate the static library of another, so this runs a second Cargo.
 
 mod glibc;
+mod sections;
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-/// All that an executable can refer to.
+/// All that an executable can refer to. Each has the first.
 const ROOTS: [&str; 7] = [
     "main",
     "hako_part_interpreter",
@@ -20,14 +21,9 @@ const ROOTS: [&str; 7] = [
     "hako_part_toml",
 ];
 
-/// Unless the tables for unwinding are one section, they keep all code alive. And the standard library comes with its
-/// code a second time, as bitcode.
-const SECTIONS: &str = ".eh_frame : { *(.eh_frame) } /DISCARD/ : { *(.llvmbc .llvmcmd) }";
-
-/// Unoptimised code has so many sections that sorting them out would take most of each build, and the tests make
-/// hundreds. With these merged, an executable holds every part of the runtime, though it uses only those it needs.
-const MERGED_SECTIONS: &str = ".text : { *(.text .text.*) } .rodata : { *(.rodata .rodata.*) } \
-    .data.rel.ro : { *(.data.rel.ro .data.rel.ro.*) } .gcc_except_table : { *(.gcc_except_table.*) }";
+/// Unless the tables for unwinding are one section, they keep all code alive, and unless they are kept, they go with
+/// the dead code. The standard library comes with its code a second time, as bitcode.
+const SECTIONS: &str = "SECTIONS { .eh_frame : { KEEP(*(.eh_frame)) } /DISCARD/ : { *(.llvmbc .llvmcmd) } }";
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -42,20 +38,26 @@ fn main() -> Result<()> {
     if env::var("CARGO_CFG_TARGET_OS")? != "linux" {
         return Ok(fs::write(object, [])?);
     }
-    let is_release = env::var("PROFILE")? == "release";
-    let library = static_library(&out, is_release)?;
+    let library = static_library(&out, env::var("PROFILE")? == "release")?;
     let script = out.join("sections.ld");
-    fs::write(
-        &script,
-        format!("SECTIONS {{ {} {SECTIONS} }}", if is_release { "" } else { MERGED_SECTIONS }),
-    )?;
+    fs::write(&script, SECTIONS)?;
+    let [whole, part] = ["whole.o", "part.o"].map(|name| out.join(name));
+    let mut code = link(&library, &ROOTS, &script, &whole)?;
+    let reached = ROOTS.iter().map(|&root| sections::names(&link(&whole, &[root], &script, &part)?));
+    sections::group(&mut code, &reached.collect::<Result<Vec<_>>>()?)?;
+    fs::write(&whole, code)?;
+    link(&whole, &ROOTS, &script, &object)?;
+    Ok([whole, part].iter().try_for_each(fs::remove_file)?)
+}
+
+/// Makes one object file of what the roots reach, and gives its contents.
+fn link(input: &Path, roots: &[&str], script: &Path, output: &Path) -> Result<Vec<u8>> {
     let mut linker = Command::new(env::var_os("RUSTC_LINKER").unwrap_or("cc".into()));
     linker.arg("-T").arg(script);
-    linker.args(["-r", "-nostdlib", "-Wl,--strip-debug,--discard-locals,--force-group-allocation"]);
-    // Merged sections can no longer be dropped, so what no root reaches goes now.
-    linker.args((!is_release).then_some("-Wl,--gc-sections"));
-    linker.args(ROOTS.map(|root| format!("-Wl,--require-defined={root}")));
-    run(linker.arg(library).arg("-o").arg(object))
+    linker.args(["-r", "-nostdlib", "-Wl,--gc-sections,--strip-debug,--discard-locals,--force-group-allocation"]);
+    linker.args(roots.iter().map(|root| format!("-Wl,--require-defined={root}")));
+    run(linker.arg(input).arg("-o").arg(output))?;
+    Ok(fs::read(output)?)
 }
 
 fn static_library(out: &Path, is_release: bool) -> Result<PathBuf> {

@@ -54,7 +54,11 @@ fn main() -> Result<()> {
 fn link(input: &Path, roots: &[&str], script: &Path, output: &Path) -> Result<Vec<u8>> {
     let mut linker = Command::new(env::var_os("RUSTC_LINKER").unwrap_or("cc".into()));
     linker.arg("-T").arg(script);
-    linker.args(["-r", "-nostdlib", "-Wl,--gc-sections,--strip-debug,--discard-locals,--force-group-allocation"]);
+    linker.args([
+        "-r",
+        "-nostdlib",
+        "-Wl,--gc-sections,--strip-debug,--discard-locals,--force-group-allocation",
+    ]);
     linker.args(roots.iter().map(|root| format!("-Wl,--require-defined={root}")));
     run(linker.arg(input).arg("-o").arg(output))?;
     Ok(fs::read(output)?)

@@ -9,9 +9,10 @@ use hako_executable::{
 use hako_hir::{Module, load_order, makes_plugin_box, project_directory};
 use hako_opt::{Optimised, Settings, Thrift};
 use hako_queries::inference::startup;
-use hako_queries::{Database, Db, DbProgram, parallel_map, workers};
+use hako_queries::{Database, Db, DbProgram, parallel_map};
 
 use crate::Cache;
+use crate::side_by_side::both;
 use crate::synopses::{Subject, optimised, synopses};
 
 /// Builds programs, which must have no errors. The result is the same with a cache as without.
@@ -181,15 +182,4 @@ fn places_of_sites(db: &Database, program: Module, image: &Image<'_>) -> Vec<Pla
         places.into_iter().map(|place| Place { path: path.clone(), ..place }).collect::<Vec<_>>()
     });
     places.into_iter().flatten().collect()
-}
-
-/// Does two jobs, at the same time if there are workers.
-fn both<A: Send, B: Send>(
-    db: &Database,
-    first: impl FnOnce(&Database) -> A + Send,
-    second: impl FnOnce(&Database) -> B + Send,
-) -> (A, B) {
-    let Some(pool) = workers() else { return (first(db), second(db)) };
-    let (for_first, for_second) = (db.clone(), db.clone());
-    pool.join(move || first(&for_first), move || second(&for_second))
 }

@@ -5,7 +5,7 @@
 //! the synopsis of the result. While the answers are the same, so is the synopsis.
 
 use std::ffi::OsStr;
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 
 use hako_base::RoutineRef;
 use hako_executable::{Digest, Synopsis};
@@ -13,7 +13,7 @@ use hako_hir::{Function, Module, functions, load_order};
 use hako_infer::Summary;
 use hako_opt::{Optimised, Questions, Settings};
 use hako_queries::inference::{
-    Mode, Start, StartedRoutine, constraints, program_facts, routine_facts, routine_summary,
+    Mode, ProgramFacts, Start, StartedRoutine, constraints, program_facts, routine_facts, routine_summary,
 };
 use hako_queries::optimise::{self, REACHED, Unit};
 use hako_queries::{Database, Db, DbProgram, merged_mir, parallel_map};
@@ -21,6 +21,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::Cache;
+use crate::side_by_side::both;
 
 #[derive(Serialize, Deserialize)]
 struct Record {
@@ -34,7 +35,33 @@ struct Record {
 /// What the optimiser would be told today about each routine that a run can reach.
 struct Answers<'a>(FxHashMap<&'a RoutineRef, (Digest, Summary)>);
 
-impl Answers<'_> {
+impl<'a> Answers<'a> {
+    /// Facts are read from the solution under a lock, so two threads that asked for them would only take turns. One
+    /// reads them, and the other makes the digests.
+    fn read(db: &Database, program: Module, reached: &'a [RoutineRef]) -> Answers<'a> {
+        let (sender, receiver) = mpsc::channel();
+        let read_facts = move |db: &Database| {
+            for routine in reached {
+                db.unwind_if_interrupted();
+                let key = started(db, program, routine);
+                _ = sender.send((
+                    routine_facts(db, key).cloned(),
+                    routine_summary(db, key).expect(REACHED).clone(),
+                ));
+            }
+        };
+        let make_digests = move |db: &Database| {
+            let code =
+                Vec::from_iter(reached.iter().map(|routine| mir_digest(db, function(db, program, routine))));
+            let answers = code
+                .iter()
+                .zip(receiver)
+                .map(|(code, (facts, summary))| (Digest::of(&(code, facts)), summary));
+            Answers(reached.iter().zip(answers).collect())
+        };
+        both(db, read_facts, make_digests).1
+    }
+
     fn digest(&self, code: &[RoutineRef], summaries: &[RoutineRef]) -> Digest {
         let code: Vec<_> = code.iter().map(|routine| Some(self.0.get(routine)?.0)).collect();
         let summaries: Vec<_> = summaries.iter().map(|routine| Some(&self.0.get(routine)?.1)).collect();
@@ -77,23 +104,23 @@ fn new_synopsis(db: &Database, subject: Subject, routine: &RoutineRef) -> Synops
     Synopsis::new(optimised(db, subject, routine), mir, entry_file.parent().unwrap_or(entry_file))
 }
 
-/// One for each routine that a run can reach, in no particular order.
-pub(crate) fn synopses(db: &Database, subject: Subject, cache: Option<&Cache>) -> Vec<Synopsis> {
-    let program = subject.program;
-    // Inference runs on one core, so what it reads is made ready on all of them.
+/// The first step of a build, which needs no code generator. Most of it takes only one core.
+pub fn infer(db: &Database, program: Module) -> &ProgramFacts {
+    // What inference reads is made ready on all of them.
     parallel_map(db, load_order(db, program), |db, &module| {
         functions(db, module).iter().for_each(|&function| _ = constraints(db, function));
     });
-    let reached = &program_facts(db, Start::new(db, program, None, Mode::Exact)).routines();
+    program_facts(db, Start::new(db, program, None, Mode::Exact))
+}
+
+/// One for each routine that a run can reach, in no particular order.
+pub(crate) fn synopses(db: &Database, subject: Subject, cache: Option<&Cache>) -> Vec<Synopsis> {
+    let program = subject.program;
+    let reached = &infer(db, program).routines();
     let Some(cache) = cache else {
         return parallel_map(db, reached, |db, routine| new_synopsis(db, subject, routine));
     };
-    let answers = parallel_map(db, reached, |db, routine| {
-        let key = started(db, program, routine);
-        let code = Digest::of(&(mir_digest(db, function(db, program, routine)), routine_facts(db, key)));
-        (code, routine_summary(db, key).expect(REACHED).clone())
-    });
-    let answers = Answers(reached.iter().zip(answers).collect());
+    let answers = Answers::read(db, program, reached);
 
     // The records of one source file are kept together, since a file for each would be slow to read.
     let mut by_file: FxHashMap<&OsStr, Vec<&RoutineRef>> = FxHashMap::default();

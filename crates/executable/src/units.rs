@@ -25,8 +25,8 @@ use hako_description::{Numbered, Word};
 
 const MOST_IN_UNDIVIDED_PROGRAM: usize = budget::MOST_IN_FUNCTION;
 /// Larger units make a rebuild slower. Smaller ones make the first build slower, since each starts LLVM anew.
-const MOST_IN_LLVM_UNIT: usize = 4_000;
-const MOST_IN_CRANELIFT_UNIT: usize = 10_000;
+const MOST_IN_LLVM_UNIT: usize = 1_500;
+const MOST_IN_CRANELIFT_UNIT: usize = 5_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Division {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use hako_driver::build::{BuildError, Builder, Generator, Linkage, Work};
+use hako_driver::build::{BuildError, Builder, Generator, Linkage, Work, infer};
 use hako_driver::{Database, Db, Goal, Module, Severity};
 
 use crate::cli::{Artefact, BuildArgs, Codegen, Cpu, Portability};
@@ -24,20 +24,18 @@ pub(super) fn build(db: &Database, args: &BuildArgs) -> CommandResult {
         _ => {}
     }
     let program = inputs::program(db, &args.file)?;
-    // Asking LLVM for its version takes as long as compiling thousands of lines, so the two overlap.
-    let (compilation, builder) = std::thread::scope(|scope| {
+    let goal = Goal { least: Severity::Error, lower: true };
+    super::shown(db, progress::during("compiling", || hako_driver::compile(db, &[program], goal)))?;
+    depfile::write(db, args.depfile.as_deref(), args.depfile_format, out)?;
+
+    // Asking LLVM for its version takes as long as inferring the types of a large program, so the two overlap.
+    let builder = std::thread::scope(|scope| {
         let codegen = args.codegen.filter(|_| !matches!(args.emit, Artefact::LlvmIr));
         let find = move || builder(codegen, args.portability, args.no_cache);
         let finding = std::thread::Builder::new().spawn_scoped(scope, find);
-        let goal = Goal { least: Severity::Error, lower: true };
-        let compilation = progress::during("compiling", || hako_driver::compile(db, &[program], goal));
-        let found = finding.ok().and_then(|thread| thread.join().ok());
-        (compilation, found.unwrap_or_else(find))
-    });
-    super::shown(db, compilation)?;
-    depfile::write(db, args.depfile.as_deref(), args.depfile_format, out)?;
-
-    let builder = builder?;
+        progress::during("compiling", || infer(db, program));
+        finding.ok().and_then(|thread| thread.join().ok()).unwrap_or_else(find)
+    })?;
     let work = match args.emit {
         Artefact::LlvmIr => {
             let text = generate(|| builder.llvm_ir(db, program))?;

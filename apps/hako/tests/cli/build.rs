@@ -97,6 +97,20 @@ fn an_executable_is_an_ordinary_one() {
 }
 
 #[test]
+fn an_executable_has_only_the_parts_that_it_uses_and_can_be_unwound() {
+    let contents = |text: &str| {
+        let sandbox = Sandbox::of(text);
+        sandbox.hako("build main.hako -o app --codegen cranelift").quiet_success();
+        Finished::of(Command::new("readelf").args(["-sSW"]).arg(sandbox.path("app")), b"").stdout
+    };
+    let (hello, with_regex) = (contents(HELLO), contents("print(new RegexBox(\"a\").isMatch(\"a\"))"));
+    assert!(!hello.contains("hako_part_regex") && with_regex.contains("hako_part_regex"));
+    assert!(!with_regex.contains("hako_part_toml"));
+    // Only the tables for unwinding refer to this section.
+    assert!(hello.contains(".gcc_except_table"));
+}
+
+#[test]
 fn the_same_sources_give_the_same_bytes_wherever_they_lie() {
     let files = [
         ("hako.toml", ""),

@@ -126,7 +126,7 @@ fn a_rebuild_does_only_what_the_edit_reached() {
             edit(&mut project.functions[2]);
             cached.save(&project);
             let Counts { optimised, generated, .. } = cached.build();
-            assert!(0 < generated && generated <= routines / 2, "{codegen}: {generated} of {routines}");
+            assert!(0 < generated && generated <= routines / 3, "{codegen}: {generated} of {routines}");
             // The rest of a unit has to be optimised too, before it can be generated.
             assert!(optimised <= generated + 4, "{codegen}: {optimised} for {generated}");
         }

@@ -7,6 +7,7 @@
 //! is in the frame, every constant, list and target is in the block, and control never runs off the end.
 
 use std::mem::MaybeUninit;
+use std::ops::Range;
 use std::ptr::{self, NonNull};
 
 use hako_base::{Site, Text};
@@ -42,6 +43,8 @@ pub(crate) struct Code {
     /// The number of registers plus the length of the longest argument list.
     pub(crate) reach: usize,
     pub(crate) epoch: Epoch,
+    /// How many routines had woken before it, in the last run that used it.
+    pub(crate) turn: usize,
     pub(crate) heat: Heat,
     /// Whether it is too long for any tier.
     pub(crate) is_huge: bool,
@@ -51,7 +54,7 @@ pub(crate) struct Code {
     pub(super) origins: Vec<Origin>,
     /// By their indices among the constants.
     heap_constants: Box<[(usize, HeapConstant)]>,
-    _block: Vec<MaybeUninit<u64>>,
+    block: Vec<MaybeUninit<u64>>,
 }
 
 impl Code {
@@ -65,12 +68,13 @@ impl Code {
             registers: 0,
             reach: 0,
             epoch: Epoch::NEVER,
+            turn: 0,
             heat: Heat::new(0, None),
             is_huge: false,
             headers: Vec::new(),
             origins: Vec::new(),
             heap_constants: Box::default(),
-            _block: Vec::new(),
+            block: Vec::new(),
         }
     }
 
@@ -96,6 +100,16 @@ impl Code {
 
     pub(crate) fn len(&self) -> usize {
         self.origins.len()
+    }
+
+    /// The addresses of itself, of its block, and of what [`Code::make_heap_constants`] reads.
+    pub(crate) fn footprint(&self) -> [Range<usize>; 3] {
+        [
+            (ptr::from_ref(self).addr(), size_of::<Code>()),
+            (self.block.as_ptr().addr(), self.block.capacity() * size_of::<u64>()),
+            (self.heap_constants.as_ptr().addr(), size_of_val(&*self.heap_constants)),
+        ]
+        .map(|(start, bytes)| start..start + bytes)
     }
 
     fn index_of(&self, instr: NonNull<Instr>) -> usize {
@@ -216,12 +230,13 @@ impl Assembler {
             registers,
             reach: registers + longest_list,
             epoch: Epoch::NEVER,
+            turn: 0,
             heat: Heat::new(self.instrs.len(), None),
             is_huge: false,
             headers: self.headers,
             origins: self.origins,
             heap_constants: self.heap_constants.into(),
-            _block: block,
+            block,
         }
     }
 

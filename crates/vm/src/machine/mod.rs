@@ -2,6 +2,7 @@
 
 mod calls;
 mod cursor;
+mod foresight;
 mod handover;
 mod interpret;
 mod observe;

@@ -13,6 +13,7 @@ use hako_loader::BoxId;
 use hako_runtime::{Chore, FunctionId, Outcome, Runtime, Symbol};
 use rustc_hash::FxHashMap;
 
+use super::foresight::Foresight;
 use super::{Machine, trail};
 use crate::bytecode::{Code, Construction, Epoch, Heat, SharedCall};
 use crate::compile::{Selectors, compile};
@@ -21,6 +22,7 @@ use crate::compile::{Selectors, compile};
 #[derive(Default)]
 pub struct CodeStore {
     epoch: Cell<Epoch>,
+    foresight: RefCell<Foresight>,
     selectors: RefCell<Selectors>,
     /// By [`FunctionId`].
     routines: RefCell<Vec<Option<Pinned<Code>>>>,
@@ -52,6 +54,7 @@ impl<T> Drop for Pinned<T> {
 impl CodeStore {
     /// Puts every entry to sleep.
     pub(super) fn begin_epoch(&self) -> Epoch {
+        self.foresight.borrow_mut().begin_run();
         self.epoch.update(Epoch::next);
         self.epoch.get()
     }
@@ -140,6 +143,7 @@ impl Machine<'_> {
             let selectors = &mut self.store.selectors.borrow_mut();
             *code = hako_base::blame(&function, || compile(id, self.linker, runtime, selectors));
         }
+        self.store.foresight.borrow_mut().note_waking(code);
         self.linker.note_use(id);
         trail::note_routine(code.traced_as, self.linker);
         code.make_heap_constants(runtime, &mut self.heap_constants.borrow_mut());

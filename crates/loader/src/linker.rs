@@ -204,8 +204,11 @@ impl<'p> Linker<'p> {
         let decl = &self.linked(runtime, id)?.decl;
         let receiver = self.shared_instance(runtime, id)?;
         let instance = receiver.as_instance().expect("a shared instance is an instance");
-        let is_built_in = hako_runtime::builtins::method(builtins::Owner::Instance, name, argc).is_some();
-        if is_built_in || decl.answers(&runtime.symbol_text(name).text(), argc) {
+        // The class has the same answer for a declared method, and needs no search through texts for it.
+        if runtime.find_method(instance.class(), name, argc).is_some()
+            || hako_runtime::builtins::method(builtins::Owner::Instance, name, argc).is_some()
+            || decl.answers(&runtime.symbol_text(name).text(), argc)
+        {
             return Ok(instance.clone());
         }
         Err(runtime.no_such_method(Some(instance.class()), &receiver, name, argc))

@@ -10,7 +10,7 @@ use std::ops::Range;
 use crate::bytecode::Code;
 
 /// How many routines lie between the one that wakes and the one that is fetched.
-const LEAD: usize = 2;
+const LEAD: usize = 4;
 /// Of a longer routine, a run may well execute only a part.
 const MOST_FETCHED_BYTES: usize = 2048;
 const CACHE_LINE_BYTES: usize = 64;

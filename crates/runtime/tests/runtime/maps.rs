@@ -66,6 +66,32 @@ fn maps_match_the_model() {
 }
 
 #[test]
+fn numbered_keys_match_the_model_as_they_crowd_and_thin_out() {
+    let mut rng = Rng::with_seed(5);
+    for reach in [12, 70, 300, 2_000] {
+        let (map, mut model) = (Map::new(), BTreeMap::new());
+        // In turns, most rounds add a key, or all take one away.
+        for round in 0..ROUNDS {
+            let key = if rng.u8(..10) == 0 { rng.i64(-5..100 * reach) } else { rng.i64(0..reach) };
+            let is_filling = round / (8 * reach) % 2 == 0;
+            if is_filling && rng.u8(..8) > 0 {
+                map.set(Key::int(key), round.into()).unwrap();
+                model.insert(key, round);
+            } else {
+                let key = model.range(key..).next().map_or(key, |(&present, _)| present);
+                assert_eq!(map.remove(Key::int(key)), model.remove(&key).map(Value::int));
+            }
+            let asked = rng.i64(-1..=reach);
+            assert_eq!(map.get(Key::int(asked)), model.get(&asked).copied().map(Value::int));
+            assert_eq!(map.len(), model.len());
+        }
+        let listed = map.sorted_entries().unwrap().into_iter();
+        let listed = listed.map(|(key, value)| (key.text().parse().unwrap(), value.as_int().unwrap()));
+        assert_eq!(BTreeMap::from_iter(listed), model);
+    }
+}
+
+#[test]
 fn a_drained_map_gives_up_its_table() {
     let (map, before) = (Map::new(), heap_bytes());
     (0..100_000).for_each(|key| map.set(Key::int(key), key.into()).unwrap());

@@ -9,6 +9,7 @@
 //! checked, so nothing here has to keep it true. Where inference has found that a literal's map never gains or
 //! loses a key, the code reads the own room without any check.
 
+mod dense;
 mod hashed;
 mod key;
 

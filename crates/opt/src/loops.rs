@@ -23,22 +23,25 @@
 //! | `cycle` | which blocks a fast version copies, and which variables are live in them |
 //! | `version` | the walk that makes one fast version |
 //! | `guard` | computing and testing invariants before the loop |
-//! | `memory` | which loads can be made before the loop |
+//! | `memory`, `hoisting` | which loads can be made before the loop, and when that is safe |
+//! | `total` | carrying an element that each round updates |
 //! | `shapes` | what is known of a value: a counter plus an offset, an element's address, a character |
 //! | `window` | one test of a position in place of the loop's own test and its bounds checks |
 //! | `search`, `vector` | doing many rounds at once, with vector instructions |
 
 mod cycle;
 mod guard;
+mod hoisting;
 mod memory;
 mod search;
 mod shapes;
+mod total;
 mod vector;
 mod version;
 mod window;
 
 use hako_base::{Id, LoopId, RoutineRef};
-use hako_lir::{BinaryOpcode, Block, Exit, Function, Label, Var};
+use hako_lir::{BinaryOpcode, Block, Exit, Function, Label, Var, Width};
 
 use self::cycle::Cycle;
 use self::version::{Assumptions, Settled, Subject, Version};
@@ -47,9 +50,13 @@ use self::version::{Assumptions, Settled, Subject, Version};
 const MOST_COPIED: usize = 1200;
 /// A loop gets several versions only while they together stay below this size.
 const MOST_COPIED_FOR_CHOICES: usize = 240;
-const MOST_VERSIONS: usize = 4;
+const MOST_VERSIONS: usize = 6;
 /// A function's loops may add as many instructions as it has, and this many more.
 const FREE_GROWTH: usize = 600;
+
+/// Code for an array of Integers and Floats has a shortcut for unboxed Floats, and a way that serves every storage.
+/// The test for the shortcut is known by reading this much of the storage's number, which no other test does.
+pub(crate) const SHORTCUT_TEST: Width = Width::Byte;
 
 /// What the MIR's facts say of a loop, in terms of the low-level IR.
 pub(crate) struct LoopNote {
@@ -119,19 +126,43 @@ pub(crate) fn optimise(function: &mut Function, notes: &[LoopNote]) -> Vec<LoopR
 /// long string or a short one. A small loop gets a version for each.
 fn add_versions(function: &mut Function, subject: Subject<'_>, room: &mut usize) -> Option<Gains> {
     let Cycle { header, size, .. } = *subject.cycle;
-    let mut spare_versions = (MOST_COPIED_FOR_CHOICES.min(*room) / size).clamp(1, MOST_VERSIONS) - 1;
-    let mut first_gains = None;
+    let mut spare_versions = MOST_VERSIONS - 1;
+    let (mut first_gains, mut without_shortcuts) = (None, Vec::new());
     // Each block that should lead to a version, with the outcomes that are settled for that version.
     let mut wanted = vec![(header, Vec::new())];
     while let Some((place, choices)) = wanted.pop() {
-        let assumptions =
-            Assumptions { choices, spare_versions, uses_window: true, carriers: Settled::default() };
-        let Some(version) = best_version(function, subject, assumptions) else { continue };
+        let mut assumptions = Assumptions::first(choices, spare_versions);
+        let mut walked = version::make(function, subject, &assumptions);
+        if place == header {
+            // A version lacks the paths that its choices rule out, so it may be much smaller than the loop.
+            let each = walked.as_ref().map_or(size, |version| version.size.clamp(1, size));
+            spare_versions = (MOST_COPIED_FOR_CHOICES.min(*room) / each).clamp(1, MOST_VERSIONS) - 1;
+            assumptions.spare_versions = spare_versions;
+            if walked.as_ref().is_none_or(|version| version.alternatives.len() > spare_versions) {
+                walked = version::make(function, subject, &assumptions);
+            }
+        }
+        let Some(version) = walked.and_then(|first| best_version(function, subject, assumptions, first))
+        else {
+            continue;
+        };
         function.blocks[place] = Block { exit: Exit::Jump(version.entry), ..Block::default() };
-        *room = room.saturating_sub(size);
+        *room = room.saturating_sub(version.size.min(size));
         spare_versions -= version.alternatives.len();
         first_gains.get_or_insert(version.gains);
         wanted.extend(version.alternatives);
+        without_shortcuts.extend(version.without_shortcuts);
+    }
+    // One version serves all the other storages. The general one would go back to the guard after each round.
+    if !without_shortcuts.is_empty() {
+        let assumptions = Assumptions { takes_shortcuts: false, ..Assumptions::first(Vec::new(), 0) };
+        let first = version::make(function, subject, &assumptions);
+        if let Some(version) = first.and_then(|first| best_version(function, subject, assumptions, first)) {
+            *room = room.saturating_sub(version.size.min(size));
+            for place in without_shortcuts {
+                function.blocks[place].exit = Exit::Jump(version.entry);
+            }
+        }
     }
     first_gains
 }
@@ -142,13 +173,14 @@ fn best_version(
     function: &mut Function,
     subject: Subject<'_>,
     mut assumptions: Assumptions,
+    first: Version,
 ) -> Option<Version> {
-    let mut version = version::make(function, subject, &assumptions)?;
+    let mut version = first;
     if version.settled != Settled::default() {
         assumptions.carriers = version.settled.clone();
-        let carries_floats = !assumptions.carriers.floats.is_empty();
+        let carries_more = !assumptions.carriers.floats.is_empty() || assumptions.carriers.total.is_some();
         match version::make(function, subject, &assumptions) {
-            Some(better) if better.gains.tests > version.gains.tests || carries_floats => version = better,
+            Some(better) if better.gains.tests > version.gains.tests || carries_more => version = better,
             _ => assumptions.carriers = Settled::default(),
         }
     }

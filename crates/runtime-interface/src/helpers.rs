@@ -149,7 +149,7 @@ helpers! {
         Cosine(angle: u64) => f64::from_bits(angle).cos();
         Exponential(exponent: u64) => f64::from_bits(exponent).exp();
         Logarithm(number: u64) => f64::from_bits(number).ln();
-        Power(base: u64, exponent: u64) => f64::from_bits(base).powf(f64::from_bits(exponent));
+        Power(base: u64, exponent: u64) => hako_runtime::builtins::power(f64::from_bits(base), f64::from_bits(exponent));
         EqualStrings(a: Handle<Str>, b: Handle<Str>) => *a == *b;
         CharAt(string: Handle<Str>, index: i64) => string.char_at(index);
         CharCodeAt(string: Handle<Str>, index: i64) => string.char_code_at(index);

@@ -54,10 +54,16 @@ const ELEMENT_WISE: &[&str] = &[
     "@sum = @b[#] + @sum",
     "@count += $(1|3)",
     "@a[#] = @x * $(0.5|0.5|2)",
+    "@$(a|b)[$(@k|@k|0|2)] $(+|-)= @b[#] * @a[#]",
+    "@rows[@k][1] = @rows[$(@k|@k|0)][1] + @$(a|b)[#]",
 ];
 
 const OTHER_ARRAY_STATEMENTS: &[&str] = &[
     "@a[#] = @sum",
+    "@sum += @a[@k]\nif @b[#] $(>|!=) @x {\n@$(a|a|b)[$(@k|@k|1)] = $(@b[#]|@i|@sum * 0.5)\n}\n@sum += @a[@k]",
+    "if @a[#] + @b[#] < @a[#] {\n@a[#] = @b[#] + @a[@k]\n}",
+    "@sum += $(2|2.0|3) * Math.pow(@a[#], $(2|2.0|3|@k + 1))",
+    "local @t = $(@flag ? 0.5 : @a[#] * 0.5|@x * @a[#] * 0.5|@flag ? 1 : 2)\n@sum += @t * @rows[$(@k|1|2)][$(0|@k|30)]",
     "@a[#] = @i * 0.5",
     "local @e = @a.length()\n@sum += @a[@e] ?? 1\n@$(a|b).push(~)\n@sum += @a[@e] ?? 2",
     "@b[@b.length() - 1] = 0\n@a[@a.length() - 1] = $(1.5|1.5|1)",
@@ -90,6 +96,19 @@ const OTHER_ARRAY_STATEMENTS: &[&str] = &[
     "@count += match @$(i|a[@i]) { 0 => 5, 1 | 2 => 7, 3 => @i, 5 => 1, 2 => 4, 7 => 2, $(8|1024|-1|2000) => 9, _ => 3 }",
 ];
 
+/// `@g` is one of the closures `@gs`, or null, and `@m` a map whose keys are mostly small Integers.
+const CHOICE_STATEMENTS: &[&str] = &[
+    "@sum += @g(@a[#])",
+    "@b[#] = @g(@a[#]) + @g(@x)",
+    "if @flag {\n@sum += @gs[@k](@i)\n}",
+    "if @i == $(2|5) {\n@g = @gs[$(0|1|2|3)]\n}",
+    "@m.set($(#|@i * 7|@i + 30|-@i|\"\" + @i), (@m.get(#) ?? 1) + ~)",
+    "if @m.has(@i * $(1|3)) {\n@m.delete(@i * $(1|3))\n@count += @m.size()\n}",
+];
+
+const CHOICE_SETUP: &str = "\nlocal @gs = [fn(@e) { @e * ~ }, fn(@e) { @e + @b[$(0|1)] }, fn(@e) { $(~|@rows[0][0]|@x) }]\n\
+    local @g = @gs[$(0|1|2|3)]\nlocal @m = new MapBox()\nfor @e in $(0|1|5)..$(7|20|40) {\n@m.set(@e * $(1|1|2), ~)\n}";
+
 /// For elements of any kind. `@y` is one that is not a constant.
 const COMPARISONS: &[&str] = &[
     "if @$(a|b)[#] $(==|==|!=|<) @y {\n@count += 1\n}",
@@ -108,6 +127,7 @@ const NOT_NUMBERS: &[&[&str]] = &[
 /// `@p` and `@q` are instances of [`BOX`], and may be the same one. `@v` is a pair of numbers.
 const FIELD_STATEMENTS: &[&str] = &[
     "@p.at += 1",
+    "@$(p|q).size += @x * @a[#] $(|* 0.5)",
     "@$(p|q).at = @$(p|q).at + @$(p|q).size",
     "@$(p|q).size = @i",
     "@count += @$(p|q).$(at|size)",
@@ -284,13 +304,18 @@ impl Generator {
                  local @s = $(@r|{{{first}x: ~, y: 0, description: \"\"}}|{{{second}x: 0, y: ~, description: \"b\"}})"
             );
         }
+        let has_choices = !only_compares && !has_fields && !has_records && self.chance(20);
+        if has_choices {
+            setup += CHOICE_SETUP;
+        }
         let mut body = String::new();
-        let is_element_wise = !has_fields && !has_records && self.chance(40);
+        let is_element_wise = !has_fields && !has_records && !has_choices && self.chance(40);
         for _ in 0..self.rng.u8(1..4) {
             let forms = match self.rng.u8(..3) {
                 _ if only_compares => COMPARISONS,
                 _ if is_element_wise => ELEMENT_WISE,
                 0 | 1 if has_fields => FIELD_STATEMENTS,
+                0 | 1 if has_choices => CHOICE_STATEMENTS,
                 _ if has_records => RECORD_STATEMENTS,
                 0 => ELEMENT_WISE,
                 _ => OTHER_ARRAY_STATEMENTS,
@@ -311,6 +336,7 @@ impl Generator {
         let shown = match (has_fields, has_records) {
             (true, _) => "@a, @b, @rows, @p.at, @p.size, @q?.at, @x, @v.left, @v.right",
             (_, true) => "@r.values(), @s.keys(), @s.values()",
+            _ if has_choices => "@a, @b, @m.keys(), @m.values()",
             _ => "@a, @b, @rows, @x",
         };
         (form, shown)

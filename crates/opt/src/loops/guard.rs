@@ -1,11 +1,14 @@
 //! The guard: the code before a fast version, which computes its invariants and tests them.
 
-use hako_abi::{layout, short_string};
+use hako_abi::{ElementKind, layout, short_string};
 use hako_base::Id;
-use hako_lir::{BinaryOpcode, Exit, Inst, Label, Operand, Region, Relation, Test, Type, Var};
+use hako_lir::{
+    Address, BinaryOpcode, Exit, Inst, Label, LinkId, Operand, Region, Relation, Test, Type, Var,
+};
 use rustc_hash::FxHashMap;
 
-use super::version::{Choices, Walk};
+use super::version::{Choices, TestPlace, Walk};
+use super::{MOST_VERSIONS, SHORTCUT_TEST};
 use crate::tidy::folded;
 
 pub(super) struct Guard {
@@ -18,6 +21,8 @@ pub(super) struct Guard {
     choices: Choices,
     /// See `Version::alternatives`.
     pub(super) alternatives: Vec<(Label, Choices)>,
+    /// See `Version::without_shortcuts`.
+    pub(super) without_shortcuts: Option<Label>,
 }
 
 /// Stands for the result of an instruction that has not been given a variable yet.
@@ -38,6 +43,7 @@ impl Guard {
             holds: Vec::new(),
             choices,
             alternatives: Vec::new(),
+            without_shortcuts: None,
         }
     }
 
@@ -56,8 +62,21 @@ impl Guard {
             }
             _ => false,
         };
-        test.relation == Relation::Equal
-            && self.results.iter().any(|((inst, _), &var)| test.a == var.into() && is_form(inst))
+        test.relation == Relation::Equal && self.instruction_of(test.a).is_some_and(is_form)
+    }
+
+    /// See [`SHORTCUT_TEST`].
+    fn is_test_for_shortcut(&self, test: Test) -> bool {
+        let is_storage = |from: Address| {
+            (from.region, from.offset, from.width)
+                == (Region::ArrayHead, layout::ARRAY_ELEMENT_KIND as i32, SHORTCUT_TEST)
+        };
+        (test.relation, test.b) == (Relation::Equal, (ElementKind::Float as i64).into())
+            && matches!(self.instruction_of(test.a), Some(&Inst::Load { from, .. }) if is_storage(from))
+    }
+
+    fn instruction_of(&self, operand: Operand) -> Option<&Inst> {
+        self.results.iter().find(|&(_, &var)| operand == var.into()).map(|((inst, _), _)| inst)
     }
 }
 
@@ -112,27 +131,46 @@ impl Walk<'_> {
         self.require(Test { relation: Relation::Equal, a: var.into(), b: value.into() });
     }
 
-    /// Moves the test of invariants that ends the original block `label` into the guard, and gives the outcome
+    /// A version takes the shortcuts of all its invariant arrays, or of none. Then it needs no test.
+    fn takes_shortcut(&mut self, test: Test) -> bool {
+        if self.assumptions.takes_shortcuts {
+            let detour = self.guard.without_shortcuts.unwrap_or_else(|| self.way_to_general());
+            self.guard.without_shortcuts = Some(detour);
+            self.require_outcome(test, true, detour);
+        }
+        self.assumptions.takes_shortcuts
+    }
+
+    /// A block that may be led to another version later.
+    fn way_to_general(&mut self) -> Label {
+        let block = self.new_block();
+        self.close(block, Exit::Jump(self.subject.general));
+        block
+    }
+
+    /// Moves the test of invariants at `place` into the guard, and gives the outcome
     /// that this version is for. Gives `None` if the test has to stay in the loop.
     pub(super) fn test_before_loop(
         &mut self,
-        label: Label,
+        place: TestPlace,
         test: Test,
         needed: Option<bool>,
     ) -> Option<bool> {
+        if self.guard.is_test_for_shortcut(test) {
+            return Some(self.takes_shortcut(test));
+        }
         let chosen =
-            self.guard.choices.iter().find(|&&(block, _)| block == label).map(|&(_, outcome)| outcome);
+            self.guard.choices.iter().find(|&&(other, _)| other == place).map(|&(_, outcome)| outcome);
         if let Some(outcome) = needed.or(chosen) {
             self.require_outcome(test, outcome, self.subject.general);
             return Some(outcome);
         }
         if self.guard.alternatives.len() < self.assumptions.spare_versions {
-            let alternative = self.new_block();
-            self.close(alternative, Exit::Jump(self.subject.general));
+            let alternative = self.way_to_general();
             self.guard
                 .alternatives
-                .push((alternative, [&self.guard.choices[..], &[(label, false)]].concat()));
-            self.guard.choices.push((label, true));
+                .push((alternative, [&self.guard.choices[..], &[(place, false)]].concat()));
+            self.guard.choices.push((place, true));
             self.require_outcome(test, true, alternative);
             return Some(true);
         }
@@ -141,5 +179,42 @@ impl Walk<'_> {
             self.require(test);
             true
         })
+    }
+
+    /// The same for the switch that ends the original block `label`: a call of an invariant closure, say. Gives the
+    /// target that this version is for.
+    pub(super) fn switch_before_loop(
+        &mut self,
+        label: Label,
+        value: Operand,
+        cases: &[(LinkId, Label)],
+        otherwise: Label,
+    ) -> Option<Label> {
+        if !self.is_invariant(value) {
+            return None;
+        }
+        let blocks = &self.subject.cycle.blocks;
+        let is_case = |case| Test { relation: Relation::Equal, a: value, b: Operand::Link(case) };
+        let staying: Vec<_> = cases.iter().filter(|(_, target)| blocks.contains(target)).collect();
+        if let [&(case, target)] = staying[..]
+            && !blocks.contains(&otherwise)
+        {
+            self.require(is_case(case));
+            return Some(target);
+        }
+        // With more, most values would get the last version, which has all of the switch.
+        if cases.len() > MOST_VERSIONS {
+            return None;
+        }
+        for (index, &(case, target)) in cases.iter().enumerate() {
+            let test = is_case(case);
+            let is_known = |test| self.guard.holds.contains(&test);
+            let known = is_known(test).then_some(true).or(is_known(test.negated()).then_some(false));
+            let needed = (!blocks.contains(&target)).then_some(false);
+            if known.or_else(|| self.test_before_loop((label, index), test, needed))? {
+                return Some(target);
+            }
+        }
+        Some(otherwise)
     }
 }

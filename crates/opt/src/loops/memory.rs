@@ -3,11 +3,7 @@
 //! A fast version makes no call, so only its own stores change memory, and their regions say where. A load
 //! from an invariant address that none of them can touch gives an invariant.
 //!
-//! It must also be safe to make that load early. What makes a load safe is the tests before it: that a value
-//! is an array, that a record is of some box, that an index is in range. If the address is invariant then so
-//! are those tests, and the walk has moved them to the guard first. Where it could not, because a test had to
-//! stay in the loop or a load that a test may read did, the path hoists no further load. Nor does it once
-//! an invariant's bits have been merged with others, since one test of those may stand for a test of each.
+//! It must also be [safe](super::hoisting) to make that load early.
 //!
 //! A place that the loop stores to is a *cell* if nothing else that it stores to can be the same place. A
 //! cell's value is carried in a variable. The stores are still made, so leaving the loop needs no extra work.
@@ -15,6 +11,7 @@
 use hako_lir::{Address, BinaryOpcode, Inst, Operand, Region, Type, Var, Width};
 
 use super::guard::no_result;
+use super::hoisting::Hoisting;
 use super::version::{Path, Walk};
 
 /// More invariants than this would only be loaded from the stack instead.
@@ -41,7 +38,7 @@ const OVERLAPPING: [[Region; 2]; 4] = [
     [Region::FixedEntry, Region::Map],
 ];
 
-fn may_overlap(a: Address, b: Address) -> bool {
+pub(super) fn may_overlap(a: Address, b: Address) -> bool {
     match (a.region, a.base, b.base) {
         _ if a.region == Region::Any || b.region == Region::Any => true,
         _ if a.region != b.region => {
@@ -79,15 +76,19 @@ impl Walk<'_> {
         if let Some(cell) = self.cells.iter().find(|cell| cell.address == to) {
             path.values.insert(cell.var, value);
         }
+        self.store_total(path, to, value);
         self.push(path.block, store);
     }
 
-    /// The value at the address, unless the loop has to load it.
-    pub(super) fn load(&mut self, path: &mut Path, from: Address, ty: Type) -> Option<Operand> {
+    /// The value at the address, unless the loop has to load it. `original` is the load's result.
+    pub(super) fn load(&mut self, path: &mut Path, from: Address, original: Var) -> Option<Operand> {
         if !self.is_invariant(from.base) {
             return None;
         }
-        let value = self.load_cell(path, from, ty).or_else(|| self.hoist_load(path, from, ty));
+        let ty = self.function.vars[original];
+        let value = (self.load_cell(path, from, ty))
+            .or_else(|| self.load_total(path, from, original))
+            .or_else(|| self.hoist_load(path, from, ty));
         self.gains.loads += u32::from(value.is_some());
         // What is loaded from these regions makes no hoisted load safe: an element's tag speaks only of its own
         // payload, and `hoist_load` sees to an array's length. Nothing is hoisted from a map, which is all that
@@ -105,7 +106,7 @@ impl Walk<'_> {
                 | Region::Map
                 | Region::Hint
         );
-        path.may_hoist_loads &= value.is_some() || guards_no_load && self.gains.loads < MOST_HOISTED_LOADS;
+        path.hoisting.bar_if(value.is_none() && !(guards_no_load && self.gains.loads < MOST_HOISTED_LOADS));
         value
     }
 
@@ -118,13 +119,14 @@ impl Walk<'_> {
     }
 
     fn load_cell(&mut self, path: &Path, from: Address, ty: Type) -> Option<Operand> {
-        let cell =
-            self.cells.iter_mut().find(|cell| cell.address == from && self.function.vars[cell.var] == ty)?;
-        if !cell.is_loaded && path.may_hoist_loads {
+        let cell = self.cells.iter_mut().find(|cell| cell.address == from)?;
+        if !cell.is_loaded && path.hoisting == Hoisting::Allowed {
             cell.is_loaded = true;
             self.function.blocks[self.guard.end].insts.push(Inst::Load { to: cell.var, from });
         }
-        cell.is_loaded.then(|| path.values[&cell.var])
+        // A Float is stored over a number that may have been an Integer, and is read as a word.
+        let held = cell.is_loaded.then(|| path.values[&cell.var])?;
+        Some(self.converted(path.block, held, ty))
     }
 
     fn hoist_load(&mut self, path: &Path, from: Address, ty: Type) -> Option<Operand> {
@@ -132,10 +134,19 @@ impl Walk<'_> {
         if let Some(earlier) = self.guard.result_of(&load, ty) {
             return Some(earlier);
         }
-        let stores = || self.subject.cycle.stores.iter().map(|&(address, _)| address);
+        let stores = &self.subject.cycle.stores;
+        let may_hoist = self.may_load_in_guard(path, from)
+            && self.gains.loads < MOST_HOISTED_LOADS
+            && stores.iter().all(|&(store, _)| !may_overlap(from, store));
+        may_hoist.then(|| self.hoist(load, ty))
+    }
+
+    /// Whether that is safe for an invariant address, whatever the loop may store there.
+    pub(super) fn may_load_in_guard(&self, path: &Path, from: Address) -> bool {
+        let stores = &self.subject.cycle.stores;
         let is_suitable = match from.region {
             // If a length changes, the bounds check has stayed in the loop.
-            _ if is_element(from) => stores().all(|store| store.region != Region::ArrayHead),
+            _ if is_element(from) => stores.iter().all(|(store, _)| store.region != Region::ArrayHead),
             Region::Constant
             | Region::RecordId
             | Region::Slot(_)
@@ -146,11 +157,6 @@ impl Walk<'_> {
             _ => false,
         };
         // A constant is no address. It is the payload of a value that a test in the loop will turn away.
-        let may_hoist = is_suitable
-            && path.may_hoist_loads
-            && self.gains.loads < MOST_HOISTED_LOADS
-            && !matches!(from.base, Operand::Int(_))
-            && stores().all(|store| !may_overlap(from, store));
-        may_hoist.then(|| self.hoist(load, ty))
+        is_suitable && path.hoisting == Hoisting::Allowed && !matches!(from.base, Operand::Int(_))
     }
 }

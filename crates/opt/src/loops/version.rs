@@ -9,16 +9,16 @@
 
 use std::collections::BTreeMap;
 
-use hako_base::IdVec;
-use hako_lir::{
-    BinaryOpcode, Block, Exit, Function, Inst, Label, Operand, Relation, Test, Type, UnaryOpcode, Var,
-};
+use hako_base::{Id, IdVec};
+use hako_lir::{BinaryOpcode, Block, Exit, Function, Inst, Label, Operand, Test, Type, UnaryOpcode, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cycle::Cycle;
 use super::guard::Guard;
+use super::hoisting::Hoisting;
 use super::memory::Cell;
 use super::shapes::Shape;
+use super::total::Total;
 use super::window::Window;
 use super::{Gains, LoopNote};
 use crate::tidy::{decided, folded};
@@ -33,8 +33,11 @@ pub(super) struct Subject<'a> {
     pub(super) general: Label,
 }
 
-/// For blocks that test an invariant, the outcome that a version is for.
-pub(super) type Choices = Vec<(Label, bool)>;
+/// A test in the general version: the block that it ends, and which case it is if that has a switch.
+pub(super) type TestPlace = (Label, usize);
+
+/// For tests of an invariant, the outcome that a version is for.
+pub(super) type Choices = Vec<(TestPlace, bool)>;
 
 /// What a version is made for. Its guard tests all of this.
 pub(super) struct Assumptions {
@@ -42,7 +45,21 @@ pub(super) struct Assumptions {
     /// How many more choices the walk may make. Each needs another version for its other outcome.
     pub(super) spare_versions: usize,
     pub(super) uses_window: bool,
+    pub(super) takes_shortcuts: bool,
     pub(super) carriers: Settled,
+}
+
+impl Assumptions {
+    /// Before any walk has shown what else is worth assuming.
+    pub(super) fn first(choices: Choices, spare_versions: usize) -> Assumptions {
+        Assumptions {
+            choices,
+            spare_versions,
+            uses_window: true,
+            takes_shortcuts: true,
+            carriers: Settled::default(),
+        }
+    }
 }
 
 /// What rounds leave in the original variables. A sum that starts as the Integer 0 and goes on as a Float has
@@ -53,6 +70,8 @@ pub(super) struct Settled {
     constants: Vec<(Var, i64)>,
     /// The words that get the bits of a float. Their carriers are floats, which saves two moves in each round.
     pub(super) floats: Vec<Var>,
+    /// The result of the load of a [total](super::total).
+    pub(super) total: Option<Var>,
 }
 
 pub(super) struct Version {
@@ -62,6 +81,10 @@ pub(super) struct Version {
     /// For each choice that the walk made: where the guard goes on the other outcome, and the choices that
     /// hold there. Each of these blocks leads to the general version until it is given a fast one.
     pub(super) alternatives: Vec<(Label, Choices)>,
+    /// Where the guard goes if an array lacks the storage for a [shortcut](super::SHORTCUT_TEST) that the version takes.
+    pub(super) without_shortcuts: Option<Label>,
+    /// The number of its instructions.
+    pub(super) size: usize,
     pub(super) settled: Settled,
 }
 
@@ -74,8 +97,7 @@ pub(super) struct Path {
     pub(super) values: FxHashMap<Var, Operand>,
     /// The tests that it has passed.
     holds: Vec<Test>,
-    /// False once it has passed something that a later load may depend on for its safety: see `memory`.
-    pub(super) may_hoist_loads: bool,
+    pub(super) hoisting: Hoisting,
 }
 
 #[derive(Clone, Copy)]
@@ -92,6 +114,7 @@ pub(super) struct Walk<'a> {
     pub(super) guard: Guard,
     pub(super) window: Option<Window>,
     pub(super) cells: Vec<Cell>,
+    pub(super) total: Total,
     pub(super) carriers: Vec<Carrier>,
     /// The copy's variables. Any other is invariant.
     varying: FxHashSet<Var>,
@@ -120,6 +143,7 @@ pub(super) fn make(
         guard: Guard::new(entry, assumptions.choices.clone()),
         window: None,
         cells: Vec::new(),
+        total: Total::default(),
         carriers: Vec::new(),
         varying: FxHashSet::default(),
         shapes: FxHashMap::default(),
@@ -130,6 +154,7 @@ pub(super) fn make(
         gains: Gains::default(),
     };
     walk.find_cells();
+    walk.total.var = assumptions.carriers.total.map(|load| walk.function.vars.push(walk.function.vars[load]));
     walk.make_carriers();
     let start = walk.between_rounds(head);
     // The header may lead to an earlier version by now, and `general` has what it had.
@@ -142,11 +167,13 @@ pub(super) fn make(
     let settled = walk.settled();
     let keeps_constants =
         assumptions.carriers.constants.iter().all(|constant| settled.constants.contains(constant));
-    if walk.rounds.is_empty() || !keeps_constants || !walk.keeps_step() {
+    if walk.rounds.is_empty() || !keeps_constants || !walk.keeps_step() || !walk.keeps_total() {
         return None;
     }
     walk.close_loop();
-    Some(Version { entry, gains: walk.gains, alternatives: walk.guard.alternatives, settled })
+    let size = walk.function.blocks.values().skip(entry.index()).map(|block| block.insts.len()).sum();
+    let Guard { alternatives, without_shortcuts, .. } = walk.guard;
+    Some(Version { entry, gains: walk.gains, alternatives, without_shortcuts, size, settled })
 }
 
 impl Walk<'_> {
@@ -186,13 +213,17 @@ impl Walk<'_> {
         live_in[label].iter().copied().filter(|var| cycle.assigned.contains(var)).collect()
     }
 
-    /// Those, and the variables that stand for cells.
+    /// Those, and the variables that stand for cells and the total.
     fn kept_at(&self, label: Label) -> Vec<Var> {
-        self.live_at(label).into_iter().chain(self.cells.iter().map(|cell| cell.var)).collect()
+        self.live_at(label)
+            .into_iter()
+            .chain(self.cells.iter().map(|cell| cell.var))
+            .chain(self.total.var)
+            .collect()
     }
 
     fn make_carriers(&mut self) {
-        let Settled { constants, floats } = &self.assumptions.carriers;
+        let Settled { constants, floats, .. } = &self.assumptions.carriers;
         for original in self.kept_at(self.subject.cycle.header) {
             if let Some(&(_, value)) = constants.iter().find(|&&(var, _)| var == original) {
                 self.require_equal(original, value);
@@ -213,11 +244,11 @@ impl Walk<'_> {
         for Carrier { original, var } in self.carriers.clone() {
             values.insert(original, self.converted(block, var.into(), self.function.vars[original]));
         }
-        Path { block, values, holds: Vec::new(), may_hoist_loads: true }
+        Path { block, values, holds: Vec::new(), hoisting: Hoisting::Allowed }
     }
 
     /// The same bits, as a word or as a float.
-    fn converted(&mut self, block: Label, value: Operand, ty: Type) -> Operand {
+    pub(super) fn converted(&mut self, block: Label, value: Operand, ty: Type) -> Operand {
         if self.function.type_of(value) == ty {
             return value;
         }
@@ -232,7 +263,7 @@ impl Walk<'_> {
     }
 
     fn settled(&self) -> Settled {
-        let mut settled = Settled::default();
+        let mut settled = Settled { total: self.possible_total(), ..Settled::default() };
         let Some(first) = self.rounds.first() else { return settled };
         for original in self.live_at(self.subject.cycle.header) {
             let values = || self.rounds.iter().map(|path| path.values[&original]);
@@ -299,9 +330,10 @@ impl Walk<'_> {
             block: self.new_block(),
             values: FxHashMap::default(),
             holds: paths[0].holds.clone(),
-            may_hoist_loads: paths.iter().all(|path| path.may_hoist_loads),
+            hoisting: Hoisting::Barred,
         };
         joined.holds.retain(|test| paths.iter().all(|path| path.holds.contains(test)));
+        let mut merges_words = false;
         for original in self.kept_at(label) {
             let mut value = paths[0].values[&original];
             if paths.iter().any(|path| path.values[&original] != value) {
@@ -310,9 +342,12 @@ impl Walk<'_> {
                     self.push(path.block, Inst::Copy { to, from: path.values[&original] });
                 }
                 value = to.into();
+                merges_words |= self.function.vars[original] != Type::Float;
             }
             joined.values.insert(original, value);
         }
+        joined.hoisting =
+            Hoisting::joined(&Vec::from_iter(paths.iter().map(|path| path.hoisting)), merges_words);
         for path in paths {
             self.close(path.block, Exit::Jump(joined.block));
         }
@@ -338,17 +373,11 @@ impl Walk<'_> {
             Exit::Jump(target) => self.go_to(path, target),
             Exit::Branch { test, then, otherwise } => self.branch(label, path, test, [then, otherwise]),
             Exit::Switch { value, ref cases, otherwise } => {
-                let stays = |target: &Label| self.subject.cycle.blocks.contains(target);
-                let staying: Vec<_> = cases.iter().filter(|(_, target)| stays(target)).collect();
-                if let [&(case, target)] = staying[..]
-                    && !stays(&otherwise)
-                    && self.is_invariant(value)
-                {
-                    self.require(Test { relation: Relation::Equal, a: value, b: Operand::Link(case) });
+                if let Some(target) = self.switch_before_loop(label, value, cases, otherwise) {
                     self.gains.tests += 1;
                     return self.go_to(path, target);
                 }
-                path.may_hoist_loads &= !self.is_invariant(value);
+                path.hoisting.bar_if(self.is_invariant(value));
                 let mut ways = FxHashMap::default();
                 for target in exit.targets_mut() {
                     *target = *ways.entry(*target).or_insert_with(|| self.fork(&path, None, *target));
@@ -371,7 +400,7 @@ impl Walk<'_> {
         }
         let known = match inst {
             Inst::Copy { from, .. } => Some(from),
-            Inst::Load { from, .. } => self.load(path, from, ty),
+            Inst::Load { from, .. } => self.load(path, from, original),
             _ => folded(&inst)
                 .or_else(|| self.simplified(&inst))
                 .or_else(|| self.hoist_if_invariant(&inst, ty)),
@@ -381,7 +410,7 @@ impl Walk<'_> {
             self.function.origins.note_copy(var, original);
             inst.results_mut().for_each(|result| *result = var);
             self.note_shape(var, &inst);
-            path.may_hoist_loads &= !self.may_hide_invariant_test(&inst);
+            path.hoisting.bar_if(self.may_hide_invariant_test(&inst));
             self.push(path.block, inst);
             var.into()
         });
@@ -404,9 +433,9 @@ impl Walk<'_> {
         let needed = (stays[0] != stays[1]).then_some(stays[0]);
 
         let mut outcome = if is_of_words { self.outcome(&path, test) } else { decided(test) };
-        if outcome.is_none() && self.is_invariant(test.a) && self.is_invariant(test.b) {
-            outcome = self.test_before_loop(label, test, needed);
-            path.may_hoist_loads &= outcome.is_some();
+        let is_invariant = self.is_invariant(test.a) && self.is_invariant(test.b);
+        if outcome.is_none() && is_invariant {
+            outcome = self.test_before_loop((label, 0), test, needed);
         }
         if let Some(outcome) = outcome {
             self.gains.tests += 1;
@@ -422,8 +451,12 @@ impl Walk<'_> {
         if is_of_words && needed.is_some() && self.absorb(test, is_in_every_round) {
             return self.go_to(path, then);
         }
-        let then = self.fork(&path, is_of_words.then_some(test), then);
-        let otherwise = self.fork(&path, negation, otherwise);
+        let before = path.hoisting;
+        let ways = [(true, is_of_words.then_some(test), then), (false, negation, otherwise)];
+        let [then, otherwise] = ways.map(|(outcome, learned, target)| {
+            path.hoisting = if is_invariant { before.after_test(label, outcome) } else { before };
+            self.fork(&path, learned, target)
+        });
         self.close(path.block, Exit::Branch { test, then, otherwise });
     }
 

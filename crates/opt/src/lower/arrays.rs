@@ -13,6 +13,7 @@ use super::Lowerer;
 use super::emit::{at, test};
 use super::records::Place;
 use super::values::Held;
+use crate::loops::SHORTCUT_TEST;
 
 const UNBOXED: [(Kinds, ElementKind); 3] =
     [(Kinds::INT, ElementKind::Int), (Kinds::FLOAT, ElementKind::Float), (Kinds::BOOL, ElementKind::Bool)];
@@ -302,9 +303,12 @@ impl Lowerer<'_> {
         self.either(false, in_floats, in_words);
     }
 
-    /// The address of an element, if the array stores Floats without tags.
+    /// The address of an element, if the array stores Floats without tags. This is only a shortcut: the code at
+    /// `otherwise` has to be right for such an array too, since [a loop may go there](crate::loops::SHORTCUT_TEST)
+    /// without the test.
     fn unboxed_float(&mut self, array: Held, index: Operand, otherwise: Label) -> Address {
-        let storage = self.storage(array);
+        let storage =
+            self.read(at(array.payload, layout::ARRAY_ELEMENT_KIND, SHORTCUT_TEST, Region::ArrayHead));
         self.require(test(storage, Relation::Equal, ElementKind::Float as i64), otherwise);
         let place = self.element(array, index, ElementKind::Float);
         at(place.base, 0, Width::Word, place.region)

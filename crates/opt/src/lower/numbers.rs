@@ -23,6 +23,11 @@ pub(super) fn ordering(op: Op, a: Operand, b: Operand, [less, less_or_equal]: [R
 
 pub(super) const SIGNED: [Relation; 2] = [Relation::Less, Relation::LessOrEqual];
 
+fn is_two(number: Held) -> bool {
+    [(Kinds::INT, Operand::Int(2)), (Kinds::FLOAT, Operand::Float(2f64.to_bits()))]
+        .contains(&(number.kinds, number.payload))
+}
+
 impl Lowerer<'_> {
     pub(super) fn int_binary(&mut self, op: Op, left: Held, right: Held, result: Held) {
         let (a, mut b) = (left.payload, right.payload);
@@ -73,6 +78,9 @@ impl Lowerer<'_> {
         let value = match op {
             Op::Add => self.binary(BinaryOpcode::FloatAdd, a, b),
             Op::Subtract => self.binary(BinaryOpcode::FloatSubtract, a, b),
+            // An addition is done sooner.
+            Op::Multiply if is_two(left) => self.binary(BinaryOpcode::FloatAdd, b, b),
+            Op::Multiply if is_two(right) => self.binary(BinaryOpcode::FloatAdd, a, a),
             Op::Multiply => self.binary(BinaryOpcode::FloatMultiply, a, b),
             Op::Divide => {
                 self.require_or_fail(
@@ -141,6 +149,10 @@ impl Lowerer<'_> {
                 let chosen = self.select(test(lower, Relation::Less, higher), b, a);
                 let is_nan = test(b, Relation::NotEqual, b);
                 self.select(is_nan, b, chosen)
+            }
+            NumberOp::ByHelper(Helper::Power) if is_two(args[1]) => {
+                let base = self.float(args[0]);
+                self.binary(BinaryOpcode::FloatMultiply, base, base)
             }
             NumberOp::ByHelper(helper) => {
                 let floats: Vec<_> =

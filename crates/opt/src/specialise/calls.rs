@@ -212,10 +212,10 @@ impl Builder<'_> {
 
         let by_runtime = |this: &mut Self, split| {
             let mut operands = [&[this.symbol(name), receiver], args].concat();
-            // The error for null does not depend on the arguments. Passing one would keep it from being optimised away.
+            // The error for null does not depend on the arguments. Passing one would keep it from being optimised away,
+            // and passing the receiver would keep that from being borrowed.
             if this.known.refined(receiver).kinds == Kinds::NULL && !valid.may_be(Kinds::NULL) {
-                operands.truncate(2);
-                operands.extend(args.iter().map(|_| this.null()));
+                operands[1..].fill(this.null());
             }
             this.otherwise(split, Helper::CallMethod, &operands, result, facts.effects)
         };

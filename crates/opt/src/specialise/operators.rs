@@ -182,19 +182,23 @@ impl Builder<'_> {
     /// The cases of an operator that may meet a Float. `both` asks for two operands of some kinds.
     ///
     /// A number that may be either sort is mostly a Float that started as `0`. So two such numbers are tried as
-    /// Floats first, and the case of two Integers is cold. A loop's fast version then knows the result's kind.
+    /// Floats first, and the case of two Integers is cold. A loop's fast version then knows the result's kind,
+    /// as it does anyway for a comparison.
     fn number_cases(&mut self, split: &mut Split, op: BinaryOp, both: impl Fn(Kinds) -> [Need; 2]) {
         let is_mostly_float = |need: &Need| {
             need.value.kinds.may_be(Kinds::FLOAT) && need.value.kinds.is(Kinds::NUMBER | Kinds::NULL)
         };
         let expects_floats = both(Kinds::FLOAT).iter().all(is_mostly_float);
+        // Two elements, whose null comes from `get`, may well stay Integers, as "no way" does in a table of distances.
+        let adds_elements =
+            op == BinaryOp::Add && both(Kinds::FLOAT).iter().all(|need| need.value.kinds.may_be(Kinds::NULL));
         let mut floats = Split::default();
         if expects_floats {
             self.case(&mut floats, &both(Kinds::FLOAT), |this, [a, b]| this.float_binary(op, a, b));
             split.is_covered = floats.is_covered;
         }
         self.case(split, &both(Kinds::INT), |this, [a, b]| {
-            if expects_floats {
+            if expects_floats && !is_ordering(op) && !adds_elements {
                 this.make_cold();
             }
             this.int_binary(op, a, b)

@@ -50,7 +50,7 @@ pub(super) const fn code(id: MathId) -> Code {
         MathId::Log1p => Plain(|call| done(call.float(0)?.ln_1p())),
         MathId::Log2 => Plain(|call| done(call.float(0)?.log2())),
         MathId::Log10 => Plain(|call| done(call.float(0)?.log10())),
-        MathId::Pow => Plain(|call| done(call.float(0)?.powf(call.float(1)?))),
+        MathId::Pow => Plain(|call| done(power(call.float(0)?, call.float(1)?))),
         MathId::Pi => Plain(|_| done(consts::PI)),
         MathId::E => Plain(|_| done(consts::E)),
         MathId::Infinity => Plain(|_| done(f64::INFINITY)),
@@ -97,4 +97,10 @@ fn round(call: &mut Call<'_>, to_whole: fn(f64) -> f64) -> Outcome {
         Some(whole) => done(whole),
         None => done(to_whole(call.float(0)?) as i64),
     }
+}
+
+/// A square is one correctly rounded product, which is also what machine code makes of it.
+#[inline]
+pub fn power(base: f64, exponent: f64) -> f64 {
+    if exponent == 2.0 { base * base } else { base.powf(exponent) }
 }

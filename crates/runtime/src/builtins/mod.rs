@@ -45,6 +45,7 @@ pub(crate) use self::date::iso_text;
 pub(crate) use self::externcall::Substrate;
 pub use self::index::method;
 pub(crate) use self::index::{is_bindable, method_named, symbol_named, symbol_names};
+pub use self::math::power;
 pub(crate) use self::parts::WHOLE_LIBRARY;
 pub use self::parts::{BuiltinCode, Part};
 pub(crate) use self::regex::Pattern;

@@ -71,7 +71,7 @@ fn numbered_keys_match_the_model_as_they_crowd_and_thin_out() {
     for reach in [12, 70, 300, 2_000] {
         let (map, mut model) = (Map::new(), BTreeMap::new());
         // In turns, most rounds add a key, or all take one away.
-        for round in 0..ROUNDS {
+        for round in 0..ROUNDS as i64 {
             let key = if rng.u8(..10) == 0 { rng.i64(-5..100 * reach) } else { rng.i64(0..reach) };
             let is_filling = round / (8 * reach) % 2 == 0;
             if is_filling && rng.u8(..8) > 0 {

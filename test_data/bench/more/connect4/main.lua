@@ -46,8 +46,8 @@ end
 ---@param c integer
 function Board:lineAfter(c)
   local r, piece, longest = #self.columns[c] + 1, self:player(), 0
-  for d = 1, #DIRECTIONS do
-    local dc, dr = DIRECTIONS[d][1], DIRECTIONS[d][2]
+  for _, direction in ipairs(DIRECTIONS) do
+    local dc, dr = direction[1], direction[2]
     longest = max(longest, 1 + self:run(c, r, dc, dr, piece) + self:run(c, r, -dc, -dr, piece))
   end
   return longest

@@ -14,7 +14,7 @@ use crate::Result;
 
 /// The first of these that a section's name starts with tells the linker where to put it.
 const PREFIXES: [&str; 7] =
-    [".text.unlikely.", ".text.", ".rodata.", ".data.rel.ro.", ".data.", ".bss.", ".gcc_except_table."];
+    [".text.unlikely.", ".text.", ".rodata.", ".data.rel.ro", ".data.", ".bss.", ".gcc_except_table."];
 
 type Header = SectionHeader64<NativeEndian>;
 

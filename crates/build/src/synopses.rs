@@ -59,6 +59,7 @@ impl<'a> Answers<'a> {
                 .map(|(code, (facts, summary))| (Digest::of(&(code, facts)), summary));
             Answers(reached.iter().zip(answers).collect())
         };
+        // Without a second core the first job is done first, so it must be the one that never waits.
         both(db, read_facts, make_digests).1
     }
 

@@ -55,7 +55,8 @@ const MOST_VERSIONS: usize = 6;
 const FREE_GROWTH: usize = 600;
 
 /// Code for an array of Integers and Floats has a shortcut for unboxed Floats, and a way that serves every storage.
-/// The test for the shortcut is known by reading this much of the storage's number, which no other test does.
+/// The test for the shortcut is known by reading this much of the storage's number, which no other test may do. The
+/// number is below 256, and its low byte comes first on every machine that has generated code.
 pub(crate) const SHORTCUT_TEST: Width = Width::Byte;
 
 /// What the MIR's facts say of a loop, in terms of the low-level IR.
@@ -126,26 +127,13 @@ pub(crate) fn optimise(function: &mut Function, notes: &[LoopNote]) -> Vec<LoopR
 /// long string or a short one. A small loop gets a version for each.
 fn add_versions(function: &mut Function, subject: Subject<'_>, room: &mut usize) -> Option<Gains> {
     let Cycle { header, size, .. } = *subject.cycle;
-    let mut spare_versions = MOST_VERSIONS - 1;
+    let (mut spare_versions, mut trial) = affordable_versions(function, subject, *room);
     let (mut first_gains, mut without_shortcuts) = (None, Vec::new());
     // Each block that should lead to a version, with the outcomes that are settled for that version.
     let mut wanted = vec![(header, Vec::new())];
     while let Some((place, choices)) = wanted.pop() {
-        let mut assumptions = Assumptions::first(choices, spare_versions);
-        let mut walked = version::make(function, subject, &assumptions);
-        if place == header {
-            // A version lacks the paths that its choices rule out, so it may be much smaller than the loop.
-            let each = walked.as_ref().map_or(size, |version| version.size.clamp(1, size));
-            spare_versions = (MOST_COPIED_FOR_CHOICES.min(*room) / each).clamp(1, MOST_VERSIONS) - 1;
-            assumptions.spare_versions = spare_versions;
-            if walked.as_ref().is_none_or(|version| version.alternatives.len() > spare_versions) {
-                walked = version::make(function, subject, &assumptions);
-            }
-        }
-        let Some(version) = walked.and_then(|first| best_version(function, subject, assumptions, first))
-        else {
-            continue;
-        };
+        let assumptions = Assumptions::first(choices, spare_versions);
+        let Some(version) = best_version(function, subject, assumptions, trial.take()) else { continue };
         function.blocks[place] = Block { exit: Exit::Jump(version.entry), ..Block::default() };
         *room = room.saturating_sub(version.size.min(size));
         spare_versions -= version.alternatives.len();
@@ -156,8 +144,7 @@ fn add_versions(function: &mut Function, subject: Subject<'_>, room: &mut usize)
     // One version serves all the other storages. The general one would go back to the guard after each round.
     if !without_shortcuts.is_empty() {
         let assumptions = Assumptions { takes_shortcuts: false, ..Assumptions::first(Vec::new(), 0) };
-        let first = version::make(function, subject, &assumptions);
-        if let Some(version) = first.and_then(|first| best_version(function, subject, assumptions, first)) {
+        if let Some(version) = best_version(function, subject, assumptions, None) {
             *room = room.saturating_sub(version.size.min(size));
             for place in without_shortcuts {
                 function.blocks[place].exit = Exit::Jump(version.entry);
@@ -167,18 +154,32 @@ fn add_versions(function: &mut Function, subject: Subject<'_>, room: &mut usize)
     first_gains
 }
 
-/// One walk shows what is worth assuming in the next. The blocks of a walk that is not chosen stay behind,
-/// unreachable.
+/// How many versions the loop may have beside its first. One lacks the paths that its choices rule out, so only a
+/// trial walk tells its size. That walk is given too, if it keeps to the number and so can serve as the first.
+fn affordable_versions(
+    function: &mut Function,
+    subject: Subject<'_>,
+    room: usize,
+) -> (usize, Option<Version>) {
+    let trial = version::make(function, subject, &Assumptions::first(Vec::new(), MOST_VERSIONS - 1));
+    let each = trial.as_ref().map_or(usize::MAX, |trial| trial.size).clamp(1, subject.cycle.size);
+    let spare = (MOST_COPIED_FOR_CHOICES.min(room) / each).clamp(1, MOST_VERSIONS) - 1;
+    (spare, trial.filter(|trial| trial.alternatives.len() <= spare))
+}
+
+/// One walk shows what is worth assuming in the next, and `trial` is the first if that has been made. The blocks of a
+/// walk that is not chosen stay behind, unreachable.
 fn best_version(
     function: &mut Function,
     subject: Subject<'_>,
     mut assumptions: Assumptions,
-    first: Version,
+    trial: Option<Version>,
 ) -> Option<Version> {
-    let mut version = first;
+    let mut version = trial.or_else(|| version::make(function, subject, &assumptions))?;
     if version.settled != Settled::default() {
         assumptions.carriers = version.settled.clone();
-        let carries_more = !assumptions.carriers.floats.is_empty() || assumptions.carriers.total.is_some();
+        let carries_more =
+            !assumptions.carriers.floats.is_empty() || assumptions.carriers.total_load.is_some();
         match version::make(function, subject, &assumptions) {
             Some(better) if better.gains.tests > version.gains.tests || carries_more => version = better,
             _ => assumptions.carriers = Settled::default(),

@@ -131,8 +131,9 @@ impl Walk<'_> {
         self.require(Test { relation: Relation::Equal, a: var.into(), b: value.into() });
     }
 
-    /// A version takes the shortcuts of all its invariant arrays, or of none. Then it needs no test.
-    fn takes_shortcut(&mut self, test: Test) -> bool {
+    /// Gives the test's outcome. A version takes the shortcuts of all its invariant arrays, which the guard then
+    /// tests, or of none, which needs no test.
+    fn settle_shortcut(&mut self, test: Test) -> bool {
         if self.assumptions.takes_shortcuts {
             let detour = self.guard.without_shortcuts.unwrap_or_else(|| self.way_to_general());
             self.guard.without_shortcuts = Some(detour);
@@ -157,7 +158,7 @@ impl Walk<'_> {
         needed: Option<bool>,
     ) -> Option<bool> {
         if self.guard.is_test_for_shortcut(test) {
-            return Some(self.takes_shortcut(test));
+            return Some(self.settle_shortcut(test));
         }
         let chosen =
             self.guard.choices.iter().find(|&&(other, _)| other == place).map(|&(_, outcome)| outcome);

@@ -28,8 +28,9 @@ impl Hoisting {
         if self == Hoisting::Allowed { Hoisting::AfterTest(block, outcome) } else { Hoisting::Barred }
     }
 
-    /// What code after a join relies on holds on each of its paths, so one that has it from the guard is enough. But a
-    /// word that differs between the paths may be tested in place of what chose between them. A float never is.
+    /// What code after a join relies on holds on each of its paths, so one that has it from the guard is enough. So are
+    /// two that differ only in one test's outcome, since what holds for both outcomes does not rest on that test. But
+    /// a word that differs between the paths may be tested in place of what chose between them. A float never is.
     pub(super) fn joined(paths: &[Hoisting], merges_words: bool) -> Hoisting {
         let is_enough = |&path: &Hoisting| match path {
             Hoisting::Allowed => true,

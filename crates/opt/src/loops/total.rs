@@ -19,7 +19,7 @@ pub(super) struct Total {
     is_stale: bool,
     /// The loads of unboxed elements that could be made before the loop, each with its original result.
     loads: Vec<(Address, Var)>,
-    /// All of the copy's.
+    /// Every store that the copy makes.
     stores: Vec<(Address, Type)>,
 }
 
@@ -32,7 +32,7 @@ impl Walk<'_> {
         }
         self.total.loads.push((from, original));
         let var = self.total.var.filter(|&var| self.function.vars[var] == self.function.vars[original])?;
-        if self.total.address.is_none() && self.assumptions.carriers.total == Some(original) {
+        if self.total.address.is_none() && self.assumptions.carriers.total_load == Some(original) {
             self.total.address = Some(from);
             self.total.is_stale = self.total.stores.iter().any(|&(earlier, _)| may_overlap(from, earlier));
             self.push(self.guard.end, Inst::Load { to: var, from });

@@ -71,7 +71,7 @@ pub(super) struct Settled {
     /// The words that get the bits of a float. Their carriers are floats, which saves two moves in each round.
     pub(super) floats: Vec<Var>,
     /// The result of the load of a [total](super::total).
-    pub(super) total: Option<Var>,
+    pub(super) total_load: Option<Var>,
 }
 
 pub(super) struct Version {
@@ -154,7 +154,8 @@ pub(super) fn make(
         gains: Gains::default(),
     };
     walk.find_cells();
-    walk.total.var = assumptions.carriers.total.map(|load| walk.function.vars.push(walk.function.vars[load]));
+    walk.total.var =
+        assumptions.carriers.total_load.map(|load| walk.function.vars.push(walk.function.vars[load]));
     walk.make_carriers();
     let start = walk.between_rounds(head);
     // The header may lead to an earlier version by now, and `general` has what it had.
@@ -263,7 +264,7 @@ impl Walk<'_> {
     }
 
     fn settled(&self) -> Settled {
-        let mut settled = Settled { total: self.possible_total(), ..Settled::default() };
+        let mut settled = Settled { total_load: self.possible_total(), ..Settled::default() };
         let Some(first) = self.rounds.first() else { return settled };
         for original in self.live_at(self.subject.cycle.header) {
             let values = || self.rounds.iter().map(|path| path.values[&original]);

@@ -153,3 +153,16 @@ pub(super) fn not_an_expression(p: &mut Parser<'_>) {
     }
     p.finish(marker, ErrorExpr);
 }
+
+/// Consumes and reports the dot of a pattern `Shape.Circle`, if one is next.
+pub(super) fn dot_in_pattern(p: &mut Parser<'_>) -> bool {
+    let found = p.at_on_line(Dot) && p.next_on_line() == Name;
+    if found {
+        p.error(
+            "a pattern has `::` between an enum and its variant",
+            "write `::`, or the variant's name alone",
+        );
+        p.bump_as(ColonColon);
+    }
+    found
+}

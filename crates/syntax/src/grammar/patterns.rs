@@ -4,7 +4,7 @@ use super::{
     atoms::{at_keyed_brace, literal, negative_literal},
     brace_list, comma_list,
     expressions::expression,
-    name,
+    mistakes, name,
     statements::{block_expression, condition},
     word,
 };
@@ -79,7 +79,7 @@ fn signed_literal(p: &mut Parser<'_>) {
 
 fn named_pattern(p: &mut Parser<'_>) {
     p.bump();
-    if p.eat(ColonColon) {
+    if p.eat(ColonColon) || mistakes::dot_in_pattern(p) {
         name(p);
     }
     if p.at(LParen) {

@@ -9,7 +9,7 @@ use super::Entry;
 use super::key::Key;
 use crate::{Outcome, Value};
 
-/// It has a place for each key below its size. An empty place has null as its key.
+/// It has a place for each key below its size, which is 0 or a power of two. An empty place has null as its key.
 #[derive(Default)]
 pub(super) struct Dense {
     places: Vec<Entry>,
@@ -65,7 +65,7 @@ impl Dense {
     }
 
     /// The largest power of two of which more than half would be filled, if these other keys moved here. `None` if
-    /// that is no larger than it is.
+    /// that is no larger than it is. None of the keys may have a place here already.
     pub(super) fn better_size<'a>(&self, others: impl Iterator<Item = &'a Value>) -> Option<usize> {
         let mut by_bits = [0; u64::BITS as usize + 1];
         for number in others.filter_map(Value::as_int) {

@@ -39,7 +39,7 @@ function Vehicle:drive(road)
   road[self.lane][self.place] = self
 end
 
-local Lorry = setmetatable({}, Vehicle)
+local Lorry = { gap = Vehicle.gap, drive = Vehicle.drive }
 Lorry.__index = Lorry
 
 function Lorry.limit() return 3 end

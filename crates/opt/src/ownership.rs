@@ -298,11 +298,16 @@ impl<'a> Analysis<'a> {
 
     /// Whether every path to the block passes the value's definition. False if that takes long to find out.
     fn is_defined_before(&self, node: Node, block: BlockRef) -> bool {
-        let (home, _) = self.definitions[node];
+        let (home, place) = self.definitions[node];
+        // An instruction that fails gives no value, though the path to its handler passes it.
+        let without_value = match self.graph.blocks[home].exit {
+            Exit::Try { error, .. } if place == self.graph.blocks[home].insts.len() => Some(error),
+            _ => None,
+        };
         let (mut pending, mut seen) = (vec![block], FxHashSet::from_iter([home, block]));
         while let Some(block) = pending.pop() {
             // Blocks are made in the order of the walk, so one before the definition's is not behind it.
-            if block < home || seen.len() > SEARCH_BUDGET {
+            if block < home || Some(block) == without_value || seen.len() > SEARCH_BUDGET {
                 return false;
             }
             pending.extend(self.predecessors[block].iter().filter(|&&source| seen.insert(source)));

@@ -19,7 +19,8 @@ use std::rc::Rc;
 use hako_builtins::{EntryId, SyntaxId};
 use hako_driver::Captured;
 use hako_runtime::{
-    Array, Console, Engine, ErrorKind, Failure, FunctionId, Host, Outcome, Runtime, Stop, Str, Value, VarCell,
+    Array, Console, Engine, ErrorKind, Failure, FunctionId, HeapOptions, Host, Outcome, Runtime, Stop, Str,
+    Value, VarCell, configure_heap,
 };
 use hako_syntax::ast::{Delegate, Item, SourceFile};
 use hako_syntax::{Node, Parse};
@@ -36,9 +37,12 @@ pub fn evaluate(parse: &Parse) -> Option<Behaviour> {
         return None;
     }
     // When a cycle is freed is unspecified, and a weak reference can tell. So a program that has made one runs
-    // again with cycles freed at once, and must do the same.
+    // first with cycles kept and again with them freed at once, and must do the same.
     let has_made_weak = Rc::new(Cell::new(false));
-    let behaviour = run(parse, Program { has_made_weak: has_made_weak.clone(), ..Program::default() })?;
+    configure_heap(HeapOptions { keeps_cycles: true, ..HeapOptions::default() });
+    let behaviour = run(parse, Program { has_made_weak: has_made_weak.clone(), ..Program::default() });
+    configure_heap(HeapOptions::default());
+    let behaviour = behaviour?;
     if has_made_weak.get()
         && run(parse, Program { frees_cycles_at_once: true, ..Program::default() })? != behaviour
     {

@@ -52,3 +52,18 @@ fn an_interpreter_that_prints_something_else_is_a_fault() {
     let fault = with_large_stack(|| compare("print(1)", &outside)).unwrap_err();
     assert_eq!(fault.summary, "the interpreter differs from the evaluator");
 }
+
+#[test]
+fn a_program_that_can_tell_when_a_cycle_is_freed_has_no_right_behaviour() {
+    // Objects of many sizes take a page each, which would soon make a collection due.
+    let growth: String = (1..16).map(|length| format!("kept.push({:?})\n", vec!["x"; length])).collect();
+    let behaviour = |link: &str| {
+        let source = format!(
+            "local a = []\na.push({link})\nlocal w = weak a\na = null\nlocal kept = [\"x\".repeat(9000)]\n\
+             {growth}for i in 0..40 {{ kept.push(kept[0] + i) }}\n{growth}print(w)"
+        );
+        hako_driver::with_large_stack(|| hako_difftest::evaluate(&hako_syntax::parse(&source)))
+    };
+    assert_eq!(behaviour("1").unwrap().output, "WeakRef(dead)\n");
+    assert!(behaviour("a").is_none());
+}

@@ -24,17 +24,20 @@ pub struct HeapOptions {
     /// With a seed, cycles are also collected at random allocations, every few dozen. This is for tests:
     /// a small program would otherwise never meet the collector.
     pub random_collections: Option<u64>,
+    /// Also for tests: cycles are then collected only on request, or to stay within the limit.
+    pub keeps_cycles: bool,
 }
 
 impl Default for HeapOptions {
     fn default() -> HeapOptions {
-        HeapOptions { limit: MAX_HEAP_BYTES, random_collections: None }
+        HeapOptions { limit: MAX_HEAP_BYTES, random_collections: None, keeps_cycles: false }
     }
 }
 
 struct Usage {
     bytes: Cell<usize>,
     limit: Cell<usize>,
+    keeps_cycles: Cell<bool>,
     /// The most that was in use since memory last went back to the system.
     peak: Cell<usize>,
     after_last_collection: Cell<usize>,
@@ -49,6 +52,7 @@ thread_local! {
             limit: Cell::new(MAX_HEAP_BYTES),
             peak: Cell::new(0),
             after_last_collection: Cell::new(0),
+            keeps_cycles: Cell::new(false),
             next_collection: Cell::new(LEAST_HEADROOM),
             random: RefCell::new(None),
         }
@@ -61,6 +65,7 @@ static RETURN_MEMORY: OnceLock<fn()> = OnceLock::new();
 pub fn configure_heap(options: HeapOptions) {
     USAGE.with(|usage| {
         usage.limit.set(options.limit.min(MAX_HEAP_BYTES));
+        usage.keeps_cycles.set(options.keeps_cycles);
         usage.random.replace(options.random_collections.map(fastrand::Rng::with_seed));
     });
 }
@@ -122,7 +127,7 @@ impl Usage {
 
 pub(super) fn is_collection_due() -> bool {
     USAGE.with(|usage| {
-        usage.bytes.get() > usage.next_collection.get()
+        (usage.bytes.get() > usage.next_collection.get() && !usage.keeps_cycles.get())
             || usage.random.borrow_mut().as_mut().is_some_and(|random| random.u8(..4) == 0)
     })
 }

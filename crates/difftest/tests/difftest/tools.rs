@@ -62,7 +62,7 @@ fn a_program_that_can_tell_when_a_cycle_is_freed_has_no_right_behaviour() {
             "local a = []\na.push({link})\nlocal w = weak a\na = null\nlocal kept = [\"x\".repeat(9000)]\n\
              {growth}for i in 0..40 {{ kept.push(kept[0] + i) }}\n{growth}print(w)"
         );
-        hako_driver::with_large_stack(|| hako_difftest::evaluate(&hako_syntax::parse(&source)))
+        with_large_stack(|| evaluate(&parse(&source)))
     };
     assert_eq!(behaviour("1").unwrap().output, "WeakRef(dead)\n");
     assert!(behaviour("a").is_none());

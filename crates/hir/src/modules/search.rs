@@ -81,8 +81,7 @@ impl Manifests {
 
     /// Every module name and alias that is spelled out, for suggestions.
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
-        let manifests = self.list.iter().flat_map(|manifest| manifest.members.iter().chain([manifest]));
-        let tables = manifests.map(|manifest| &manifest.tables);
+        let tables = self.with_members().map(|manifest| &manifest.tables);
         let names =
             tables.flat_map(|tables| [&tables.modules, &tables.aliases].into_iter().chain(&tables.exports));
         names.flat_map(|names| names.keys().map(String::as_str))

@@ -7,7 +7,7 @@ use hako_lir::{
 };
 use rustc_hash::FxHashMap;
 
-use super::version::{Choices, TestPlace, Walk};
+use super::version::{Choices, Path, TestPlace, Walk};
 use super::{MOST_VERSIONS, SHORTCUT_TEST};
 use crate::tidy::folded;
 
@@ -186,6 +186,7 @@ impl Walk<'_> {
     /// target that this version is for.
     pub(super) fn switch_before_loop(
         &mut self,
+        path: &Path,
         label: Label,
         value: Operand,
         cases: &[(LinkId, Label)],
@@ -209,10 +210,8 @@ impl Walk<'_> {
         }
         for (index, &(case, target)) in cases.iter().enumerate() {
             let test = is_case(case);
-            let is_known = |test| self.guard.holds.contains(&test);
-            let known = is_known(test).then_some(true).or(is_known(test.negated()).then_some(false));
             let needed = (!blocks.contains(&target)).then_some(false);
-            if known.or_else(|| self.test_before_loop((label, index), test, needed))? {
+            if self.outcome(path, test).or_else(|| self.test_before_loop((label, index), test, needed))? {
                 return Some(target);
             }
         }

@@ -374,7 +374,7 @@ impl Walk<'_> {
             Exit::Jump(target) => self.go_to(path, target),
             Exit::Branch { test, then, otherwise } => self.branch(label, path, test, [then, otherwise]),
             Exit::Switch { value, ref cases, otherwise } => {
-                if let Some(target) = self.switch_before_loop(label, value, cases, otherwise) {
+                if let Some(target) = self.switch_before_loop(&path, label, value, cases, otherwise) {
                     self.gains.tests += 1;
                     return self.go_to(path, target);
                 }
@@ -419,7 +419,7 @@ impl Walk<'_> {
     }
 
     /// The outcome of a test, if the guard or this path has decided it.
-    fn outcome(&self, path: &Path, test: Test) -> Option<bool> {
+    pub(super) fn outcome(&self, path: &Path, test: Test) -> Option<bool> {
         let holds = |test: Test| path.holds.contains(&test) || self.guard.holds.contains(&test);
         decided(test).or(holds(test).then_some(true)).or(holds(test.negated()).then_some(false))
     }

@@ -34,7 +34,13 @@ impl Dense {
     /// The position of the key's place, if it has one here.
     #[inline(always)]
     pub(super) fn position(&self, key: Key<'_>) -> Option<usize> {
-        key.value().as_int().map(|number| number as usize).filter(|&position| position < self.size())
+        Dense::position_among(self.size(), &key.value())
+    }
+
+    /// The same for a part with `size` places.
+    #[inline(always)]
+    pub(super) fn position_among(size: usize, key: &Value) -> Option<usize> {
+        key.as_int().map(|number| number as usize).filter(|&position| position < size)
     }
 
     #[inline(always)]

@@ -84,7 +84,7 @@ impl Hashed {
     fn grow(&mut self) -> Outcome<()> {
         if let Some(size) = self.dense.better_size(self.table.iter().map(|entry| &entry.key)) {
             self.dense.grow(size)?;
-            let has_place = |entry: &mut Entry| entry.key.as_int().is_some_and(|key| (key as usize) < size);
+            let has_place = |entry: &mut Entry| Dense::position_among(size, &entry.key).is_some();
             for entry in self.table.extract_if(has_place) {
                 self.dense.insert(entry.key.payload() as usize, entry);
             }
@@ -98,7 +98,7 @@ impl Hashed {
     /// There must be room, and the key must be new.
     #[inline(always)]
     pub(super) fn insert(&mut self, entry: Entry) {
-        match entry.key.as_int().and_then(|number| self.dense.position(Key::int(number))) {
+        match Dense::position_among(self.dense.size(), &entry.key) {
             Some(position) => self.dense.insert(position, entry),
             None => _ = self.table.insert_unique(hash_of(&entry), entry, hash_of),
         }

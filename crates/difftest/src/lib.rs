@@ -5,6 +5,8 @@
 //! | `generate` | a program for each seed |
 //! | `evaluate` | what the program should do |
 //! | `compare` | what each back end does, and whether it leaks |
+//! | `outside` | the same for executables and other implementations |
+//! | `pack` | many small programs in one executable |
 //! | [`fuzz`] | damaged sources and manifests, which must not crash the compiler |
 //! | `shrink` | a smaller input with the same fault |
 
@@ -12,11 +14,15 @@ mod compare;
 mod evaluate;
 pub mod fuzz;
 mod generate;
+mod outside;
+mod pack;
 mod shrink;
 
-pub use crate::compare::{Outside, back_ends, compare, run_counting_leaks};
+pub use crate::compare::{back_ends, compare, run_counting_leaks};
 pub use crate::evaluate::{Watcher, evaluate, evaluate_watched};
 pub use crate::generate::{generate, generate_loop};
+pub use crate::outside::Outside;
+pub use crate::pack::{compare_pack, generate_pack};
 pub use crate::shrink::shrink;
 
 /// What every implementation must agree on.

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, ValueEnum};
-use hako_difftest::{Outside, Verdict, compare, fuzz, generate, generate_loop};
+use hako_difftest::{Outside, Verdict, compare, compare_pack, fuzz, generate, generate_loop, generate_pack};
 
 /// Checks the inputs of many seeds, and shrinks those that show a fault
 #[derive(Parser)]
@@ -52,6 +52,8 @@ enum Target {
     Programs,
     /// So do programs of one loop that the optimiser acts on
     Loops,
+    /// The same, with 32 of them in each input and in each executable
+    Packs,
     /// Any text parses to a tree that holds it
     Parser,
     /// Damaged programs get diagnostics, or pass through every phase
@@ -65,6 +67,7 @@ impl Args {
         match self.target {
             Target::Programs => generate(seed),
             Target::Loops => generate_loop(seed),
+            Target::Packs => generate_pack(seed),
             Target::Parser => fuzz::parser_input(seed),
             Target::Compiler => fuzz::compiler_input(seed),
             Target::Manifests => fuzz::manifest_input(seed),
@@ -74,6 +77,7 @@ impl Args {
     fn check(&self, input: &str) -> Verdict {
         match self.target {
             Target::Programs | Target::Loops => compare(input, &self.outside),
+            Target::Packs => compare_pack(input, &self.outside),
             Target::Parser => fuzz::check_parser(input),
             Target::Compiler => fuzz::check_compiler(input),
             Target::Manifests => fuzz::check_manifest(input),

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use hako_difftest::{Outside, Reach, compare, evaluate, generate, shrink};
+use hako_difftest::{
+    Outside, Reach, compare, compare_pack, evaluate, generate, generate_loop, generate_pack, shrink,
+};
 use hako_driver::with_large_stack;
 use hako_syntax::parse;
 
@@ -51,6 +53,28 @@ fn an_interpreter_that_prints_something_else_is_a_fault() {
     let outside = Outside { interpreter: vec!["cat".to_owned()], ..Outside::default() };
     let fault = with_large_stack(|| compare("print(1)", &outside)).unwrap_err();
     assert_eq!(fault.summary, "the interpreter differs from the evaluator");
+}
+
+#[test]
+fn a_pack_holds_the_loops_of_its_seeds() {
+    let loops: Vec<_> = (64..96).map(generate_loop).collect();
+    assert_eq!(generate_pack(2), loops.join("// the next file\n"));
+}
+
+#[test]
+#[cfg(unix)]
+fn each_program_of_a_pack_is_compared_outside() {
+    // It prints nothing and succeeds, which is right only for a program that does the same.
+    let outside = Outside { interpreter: vec!["true".to_owned()], ..Outside::default() };
+    let verdict = |last: &str| {
+        let pack = format!("local a = 1\n// the next file\n{last}\n");
+        with_large_stack(|| compare_pack(&pack, &outside)).map_err(|fault| fault.summary)
+    };
+    let differs = Err("the interpreter differs from the evaluator".to_owned());
+    assert_eq!(verdict("local a = 2"), Ok(Reach::All));
+    assert_eq!(verdict("print(2)"), differs);
+    assert_eq!(verdict("panic(2)"), differs);
+    assert_eq!(verdict("loop {}"), Ok(Reach::Part));
 }
 
 #[test]

@@ -54,7 +54,7 @@ pub(crate) enum Command {
     Test(TestArgs),
     /// Format source files in place
     Fmt(FmtArgs),
-    /// Say how each loop is compiled, and what keeps it slow
+    /// Say how each loop, callback and recursion is compiled, and what keeps it slow
     Explain(ExplainArgs),
     /// Run a program, and say where its time goes
     Profile(ProfileArgs),

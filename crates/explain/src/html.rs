@@ -22,7 +22,8 @@ use hako_report::shown_path;
 use html_escape::encode_text;
 use rustc_hash::FxHashMap;
 
-use crate::loops::Subject;
+use crate::repeats::Repeats;
+use crate::subject::Subject;
 
 /// The phases take some 4 KB of the page for each line of source. Beyond this many lines in all, only the first file
 /// gets them, so that a browser can still open the page.
@@ -81,7 +82,8 @@ pub fn page<'db>(db: &'db dyn Db, files: &[PageFile<'db>], dump: Dump, extras: E
     let line_count: usize = files.iter().map(|file| text_of(file).lines().count()).sum();
     let files_with_phases = if line_count > MOST_LINES_WITH_PHASES { 1 } else { files.len() };
     let mut panels = extras.panels;
-    panels.extend(own_panels(&shown, files_with_phases, dump));
+    let repeats = Repeats::new(db, files[0].module.root(db));
+    panels.extend(own_panels(&shown, &repeats, files_with_phases, dump));
     let (mut tabs, mut sections) = (String::new(), String::new());
     for (index, Panel { name, description, html }) in panels.iter().enumerate() {
         let hidden = if index == 0 { "" } else { " hidden" };
@@ -113,8 +115,14 @@ fn source_rows(file: usize, text: &str, extras: &Extras) -> String {
     rows
 }
 
-fn own_panels(files: &[Vec<Shown<'_>>], files_with_phases: usize, dump: Dump) -> Vec<Panel> {
-    let loops = by_function(files, files.len(), "This file has no loops.", notes::loop_reports);
+fn own_panels(
+    files: &[Vec<Shown<'_>>],
+    repeats: &Repeats,
+    files_with_phases: usize,
+    dump: Dump,
+) -> Vec<Panel> {
+    let reports = |function| notes::loop_reports(function, repeats);
+    let loops = by_function(files, files.len(), "This file has no loops.", reports);
     let graphs = by_function(files, files_with_phases, "This file has no code.", graph::graphs);
     let mut panels = vec![
         Panel { name: "loops", description: notes::DESCRIPTION, html: loops },

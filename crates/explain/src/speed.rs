@@ -1,77 +1,92 @@
-//! A loop's types, and what keeps it slow: the places where machine code has to decide as it runs.
-//!
-//! Inference gives each value of the MIR its *kinds*, the set of types that it may have. A report speaks of
-//! variables and lines instead. So this finds the instructions of a loop by their *site*, the expression that they
-//! came from, and the variable of a value by the names that the MIR keeps.
+//! The types in a loop or a routine, and what keeps it slow: what machine code has to decide as it runs, and what it
+//! allocates.
 
 use std::collections::BTreeMap;
 
-use hako_abi::{Kinds, Repr};
-use hako_base::{BinaryOp, Id, IdVec, LoopId, NameForm, Op, RoutineId, RoutineRef, Tables, TextId};
-use hako_hir::body::LocalId;
-use hako_infer::RoutineFacts;
-use hako_mir::{ControlForm, Routine, Value};
+use hako_abi::{Kinds, Tag};
+use hako_base::{BinaryOp, IdVec, LoopId, NameForm, Op, RoutineId, Site, Tables, TextId};
+use hako_hir::body::{Expr, LocalId};
+use hako_mir::{ControlForm, Value};
+use hako_opt::{Gains, Optimised};
 use hako_queries::inference::{Mode, Start, StartedRoutine, routine_facts};
 use hako_queries::merged_mir;
 use hako_queries::plan::loop_scope;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::loops::{Note, Subject};
+use crate::inferred::{Inferred, Usage, is_mixed};
+use crate::optimised::{self, Made};
+use crate::reports::Note;
+use crate::subject::{InnermostLoops, Subject};
 
 pub(crate) struct Speed<'db> {
     subject: Subject<'db>,
     tables: &'db Tables,
     /// `None` for a routine that no run reaches.
     routines: IdVec<RoutineId, Option<Inferred<'db>>>,
-    /// The innermost loop around each expression.
-    innermost_loops: Vec<Option<LoopId>>,
+    innermost_loops: InnermostLoops,
     /// The loops that have moved out of a huge routine, and the part that holds each.
     moved_loops: FxHashMap<LoopId, RoutineId>,
+    /// For each loop that has machine code: what its fast version gains, if it has one.
+    gains: FxHashMap<LoopId, Option<Gains>>,
+    /// By the innermost loop around each.
+    allocations: FxHashMap<LoopId, Vec<Made<'db>>>,
+    /// The routines that allocate a variable to share it with a closure.
+    with_cells: FxHashSet<RoutineId>,
 }
 
-/// A function's own code or one of its closures, with what inference found there.
-struct Inferred<'db> {
-    mir: &'db Routine,
-    facts: &'db RoutineFacts,
-    /// The variables that each value is given to.
-    holders: FxHashMap<Value, Vec<TextId>>,
-    /// The indices of the instructions, sorted by site, so that a loop's are neighbours.
-    by_site: Vec<usize>,
-    /// For each loop, the values that its carriers have when a round starts.
-    header_phis: FxHashMap<LoopId, Vec<Value>>,
-    /// The kinds of those values, by the name of their variable.
-    carried: FxHashMap<(LoopId, TextId), Kinds>,
-}
-
-/// What a loop does with a variable.
-#[derive(Clone, Copy, Default)]
-struct Usage {
-    kinds: Kinds,
-    /// Whether at any one place it may be of kinds that need a tag to tell them apart.
-    is_mixed: bool,
-}
+/// The notes on types, and those on speed.
+type Notes = (Vec<Note>, Vec<Note>);
 
 impl<'db> Speed<'db> {
     pub(crate) fn new(subject: Subject<'db>) -> Speed<'db> {
-        let Subject { db, function, body } = subject;
+        let Subject { db, function, .. } = subject;
         let (module, mir) = (function.module(db), merged_mir(db, function));
         let start = Start::new(db, module.root(db), None, Mode::Exact);
-        let name = function.reference(db);
         let routines = mir.routines.iter().map(|(routine, code)| {
-            let key = StartedRoutine::new(db, start, RoutineRef { function: name.clone(), routine });
+            let key = StartedRoutine::new(db, start, subject.routine_ref(routine));
             Some(Inferred::new(code, routine_facts(db, key)?))
         });
-        // An inner loop comes after the loop around it, and so overwrites it.
-        let mut innermost_loops = vec![None; body.exprs.len()];
-        for (id, node) in body.loops.iter() {
-            innermost_loops[node.extent.exprs.start as usize..node.extent.exprs.end as usize].fill(Some(id));
+        let mut speed = Speed {
+            subject,
+            tables: &mir.tables,
+            routines: routines.collect(),
+            innermost_loops: subject.innermost_loops(),
+            moved_loops: FxHashMap::default(),
+            gains: FxHashMap::default(),
+            allocations: FxHashMap::default(),
+            with_cells: FxHashSet::default(),
+        };
+        for (routine, code) in mir.routines.iter() {
+            let loops = || code.control_forms.iter().filter_map(ControlForm::as_loop);
+            if code.host.is_some() {
+                speed.moved_loops.extend(loops().map(|shape| (shape.id, routine)));
+            }
+            if loops().next().is_some() || code.insts.iter().any(|inst| inst.op == Op::NewCell) {
+                speed.read_machine_code(routine, code.host.unwrap_or(routine));
+            }
         }
-        let mut moved_loops = FxHashMap::default();
-        for (part, code) in mir.routines.iter().filter(|(_, code)| code.host.is_some()) {
-            let shapes = code.control_forms.iter().filter_map(ControlForm::as_loop);
-            moved_loops.extend(shapes.map(|shape| (shape.id, part)));
+        speed
+    }
+
+    /// This is the routine's own code, and not the copies that are inlined into its callers. `host` is the routine
+    /// that it is a part of, or itself.
+    fn read_machine_code(&mut self, routine: RoutineId, host: RoutineId) {
+        let name = self.subject.routine_ref(routine);
+        let Some(code) = optimised::code(self.subject, &name) else { return };
+        for report in code.loops().iter().filter(|report| report.routine == name) {
+            self.gains.entry(report.id).or_insert(report.gains);
         }
-        Speed { subject, tables: &mir.tables, routines: routines.collect(), innermost_loops, moved_loops }
+        for made in optimised::allocations(code, &name) {
+            self.with_cells.extend((made.allocation.tag == Tag::Cell).then_some(host));
+            if let Some(id) = self.innermost_loops.around(made.site) {
+                self.allocations.entry(id).or_default().push(made);
+            }
+        }
+    }
+
+    /// `None` if the loop has no machine code.
+    pub(crate) fn gains_of(&self, id: LoopId) -> Option<Option<Gains>> {
+        self.gains.get(&id).copied()
     }
 
     /// The routine that holds a loop, if a run can reach it.
@@ -80,51 +95,91 @@ impl<'db> Speed<'db> {
         self.routines[*routine].as_ref()
     }
 
-    /// The notes on types, and those on speed.
-    pub(crate) fn of(&self, id: LoopId) -> (Vec<Note>, Vec<Note>) {
+    pub(crate) fn of_loop(&self, id: LoopId) -> Notes {
         let node = &self.subject.body.loops[id];
         let Some(inferred) = self.routine_with(id) else {
             let text = "unknown: no run from the entry point reaches this code".to_owned();
             return (vec![text.into()], Vec::new());
         };
         let insts = inferred.insts_from(&node.extent.exprs);
-        let is_in_mir = inferred.header_phis.contains_key(&id);
         let is_reached = insts.is_empty() || insts.iter().any(|&inst| inferred.runs(inst));
-        if !is_in_mir || !is_reached {
+        let Some(carried) = inferred.header_phis.get(&id).filter(|_| is_reached) else {
             return (vec!["unknown: no run reaches this loop".to_owned().into()], Vec::new());
-        }
+        };
 
+        let shape = &loop_scope(self.subject.db, self.subject.function)[id];
+        let lists = [&shape.carriers, &shape.pinned, &shape.invariants, &shape.body_locals];
+        let variables = lists.into_iter().flatten().copied().collect();
+        let (types, mut slow) = self.of_variables(variables, inferred.usages(insts, carried));
+        let allocations = self.allocations.get(&id).map_or(&[][..], Vec::as_slice);
+        slow.extend(self.of_lines(inferred, insts, allocations, Some(id)));
+        (types, or_nothing_found(slow))
+    }
+
+    /// For the code outside the loops of a routine that a run reaches. Its allocations are taken from `code`.
+    pub(crate) fn of_routine(&self, routine: RoutineId, code: Option<&Optimised>) -> Notes {
+        let (body, inferred) = (self.subject.body, self.routines[routine].as_ref().expect("it is reached"));
+        let exprs = &body.routines[routine].extent.exprs;
+        let mut insts = inferred.insts_from(exprs).to_vec();
+        insts.retain(|&inst| self.innermost_loops.around(inferred.mir.insts[inst].site).is_none());
+
+        let own_exprs = body.exprs.values().skip(exprs.start as usize).take(exprs.len());
+        let variables = own_exprs.filter_map(|expr| match *expr {
+            Expr::Local(local) | Expr::Declare { local, .. } | Expr::Assign { local, .. } => Some(local),
+            _ => None,
+        });
+        let (types, mut slow) = self.of_variables(variables.collect(), inferred.usages(&insts, &[]));
+        let allocations = code.map(|code| optimised::allocations(code, &self.subject.routine_ref(routine)));
+        slow.extend(self.of_lines(inferred, &insts, &allocations.unwrap_or_default(), None));
+        (types, slow)
+    }
+
+    /// Only variables that have a name in the source are shown, in the order of declaration.
+    fn of_variables(&self, mut variables: Vec<LocalId>, mut usages: FxHashMap<TextId, Usage>) -> Notes {
+        let locals = &self.subject.body.locals;
+        variables.retain(|&local| locals[local].name.form == NameForm::Written);
+        variables.sort();
         let (mut types, mut slow) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
-        let mut usages = inferred.usages(id, insts);
-        for local in self.variables(id) {
-            let Some(usage) = usages.remove(&self.subject.body.locals[local].name.stem) else { continue };
+        for local in variables {
+            let Some(usage) = usages.remove(&locals[local].name.stem) else { continue };
             let name = self.subject.name(local);
             if usage.is_mixed {
                 slow.push(format!("{name} is {} here, so each use tests which", phrase(usage.kinds)).into());
             }
-            if self.subject.body.locals[local].is_cell() {
+            if locals[local].is_cell() && self.with_cells.contains(&locals[local].routine) {
                 slow.push(format!("{name} is shared with a closure, so it lives on the heap").into());
             }
             if !usage.kinds.is_empty() {
                 types.entry(usage.kinds.to_string()).or_default().push(name);
             }
         }
-        let mut said = FxHashSet::default();
-        for &inst in insts.iter().filter(|&&inst| inferred.runs(inst)) {
-            let site = inferred.mir.insts[inst].site;
-            if self.innermost_loops[site.index()] == Some(id)
-                && let Some(obstacle) = self.obstacle(inferred, inst)
-            {
-                let line = self.subject.line(site);
-                let text = format!("line {line}: {obstacle}");
-                slow.extend(said.insert(text.clone()).then_some(Note { text, line: Some(line) }));
-            }
-        }
-        if slow.is_empty() {
-            slow.push("nothing found: no mixed types, and no call left to look up".to_owned().into());
-        }
         let types = types.into_iter().map(|(kinds, names)| format!("{}: {kinds}", names.join(", ")).into());
         (types.collect(), slow)
+    }
+
+    /// What is slow among those instructions and allocations whose innermost loop is `scope`, by line.
+    fn of_lines(
+        &self,
+        inferred: &Inferred<'_>,
+        insts: &[usize],
+        allocations: &[Made<'_>],
+        scope: Option<LoopId>,
+    ) -> Vec<Note> {
+        let is_in_scope = |site: Site| site.visible().is_some() && self.innermost_loops.around(site) == scope;
+        let insts = insts.iter().map(|&inst| (inferred.mir.insts[inst].site, inst));
+        let obstacles = (insts.filter(|&(site, inst)| is_in_scope(site) && inferred.runs(inst)))
+            .filter_map(|(site, inst)| Some((site, self.obstacle(inferred, inst)?)));
+        let allocations = allocations.iter().filter(|made| is_in_scope(made.site));
+        let found = obstacles.chain(allocations.map(|made| (made.site, made.describe())));
+
+        let mut found: Vec<_> = found.map(|(site, text)| (self.subject.line(site), text)).collect();
+        let mut said = FxHashSet::default();
+        found.retain(|note| said.insert(note.clone()));
+        found.sort_by_key(|&(line, _)| line);
+        found
+            .into_iter()
+            .map(|(line, text)| Note { text: format!("line {line}: {text}"), line: Some(line) })
+            .collect()
     }
 
     /// What a carrier holds when a round starts. It is empty where no run reaches the loop.
@@ -133,16 +188,6 @@ impl<'db> Speed<'db> {
         let Some(inferred) = self.routine_with(id) else { return Kinds::default() };
         let kinds = inferred.carried.get(&(id, body.locals[carrier].name.stem));
         kinds.copied().unwrap_or_default()
-    }
-
-    /// The loop's variables that have a name in the source, in the order of declaration.
-    fn variables(&self, id: LoopId) -> Vec<LocalId> {
-        let shape = &loop_scope(self.subject.db, self.subject.function)[id];
-        let lists = [&shape.carriers, &shape.pinned, &shape.invariants, &shape.body_locals];
-        let mut locals: Vec<_> = lists.into_iter().flatten().copied().collect();
-        locals.retain(|&local| self.subject.body.locals[local].name.form == NameForm::Written);
-        locals.sort();
-        locals
     }
 
     /// What the instruction at `index` has to decide as it runs, if anything.
@@ -187,70 +232,11 @@ impl<'db> Speed<'db> {
     }
 }
 
-impl<'db> Inferred<'db> {
-    fn new(mir: &'db Routine, facts: &'db RoutineFacts) -> Inferred<'db> {
-        let mut holders = FxHashMap::<_, Vec<_>>::default();
-        for &(value, name) in &mir.value_names {
-            if !matches!(name.form, NameForm::Flag | NameForm::End | NameForm::Items) {
-                holders.entry(value).or_default().push(name.stem);
-            }
-        }
-        // What is read from a cell belongs to the cell's variable.
-        for inst in mir.insts.iter().filter(|inst| inst.op == Op::LoadCell) {
-            let variables = holders.get(&mir.operands_of(inst)[0]).cloned().unwrap_or_default();
-            inst.result.into_iter().for_each(|result| holders.entry(result).or_default().extend(&variables));
-        }
-        let mut by_site: Vec<_> = (0..mir.insts.len()).collect();
-        by_site.sort_by_key(|&inst| mir.insts[inst].site.index());
-        let shapes = mir.control_forms.iter().filter_map(ControlForm::as_loop);
-        let header_phis: FxHashMap<LoopId, Vec<Value>> = shapes
-            .map(|shape| (shape.id, mir.phis_of(shape.header).iter().map(|phi| phi.result).collect()))
-            .collect();
-        let mut carried = FxHashMap::<_, Kinds>::default();
-        for (&id, values) in &header_phis {
-            for value in values {
-                for &variable in holders.get(value).into_iter().flatten() {
-                    *carried.entry((id, variable)).or_default() |= facts.values[*value];
-                }
-            }
-        }
-        Inferred { mir, facts, holders, by_site, header_phis, carried }
+pub(crate) fn or_nothing_found(mut slow: Vec<Note>) -> Vec<Note> {
+    if slow.is_empty() {
+        slow.push("nothing found: no mixed types, and no call left to look up".to_owned().into());
     }
-
-    /// The indices of the instructions that came from this range of expressions.
-    fn insts_from(&self, exprs: &std::ops::Range<u32>) -> &[usize] {
-        let first_from = |expr: u32| {
-            self.by_site.partition_point(|&inst| self.mir.insts[inst].site.index() < expr as usize)
-        };
-        &self.by_site[first_from(exprs.start)..first_from(exprs.end)]
-    }
-
-    /// Whether a run can reach the instruction. Inference gives no kinds to the values that come after something
-    /// that always fails.
-    fn runs(&self, inst: usize) -> bool {
-        let operands = self.mir.operands_of(&self.mir.insts[inst]);
-        operands.iter().all(|&value| !self.facts.values[value].is_empty())
-    }
-
-    fn usages(&self, id: LoopId, insts: &[usize]) -> FxHashMap<TextId, Usage> {
-        let insts = insts.iter().map(|&inst| &self.mir.insts[inst]).filter(|inst| inst.op != Op::Release);
-        let touched = insts.flat_map(|inst| self.mir.operands_of(inst).iter().chain(&inst.result));
-        let mut usages = FxHashMap::<_, Usage>::default();
-        for value in touched.chain(&self.header_phis[&id]) {
-            let kinds = self.facts.values[*value] - Kinds::CELL;
-            for &variable in self.holders.get(value).into_iter().flatten() {
-                let usage = usages.entry(variable).or_default();
-                usage.kinds |= kinds;
-                usage.is_mixed |= is_mixed(kinds);
-            }
-        }
-        usages
-    }
-}
-
-/// Whether a value of these kinds needs a tag that says which it is.
-fn is_mixed(kinds: Kinds) -> bool {
-    kinds.repr() == Repr::Tagged
+    slow
 }
 
 /// "an Integer, a String or null".

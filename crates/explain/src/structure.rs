@@ -9,7 +9,8 @@ use hako_queries::plan::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::loops::{Note, Subject};
+use crate::reports::Note;
+use crate::subject::Subject;
 
 pub(crate) fn pattern(subject: Subject<'_>, id: LoopId) -> Note {
     let pattern = join_plan(subject.db, subject.function).domain[id].pattern;

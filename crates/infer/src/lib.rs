@@ -33,11 +33,12 @@
 //! | `repetition` | which routines are called only once |
 //! | `watched` | which values a weak reference can see |
 //! | `contents` | which boxes and records a value may hold |
-//! | `report`, `facts` | the output: what the optimiser and the tools read |
+//! | `report`, `facts`, `call_graph` | the output: what the optimiser and the tools read |
 //! | `one_file` | solving a file on its own, for the checker and the editor |
 //! | `file_types`, `inferred` | the output of that |
 
 mod builtins;
+mod call_graph;
 mod calls;
 mod classes;
 mod constraints;
@@ -66,6 +67,7 @@ mod timing;
 mod types;
 mod watched;
 
+pub use crate::call_graph::{Call, Caller};
 pub use crate::constraints::{Constraints, may_construct};
 pub use crate::facts::{
     Case, Construction, ConstructionStep, Effects, Finalising, Fixed, FixedEntry, Inlining, InstFacts,

@@ -102,7 +102,7 @@ impl Solution {
     }
 
     /// Evaluates each instruction of a routine for reporting, and shows `visit` what it has been seen to do.
-    fn report_instructions(
+    pub(crate) fn report_instructions(
         &mut self,
         task: TaskId,
         wants_details: bool,

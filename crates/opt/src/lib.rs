@@ -30,6 +30,7 @@
 //! - A program has *exact lifetimes* if it can observe when an object dies, as it can through a weak
 //!   reference. No optimisation may then make an object die earlier or later than the MIR says.
 
+mod allocations;
 mod graph;
 mod loops;
 mod lower;
@@ -45,6 +46,7 @@ use hako_base::RoutineRef;
 use hako_infer::{RoutineFacts, Summary};
 use hako_mir::{BlockId, Function, Value};
 
+pub use crate::allocations::Allocation;
 pub use crate::loops::{Gains, LoopReport};
 pub use crate::questions::Questions;
 use crate::questions::Recorder;
@@ -88,6 +90,7 @@ pub struct Optimised {
     loop_inputs: Vec<Value>,
     questions: Questions,
     loops: Vec<LoopReport>,
+    allocations: Vec<Allocation>,
 }
 
 impl Optimised {
@@ -119,6 +122,11 @@ impl Optimised {
         &self.loops
     }
 
+    /// Empty unless [origins are recorded](Settings::records_origins).
+    pub fn allocations(&self) -> &[Allocation] {
+        &self.allocations
+    }
+
     /// For code that starts at a loop: the MIR values that it needs there, the header's PHIs among them.
     /// Its one parameter points to them as an array of runtime values, whose references it takes over.
     pub fn loop_inputs(&self) -> &[Value] {
@@ -146,5 +154,15 @@ pub fn optimise(
     let loop_inputs = graph.loop_inputs.iter().map(|&(value, _)| value).collect();
     let inputs = source.summary(routine).inputs;
     let questions = source.questions.into_inner();
-    Optimised { routine: routine.clone(), at_loop: start, inputs, lir, loop_inputs, questions, loops }
+    let allocations = if settings.records_origins { allocations::remaining(&graph) } else { Vec::new() };
+    Optimised {
+        routine: routine.clone(),
+        at_loop: start,
+        inputs,
+        lir,
+        loop_inputs,
+        questions,
+        loops,
+        allocations,
+    }
 }

@@ -15,7 +15,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use hako_abi::Kinds;
 use hako_base::{BoxDecl, EntryPoint, FunctionRef, ItemRef, RoutineRef, Startup, StartupStep};
 use hako_hir::{File, Function, Module, entry_point, exports, plugins, startup_steps};
-use hako_infer::{Constraints, RoutineFacts, Solution, Source, Summary};
+use hako_infer::{Caller, Constraints, RoutineFacts, Solution, Source, Summary};
 use hako_mir::Value;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -96,6 +96,10 @@ impl ProgramFacts {
     /// See [`Solution::items_within`].
     pub fn items_within(&self, routine: &RoutineRef, value: Value, kinds: Kinds) -> FxHashSet<ItemRef> {
         lock(&self.inference).solution.items_within(routine, value, kinds)
+    }
+
+    pub fn call_graph(&self) -> Vec<Caller> {
+        lock(&self.inference).solution.call_graph()
     }
 
     /// How much work this solution has taken, over all the edits that it has followed.

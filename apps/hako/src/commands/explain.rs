@@ -20,7 +20,7 @@ pub(super) fn explain(db: &Database, args: &ExplainArgs) -> CommandResult {
             };
             output_file::write_text(db, path, &hako_explain::page(db, &files, lines, Extras::default()))?
         }
-        None => output::print(&hako_explain::text(db, &functions))?,
+        None => output::print(&hako_explain::text(db, program, &functions))?,
     }
     Ok(Status::SUCCESS)
 }

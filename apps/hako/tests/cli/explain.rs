@@ -212,3 +212,80 @@ fn a_pattern_needs_a_real_counter() {
         assert!(report.lines().nth(1).unwrap().contains(&format!(" {pattern}:")), "{code}\n{report}");
     }
 }
+
+#[test]
+fn a_recursion_is_explained_and_a_function_that_runs_once_is_not() {
+    explains(
+        "function fib(n) {
+  return n < 2 ? n : fib(n - 1) + fib(n - 2)
+}
+function down(n) { return n < 1 ? [] : across(n - 1) }
+function across(n) { return down(n > 5 ? n * 0.5 : n) }
+function once(n) { return [n] }
+print(once([fib(9), down(9)]))",
+        expect![[""]],
+    );
+}
+
+#[test]
+fn the_callbacks_of_built_ins_are_explained() {
+    explains(
+        "local sizes = [3, 1, 2], sum = 0
+sizes.forEach(fn(size) { sum += size })
+local rows = sizes.map(fn(size) {
+  return { half: size * 0.5 }
+})
+rows.sort(fn(a, b) { a.half - b.half })
+local once = fn() { [sum] }
+print([rows, once()])",
+        expect![[""]],
+    );
+}
+
+#[test]
+fn a_callback_inside_another_of_the_same_function_is_no_recursion() {
+    let sandbox = Sandbox::of(
+        "function times(n, action) { for i in 0..n { action(i) } }
+times(3, fn(i) {
+  times(3, fn(j) { print(i * j) })
+})",
+    );
+    let report = sandbox.hako("explain main.hako").quiet_success();
+    let repeats: Vec<_> = report.lines().filter(|line| line.starts_with("  repeats")).collect();
+    assert_eq!(repeats, ["  repeats   it is called in a loop, at line 1"; 2]);
+}
+
+#[test]
+fn a_function_that_a_loop_calls_is_explained_if_it_has_something_slow() {
+    explains(
+        "function plain(n) { return n + 1 }
+function middle(n) { return plain(n) + mixed(n > 3 ? n : 0.5) }
+function mixed(n) { return n * 2 }
+for i in 0..9 { print(middle(i)) }",
+        expect![[""]],
+    );
+}
+
+#[test]
+fn only_the_allocations_that_are_left_after_inlining_are_slow() {
+    let slow_line = |statement: &str| {
+        let sandbox = Sandbox::of(&format!(
+            "box Point {{ x\n birth(x) {{ me.x = x }} }}\nfunction at(x) {{ return new Point(x) }}\n\
+             local kept = []\nfor i in 0..9 {{ {statement} }}\nprint(kept)"
+        ));
+        let report = sandbox.hako("explain main.hako").quiet_success();
+        let slow: Vec<_> = report.lines().filter_map(|line| line.strip_prefix("  slow      ")).collect();
+        slow.join("\n")
+    };
+    assert_eq!(slow_line("kept.push(at(i))"), "line 5: a new `Point` is allocated, by `at`");
+    assert_eq!(slow_line("kept.push([i])"), "line 5: an array is allocated");
+    assert_eq!(slow_line("kept.push(at(i).x)"), "nothing found: no mixed types, and no call left to look up");
+}
+
+#[test]
+fn a_call_from_another_file_is_named_with_that_file() {
+    let sandbox = Sandbox::of("using \"twice.hako\"\ntwice(fn() { print(1) })");
+    sandbox.write("twice.hako", "function twice(action) {\n  for i in 0..2 { action() }\n}");
+    let report = sandbox.hako("explain main.hako").quiet_success();
+    assert!(report.contains("it is called in a loop, at twice.hako:2\n"), "{report}");
+}

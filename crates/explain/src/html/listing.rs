@@ -8,7 +8,7 @@ use hako_syntax::{Element, Node, SyntaxKind};
 use html_escape::encode_text;
 
 use super::{Dump, Shown};
-use crate::loops::Subject;
+use crate::subject::Subject;
 
 /// `None` for a phase that the page leaves out.
 pub(super) fn description(phase: Phase) -> Option<&'static str> {

@@ -4,13 +4,15 @@ use hako_base::push_line;
 use html_escape::encode_text;
 
 use super::Shown;
-use crate::loops;
+use crate::repeats::Repeats;
+use crate::reports;
 
-pub(super) const DESCRIPTION: &str = "How each loop is compiled, and what keeps it slow.";
+pub(super) const DESCRIPTION: &str =
+    "How each loop, callback and recursion is compiled, and what keeps it slow.";
 
-pub(super) fn loop_reports(function: Shown<'_>) -> String {
+pub(super) fn loop_reports(function: Shown<'_>, repeats: &Repeats) -> String {
     let mut out = String::new();
-    for report in loops::reports(function.subject.db, function.subject.function) {
+    for report in reports::of_function(function.subject, repeats) {
         push_line!(out, "<h3{}>{}</h3><dl>", function.link(Some(report.line)), encode_text(&report.head));
         for (topic, notes) in &report.topics {
             push_line!(out, "<dt>{topic}</dt>");

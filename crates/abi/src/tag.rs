@@ -73,10 +73,14 @@ impl ElementKind {
     /// The size of one element, in bytes.
     #[inline(always)]
     pub fn size(self) -> usize {
-        match self {
-            ElementKind::Any => VALUE_SIZE,
-            ElementKind::Bool | ElementKind::Byte => 1,
-            ElementKind::Int | ElementKind::Float => 8,
+        // A `match` would become a jump through a table.
+        let is_word = (self == ElementKind::Int) | (self == ElementKind::Float);
+        if self == ElementKind::Any {
+            VALUE_SIZE
+        } else if is_word {
+            8
+        } else {
+            1
         }
     }
 }

@@ -9,10 +9,11 @@
 //! first count reaches its bound.
 
 use std::cell::{Cell, RefCell};
+use std::mem;
 use std::ptr::NonNull;
 
-use super::Header;
-use crate::objects;
+use super::{Header, pool};
+use crate::{Value, objects};
 
 /// How deep a destruction goes before it counts its depth in thread-local storage, which is slower.
 const MAX_DIRECT_DEPTH: u32 = 24;
@@ -31,8 +32,41 @@ thread_local! {
 /// The object's count must just have reached 0.
 #[inline(never)]
 pub(crate) unsafe extern "C" fn destroy(object: NonNull<u8>) {
+    #[inline(never)]
+    unsafe fn destroy_in_general(header: NonNull<Header>) {
+        // SAFETY: promised by the caller.
+        unsafe { objects::destroy(header, 0) }
+    }
+
+    let header = object.cast();
+    // SAFETY: promised by the caller, so nothing else can use the object's values.
+    unsafe {
+        // Mostly an object dies alone. That case makes no call, and so saves and restores no registers.
+        match objects::in_one_piece(header) {
+            Some((values, size)) if release_shared(values) => pool::free_object(header, size),
+            _ => destroy_in_general(header),
+        }
+    }
+}
+
+/// Releases values, and leaves null in their places, until it meets the last reference to an object. Gives whether
+/// it met none.
+///
+/// # Safety
+/// Nothing else may be using the values.
+#[inline(always)]
+unsafe fn release_shared(mut values: NonNull<[Value]>) -> bool {
     // SAFETY: promised by the caller.
-    unsafe { objects::destroy(object.cast(), 0) }
+    for value in unsafe { values.as_mut() } {
+        let Some(object) = value.as_object() else { continue };
+        let count = &object.header().count;
+        if count.get() == 1 {
+            return false;
+        }
+        count.set(count.get() - 1);
+        mem::forget(value.take());
+    }
+    true
 }
 
 /// Releases the values that a dying object holds. That object is `depth` levels below the first to die.
@@ -40,10 +74,10 @@ pub(crate) unsafe extern "C" fn destroy(object: NonNull<u8>) {
 /// # Safety
 /// The values must not be used again.
 #[inline(always)]
-pub(crate) unsafe fn release_all(values: NonNull<[crate::Value]>, depth: u32) {
+pub(crate) unsafe fn release_all(values: NonNull<[Value]>, depth: u32) {
     // SAFETY: promised by the caller; each counted value owns one reference.
     unsafe {
-        for object in values.as_ref().iter().filter_map(crate::Value::as_object) {
+        for object in values.as_ref().iter().filter_map(Value::as_object) {
             let count = &object.header().count;
             count.set(count.get() - 1);
             match count.get() {

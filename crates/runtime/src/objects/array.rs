@@ -157,6 +157,12 @@ impl Array {
         (!is_in_own_room).then_some((start, size))
     }
 
+    /// With its own room.
+    #[inline(always)]
+    fn object_size(&self) -> usize {
+        size_of::<Boxed<ArrayBody>>() + self.0.room_bytes
+    }
+
     /// Reserves exactly as much as the iterator promises.
     pub fn from_values(values: impl IntoIterator<Item = Value>) -> Outcome<Array> {
         let mut values = values.into_iter();
@@ -498,6 +504,19 @@ pub(super) unsafe fn values_of(header: NonNull<Header>) -> NonNull<[Value]> {
     }
 }
 
+/// See [`super::in_one_piece`].
+///
+/// # Safety
+/// `header` must start an array.
+#[inline(always)]
+pub(super) unsafe fn in_one_piece(header: NonNull<Header>) -> Option<(NonNull<[Value]>, usize)> {
+    // SAFETY: a handle is a transparent pointer, and this one is never dropped.
+    unsafe {
+        let array = ManuallyDrop::new(mem::transmute::<NonNull<Header>, Array>(header));
+        array.block().is_none().then(|| (values_of(header), array.object_size()))
+    }
+}
+
 /// # Safety
 /// `header` must start an array to which no reference is left.
 #[inline(never)]
@@ -509,6 +528,6 @@ pub(super) unsafe fn destroy(header: NonNull<Header>, depth: u32) {
         if let Some((block, size)) = array.block() {
             pool::free_block(block, size);
         }
-        pool::free_object(header, size_of::<Boxed<ArrayBody>>() + array.0.room_bytes);
+        pool::free_object(header, array.object_size());
     }
 }

@@ -62,6 +62,31 @@ pub(crate) unsafe fn destroy(header: NonNull<Header>, depth: u32) {
     }
 }
 
+/// The values and the size of an object, if it owns no other memory and no weak reference leads to it. Freeing it
+/// then takes no more than releasing those values and giving that memory back.
+///
+/// # Safety
+/// `header` must start a whole object.
+#[inline(always)]
+pub(crate) unsafe fn in_one_piece(header: NonNull<Header>) -> Option<(NonNull<[Value]>, usize)> {
+    // SAFETY: the kind says which layout follows the header.
+    unsafe {
+        let kind = header.as_ref().kind;
+        if is_plain_record(header) {
+            let slots = record::slots_of(header);
+            Some((slots, record::size_with(slots.len())))
+        } else if header.as_ref().has(Flag::WeaklyHeld) {
+            None
+        } else if kind == Kind::Array {
+            array::in_one_piece(header)
+        } else if kind == Kind::Map {
+            map::in_one_piece(header)
+        } else {
+            None
+        }
+    }
+}
+
 /// # Safety
 /// As for [`string::destroy`].
 #[inline(never)]

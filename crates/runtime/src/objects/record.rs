@@ -27,7 +27,7 @@ pub(crate) struct Head {
 pub(super) struct Record(pub(super) Object);
 
 #[inline(always)]
-fn size_with(slots: usize) -> usize {
+pub(super) fn size_with(slots: usize) -> usize {
     size_of::<Head>() + slots * size_of::<Value>()
 }
 

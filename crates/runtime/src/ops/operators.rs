@@ -122,7 +122,7 @@ impl Runtime {
     #[cold]
     pub fn bad_range_bound(&mut self, bound: &Value) -> Failure {
         let found = self.describe_type(bound);
-        self.raise(ErrorKind::TypeError, format_args!("the bounds of `for` must be Integers, not {found}"))
+        self.raise(ErrorKind::TypeError, format_args!("the bounds of a range must be Integers, not {found}"))
     }
 
     #[cold]

@@ -85,6 +85,18 @@ impl Map {
         NonNull::slice_from_raw_parts(self.0.entries.get(), self.0.listed.get() as usize)
     }
 
+    /// The keys and values of the list, in turn. An entry is two values.
+    #[inline(always)]
+    fn listed_values(&self) -> NonNull<[Value]> {
+        NonNull::slice_from_raw_parts(self.list().cast(), 2 * self.list().len())
+    }
+
+    /// With its own room.
+    #[inline(always)]
+    fn object_size(&self) -> usize {
+        size_of::<Boxed<MapBody>>() + self.room_entries() * size_of::<Entry>()
+    }
+
     /// Lends the list, or else the hash table, to a function that must not use the map. Nor may it allocate
     /// from the pool, since the cycle collector would then read the entries.
     #[inline(always)]
@@ -385,20 +397,31 @@ pub(super) unsafe fn is_listed(header: NonNull<Header>) -> bool {
     unsafe { uncounted(header) }.0.hashed.get().is_none()
 }
 
+/// See [`super::in_one_piece`].
+///
+/// # Safety
+/// `header` must start a map.
+#[inline(always)]
+pub(super) unsafe fn in_one_piece(header: NonNull<Header>) -> Option<(NonNull<[Value]>, usize)> {
+    // SAFETY: promised by the caller.
+    let map = unsafe { uncounted(header) };
+    (map.0.hashed.get().is_none() && !map.has_list_in_block())
+        .then(|| (map.listed_values(), map.object_size()))
+}
+
 /// # Safety
 /// `header` must start a map to which no reference is left.
 #[inline(never)]
 pub(super) unsafe fn destroy(header: NonNull<Header>, depth: u32) {
-    // SAFETY: nothing else can use the map. An entry is two values, and the size is the one allocated.
+    // SAFETY: nothing else can use the map, and the size is the one allocated.
     unsafe {
         let map = uncounted(header);
         if map.0.hashed.get().is_some() {
             map.clear();
         } else {
-            let list = map.list();
-            heap::release_all(NonNull::slice_from_raw_parts(list.cast(), 2 * list.len()), depth);
+            heap::release_all(map.listed_values(), depth);
             map.forget_list();
         }
-        pool::free_object(header, size_of::<Boxed<MapBody>>() + map.room_entries() * size_of::<Entry>());
+        pool::free_object(header, map.object_size());
     }
 }

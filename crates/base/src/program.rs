@@ -162,6 +162,8 @@ pub struct Field {
     /// False for a field that the box does not declare, and that exists only because some code assigns it.
     /// Such a field never shares its name with a method, so an instance can hold null there to mean "not set".
     pub is_declared: bool,
+    /// Whether it is `static` in an ordinary box, so that `new` leaves it out.
+    pub is_static: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

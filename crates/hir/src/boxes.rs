@@ -126,9 +126,9 @@ fn add_members(
     for (module, member) in layout.clone().rev() {
         let name = member.name.clone();
         match &deciding[&member.name].kind {
-            &MemberKind::Field { is_weak, .. } if placed.insert(&member.name) => {
-                decl.fields.push(Field { name, is_weak, is_declared: true })
-            }
+            &MemberKind::Field { is_weak, is_static, .. } if placed.insert(&member.name) => decl
+                .fields
+                .push(Field { name, is_weak, is_declared: true, is_static: is_static && !own.is_static }),
             MemberKind::Property(kind, key) if std::ptr::eq(member, deciding[&member.name]) => {
                 if *kind == PropertyKind::BirthOnce {
                     birth_once.push(InitStep::Read(name.clone()));
@@ -211,6 +211,11 @@ pub fn box_decl<'db>(db: &'db dyn Db, key: NameInModule<'db>) -> Arc<BoxDecl> {
     // A field without a slot still works, only more slowly.
     let room = MAX_MEMBERS.saturating_sub(decl.fields.len() + decl.properties.len());
     let slots = undeclared.into_iter().filter(|name| !is_method(name)).take(room);
-    decl.fields.extend(slots.map(|name| Field { name: name.clone(), is_weak: false, is_declared: false }));
+    decl.fields.extend(slots.map(|name| Field {
+        name: name.clone(),
+        is_weak: false,
+        is_declared: false,
+        is_static: false,
+    }));
     Arc::new(decl)
 }

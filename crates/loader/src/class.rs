@@ -76,6 +76,7 @@ fn class_spec(
         name: runtime.intern(&field.name),
         is_weak: field.is_weak,
         is_declared: field.is_declared,
+        is_static: field.is_static,
     });
     ClassSpec {
         slots: slots.collect(),

@@ -42,6 +42,8 @@ pub struct Slot {
     /// False for a field that code only assigns. Finalising does not cascade into those.
     /// No method may have such a field's name, since the slot would hide it before any assignment.
     pub is_declared: bool,
+    /// Such a field belongs to the shared instance, and is among an instance's contents only if it holds a value.
+    pub is_static: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -94,8 +96,8 @@ pub(crate) struct Class {
     pub(crate) name: Symbol,
     pub(crate) is_also: Vec<Symbol>,
     pub(crate) declared_slots: Vec<u32>,
-    /// The name and slot of each field that no property hides, in the order of the slots.
-    pub(crate) fields: Vec<(Symbol, u32)>,
+    /// Each field that no property hides, with its slot, in the order of the slots.
+    pub(crate) fields: Vec<(Slot, u32)>,
     pub(crate) members: FxHashMap<Symbol, Member>,
     /// The versions of each name, by rising parameter count.
     pub(crate) methods: FxHashMap<Symbol, SmallVec<[Method; 1]>>,
@@ -134,8 +136,8 @@ impl Class {
 
         let declared_slots =
             (0..).zip(&spec.slots).filter(|(_, slot)| slot.is_declared).map(|(index, _)| index).collect();
-        let fields = (spec.slots.iter().map(|slot| slot.name).zip(0..))
-            .filter(|(name, _)| matches!(members[name], Member::Field(_) | Member::WeakField(_)))
+        let fields = (spec.slots.iter().copied().zip(0..))
+            .filter(|(field, _)| matches!(members[&field.name], Member::Field(_) | Member::WeakField(_)))
             .collect();
         let slot_count = slot_count as usize;
         Class { name: spec.name, is_also: spec.is_also, declared_slots, fields, members, methods, slot_count }

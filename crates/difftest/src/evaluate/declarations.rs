@@ -265,7 +265,8 @@ impl Gatherer<'_> {
 
     fn field(&mut self, field: ast::Field<'_>, written: &mut Written<'_>) {
         let name = self.runtime.intern(part(field.name()).text());
-        written.slots.push(Slot { name, is_weak: field.modifiers().is_weak, is_declared: true });
+        let is_static = field.modifiers().is_static && !written.is_static;
+        written.slots.push(Slot { name, is_weak: field.modifiers().is_weak, is_declared: true, is_static });
         if field.initializer().is_some() {
             let step = Step::Run(self.add(field.node(), Some(written.name)));
             written.steps.push((step, field.modifiers().is_static));

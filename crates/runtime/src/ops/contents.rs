@@ -45,8 +45,10 @@ impl Runtime {
         } else if let Some(map) = value.as_map() {
             Contents::Named(map.sorted_entries()?)
         } else if let Some(instance) = value.as_instance().filter(|instance| !instance.is_dead()) {
-            let in_slots = self.class(instance.class()).fields.iter();
-            let in_slots = in_slots.map(|&(name, slot)| (self.symbol_text(name).clone(), instance.get(slot)));
+            let in_slots = self.class(instance.class()).fields.iter().filter_map(|&(field, slot)| {
+                let held = instance.get(slot);
+                (!field.is_static || !held.is_null()).then(|| (self.symbol_text(field.name).clone(), held))
+            });
             Contents::Named(in_slots.chain(instance.dynamic_entries()?).collect())
         } else if let Some(value) = value.as_enum() {
             match &self.variant(value.variant()).fields[..] {

@@ -70,7 +70,8 @@ pub(crate) fn start(host: Host) -> (Runtime, Rc<Program>) {
     let methods = FUNCTIONS.into_iter().zip(0..).skip(2).map(method).collect();
     let property =
         Property { name: runtime.intern(PROPERTY), kind: PropertyKind::Computed, function: FunctionId(1) };
-    let slots = vec![Slot { name: runtime.intern("field"), is_weak: false, is_declared: true }];
+    let slots =
+        vec![Slot { name: runtime.intern("field"), is_weak: false, is_declared: true, is_static: false }];
     let name = runtime.intern("Traced");
     runtime.define_class(ClassSpec { name, is_also: vec![], slots, properties: vec![property], methods });
     (runtime, program)

@@ -29,8 +29,10 @@ pub(crate) fn runtime() -> Runtime {
 }
 
 pub(crate) fn spec(rt: &mut Runtime, fields: &[&str]) -> ClassSpec {
-    let slots =
-        fields.iter().map(|name| Slot { name: rt.intern(name), is_weak: false, is_declared: true }).collect();
+    let slots = fields
+        .iter()
+        .map(|name| Slot { name: rt.intern(name), is_weak: false, is_declared: true, is_static: false })
+        .collect();
     ClassSpec { name: rt.intern("Node"), is_also: vec![], slots, properties: vec![], methods: vec![] }
 }
 

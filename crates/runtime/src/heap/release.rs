@@ -12,7 +12,7 @@ use std::cell::{Cell, RefCell};
 use std::mem;
 use std::ptr::NonNull;
 
-use super::{Header, pool};
+use super::Header;
 use crate::{Value, objects};
 
 /// How deep a destruction goes before it counts its depth in thread-local storage, which is slower.
@@ -39,33 +39,26 @@ pub(crate) unsafe extern "C" fn destroy(object: NonNull<u8>) {
     }
 
     let header = object.cast();
-    // SAFETY: promised by the caller, so nothing else can use the object's values.
+    // SAFETY: promised by the caller.
     unsafe {
         // Mostly an object dies alone. That case makes no call, and so saves and restores no registers.
-        match objects::in_one_piece(header) {
-            Some((values, size)) if release_shared(values) => pool::free_object(header, size),
-            _ => destroy_in_general(header),
+        if !objects::destroy_if_alone(header) {
+            destroy_in_general(header);
         }
     }
 }
 
-/// Releases values, and leaves null in their places, until it meets the last reference to an object. Gives whether
-/// it met none.
-///
-/// # Safety
-/// Nothing else may be using the values.
+/// Releases a value and leaves null in its place, unless it is the last reference to an object. Gives whether it is
+/// done with.
 #[inline(always)]
-unsafe fn release_shared(mut values: NonNull<[Value]>) -> bool {
-    // SAFETY: promised by the caller.
-    for value in unsafe { values.as_mut() } {
-        let Some(object) = value.as_object() else { continue };
-        let count = &object.header().count;
-        if count.get() == 1 {
-            return false;
-        }
-        count.set(count.get() - 1);
-        mem::forget(value.take());
+pub(crate) fn release_unless_last(value: &mut Value) -> bool {
+    let Some(object) = value.as_object() else { return true };
+    let count = &object.header().count;
+    if count.get() == 1 {
+        return false;
     }
+    count.set(count.get() - 1);
+    mem::forget(value.take());
     true
 }
 

@@ -504,16 +504,21 @@ pub(super) unsafe fn values_of(header: NonNull<Header>) -> NonNull<[Value]> {
     }
 }
 
-/// See [`super::in_one_piece`].
+/// See [`super::destroy_if_alone`].
 ///
 /// # Safety
-/// `header` must start an array.
+/// As for [`destroy`].
 #[inline(always)]
-pub(super) unsafe fn in_one_piece(header: NonNull<Header>) -> Option<(NonNull<[Value]>, usize)> {
-    // SAFETY: a handle is a transparent pointer, and this one is never dropped.
+pub(super) unsafe fn destroy_if_alone(header: NonNull<Header>) -> bool {
+    // SAFETY: a handle is a transparent pointer, and this one is never dropped. Nothing else can use the elements.
     unsafe {
         let array = ManuallyDrop::new(mem::transmute::<NonNull<Header>, Array>(header));
-        array.block().is_none().then(|| (values_of(header), array.object_size()))
+        let is_alone =
+            array.block().is_none() && values_of(header).as_mut().iter_mut().all(heap::release_unless_last);
+        if is_alone {
+            pool::free_object(header, array.object_size());
+        }
+        is_alone
     }
 }
 

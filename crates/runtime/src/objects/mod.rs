@@ -62,27 +62,24 @@ pub(crate) unsafe fn destroy(header: NonNull<Header>, depth: u32) {
     }
 }
 
-/// The values and the size of an object, if it owns no other memory and no weak reference leads to it. Freeing it
-/// then takes no more than releasing those values and giving that memory back.
+/// Frees an object that owns no other memory, that no weak reference leads to, and with which no other dies. Gives
+/// whether it was such. If not, it is still whole, though some of its values may have become null.
 ///
 /// # Safety
-/// `header` must start a whole object.
+/// No reference to the object may be left.
 #[inline(always)]
-pub(crate) unsafe fn in_one_piece(header: NonNull<Header>) -> Option<(NonNull<[Value]>, usize)> {
+pub(crate) unsafe fn destroy_if_alone(header: NonNull<Header>) -> bool {
     // SAFETY: the kind says which layout follows the header.
     unsafe {
         let kind = header.as_ref().kind;
-        if is_plain_record(header) {
-            let slots = record::slots_of(header);
-            Some((slots, record::size_with(slots.len())))
-        } else if header.as_ref().has(Flag::WeaklyHeld) {
-            None
-        } else if kind == Kind::Array {
-            array::in_one_piece(header)
+        if header.as_ref().has(Flag::WeaklyHeld) {
+            false
+        } else if kind.is_record() {
+            is_plain_record(header) && record::destroy_if_alone(header)
         } else if kind == Kind::Map {
-            map::in_one_piece(header)
+            map::destroy_if_alone(header)
         } else {
-            None
+            kind == Kind::Array && array::destroy_if_alone(header)
         }
     }
 }

@@ -27,7 +27,7 @@ pub(crate) struct Head {
 pub(super) struct Record(pub(super) Object);
 
 #[inline(always)]
-pub(super) fn size_with(slots: usize) -> usize {
+fn size_with(slots: usize) -> usize {
     size_of::<Head>() + slots * size_of::<Value>()
 }
 
@@ -88,6 +88,23 @@ pub(super) unsafe fn destroy(header: NonNull<Header>, depth: u32) {
         let slots = slots_of(header);
         heap::release_all(slots, depth);
         pool::free_object(header, size_with(slots.len()));
+    }
+}
+
+/// See [`super::destroy_if_alone`].
+///
+/// # Safety
+/// As for [`destroy`].
+#[inline(always)]
+pub(super) unsafe fn destroy_if_alone(header: NonNull<Header>) -> bool {
+    // SAFETY: nothing else can use the slots of a record to which no reference is left.
+    unsafe {
+        let slots = slots_of(header).as_mut();
+        let is_alone = slots.iter_mut().all(heap::release_unless_last);
+        if is_alone {
+            pool::free_object(header, size_with(slots.len()));
+        }
+        is_alone
     }
 }
 

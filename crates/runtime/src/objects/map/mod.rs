@@ -85,12 +85,6 @@ impl Map {
         NonNull::slice_from_raw_parts(self.0.entries.get(), self.0.listed.get() as usize)
     }
 
-    /// The keys and values of the list, in turn. An entry is two values.
-    #[inline(always)]
-    fn listed_values(&self) -> NonNull<[Value]> {
-        NonNull::slice_from_raw_parts(self.list().cast(), 2 * self.list().len())
-    }
-
     /// With its own room.
     #[inline(always)]
     fn object_size(&self) -> usize {
@@ -397,29 +391,40 @@ pub(super) unsafe fn is_listed(header: NonNull<Header>) -> bool {
     unsafe { uncounted(header) }.0.hashed.get().is_none()
 }
 
-/// See [`super::in_one_piece`].
+/// See [`super::destroy_if_alone`].
 ///
 /// # Safety
-/// `header` must start a map.
+/// As for [`destroy`].
 #[inline(always)]
-pub(super) unsafe fn in_one_piece(header: NonNull<Header>) -> Option<(NonNull<[Value]>, usize)> {
-    // SAFETY: promised by the caller.
-    let map = unsafe { uncounted(header) };
-    (map.0.hashed.get().is_none() && !map.has_list_in_block())
-        .then(|| (map.listed_values(), map.object_size()))
+pub(super) unsafe fn destroy_if_alone(header: NonNull<Header>) -> bool {
+    let release = |entry: &mut Entry| {
+        heap::release_unless_last(&mut entry.key) && heap::release_unless_last(&mut entry.value)
+    };
+    // SAFETY: nothing else can use the map, and the size is the one allocated.
+    unsafe {
+        let map = uncounted(header);
+        let is_alone = map.0.hashed.get().is_none()
+            && !map.has_list_in_block()
+            && map.list().as_mut().iter_mut().all(release);
+        if is_alone {
+            pool::free_object(header, map.object_size());
+        }
+        is_alone
+    }
 }
 
 /// # Safety
 /// `header` must start a map to which no reference is left.
 #[inline(never)]
 pub(super) unsafe fn destroy(header: NonNull<Header>, depth: u32) {
-    // SAFETY: nothing else can use the map, and the size is the one allocated.
+    // SAFETY: nothing else can use the map. An entry is two values, and the size is the one allocated.
     unsafe {
         let map = uncounted(header);
         if map.0.hashed.get().is_some() {
             map.clear();
         } else {
-            heap::release_all(map.listed_values(), depth);
+            let list = map.list();
+            heap::release_all(NonNull::slice_from_raw_parts(list.cast(), 2 * list.len()), depth);
             map.forget_list();
         }
         pool::free_object(header, map.object_size());

@@ -44,7 +44,7 @@ pub(super) fn operations(ty: &Type) -> &'static [&'static str] {
             "($I $(+|-|*|<<|&) $I $(+|-|*|>>|^) $I)", "$I.abs()", "$(min|max|Math.min|MathBox.max)($I, $I)",
             "$N.toInteger()", "Math.$(floor|ceil|round)($N)", "$B.toInteger()", "$S.$(length|len|size)()",
             "$S.$(indexOf|lastIndexOf)($S)", "$S.indexOf($S, $i)", "$S.charCodeAt($i)", "($S.toInteger() ?? $I)",
-            "$L.findIndex($C)", "$S.compareTo($S)", "Math.$(trunc|sign)($N)", "$I.toBase(7).parseInteger(7)",
+            "($S[$i].toInteger() ?? $I)", "$L.findIndex($C)", "$S.compareTo($S)", "Math.$(trunc|sign)($N)", "$I.toBase(7).parseInteger(7)",
             "$L.length()", "$L.indexOf($N)", "$M.size()", "(new RandomBox($I)).randInt(0, 9)",
             "(check \"c\" { \"a\": $B, $A, \"b\": $B })", "Sizes[$I & 3]", "Sizes.length()",
             "(externcall \"hako_intrin_$(clz|ctz|popcnt)_i64\"($I))",
@@ -53,6 +53,7 @@ pub(super) fn operations(ty: &Type) -> &'static [&'static str] {
         Type::Float => &[
             "($F $(+|-|*) $N)", "($N $(+|-|*|%) $F)", "($F $(+|-|*) $F)", "($F / $(2|3.0|-0.5))", "(-$F)",
             "$N.toFloat()", "$F.abs()", "Math.sqrt($N)", "$(min|max)($F, $N)", "($S.toFloat() ?? $F)",
+            "Math.get$(Pi|E|Infinity)()",
         ],
         Type::Number => &["($N $(+|-|*) $N)", "($N $(/|%) $(2|3|0.5))", "(-$N)", "abs($N)", "$(min|max)($N, $N)"],
         Type::Bool => &[
@@ -68,7 +69,7 @@ pub(super) fn operations(ty: &Type) -> &'static [&'static str] {
         Type::String => &[
             "($S + $S)", "($S + $A)", "($A + $S)", r#"("<" + $A + $S + $A + ">")"#, "($S + $I + $F + $B)",
             "$S.substring($i, $i)", "$S.substring($i)", "$S.charAt($i)", "$S[$i]", "($S * ($I % 3))", "str($A)",
-            "$A.$(toString|type_name)()", "$S.$(trim|toUpperCase|stringify)()", r#"$S.replace("a", $S)"#,
+            "$A.$(toString|type_name)()", "$S.$(trim|toUpperCase|toLowerCase|stringify)()", r#"$S.replace("a", $S)"#,
             r#"$L.join("-")"#, r#"$S.split("$(,| |)").join("/")"#, r#"$M.keys().join("")"#,
             "JSON.stringify([$I, $S, $B]$(|, 1))", "inspect([$N, {a: $S}, $B])", "$N.toFixed($(0|2|20))",
             r#"$S.$(padStart|padEnd)($i % 12$(|, "é-"))"#, "$S.$(trimStart|trimEnd)()", "String.fromCharCode($I & 0x7FF)",

@@ -81,6 +81,8 @@ const OTHER_ARRAY_STATEMENTS: &[&str] = &[
     "if @i == $(1|5) {\n@b.$(pop|clear|reverse)()\n}",
     "if @i % 4 == 1 {\n@a.push(~)\n}",
     "@b.push(~)",
+    "@b.clear()\n@b.push(@i % 3 == $(0|1) ? $(true|0.5|null|@i) : ~)\n@x = @b.$(pop|length)()",
+    "@sum += min(Math.getInfinity(), @a[#]) * Math.get$(Pi|E)()",
     "if @i == $(2|4) {\n@a = $(@b|null|[~])\n}",
     "local @t = @a\n@a = @b\n@b = @t",
     "local @u = @x\n@x = @sum\n@sum = @u",
@@ -122,6 +124,14 @@ const NOT_NUMBERS: &[&[&str]] = &[
     &[r#""ab""#, r#""a longer text""#, r#""another long one""#, r#""""#],
     &[r#""ab""#, r#""a longer text""#, "null"],
     &[r#""a longer text""#, "7", "2.5", "[1]", "true"],
+    &[
+        "Option::Some(1)",
+        "Option::Some(2)",
+        "Option::Some(1.0)",
+        "Option::None",
+        "Option::Some(Option::None)",
+    ],
+    &["Option::Some(1)", "Option::Some(2)", "Option::None", "null", "1"],
 ];
 
 /// `@p` and `@q` are instances of [`BOX`], and may be the same one. `@v` is a pair of numbers.
@@ -235,6 +245,8 @@ const REACTIONS: &[&str] = &[
     "return false",
     "@count += 1",
     "@sum = @sum * 10 + @i",
+    "@sum += @c.toInteger()$(| ?? 100)",
+    "@out += @c.to$(Upper|Lower)Case()",
     "@b += @c",
     "@out += @c",
     "@out = @out + @c\n@out += @c",

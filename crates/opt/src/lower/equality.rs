@@ -12,7 +12,9 @@ use hako_lir::{BinaryOpcode, Label, Operand, Region, Relation, Width};
 
 use super::Lowerer;
 use super::emit::{always, at, test};
+use super::records::slot;
 use super::values::Held;
+use crate::graph::Slot;
 
 const WORD: usize = size_of::<i64>();
 const LONG_STRING: Kinds = Kinds(Kinds::STRING.0 & !Kinds::SHORT_STRING.0);
@@ -66,6 +68,12 @@ impl Lowerer<'_> {
                 this.shortcut(false, by_ends, |this| {
                     this.call_helper_into(Helper::EqualStrings, &[a, b], result)
                 });
+            } else if both.may_be(Kinds::ENUM) {
+                let by_first = |this: &mut Self, alike| {
+                    this.require_different_first_payloads(a, b, alike);
+                    this.set_outcome(result, always(false));
+                };
+                this.shortcut(false, by_first, by_runtime);
             } else {
                 by_runtime(this);
             }
@@ -96,6 +104,22 @@ impl Lowerer<'_> {
                 this.require(test(payloads, Relation::Equal, 0), otherwise);
             });
         }
+    }
+
+    /// Goes on only for two enum values that start with different Integers, as most points in a search do.
+    fn require_different_first_payloads(&mut self, a: Held, b: Held, otherwise: Label) {
+        let [first_a, first_b] = [a, b].map(|value| {
+            let is_enum = self.is_kind(value, Kinds::ENUM);
+            self.require(is_enum, otherwise);
+            // In the region of counts, this would not keep a loop from making the next load early.
+            let payloads = self.read(at(value.payload, layout::RECORD_SLOT_COUNT, Width::Half, Region::Any));
+            self.require(test(payloads, Relation::NotEqual, 0), otherwise);
+            let first = self.peek(slot(value.payload, Slot::OfRecord(0)), Kinds::ANY);
+            let is_integer = self.is_kind(first, Kinds::INT);
+            self.require(is_integer, otherwise);
+            first.payload
+        });
+        self.require(test(first_a, Relation::NotEqual, first_b), otherwise);
     }
 
     /// Decides for two long strings, unless they are two objects with the same length and ends, and bytes between

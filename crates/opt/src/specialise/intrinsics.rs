@@ -4,7 +4,7 @@
 //! tag. For `length`, `get`, `substring` and the like, the call would cost more than the work. Each gets a
 //! fast case here, for the usual kinds of its operands. One that is not listed is merely slower.
 
-use hako_abi::{Helper, Kinds, Link};
+use hako_abi::{Helper, Kinds, Link, Tag};
 use hako_base::BinaryOp;
 use hako_builtins::{
     ArrayId, Builtin, EntryId, MapId, MathId, Owner, ProgramId, ResultId, StringId, ValueId, builtin_method,
@@ -90,6 +90,12 @@ impl Builder<'_> {
             let receiver = Need { kinds: Kinds::of(tag), ..receiver };
             let fast_cases = split.done.len();
             match builtin.id {
+                EntryId::String(StringId::ToInteger) if kinds & Kinds::STRING == Kinds::SHORT_STRING => self
+                    .case(split, &[receiver], |this, [character]| {
+                        this.digit_value(character, |this| {
+                            this.call_builtin(builtin, character, args, result, facts.effects)
+                        })
+                    }),
                 EntryId::String(id) => self.string_method(split, receiver, id, args),
                 EntryId::Array(id) if facts.callback.is_some() => {
                     self.array_callback(split, receiver, id, args, facts)
@@ -119,7 +125,7 @@ impl Builder<'_> {
                 _ => {}
             }
             // Any other built-in of the only possible kind at least needs no look-up.
-            if split.done.len() == fast_cases && (kinds - Kinds::NULL) == receiver.kinds {
+            if split.done.len() == fast_cases && tag != Tag::Null && kinds.is(receiver.kinds | Kinds::NULL) {
                 self.case(split, &[receiver], |this, [receiver]| {
                     this.call_builtin(builtin, receiver, args, result, facts.effects)
                 });
@@ -195,6 +201,19 @@ impl Builder<'_> {
             }),
             _ => {}
         }
+    }
+
+    /// The value of a String that is one digit, and otherwise the result of `other`.
+    fn digit_value(&mut self, string: Use, other: impl FnOnce(&mut Self) -> Use) -> Use {
+        let digits = (b'0'..=b'9').fold(0, |set, digit| set | 1 << digit);
+        let is_digit = self.pure(Operation::IsInSet(digits), &[string], Kinds::BOOL);
+        let ways = self.branch_on_truth(is_digit);
+        let from_code = |this: &mut Self| {
+            let (first, zero) = (this.int(0), this.int(b'0'.into()));
+            let code = this.pure(Operation::CharCodeAt, &[string, first], Kinds::INT);
+            this.int_binary(BinaryOp::Subtract, code, zero)
+        };
+        self.choose(ways, from_code, other)
     }
 
     fn string_length(&mut self, string: Use) -> Use {

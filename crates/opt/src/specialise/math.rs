@@ -1,11 +1,13 @@
 //! The built-ins on numbers that have operations of their own.
 
+use std::f64::consts;
+
 use hako_abi::{Helper, Kinds};
 use hako_builtins::MathId;
 
 use super::Builder;
 use super::split::{Need, Split};
-use crate::graph::{NumberOp, Operation, Use};
+use crate::graph::{Constant, NumberOp, Operation, Use};
 
 /// Those that take one number, and treat Integers and Floats differently.
 #[derive(Clone, Copy)]
@@ -40,7 +42,13 @@ impl Builder<'_> {
             });
             of_floats(this, split, otherwise);
         };
+        let constant = |this: &mut Self, split: &mut Split, number: f64| {
+            this.case_of_list(split, before, |this, _| this.constant(Constant::Float(number.to_bits())));
+        };
         match id {
+            MathId::Pi => constant(self, split, consts::PI),
+            MathId::E => constant(self, split, consts::E),
+            MathId::Infinity => constant(self, split, f64::INFINITY),
             MathId::Abs | MathId::BareAbs => of_one(self, split, OnNumber::Abs),
             MathId::Floor => of_one(self, split, OnNumber::Rounding(NumberOp::Floor)),
             MathId::Trunc => of_one(self, split, OnNumber::ToInteger),

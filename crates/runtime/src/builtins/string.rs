@@ -37,13 +37,26 @@ pub(super) const fn code(id: StringId) -> Code {
         StringId::TrimEnd => Plain(|call| part(call, 0, trailing_space(call))),
         StringId::PadStart => Plain(|call| done(joined(padding(call)?, call.this_str())?)),
         StringId::PadEnd => Plain(|call| done(joined(call.this_str().clone(), &padding(call)?)?)),
-        StringId::ToUpperCase => Plain(|call| done_text(&case::upper(&call.this_str().text()))),
-        StringId::ToLowerCase => Plain(|call| done_text(&case::lower(&call.this_str().text()))),
+        StringId::ToUpperCase => {
+            Plain(|call| in_case(call.this_str(), <[u8]>::make_ascii_uppercase, case::upper))
+        }
+        StringId::ToLowerCase => {
+            Plain(|call| in_case(call.this_str(), <[u8]>::make_ascii_lowercase, case::lower))
+        }
         StringId::Concat => Plain(|call| done(call.runtime.concat(call.this_str().clone(), call.args)?)),
         StringId::Repeat => Plain(|call| done(call.this_str().repeat(call.int(0)?)?)),
         StringId::ToInteger => Plain(|call| done(call.this_str().text().trim().parse::<i64>().ok())),
         StringId::ToFloat => Plain(|call| done(parse_float(call.this_str().text().trim()))),
         StringId::ToBool => Plain(|call| done(call.this.is_truthy())),
+    }
+}
+
+/// Programs often change the case of one character at a time, which must not allocate.
+#[inline(always)]
+fn in_case(string: &Str, of_ascii: fn(&mut [u8]), of_any: fn(&str) -> String) -> Outcome {
+    match string.with_ascii_changed(of_ascii) {
+        Some(changed) => done(changed),
+        None => done_text(&of_any(&string.text())),
     }
 }
 

@@ -29,7 +29,9 @@ pub(crate) use cycles::{after_gaining_weight, collect_if_due, needs_to_grow, req
 pub(crate) use lease::Lease;
 use pool::Contents;
 pub use pool::live_objects;
-pub(crate) use release::{destroy, destroy_counted, release_all, release_unless_last};
+pub(crate) use release::{
+    destroy, destroy_counted, destroy_held, for_each_dying, release_all, release_unless_last,
+};
 pub use reserve::recover_heap;
 pub(crate) use usage::Weight;
 pub use usage::{

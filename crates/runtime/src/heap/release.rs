@@ -68,17 +68,41 @@ pub(crate) fn release_unless_last(value: &mut Value) -> bool {
 /// The values must not be used again.
 #[inline(always)]
 pub(crate) unsafe fn release_all(values: NonNull<[Value]>, depth: u32) {
-    // SAFETY: promised by the caller; each counted value owns one reference.
+    // SAFETY: promised by the caller.
     unsafe {
-        for object in values.as_ref().iter().filter_map(Value::as_object) {
-            let count = &object.header().count;
-            count.set(count.get() - 1);
-            match count.get() {
-                0 if depth < MAX_DIRECT_DEPTH => objects::destroy(object.as_ptr(), depth + 1),
-                0 => destroy_counted(object.as_ptr()),
-                _ => {}
-            }
+        for_each_dying(
+            values,
+            #[inline(always)]
+            |object| destroy_held(object, depth),
+        )
+    }
+}
+
+/// Releases the values, and gives `visit` each object to which no reference is left.
+///
+/// # Safety
+/// The values must not be used again.
+#[inline(always)]
+pub(crate) unsafe fn for_each_dying(values: NonNull<[Value]>, mut visit: impl FnMut(NonNull<Header>)) {
+    // SAFETY: promised by the caller; each counted value owns one reference.
+    for object in unsafe { values.as_ref() }.iter().filter_map(Value::as_object) {
+        let count = &object.header().count;
+        count.set(count.get() - 1);
+        if count.get() == 0 {
+            visit(object.as_ptr());
         }
+    }
+}
+
+/// Frees an object whose last holder is `depth` levels below the first to die.
+///
+/// # Safety
+/// The object's count must have reached 0.
+#[inline(always)]
+pub(crate) unsafe fn destroy_held(header: NonNull<Header>, depth: u32) {
+    // SAFETY: promised by the caller.
+    unsafe {
+        if depth < MAX_DIRECT_DEPTH { objects::destroy(header, depth + 1) } else { destroy_counted(header) }
     }
 }
 

@@ -440,6 +440,13 @@ impl Array {
         if is_same_kind && len + len / 2 < capacity {
             return Ok(());
         }
+        // A stack of several kinds comes here whenever it has been empty, and its block serves the new kind too.
+        let bytes = capacity * self.element_kind().size();
+        if len == 0 && bytes > 0 && bytes.is_multiple_of(size_of::<Value>()) {
+            self.0.capacity.set(bytes >> kind.size().ilog2());
+            self.0.header().extra.set(kind as u16);
+            return Ok(());
+        }
         let only_converts = !is_same_kind && len > 0 && len < capacity;
         // A short array grows faster, since moving it costs more than the room.
         let grown = if len * size_of::<Value>() < FIRST_BLOCK { len * 4 } else { len * 2 };

@@ -78,8 +78,10 @@ pub(crate) unsafe fn destroy_if_alone(header: NonNull<Header>) -> bool {
             is_plain_record(header) && record::destroy_if_alone(header)
         } else if kind == Kind::Map {
             map::destroy_if_alone(header)
+        } else if kind == Kind::Array {
+            array::destroy_if_alone(header)
         } else {
-            kind == Kind::Array && array::destroy_if_alone(header)
+            kind == Kind::Library && library::is_record(header.as_ref()) && record::destroy_if_alone(header)
         }
     }
 }

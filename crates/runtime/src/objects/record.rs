@@ -82,12 +82,28 @@ impl Record {
 /// # Safety
 /// `header` must start a record to which no reference is left.
 #[inline(always)]
-pub(super) unsafe fn destroy(header: NonNull<Header>, depth: u32) {
-    // SAFETY: nothing else can use the slots of a record to which no reference is left.
-    unsafe {
-        let slots = slots_of(header);
-        heap::release_all(slots, depth);
-        pool::free_object(header, size_with(slots.len()));
+pub(super) unsafe fn destroy(mut header: NonNull<Header>, depth: u32) {
+    // The last record to die with this one is freed by the next round, so a linked list takes no calls.
+    loop {
+        // SAFETY: nothing else can use the slots of a record to which no reference is left.
+        unsafe {
+            let (slots, mut last) = (slots_of(header), None);
+            heap::for_each_dying(
+                slots,
+                #[inline(always)]
+                |object| {
+                    if let Some(earlier) = last.replace(object) {
+                        heap::destroy_held(earlier, depth);
+                    }
+                },
+            );
+            pool::free_object(header, size_with(slots.len()));
+            match last {
+                Some(object) if super::is_plain_record(object) => header = object,
+                Some(object) => return heap::destroy_held(object, depth),
+                None => return,
+            }
+        }
     }
 }
 

@@ -40,7 +40,20 @@ fn stand_for_one_thing(a: &Value, b: &Value) -> bool {
         || a.as_plugin().zip(b.as_plugin()).is_some_and(|(a, b)| Rc::ptr_eq(a, b))
 }
 
+#[inline(always)]
 fn equal_enums(a: &EnumValue, b: &EnumValue) -> bool {
+    if a.variant() != b.variant() {
+        return false;
+    }
+    if a.payload().iter().any(|payload| payload.tag() == Tag::Enum) {
+        return equal_nested_enums(a, b);
+    }
+    a.payload() == b.payload()
+}
+
+/// It uses no recursion, since a list of enum values can be of any length.
+#[inline(never)]
+fn equal_nested_enums(a: &EnumValue, b: &EnumValue) -> bool {
     /// After this many pairs, those seen are remembered: shared payloads would take exponential time.
     const UNTRACKED_PAIRS: usize = 64;
 

@@ -219,6 +219,26 @@ impl Str {
         self.head().map_or(short_string::byte_at(self.0, 0), |head| head.bytes()[0])
     }
 
+    /// `None` unless it is short and ASCII. `change` gets its bytes, and must leave those that are 0.
+    #[inline(always)]
+    pub(crate) fn with_ascii_changed(&self, change: impl FnOnce(&mut [u8])) -> Option<Str> {
+        (self.is_short() && self.is_ascii()).then(|| {
+            let mut word = self.0.to_be_bytes();
+            let [text @ .., _lengths] = &mut word;
+            change(text);
+            assert!(text.is_ascii());
+            Str(u64::from_be_bytes(word), PhantomData)
+        })
+    }
+
+    /// The first seven bytes as a number, with zeros for those that it lacks. Where these differ, they give the order
+    /// of two strings.
+    #[inline(always)]
+    fn first_bytes(&self) -> u64 {
+        let first_word = self.head().and_then(|head| head.bytes().first_chunk());
+        first_word.map_or(self.0, |&bytes| u64::from_be_bytes(bytes)) >> u8::BITS
+    }
+
     /// A word that is equal for equal strings. A hash table must still mix its bits.
     #[inline(always)]
     pub(crate) fn hash_word(&self) -> u64 {
@@ -333,7 +353,7 @@ impl Ord for Str {
         if self.0 & other.0 & short_string::MARK != 0 {
             self.0.cmp(&other.0)
         } else {
-            compare_bytes(self, other)
+            self.first_bytes().cmp(&other.first_bytes()).then_with(|| compare_bytes(self, other))
         }
     }
 }

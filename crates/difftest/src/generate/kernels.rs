@@ -124,15 +124,13 @@ const NOT_NUMBERS: &[&[&str]] = &[
     &[r#""ab""#, r#""a longer text""#, r#""another long one""#, r#""""#],
     &[r#""ab""#, r#""a longer text""#, "null"],
     &[r#""a longer text""#, "7", "2.5", "[1]", "true"],
-    &[
-        "Option::Some(1)",
-        "Option::Some(2)",
-        "Option::Some(1.0)",
-        "Option::None",
-        "Option::Some(Option::None)",
-    ],
-    &["Option::Some(1)", "Option::Some(2)", "Option::None", "null", "1"],
+    &["@one", "@two", "@float", "@nested", "Option::None"],
+    &["@one", "@two", "Option::None", "null", "1"],
 ];
+
+/// Values for [`NOT_NUMBERS`], which can have no parentheses as they go into holes.
+const OPTIONS: &str = "local @one = Option::Some(1), @two = Option::Some(2)\n\
+    local @float = Option::Some(1.0), @nested = Option::Some(Option::None)\n";
 
 /// `@p` and `@q` are instances of [`BOX`], and may be the same one. `@v` is a pair of numbers.
 const FIELD_STATEMENTS: &[&str] = &[
@@ -297,6 +295,7 @@ impl Generator {
             self.elements(literals, length + 1)
         );
         if only_compares {
+            setup.insert_str(0, OPTIONS);
             setup += "\nlocal @y = [~, ~, ~][$(0|1|2|3)]$(| ?? ~)";
         }
         let has_fields = !only_compares && self.chance(30);

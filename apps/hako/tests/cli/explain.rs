@@ -59,7 +59,7 @@ for i in 0..10 {
   seen += 1
   for j in 0..2 { print(row[j] * 2) }
 }
-print(total + report())",
+print([total, report])",
         expect![[r#"
             main.hako:4 in <top>: for i in 0..10
               pattern   IfPhi: a branch decides what the next round starts with
@@ -115,6 +115,21 @@ sum([new A(), new B()], holder, [fn() { 4 }, fn() { 5 }])",
               slow      line 7: the call of `size` chooses among 2 boxes
                         line 9: a call chooses among 2 closures
                         line 10: the field `extra` is looked up by name
+
+            main.hako:15 in <top>: fn() { 3 }
+              repeats   it is called in a loop, at line 8
+              optimised it is inlined into `sum`
+              slow      nothing found: no mixed types, and no call left to look up
+
+            main.hako:16 in <top>: fn() { 4 }
+              repeats   it is called in a loop, at line 9
+              optimised it is inlined into `sum`
+              slow      nothing found: no mixed types, and no call left to look up
+
+            main.hako:16 in <top>: fn() { 5 }
+              repeats   it is called in a loop, at line 9
+              optimised it is inlined into `sum`
+              slow      nothing found: no mixed types, and no call left to look up
         "#]],
     );
 }
@@ -223,7 +238,27 @@ function down(n) { return n < 1 ? [] : across(n - 1) }
 function across(n) { return down(n > 5 ? n * 0.5 : n) }
 function once(n) { return [n] }
 print(once([fib(9), down(9)]))",
-        expect![[""]],
+        expect![[r#"
+            main.hako:1 in fib: fib(n)
+              repeats   it calls itself at line 2
+              types     `n`: Integer
+              optimised it is inlined into itself once, which saves half of its calls
+              slow      nothing found: no mixed types, and no call left to look up
+
+            main.hako:4 in down: down(n) { return n < 1 ? [] : across(n - 1) }
+              repeats   it is part of a recursion, through `across` at line 5
+              types     `n`: Integer | Float
+              optimised it is inlined into `across`
+              slow      `n` is an Integer or a Float here, so each use tests which
+                        line 4: an array is allocated
+
+            main.hako:5 in across: across(n) { return down(n > 5 ? n * 0.5 : n) }
+              repeats   it is part of a recursion, through `down` at line 4
+              types     `n`: Integer | Float
+              optimised it is inlined into `down`
+              slow      `n` is an Integer or a Float here, so each use tests which
+                        line 5: an array is allocated, by `down`
+        "#]],
     );
 }
 
@@ -238,7 +273,25 @@ local rows = sizes.map(fn(size) {
 rows.sort(fn(a, b) { a.half - b.half })
 local once = fn() { [sum] }
 print([rows, once()])",
-        expect![[""]],
+        expect![[r#"
+            main.hako:2 in <top>: fn(size) { sum += size }
+              repeats   `forEach` at line 2 calls it for the elements
+              types     `sum`, `size`: Integer
+              optimised `forEach` has become a loop, with this code inlined
+              slow      nothing found: no mixed types, and no call left to look up
+
+            main.hako:3 in <top>: fn(size)
+              repeats   `map` at line 3 calls it for the elements
+              types     `size`: Integer
+              optimised `map` has become a loop, with this code inlined
+              slow      line 4: a map is allocated
+
+            main.hako:6 in <top>: fn(a, b) { a.half - b.half }
+              repeats   `sort` at line 6 calls it for the elements
+              types     `a`, `b`: Map
+              optimised it is not inlined there
+              slow      nothing found: no mixed types, and no call left to look up
+        "#]],
     );
 }
 
@@ -262,7 +315,26 @@ fn a_function_that_a_loop_calls_is_explained_if_it_has_something_slow() {
 function middle(n) { return plain(n) + mixed(n > 3 ? n : 0.5) }
 function mixed(n) { return n * 2 }
 for i in 0..9 { print(middle(i)) }",
-        expect![[""]],
+        expect![[r#"
+            main.hako:2 in middle: middle(n) { return plain(n) + mixed(n > 3 ? n : 0.5) }
+              repeats   it is called in a loop, at line 4
+              types     `n`: Integer
+              optimised it is inlined into `<top>`
+              slow      line 2: an operand of `+` is an Integer or a Float
+
+            main.hako:3 in mixed: mixed(n) { return n * 2 }
+              repeats   it is called at line 2 by `middle`, which repeats
+              types     `n`: Integer | Float
+              optimised it is inlined into `middle`
+              slow      `n` is an Integer or a Float here, so each use tests which
+
+            main.hako:4 in <top>: for i in 0..9 { print(middle(i)) }
+              pattern   SimpleWhile: it counts, and only its test ends it
+              carried   `i` goes up by 1
+              types     `i`: Integer
+              optimised no fast version: each round has a call or an inner loop, or nothing to save
+              slow      nothing found: no mixed types, and no call left to look up
+        "#]],
     );
 }
 

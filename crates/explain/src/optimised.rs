@@ -3,7 +3,7 @@
 use hako_abi::Tag;
 use hako_base::{RoutineRef, Site};
 use hako_opt::{Allocation, Gains, Optimised, Settings};
-use hako_queries::inference::{Mode, Start, StartedRoutine, routine_facts};
+use hako_queries::inference::routine_facts;
 use hako_queries::optimise::{Unit, optimised};
 
 use crate::repeats::{Cause, Repeat, routine_name};
@@ -11,12 +11,8 @@ use crate::reports::Note;
 use crate::subject::Subject;
 
 /// The code of any routine in the subject's program, if a run can reach it.
-pub(crate) fn code<'db>(
-    Subject { db, function, .. }: Subject<'db>,
-    routine: &RoutineRef,
-) -> Option<&'db Optimised> {
-    let start = Start::new(db, function.module(db).root(db), None, Mode::Exact);
-    let key = StartedRoutine::new(db, start, routine.clone());
+pub(crate) fn code<'db>(subject: Subject<'db>, routine: &RoutineRef) -> Option<&'db Optimised> {
+    let (db, key) = (subject.db, subject.started(routine.clone()));
     routine_facts(db, key)?;
     Some(optimised(db, Unit::new(db, key, None, Settings { records_origins: true, ..Settings::default() })))
 }

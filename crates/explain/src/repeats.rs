@@ -6,17 +6,18 @@
 use std::collections::VecDeque;
 
 use hako_abi::Kinds;
-use hako_base::{Op, RoutineId, RoutineRef, Site, Text};
+use hako_base::{Inst, Op, RoutineId, RoutineRef, Site, Text};
 use hako_builtins::{Owner, builtin_method};
 use hako_hir::Module;
 use hako_infer::Caller;
-use hako_queries::inference::{Mode, Start, StartedRoutine, program_facts, routine_facts};
+use hako_mir::Value;
+use hako_queries::inference::{program_facts, routine_facts};
 use hako_queries::{Db, DbProgram, merged_mir};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
 
-use crate::subject::Subject;
+use crate::subject::{Subject, exact_start};
 
 /// Where there are several, the first is shown.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,16 +36,17 @@ pub(crate) struct Repeat {
     pub(crate) cause: Cause,
     pub(crate) caller: RoutineRef,
     site: Site,
+    /// Whether inference has found the routine to be called with several combinations of types.
+    pub(crate) has_several_typings: bool,
 }
 
 pub(crate) struct Repeats(FxHashMap<RoutineRef, Repeat>);
 
 impl Repeats {
     pub(crate) fn new(db: &dyn Db, program: Module) -> Repeats {
-        let start = Start::new(db, program, None, Mode::Exact);
-        let graph = program_facts(db, start).call_graph();
+        let graph = program_facts(db, exact_start(db, program)).call_graph();
         let components = components(&graph);
-        let calls = calls_of_routines(db, start, &graph, &components);
+        let calls = calls_of_routines(DbProgram { db, program }, &graph, &components);
 
         // A node takes a repeat only if that has an earlier cause than it had, so each is visited a few times.
         let mut best: Vec<Option<Repeat>> = vec![None; graph.len()];
@@ -64,11 +66,19 @@ impl Repeats {
             best[node] = Some(repeat);
         }
 
-        let routines = graph.into_iter().map(|node| node.routine).zip(best);
-        let mut found: Vec<_> = routines.filter_map(|(routine, repeat)| routine.zip(repeat)).collect();
-        // Of a routine's copies, the last in this order stays in the map.
-        found.sort_by(|(_, a), (_, b)| b.cause.cmp(&a.cause));
-        Repeats(found.into_iter().collect())
+        let mut copies = FxHashMap::<_, usize>::default();
+        for routine in graph.iter().filter_map(|node| node.routine.as_ref()) {
+            *copies.entry(routine).or_default() += 1;
+        }
+        let mut by_routine = FxHashMap::<RoutineRef, Repeat>::default();
+        for (node, repeat) in graph.iter().zip(best) {
+            let Some((routine, repeat)) = node.routine.as_ref().zip(repeat) else { continue };
+            if by_routine.get(routine).is_none_or(|earlier| repeat.cause < earlier.cause) {
+                by_routine
+                    .insert(routine.clone(), Repeat { has_several_typings: copies[routine] > 1, ..repeat });
+            }
+        }
+        Repeats(by_routine)
     }
 
     pub(crate) fn of(&self, routine: &RoutineRef) -> Option<&Repeat> {
@@ -92,53 +102,65 @@ fn components(graph: &[Caller]) -> Vec<usize> {
 
 /// For each node that is a routine: its callees, each with the repeat that it gets if the routine itself repeats.
 fn calls_of_routines(
-    db: &dyn Db,
-    start: Start<'_>,
+    program: DbProgram<'_>,
     graph: &[Caller],
     components: &[usize],
 ) -> Vec<Vec<(usize, Repeat)>> {
-    let program = DbProgram { db, program: start.program(db) };
     let mut loops_by_function = FxHashMap::default();
     let mut calls_of = |node: usize| {
         let caller = graph[node].routine.as_ref()?;
-        let function = program.find(&caller.function)?;
-        let loops =
-            loops_by_function.entry(function).or_insert_with(|| Subject::new(db, function).innermost_loops());
-        let mir = merged_mir(db, function);
-        let code = &mir.routines[caller.routine];
+        let subject = Subject::new(program.db, program.find(&caller.function)?);
+        let loops = loops_by_function.entry(subject.function).or_insert_with(|| subject.innermost_loops());
+        let code = &merged_mir(program.db, subject.function).routines[caller.routine];
         let mut calls = Vec::new();
         for call in &graph[node].calls {
             let inst = &code.insts[call.inst?];
-            // Whether the instruction may be this built-in method of such a receiver.
-            let may_call_builtin = |name: &str, owner, kinds| {
-                let operands = code.operands_of(inst);
-                let facts = || routine_facts(db, StartedRoutine::new(db, start, caller.clone()));
-                builtin_method(owner, name, operands.len() - 1).is_some()
-                    && facts().is_some_and(|facts| facts.values[operands[0]].may_be(kinds))
+            let cause = if components[call.callee] == components[node] {
+                Cause::Recursion
+            } else if let Some(name) = builtin_that_calls(subject, caller, inst, &graph[call.callee]) {
+                Cause::Builtin(name)
+            } else if loops.around(inst.site).is_some() {
+                Cause::Loop
+            } else {
+                Cause::Caller
             };
-            let cause = match inst.op {
-                _ if components[call.callee] == components[node] => Cause::Recursion,
-                Op::CallMethod(name)
-                    if may_call_builtin(&mir.tables[name], Owner::Array, Kinds::ARRAY)
-                        || may_call_builtin(&mir.tables[name], Owner::Map, Kinds::MAP) =>
-                {
-                    Cause::Builtin(mir.tables[name].clone())
-                }
-                _ if loops.around(inst.site).is_some() => Cause::Loop,
-                _ => Cause::Caller,
-            };
-            calls.push((call.callee, Repeat { cause, caller: caller.clone(), site: inst.site }));
+            let repeat =
+                Repeat { cause, caller: caller.clone(), site: inst.site, has_several_typings: false };
+            calls.push((call.callee, repeat));
         }
         Some(calls)
     };
     (0..graph.len()).map(|node| calls_of(node).unwrap_or_default()).collect()
 }
 
+/// The method of arrays or maps through which an instruction of `caller` reaches `callee`, if it does so.
+fn builtin_that_calls(
+    subject: Subject<'_>,
+    caller: &RoutineRef,
+    inst: &Inst<Value>,
+    callee: &Caller,
+) -> Option<Text> {
+    let Op::CallMethod(name) = inst.op else { return None };
+    let mir = merged_mir(subject.db, subject.function);
+    let name = &mir.tables[name];
+    let (&receiver, arguments) = mir.routines[caller.routine].operands_of(inst).split_first()?;
+    let owners = [(Owner::Array, Kinds::ARRAY), (Owner::Map, Kinds::MAP)].into_iter();
+    let having_it = owners.filter(|&(owner, _)| builtin_method(owner, name, arguments.len()).is_some());
+    let having_it = having_it.map(|(_, kinds)| kinds).reduce(|a, b| a | b)?;
+
+    let receiver = routine_facts(subject.db, subject.started(caller.clone()))?.values[receiver];
+    // The receiver may also be an instance, whose box has a method of the same name.
+    let has_the_name =
+        |routine: &RoutineRef| routine.routine == RoutineId::main() && routine.function.key.name == *name;
+    let may_be_own_method =
+        receiver.may_be(Kinds::INSTANCE) && callee.routine.as_ref().is_none_or(has_the_name);
+    (receiver.may_be(having_it) && !may_be_own_method).then(|| name.clone())
+}
+
 impl Repeat {
     /// `routine` is the one that repeats, and is part of `subject`.
     pub(crate) fn describe(&self, subject: Subject<'_>, routine: &RoutineRef) -> String {
-        let program =
-            DbProgram { db: subject.db, program: subject.function.module(subject.db).root(subject.db) };
+        let program = DbProgram { db: subject.db, program: subject.program() };
         let place = match program.place(&self.caller.function, self.site) {
             Some(place) if self.caller.function.file == routine.function.file => {
                 format!("line {}", place.line)

@@ -67,7 +67,7 @@ pub(crate) fn of_loop(subject: Subject<'_>, speed: &Speed<'_>, id: LoopId) -> Re
         ("captured", structure::captured(subject, id)),
         ("promoted", structure::promoted(subject, id)),
         ("types", types),
-        ("optimised", speed.gains_of(id).map(optimised::describe).unwrap_or_default()),
+        ("optimised", speed.notes_on_optimising(id)),
         ("slow", slow),
     ];
     Report::new(subject.line(site), subject.head(site), topics)
@@ -85,6 +85,10 @@ fn of_routine(
     let is_plain_callee = !is_closure && matches!(repeat.cause, Cause::Loop | Cause::Caller);
     let name = subject.routine_ref(routine);
     let host = optimised::code(subject, &repeat.caller).filter(|host| optimised::is_inlined(&name, host));
+    // Its facts are then a union over callers with different types, and the inlined copy has only those of one.
+    if is_plain_callee && host.is_some() && repeat.has_several_typings {
+        return None;
+    }
     // An inlined copy may do without an object that the routine's own code makes. The report on a plain caller has
     // those that are left.
     let code = match host {

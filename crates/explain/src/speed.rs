@@ -8,7 +8,7 @@ use hako_base::{BinaryOp, IdVec, LoopId, NameForm, Op, RoutineId, Site, Tables, 
 use hako_hir::body::{Expr, LocalId};
 use hako_mir::{ControlForm, Value};
 use hako_opt::{Gains, Optimised};
-use hako_queries::inference::{Mode, Start, StartedRoutine, routine_facts};
+use hako_queries::inference::routine_facts;
 use hako_queries::merged_mir;
 use hako_queries::plan::loop_scope;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -40,11 +40,9 @@ type Notes = (Vec<Note>, Vec<Note>);
 impl<'db> Speed<'db> {
     pub(crate) fn new(subject: Subject<'db>) -> Speed<'db> {
         let Subject { db, function, .. } = subject;
-        let (module, mir) = (function.module(db), merged_mir(db, function));
-        let start = Start::new(db, module.root(db), None, Mode::Exact);
+        let mir = merged_mir(db, function);
         let routines = mir.routines.iter().map(|(routine, code)| {
-            let key = StartedRoutine::new(db, start, subject.routine_ref(routine));
-            Some(Inferred::new(code, routine_facts(db, key)?))
+            Some(Inferred::new(code, routine_facts(db, subject.started(subject.routine_ref(routine)))?))
         });
         let mut speed = Speed {
             subject,
@@ -84,9 +82,9 @@ impl<'db> Speed<'db> {
         }
     }
 
-    /// `None` if the loop has no machine code.
-    pub(crate) fn gains_of(&self, id: LoopId) -> Option<Option<Gains>> {
-        self.gains.get(&id).copied()
+    /// Empty if the loop has no machine code.
+    pub(crate) fn notes_on_optimising(&self, id: LoopId) -> Vec<Note> {
+        self.gains.get(&id).map(|&gains| optimised::describe(gains)).unwrap_or_default()
     }
 
     /// The routine that holds a loop, if a run can reach it.

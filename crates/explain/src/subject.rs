@@ -4,11 +4,17 @@ use std::cmp::Reverse;
 
 use hako_base::{Id, LoopId, RoutineId, RoutineRef, Site};
 use hako_hir::body::{Body, LocalId, site_of};
-use hako_hir::{Function, line_index};
+use hako_hir::{Function, Module, line_index};
 use hako_queries::Db;
+use hako_queries::inference::{Mode, Start, StartedRoutine};
 use hako_syntax::TextSize;
 
 const LONGEST_HEAD: usize = 70;
+
+/// A report must not depend on the edits that came before it.
+pub(crate) fn exact_start(db: &dyn Db, program: Module) -> Start<'_> {
+    Start::new(db, program, None, Mode::Exact)
+}
 
 /// A function, and the means to point into its source.
 #[derive(Clone, Copy)]
@@ -43,6 +49,15 @@ impl<'db> Subject<'db> {
 
     pub(crate) fn routine_ref(self, routine: RoutineId) -> RoutineRef {
         RoutineRef { function: self.function.reference(self.db), routine }
+    }
+
+    pub(crate) fn program(self) -> Module {
+        self.function.module(self.db).root(self.db)
+    }
+
+    /// The key under which any routine of the program has its facts and its code.
+    pub(crate) fn started(self, routine: RoutineRef) -> StartedRoutine<'db> {
+        StartedRoutine::new(self.db, exact_start(self.db, self.program()), routine)
     }
 
     /// For each expression: the innermost loop around it in its own routine.

@@ -361,3 +361,18 @@ fn a_call_from_another_file_is_named_with_that_file() {
     let report = sandbox.hako("explain main.hako").quiet_success();
     assert!(report.contains("it is called in a loop, at twice.hako:2\n"), "{report}");
 }
+
+#[test]
+fn a_method_with_the_name_of_a_built_in_is_no_callback() {
+    let program =
+        "box Stack { push(x) { print([x]) } }\nfunction add(to) { to.push(1) }\nadd([])\nadd(new Stack())";
+    assert_eq!(Sandbox::of(program).hako("explain main.hako").quiet_success(), "There are no loops.\n");
+}
+
+#[test]
+fn the_types_of_another_caller_do_not_make_an_inlined_function_slow() {
+    let program =
+        "function double(v) { return v + v }\nfor i in 0..9 { print(double(i)) }\nprint(double('a'))";
+    let report = Sandbox::of(program).hako("explain main.hako").quiet_success();
+    assert!(report.starts_with("main.hako:2 in <top>:") && !report.contains("in double"), "{report}");
+}

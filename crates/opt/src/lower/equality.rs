@@ -111,7 +111,8 @@ impl Lowerer<'_> {
         let [first_a, first_b] = [a, b].map(|value| {
             let is_enum = self.is_kind(value, Kinds::ENUM);
             self.require(is_enum, otherwise);
-            // In the region of counts, this would not keep a loop from making the next load early.
+            // A variant without payloads has no first slot to read. `Region::Any` is what keeps a loop from loading
+            // that slot early, before this test; a load from `Region::Count` would not.
             let payloads = self.read(at(value.payload, layout::RECORD_SLOT_COUNT, Width::Half, Region::Any));
             self.require(test(payloads, Relation::NotEqual, 0), otherwise);
             let first = self.peek(slot(value.payload, Slot::OfRecord(0)), Kinds::ANY);

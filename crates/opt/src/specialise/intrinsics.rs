@@ -91,9 +91,9 @@ impl Builder<'_> {
             let fast_cases = split.done.len();
             match builtin.id {
                 EntryId::String(StringId::ToInteger) if kinds & Kinds::STRING == Kinds::SHORT_STRING => self
-                    .case(split, &[receiver], |this, [character]| {
-                        this.digit_value(character, |this| {
-                            this.call_builtin(builtin, character, args, result, facts.effects)
+                    .case(split, &[receiver], |this, [short]| {
+                        this.digit_value(short, |this| {
+                            this.call_builtin(builtin, short, args, result, facts.effects)
                         })
                     }),
                 EntryId::String(id) => self.string_method(split, receiver, id, args),

@@ -6,11 +6,11 @@
 use std::collections::VecDeque;
 
 use hako_abi::Kinds;
-use hako_base::{Inst, Op, RoutineId, RoutineRef, Site, Text};
+use hako_base::{Op, RoutineId, RoutineRef, Site, Text};
 use hako_builtins::{Owner, builtin_method};
 use hako_hir::Module;
 use hako_infer::Caller;
-use hako_mir::Value;
+use hako_mir::{Inst, Value};
 use hako_queries::inference::{program_facts, routine_facts};
 use hako_queries::{Db, DbProgram, merged_mir};
 use petgraph::algo::kosaraju_scc;

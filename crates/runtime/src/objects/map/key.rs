@@ -98,16 +98,12 @@ fn may_have_only_digits(string: &Str) -> bool {
 #[inline(never)]
 fn spelled_integer(string: &Str) -> Option<i64> {
     let text = string.text();
-    let digits = text.strip_prefix('-').unwrap_or(&text).as_bytes();
-    let is_negative = digits.len() < text.len();
-    // `"007"` and `"-0"` parse, but are not the text of their Integer. No Integer has more than 19 digits.
-    if !matches!(digits, [b'1'..=b'9', ..] if digits.len() <= 19) {
-        return (&*text == "0").then_some(0);
+    if !text.bytes().skip(1).all(|byte| byte.is_ascii_digit()) {
+        return None;
     }
-    let add_digit =
-        |sum: u64, &digit: &u8| digit.is_ascii_digit().then(|| sum * 10 + u64::from(digit - b'0'));
-    let magnitude = digits.iter().try_fold(0, add_digit)?;
-    if is_negative { 0i64.checked_sub_unsigned(magnitude) } else { magnitude.try_into().ok() }
+    // `"007"` and `"-0"` parse, but are not the text of their Integer.
+    let is_canonical = &*text == "0" || !text.trim_start_matches('-').starts_with('0');
+    if is_canonical && text.len() <= 20 { text.parse().ok() } else { None }
 }
 
 #[inline(always)]
